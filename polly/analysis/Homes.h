@@ -1,0 +1,18 @@
+//===- Homes.h - Temporaries that can live in the output --------*- C++ -*-===//
+
+#ifndef POLLY_ANALYSIS_HOMES_H
+#define POLLY_ANALYSIS_HOMES_H
+
+#include "polly/analysis/Dependences.h"
+#include "polly/model/Schedule.h"
+
+namespace polly {
+
+/// The homes that are valid under every schedule that keeps \p Dependences,
+/// which are those of the whole statements.
+std::map<unsigned, Home> findHomes(const Scop &S,
+                                   llvm::ArrayRef<Dependence> Dependences);
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,279 @@
+#include "polly/analysis/Legality.h"
+
+#include "polly/analysis/Reductions.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+namespace {
+
+/// Pairs of instances that the loops entered so far have not yet ordered.
+struct Ordering {
+  unsigned Source, Target, Array;
+  bool IsReduction;
+  Map Pairs;
+};
+using Orderings = std::vector<Ordering>;
+
+/// The pairs in which \p First runs before \p Second in the source.
+Map precedes(const Scop &S, unsigned First, unsigned Second) {
+  const Statement &A = S.Statements[First], &B = S.Statements[Second];
+  unsigned Depth = commonDepth(A, B);
+  Space Shared(isl_space_set_alloc(S.Ctx, 0, Depth));
+  Map Order = take(First < Second ? isl_map_lex_le : isl_map_lex_lt, Shared);
+  Order = take(isl_map_add_dims, Order, isl_dim_in, A.Loops.size() - Depth);
+  return take(isl_map_add_dims, Order, isl_dim_out, B.Loops.size() - Depth);
+}
+
+Map unite(const Map &A, const Map &B) {
+  return A ? take(isl_map_union, A, B) : B;
+}
+
+Orderings sourceOrderings(const Scop &S) {
+  Orderings All;
+  for (unsigned Array = 0; Array < S.Arrays.size(); ++Array) {
+    std::map<unsigned, Map> Writes, Touches;
+    for (bool WritesOnly : {true, false}) {
+      for (const auto &[Number, Stmt] : enumerate(S.Statements)) {
+        for (const Access &A : Stmt.Accesses) {
+          if (A.Array != Array || (WritesOnly ? !A.IsWrite : Writes.empty()))
+            continue;
+          Map &Elements = (WritesOnly ? Writes : Touches)[Number];
+          Elements = unite(Elements, accessRelation(S, A, Stmt.Domain));
+        }
+      }
+    }
+    std::map<std::pair<unsigned, unsigned>, Map> Conflicts;
+    for (const auto &[Writer, Written] : Writes) {
+      Map Writers = take(isl_map_reverse,
+                         take(isl_map_intersect_params, Written, S.Context));
+      for (const auto &[Other, Touched] : Touches) {
+        Map Pairs = take(isl_map_apply_range, Touched, Writers);
+        Map &Before = Conflicts[{Other, Writer}];
+        Before = unite(Before, Pairs);
+        Map &After = Conflicts[{Writer, Other}];
+        After = unite(After, take(isl_map_reverse, Pairs));
+      }
+    }
+    for (const auto &[Ends, Pairs] : Conflicts) {
+      auto [Source, Target] = Ends;
+      Map Ordered = Pairs & precedes(S, Source, Target);
+      if (!provenEmpty(Ordered))
+        All.push_back({Source, Target, Array,
+                       Source == Target &&
+                           reorderableArray(S.Statements[Source]) == Array,
+                       Ordered});
+    }
+  }
+  return All;
+}
+
+Map between(const Map &Pairs, const Set &Sources, const Set &Targets) {
+  return take(isl_map_intersect_range,
+              take(isl_map_intersect_domain, Pairs, Sources), Targets);
+}
+
+class Checker {
+public:
+  Checker(const Scop &S, bool FindIndependent)
+      : S(S), FindIndependent(FindIndependent) {}
+
+  Result<IndependentLoops> run(const ScheduleNode &Root) {
+    InstanceSets Expected;
+    for (const auto &[Number, Stmt] : enumerate(S.Statements))
+      Expected[Number] = Stmt.Domain;
+    bool IsLegal = check(Root, Expected, sourceOrderings(S));
+    if (failed(S.Ctx))
+      return outOfBudget("the legality check");
+    if (!IsLegal)
+      return Reason{ReasonKind::IllegalSchedule, Problem};
+    return Independent;
+  }
+
+private:
+  bool reject(const Ordering &O) {
+    Problem = "the schedule breaks a dependence on '" + S.Arrays[O.Array].Name +
+              "' from S" + std::to_string(O.Source) + " to S" +
+              std::to_string(O.Target);
+    return false;
+  }
+
+  bool miscounts(unsigned Statement) {
+    Problem = "the schedule does not run each instance of S" +
+              std::to_string(Statement) + " once";
+    return false;
+  }
+
+  bool same(const Set &A, const Set &B) const {
+    return A.get() == B.get() ||
+           (provenSubset(restrictParameters(A, S.Context), B) &&
+            provenSubset(restrictParameters(B, S.Context), A));
+  }
+
+  bool check(const ScheduleNode &Node, const InstanceSets &Expected,
+             const Orderings &Open) {
+    if (Node.K == ScheduleNode::Kind::Sequence)
+      return checkSequence(Node, Expected, Open);
+    if (Node.K == ScheduleNode::Kind::Loop)
+      return checkLoop(Node, Expected, Open);
+    Set Runs = Node.Instances;
+    for (const ScheduleNode *Loop : Loops)
+      if (Loop->Step > 1)
+        Runs = Runs & currentIteration(*Loop, Node.Statement);
+    bool IsWhole = Node.Instances.get() == S.Statements[Node.Statement].Domain.get() &&
+                   !Split.count(Node.Statement);
+    if (Expected.size() != 1 || !Expected.count(Node.Statement) ||
+        (!IsWhole && !same(Runs, Expected.at(Node.Statement))))
+      return miscounts(Node.Statement);
+    return Node.K == ScheduleNode::Kind::Kernel ? checkKernel(Node, Open)
+                                                : checkInstance(Open);
+  }
+
+  /// Only the copies of a jammed loop, which run in order, can be left.
+  bool checkInstance(const Orderings &Open) {
+    for (const Ordering &O : Open) {
+      Map Tied = O.Pairs;
+      for (const ScheduleNode *Loop : Loops)
+        if (Loop->Copies > 1)
+          Tied = Tied & take(isl_pw_aff_eq_map, Loop->Position.at(O.Source),
+                             Loop->Position.at(O.Target));
+      if (!provenEmpty(Tied))
+        return reject(O);
+    }
+    return true;
+  }
+
+  bool checkKernel(const ScheduleNode &Node, const Orderings &Open) {
+    const Contraction &C = Node.Blocks;
+    const Statement &Stmt = S.Statements[Node.Statement];
+    for (const Ordering &O : Open) {
+      Map OneSum = O.Pairs;
+      for (unsigned D : concat<const unsigned>(C.Rows, C.Columns))
+        OneSum = take(isl_map_equate, OneSum, isl_dim_in, D, isl_dim_out, D);
+      if (!is_sorted(C.Reduction) ||
+          keep(isl_map_is_subset, O.Pairs, OneSum) != isl_bool_true)
+        return reject(O);
+    }
+    // Operands are read ahead, so none may be among the sums.
+    Set Runs = restrictParameters(Node.Instances, S.Context);
+    for (const ScheduleNode *Loop : Loops)
+      Runs = Runs & currentIteration(*Loop, Node.Statement);
+    const Access &Sum = Stmt.Accesses[Stmt.Operations[C.Store].Source];
+    auto Footprint = [&](const Access &A) {
+      return take(isl_map_range, accessRelation(S, A, Runs));
+    };
+    for (const auto &[Number, Op] : enumerate(Stmt.Operations))
+      if (Op.K == Operation::Kind::Load && Number != C.Accumulator &&
+          Stmt.Accesses[Op.Source].Array == Sum.Array &&
+          !provenEmpty(Footprint(Stmt.Accesses[Op.Source]) & Footprint(Sum)))
+        return reject({Node.Statement, Node.Statement, Sum.Array, false, {}});
+    return true;
+  }
+
+  bool checkLoop(const ScheduleNode &Node, InstanceSets Expected,
+                 const Orderings &Open) {
+    for (auto &[Statement, Instances] : Expected) {
+      if (!Node.Position.count(Statement))
+        return miscounts(Statement);
+      if (Node.Step > 1)
+        Instances = Instances & currentIteration(Node, Statement);
+    }
+    bool MustBeIndependent = Node.Lanes > 1 || Node.IsParallel;
+    bool IsIndependent = MustBeIndependent || FindIndependent;
+    Orderings Inner;
+    for (Ordering O : Open) {
+      auto Where = [&](auto Compare) {
+        return O.Pairs &
+               take(Compare, Node.Position.at(O.Source), Node.Position.at(O.Target));
+      };
+      bool GoesBack = !provenEmpty(Where(isl_pw_aff_gt_map));
+      if (IsIndependent)
+        IsIndependent = !GoesBack && provenEmpty(Where(isl_pw_aff_lt_map));
+      if ((GoesBack && !O.IsReduction) || (MustBeIndependent && !IsIndependent))
+        return reject(O);
+      // The iterations of a jammed loop are interleaved, so it orders nothing.
+      if (Node.Step > 1)
+        O.Pairs = between(O.Pairs, currentIteration(Node, O.Source),
+                          currentIteration(Node, O.Target));
+      else if (Node.Copies == 1)
+        O.Pairs = Where(isl_pw_aff_eq_map);
+      if (!provenEmpty(O.Pairs))
+        Inner.push_back(std::move(O));
+    }
+    if (IsIndependent)
+      Independent.insert(Node.Variable);
+    Loops.push_back(&Node);
+    bool IsLegal = check(Node.body(), Expected, Inner);
+    Loops.pop_back();
+    return IsLegal;
+  }
+
+  /// Gives each child its share of the instances of \p Statement.
+  bool divide(unsigned Statement, const Set &Whole,
+              std::vector<InstanceSets> &Shares) {
+    auto Has = [&](const InstanceSets &Share) { return Share.count(Statement); };
+    if (count_if(Shares, Has) == 1) {
+      (*find_if(Shares, Has))[Statement] = Whole;
+      return true;
+    }
+    Split.insert(Statement);
+    Set Covered = emptyOf(Whole);
+    for (InstanceSets &Share : make_filter_range(Shares, Has)) {
+      Set &Own = Share[Statement];
+      Own = Own & Whole;
+      if (!provenEmpty(restrictParameters(Own & Covered, S.Context)))
+        return miscounts(Statement);
+      Covered = Covered | Own;
+    }
+    return provenSubset(restrictParameters(Whole, S.Context), Covered) ||
+           miscounts(Statement);
+  }
+
+  bool checkSequence(const ScheduleNode &Node, const InstanceSets &Expected,
+                     const Orderings &Open) {
+    std::vector<InstanceSets> Shares;
+    for (const ScheduleNode &Child : Node.Children)
+      Shares.push_back(instancesUnder(Child));
+    for (const auto &[Statement, Whole] : Expected)
+      if (!divide(Statement, Whole, Shares))
+        return false;
+    for (const auto &[First, Child] : enumerate(Node.Children)) {
+      Orderings Inner;
+      for (const Ordering &O : Open) {
+        for (unsigned Last = First; Last < Shares.size(); ++Last) {
+          if (!Shares[Last].count(O.Source) || !Shares[First].count(O.Target))
+            continue;
+          Ordering Part = O;
+          if (Split.count(O.Source) || Split.count(O.Target))
+            Part.Pairs = between(O.Pairs, Shares[Last][O.Source], Shares[First][O.Target]);
+          if (Last == First)
+            Inner.push_back(std::move(Part));
+          else if (!O.IsReduction && !provenEmpty(Part.Pairs))
+            return reject(O);
+        }
+      }
+      if (!check(Child, Shares[First], Inner))
+        return false;
+    }
+    return true;
+  }
+
+  const Scop &S;
+  bool FindIndependent;
+  std::vector<const ScheduleNode *> Loops;
+  /// The statements that have more than one leaf.
+  std::set<unsigned> Split;
+  IndependentLoops Independent;
+  std::string Problem;
+};
+
+} // namespace
+
+Result<IndependentLoops> checkLegality(const Scop &S, const ScheduleNode &Root,
+                                       bool FindIndependent) {
+  return Checker(S, FindIndependent).run(Root);
+}
+
+} // namespace polly

@@ -1,0 +1,190 @@
+#include "polly/codegen/Builder.h"
+
+#include "polly/extract/Markers.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace polly {
+
+BasicBlock *Builder::addBlock(const Twine &Name) {
+  return BasicBlock::Create(getContext(), "polly." + Name, GetInsertBlock()->getParent());
+}
+
+Value *Builder::min(Value *A, Value *B) {
+  return CreateSelect(CreateICmpSLT(A, B), A, B);
+}
+
+Value *Builder::max(Value *A, Value *B) {
+  return CreateSelect(CreateICmpSGT(A, B), A, B);
+}
+
+Value *Builder::ceilDiv(Value *Dividend, Value *Divisor) {
+  return CreateUDiv(CreateAdd(Dividend, CreateSub(Divisor, integer(1))), Divisor);
+}
+
+AllocaInst *Builder::local(Type *T, unsigned Count) {
+  BasicBlock &Entry = GetInsertBlock()->getParent()->getEntryBlock();
+  return IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Count == 1 ? T : ArrayType::get(T, Count));
+}
+
+void Builder::ifThen(Value *Condition, function_ref<void()> Then, function_ref<void()> Else) {
+  if (const auto *Known = dyn_cast<ConstantInt>(Condition)) {
+    if (function_ref<void()> Taken = Known->isOne() ? Then : Else)
+      Taken();
+    return;
+  }
+  BasicBlock *ThenBlock = addBlock("then");
+  BasicBlock *ElseBlock = Else ? addBlock("else") : nullptr;
+  BasicBlock *Join = addBlock("join");
+  CreateCondBr(Condition, ThenBlock, Else ? ElseBlock : Join);
+  for (auto [Block, Fill] : {std::pair(ThenBlock, Then), std::pair(ElseBlock, Else)}) {
+    if (!Block)
+      continue;
+    SetInsertPoint(Block);
+    Fill();
+    CreateBr(Join);
+  }
+  Join->moveAfter(GetInsertBlock());
+  SetInsertPoint(Join);
+}
+
+Value *Builder::valueIf(Value *Condition, function_ref<Value *()> Then, Value *Else) {
+  if (const auto *Known = dyn_cast<ConstantInt>(Condition))
+    return Known->isOne() ? Then() : Else;
+  BasicBlock *Skipped = GetInsertBlock(), *Computed = nullptr;
+  Value *Result = nullptr;
+  ifThen(Condition, [&] {
+    Result = Then();
+    Computed = GetInsertBlock();
+  });
+  PHINode *Merged = CreatePHI(Else->getType(), 2);
+  Merged->addIncoming(Result, Computed);
+  Merged->addIncoming(Else, Skipped);
+  return Merged;
+}
+
+void Builder::annotate(Instruction *Latch, LoopFreedom Freedom) {
+  LLVMContext &Context = getContext();
+  SmallVector<Metadata *> Hints{nullptr};
+  Hints.push_back(MDNode::get(
+      Context, MDString::get(Context, Freedom == LoopFreedom::None
+                                          ? "llvm.loop.unroll.disable"
+                                          : "llvm.loop.unroll.runtime.disable")));
+  if (Freedom != LoopFreedom::Vectorize)
+    Hints.push_back(MDNode::get(Context, {MDString::get(Context, "llvm.loop.isvectorized"),
+                                          ConstantAsMetadata::get(getInt32(1))}));
+  MDNode *Identity = MDNode::getDistinct(Context, Hints);
+  Identity->replaceOperandWith(0, Identity);
+  Latch->setMetadata(LLVMContext::MD_loop, Identity);
+}
+
+void Builder::loop(const Twine &Name, Value *First, Value *Last, Value *Step,
+                   function_ref<void(Value *)> Body, LoopFreedom Freedom) {
+  ifThen(CreateICmpSLE(First, Last), [&] {
+    BasicBlock *Entry = GetInsertBlock(), *Header = addBlock("loop." + Name);
+    CreateBr(Header);
+    SetInsertPoint(Header);
+    PHINode *Counter = CreatePHI(getInt64Ty(), 2, Name);
+    Counter->addIncoming(First, Entry);
+    Body(Counter);
+    Value *Next = CreateNSWAdd(Counter, Step);
+    Counter->addIncoming(Next, GetInsertBlock());
+    BasicBlock *Exit = addBlock("exit." + Name);
+    annotate(CreateCondBr(CreateICmpSLE(Next, Last), Header, Exit), Freedom);
+    SetInsertPoint(Exit);
+  });
+}
+
+void Builder::repeat(const Twine &Name, Value *Count, function_ref<void(Value *)> Body) {
+  loop(Name, integer(0), CreateSub(Count, integer(1)), integer(1), Body);
+}
+
+void Builder::loopWhile(const Twine &Name, function_ref<Value *()> Condition,
+                        function_ref<void()> Body) {
+  BasicBlock *Header = addBlock("loop." + Name);
+  CreateBr(Header);
+  SetInsertPoint(Header);
+  Value *Continues = Condition();
+  BasicBlock *Inside = addBlock("body." + Name), *Exit = addBlock("exit." + Name);
+  CreateCondBr(Continues, Inside, Exit);
+  SetInsertPoint(Inside);
+  Body();
+  annotate(CreateBr(Header), LoopFreedom::None);
+  SetInsertPoint(Exit);
+}
+
+Function *Builder::addFunction(const Twine &Name, FunctionType *Type) {
+  Function *F = Function::Create(Type, Function::InternalLinkage, Host.getAddressSpace(),
+                                 Host.getName() + "." + Name, &module());
+  for (Attribute A : Host.getAttributes().getFnAttrs()) {
+    // The original's limit on vector widths does not hold for the new code.
+    if (A.isStringAttribute() ? A.getKindAsString() != "min-legal-vector-width" &&
+                                    !A.getKindAsString().starts_with("instrument-function")
+                              : is_contained({Attribute::UWTable, Attribute::VScaleRange,
+                                              Attribute::NoRedZone, Attribute::NullPointerIsValid,
+                                              Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
+                                              Attribute::SanitizeMemory, Attribute::SanitizeThread},
+                                             A.getKindAsEnum()))
+      F->addFnAttr(A);
+  }
+  // The alias scopes hold for one call, so the calls must stay apart.
+  F->addFnAttr(Attribute::NoInline);
+  F->addFnAttr(Attribute::NoUnwind);
+  F->addFnAttr(GeneratedAttribute);
+  return F;
+}
+
+Closure Builder::outline(const Twine &Name, Type *Result, ArrayRef<Type *> Parameters,
+                         function_ref<void(ArrayRef<Value *>)> Body) {
+  InsertPointGuard Resume(*this);
+  // Which values are captured is known only once the body exists.
+  Function *Draft = addFunction("draft", FunctionType::get(Result, Parameters, false));
+  SetInsertPoint(BasicBlock::Create(getContext(), "polly.entry", Draft));
+  SetCurrentDebugLocation({});
+  Body(to_vector_of<Value *>(make_pointer_range(Draft->args())));
+
+  auto IsForeign = [&](const Value *V) {
+    if (const auto *Formal = dyn_cast<Argument>(V))
+      return Formal->getParent() != Draft;
+    return isa<Instruction>(V) && cast<Instruction>(V)->getFunction() != Draft;
+  };
+  SetVector<Value *> Captured;
+  for (Instruction &I : instructions(Draft))
+    Captured.insert_range(make_filter_range(I.operand_values(), IsForeign));
+  SmallVector<Type *> AllParameters(Parameters);
+  for (Value *V : Captured)
+    AllParameters.push_back(V->getType());
+
+  Function *F = addFunction(Name, FunctionType::get(Result, AllParameters, false));
+  F->splice(F->end(), Draft);
+  for (auto [From, To] : zip(Draft->args(), F->args()))
+    From.replaceAllUsesWith(&To);
+  for (auto [From, To] : zip(Captured, drop_begin(F->args(), Parameters.size()))) {
+    To.setName(From->getName());
+    From->replaceUsesWithIf(&To, [&](const Use &U) {
+      return cast<Instruction>(U.getUser())->getFunction() == F;
+    });
+  }
+  Draft->eraseFromParent();
+  Functions.push_back(F);
+  return {F, SmallVector<Value *>(Captured.getArrayRef())};
+}
+
+CallInst *Builder::call(const Closure &C, ArrayRef<Value *> Arguments) {
+  SmallVector<Value *> All(Arguments);
+  All.append(C.Captured);
+  return CreateCall(C.Callee, All);
+}
+
+CallInst *Builder::callExternal(StringRef Name, Type *Result, ArrayRef<Value *> Arguments) {
+  SmallVector<Type *> Types;
+  for (Value *Argument : Arguments)
+    Types.push_back(Argument->getType());
+  return CreateCall(module().getOrInsertFunction(Name, FunctionType::get(Result, Types, false)),
+                    Arguments);
+}
+
+} // namespace polly

@@ -1,0 +1,132 @@
+#include "polly/codegen/Guard.h"
+
+#include "polly/codegen/Overlap.h"
+
+using namespace llvm;
+
+namespace polly {
+
+unsigned GuardEmitter::stageOf(const Scop &S, const Expr &Condition) {
+  unsigned Stage = 0;
+  Condition.forEachVariable([&](unsigned Variable) { Stage = std::max(Stage, S.Parameters[Variable].Stage); });
+  return Stage;
+}
+
+void GuardEmitter::require(Value *Holds) {
+  if (!Refuse || Holds == B.getTrue())
+    return;
+  BasicBlock *Next = B.addBlock("guard");
+  B.CreateCondBr(Holds, Next, Refuse);
+  B.SetInsertPoint(Next);
+}
+
+void GuardEmitter::require(const Expr &Condition) {
+  define(Condition);
+  Value *Overflow = B.getFalse();
+  Value *Holds = E.checkedCondition(Condition, Overflow);
+  require(Overflow == B.getFalse() ? Holds : B.CreateAnd(Holds, B.CreateNot(Overflow)));
+}
+
+Value *GuardEmitter::checkedSize(const Expr &Size) {
+  define(Size);
+  Value *Overflow = B.getFalse();
+  Value *Result = Refuse ? E.checkedInteger(Size, Overflow) : E.integer(Size);
+  require(B.CreateNot(Overflow));
+  return Result;
+}
+
+Value *GuardEmitter::hoist(Value *V) {
+  if (!R.defines(V))
+    return V;
+  if (Value *Known = Hoisted.lookup(V))
+    return Known;
+  auto *Original = cast<Instruction>(V);
+  if (isa<PHINode>(Original))
+    return hoist(Original->getOperand(0));
+  Instruction *Copy = Original->clone();
+  for (Use &Operand : Copy->operands())
+    Operand.set(hoist(Operand.get()));
+  // What held at the original's place need not hold here.
+  Copy->dropPoisonGeneratingAnnotations();
+  Copy->dropUBImplyingAttrsAndUnknownMetadata();
+  Copy->setDebugLoc({});
+  return Hoisted[V] = B.Insert(Copy, Original->getName());
+}
+
+Value *GuardEmitter::input(unsigned Number) {
+  if (!E.Inputs[Number])
+    E.Inputs[Number] = hoist(E.IR.Inputs[Number]);
+  return E.Inputs[Number];
+}
+
+Value *GuardEmitter::tableMinimum(const Parameter &P) {
+  Value *First = B.CreatePtrAdd(input(P.Input), checkedSize(P.Definition));
+  Value *Count = checkedSize(P.Count);
+  Value *Least = B.local(B.getInt64Ty());
+  B.CreateStore(B.integer(P.Max), Least);
+  B.repeat("table", Count, [&](Value *Row) {
+    Value *Slot = B.CreatePtrAdd(First, B.CreateMul(Row, B.integer(P.Stride)));
+    Value *Entry = B.CreateFreeze(B.CreateAlignedLoad(E.IR.Types[P.Type], Slot, Align(1)));
+    B.CreateStore(B.min(B.CreateLoad(B.getInt64Ty(), Least), B.CreateSExt(Entry, B.getInt64Ty())), Least);
+  });
+  return B.CreateLoad(B.getInt64Ty(), Least);
+}
+
+void GuardEmitter::defineParameter(unsigned Number) {
+  if (E.Variables[Number])
+    return;
+  const Parameter &P = E.S.Parameters[Number];
+  Value *Result = nullptr;
+  if (P.K == Parameter::Kind::Derived) {
+    Result = checkedSize(P.Definition);
+  } else if (P.K == Parameter::Kind::TableMinimum) {
+    Result = tableMinimum(P);
+  } else {
+    // The original may never have looked at it.
+    Result = B.CreateFreeze(input(P.Input));
+    Result = P.K == Parameter::Kind::Address
+                 ? B.CreatePtrToInt(Result, B.getInt64Ty())
+                 : B.CreateIntCast(Result, B.getInt64Ty(), !Result->getType()->isIntegerTy(1));
+  }
+  E.Variables[Number] = Result;
+  if (Refuse && (P.Min == -ParameterLimit || P.Max == ParameterLimit))
+    require(B.CreateICmpULE(B.CreateSub(Result, B.integer(P.Min)), B.integer(P.Max - P.Min)));
+}
+
+void GuardEmitter::define(const Expr &Uses) {
+  Uses.forEachVariable([&](unsigned Number) { defineParameter(Number); });
+}
+
+void GuardEmitter::emitChecks(const Expr &Worthwhile) {
+  const Scop &S = E.S;
+  unsigned WorkStage = std::min<size_t>(stageOf(S, Worthwhile), S.Guard.size());
+  for (const auto &[Stage, C] : enumerate(S.Guard)) {
+    if (Stage == WorkStage)
+      require(Worthwhile);
+    require(C.Condition);
+    for (const Span &Bytes : C.Spans) {
+      checkedSize(Bytes.Bytes.count() + Bytes.Rows.count());
+      checkedSize(Bytes.Bytes.Min);
+      define(Bytes.Rows.Min);
+      if (Bytes.Array != NoIndex)
+        input(S.Arrays[Bytes.Array].Base);
+    }
+    if (!C.Spans.empty())
+      require(emitOverlapCheck(E, C.Spans));
+  }
+  if (WorkStage == S.Guard.size())
+    require(Worthwhile);
+
+  for (const auto &[Number, P] : enumerate(S.Parameters))
+    if (P.Stage != NoIndex && P.K != Parameter::Kind::Address)
+      defineParameter(Number);
+  for (const auto &[Number, A] : enumerate(S.Arrays))
+    if (A.Base != NoIndex)
+      E.Bases[Number] = input(A.Base);
+  for (const Statement &Stmt : S.Statements)
+    for (const Operation &Op : Stmt.Operations)
+      if (Op.K == Operation::Kind::Input)
+        input(Op.Source);
+}
+
+} // namespace polly

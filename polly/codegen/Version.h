@@ -1,0 +1,25 @@
+//===- Version.h - Putting a fast version beside the original ---*- C++ -*-===//
+
+#ifndef POLLY_CODEGEN_VERSION_H
+#define POLLY_CODEGEN_VERSION_H
+
+#include "polly/Options.h"
+#include "polly/extract/Extract.h"
+#include "polly/lower/Program.h"
+#include "llvm/IR/PassManager.h"
+
+namespace polly {
+
+/// Builds \p P and its guard in new functions and verifies them. Then turns \p R
+/// into `if (!fast(...)) original`, which leaves the analyses of its function
+/// stale. Returns the new functions, callees first. On failure, nothing changes.
+Result<std::vector<llvm::Function *>>
+addFastVersion(const Region &R, const BoundScop &Modelled, const Program &P,
+               const Options &Opts, llvm::FunctionAnalysisManager &FAM);
+
+/// Removes the attributes of \p F that a fast version makes untrue.
+void dropStaleAttributes(llvm::Function &F);
+
+} // namespace polly
+
+#endif

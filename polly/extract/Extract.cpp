@@ -1,0 +1,156 @@
+#include "polly/extract/Extract.h"
+
+#include "polly/extract/Screen.h"
+#include "polly/extract/Statements.h"
+#include "polly/model/Rewrite.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+
+constexpr unsigned MaxInstructions = 2500;
+constexpr unsigned MaxStatements = 48;
+constexpr unsigned MaxSizes = 14;
+
+static bool exceeds(Extraction &X, size_t Count, unsigned Limit,
+                    const char *What) {
+  if (Count > Limit)
+    X.refuse(nullptr, ReasonKind::LimitExceeded,
+             "it has more than " + std::to_string(Limit) + " " + What);
+  return Count > Limit;
+}
+
+static bool isTooLarge(Extraction &X) {
+  size_t Instructions = 0, Stores = 0;
+  for (const BasicBlock *Block : X.R.Blocks) {
+    Instructions += Block->size();
+    Stores += count_if(*Block, [](const Instruction &I) { return isa<StoreInst>(I); });
+  }
+  return exceeds(X, Instructions, MaxInstructions, "instructions") ||
+         exceeds(X, Stores, MaxStatements, "stores");
+}
+
+/// The parts of \p Domain in which a statement's swapped buffers keep one role.
+static std::vector<Set> casesOf(const Statement &S, const Set &Domain) {
+  for (const Operation &Op : S.Operations)
+    if (Op.K == Operation::Kind::Test && Op.Condition &&
+        keep(isl_set_involves_locals, Op.Condition) == isl_bool_true &&
+        count_if(S.Accesses, [](const Access &A) { return A.IsWrite && A.Where; }) > 1)
+      return {coalesce(Domain & Op.Condition), coalesce(Domain - Op.Condition)};
+  return {Domain};
+}
+
+static void addStatements(Scop &Model, const Statement &Segment) {
+  Set Whole = coalesce(restrictParameters(Segment.Domain, Model.Context));
+  if (provenEmpty(Whole))
+    return;
+  Whole = take(isl_set_gist_params, Whole, Model.Context);
+  for (const Set &Domain : casesOf(Segment, Whole)) {
+    Statement Simple = specialize(Segment, Domain, Model.Context);
+    for (Statement &Part : splitStatement(Simple, Model.Context))
+      if (!provenEmpty(restrictParameters(Part.Domain, Model.Context)))
+        Model.Statements.push_back(std::move(Part));
+  }
+}
+
+/// Gives accesses that a later assumption made dead an array that nothing else
+/// uses. Their predicates are false.
+static void adoptDeadAccesses(Extraction &X, Statement &S) {
+  for (const Operation &Op : S.Operations) {
+    if (!Op.isAccess() || S.Accesses[Op.Source].Array != NoIndex)
+      continue;
+    S.Accesses[Op.Source] = Access();
+    S.Accesses[Op.Source].IsWrite = Op.K == Operation::Kind::Store;
+    S.Accesses[Op.Source].Array = X.addArray(Array::Kind::Temporary, "unused");
+    X.Model.Arrays.back().Type = Op.Type;
+  }
+}
+
+/// Keeps the order of the calls that set errno, unless all set the same value.
+static bool modelErrno(Extraction &X, Memory &Arrays) {
+  std::vector<Statement *> Setters;
+  Instruction *Call = nullptr;
+  std::optional<int> Value;
+  for (Statement &S : X.Model.Statements) {
+    for (const Operation &Op : S.Operations) {
+      if (!Op.SetsErrno)
+        continue;
+      Call = X.IR.Computations[Op.Source];
+      int Own = onlyErrnoValue(*Call, X.TLI);
+      Value = !Value || *Value == Own ? Own : 0;
+      if (!is_contained(Setters, &S))
+        Setters.push_back(&S);
+    }
+  }
+  if (!Call)
+    return true;
+  for (unsigned Number = 0; Number < Arrays.size(); ++Number) {
+    const Reference &R = Arrays.reference(Number);
+    // errno is a single int, so an access that walks an array is not to it.
+    if (R.Type->isIntegerTy(32) && R.Address.Value.isZero() &&
+        isa<CallBase>(R.Address.Base) &&
+        isModSet(X.AA.getModRefInfo(Call, MemoryLocation::get(R.At))))
+      return X.refuse(R.At, ReasonKind::OpaqueCall, "it may access errno");
+  }
+  if (Value != 0)
+    return true;
+  Access Errno;
+  Errno.Array = X.addArray(Array::Kind::Errno, "errno");
+  Errno.IsWrite = Errno.IsUncertain = true;
+  for (Statement *S : Setters)
+    S->Accesses.push_back(Errno);
+  return true;
+}
+
+/// A parameter cannot be computed before those that define it.
+static void settleStages(Scop &Model) {
+  for (Parameter &P : Model.Parameters)
+    P.Definition.forEachVariable([&](unsigned Variable) {
+      P.Stage = std::max(P.Stage, Model.Parameters[Variable].Stage);
+    });
+}
+
+static unsigned countSizes(const Scop &Model) {
+  std::set<unsigned> Sizes;
+  for (const Statement &S : Model.Statements)
+    for (unsigned Number = 0; Number < Model.Parameters.size(); ++Number)
+      if (involvesVariable(S.Domain, Number))
+        Sizes.insert(Number);
+  return Sizes.size();
+}
+
+static bool extract(Extraction &X) {
+  Symbols Names(X);
+  Evaluator Values(X, Names);
+  Assumptions Guard(X, Names);
+  Memory Arrays(X, Names, Values, Guard);
+  Walk Flow(X, Names, Values, Guard, Arrays);
+  StatementBuilder Builder(X, Names, Values, Arrays, Flow);
+  if (!Flow.run() || !Builder.buildGraphs() || !Arrays.finish())
+    return false;
+  for (Statement &Segment : Builder.takeStatements()) {
+    adoptDeadAccesses(X, Segment);
+    addStatements(X.Model, Segment);
+  }
+  settleStages(X.Model);
+  return !exceeds(X, X.Model.Statements.size(), MaxStatements, "statements") &&
+         !exceeds(X, countSizes(X.Model), MaxSizes, "run-time bounds") &&
+         modelErrno(X, Arrays);
+}
+
+Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
+                              isl_ctx *Ctx, unsigned Operations) {
+  Budget Limit(Ctx, Operations);
+  Extraction X(R, Facts, Ctx);
+  bool IsModelled = !isTooLarge(X) && extract(X);
+  if (X.Failure)
+    return *X.Failure;
+  if (!IsModelled || X.failed())
+    return outOfBudget("modelling");
+  return BoundScop{std::move(X.Model), std::move(X.IR)};
+}
+
+} // namespace polly

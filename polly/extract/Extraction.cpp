@@ -1,0 +1,95 @@
+#include "polly/extract/Extraction.h"
+
+#include "polly/extract/Screen.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DataLayout.h"
+#include "llvm/IR/DebugInfo.h"
+#include "llvm/IR/DebugProgramInstruction.h"
+
+using namespace llvm;
+
+namespace polly {
+
+Extraction::Extraction(const Region &R, const FunctionFacts &Facts,
+                       isl_ctx *Ctx)
+    : FunctionFacts(Facts), R(R), DL(R.Before->getDataLayout()) {
+  Model.Ctx = Ctx;
+  Model.Context = isl::parametersOf(universe(0));
+  typeOf(Type::getInt1Ty(R.Before->getContext()));
+}
+
+bool Extraction::refuse(const Instruction *Cause, ReasonKind Kind,
+                        std::string Message) {
+  if (!failed())
+    Failure = reasonAt(Cause, Kind, std::move(Message));
+  return false;
+}
+
+unsigned Extraction::typeOf(Type *T) {
+  unsigned Number = find(IR.Types, T) - IR.Types.begin();
+  if (Number == IR.Types.size()) {
+    std::string Name;
+    raw_string_ostream(Name) << *T;
+    IR.Types.push_back(T);
+    Model.Types.push_back({Name, static_cast<unsigned>(DL.getTypeStoreSize(T)),
+                           T->isFloatingPointTy()});
+  }
+  return Number;
+}
+
+unsigned Extraction::inputOf(Value *V) {
+  auto [Entry, IsNew] = InputNumbers.try_emplace(V, IR.Inputs.size());
+  if (IsNew)
+    IR.Inputs.push_back(V);
+  return Entry->second;
+}
+
+unsigned Extraction::addArray(Array::Kind Kind, std::string Name) {
+  Array &Added = Model.Arrays.emplace_back();
+  Added.K = Kind;
+  Added.Name = std::move(Name);
+  return Model.Arrays.size() - 1;
+}
+
+const Loop *Extraction::scopeOf(const BasicBlock *Block) const {
+  const Loop *L = R.contains(Block) ? LI.getLoopFor(Block) : nullptr;
+  return L == R.Parent ? nullptr : L;
+}
+
+const Loop *Extraction::scopeOf(const Value *V) const {
+  const auto *I = dyn_cast<Instruction>(V);
+  return I ? scopeOf(I->getParent()) : nullptr;
+}
+
+const Loop *Extraction::parentOf(const Loop *L) const {
+  return L->getParentLoop() == R.Parent ? nullptr : L->getParentLoop();
+}
+
+unsigned Extraction::depthOf(const Loop *Scope) const {
+  if (!Scope)
+    return 0;
+  return Scope->getLoopDepth() - (R.Parent ? R.Parent->getLoopDepth() : 0);
+}
+
+isl::Set Extraction::universe(unsigned Depth) const {
+  return isl::Set(isl_set_universe(isl_space_set_alloc(Model.Ctx, 0, Depth)));
+}
+
+bool encloses(const Loop *Outer, const Loop *Inner) {
+  return !Outer || Outer->contains(Inner);
+}
+
+std::string sourceName(Value *V, const std::string &Fallback) {
+  SmallVector<DbgVariableRecord *, 2> Records;
+  if (!isa<Constant>(V))
+    findDbgValues(V, Records);
+  if (!Records.empty())
+    return Records.front()->getVariable()->getName().str();
+  if (V->hasName() && !V->getName().starts_with("."))
+    return V->getName().str();
+  if (const auto *Formal = dyn_cast<Argument>(V))
+    return "arg" + std::to_string(Formal->getArgNo());
+  return Fallback;
+}
+
+} // namespace polly

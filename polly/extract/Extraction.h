@@ -1,0 +1,56 @@
+//===- Extraction.h - What the parts of one extraction share ----*- C++ -*-===//
+
+#ifndef POLLY_EXTRACT_EXTRACTION_H
+#define POLLY_EXTRACT_EXTRACTION_H
+
+#include "polly/extract/Extract.h"
+#include "polly/extract/Region.h"
+#include "llvm/ADT/DenseMap.h"
+
+namespace llvm {
+class DataLayout;
+} // namespace llvm
+
+namespace polly {
+
+/// The region, the model under construction, and the first obstacle met.
+class Extraction : public FunctionFacts {
+public:
+  Extraction(const Region &R, const FunctionFacts &Facts, isl_ctx *Ctx);
+
+  /// Records the first reason. Returns false, for the caller to pass on.
+  bool refuse(const llvm::Instruction *Cause, ReasonKind Kind,
+              std::string Message);
+  bool failed() const { return Failure || isl::failed(Model.Ctx); }
+
+  unsigned typeOf(llvm::Type *T);
+  unsigned inputOf(llvm::Value *V);
+  unsigned addArray(Array::Kind Kind, std::string Name);
+
+  /// The innermost loop of the region around \p Block, or null.
+  const llvm::Loop *scopeOf(const llvm::BasicBlock *Block) const;
+  const llvm::Loop *scopeOf(const llvm::Value *V) const;
+  const llvm::Loop *parentOf(const llvm::Loop *L) const;
+  unsigned depthOf(const llvm::Loop *Scope) const;
+  /// All points of \p Depth dimensions.
+  isl::Set universe(unsigned Depth) const;
+
+  const Region &R;
+  const llvm::DataLayout &DL;
+  Scop Model;
+  Binding IR;
+  std::optional<Reason> Failure;
+
+private:
+  llvm::DenseMap<llvm::Value *, unsigned> InputNumbers;
+};
+
+/// Whether \p Inner is \p Outer or inside it. Null is the whole region.
+bool encloses(const llvm::Loop *Outer, const llvm::Loop *Inner);
+
+/// A name for \p V that its user may recognize, or \p Fallback.
+std::string sourceName(llvm::Value *V, const std::string &Fallback);
+
+} // namespace polly
+
+#endif

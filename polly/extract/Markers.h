@@ -1,0 +1,16 @@
+//===- Markers.h - What keeps code from being optimized twice ---*- C++ -*-===//
+
+#ifndef POLLY_EXTRACT_MARKERS_H
+#define POLLY_EXTRACT_MARKERS_H
+
+namespace polly {
+
+/// The attribute of the functions that hold fast versions.
+constexpr const char *GeneratedAttribute = "polly-generated";
+
+/// The loop property of an original that already has a fast version.
+constexpr const char *VersionedProperty = "polly.loop.versioned";
+
+} // namespace polly
+
+#endif

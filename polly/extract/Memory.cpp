@@ -1,0 +1,235 @@
+// The shapes of the arrays.
+
+#include "polly/extract/Memory.h"
+
+#include "polly/extract/Screen.h"
+#include "polly/extract/Shape.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include <numeric>
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+
+constexpr unsigned MaxArrays = 32;
+
+Memory::Memory(Extraction &X, Symbols &Names, Evaluator &Values,
+               Assumptions &Guard)
+    : X(X), Names(Names), Values(Values), Guard(Guard) {
+  for (BasicBlock *Block : X.R.Blocks) {
+    for (Instruction &I : *Block) {
+      DeclaresScopes |= isa<NoAliasScopeDeclInst>(I);
+      HasLifetimeMarkers |= isa<LifetimeIntrinsic>(I);
+    }
+  }
+}
+
+unsigned Memory::add(Reference R) {
+  References.push_back(std::move(R));
+  return References.size() - 1;
+}
+
+int64_t Memory::bytesOf(const Reference &R) const {
+  return static_cast<int64_t>(X.DL.getTypeStoreSize(R.Type).getFixedValue());
+}
+
+bool Memory::isPrivate(Value *Base) const {
+  if (!isa<AllocaInst>(Base) && !(X.R.defines(Base) && isa<CallInst>(Base) &&
+                                  roleOf(*cast<CallInst>(Base), X.TLI) == Role::Allocation))
+    return false;
+  SmallVector<Value *> Pending{Base};
+  while (!Pending.empty()) {
+    for (Use &U : Pending.pop_back_val()->uses()) {
+      auto *User = cast<Instruction>(U.getUser());
+      if (isa<LifetimeIntrinsic>(User))
+        continue;
+      if (isa<GetElementPtrInst>(User)) {
+        Pending.push_back(User);
+        continue;
+      }
+      Role Use = roleOf(*User, X.TLI);
+      if (!X.R.defines(User) || (isa<StoreInst>(User) && U.getOperandNo() == 0) ||
+          (Use != Role::Access && Use != Role::Sweep && Use != Role::Allocation))
+        return false;
+    }
+  }
+  // A stack array that outlives one run of the region may carry values over.
+  return !isa<AllocaInst>(Base) || any_of(Base->users(), [&](const User *U) {
+    return isa<LifetimeIntrinsic>(U) && X.R.defines(U);
+  });
+}
+
+std::vector<Memory::Group> Memory::groupByBase() {
+  std::vector<Group> Groups;
+  for (const auto &[Number, R] : enumerate(References)) {
+    if (!R.IsUsed || Guard.isEmpty(R.Domain))
+      continue;
+    const Symbolic &Address = R.Address;
+    auto Found = find_if(Groups, [&](const Group &G) {
+      const Symbolic &Other = first(G).Address;
+      return Other.Base == Address.Base && !Other.RowLoad == !Address.RowLoad;
+    });
+    Group &G = Found == Groups.end() ? Groups.emplace_back() : *Found;
+    G.Members.push_back(Number);
+    G.IsWritten |= R.Modelled.IsWrite;
+  }
+  return Groups;
+}
+
+bool Memory::shapeRows(Group &G, Array &A) {
+  int64_t Stride = 0;
+  int64_t Offset = first(G).Address.Row.constant();
+  for (unsigned Member : G.Members)
+    Stride = std::gcd(Stride, (References[Member].Address.Row - Offset).content());
+  Stride = std::max<int64_t>(Stride, 1);
+  A.K = Array::Kind::Rows;
+  A.TableOffset = Offset % Stride;
+  A.Strides.emplace_back(Stride);
+  for (unsigned Member : G.Members) {
+    Reference &R = References[Member];
+    Polynomial Row = (R.Address.Row - A.TableOffset).divide(Stride, 1).first;
+    Extent Rows = Guard.extentOfLinear(Row, R.Domain);
+    // The guard reads the table, so the original must read it too.
+    if (R.Modelled.IsUncertain || R.Modelled.IsIndirect)
+      return X.refuse(R.At, ReasonKind::UnknownBase,
+                      "data decides whether it follows a row pointer");
+    if (Member == G.Members.front())
+      G.Rows = Rows;
+    G.Rows.include(Rows);
+    R.Modelled.Subscripts.push_back(Names.toIsl(Row, dimensionCount(R.Domain)));
+  }
+  return Guard.require(G.Rows.Exists, Check::Kind::Size, first(G).At);
+}
+
+bool Memory::separateDimensions(const Group &G, ArrayRef<Polynomial> Strides,
+                                ArrayRef<Extent> Extents) {
+  // Of any two dimensions, one must fit into a single step of the other.
+  auto Fits = [&](unsigned Inner, unsigned Outer) {
+    if (std::optional<Polynomial> Room =
+            Strides[Outer].divideExactly(Strides[Inner]))
+      return atLeast(Names.toExpr(*Room), Extents[Inner].count());
+    return atLeast(Names.toExpr(Strides[Outer]),
+                   Extents[Inner].count() * Names.toExpr(Strides[Inner]));
+  };
+  for (unsigned Outer = 0; Outer < Strides.size(); ++Outer) {
+    for (unsigned Inner = Outer + 1; Inner < Strides.size(); ++Inner) {
+      bool IsOrdered = Inner + 1 == Strides.size() ||
+                       Strides[Outer].divideExactly(Strides[Inner]);
+      Expr Apart = Fits(Inner, Outer) || (IsOrdered ? 0 : Fits(Outer, Inner));
+      if (!Guard.require(!Extents[Outer].Exists || Apart, Check::Kind::Shape,
+                         first(G).At))
+        return false;
+    }
+  }
+  return true;
+}
+
+bool Memory::shapeElements(Group &G, Array &A) {
+  int64_t Granule = 0;
+  std::vector<Polynomial> Offsets;
+  for (unsigned Member : G.Members) {
+    Granule = std::gcd(Granule, bytesOf(References[Member]));
+    Offsets.push_back(References[Member].Address.Value);
+    G.IsBounded &= !References[Member].Modelled.IsIndirect;
+  }
+  auto DomainOf = [&](unsigned Access) -> const Set & {
+    return References[G.Members[Access]].Domain;
+  };
+  std::optional<Shape> S = findShape(Offsets, Granule, Names);
+  if (!S)
+    return X.refuse(first(G).At, ReasonKind::UnboundedAccess,
+                    "the subscripts of '" + A.Name + "' fit no array shape");
+  if (G.IsWritten) {
+    settleRowEnds(*S, Names, [&](const Polynomial &Subscript, unsigned Access) {
+      const Set &Domain = DomainOf(Access);
+      return Guard.isEmpty(Domain &
+                           take(isl_pw_aff_nonneg_set,
+                                Names.toIsl(Subscript, dimensionCount(Domain))));
+    });
+    splitConstantStrides(*S, Names, [&](const Polynomial &P, unsigned Access) {
+      return Guard.extentOfLinear(P, DomainOf(Access));
+    });
+  }
+
+  int64_t Unit = S->Strides.back().constant();
+  std::vector<Extent> Extents(S->Strides.size());
+  for (const auto &[Access, Subscripts] : enumerate(S->Subscripts)) {
+    Reference &R = References[G.Members[Access]];
+    R.Modelled.Width = bytesOf(R) / Unit;
+    for (const auto &[D, Subscript] : enumerate(Subscripts)) {
+      R.Modelled.Subscripts.push_back(
+          Names.toIsl(Subscript, dimensionCount(R.Domain)));
+      Extent Range = Guard.extentOfLinear(Subscript, R.Domain);
+      if (D + 1 == Subscripts.size())
+        Range.Max = Range.Max + (R.Modelled.Width - 1);
+      if (Access == 0)
+        Extents[D] = Range;
+      Extents[D].include(Range);
+    }
+  }
+  G.Bytes = {{0, Unit - 1}, Extents.front().Exists};
+  for (const auto &[Stride, Range] : zip(S->Strides, Extents)) {
+    if (!Guard.assumeStride(Stride, first(G).At))
+      return false;
+    A.Strides.push_back(Names.toExpr(Stride));
+    G.Bytes.Min = G.Bytes.Min + Range.Min * A.Strides.back();
+    G.Bytes.Max = G.Bytes.Max + Range.Max * A.Strides.back();
+  }
+  return !G.IsWritten || separateDimensions(G, S->Strides, Extents);
+}
+
+bool Memory::makeArray(Group &G) {
+  Value *Base = first(G).Address.Base;
+  Array A;
+  A.Name = sourceName(Base, "array" + std::to_string(X.Model.Arrays.size()));
+  if ((first(G).Address.RowLoad && !shapeRows(G, A)) || !shapeElements(G, A))
+    return false;
+  bool IsUniform = all_of(G.Members, [&](unsigned Member) {
+    const Reference &R = References[Member];
+    return R.Type == first(G).Type && R.Modelled.Width == 1;
+  });
+  if (A.K == Array::Kind::Memory && G.IsBounded && IsUniform && isPrivate(Base)) {
+    A.K = Array::Kind::Temporary;
+    A.Type = X.typeOf(first(G).Type);
+    A.Strides.clear();
+  } else if (!Values.invariants().representative(Base) ||
+             (HasLifetimeMarkers && isa<AllocaInst>(getUnderlyingObject(Base)))) {
+    return X.refuse(first(G).At, ReasonKind::UnknownBase,
+                    "'" + A.Name + "' is allocated anew inside the nest");
+  } else {
+    A.Base = X.inputOf(Base);
+  }
+  G.Array = X.Model.Arrays.size();
+  X.Model.Arrays.push_back(std::move(A));
+  for (unsigned Member : G.Members)
+    References[Member].Modelled.Array = G.Array;
+  return true;
+}
+
+bool Memory::finish() {
+  std::vector<Group> Groups = groupByBase();
+  if (Groups.size() > MaxArrays)
+    return X.refuse(nullptr, ReasonKind::LimitExceeded,
+                    "it has more than " + std::to_string(MaxArrays) + " arrays");
+  for (BasicBlock *Block : X.R.Blocks) {
+    for (Instruction &I : *Block) {
+      if (roleOf(I, X.TLI) != Role::Allocation)
+        continue;
+      // The fast version drops both calls, so both must be its own.
+      Value *Buffer = I.getType()->isVoidTy() ? I.getOperand(0) : &I;
+      if (!X.R.defines(Buffer) || !isPrivate(Buffer))
+        return X.refuse(&I, ReasonKind::OpaqueCall,
+                        "it allocates or frees memory that outlives it");
+    }
+  }
+  if (!all_of(Groups, [&](Group &G) { return makeArray(G); }))
+    return false;
+  erase_if(Groups, [&](const Group &G) {
+    return X.Model.Arrays[G.Array].K == Array::Kind::Temporary;
+  });
+  return separateArrays(Groups) && separateRows(Groups);
+}
+
+} // namespace polly

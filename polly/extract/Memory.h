@@ -1,0 +1,92 @@
+//===- Memory.h - The arrays of a region ------------------------*- C++ -*-===//
+
+#ifndef POLLY_EXTRACT_MEMORY_H
+#define POLLY_EXTRACT_MEMORY_H
+
+#include "polly/extract/Assumptions.h"
+#include "polly/extract/Evaluator.h"
+#include "llvm/IR/Metadata.h"
+
+namespace polly {
+
+/// A load or store of the region, with its address as a polynomial.
+struct Reference {
+  llvm::Instruction *At = nullptr;
+  /// If data decides the address, only its Base is known.
+  Symbolic Address;
+  llvm::Type *Type = nullptr;
+  /// The iterations in which it may run.
+  isl::Set Domain;
+  /// All but Array and Subscripts are set from the start.
+  Access Modelled;
+  /// Whether a statement makes it. Other loads serve only bounds and addresses.
+  bool IsUsed = false;
+};
+
+/// Collects references, then gives each base a shape and adds the checks under
+/// which different subscripts, and different arrays, are different bytes.
+class Memory {
+public:
+  Memory(Extraction &X, Symbols &Names, Evaluator &Values, Assumptions &Guard);
+
+  unsigned add(Reference R);
+  Reference &reference(unsigned Number) { return References[Number]; }
+  unsigned size() const { return References.size(); }
+
+  /// Notes that the guard reads the bytes \p Range, through \p Load.
+  void addGuardRead(llvm::LoadInst *Load, ExprRange Range);
+  /// Checks that no write so far hits what the guard has read so far.
+  bool protectGuardReads();
+
+  bool finish();
+
+private:
+  struct Group {
+    std::vector<unsigned> Members;
+    unsigned Array = NoIndex;
+    bool IsWritten = false;
+    /// From the base, or from each row pointer; and the table's subscript.
+    Extent Bytes, Rows;
+    /// Whether Bytes is known.
+    bool IsBounded = true;
+  };
+  struct GuardRead {
+    llvm::LoadInst *Load;
+    ExprRange Range;
+    /// References before this one have been checked against it.
+    unsigned Checked = 0;
+  };
+
+  const Reference &first(const Group &G) const {
+    return References[G.Members.front()];
+  }
+  int64_t bytesOf(const Reference &R) const;
+  bool mayAlias(const Reference &A, llvm::Value *Pointer,
+                const llvm::Instruction *Other) const;
+  bool mayAlias(const Group &A, const Group &B) const;
+  bool isPrivate(llvm::Value *Base) const;
+
+  std::vector<Group> groupByBase();
+  bool shapeRows(Group &G, Array &A);
+  bool shapeElements(Group &G, Array &A);
+  bool separateDimensions(const Group &G, llvm::ArrayRef<Polynomial> Strides,
+                          llvm::ArrayRef<Extent> Extents);
+  bool makeArray(Group &G);
+  ExprRange addressesOf(const Group &G);
+  bool separateArrays(const std::vector<Group> &Groups);
+  bool separateRows(const std::vector<Group> &Groups);
+
+  Extraction &X;
+  Symbols &Names;
+  Evaluator &Values;
+  Assumptions &Guard;
+  std::vector<Reference> References;
+  std::vector<GuardRead> GuardReads;
+  /// Alias scopes that are declared inside say nothing across iterations.
+  bool DeclaresScopes = false;
+  bool HasLifetimeMarkers = false;
+};
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,37 @@
+//===- PrivateCopy.h - A function's canonical twin --------------*- C++ -*-===//
+
+#ifndef POLLY_EXTRACT_PRIVATECOPY_H
+#define POLLY_EXTRACT_PRIVATECOPY_H
+
+#include "polly/extract/Extract.h"
+#include "llvm/IR/PassManager.h"
+
+namespace polly {
+
+/// A copy of a function in the form that extraction reads best. Unless it is
+/// committed, it leaves no trace in the module.
+class PrivateCopy {
+public:
+  PrivateCopy(llvm::Function &Original, llvm::FunctionAnalysisManager &FAM);
+  PrivateCopy(const PrivateCopy &) = delete;
+  PrivateCopy &operator=(const PrivateCopy &) = delete;
+  ~PrivateCopy();
+
+  llvm::Function &function() const { return *Copy; }
+  /// Valid until the next call of invalidate().
+  FunctionFacts facts() const;
+  void invalidate();
+
+  /// Gives the original the copy's body. The caller invalidates its analyses.
+  void commit();
+
+private:
+  llvm::Function &Original;
+  llvm::FunctionAnalysisManager &FAM;
+  llvm::Function *Copy;
+  bool IsCommitted = false;
+};
+
+} // namespace polly
+
+#endif

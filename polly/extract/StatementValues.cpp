@@ -1,0 +1,357 @@
+// The operations that give a segment the values it needs.
+
+#include "polly/extract/Statements.h"
+
+#include "polly/extract/Screen.h"
+#include "polly/extract/Shape.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/VectorUtils.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/SaveAndRestore.h"
+#include "llvm/IR/Operator.h"
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+
+using Kind = Operation::Kind;
+
+/// Keeps the stack small.
+constexpr unsigned MaxExpressionDepth = 160;
+
+static Effort effortOf(const Instruction &I) {
+  if (const auto *Call = dyn_cast<CallInst>(&I)) {
+    switch (Call->getIntrinsicID()) {
+    case Intrinsic::sqrt:
+      return Effort::FloatDivide;
+    case Intrinsic::fma:
+    case Intrinsic::fmuladd:
+    case Intrinsic::minnum:
+    case Intrinsic::maxnum:
+    case Intrinsic::minimum:
+    case Intrinsic::maximum:
+    case Intrinsic::floor:
+    case Intrinsic::ceil:
+    case Intrinsic::trunc:
+    case Intrinsic::rint:
+    case Intrinsic::nearbyint:
+    case Intrinsic::roundeven:
+      return Effort::FloatArithmetic;
+    case Intrinsic::fabs:
+    case Intrinsic::copysign:
+      return Effort::Simple;
+    default:
+      return isTriviallyVectorizable(Call->getIntrinsicID()) &&
+                     I.getType()->isIntegerTy() &&
+                     Call->getArgOperand(0)->getType() == I.getType()
+                 ? Effort::Simple
+                 : Effort::Call;
+    }
+  }
+  if (I.isIntDivRem()) {
+    const auto *Divisor = dyn_cast<ConstantInt>(I.getOperand(1));
+    return Divisor && Divisor->getSExtValue() > 0 ? Effort::Multiply
+                                                  : Effort::IntegerDivide;
+  }
+  switch (I.getOpcode()) {
+  case Instruction::FNeg:
+  case Instruction::Freeze:
+  case Instruction::BitCast:
+  case Instruction::SExt:
+  case Instruction::ZExt:
+    return Effort::Free;
+  case Instruction::Mul:
+    return Effort::Multiply;
+  case Instruction::FDiv:
+    return Effort::FloatDivide;
+  case Instruction::FRem:
+    return Effort::Call;
+  default:
+    return I.getType()->isFloatingPointTy() ? Effort::FloatArithmetic
+                                            : Effort::Simple;
+  }
+}
+
+static bool isReorderable(const Instruction &I) {
+  if (isa<FPMathOperator>(I))
+    return I.hasAllowReassoc() && I.getOpcode() != Instruction::FDiv;
+  return I.isAssociative() || I.getOpcode() == Instruction::Sub ||
+         isa<MinMaxIntrinsic>(I);
+}
+
+static Set lifted(const Set &Iterations, unsigned Depth) {
+  return take(isl_set_add_dims, Iterations, isl_dim_set,
+              Depth - dimensionCount(Iterations));
+}
+
+unsigned StatementBuilder::add(Segment &S, Kind K, Type *T,
+                               std::vector<unsigned> Operands, unsigned Source) {
+  Operation &Op = S.Graph.Operations.emplace_back();
+  Op.K = K;
+  Op.Type = T ? X.typeOf(T) : BooleanType;
+  Op.Operands = std::move(Operands);
+  Op.Source = Source;
+  return S.Graph.Operations.size() - 1;
+}
+
+unsigned StatementBuilder::test(Segment &S, const Set &Holds) {
+  unsigned Number = add(S, Kind::Test, nullptr, {});
+  S.Graph.Operations[Number].Condition = lifted(Holds, S.Graph.Loops.size());
+  return Number;
+}
+
+/// NoIndex stands for true.
+unsigned StatementBuilder::logic(Segment &S, Kind K, unsigned A, unsigned B) {
+  if (A == NoIndex || B == NoIndex)
+    return K == Kind::Or ? NoIndex : std::min(A, B);
+  return add(S, K, nullptr, {A, B});
+}
+
+unsigned StatementBuilder::predicateOf(Segment &S, BasicBlock *From,
+                                       BasicBlock *To) {
+  const BlockFacts &Facts = *Flow.factsOf(From);
+  if (!Facts.BranchesOnData)
+    return logic(S, Kind::And, Facts.IsCertain ? NoIndex : predicateOf(S, From),
+                 test(S, Flow.arrivals(From, To)));
+  auto *Branch = cast<BranchInst>(From->getTerminator());
+  unsigned Taken = valueOf(S, Branch->getCondition());
+  if (Branch->getSuccessor(0) != To)
+    Taken = add(S, Kind::Not, nullptr, {Taken});
+  return logic(S, Kind::And, predicateOf(S, From), Taken);
+}
+
+unsigned StatementBuilder::predicateOf(Segment &S, BasicBlock *Block) {
+  if (auto Found = S.Known.find(Block); Found != S.Known.end())
+    return Found->second;
+  const BlockFacts &Facts = *Flow.factsOf(Block);
+  std::optional<unsigned> Runs;
+  if (Facts.IsCertain) {
+    bool IsImplied = Facts.Domain.get() == S.Graph.Domain.get() ||
+                     X.DT.dominates(Block, S.Anchor);
+    Runs = IsImplied ? NoIndex : test(S, Facts.Domain);
+  } else if (Facts.Twin) {
+    Runs = predicateOf(S, Facts.Twin);
+  } else {
+    for (BasicBlock *From : predecessors(Block)) {
+      if (!Flow.isLive(From, Block))
+        continue;
+      unsigned Arrives = predicateOf(S, From, Block);
+      Runs = Runs ? logic(S, Kind::Or, *Runs, Arrives) : Arrives;
+    }
+  }
+  unsigned Number = Runs ? *Runs : test(S, emptyOf(Facts.Domain));
+  return S.Known[Block] = Number;
+}
+
+unsigned StatementBuilder::access(Segment &S, unsigned Number,
+                                  BasicBlock *Block,
+                                  std::vector<unsigned> Operands,
+                                  unsigned Position) {
+  unsigned Runs = predicateOf(S, Block);
+  Reference &R = Arrays.reference(Number);
+  R.IsUsed = true;
+  Access A = R.Modelled;
+  unsigned Depth = S.Graph.Loops.size();
+  if (A.Where) {
+    Runs = logic(S, Kind::And, Runs, test(S, A.Where));
+    A.Where = lifted(A.Where, Depth);
+  }
+  if (Runs != NoIndex)
+    A.Where = A.Where ? A.Where & lifted(R.Domain, Depth) : lifted(R.Domain, Depth);
+  unsigned Op = add(S, A.IsWrite ? Kind::Store : Kind::Load, R.Type,
+                    std::move(Operands), S.Graph.Accesses.size());
+  S.Graph.Operations[Op].Predicate = Runs;
+  S.Graph.Accesses.push_back(std::move(A));
+  S.References.push_back(Number);
+  S.Ordered.emplace_back(Position, Op);
+  return Op;
+}
+
+unsigned StatementBuilder::scalarAccess(Segment &S, unsigned Array,
+                                        std::optional<unsigned> Stored,
+                                        unsigned Position) {
+  Access A;
+  A.Array = Array;
+  A.IsWrite = Stored.has_value();
+  for (unsigned D = 0; D < X.Model.Arrays[Array].Loops.size(); ++D)
+    A.Subscripts.push_back(dimensionOn(X.universe(S.Graph.Loops.size()), D));
+  unsigned Op = add(S, Stored ? Kind::Store : Kind::Load,
+                    X.IR.Types[X.Model.Arrays[Array].Type],
+                    Stored ? std::vector{*Stored} : std::vector<unsigned>(),
+                    S.Graph.Accesses.size());
+  S.Graph.Accesses.push_back(std::move(A));
+  S.References.push_back(NoIndex);
+  S.Ordered.emplace_back(Position, Op);
+  return Op;
+}
+
+bool StatementBuilder::isInduction(Instruction &I, const Loop *Scope) {
+  std::optional<Symbolic> Value = Values.evaluate(&I, Scope);
+  return Value && !Value->RowLoad && !Value->OddBase &&
+         (!Value->Base || Values.invariants().representative(Value->Base)) &&
+         Flow.canMeet(Value->Needs) && findShape(Value->Value, 1, Names);
+}
+
+std::optional<unsigned> StatementBuilder::index(Segment &S, Instruction &I) {
+  std::optional<Symbolic> Value = Values.evaluate(&I, S.Scope);
+  if (!Value || !isInduction(I, S.Scope) || !Flow.meet(Value->Needs))
+    return std::nullopt;
+  std::optional<Shape> Terms = findShape(Value->Value, 1, Names);
+  if (!Terms || !Value->Base != !I.getType()->isPointerTy())
+    return std::nullopt;
+  std::vector<unsigned> Base;
+  if (Value->Base)
+    Base.push_back(add(S, Kind::Input, I.getType(), {}, X.inputOf(Value->Base)));
+  unsigned Number = add(S, Kind::Index, I.getType(), std::move(Base));
+  for (const auto &[Scale, Term] : zip(Terms->Strides, Terms->Subscripts[0]))
+    S.Graph.Operations[Number].Terms.push_back(
+        {Names.toExpr(Scale), Names.toIsl(Term, S.Graph.Loops.size())});
+  return Number;
+}
+
+bool StatementBuilder::isEverWritten(const Value *Base) {
+  for (unsigned Number = 0; Number < Arrays.size(); ++Number)
+    if (Arrays.reference(Number).Modelled.IsWrite &&
+        Arrays.reference(Number).Address.Base == Base)
+      return true;
+  return false;
+}
+
+bool StatementBuilder::canRepeat(Value *V, const Segment &S,
+                                 unsigned &Allowance) {
+  if (!X.R.defines(V))
+    return true;
+  auto *I = cast<Instruction>(V);
+  const Loop *Own = X.scopeOf(I);
+  if (Allowance == 0 || !encloses(Own, S.Scope))
+    return false;
+  if (isa<PHINode>(I))
+    return Own && Own->getHeader() == I->getParent() && isInduction(*I, Own);
+  --Allowance;
+  if (isa<LoadInst>(I))
+    return all_of(Flow.References[I], [&](unsigned Number) {
+      const Reference &R = Arrays.reference(Number);
+      return !R.Modelled.IsUncertain && !isEverWritten(R.Address.Base);
+    });
+  return roleOf(*I, X.TLI) == Role::Pure && !isa<FreezeInst>(I) &&
+         effortOf(*I) <= Effort::FloatArithmetic &&
+         all_of(I->operands(),
+                [&](Value *Operand) { return canRepeat(Operand, S, Allowance); });
+}
+
+unsigned StatementBuilder::load(Segment &S, LoadInst &Load) {
+  std::vector<unsigned> Loads;
+  for (unsigned Number : Flow.References[&Load]) {
+    std::vector<unsigned> Address;
+    if (Arrays.reference(Number).Modelled.IsIndirect)
+      Address.push_back(valueOf(S, Load.getPointerOperand()));
+    Loads.push_back(access(S, Number, Load.getParent(), std::move(Address),
+                           PositionOf[&Load]));
+  }
+  if (Loads.size() == 1)
+    return Loads.front();
+  unsigned IsOdd = test(S, Arrays.reference(Flow.References[&Load][0]).Modelled.Where);
+  return add(S, Kind::Select, Load.getType(), {IsOdd, Loads[0], Loads[1]});
+}
+
+unsigned StatementBuilder::merge(Segment &S, PHINode &Phi) {
+  std::optional<unsigned> Merged;
+  for (BasicBlock *From : Phi.blocks()) {
+    if (!Flow.isLive(From, Phi.getParent()))
+      continue;
+    unsigned Value = valueOf(S, Phi.getIncomingValueForBlock(From));
+    unsigned Arrives = Merged ? predicateOf(S, From, Phi.getParent()) : NoIndex;
+    Merged = Merged && Arrives != NoIndex
+                 ? add(S, Kind::Select, Phi.getType(), {Arrives, Value, *Merged})
+                 : Value;
+  }
+  return Merged ? *Merged : valueOf(S, Constant::getNullValue(Phi.getType()));
+}
+
+unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
+  if (auto *Load = dyn_cast<LoadInst>(&I))
+    return load(S, *Load);
+  if (auto *Phi = dyn_cast<PHINode>(&I))
+    return merge(S, *Phi);
+  Role Part = roleOf(I, X.TLI);
+  if (Part == Role::Allocation)
+    X.refuse(&I, ReasonKind::UnknownBase, "it allocates a buffer inside the nest");
+  auto *Call = dyn_cast<CallInst>(&I);
+  std::vector<unsigned> Operands;
+  for (Value *Operand : Call ? Call->args() : I.operands())
+    Operands.push_back(valueOf(S, Operand));
+  if (isa<SelectInst>(I) && !isa<FPMathOperator>(I))
+    return add(S, Kind::Select, I.getType(), std::move(Operands));
+
+  Effort Cost = effortOf(I);
+  unsigned Runs =
+      Cost >= Effort::IntegerDivide ? predicateOf(S, I.getParent()) : NoIndex;
+  unsigned Number = add(S, Kind::Compute, I.getType(), std::move(Operands),
+                        X.IR.Computations.size());
+  X.IR.Computations.push_back(&I);
+  Operation &Op = S.Graph.Operations[Number];
+  Op.Name = Call ? Call->getCalledFunction()->getName().str() : I.getOpcodeName();
+  Op.Cost = Cost;
+  Op.Predicate = Runs;
+  Op.IsReorderable = isReorderable(I);
+  Op.SetsErrno = Part == Role::SetsErrno;
+  if (Op.SetsErrno)
+    S.Ordered.emplace_back(PositionOf[&I], Number);
+  return Number;
+}
+
+unsigned StatementBuilder::locate(Segment &S, Instruction &I) {
+  const Loop *Own = X.scopeOf(&I);
+  auto *Phi = dyn_cast<PHINode>(&I);
+  bool IsCarried = Phi && Own && Own->getHeader() == I.getParent();
+  auto Read = [&](unsigned Array) { return scalarAccess(S, Array, {}, 0); };
+  if (IsCarried)
+    if (std::optional<unsigned> Counted = index(S, I))
+      return *Counted;
+  if (encloses(Own, S.Scope)) {
+    constexpr unsigned MostRepeated = 8;
+    unsigned Allowance = MostRepeated;
+    if (IsCarried)
+      return Read(cellOf(*Phi));
+    return SegmentOf[&I] == &S || canRepeat(&I, S, Allowance)
+               ? compute(S, I)
+               : Read(temporaryOf(I, Own));
+  }
+
+  // The value is used after this loop.
+  const Loop *Left = Own;
+  while (!encloses(X.parentOf(Left), S.Scope))
+    Left = X.parentOf(Left);
+  if (regularExiting(*Left, X.LI) != Left->getLoopLatch())
+    return Read(IsCarried && Own == Left ? cellOf(*Phi)
+                                         : temporaryOf(I, X.parentOf(Left)));
+  for (PHINode &Carrier : Left->getHeader()->phis())
+    if (Carrier.getIncomingValueForBlock(Left->getLoopLatch()) == &I) {
+      std::optional<unsigned> Counted =
+          isInduction(Carrier, Left) ? index(S, I) : std::nullopt;
+      return Counted ? *Counted : Read(cellOf(Carrier));
+    }
+  return Read(temporaryOf(I, X.parentOf(Left)));
+}
+
+unsigned StatementBuilder::valueOf(Segment &S, Value *V) {
+  if (auto Found = S.Known.find(V); Found != S.Known.end())
+    return Found->second;
+  SaveAndRestore Deeper(Nesting, Nesting + 1);
+  if (Nesting > MaxExpressionDepth)
+    X.refuse(dyn_cast<Instruction>(V), ReasonKind::LimitExceeded,
+             "an expression is more than " + std::to_string(MaxExpressionDepth) +
+                 " operations deep");
+  unsigned Number = 0;
+  if (!X.R.defines(V))
+    Number = add(S, Kind::Input, V->getType(), {}, X.inputOf(V));
+  else if (X.failed() || !Flow.factsOf(cast<Instruction>(V)->getParent()))
+    Number = valueOf(S, Constant::getNullValue(V->getType()));
+  else
+    Number = locate(S, *cast<Instruction>(V));
+  return S.Known[V] = Number;
+}
+
+} // namespace polly

@@ -1,0 +1,69 @@
+//===- Symbols.h - The variables of the polynomials -------------*- C++ -*-===//
+
+#ifndef POLLY_EXTRACT_SYMBOLS_H
+#define POLLY_EXTRACT_SYMBOLS_H
+
+#include "polly/extract/Extraction.h"
+#include "polly/extract/Polynomial.h"
+
+namespace polly {
+
+/// Bounds that hold whenever the guard passes.
+struct Interval {
+  double Min, Max;
+};
+
+/// A symbol is a parameter, a loop counter, or a piecewise quasi-affine
+/// function of those.
+class Symbols {
+public:
+  explicit Symbols(Extraction &X) : X(X) {}
+
+  /// The parameter for the invariant integer or boolean \p V.
+  Polynomial integer(llvm::Value *V);
+  /// The address in the invariant pointer \p V. It is not bounded, so it is no
+  /// symbol.
+  Expr address(llvm::Value *V);
+  /// The parameter with the given definition. Its stage is at least \p Stage.
+  Polynomial derived(const Expr &Definition, unsigned Stage = 0);
+  Polynomial parameter(Parameter P);
+  unsigned counter(unsigned Depth, Interval Bounds);
+  /// \p Value is defined on points of \p Depth dimensions.
+  Polynomial function(isl::PwAff Value, unsigned Depth, Interval Bounds);
+
+  Interval &boundsOf(unsigned Symbol) { return Table[Symbol].Bounds; }
+  Interval boundsOf(const Polynomial &P) const;
+  /// The number of the parameter, or NoIndex.
+  unsigned parameterOf(unsigned Symbol) const { return Table[Symbol].Parameter; }
+  /// How many outer loops the value may change with.
+  unsigned depthOf(const Monomial &Product) const;
+  unsigned depthOf(const Polynomial &P) const;
+  bool isInvariant(const Polynomial &P) const { return depthOf(P) == 0; }
+
+  /// \p P with a parameter for each product of parameters; nothing if it is
+  /// still not of degree one.
+  std::optional<Polynomial> linearize(const Polynomial &P);
+  /// \p P is of degree one.
+  isl::PwAff toIsl(const Polynomial &P, unsigned Depth) const;
+  /// \p P is invariant.
+  Expr toExpr(const Polynomial &P) const;
+
+private:
+  struct Symbol {
+    unsigned Parameter = NoIndex;
+    unsigned Depth = 0;
+    /// Null for parameters and counters.
+    isl::PwAff Function;
+    Interval Bounds;
+  };
+  Polynomial add(Symbol S);
+
+  Extraction &X;
+  std::vector<Symbol> Table;
+  llvm::DenseMap<llvm::Value *, Polynomial> Integers;
+  llvm::DenseMap<llvm::Value *, unsigned> Addresses;
+};
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,267 @@
+// The iterations of the blocks.
+
+#include "polly/extract/Walk.h"
+
+#include "polly/extract/Screen.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace polly::isl;
+
+namespace polly {
+
+constexpr unsigned MaxDepth = 10;
+constexpr int MaxDomainDisjuncts = 8;
+
+const BlockFacts *Walk::factsOf(const BasicBlock *Block) const {
+  auto Found = Blocks.find(Block);
+  return Found == Blocks.end() ? nullptr : &Found->second;
+}
+
+SmallVector<BasicBlock *, 2>
+Walk::regularSuccessors(const BasicBlock *Block) const {
+  const Loop *Scope = X.scopeOf(Block);
+  SmallVector<BasicBlock *, 2> Next;
+  for (const BasicBlock *Successor : successors(Block))
+    if (X.R.contains(Successor) &&
+        (encloses(Scope, X.scopeOf(Successor)) ||
+         regularExiting(*Scope, X.LI) == Block))
+      Next.push_back(const_cast<BasicBlock *>(Successor));
+  return Next;
+}
+
+Set Walk::arrivals(const BasicBlock *From, const BasicBlock *To) const {
+  const BlockFacts *Source = factsOf(From);
+  if (!Source || !is_contained(regularSuccessors(From), To))
+    return {};
+  const Loop *Scope = X.scopeOf(From);
+  if (Scope && regularExiting(*Scope, X.LI) == From)
+    return Scope->contains(To) ? Continuing.lookup(Scope)
+                               : factsOf(Scope->getLoopPreheader())->Domain;
+  if (!Source->Taken)
+    return Source->Domain;
+  return From->getTerminator()->getSuccessor(0) == To
+             ? Source->Domain & Source->Taken
+             : Source->Domain - Source->Taken;
+}
+
+bool Walk::isLive(const BasicBlock *From, const BasicBlock *To) const {
+  Set Arriving = arrivals(From, To);
+  return Arriving && !Guard.isEmpty(Arriving);
+}
+
+bool Walk::alwaysReaches(const BasicBlock *From, const BasicBlock *To) const {
+  const Loop *Scope = X.scopeOf(To);
+  SmallPtrSet<const BasicBlock *, 16> Seen{From, To};
+  SmallVector<const BasicBlock *> Pending{From};
+  while (!Pending.empty()) {
+    const BasicBlock *Block = Pending.pop_back_val();
+    if (Block == X.R.Blocks.back())
+      return false;
+    for (const BasicBlock *Next : regularSuccessors(Block)) {
+      if (Scope && (!Scope->contains(Next) || Next == Scope->getHeader()))
+        return false;
+      if (Seen.insert(Next).second)
+        Pending.push_back(Next);
+    }
+  }
+  return true;
+}
+
+bool Walk::enterBlock(BasicBlock *Block) {
+  if (Block == X.R.Blocks.front()) {
+    Blocks[Block].Domain = X.universe(0);
+    return true;
+  }
+  BasicBlock *Dominator = X.DT.getNode(Block)->getIDom()->getBlock();
+  while (X.depthOf(X.scopeOf(Dominator)) > X.depthOf(X.scopeOf(Block)))
+    Dominator = X.scopeOf(Dominator)->getLoopPreheader();
+  const BlockFacts *Above = factsOf(Dominator);
+  if (!Above)
+    return true;
+  BlockFacts Facts;
+  if (alwaysReaches(Dominator, Block)) {
+    Facts.Domain = Above->Domain;
+    Facts.IsCertain = Above->IsCertain;
+    Facts.Twin = Dominator;
+  } else {
+    for (BasicBlock *From : predecessors(Block)) {
+      Set Arriving = arrivals(From, Block);
+      if (!Arriving || Guard.isEmpty(Arriving))
+        continue;
+      Facts.Domain = Facts.Domain ? coalesce(Facts.Domain | Arriving) : Arriving;
+      Facts.IsCertain &= factsOf(From)->IsCertain && !factsOf(From)->BranchesOnData;
+    }
+    if (!Facts.Domain)
+      return true;
+    if (keep(isl_set_n_basic_set, Facts.Domain) > 1)
+      Facts.Domain = coalesce(restrictParameters(Facts.Domain, X.Model.Context));
+    if (keep(isl_set_n_basic_set, Facts.Domain) > MaxDomainDisjuncts)
+      return X.refuse(&Block->front(), ReasonKind::LimitExceeded,
+                      "its conditions split the iterations into more than " +
+                          std::to_string(MaxDomainDisjuncts) + " cases");
+  }
+  Blocks[Block] = std::move(Facts);
+  return true;
+}
+
+bool Walk::assumeLoopRuns(const Loop *L, const LoopBound &Bound,
+                          const Set &Body) {
+  // Only that a size is large enough: nests whose sizes are not have no work.
+  Set Needed = parametersOf(restrictParameters(Body, X.Model.Context));
+  if (provenEmpty(Needed) || provenSubset(X.Model.Context, Needed))
+    return true;
+  SmallVector<unsigned> Sizes;
+  for (const Polynomial &Limit : Bound.Limits)
+    for (const auto &[Product, Coefficient] : Limit.terms())
+      if (Coefficient > 0 && Product.size() == 1 &&
+          Names.parameterOf(Product[0]) != NoIndex)
+        Sizes.push_back(Names.parameterOf(Product[0]));
+  Set Everything = X.universe(0);
+  Needed = restrictParameters(Everything, Needed);
+  return all_of(Sizes, [&](unsigned Size) {
+    constexpr int64_t Small = 32;
+    PwAff Value = variableOn(Everything, Size);
+    std::optional<int64_t> Least = constantMinimum(Needed, Value);
+    return !Least || *Least > Small ||
+           Guard.assume(
+               parametersOf(atLeast(Value, constantOn(Everything, *Least))),
+               Check::Kind::Size, L->getHeader()->getTerminator());
+  });
+}
+
+bool Walk::enterLoop(const Loop *L) {
+  const BlockFacts *Entry = factsOf(L->getLoopPreheader());
+  if (!Entry || Guard.isEmpty(Entry->Domain))
+    return true;
+  BasicBlock *Exiting = regularExiting(*L, X.LI);
+  Instruction *Test = (Exiting ? Exiting : L->getHeader())->getTerminator();
+  unsigned Depth = X.depthOf(L);
+  if (Depth > MaxDepth)
+    return X.refuse(Test, ReasonKind::LimitExceeded,
+                    "it is more than " + std::to_string(MaxDepth) + " loops deep");
+  if (!Entry->IsCertain)
+    return X.refuse(Test, ReasonKind::DataDependentLoop,
+                    "data decides whether an inner loop runs");
+  std::optional<LoopBound> Bound = Values.boundOf(L);
+  if (!Bound)
+    return X.refuse(Test, ReasonKind::NonAffineBound,
+                    "the end of a loop is no affine function of the counters "
+                    "and of values that the nest leaves unchanged");
+
+  const LoopCounter &Counter = Values.counterOf(L);
+  Polynomial Now = Polynomial::term({Counter.Symbol});
+  auto NonNegative = [&](const Polynomial &P) {
+    return take(isl_pw_aff_nonneg_set, Names.toIsl(P, Depth));
+  };
+  Set Started = take(isl_set_add_dims, Entry->Domain, isl_dim_set, 1) &
+                NonNegative(Now - Counter.First);
+  Set Body = Started, Reached = Started;
+  for (const Polynomial &Limit : Bound->Limits) {
+    Body = Body & NonNegative(Limit);
+    Reached = Reached & NonNegative(Limit.substitute(Counter.Symbol, Now - 1));
+  }
+  Body = coalesce(Body);
+  Set Header = coalesce(Reached | (Started & NonNegative(Counter.First - Now)));
+  Blocks[L->getHeader()].Domain = Header;
+  Continuing[L] = Body;
+  bool TestsLast = Exiting == L->getLoopLatch();
+  if (!meet(Bound->Needs) ||
+      !assumeLoopRuns(L, *Bound, TestsLast ? Reached : Body))
+    return false;
+
+  auto Simplest = [&](const Set &Domain) {
+    return keep(isl_set_n_basic_set, Domain) == 1
+               ? Domain
+               : coalesce(restrictParameters(Domain, X.Model.Context));
+  };
+  Blocks[L->getHeader()].Domain = Simplest(Header);
+  Continuing[L] = Simplest(Body);
+  if (!TestsLast)
+    --X.Model.Loops[Counter.Number].MaxTripCount;
+  return keep(isl_set_n_basic_set, Continuing[L]) <= MaxDomainDisjuncts ||
+         X.refuse(Test, ReasonKind::LimitExceeded,
+                  "the bounds of a loop have more than " +
+                      std::to_string(MaxDomainDisjuncts) + " cases");
+}
+
+/// Whether \p Test says that strides are those of contiguous arrays, as a front
+/// end asks when it makes a version of a nest for that case.
+static bool testsForUnitStride(Value *Test) {
+  Value *A = nullptr, *B = nullptr;
+  const APInt *Bytes = nullptr;
+  if (match(Test, m_LogicalAnd(m_Value(A), m_Value(B))))
+    return testsForUnitStride(A) && testsForUnitStride(B);
+  return match(Test, m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(), m_APInt(Bytes))) &&
+         Bytes->isPowerOf2() && Bytes->ule(16) && Bytes->getBitWidth() == 64;
+}
+
+bool Walk::visitBranch(BranchInst &Branch) {
+  BasicBlock *Block = Branch.getParent();
+  const Loop *Scope = X.scopeOf(Block);
+  if (Branch.isUnconditional() || Branch.getSuccessor(0) == Branch.getSuccessor(1) ||
+      (Scope && regularExiting(*Scope, X.LI) == Block))
+    return true;
+  SmallVector<BasicBlock *, 2> Next = regularSuccessors(Block);
+  if (Next.size() < 2) {
+    if (Scope)
+      X.Model.Loops[Values.counterOf(Scope).Number].HasSideExit = true;
+    return !Next.empty() && ruleOutExit(Branch, Branch.getCondition(),
+                                        Next.front() == Branch.getSuccessor(0));
+  }
+
+  BlockFacts &Facts = Blocks[Block];
+  std::optional<Condition> If = Values.condition(Branch.getCondition(), Scope);
+  auto LeadsToLoop = [&](BasicBlock *Side) {
+    return Side->getSinglePredecessor() &&
+           any_of(X.R.Blocks, [&](BasicBlock *Other) {
+             return X.LI.isLoopHeader(Other) && X.DT.dominates(Side, Other);
+           });
+  };
+  bool IsInvariant = Values.invariants().representative(Branch.getCondition());
+  // A flag that only picks between values is cheaper as data than as a case.
+  if (If && IsInvariant && none_of(Next, LeadsToLoop) &&
+      !isa<CmpInst>(Branch.getCondition()))
+    If.reset();
+  if (!If || !canMeet(If->Needs)) {
+    Facts.BranchesOnData = true;
+    return true;
+  }
+  Facts.Taken = If->Holds;
+  return meet(If->Needs) &&
+         (!IsInvariant || !all_of(Next, LeadsToLoop) ||
+          !testsForUnitStride(Branch.getCondition()) ||
+          Guard.isEmpty(Facts.Domain & If->Holds) ||
+          Guard.assume(parametersOf(If->Holds), Check::Kind::Shape, &Branch));
+}
+
+bool Walk::run() {
+  for (BasicBlock *Block : X.R.Blocks) {
+    const Loop *Scope = X.scopeOf(Block);
+    if (!(Scope && Scope->getHeader() == Block ? enterLoop(Scope)
+                                               : enterBlock(Block)) ||
+        X.failed())
+      return false;
+    if (!factsOf(Block))
+      continue;
+    if ((X.Failure = screenBlock(*Block, X.TLI)))
+      return false;
+    for (Instruction &I : *Block) {
+      auto *Call = dyn_cast<MemIntrinsic>(&I);
+      if ((isa<LoadInst, StoreInst>(I) && !visitAccess(I)) ||
+          (Call && !visitSweep(*Call)))
+        return false;
+    }
+    if (!visitBranch(*cast<BranchInst>(Block->getTerminator())))
+      return X.refuse(Block->getTerminator(), ReasonKind::IrregularControlFlow,
+                      "a branch leaves it both ways");
+  }
+  return factsOf(X.R.Blocks.back()) ||
+         X.refuse(nullptr, ReasonKind::IrregularControlFlow, "it never ends");
+}
+
+} // namespace polly

@@ -1,0 +1,190 @@
+// Turning obligations and side exits into checks.
+
+#include "polly/extract/Walk.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+using namespace polly::isl;
+
+namespace polly {
+
+/// The parameters for which \p Block runs in the first iteration of each loop
+/// around it. Only then has every check of what comes before it been made.
+Set Walk::firstIterations(const BasicBlock *Block) {
+  const Loop *Scope = X.scopeOf(Block);
+  if (Scope && Scope->getHeader() == Block)
+    return firstIterations(Scope->getLoopPreheader());
+  const BlockFacts *Facts = factsOf(Block);
+  if (!Facts || !Facts->IsCertain)
+    return parametersOf(emptyOf(X.universe(0)));
+  Set First = Facts->Domain;
+  for (const Loop *L = Scope; L; L = X.parentOf(L)) {
+    const LoopCounter &Counter = Values.counterOf(L);
+    First = First & take(isl_pw_aff_zero_set,
+                         Names.toIsl(Polynomial::term({Counter.Symbol}) - Counter.First,
+                                     X.depthOf(Scope)));
+  }
+  return parametersOf(First);
+}
+
+bool Walk::canMeet(const Obligations &Needs) {
+  Invariants &Fixed = Values.invariants();
+  return all_of(Needs, [&](unsigned Number) {
+    const Obligation &O = Values.obligation(Number);
+    return O.K != Obligation::Kind::Hoist || Fixed.isHarmless(*O.At) ||
+           Hoisted.contains(Fixed.representative(O.At)) ||
+           !provenEmpty(firstIterations(O.At->getParent()) & X.Model.Context);
+  });
+}
+
+bool Walk::meetHoist(Instruction &I) {
+  Invariants &Fixed = Values.invariants();
+  if (!Hoisted.insert(Fixed.representative(&I)).second)
+    return true;
+  if (!Fixed.isHarmless(I)) {
+    Set Runs = firstIterations(I.getParent());
+    if (provenEmpty(Runs & X.Model.Context))
+      return X.refuse(&I, ReasonKind::NonAffineBound,
+                      "a bound or a pointer is computed only in some iterations, "
+                      "and may fault if computed earlier");
+    // What it is computed from must not be stale by the time that it runs.
+    if (!Guard.assume(Runs, Check::Kind::Size, &I) || !Arrays.protectGuardReads())
+      return false;
+  }
+  if (auto *Load = dyn_cast<LoadInst>(&I)) {
+    Expr Address = Names.address(Fixed.representative(Load->getPointerOperand()));
+    auto Bytes = static_cast<int64_t>(X.DL.getTypeStoreSize(Load->getType()));
+    Arrays.addGuardRead(Load, {Address, Address + (Bytes - 1)});
+  }
+  return true;
+}
+
+/// Iterations that include all in which \p At runs, or null.
+Set Walk::domainAround(const Instruction *At, unsigned Depth) const {
+  const BasicBlock *Block = At ? At->getParent() : nullptr;
+  while (X.R.contains(Block) &&
+         (!factsOf(Block) || !encloses(X.scopeOf(Block), X.scopeOf(At))))
+    Block = X.DT.getNode(Block)->getIDom()->getBlock();
+  Set Domain = X.R.contains(Block) ? factsOf(Block)->Domain : X.universe(0);
+  return dimensionCount(Domain) >= Depth ? Domain : Set();
+}
+
+bool Walk::meet(const Obligations &Needs) {
+  // The iterations of a range may depend on the parameters, so those go first.
+  for (unsigned Number : Needs) {
+    const Obligation &O = Values.obligation(Number);
+    if (O.K == Obligation::Kind::Range || !Met.insert(Number).second)
+      continue;
+    if ((O.K == Obligation::Kind::Hoist && !meetHoist(*O.At)) ||
+        (O.K == Obligation::Kind::Fact &&
+         !Guard.require(O.Holds, Check::Kind::Size, O.At)))
+      return false;
+    if (O.Unlocks != NoIndex) {
+      unsigned &Stage = X.Model.Parameters[O.Unlocks].Stage;
+      Stage = std::min<unsigned>(
+          Stage, O.K == Obligation::Kind::EarlyUse ? 0 : X.Model.Guard.size());
+    }
+  }
+  for (unsigned Number : Needs) {
+    const Obligation &O = Values.obligation(Number);
+    if (!Met.insert(Number).second)
+      continue;
+    Set Domain = domainAround(O.At, Names.depthOf(O.Value));
+    if (!Domain)
+      return X.refuse(O.At, ReasonKind::NonAffineBound,
+                      "an inner loop moves a counter by a varying amount");
+    if (!Guard.assumeWithin(O.Value, O.Min, O.Max, Domain, Check::Kind::Overflow,
+                            O.At))
+      return false;
+  }
+  return true;
+}
+
+/// Rules out an exit on `index >= length[row]` by the shortest of the rows.
+/// Nothing if the test is of another form.
+std::optional<bool> Walk::ruleOutByTable(BranchInst &Branch, Value *Test,
+                                         bool Stays) {
+  auto *Compare = dyn_cast<ICmpInst>(Test);
+  if (!Compare || Compare->isEquality())
+    return std::nullopt;
+  CmpInst::Predicate Predicate =
+      Stays ? Compare->getPredicate() : Compare->getInversePredicate();
+  bool IsLess = ICmpInst::isLT(Predicate) || ICmpInst::isLE(Predicate);
+  auto *Length = dyn_cast<LoadInst>(Compare->getOperand(IsLess ? 1 : 0));
+  if (!Length || !X.R.defines(Length) || !Length->getType()->isIntegerTy() ||
+      !Values.invariants().looksUnchanged(*Length))
+    return std::nullopt;
+  const Loop *Scope = X.scopeOf(&Branch);
+  const BlockFacts &Facts = Blocks[Branch.getParent()];
+  std::optional<Symbolic> Entry = Values.evaluate(Length->getPointerOperand(), Scope);
+  std::optional<Symbolic> Index =
+      Values.evaluate(Compare->getOperand(IsLess ? 0 : 1), Scope);
+  if (!Entry || !Index || Index->Base || Entry->RowLoad || Entry->OddBase ||
+      Entry->Value.degree() != 1 || Names.isInvariant(Entry->Value) ||
+      !Facts.IsCertain || !Values.invariants().representative(Entry->Base))
+    return std::nullopt;
+
+  unsigned Bits = Length->getType()->getIntegerBitWidth();
+  Index = Values.asUnsigned(Values.asSigned(*Index, Bits, &Branch), Bits, &Branch);
+  if (!meet(Index->Needs) || !meet(Entry->Needs) || !Arrays.protectGuardReads())
+    return false;
+  Extent Entries = Guard.extentOfLinear(Entry->Value, Facts.Domain);
+  if (!Guard.require(Entries.Exists, Check::Kind::Size, &Branch))
+    return false;
+  Parameter Shortest;
+  Shortest.K = Parameter::Kind::TableMinimum;
+  Shortest.Name = "shortest " + sourceName(Length, "row");
+  Shortest.Input = X.inputOf(Entry->Base);
+  Shortest.Type = X.typeOf(Length->getType());
+  Shortest.Stride = Entry->Value
+                        .filter([&](const Monomial &M, int64_t) {
+                          return Names.depthOf(M) > 0;
+                        })
+                        .content();
+  Shortest.Definition = Entries.Min;
+  Shortest.Count = floorDiv(Entries.Max - Entries.Min, Shortest.Stride) + 1;
+  Shortest.Stage = X.Model.Guard.size();
+  Expr Table = Names.address(Entry->Base);
+  Arrays.addGuardRead(Length, {Table + Entries.Min, Table + Entries.Max + (Bits - 1) / 8});
+  Polynomial Room = Names.parameter(std::move(Shortest)) - Index->Value -
+                    (CmpInst::isStrictPredicate(Predicate) ? 1 : 0);
+  return Guard.assumeWithin(Room, 0, std::nullopt, Facts.Domain,
+                            Check::Kind::SideExit, &Branch);
+}
+
+bool Walk::ruleOutExit(BranchInst &Branch, Value *Test, bool Stays) {
+  Value *A = nullptr, *B = nullptr;
+  if (Stays ? match(Test, m_LogicalAnd(m_Value(A), m_Value(B)))
+            : match(Test, m_LogicalOr(m_Value(A), m_Value(B))))
+    return ruleOutExit(Branch, A, Stays) && ruleOutExit(Branch, B, Stays);
+
+  const Set &Domain = Blocks[Branch.getParent()].Domain;
+  std::vector<Comparison> Comparisons;
+  Obligations Needs;
+  if (Values.conjuncts(Test, Stays, &Branch, Comparisons, Needs) &&
+      all_of(Comparisons, [](const Comparison &C) {
+        return C.K == Comparison::Kind::NonNegative;
+      }))
+    return meet(Needs) && all_of(Comparisons, [&](const Comparison &C) {
+             // A length bounds nothing in the model, so isl need not see it.
+             std::optional<Extent> Room = Guard.extentOf(C.Difference, Domain, &Branch);
+             return Room ? Guard.require(!Room->Exists || atLeast(Room->Min, 0),
+                                         Check::Kind::SideExit, &Branch)
+                         : X.refuse(&Branch, ReasonKind::DataDependentExit,
+                                    "it may leave early, on a product of counters");
+           });
+  if (std::optional<Condition> If = Values.condition(Test, X.scopeOf(&Branch)))
+    return meet(If->Needs) &&
+           Guard.assumeEmpty(Stays ? Domain - If->Holds : Domain & If->Holds,
+                             Check::Kind::SideExit, &Branch);
+  if (std::optional<bool> Done = ruleOutByTable(Branch, Test, Stays))
+    return *Done;
+  return X.refuse(&Branch, ReasonKind::DataDependentExit,
+                  "data decides whether it leaves a loop early");
+}
+
+} // namespace polly

@@ -1,0 +1,85 @@
+#include "polly/lower/Bounds.h"
+
+#include "polly/model/IslExpr.h"
+
+using namespace polly::isl;
+
+namespace polly {
+
+static std::vector<Expr> facesOf(const BasicSet &Polyhedron) {
+  std::vector<Expr> Faces;
+  for (const Constraint &C : constraintsOf(Polyhedron)) {
+    Faces.push_back(toExpr(keep(isl_constraint_get_aff, C)));
+    if (keep(isl_constraint_is_equality, C) == isl_bool_true)
+      Faces.push_back(Faces.back() * -1);
+  }
+  return Faces;
+}
+
+std::vector<Expr> facesOf(const Set &Values, const Set &Known) {
+  std::vector<BasicSet> Parts =
+      disjunctsOf(take(isl_set_gist, take(isl_set_remove_divs, Values), Known));
+  return Parts.empty() ? std::vector<Expr>{-1} : facesOf(Parts.front());
+}
+
+static VariableBounds boundsOf(const BasicSet &Polyhedron, unsigned Variable) {
+  VariableBounds Bounds;
+  for (const Expr &Face : facesOf(Polyhedron)) {
+    int64_t Slope = Face.slope(Variable).value_or(0).value();
+    Expr Rest = Face.substitute(Variable, 0);
+    if (Slope > 0) {
+      Expr Bound = floorDiv(Rest * -1 + (Slope - 1), Slope);
+      Bounds.Min = Bounds.Min ? maximum(*Bounds.Min, Bound) : Bound;
+    } else if (Slope < 0) {
+      Expr Bound = floorDiv(Rest, -Slope);
+      Bounds.Max = Bounds.Max ? minimum(*Bounds.Max, Bound) : Bound;
+    }
+  }
+  return Bounds;
+}
+
+/// The constraints of \p Values that involve \p Variable, or those that do not.
+static Set constraintsOn(const Set &Values, unsigned Variable, bool Involving) {
+  if (!Values)
+    return {};
+  int Position = keep(isl_set_find_dim_by_id, Values, isl_dim_param,
+                      variableId(isl_set_get_ctx(Values.get()), Variable));
+  if (Position < 0)
+    return Involving ? universeOf(Values) : Values;
+  return take(Involving ? isl_set_drop_constraints_not_involving_dims
+                        : isl_set_drop_constraints_involving_dims,
+              Values, isl_dim_param, Position, 1);
+}
+
+VariableBounds boundsOf(const Set &Values, unsigned Variable, const Set &Known) {
+  Set Exact = coalesce(take(isl_set_gist, coalesce(Values), Known));
+  Set Convex = coalesce(take(isl_set_remove_divs, Exact));
+  std::vector<BasicSet> Parts = disjunctsOf(Convex);
+  if (Parts.empty())
+    return {1, 0, Exact, Exact};
+  Set Guard = keep(isl_set_n_basic_set, Exact) == 1
+                  ? constraintsOn(take(isl_set_compute_divs, Exact), Variable, false)
+                  : universeOf(Exact);
+  BasicSet Hull = Parts.size() == 1 ? Parts.front() : take(isl_set_unshifted_simple_hull, Convex);
+  VariableBounds Bounds = boundsOf(Hull, Variable);
+  Bounds.Guard = Guard;
+  Bounds.Enforced = constraintsOn(take(isl_set_from_basic_set, Hull), Variable, true);
+
+  // Where no bound holds for all parts, the widest of their own will do.
+  for (auto [Side, Widest] : {std::pair(&VariableBounds::Min, &minimum),
+                              std::pair(&VariableBounds::Max, &maximum)}) {
+    if (Bounds.*Side)
+      continue;
+    for (const BasicSet &Part : Parts) {
+      std::optional<Expr> Own = boundsOf(Part, Variable).*Side;
+      if (!Own) {
+        (Bounds.*Side).reset();
+        break;
+      }
+      Bounds.*Side = Bounds.*Side ? Widest(*(Bounds.*Side), *Own) : *Own;
+    }
+  }
+  return Bounds;
+}
+
+} // namespace polly

@@ -1,0 +1,30 @@
+//===- Bounds.h - The range of one variable in a set ------------*- C++ -*-===//
+
+#ifndef POLLY_LOWER_BOUNDS_H
+#define POLLY_LOWER_BOUNDS_H
+
+#include "polly/model/Expr.h"
+#include "polly/support/Isl.h"
+
+namespace polly {
+
+struct VariableBounds {
+  /// Either is missing if the set does not have such a bound.
+  std::optional<Expr> Min, Max;
+  /// What must hold of the other variables for the set to have an element.
+  isl::Set Guard;
+  /// What holds within the bounds.
+  isl::Set Enforced;
+};
+
+/// Bounds that cover \p Values, a set of parameters, given \p Known.
+VariableBounds boundsOf(const isl::Set &Values, unsigned Variable,
+                        const isl::Set &Known);
+
+/// The constraints of the polyhedron \p Values that \p Known does not imply, as
+/// expressions that are at least 0.
+std::vector<Expr> facesOf(const isl::Set &Values, const isl::Set &Known);
+
+} // namespace polly
+
+#endif

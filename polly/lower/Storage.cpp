@@ -1,0 +1,182 @@
+#include "polly/lower/Storage.h"
+
+#include "polly/model/IslExpr.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/bit.h"
+#include <numeric>
+#include "llvm/ADT/ArrayRef.h"
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+namespace {
+
+constexpr int64_t LargestStackBuffer = 2048, MostStackBytes = 8192;
+
+/// A leaf that accesses the temporary, and the loops around it.
+struct User {
+  const ScheduleNode *Leaf;
+  std::vector<const ScheduleNode *> Loops;
+};
+
+void findUsers(const Scop &S, const ScheduleNode &Node,
+               std::vector<const ScheduleNode *> Loops,
+               std::map<unsigned, std::vector<User>> &Users) {
+  if (Node.K == ScheduleNode::Kind::Loop)
+    Loops.push_back(&Node);
+  for (const ScheduleNode &Child : Node.Children)
+    findUsers(S, Child, Loops, Users);
+  if (!Node.isLeaf())
+    return;
+  for (const Access &A : S.Statements[Node.Statement].Accesses)
+    if (S.Arrays[A.Array].K == Array::Kind::Temporary &&
+        (Users[A.Array].empty() || Users[A.Array].back().Leaf != &Node))
+      Users[A.Array].push_back({&Node, Loops});
+}
+
+class Arranger {
+public:
+  Arranger(const Scop &S, const Plan &P, unsigned Array, ArrayRef<User> Users)
+      : S(S), P(P), Array(Array), Users(Users) {
+    for (const User &U : Users)
+      for (const Access &A : S.Statements[U.Leaf->Statement].Accesses)
+        if (A.Array == Array)
+          Accesses.emplace_back(&U, &A);
+    Extents.resize(Accesses.front().second->Subscripts.size());
+    Result.Dimensions.resize(Extents.size());
+  }
+
+  Layout run() {
+    for (unsigned Level = 0; contract(Level); ++Level)
+      ;
+    for (auto [D, Extent] : enumerate(Extents))
+      if (!Extent)
+        cover(D);
+
+    std::vector<unsigned> Order(Extents.size());
+    std::iota(Order.begin(), Order.end(), 0);
+    sort(Order, [&](unsigned A, unsigned B) { return std::pair(rankOf(A), A) > std::pair(rankOf(B), B); });
+    Result.Storage.Type = S.Arrays[Array].Type;
+    Expr Bytes = S.Types[Result.Storage.Type].Bytes;
+    for (unsigned D : Order) {
+      Result.Dimensions[D].Stride = Bytes;
+      Bytes = Bytes * Extents[D].value_or(1);
+    }
+    Result.Storage.Bytes = Bytes;
+    return Result;
+  }
+
+private:
+  /// The loop's position as a function of the element, if it is one.
+  PwAff positionOfElement(const ScheduleNode &Loop) const {
+    unsigned Depth = S.Arrays[Array].Loops.size();
+    PwAff Common;
+    for (const User &U : Users) {
+      PwAff Position = Loop.Position.at(U.Leaf->Statement);
+      if (dimensionsOf(Position) >> Depth)
+        return {};
+      Position = take(isl_pw_aff_drop_dims, Position, isl_dim_in, Depth,
+                      keep(isl_pw_aff_dim, Position, isl_dim_in) - Depth);
+      if (Common && keep(isl_pw_aff_is_equal, Common, Position) != isl_bool_true)
+        return {};
+      Common = Position;
+    }
+    return Common;
+  }
+
+  /// Shrinks the dimension that the loop at \p Level selects. Returns whether
+  /// each element lives within one iteration of that loop.
+  bool contract(unsigned Level) {
+    const std::vector<const ScheduleNode *> &First = Users.front().Loops;
+    if (!all_of(Users, [&](const User &U) {
+          return Level < U.Loops.size() && U.Loops[Level] == First[Level];
+        }))
+      return false;
+    const ScheduleNode &Loop = *First[Level];
+    PwAff Position = positionOfElement(Loop);
+    if (!Position)
+      return false;
+    unsigned D = countr_zero(dimensionsOf(Position));
+    std::vector<std::pair<Set, Aff>> Shift;
+    if (has_single_bit(dimensionsOf(Position)))
+      Shift = piecesOf(Position - dimensionOn(take(isl_pw_aff_domain, Position), D));
+    if (Shift.size() != 1 || keep(isl_aff_is_cst, Shift[0].second) != isl_bool_true)
+      // Iterations that overlap in time must differ in some index.
+      return Loop.width() == 1 && !Loop.IsParallel;
+
+    Layout::Dimension &Shrunk = Result.Dimensions[D];
+    Shrunk.UsesSubscript = Loop.Step > 1;
+    if (Loop.Step > 1)
+      Shrunk.Origin = Expr::variable(Loop.Variable) - toExpr(Shift[0].second);
+    else
+      Shrunk.Origin = Loop.width() > 1 ? Expr::variable(slotOf(P, Loop)) : 0;
+    Extents[D] = Loop.Step * Loop.width();
+    Result.Owner = &Loop;
+    Result.Storage.IsPerThread |= Loop.IsParallel;
+    return true;
+  }
+
+  /// Makes room for all values of subscript \p D.
+  void cover(unsigned D) {
+    Set Values;
+    for (auto [U, A] : Accesses) {
+      Set Own = take(isl_set_apply, S.Statements[U->Leaf->Statement].Domain,
+                     take(isl_map_from_pw_aff, A->Subscripts[D]));
+      Values = Values ? coalesce(Values | Own) : Own;
+    }
+    ExprRange Range = rangeOf(dimensionOn(Values, 0), Values, S.Context);
+    Result.Dimensions[D].Origin = Range.Min;
+    Extents[D] = maximum(Range.count(), 1);
+  }
+
+  /// Higher for the dimensions that the busiest user walks fastest.
+  unsigned rankOf(unsigned D) const {
+    auto [U, A] = *max_element(Accesses, [&](const auto &X, const auto &Y) {
+      return S.Statements[X.first->Leaf->Statement].Loops.size() <
+             S.Statements[Y.first->Leaf->Statement].Loops.size();
+    });
+    constexpr unsigned InKernel = 100, InVectors = 200;
+    DimensionSet Used = dimensionsOf(A->Subscripts[D]);
+    unsigned Rank = 0;
+    for (auto [Level, Loop] : enumerate(U->Loops))
+      if (dimensionsOf(Loop->Position.at(U->Leaf->Statement)) & Used)
+        Rank = std::max<unsigned>(Rank, Loop->Lanes > 1 ? InVectors : Level + 1);
+    if (U->Leaf->K == ScheduleNode::Kind::Kernel)
+      for (auto [Place, Dimension] :
+           enumerate(concat<const unsigned>(U->Leaf->Blocks.Rows, U->Leaf->Blocks.Columns)))
+        if (only(Dimension) & Used)
+          Rank = InKernel + Place;
+    return Rank;
+  }
+
+  const Scop &S;
+  const Plan &P;
+  unsigned Array;
+  ArrayRef<User> Users;
+  std::vector<std::pair<const User *, const Access *>> Accesses;
+  std::vector<std::optional<Expr>> Extents;
+  Layout Result;
+};
+
+} // namespace
+
+std::map<unsigned, Layout> layOutTemporaries(const Scop &S, const Plan &P) {
+  std::map<unsigned, std::vector<User>> Users;
+  findUsers(S, P.Root, {}, Users);
+  std::map<unsigned, Layout> Layouts;
+  int64_t StackBytes = 0;
+  for (const auto &[Array, Own] : Users) {
+    Layout &L = Layouts[Array] = Arranger(S, P, Array, Own).run();
+    const Expr &Bytes = L.Storage.Bytes;
+    L.Storage.IsOnStack = Bytes.isConstant() && Bytes.value() <= LargestStackBuffer &&
+                          StackBytes + Bytes.value() <= MostStackBytes;
+    if (L.Storage.IsOnStack)
+      StackBytes += Bytes.value();
+    else if (auto Found = P.Homes.find(Array); Found != P.Homes.end())
+      L.LivesIn = &Found->second;
+  }
+  return Layouts;
+}
+
+} // namespace polly

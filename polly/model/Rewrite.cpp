@@ -1,0 +1,371 @@
+#include "polly/model/Rewrite.h"
+
+#include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+namespace {
+
+using Kind = Operation::Kind;
+
+/// Adds to \p Live everything that its operations need.
+void addOperands(const Statement &S, BitVector &Live) {
+  for (unsigned I = S.Operations.size(); I-- > 0;) {
+    if (!Live[I])
+      continue;
+    for (unsigned Operand : S.Operations[I].Operands)
+      Live.set(Operand);
+    if (S.Operations[I].Predicate != NoIndex)
+      Live.set(S.Operations[I].Predicate);
+  }
+}
+
+bool hasEffect(const Operation &Op) {
+  return Op.K == Kind::Store || Op.SetsErrno;
+}
+
+Statement keepOnly(const Statement &S, const BitVector &Live) {
+  Statement Kept{S.Loops, S.Domain, {}, {}};
+  std::vector<unsigned> Renamed(S.Operations.size(), NoIndex);
+  for (unsigned I : Live.set_bits()) {
+    Operation Op = S.Operations[I];
+    for (unsigned &Operand : Op.Operands)
+      Operand = Renamed[Operand];
+    if (Op.Predicate != NoIndex)
+      Op.Predicate = Renamed[Op.Predicate];
+    if (Op.isAccess()) {
+      Kept.Accesses.push_back(S.Accesses[Op.Source]);
+      Op.Source = Kept.Accesses.size() - 1;
+    }
+    Renamed[I] = Kept.Operations.size();
+    Kept.Operations.push_back(std::move(Op));
+  }
+  return Kept;
+}
+
+/// Simplifies operations in place, in order. One that turns out equal to an
+/// earlier one is replaced by it in its users.
+class Specializer {
+public:
+  Specializer(const Statement &Original, const Set &Domain, const Set &Context)
+      : S(Original), Known(restrictParameters(Domain, Context)),
+        Dead(Original.Operations.size()) {
+    S.Domain = Domain;
+  }
+
+  Statement run() {
+    for (Access &A : S.Accesses)
+      simplify(A);
+    std::vector<unsigned> Replacement;
+    for (unsigned I = 0; I < S.Operations.size(); ++I) {
+      Operation &Op = S.Operations[I];
+      for (unsigned &Operand : Op.Operands)
+        Operand = Replacement[Operand];
+      if (Op.Predicate != NoIndex)
+        Op.Predicate = Replacement[Op.Predicate];
+      Replacement.push_back(simplify(I));
+    }
+    BitVector Live(S.Operations.size());
+    for (unsigned I = 0; I < S.Operations.size(); ++I)
+      Live[I] = hasEffect(S.Operations[I]) && !Dead[I];
+    addOperands(S, Live);
+    return keepOnly(S, Live);
+  }
+
+private:
+  void simplify(PwAff &F, const Set &Where) {
+    if (keep(isl_pw_aff_isa_aff, F) == isl_bool_true &&
+        keep(isl_aff_involves_locals, take(isl_pw_aff_as_aff, F)) == isl_bool_false)
+      return;
+    // A function is undefined on an empty set, and must stay total.
+    if (!provenEmpty(Where))
+      F = take(isl_pw_aff_gist, take(isl_pw_aff_coalesce, F), Where);
+  }
+
+  void simplify(Access &A) {
+    if (A.Where && provenSubset(Known, A.Where))
+      A.Where = {};
+    for (PwAff &Subscript : A.Subscripts)
+      simplify(Subscript, A.Where ? Known & A.Where : Known);
+  }
+
+  std::optional<bool> truthOf(unsigned I) const {
+    const Operation &Op = S.Operations[I];
+    if (Op.K != Kind::Test)
+      return std::nullopt;
+    if (plainlyUniverse(Op.Condition))
+      return true;
+    if (keep(isl_set_plain_is_empty, Op.Condition) == isl_bool_true)
+      return false;
+    return std::nullopt;
+  }
+
+  unsigned becomeTest(unsigned I, const Set &Condition) {
+    Operation Test;
+    Test.K = Kind::Test;
+    Test.Type = BooleanType;
+    if (provenSubset(Known, Condition))
+      Test.Condition = universeOf(Known);
+    else if (provenEmpty(Known & Condition))
+      Test.Condition = emptyOf(Known);
+    else
+      Test.Condition = take(isl_set_gist, coalesce(Condition), Known);
+    S.Operations[I] = std::move(Test);
+    return I;
+  }
+
+  unsigned simplifyLogic(unsigned I) {
+    const Operation &Op = S.Operations[I];
+    const Operation &First = S.Operations[Op.Operands.front()];
+    const Operation &Last = S.Operations[Op.Operands.back()];
+    if (First.K == Kind::Test && Last.K == Kind::Test)
+      return becomeTest(I, Op.K == Kind::Not ? Known - First.Condition
+                           : Op.K == Kind::And
+                               ? First.Condition & Last.Condition
+                               : First.Condition | Last.Condition);
+    if (Op.K != Kind::Not)
+      for (unsigned Side : {0, 1})
+        if (std::optional<bool> Truth = truthOf(Op.Operands[Side]))
+          return Op.Operands[*Truth == (Op.K == Kind::Or) ? Side : 1 - Side];
+    return I;
+  }
+
+  /// The closest access before operation \p I to the same element, unless the
+  /// array is written in between.
+  unsigned previousAccess(unsigned I) const {
+    const Access &A = S.Accesses[S.Operations[I].Source];
+    for (unsigned J = I; J-- > 0;) {
+      const Operation &Earlier = S.Operations[J];
+      if (!Earlier.isAccess() || Dead[J] ||
+          S.Accesses[Earlier.Source].Array != A.Array)
+        continue;
+      if (Earlier.Predicate == NoIndex &&
+          Earlier.Type == S.Operations[I].Type &&
+          sameElement(S.Accesses[Earlier.Source], A))
+        return J;
+      if (Earlier.K == Kind::Store)
+        break;
+    }
+    return NoIndex;
+  }
+
+  /// The value that the element holds after access \p I.
+  unsigned valueAfter(unsigned I) const {
+    const Operation &Op = S.Operations[I];
+    return Op.K == Kind::Load ? I : Op.Operands.front();
+  }
+
+  bool isReadBetween(unsigned From, unsigned To) const {
+    unsigned Array = S.Accesses[S.Operations[To].Source].Array;
+    for (unsigned J = From + 1; J < To; ++J)
+      if (S.Operations[J].K == Kind::Load && !Dead[J] &&
+          S.Accesses[S.Operations[J].Source].Array == Array)
+        return true;
+    return false;
+  }
+
+  unsigned simplifyAccess(unsigned I) {
+    const Operation &Op = S.Operations[I];
+    unsigned Previous = previousAccess(I);
+    if (Previous == NoIndex)
+      return I;
+    if (Op.K == Kind::Load) {
+      Dead.set(I);
+      return valueAfter(Previous);
+    }
+    if (valueAfter(Previous) == Op.Operands.front())
+      Dead.set(I);
+    else if (S.Operations[Previous].K == Kind::Store &&
+             Op.Predicate == NoIndex && !isReadBetween(Previous, I))
+      Dead.set(Previous);
+    return I;
+  }
+
+  unsigned simplify(unsigned I) {
+    Operation &Op = S.Operations[I];
+    if (Op.Predicate != NoIndex) {
+      std::optional<bool> Runs = truthOf(Op.Predicate);
+      if (Runs == true)
+        Op.Predicate = NoIndex;
+      if (Runs == false)
+        Dead.set(I);
+    }
+    switch (Op.K) {
+    case Kind::Index:
+      for (Operation::Term &Term : Op.Terms)
+        simplify(Term.Value, Known);
+      return I;
+    case Kind::Test:
+      return becomeTest(I, Op.Condition);
+    case Kind::Select:
+      if (std::optional<bool> Truth = truthOf(Op.Operands[0]))
+        return Op.Operands[*Truth ? 1 : 2];
+      return Op.Operands[1] == Op.Operands[2] ? Op.Operands[1] : I;
+    case Kind::And:
+    case Kind::Or:
+    case Kind::Not:
+      return simplifyLogic(I);
+    case Kind::Load:
+    case Kind::Store:
+      return Dead[I] ? I : simplifyAccess(I);
+    default:
+      return I;
+    }
+  }
+
+  Statement S;
+  Set Known;
+  BitVector Dead;
+};
+
+/// The instances in which operation \p I has an effect, if tests alone tell.
+Set effectiveInstances(const Statement &S, unsigned I) {
+  const Operation &Op = S.Operations[I];
+  if (Op.Predicate != NoIndex && S.Operations[Op.Predicate].K == Kind::Test)
+    return S.Operations[Op.Predicate].Condition;
+  if (Op.K != Kind::Store || S.Operations[Op.Operands[0]].K != Kind::Select)
+    return {};
+  const Operation &Choice = S.Operations[Op.Operands[0]];
+  const Operation &Test = S.Operations[Choice.Operands[0]];
+  if (Test.K != Kind::Test)
+    return {};
+  for (unsigned Side : {1, 2}) {
+    const Operation &Old = S.Operations[Choice.Operands[Side]];
+    if (Old.K == Kind::Load && Old.Predicate == NoIndex &&
+        sameElement(S.Accesses[Old.Source], S.Accesses[Op.Source]))
+      return Side == 2 ? Test.Condition : S.Domain - Test.Condition;
+  }
+  return {};
+}
+
+Statement narrowDomain(Statement S, const Set &Context) {
+  if (count_if(S.Operations, hasEffect) != 1)
+    return S;
+  unsigned Effect = find_if(S.Operations, hasEffect) - S.Operations.begin();
+  Set Effective = effectiveInstances(S, Effect);
+  if (!Effective)
+    return S;
+  Set Domain = coalesce(S.Domain & Effective);
+  return isPolyhedron(Domain) ? specialize(S, Domain, Context) : S;
+}
+
+/// Whether running all of \p First before all of \p Second changes anything, or
+/// repeats work.
+bool mustShareStatement(const Statement &S, const BitVector &First,
+                        const BitVector &Second, const BitVector &Costly) {
+  BitVector Shared = First;
+  Shared &= Second;
+  if (Shared.anyCommon(Costly))
+    return true;
+  for (unsigned I : First.set_bits()) {
+    if (!S.Operations[I].isAccess())
+      continue;
+    const Access &A = S.Accesses[S.Operations[I].Source];
+    for (unsigned J : Second.set_bits()) {
+      if (J >= I || !S.Operations[J].isAccess())
+        continue;
+      const Access &B = S.Accesses[S.Operations[J].Source];
+      if (A.Array == B.Array && (A.IsWrite || B.IsWrite))
+        return true;
+    }
+  }
+  return false;
+}
+
+/// The computations that depend on memory or have an effect.
+BitVector costlyOperations(const Statement &S) {
+  BitVector OnData(S.Operations.size()), Costly(S.Operations.size());
+  for (const auto &[I, Op] : enumerate(S.Operations)) {
+    OnData[I] = Op.K == Kind::Load || hasEffect(Op) ||
+                any_of(Op.Operands, [&](unsigned J) { return OnData[J]; });
+    Costly[I] = OnData[I] && Op.K == Kind::Compute && Op.Cost != Effort::Free;
+  }
+  return Costly;
+}
+
+} // namespace
+
+Statement specialize(const Statement &S, const Set &Domain,
+                     const Set &Context) {
+  return Specializer(S, Domain, Context).run();
+}
+
+std::vector<Statement> splitStatement(const Statement &S, const Set &Context) {
+  std::vector<BitVector> Parts;
+  BitVector Costly = costlyOperations(S);
+  for (const auto &[I, Op] : enumerate(S.Operations)) {
+    if (!hasEffect(Op))
+      continue;
+    BitVector Part(S.Operations.size());
+    Part.set(I);
+    addOperands(S, Part);
+    // Joining an earlier part joins all that lie between, which keeps order.
+    for (unsigned Earlier = Parts.size(); Earlier-- > 0;) {
+      if (!mustShareStatement(S, Parts[Earlier], Part, Costly))
+        continue;
+      for (; Parts.size() > Earlier; Parts.pop_back())
+        Part |= Parts.back();
+    }
+    Parts.push_back(std::move(Part));
+  }
+  std::vector<Statement> Statements;
+  for (const BitVector &Part : Parts)
+    Statements.push_back(narrowDomain(keepOnly(S, Part), Context));
+  return Statements;
+}
+
+std::vector<Set> interiorConditions(const Statement &S, const Set &Context) {
+  constexpr int64_t ThickestBorder = 16;
+  std::vector<Set> Cases, Found;
+  for (const Operation &Op : S.Operations)
+    if (Op.K == Kind::Test)
+      Cases.push_back(Op.Condition);
+  for (const Access &A : S.Accesses)
+    for (const PwAff &Subscript : A.Subscripts)
+      if (keep(isl_pw_aff_n_piece, Subscript) > 1)
+        for (const auto &[Where, Value] : piecesOf(Subscript))
+          Cases.push_back(Where);
+
+  Set Known = restrictParameters(S.Domain, Context);
+  auto Consider = [&](const PwAff &Slack) {
+    Set Inside = take(isl_pw_aff_nonneg_set, Slack);
+    if (any_of(Found, [&](const Set &Other) {
+          return keep(isl_set_plain_is_equal, Other, Inside) == isl_bool_true;
+        }))
+      return;
+    std::optional<int64_t> Least = constantMinimum(Known, Slack);
+    if (!Least || *Least >= 0 || *Least < -ThickestBorder)
+      return;
+    std::optional<int64_t> Most = constantMaximum(Known, Slack);
+    if (!Most || *Most > -4 * *Least)
+      Found.push_back(Inside);
+  };
+  for (const Set &Case : Cases) {
+    for (const BasicSet &Part : disjunctsOf(take(isl_set_remove_divs, Case))) {
+      for (const Constraint &C : constraintsOf(Part)) {
+        PwAff Value = take(isl_pw_aff_from_aff, keep(isl_constraint_get_aff, C));
+        bool IsEquality = keep(isl_constraint_is_equality, C) == isl_bool_true;
+        Consider(IsEquality ? Value + -1 : Value);
+        Consider(Value * -1 + -1);
+      }
+    }
+  }
+  return Found;
+}
+
+unsigned accumulatorOf(const Statement &S) {
+  auto IsStore = [](const Operation &Op) { return Op.K == Kind::Store; };
+  if (count_if(S.Operations, hasEffect) != 1 || none_of(S.Operations, IsStore))
+    return NoIndex;
+  const Operation &Store = *find_if(S.Operations, IsStore);
+  for (const auto &[Number, Op] : enumerate(S.Operations))
+    if (Op.K == Kind::Load && Op.Predicate == NoIndex && Op.Type == Store.Type &&
+        sameElement(S.Accesses[Op.Source], S.Accesses[Store.Source]))
+      return Number;
+  return NoIndex;
+}
+
+} // namespace polly

@@ -1,0 +1,31 @@
+//===- Rewrite.h - Equivalent forms of a statement --------------*- C++ -*-===//
+
+#ifndef POLLY_MODEL_REWRITE_H
+#define POLLY_MODEL_REWRITE_H
+
+#include "polly/model/Scop.h"
+
+namespace polly {
+
+/// The statement for just the instances \p Domain, without the tests that this
+/// decides, repeated loads and dead operations. \p Context bounds parameters.
+Statement specialize(const Statement &S, const isl::Set &Domain,
+                     const isl::Set &Context);
+
+/// Splits \p S into the smallest statements that, run one after another, do the
+/// same without computing anything twice. Tests that decide whether a part has
+/// an effect move into its domain.
+std::vector<Statement> splitStatement(const Statement &S,
+                                      const isl::Set &Context);
+
+/// Conditions on the instances of \p S that leave out only a thin border, and
+/// that each decide a test or a case of a subscript.
+std::vector<isl::Set> interiorConditions(const Statement &S,
+                                         const isl::Set &Context);
+
+/// The load that a statement with one store updates, or NoIndex.
+unsigned accumulatorOf(const Statement &S);
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,116 @@
+//===- Schedule.h - An order for the statement instances --------*- C++ -*-===//
+
+#ifndef POLLY_MODEL_SCHEDULE_H
+#define POLLY_MODEL_SCHEDULE_H
+
+#include "polly/model/Scop.h"
+#include <map>
+
+namespace polly {
+
+/// A statement `C[m, n] = f(C[m, n], a(m, k), b(k, n))`, where each of m, n and
+/// k stands for one or more loops, and the blocks in which it runs.
+struct Contraction {
+  /// Dimensions of the statement, outermost first. Vectors run along the last
+  /// column dimension. The reduction dimensions keep their order.
+  std::vector<unsigned> Rows, Columns, Reduction;
+  /// The operations that load and store C.
+  unsigned Accumulator = NoIndex, Store = NoIndex;
+  /// The operations a and b, whose values are packed.
+  std::vector<unsigned> RowOperands, ColumnOperands;
+
+  /// The register tile has TileRows by TileVectors vectors of Lanes elements.
+  unsigned Lanes = 1, TileRows = 1, TileVectors = 1;
+  /// A cache block has this many tiles each way, and reduction steps.
+  int64_t BlockRowTiles = 1, BlockColumnTiles = 1, BlockDepth = 1;
+
+  unsigned tileColumns() const { return Lanes * TileVectors; }
+};
+
+struct ScheduleNode {
+  enum class Kind : uint8_t {
+    /// The children, one after another.
+    Sequence,
+    /// The child, for rising values of Variable, each time with the instances
+    /// whose Position is at least Variable and below Variable + Step.
+    Loop,
+    /// The one instance of the statement that the loops around it leave.
+    Instance,
+    /// All instances that the loops around it leave, in a packed kernel.
+    Kernel,
+  };
+  Kind K = Kind::Sequence;
+  std::vector<ScheduleNode> Children;
+
+  std::string Name;
+  unsigned Variable = NoIndex;
+  /// By statement.
+  std::map<unsigned, isl::PwAff> Position;
+  int64_t Step = 1;
+  /// The loop takes Lanes * Copies iterations at a time. Each statement runs
+  /// for all of them before the next does: as Copies vectors of Lanes.
+  unsigned Lanes = 1, Copies = 1;
+  /// Whether threads share the iterations.
+  bool IsParallel = false;
+
+  unsigned Statement = NoIndex;
+  /// The statement's instances that belong to this leaf. It may depend on the
+  /// variables of the loops around it whose Step is above one.
+  isl::Set Instances;
+  Contraction Blocks;
+
+  bool isLeaf() const { return K == Kind::Instance || K == Kind::Kernel; }
+  unsigned width() const { return Lanes * Copies; }
+  const ScheduleNode &body() const { return Children.front(); }
+
+  static ScheduleNode sequence(std::vector<ScheduleNode> Children);
+  static ScheduleNode instance(unsigned Statement, isl::Set Instances);
+  static ScheduleNode loop(std::string Name, unsigned Variable,
+                           std::map<unsigned, isl::PwAff> Position,
+                           int64_t Step, ScheduleNode Body);
+};
+
+/// The memory element that a temporary's element is finally stored to, and
+/// that can hold it until then.
+struct Home {
+  unsigned Array = NoIndex;
+  /// Functions of the temporary's subscripts.
+  std::vector<isl::PwAff> Subscripts;
+  unsigned Alignment = 1;
+};
+
+struct Plan {
+  ScheduleNode Root;
+  /// One more than the highest variable, parameters included.
+  unsigned VariableCount = 0;
+  /// By temporary.
+  std::map<unsigned, Home> Homes;
+  /// Whether the sizes are large enough for the plan to pay.
+  Expr Worthwhile = 1;
+};
+
+/// The instances of \p Statement in the current iteration of \p Loop.
+isl::Set currentIteration(const ScheduleNode &Loop, unsigned Statement);
+
+void forEachLeaf(const ScheduleNode &Node,
+                 llvm::function_ref<void(const ScheduleNode &)> Visit);
+
+/// By statement.
+using InstanceSets = std::map<unsigned, isl::Set>;
+
+/// The instances that the leaves under \p Node run, in any iteration of it and
+/// of the loops under it.
+InstanceSets instancesUnder(const ScheduleNode &Node);
+
+/// The order of the source. Numbers its variables from \p NextVariable on.
+ScheduleNode sourceOrder(const Scop &S, unsigned &NextVariable);
+
+/// The loops, a line each.
+std::string describe(const ScheduleNode &Node);
+
+/// The transformations that lead from the source to \p Root, in one clause.
+std::string summarize(const Scop &S, const ScheduleNode &Root);
+
+} // namespace polly
+
+#endif

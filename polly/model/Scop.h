@@ -1,0 +1,233 @@
+//===- Scop.h - The polyhedral model of a region ----------------*- C++ -*-===//
+//
+// A Scop holds no LLVM IR. Its types, inputs and computations are numbers that
+// the Binding of the extraction maps back to the IR. Sets and functions of a
+// statement live in an unnamed space with one dimension for each of its loops.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef POLLY_MODEL_SCOP_H
+#define POLLY_MODEL_SCOP_H
+
+#include "polly/model/Expr.h"
+#include "polly/support/Isl.h"
+
+namespace polly {
+
+constexpr unsigned NoIndex = ~0U;
+
+/// The guard keeps every size below this, so that bounds cannot overflow.
+constexpr int64_t ParameterLimit = int64_t(1) << 40;
+
+struct ValueType {
+  std::string Name;
+  unsigned Bytes = 0;
+  bool IsFloat = false;
+};
+
+/// A value that is fixed while the region runs. Parameter N is variable N.
+struct Parameter {
+  enum class Kind : uint8_t {
+    /// An integer input, taken as signed; a boolean is 0 or 1.
+    Integer,
+    /// The address in a pointer input.
+    Address,
+    /// The value of Definition.
+    Derived,
+    /// The least of the integers of Type that lie Definition bytes from
+    /// Input, and every Stride bytes after that, Count in all.
+    TableMinimum,
+  };
+  Kind K = Kind::Integer;
+  std::string Name;
+  unsigned Input = NoIndex;
+  Expr Definition, Count;
+  int64_t Stride = 0;
+  unsigned Type = NoIndex;
+  /// The guard fails outside this range.
+  int64_t Min = -ParameterLimit, Max = ParameterLimit;
+  /// How many checks must pass before the value may be computed. NoIndex if the
+  /// model does not use it.
+  unsigned Stage = NoIndex;
+};
+
+struct Array {
+  enum class Kind : uint8_t {
+    /// Memory at the pointer input Base.
+    Memory,
+    /// Memory behind a table of row pointers at Base. The first subscript
+    /// selects the pointer, which is TableOffset bytes into its entry.
+    Rows,
+    /// Storage that only the region sees; its layout follows the schedule.
+    /// The first subscripts are the counters of Loops.
+    Temporary,
+    /// A scalar that is read after the region.
+    Result,
+    /// errno, where the order of the calls that set it shows.
+    Errno,
+  };
+  Kind K = Kind::Memory;
+  std::string Name;
+  unsigned Base = NoIndex;
+  /// The bytes between elements in each dimension. The last is constant.
+  /// Temporaries have none.
+  std::vector<Expr> Strides;
+  int64_t TableOffset = 0;
+  /// Of a Temporary or Result.
+  unsigned Type = NoIndex;
+  std::vector<unsigned> Loops;
+};
+
+struct Access {
+  unsigned Array = NoIndex;
+  bool IsWrite = false;
+  /// Whether data decides if, or where, the access happens.
+  bool IsUncertain = false;
+  /// Whether data decides the address, so that any element may be meant.
+  bool IsIndirect = false;
+  std::vector<isl::PwAff> Subscripts;
+  /// The instances that may make the access; null for all.
+  isl::Set Where;
+  /// How many elements of the last dimension it covers.
+  unsigned Width = 1;
+  unsigned Alignment = 1;
+};
+
+/// What an operation costs, and whether it may run on values that the original
+/// never gave it.
+enum class Effort : uint8_t {
+  Free,
+  Simple,
+  Multiply,
+  FloatArithmetic,
+  FloatDivide,
+  /// May trap.
+  IntegerDivide,
+  /// Has no vector form, and may be undefined for some arguments.
+  Call,
+};
+
+/// A node of a statement's operation graph. Operands precede their users.
+struct Operation {
+  enum class Kind : uint8_t {
+    /// Input number Source.
+    Input,
+    /// The sum of Terms, cut to the type, or added to a pointer operand.
+    Index,
+    /// Whether the instance is in Condition.
+    Test,
+    /// Computation number Source.
+    Compute,
+    Select,
+    /// The second operand of these matters only if the first does not decide.
+    And,
+    Or,
+    Not,
+    /// Access number Source. An indirect one has its address as last operand.
+    Load,
+    Store,
+  };
+  struct Term {
+    Expr Scale;
+    isl::PwAff Value;
+  };
+
+  Kind K = Kind::Input;
+  /// Of the result, or of the stored value.
+  unsigned Type = NoIndex;
+  unsigned Source = NoIndex;
+  std::vector<unsigned> Operands;
+  /// The operation has an effect only if this boolean operation is true.
+  unsigned Predicate = NoIndex;
+  std::vector<Term> Terms;
+  isl::Set Condition;
+
+  /// Of a Compute: the opcode or callee.
+  std::string Name;
+  Effort Cost = Effort::Free;
+  /// Whether chains of this operation may be regrouped and reordered.
+  bool IsReorderable = false;
+  bool SetsErrno = false;
+
+  bool isAccess() const { return K == Kind::Load || K == Kind::Store; }
+};
+
+struct Statement {
+  /// The loops around it, outermost first. Each counts up by one.
+  std::vector<unsigned> Loops;
+  isl::Set Domain;
+  std::vector<Operation> Operations;
+  std::vector<Access> Accesses;
+};
+
+struct SourceLoop {
+  std::string Name;
+  /// The most iterations that one execution can have.
+  int64_t MaxTripCount = ParameterLimit;
+  /// Whether the original has a side exit, such as a bounds check, in it.
+  bool HasSideExit = false;
+};
+
+/// Bytes that the region touches in each of the rows Rows of a table. With no
+/// table (Array is NoIndex), Bytes are addresses.
+struct Span {
+  unsigned Array = NoIndex;
+  ExprRange Rows, Bytes;
+  bool IsWritten = false;
+};
+
+/// One step of the guard, which may rely on all steps before it.
+struct Check {
+  enum class Kind : uint8_t { Size, Overflow, Shape, SideExit, Overlap, Work };
+  Kind K = Kind::Size;
+  /// Fails as well if its arithmetic overflows.
+  Expr Condition = 1;
+  /// No written span may overlap another span.
+  std::vector<Span> Spans;
+};
+
+struct Scop {
+  isl_ctx *Ctx = nullptr;
+  /// The first is the boolean type.
+  std::vector<ValueType> Types;
+  std::vector<Parameter> Parameters;
+  std::vector<SourceLoop> Loops;
+  std::vector<Array> Arrays;
+  /// In the order of the source.
+  std::vector<Statement> Statements;
+  /// The model is exact when all of these pass.
+  std::vector<Check> Guard;
+  /// Parameter values, among them all for which the guard passes.
+  isl::Set Context;
+};
+
+constexpr unsigned BooleanType = 0;
+
+/// The elements that each instance of \p Domain may touch through \p A.
+isl::Map accessRelation(const Scop &S, const Access &A, const isl::Set &Domain);
+
+/// Whether the two always name the same element.
+bool sameElement(const Access &A, const Access &B);
+
+/// How many outer loops the two statements share.
+unsigned commonDepth(const Statement &A, const Statement &B);
+
+/// The position of \p Loop among the statement's loops, or NoIndex.
+unsigned dimensionOf(const Statement &S, unsigned Loop);
+
+/// A set of a statement's dimensions.
+using DimensionSet = uint32_t;
+
+constexpr DimensionSet only(unsigned Dimension) { return 1U << Dimension; }
+
+/// The dimensions that \p F changes with.
+DimensionSet dimensionsOf(const isl::PwAff &F);
+
+/// A guess at a parameter's value, for estimates.
+double typicalValue(const Parameter &P);
+
+std::string describe(const Scop &S);
+
+} // namespace polly
+
+#endif

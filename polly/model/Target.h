@@ -1,0 +1,22 @@
+//===- Target.h - What the optimizer knows of the machine -------*- C++ -*-===//
+
+#ifndef POLLY_MODEL_TARGET_H
+#define POLLY_MODEL_TARGET_H
+
+#include <cstdint>
+
+namespace polly {
+
+struct Target {
+  unsigned VectorBytes = 16;
+  unsigned VectorRegisters = 16;
+  /// Whether a multiplication and an addition can be one instruction.
+  bool HasFusedMultiplyAdd = false;
+  unsigned CacheLineBytes = 64;
+  int64_t Level1Bytes = int64_t(32) << 10;
+  int64_t Level2Bytes = int64_t(512) << 10;
+};
+
+} // namespace polly
+
+#endif

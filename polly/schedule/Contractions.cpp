@@ -1,0 +1,180 @@
+#include "polly/schedule/Contractions.h"
+
+#include "polly/model/Rewrite.h"
+#include "llvm/ADT/STLExtras.h"
+#include <cmath>
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+
+using Kind = Operation::Kind;
+
+DimensionSet reductionDimensions(const BodyProfile &Body) {
+  unsigned Accumulator = accumulatorOf(*Body.Source);
+  if (Accumulator == NoIndex)
+    return 0;
+  return (only(Body.Source->Loops.size()) - 1) & ~Body.Varies[Accumulator];
+}
+
+static std::vector<unsigned> membersOf(DimensionSet Dimensions) {
+  std::vector<unsigned> Members;
+  for (unsigned D = 0; Dimensions >> D; ++D)
+    if (Dimensions & only(D))
+      Members.push_back(D);
+  return Members;
+}
+
+/// Splits the output dimensions into columns, which the operands that change
+/// with \p Vector use, and rows, which the others use.
+static bool findSides(const PieceProfile &P, DimensionSet Output,
+                      unsigned Vector, Contraction &C) {
+  DimensionSet Columns = only(Vector);
+  const Statement &Stmt = P.statement();
+  for (DimensionSet Before = 0; Before != Columns;) {
+    Before = Columns;
+    for (const auto &[Number, Op] : enumerate(Stmt.Operations))
+      if (Number != C.Accumulator && Op.Operands.empty() &&
+          (P.Whole->Varies[Number] & Columns))
+        Columns |= P.Whole->Varies[Number] & Output;
+  }
+  C.Rows = membersOf(Output & ~Columns);
+  C.Columns = membersOf(Columns & ~only(Vector));
+  C.Columns.push_back(Vector);
+  if (C.Rows.empty())
+    return false;
+  // A tile does not cross the last dimension, so that should not be short.
+  auto Longest = max_element(C.Rows, [&](unsigned A, unsigned B) {
+    return std::pair(std::min(P.Trips[A], 24.0), A) < std::pair(std::min(P.Trips[B], 24.0), B);
+  });
+  std::rotate(Longest, Longest + 1, C.Rows.end());
+  return true;
+}
+
+/// Lists the operands to pack. Returns how many operations the tile itself
+/// runs, or 0 if one of them cannot run on the padding.
+static unsigned findOperands(const BodyProfile &Body, DimensionSet Free,
+                             Contraction &C) {
+  DimensionSet Rows = 0, Columns = 0;
+  for (unsigned D : C.Rows)
+    Rows |= only(D);
+  for (unsigned D : C.Columns)
+    Columns |= only(D);
+  auto IsInTile = [&](unsigned Number) {
+    return (Body.Varies[Number] & Rows) && (Body.Varies[Number] & Columns);
+  };
+  unsigned Count = 0;
+  for (const auto &[Number, Op] : enumerate(Body.Source->Operations)) {
+    if (!IsInTile(Number) || Number == C.Accumulator)
+      continue;
+    if ((Op.Operands.empty() || Op.K == Kind::Load || Op.K == Kind::Index ||
+         Op.Cost >= Effort::IntegerDivide || Op.Predicate != NoIndex))
+      return 0;
+    Count += Op.K != Kind::Store && (Op.K != Kind::Compute || Op.Cost != Effort::Free);
+    for (unsigned Operand : Op.Operands) {
+      if (IsInTile(Operand) || !(Body.Varies[Operand] & Free))
+        continue;
+      std::vector<unsigned> &Side =
+          Body.Varies[Operand] & Columns ? C.ColumnOperands : C.RowOperands;
+      if (Body.Source->Operations[Operand].Type == BooleanType)
+        return 0;
+      if (!is_contained(Side, Operand))
+        Side.push_back(Operand);
+    }
+  }
+  return C.RowOperands.empty() || C.ColumnOperands.empty() ? 0 : Count;
+}
+
+/// A box, or a polyhedron with sides at 45 degrees in a plain product.
+static bool hasKernelDomain(const Piece &P, const PieceProfile &Profile,
+                            DimensionSet Free) {
+  if (!isPolyhedron(P.Instances))
+    return false;
+  std::vector<unsigned> Dimensions = membersOf(Free);
+  if (none_of(Dimensions, [&](unsigned D) { return Profile.Coupled[D] & Free; }))
+    return true;
+  if (Dimensions.size() != 3)
+    return false;
+  for (const BasicSet &Part : disjunctsOf(P.Instances)) {
+    for (const Constraint &C : constraintsOf(Part)) {
+      unsigned Used = 0;
+      for (unsigned D : Dimensions) {
+        std::optional<int64_t> Factor =
+            toInteger(keep(isl_constraint_get_coefficient_val, C, isl_dim_set, D));
+        if (!Factor || std::abs(*Factor) > 1)
+          return false;
+        Used += *Factor != 0;
+      }
+      if (Used > 2 || (Used > 0 && keep(isl_constraint_is_equality, C) != isl_bool_false))
+        return false;
+    }
+  }
+  return true;
+}
+
+static bool chooseBlocks(const Scop &S, const PieceProfile &P, unsigned TileOperations,
+                         const Target &Machine, Contraction &C) {
+  auto BytesOf = [&](ArrayRef<unsigned> Operations) {
+    int64_t Bytes = 0;
+    for (unsigned Number : Operations)
+      Bytes += S.Types[P.statement().Operations[Number].Type].Bytes;
+    return Bytes;
+  };
+  C.Lanes = std::max(1U, Machine.VectorBytes / P.Whole->WidestBytes);
+  // The tile fills the registers that its operands and one product leave.
+  int Registers = static_cast<int>(Machine.VectorRegisters);
+  double Vectors = std::ceil(P.Trips[C.Columns.back()] / C.Lanes);
+  C.TileVectors = static_cast<unsigned>(std::min(Registers >= 32 ? 3.0 : 2.0, Vectors));
+  Registers -= static_cast<int>(C.TileVectors * C.ColumnOperands.size() + C.RowOperands.size());
+  Registers -= TileOperations > 1 || !Machine.HasFusedMultiplyAdd;
+  int Rows = std::min(Registers / static_cast<int>(C.TileVectors), 8);
+  if (Rows < 2)
+    return false;
+  double Extent = P.Trips[C.Rows.back()];
+  C.TileRows = static_cast<unsigned>(std::ceil(Extent / std::ceil(Extent / Rows)));
+
+  // A panel of rows stays in the first cache while panels of columns pass
+  // through it from the second. All rows wait in the third.
+  constexpr int64_t RowBlockBytes = 3 << 20;
+  int64_t RowBytes = C.TileRows * BytesOf(C.RowOperands);
+  int64_t ColumnBytes = C.tileColumns() * BytesOf(C.ColumnOperands);
+  C.BlockDepth = std::max<int64_t>(4, Machine.Level1Bytes * 7 / 8 / (RowBytes + ColumnBytes) / 4 * 4);
+  C.BlockColumnTiles = std::max<int64_t>(1, Machine.Level2Bytes / 2 / (C.BlockDepth * ColumnBytes));
+  C.BlockRowTiles = std::max<int64_t>(
+      1, std::min(RowBlockBytes, 8 * Machine.Level2Bytes) / (C.BlockDepth * RowBytes));
+  return true;
+}
+
+std::optional<Contraction> matchContraction(const Scop &S, const Piece &P,
+                                            const PieceProfile &Profile,
+                                            DimensionSet Free,
+                                            const Target &Machine) {
+  const Statement &Stmt = Profile.statement();
+  DimensionSet Reduction = reductionDimensions(*Profile.Whole) & Free;
+  DimensionSet Output = Free & ~Reduction;
+  if (Reduction == 0 || popcount(Output) < 2)
+    return std::nullopt;
+  Contraction C;
+  C.Accumulator = accumulatorOf(Stmt);
+  C.Store = Stmt.Operations.size() - 1;
+  C.Reduction = membersOf(Reduction);
+  const Operation &Store = Stmt.Operations[C.Store];
+  if (Store.K != Kind::Store || Store.Type == BooleanType)
+    return std::nullopt;
+
+  const AccessProfile &Sum = Profile.Whole->Accesses[Store.Source];
+  std::vector<unsigned> Candidates = membersOf(Output);
+  unsigned Vector = *min_element(Candidates, [&](unsigned A, unsigned B) {
+    return std::fabs(Sum.Strides[A]) < std::fabs(Sum.Strides[B]);
+  });
+  if (!findSides(Profile, Output, Vector, C))
+    return std::nullopt;
+  unsigned TileOperations = findOperands(*Profile.Whole, Free, C);
+  if (TileOperations == 0 || !hasKernelDomain(P, Profile, Free) ||
+      !chooseBlocks(S, Profile, TileOperations, Machine, C))
+    return std::nullopt;
+  return C;
+}
+
+} // namespace polly

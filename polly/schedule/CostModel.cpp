@@ -1,0 +1,339 @@
+#include "polly/schedule/CostModel.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace polly {
+namespace {
+
+using Kind = Operation::Kind;
+
+// Instructions that start in one cycle.
+constexpr double LoadsPerCycle = 2, StoresPerCycle = 1, ArithmeticPerCycle = 2.5,
+                 InstructionsPerCycle = 4.5;
+// Cycles.
+constexpr double DivideCycles = 4.5, CallCycles = 25, LoopStartCycles = 5;
+constexpr double Level2LineCycles = 2, MemoryLineCycles = 6;
+/// Paid by each run of lines, before the prefetcher has caught on.
+constexpr double MemoryRunCycles = 24;
+/// The first touch of memory from malloc.
+constexpr double FreshByteCycles = 0.3;
+constexpr double PrefetchedStreams = 16;
+/// How many instructions ahead the core can look for independent work.
+constexpr double Window = 160;
+
+double latencyOf(const Operation &Op) {
+  constexpr double Cycles[] = {0, 1, 3, 4, 14, 20, 40};
+  return Op.K == Kind::Compute ? Cycles[static_cast<unsigned>(Op.Cost)]
+         : Op.K == Kind::Select ? 1
+                                : 0;
+}
+
+/// A loop as the caches see it: the iterations that run together count as an
+/// innermost one.
+struct Sweep {
+  unsigned Dimension;
+  double Trips, Scale;
+};
+
+/// An access, with temporaries laid out as the schedule will have them.
+struct Stream {
+  AccessProfile Access;
+  bool IsRegister = false;
+  /// Of a temporary: the bytes that it needs.
+  double Allocated = 0;
+};
+
+struct Footprint {
+  double Lines = 1, LinesPerRun = 1;
+  /// Lines far apart crowd a few sets of the cache, and miss in the TLB.
+  double Crowding = 1;
+};
+
+Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps, double Line) {
+  SmallVector<std::pair<double, double>, 12> Steps;
+  double Run = A.Bytes, Streams = 1;
+  for (const Sweep &W : reverse(Sweeps)) {
+    double Stride = std::fabs(A.Strides[W.Dimension]) * W.Scale;
+    if (Stride == 0)
+      continue;
+    Steps.emplace_back(Stride, W.Trips);
+    if (Stride > std::max(Run, Line))
+      Streams *= W.Trips;
+    else if (Streams <= PrefetchedStreams)
+      Run += Stride * (W.Trips - 1);
+  }
+  sort(Steps);
+  double Extent = A.Bytes, Count = 1;
+  for (auto [Stride, Trips] : Steps) {
+    if (Stride <= std::max(Extent, Line) && Count == 1)
+      Extent += Stride * (Trips - 1);
+    else
+      Count *= Trips;
+  }
+  return {Count * std::max(Extent / Line, 1.0), std::max(Run / Line, 1.0),
+          Extent <= 2 * Line && Count > 64 ? 4.0 : 1.0};
+}
+
+class BodyCost {
+public:
+  BodyCost(const Scop &S, const Target &Machine,
+           const std::map<unsigned, Home> &Homes, const Body &B)
+      : S(S), Machine(Machine), Homes(Homes), B(B) {
+    const PieceProfile &First = *B.Pieces.front();
+    Trips = First.Trips;
+    for (const PieceProfile *P : B.Pieces)
+      for (auto [Own, Other] : zip(Trips, P->Trips))
+        Own = std::max(Own, Other);
+    for (const Level &L : B.Levels) {
+      if (L.Lanes > 1)
+        Vector = L;
+      else if (L.Copies > 1)
+        Jam = L;
+    }
+    if (B.IsReorderable && Vector.Lanes == 1) {
+      Vector = B.Levels.back();
+      Vector.Lanes = std::max(1U, Machine.VectorBytes / First.Whole->WidestBytes);
+      Vector.Copies = 4;
+      ReductionCycles = 12;
+    }
+    arrangeSweeps();
+  }
+
+  double cycles() {
+    double Instances = 1;
+    for (double Count : Trips)
+      Instances *= Count;
+    double Wide = perInstance(Vector, Jam);
+    // What does not fill a vector runs one iteration at a time.
+    double Span = Vector.Lanes > 1 ? Points[Vector.Dimension] : 1;
+    bool IsKnown = B.Pieces.front()->Bounded & only(Vector.Dimension);
+    double Rest = IsKnown ? std::fmod(Span, Vector.width()) : (Vector.width() - 1) / 2.0;
+    double Share = Vector.Lanes > 1 ? std::min(Rest / Span, 1.0) : 0;
+    double Compute = Instances * (Share == 0 ? Wide : (1 - Share) * Wide + Share * perInstance({}, Jam));
+    double Memory = memoryCycles();
+    return std::max(Compute, Memory) + 0.3 * std::min(Compute, Memory);
+  }
+
+private:
+  void arrangeSweeps() {
+    Points = Trips;
+    SmallVector<Sweep, 2> Together;
+    for (const Level &L : B.Levels) {
+      double &Left = Points[L.Dimension];
+      double Step = std::min<double>(L.TileSize ? L.TileSize : L.width(), Left);
+      Sweeps.push_back({L.Dimension, Left / Step, Step});
+      if (L.TileSize)
+        Left = Step;
+      else if (L.width() > 1)
+        Together.push_back({L.Dimension, Step, 1});
+    }
+    Sweeps.append(Together);
+  }
+
+  const BodyProfile &bodyOf(const PieceProfile &P, bool IsVector) const {
+    return IsVector && !B.IsOriginal ? *P.Interior : *P.Whole;
+  }
+
+  Stream streamOf(const AccessProfile &Access) const {
+    Stream Laid{Access};
+    const Array &A = S.Arrays[Access.Array];
+    if (A.K != Array::Kind::Temporary && A.K != Array::Kind::Result)
+      return Laid;
+    // Outer loops that only select the element need no room for it.
+    unsigned Shared = std::min<size_t>(B.SharedLevels[Access.Array], B.Levels.size());
+    SmallVector<double, 8> Extents = Trips;
+    for (const Level &L : B.Levels.take_front(Shared)) {
+      if (!is_contained(A.Loops, L.Loop))
+        break;
+      Extents[L.Dimension] = L.TileSize;
+      if (!L.TileSize)
+        Laid.Access.Strides[L.Dimension] = 0;
+    }
+    Laid.IsRegister = all_of(Laid.Access.Strides, [](double Stride) { return Stride == 0; });
+    if (Laid.IsRegister || Homes.count(Access.Array) || A.Loops.empty())
+      return Laid.IsRegister ? Laid : Stream{Access};
+    double Dense = Access.Bytes;
+    DimensionSet Done = 0;
+    for (const Sweep &W : reverse(Sweeps)) {
+      double &Stride = Laid.Access.Strides[W.Dimension];
+      bool IsLane = Extents[W.Dimension] == 0;
+      if ((Done & only(W.Dimension)) || (Stride == 0 && (!IsLane || W.Trips > 64 || W.Scale > 1)))
+        continue;
+      Done |= only(W.Dimension);
+      Stride = IsLane ? 0 : Dense;
+      Dense *= IsLane ? W.Trips : Extents[W.Dimension];
+    }
+    Laid.Allocated = Dense;
+    return Laid;
+  }
+
+  double perInstance(const Level &Vector, const Level &Jam) const {
+    double Loads = 0, Stores = 0, Arithmetic = 0, Slow = 0;
+    unsigned Inner = B.Levels.empty() ? 0 : B.Levels.back().Dimension;
+    double Width = Vector.width() * Jam.Copies;
+    double InnerTrips = B.Levels.empty() ? 1 : Sweeps[B.Levels.size() - 1].Trips;
+    if (Vector.Lanes == 1 && !B.Levels.empty())
+      InnerTrips *= B.Levels.back().Lanes > 1 ? B.Levels.back().width() : 1;
+    double Live = 0;
+    for (const PieceProfile *P : B.Pieces) {
+      const BodyProfile &Profile = bodyOf(*P, Vector.Lanes > 1);
+      for (const auto &[Op, Varies] : zip(Profile.Source->Operations, Profile.Varies)) {
+        bool IsWide = Vector.Lanes > 1 && (Varies & only(Vector.Dimension));
+        double Count = 1.0 / (IsWide ? Vector.Lanes : Vector.width());
+        if (!(Varies & only(Jam.Dimension)))
+          Count /= Jam.Copies;
+        double Scalarized = IsWide ? Vector.Lanes : 1;
+        if (!(Varies & only(Inner)))
+          Count /= InnerTrips;
+        if (Op.isAccess()) {
+          Stream Laid = streamOf(Profile.Accesses[Op.Source]);
+          const auto &Strides = Laid.Access.Strides;
+          bool StaysPut = Strides.empty() || Strides[Inner] == 0;
+          if (Op.K == Kind::Store && (Laid.IsRegister || StaysPut))
+            Live += Vector.Copies * Jam.Copies;
+          if (Laid.IsRegister)
+            continue;
+          if (Op.K == Kind::Store && !Strides.empty() && Strides[Jam.Dimension] == 0 &&
+              (Varies & only(Jam.Dimension)))
+            Count /= Jam.Copies;
+          if (Op.K == Kind::Store && StaysPut && !B.IsOriginal && Width == 1)
+            Count /= InnerTrips;
+          double Stride = IsWide ? std::fabs(Strides[Vector.Dimension]) : 0;
+          if (Stride != 0 && Stride != Laid.Access.Bytes) {
+            Arithmetic += Count * Scalarized;
+            Count *= Scalarized;
+          }
+          if (Op.Predicate != NoIndex)
+            Count *= Op.K == Kind::Store && IsWide ? 4 : 2;
+          (Op.K == Kind::Load ? Loads : Stores) += Count;
+        } else if (Op.Cost == Effort::FloatDivide) {
+          Slow += Count * DivideCycles;
+        } else if (Op.Cost >= Effort::IntegerDivide) {
+          Slow += Count * Scalarized * CallCycles;
+        } else if (Op.K != Kind::Input && (Op.K != Kind::Compute || Op.Cost != Effort::Free)) {
+          Arithmetic += Count * (Op.K == Kind::Test ? 2 : 1);
+        }
+      }
+    }
+    // Values that do not fit the registers go through the stack.
+    double Spilled = std::max(0.0, Live - 0.75 * Machine.VectorRegisters) / Width;
+    Loads += Spilled;
+    Stores += Spilled;
+    double Instructions = Loads + Stores + Arithmetic + 1.5 / Width;
+    double Issue = std::max({Loads / LoadsPerCycle, Stores / StoresPerCycle,
+                             Arithmetic / ArithmeticPerCycle,
+                             Instructions / InstructionsPerCycle, Slow});
+    // A short chain overlaps with the next one.
+    double Overlap = std::max(1.0, Window / (InnerTrips * Instructions * Width));
+    double Chains = Vector.width() * (B.JamSharesChain ? 1 : Jam.Copies);
+    double Start = B.IsOriginal && InnerTrips <= 16 && Vector.Lanes == 1 ? 0 : LoopStartCycles;
+    return std::max(Issue, B.Recurrence / Chains / Overlap) + 0.1 * Issue +
+           (Start + ReductionCycles) / (InnerTrips * Width);
+  }
+
+  double memoryCycles() const {
+    SmallVector<Stream, 8> Streams;
+    for (const PieceProfile *P : B.Pieces) {
+      for (const AccessProfile &A : bodyOf(*P, Vector.Lanes > 1).Accesses) {
+        if (A.Bytes == 0)
+          continue;
+        Stream Laid = streamOf(A);
+        auto *Same = find_if(Streams, [&](const Stream &Other) {
+          return Other.Access.Array == A.Array && Other.Access.Strides == Laid.Access.Strides;
+        });
+        if (Same != Streams.end())
+          Same->Access.IsWrite |= A.IsWrite;
+        else if (!Laid.IsRegister)
+          Streams.push_back(Laid);
+      }
+    }
+    double Line = Machine.CacheLineBytes, Cycles = 0;
+    for (const Stream &Laid : Streams)
+      Cycles += Laid.Access.IsWrite ? Laid.Allocated * FreshByteCycles : 0;
+    // A cache serves the reuse across the iterations of a loop if it holds what
+    // one iteration touches.
+    unsigned First = Sweeps.size();
+    for (bool IsLevel1 : {true, false}) {
+      double Capacity = 0.75 * static_cast<double>(IsLevel1 ? Machine.Level1Bytes : Machine.Level2Bytes);
+      for (; First > 0; --First) {
+        double Bytes = 0;
+        for (const Stream &Laid : Streams) {
+          Footprint F = footprintOf(Laid.Access, ArrayRef(Sweeps).drop_front(First), Line);
+          Bytes += F.Lines * F.Crowding * Line;
+        }
+        if (Bytes > Capacity)
+          break;
+      }
+      double Repeats = 1;
+      for (const Sweep &W : ArrayRef(Sweeps).take_front(First))
+        Repeats *= W.Trips;
+      for (const Stream &Laid : Streams) {
+        Footprint F = footprintOf(Laid.Access, ArrayRef(Sweeps).drop_front(First), Line);
+        double PerLine = IsLevel1 ? Level2LineCycles
+                                  : MemoryLineCycles + MemoryRunCycles / F.LinesPerRun;
+        Cycles += Repeats * F.Lines * PerLine * (Laid.Access.IsWrite ? 1.5 : 1);
+      }
+    }
+    return Cycles;
+  }
+
+  const Scop &S;
+  const Target &Machine;
+  const std::map<unsigned, Home> &Homes;
+  const Body &B;
+  /// For each dimension: in all, and in one tile.
+  SmallVector<double, 8> Trips, Points;
+  SmallVector<Sweep, 12> Sweeps;
+  Level Vector, Jam;
+  double ReductionCycles = 0;
+};
+
+} // namespace
+
+double CostModel::cyclesOf(const Body &B) const {
+  return BodyCost(S, Machine, Homes, B).cycles();
+}
+
+double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
+                           ArrayRef<Level> Outer) const {
+  auto Extent = [&](ArrayRef<unsigned> Dimensions, double Multiple) {
+    double Total = std::ceil(P.Trips[Dimensions.back()] / Multiple) * Multiple;
+    for (unsigned D : Dimensions.drop_back())
+      Total *= P.Trips[D];
+    return Total;
+  };
+  double Rows = Extent(C.Rows, C.TileRows), Columns = Extent(C.Columns, C.tileColumns());
+  double Depth = Extent(C.Reduction, 1), Calls = 1;
+  for (const Level &L : Outer)
+    Calls *= P.Trips[L.Dimension];
+  double Inner = 0;
+  for (const auto &[Op, Varies] : zip(P.statement().Operations, P.Whole->Varies))
+    if (Op.K == Kind::Compute && (Varies & only(C.Rows.back())) && (Varies & only(C.Columns.back())))
+      Inner += Op.Cost == Effort::FloatDivide ? DivideCycles : 1 / ArithmeticPerCycle;
+  constexpr double PackCycles = 1.5, OutputCycles = 1, CallOverhead = 400;
+  double Packed = Rows * static_cast<double>(C.RowOperands.size()) +
+                  Columns * static_cast<double>(C.ColumnOperands.size());
+  return Calls * (Rows * Columns * (Depth * std::max(Inner, 0.5) / C.Lanes + OutputCycles) +
+                  Packed * Depth * PackCycles + CallOverhead);
+}
+
+double CostModel::latencyFrom(const Statement &Stmt, unsigned Access) {
+  std::vector<double> Arrival;
+  double Longest = 0;
+  for (const Operation &Op : Stmt.Operations) {
+    bool IsStart = Op.K == Kind::Load &&
+                   sameElement(Stmt.Accesses[Op.Source], Stmt.Accesses[Access]);
+    double Ready = IsStart ? 0 : -HUGE_VAL;
+    for (unsigned Operand : Op.Operands)
+      Ready = std::max(Ready, Arrival[Operand] + latencyOf(Op));
+    Arrival.push_back(Ready);
+    if (Op.K == Kind::Store)
+      Longest = std::max(Longest, Ready);
+  }
+  return Longest;
+}
+
+} // namespace polly

@@ -1,0 +1,69 @@
+//===- CostModel.h - Cycles, roughly ----------------------------*- C++ -*-===//
+//
+// A loop body takes as long as the slowest of three things: issuing its
+// instructions, waiting for a recurrence, and moving its cache lines. The
+// numbers describe a recent out-of-order core; only ratios of costs matter.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef POLLY_SCHEDULE_COSTMODEL_H
+#define POLLY_SCHEDULE_COSTMODEL_H
+
+#include "polly/model/Target.h"
+#include "polly/schedule/Profile.h"
+
+namespace polly {
+
+/// One of the loops around a body, outermost first.
+struct Level {
+  unsigned Loop = 0;
+  /// The loop's position among the dimensions of the statements in it.
+  unsigned Dimension = 0;
+  /// If not 0, this loop steps over tiles, and a later level over their points.
+  unsigned TileSize = 0;
+  unsigned Lanes = 1, Copies = 1;
+
+  unsigned width() const { return Lanes * Copies; }
+  bool isPlain() const { return TileSize == 0 && width() == 1; }
+};
+
+/// Statements that run one after another in the same innermost loop.
+struct Body {
+  llvm::SmallVector<const PieceProfile *, 4> Pieces;
+  llvm::ArrayRef<Level> Levels;
+  /// For each array, how many outer levels hold all of its accesses.
+  llvm::ArrayRef<uint8_t> SharedLevels;
+  /// The cycles from one iteration of the innermost loop to the next that a
+  /// recurrence enforces.
+  double Recurrence = 0;
+  /// Whether the copies of a jammed loop extend that recurrence.
+  bool JamSharesChain = false;
+  /// Whether LLVM will vectorize the innermost loop as a reduction.
+  bool IsReorderable = false;
+  /// Whether this is the code as written, with its borders and exits.
+  bool IsOriginal = false;
+};
+
+class CostModel {
+public:
+  CostModel(const Scop &S, const Target &Machine,
+            const std::map<unsigned, Home> &Homes)
+      : S(S), Machine(Machine), Homes(Homes) {}
+
+  double cyclesOf(const Body &B) const;
+  /// \p Outer are the loops around the kernel.
+  double cyclesOf(const PieceProfile &P, const Contraction &C,
+                  llvm::ArrayRef<Level> Outer) const;
+
+  /// The longest chain from the load of access \p Access to a store.
+  static double latencyFrom(const Statement &Stmt, unsigned Access);
+
+private:
+  const Scop &S;
+  const Target &Machine;
+  const std::map<unsigned, Home> &Homes;
+};
+
+} // namespace polly
+
+#endif

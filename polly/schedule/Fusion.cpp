@@ -1,0 +1,145 @@
+#include "polly/schedule/Fusion.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include <cmath>
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+namespace {
+
+/// How many iterations a consumer may lag behind its producer.
+constexpr int64_t MaxShift = 16;
+/// What a byte costs more from memory than from a cache, in cycles.
+constexpr double SavedPerByte = 0.12;
+
+/// How an array moves with a nest's outermost loop.
+struct Streaming {
+  double Stride = 0, Bytes = 0;
+};
+
+/// One or more nests that share a loop over strips.
+struct Cluster {
+  std::vector<ScheduleNode> Nests;
+  uint64_t Statements = 0;
+  /// Empty if the nest cannot be cut into strips.
+  std::map<unsigned, PwAff> Position;
+  std::map<unsigned, Streaming> Arrays;
+  unsigned Width = 1;
+};
+
+Cluster clusterOf(const Problem &Task, ScheduleNode Nest) {
+  Cluster C;
+  forEachLeaf(Nest, [&](const ScheduleNode &Leaf) { C.Statements |= uint64_t(1) << Leaf.Statement; });
+  bool HasKernel = false;
+  forEachLeaf(Nest, [&](const ScheduleNode &Leaf) { HasKernel |= Leaf.K == ScheduleNode::Kind::Kernel; });
+  if (Nest.K == ScheduleNode::Kind::Loop && Nest.Step == 1 && !HasKernel) {
+    C.Position = Nest.Position;
+    C.Width = Nest.width();
+  }
+  for (const auto &[Statement, Position] : C.Position) {
+    const PieceProfile &Profile = Task.Profiles[Statement];
+    unsigned Outer = countr_zero(dimensionsOf(Position));
+    for (const AccessProfile &A : Profile.Interior->Accesses) {
+      if (Outer >= A.Strides.size() || A.Strides[Outer] == 0)
+        continue;
+      double Stride = A.Strides[Outer], Row = A.Bytes;
+      for (unsigned D = 0; D < A.Strides.size(); ++D)
+        Row *= D != Outer && A.Strides[D] != 0 && std::fabs(A.Strides[D]) < std::fabs(Stride)
+                   ? Profile.Trips[D]
+                   : 1;
+      C.Arrays[A.Array] = {Stride, Row * Profile.Trips[Outer]};
+    }
+  }
+  C.Nests.push_back(std::move(Nest));
+  return C;
+}
+
+double sharedBytes(const Cluster &A, const Cluster &B) {
+  double Bytes = 0;
+  for (const auto &[Array, Own] : A.Arrays)
+    if (auto Other = B.Arrays.find(Array); Other != B.Arrays.end() && Other->second.Stride == Own.Stride)
+      Bytes += std::min(Own.Bytes, Other->second.Bytes);
+  return Bytes;
+}
+
+bool connects(const Dependence &D, const Cluster &From, const Cluster &To) {
+  return (From.Statements >> D.Source & 1) && (To.Statements >> D.Target & 1);
+}
+
+/// How far \p Second must lag behind \p First.
+std::optional<int64_t> shiftBetween(const Problem &Task, const Cluster &First,
+                                    const Cluster &Second) {
+  int64_t Shift = 0;
+  for (const Dependence &D : Task.Dependences) {
+    if (!connects(D, First, Second))
+      continue;
+    Map Pairs = take(isl_map_apply_domain, D.pairs(), take(isl_map_from_pw_aff, First.Position.at(D.Source)));
+    Pairs = take(isl_map_apply_range, Pairs, take(isl_map_from_pw_aff, Second.Position.at(D.Target)));
+    Set Distances = take(isl_map_deltas, Pairs);
+    if (provenEmpty(Distances))
+      continue;
+    std::optional<int64_t> Least = constantMinimum(Distances, dimensionOn(Distances, 0));
+    if (!Least || -*Least > MaxShift)
+      return std::nullopt;
+    Shift = std::max(Shift, -*Least);
+  }
+  return Shift;
+}
+
+ScheduleNode finish(Planning &P, Cluster C) {
+  if (C.Nests.size() == 1)
+    return std::move(C.Nests.front());
+  double RowBytes = 0;
+  for (const auto &[Array, Walk] : C.Arrays)
+    RowBytes += std::fabs(Walk.Stride);
+  // Single elements fit the first cache; rows of unknown length get a few.
+  double Rows = static_cast<double>(P.Machine.Level1Bytes) / 2 / RowBytes;
+  int64_t Step = std::max<int64_t>({bit_floor(static_cast<unsigned>(Rows)), C.Width, 4});
+  std::string Name = C.Nests.front().Name;
+  return ScheduleNode::loop(Name, P.NextVariable++, std::move(C.Position), Step,
+                            ScheduleNode::sequence(std::move(C.Nests)));
+}
+
+} // namespace
+
+Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
+  if (Plan.Root.K != ScheduleNode::Kind::Sequence)
+    return Plan;
+  std::vector<Cluster> Clusters;
+  for (ScheduleNode &Nest : Plan.Root.Children) {
+    Cluster Next = clusterOf(Task, std::move(Nest));
+    // A cluster may be put off until now if nothing since has depended on it.
+    for (unsigned I = Clusters.size(); I-- > 0;) {
+      Cluster &Earlier = Clusters[I];
+      double Bytes = sharedBytes(Earlier, Next);
+      bool IsNeeded = any_of(drop_begin(Clusters, I + 1), [&](const Cluster &Between) {
+        return any_of(Task.Dependences, [&](const Dependence &D) { return connects(D, Earlier, Between); });
+      });
+      double Worthwhile = P.Opts.ProcessUnprofitable ? 0 : static_cast<double>(P.Machine.Level2Bytes);
+      std::optional<int64_t> Shift =
+          Bytes > Worthwhile && !IsNeeded ? shiftBetween(Task, Earlier, Next) : std::nullopt;
+      if (!Shift)
+        continue;
+      for (auto &[Statement, Position] : Next.Position)
+        Earlier.Position[Statement] = Position + *Shift;
+      Earlier.Nests.push_back(std::move(Next.Nests.front()));
+      Earlier.Statements |= Next.Statements;
+      Earlier.Arrays.merge(Next.Arrays);
+      Earlier.Width = std::max(Earlier.Width, Next.Width);
+      Plan.Cycles = std::max(Plan.Cycles - Bytes * SavedPerByte, Plan.Cycles / 2);
+      Next = std::move(Earlier);
+      Clusters.erase(Clusters.begin() + I);
+      break;
+    }
+    Clusters.push_back(std::move(Next));
+  }
+  std::vector<ScheduleNode> Nests;
+  Nests.reserve(Clusters.size());
+  for (Cluster &C : Clusters)
+    Nests.push_back(finish(P, std::move(C)));
+  return {ScheduleNode::sequence(std::move(Nests)), Plan.Cycles};
+}
+
+} // namespace polly

@@ -1,0 +1,22 @@
+//===- Planner.h - The schedule for a region --------------------*- C++ -*-===//
+
+#ifndef POLLY_SCHEDULE_PLANNER_H
+#define POLLY_SCHEDULE_PLANNER_H
+
+#include "polly/Options.h"
+#include "polly/analysis/Dependences.h"
+#include "polly/model/Schedule.h"
+#include "polly/model/Target.h"
+#include "polly/support/Reason.h"
+
+namespace polly {
+
+/// A plan that the cost model expects to clearly beat the source order. It has
+/// not been checked for legality. \p Dependences are those of the whole
+/// statements.
+Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
+                          const Options &Opts, const Target &Machine);
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,75 @@
+#include "polly/schedule/Problem.h"
+
+#include "polly/model/Rewrite.h"
+#include "llvm/ADT/bit.h"
+#include <array>
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+
+Planning::Planning(const Scop &S, const Options &Opts, const Target &Machine,
+                   std::map<unsigned, Home> AllHomes)
+    : S(S), Opts(Opts), Machine(Machine), Homes(std::move(AllHomes)),
+      Costs(S, Machine, Homes), NextVariable(S.Parameters.size()) {
+  for (const Statement &Stmt : S.Statements) {
+    BodyProfile Whole = profileBody(S, Stmt, Homes);
+    Set Inside = Stmt.Domain;
+    for (const Set &Condition : interiorConditions(Stmt, S.Context))
+      Inside = Inside & Condition;
+    if (Inside.get() == Stmt.Domain.get() || provenEmpty(Inside)) {
+      Bodies.emplace_back(Whole, Whole);
+      continue;
+    }
+    Interiors.push_back(specialize(Stmt, Inside, S.Context));
+    Bodies.emplace_back(Whole, profileBody(S, Interiors.back(), Homes));
+  }
+}
+
+PieceProfile Planning::profile(const Piece &P) const {
+  PieceProfile Profile = profilePiece(S, P);
+  Profile.Whole = &Bodies[P.Statement].first;
+  Profile.Interior = &Bodies[P.Statement].second;
+  return Profile;
+}
+
+unsigned Planning::tileSize(unsigned Position, unsigned Suggested) const {
+  if (Position < Opts.TileSizes.size())
+    return Opts.TileSizes[Position];
+  return Opts.DefaultTileSize ? Opts.DefaultTileSize : Suggested;
+}
+
+SmallVector<uint64_t, 8> stronglyConnected(uint64_t Group,
+                                           ArrayRef<const Dependence *> Dependences) {
+  auto ForEach = [](uint64_t Members, auto Visit) {
+    for (; Members; Members &= Members - 1)
+      Visit(countr_zero(Members));
+  };
+  // For each piece, those that must come before it, and itself.
+  std::array<uint64_t, 64> Before{};
+  ForEach(Group, [&](int I) { Before[I] = uint64_t(1) << I; });
+  for (const Dependence *D : Dependences)
+    Before[D->Target] |= uint64_t(1) << D->Source;
+  ForEach(Group, [&](int Via) {
+    ForEach(Group, [&](int I) {
+      if (Before[I] >> Via & 1)
+        Before[I] |= Before[Via];
+    });
+  });
+
+  SmallVector<uint64_t, 8> Parts;
+  for (uint64_t Left = Group; Left; Left &= ~Parts.back()) {
+    uint64_t Next = 0;
+    ForEach(Left, [&](int I) {
+      uint64_t Cycle = 0;
+      ForEach(Before[I], [&](int J) { Cycle |= (Before[J] >> I & 1) << J; });
+      if (Next == 0 && (Before[I] & Left) == Cycle)
+        Next = Cycle;
+    });
+    Parts.push_back(Next);
+  }
+  return Parts;
+}
+
+} // namespace polly

@@ -1,0 +1,60 @@
+//===- Problem.h - What the parts of the planner share ----------*- C++ -*-===//
+
+#ifndef POLLY_SCHEDULE_PROBLEM_H
+#define POLLY_SCHEDULE_PROBLEM_H
+
+#include "polly/Options.h"
+#include "polly/schedule/CostModel.h"
+#include <deque>
+
+namespace polly {
+
+/// What stays the same while one region is planned.
+struct Planning {
+  Planning(const Scop &S, const Options &Opts, const Target &Machine,
+           std::map<unsigned, Home> Homes);
+  Planning(const Planning &) = delete;
+  Planning &operator=(const Planning &) = delete;
+
+  PieceProfile profile(const Piece &P) const;
+  /// The size that the options give the tile at \p Position, or \p Suggested.
+  unsigned tileSize(unsigned Position, unsigned Suggested) const;
+
+  const Scop &S;
+  const Options &Opts;
+  const Target &Machine;
+  std::map<unsigned, Home> Homes;
+  CostModel Costs;
+  unsigned NextVariable;
+
+private:
+  std::deque<Statement> Interiors;
+  /// By statement: whole, then interior.
+  std::vector<std::pair<BodyProfile, BodyProfile>> Bodies;
+};
+
+/// Pieces to put in order, inside loops that are already chosen.
+struct Problem {
+  /// In the order of their statements; at most 64.
+  std::vector<Piece> Pieces;
+  std::vector<PieceProfile> Profiles;
+  std::vector<Dependence> Dependences;
+  /// This many outermost loops, which all pieces share, are taken care of.
+  unsigned Depth = 0;
+  /// How many loops over tiles or strips are around.
+  unsigned StripDepth = 0;
+};
+
+struct Proposal {
+  ScheduleNode Root;
+  double Cycles = 0;
+};
+
+/// The strongly connected parts of the pieces in the bit set \p Group, in an
+/// order that keeps \p Dependences and is otherwise that of the source.
+llvm::SmallVector<uint64_t, 8>
+stronglyConnected(uint64_t Group, llvm::ArrayRef<const Dependence *> Dependences);
+
+} // namespace polly
+
+#endif

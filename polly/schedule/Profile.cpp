@@ -1,0 +1,138 @@
+#include "polly/schedule/Profile.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include <cmath>
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+
+static DimensionSet dimensionsIn(const Set &S) {
+  DimensionSet Found = 0;
+  for (unsigned D = 0, E = dimensionCount(S); D < E; ++D)
+    if (keep(isl_set_involves_dims, S, isl_dim_set, D, 1) != isl_bool_false)
+      Found |= only(D);
+  return Found;
+}
+
+/// The change of \p F for each step of \p Dimension, if it is always the same.
+static std::optional<int64_t> slopeOf(const PwAff &F, unsigned Dimension) {
+  std::vector<std::pair<Set, Aff>> Pieces = piecesOf(F);
+  if (Pieces.size() != 1)
+    return std::nullopt;
+  const Aff &Value = Pieces[0].second;
+  for (int Div = 0; Div < keep(isl_aff_dim, Value, isl_dim_div); ++Div)
+    if (keep(isl_aff_involves_dims, keep(isl_aff_get_div, Value, Div),
+             isl_dim_in, Dimension, 1) != isl_bool_false)
+      return std::nullopt;
+  return toInteger(keep(isl_aff_get_coefficient_val, Value, isl_dim_in, Dimension));
+}
+
+static void addStrides(const Scop &S, const Array &A, ArrayRef<PwAff> Subscripts,
+                       AccessProfile &Profile) {
+  double Dense = Profile.Bytes;
+  for (unsigned Position = Subscripts.size(); Position-- > 0; Dense *= 1000) {
+    double Stride = A.Strides.empty()
+                        ? Dense
+                        : A.Strides[Position].evaluate([&](unsigned Variable) {
+                            return typicalValue(S.Parameters[Variable]);
+                          });
+    if (A.K == Array::Kind::Rows && Position == 0)
+      Stride = Scattered;
+    DimensionSet Used = dimensionsOf(Subscripts[Position]);
+    for (unsigned D = 0; D < Profile.Strides.size(); ++D) {
+      if (!(Used & only(D)))
+        continue;
+      // A subscript with cases is no whole vector, yet may stay close by.
+      std::optional<int64_t> Slope = slopeOf(Subscripts[Position], D);
+      Profile.Strides[D] += Stride * (Slope ? static_cast<double>(*Slope) : 1.5);
+    }
+  }
+}
+
+BodyProfile profileBody(const Scop &S, const Statement &Stmt,
+                        const std::map<unsigned, Home> &Homes) {
+  BodyProfile Body;
+  Body.Source = &Stmt;
+  Body.Accesses.resize(Stmt.Accesses.size());
+  for (const Operation &Op : Stmt.Operations) {
+    DimensionSet Varies = Op.Predicate == NoIndex ? 0 : Body.Varies[Op.Predicate];
+    for (unsigned Operand : Op.Operands)
+      Varies |= Body.Varies[Operand];
+    for (const Operation::Term &Term : Op.Terms)
+      Varies |= dimensionsOf(Term.Value);
+    if (Op.K == Operation::Kind::Test)
+      Varies |= dimensionsIn(Op.Condition);
+    if (Op.isAccess()) {
+      const Access &A = Stmt.Accesses[Op.Source];
+      AccessProfile &Profile = Body.Accesses[Op.Source];
+      Profile = {A.Array, S.Types[Op.Type].Bytes, A.IsWrite, {}};
+      Profile.Strides.resize(Stmt.Loops.size());
+      if (auto Found = Homes.find(A.Array); Found != Homes.end())
+        addStrides(S, S.Arrays[Found->second.Array], Found->second.Subscripts, Profile);
+      else
+        addStrides(S, S.Arrays[A.Array], A.Subscripts, Profile);
+      for (unsigned D = 0; A.IsIndirect && D < Stmt.Loops.size(); ++D)
+        if (Body.Varies[Op.Operands.back()] & only(D))
+          Profile.Strides[D] = Scattered;
+      for (const PwAff &Subscript : A.Subscripts)
+        Varies |= dimensionsOf(Subscript);
+    }
+    if (Varies != 0 && (Op.isAccess() || Op.K == Operation::Kind::Compute))
+      Body.WidestBytes = std::max(Body.WidestBytes, S.Types[Op.Type].Bytes);
+    Body.Varies.push_back(Varies);
+  }
+  return Body;
+}
+
+/// How many values \p Dimension can take for one value of the parameters.
+static std::optional<int64_t> spreadOf(const Set &Instances, unsigned Dimension) {
+  Set Values = take(isl_set_apply, Instances,
+                    take(isl_map_from_pw_aff, dimensionOn(Instances, Dimension)));
+  Set Gaps = take(isl_map_deltas, take(isl_map_from_domain_and_range, Values, Values));
+  std::optional<int64_t> Widest = constantMaximum(Gaps, dimensionOn(Gaps, 0));
+  return Widest ? std::optional(*Widest + 1) : std::nullopt;
+}
+
+PieceProfile profilePiece(const Scop &S, const Piece &P) {
+  const Statement &Stmt = S.Statements[P.Statement];
+  unsigned Depth = Stmt.Loops.size();
+  PieceProfile Profile;
+  Profile.Coupled.resize(Depth);
+  DimensionSet Pinned = 0;
+  std::vector<BasicSet> Parts = disjunctsOf(take(isl_set_compute_divs, P.Instances));
+  for (const BasicSet &Part : Parts) {
+    for (const Constraint &C : constraintsOf(Part)) {
+      PwAff Value = take(isl_pw_aff_from_aff, keep(isl_constraint_get_aff, C));
+      DimensionSet Used = dimensionsOf(Value);
+      bool IsEquality = keep(isl_constraint_is_equality, C) == isl_bool_true;
+      bool HasHoles = Parts.size() > 1 ||
+                      (IsEquality && keep(isl_aff_involves_locals, keep(isl_constraint_get_aff, C)) == isl_bool_true);
+      if (IsEquality && !HasHoles && Used != 0)
+        Pinned |= only(Log2_32(Used));
+      for (unsigned D = 0; D < Depth; ++D)
+        if (Used & only(D))
+          Profile.Coupled[D] |= HasHoles ? Used : Used & ~only(D);
+    }
+  }
+
+  // Sizes are guessed so that the nest is large enough to be worth optimizing.
+  double Guess = Depth <= 1 ? 1e6 : Depth == 2 ? 2000 : std::pow(1e9, 1.0 / Depth);
+  bool IsPart = P.Instances.get() != Stmt.Domain.get();
+  for (unsigned D = 0; D < Depth; ++D) {
+    constexpr double LargestKnown = 1 << 24;
+    auto Most = static_cast<double>(S.Loops[Stmt.Loops[D]].MaxTripCount);
+    if (Pinned & only(D))
+      Most = 1;
+    else if (std::optional<int64_t> Spread = IsPart ? spreadOf(P.Instances, D) : std::nullopt)
+      Most = std::min(Most, static_cast<double>(*Spread));
+    if (Most <= LargestKnown)
+      Profile.Bounded |= only(D);
+    Profile.Trips.push_back(Most <= LargestKnown ? std::max(Most, 1.0) : Guess);
+  }
+  return Profile;
+}
+
+} // namespace polly

@@ -1,0 +1,55 @@
+//===- Profile.h - A piece as the cost model sees it ------------*- C++ -*-===//
+
+#ifndef POLLY_SCHEDULE_PROFILE_H
+#define POLLY_SCHEDULE_PROFILE_H
+
+#include "polly/analysis/Dependences.h"
+#include "polly/model/Schedule.h"
+
+namespace polly {
+
+/// The stride given to a step that goes nowhere regular.
+constexpr double Scattered = 1 << 20;
+
+struct AccessProfile {
+  unsigned Array = 0;
+  unsigned Bytes = 0;
+  bool IsWrite = false;
+  /// The bytes that a step of each dimension moves. For a temporary these are
+  /// the strides in its home, if it has one.
+  llvm::SmallVector<double, 8> Strides;
+};
+
+/// The operations and accesses of a statement, without isl.
+struct BodyProfile {
+  const Statement *Source = nullptr;
+  /// For each operation, the dimensions that it changes with.
+  std::vector<DimensionSet> Varies;
+  std::vector<AccessProfile> Accesses;
+  unsigned WidestBytes = 1;
+};
+
+struct PieceProfile {
+  const BodyProfile *Whole = nullptr;
+  /// Away from the borders, where a vector loop runs.
+  const BodyProfile *Interior = nullptr;
+  /// Guesses, for each dimension.
+  llvm::SmallVector<double, 8> Trips;
+  /// The dimensions whose trip count is at most the guess.
+  DimensionSet Bounded = 0;
+  /// For each dimension, those that share a constraint with it. It includes
+  /// itself if it has holes.
+  llvm::SmallVector<DimensionSet, 8> Coupled;
+
+  const Statement &statement() const { return *Whole->Source; }
+};
+
+BodyProfile profileBody(const Scop &S, const Statement &Stmt,
+                        const std::map<unsigned, Home> &Homes);
+
+/// Leaves the bodies to the caller.
+PieceProfile profilePiece(const Scop &S, const Piece &P);
+
+} // namespace polly
+
+#endif
