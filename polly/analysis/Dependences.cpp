@@ -41,11 +41,13 @@ std::vector<Touch> touchesOf(const Scop &S, const Piece &P,
 
 /// A superset of the differences of the first \p Depth counters.
 Set distancesOf(Map Pairs, unsigned Depth) {
+  // Divisions that the projections add only cost time. Parities must stay.
+  bool HasHoles = keep(isl_set_involves_locals, take(isl_map_wrap, Pairs)) != isl_bool_false;
   for (isl_dim_type Side : {isl_dim_in, isl_dim_out})
     Pairs = take(isl_map_project_out, Pairs, Side, Depth,
                  keep(isl_map_dim, Pairs, Side) - Depth);
-  return take(isl_set_remove_divs, take(isl_set_project_out_all_params,
-                                        take(isl_map_deltas, Pairs)));
+  Set Distances = take(isl_set_project_out_all_params, take(isl_map_deltas, Pairs));
+  return HasHoles ? Distances : take(isl_set_remove_divs, Distances);
 }
 
 Set withSign(const Set &Distances, unsigned Depth, Sign S) {

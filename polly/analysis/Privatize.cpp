@@ -41,7 +41,8 @@ public:
                            Loops.size() - 1, 1) != isl_bool_false;
              });
     });
-    return IsUniform && all_of(Uses, [&](Use U) {
+    bool IsRead = any_of(Uses, [&](Use U) { return !accessOf(U).IsWrite; });
+    return IsUniform && IsRead && all_of(Uses, [&](Use U) {
              return accessOf(U).IsWrite || isWrittenBefore(U);
            });
   }

@@ -60,14 +60,14 @@ const LoopCounter &Evaluator::counterOf(const Loop *L) {
 std::optional<Evaluator::Step> Evaluator::stepTo(Value *V, const PHINode &Phi,
                                                  const Loop *L,
                                                  unsigned Distance) {
-  constexpr unsigned MaxDistance = 6;
+  constexpr unsigned MaxDistance = 8;
   if (V == &Phi) {
     Step None;
     None.Amount.IsSigned = None.Amount.IsUnsigned = true;
     return None;
   }
   auto *I = dyn_cast<Instruction>(V);
-  if (!I || !L->contains(I) || Distance == MaxDistance)
+  if (!I || !L->contains(I) || Distance >= MaxDistance)
     return std::nullopt;
   auto Add = [&](Step &S, const std::optional<Symbolic> &More,
                  const Polynomial &Scale) {
@@ -82,11 +82,25 @@ std::optional<Evaluator::Step> Evaluator::stepTo(Value *V, const PHINode &Phi,
   };
 
   if (auto *Inner = dyn_cast<PHINode>(I)) {
-    if (Inner->getNumIncomingValues() == 1)
-      return stepTo(Inner->getIncomingValue(0), Phi, L, Distance + 1);
-    // An inner loop that moves the value on.
     const Loop *Child = X.scopeOf(I);
-    if (Child == L || Child->getHeader() != I->getParent())
+    if (Child->getHeader() != I->getParent()) {
+      // Paths that all take the same step.
+      std::optional<Step> Common;
+      for (Value *Incoming : Inner->incoming_values()) {
+        std::optional<Step> Own = stepTo(Incoming, Phi, L, Distance + 2);
+        if (!Own || (Common && !(Own->Amount.Value == Common->Amount.Value)))
+          return std::nullopt;
+        if (Common) {
+          merge(Own->Amount.Needs, Common->Amount.Needs);
+          Own->KeepsSigned &= Common->KeepsSigned;
+          Own->KeepsUnsigned &= Common->KeepsUnsigned;
+        }
+        Common = Own;
+      }
+      return Common;
+    }
+    // An inner loop that moves the value on.
+    if (Child == L)
       return std::nullopt;
     std::optional<Step> S =
         stepTo(initialValue(*Inner, Child), Phi, L, Distance + 1);

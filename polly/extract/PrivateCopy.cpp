@@ -14,6 +14,7 @@
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
@@ -44,6 +45,27 @@ static Function *cloneBody(Function &F) {
   return Copy;
 }
 
+/// Whether \p Block merges paths only to part them again, as the use of an
+/// iterator's optional value does.
+static bool branchesOnPhi(const BasicBlock &Block) {
+  const Instruction *End = Block.getTerminator();
+  if (!isa<BranchInst, SwitchInst>(End) || End->getNumSuccessors() < 2)
+    return false;
+  const Value *Test = End->getOperand(0);
+  while (isa<CastInst, ICmpInst, ExtractValueInst, BinaryOperator>(Test)) {
+    const auto *I = cast<Instruction>(Test);
+    if (I->getNumOperands() > 1 && !isa<Constant>(I->getOperand(1)))
+      return false;
+    Test = I->getOperand(0);
+  }
+  const auto *Phi = dyn_cast<PHINode>(Test);
+  // A counter depends on itself.
+  auto IsCounter = [&](const Value *V) {
+    return isa<BinaryOperator>(V) && is_contained(cast<User>(V)->operand_values(), Phi);
+  };
+  return Phi && none_of(Phi->incoming_values(), IsCounter);
+}
+
 PrivateCopy::PrivateCopy(Function &Original, FunctionAnalysisManager &FAM)
     : Original(Original), FAM(FAM), Copy(cloneBody(Original)) {
   // Not through a pass manager: the host's instrumentation must not see this.
@@ -53,7 +75,9 @@ PrivateCopy::PrivateCopy(Function &Original, FunctionAnalysisManager &FAM)
   Run(SimplifyCFGPass());
   Run(InstSimplifyPass());
   Run(SROAPass(SROAOptions::ModifyCFG));
-  Run(JumpThreadingPass());
+  // Threading copies code and turns loads into phis, so it needs a reason.
+  if (any_of(*Copy, branchesOnPhi))
+    Run(JumpThreadingPass());
   Run(InstCombinePass());
   Run(SimplifyCFGPass());
   Run(LoopSimplifyPass());

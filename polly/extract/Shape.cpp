@@ -47,12 +47,15 @@ std::optional<Shape> findShape(ArrayRef<Polynomial> Offsets, int64_t Granule,
   if (!Candidates)
     return std::nullopt;
   Shape S;
-  for (Polynomial Candidate : *Candidates) {
+  for (const Polynomial &Candidate : *Candidates) {
     // The step along a diagonal is a sum of strides, and no new one.
+    Polynomial Rest = Candidate;
     for (const Polynomial &Stride : S.Strides)
-      Candidate = Candidate.divide(Stride, 0).second;
-    if (!Candidate.isConstant())
-      S.Strides.insert(S.Strides.begin(), primitivePart(Candidate));
+      Rest = Rest.divide(Stride, 0).second;
+    if (Rest.isConstant())
+      continue;
+    bool IsNew = *Rest.terms().begin() == *Candidate.terms().begin();
+    S.Strides.insert(S.Strides.begin(), IsNew ? Candidate : primitivePart(Rest));
   }
 
   for (Polynomial Rest : Offsets) {

@@ -38,12 +38,12 @@ Result<Optimized> optimizeRegion(const Region &R, const FunctionFacts &Facts,
   if (!Modelled)
     return Modelled.reason();
   Scop &S = Modelled->Model;
-  if (Opts.PrintScops)
-    errs() << "model:\n" << describe(S);
 
   Result<std::vector<Dependence>> Dependences = analyse(S, Opts);
   if (!Dependences)
     return Dependences.reason();
+  if (Opts.PrintScops)
+    errs() << "model:\n" << describe(S);
 
   Result<Plan> Chosen = withBudget(S, Opts.ScheduleBudget, [&] {
     return planSchedule(S, std::move(*Dependences), Opts, Machine);
