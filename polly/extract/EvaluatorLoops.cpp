@@ -47,7 +47,8 @@ const LoopCounter &Evaluator::counterOf(const Loop *L) {
     std::optional<Symbolic> Start = evaluate(initialValue(Phi, L), X.parentOf(L));
     if (!Start || Start->Base || Start->Value.degree() > 1)
       continue;
-    Counter.First = Start->Value * Stride->getSExtValue();
+    // InstCombine turns `k = i + 1; k++` into a phi that is one behind.
+    Counter.First = Start->Value * Stride->getSExtValue() + (Phi.hasOneUse() ? 1 : 0);
     Counter.Needs = Start->Needs;
     std::string &Name = X.Model.Loops[Counter.Number].Name;
     Name = sourceName(&Phi, Name);

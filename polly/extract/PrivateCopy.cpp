@@ -14,7 +14,8 @@
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/Analysis/CFG.h"
 
 using namespace llvm;
 
@@ -66,6 +67,19 @@ static bool branchesOnPhi(const BasicBlock &Block) {
   return Phi && none_of(Phi->incoming_values(), IsCounter);
 }
 
+/// Keeps InstCombine from merging the last store of a loop with one before it,
+/// which would turn a sum in memory into a phi.
+static SmallVector<WeakVH> fenceBackEdges(Function &F) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+  FindFunctionBackedges(F, BackEdges);
+  SmallVector<WeakVH> Fences;
+  for (auto [Latch, Header] : BackEdges)
+    if (isa<BranchInst>(Latch->getTerminator()))
+      Fences.push_back(IRBuilder<>(const_cast<Instruction *>(Latch->getTerminator()))
+                           .CreateIntrinsic(Intrinsic::sideeffect, {}));
+  return Fences;
+}
+
 PrivateCopy::PrivateCopy(Function &Original, FunctionAnalysisManager &FAM)
     : Original(Original), FAM(FAM), Copy(cloneBody(Original)) {
   // Not through a pass manager: the host's instrumentation must not see this.
@@ -78,7 +92,12 @@ PrivateCopy::PrivateCopy(Function &Original, FunctionAnalysisManager &FAM)
   // Threading copies code and turns loads into phis, so it needs a reason.
   if (any_of(*Copy, branchesOnPhi))
     Run(JumpThreadingPass());
+  SmallVector<WeakVH> Fences = fenceBackEdges(*Copy);
   Run(InstCombinePass());
+  for (Value *Fence : Fences)
+    if (Fence)
+      cast<Instruction>(Fence)->eraseFromParent();
+  invalidate();
   Run(SimplifyCFGPass());
   Run(LoopSimplifyPass());
 }

@@ -119,7 +119,11 @@ PieceProfile profilePiece(const Scop &S, const Piece &P) {
   }
 
   // Sizes are guessed so that the nest is large enough to be worth optimizing.
-  double Guess = Depth <= 1 ? 1e6 : Depth == 2 ? 2000 : std::pow(1e9, 1.0 / Depth);
+  size_t Deepest = 1;
+  for (const Statement &Other : S.Statements)
+    if (commonDepth(Stmt, Other) > 0)
+      Deepest = std::max(Deepest, Other.Loops.size());
+  double Guess = Deepest == 1 ? 1e6 : Deepest == 2 ? 2000 : std::pow(1e9, 1.0 / static_cast<double>(Deepest));
   bool IsPart = P.Instances.get() != Stmt.Domain.get();
   for (unsigned D = 0; D < Depth; ++D) {
     constexpr double LargestKnown = 1 << 24;

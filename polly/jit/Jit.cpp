@@ -1,0 +1,252 @@
+#include "polly/jit/Jit.h"
+
+#include "polly/Flags.h"
+#include "polly/RegisterPasses.h"
+#include "llvm/ExecutionEngine/Orc/CompileUtils.h"
+#include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
+#include "llvm/ExecutionEngine/Orc/LLJIT.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
+#include <mutex>
+
+using namespace llvm;
+
+namespace polly {
+namespace {
+
+absl::Status toStatus(Error Failure, absl::StatusCode Code = absl::StatusCode::kInternal) {
+  return Failure ? absl::Status(Code, toString(std::move(Failure))) : absl::OkStatus();
+}
+
+/// While it lives, it passes Polly's remarks on, and collects the errors for
+/// which LLVM would end the process.
+class DiagnosticScope {
+public:
+  DiagnosticScope(LLVMContext &Context, const JitConfig &Config)
+      : Context(Context), Previous(Context.getDiagnosticHandler()) {
+    Context.setDiagnosticHandler(std::make_unique<Handler>(Config, Errors));
+  }
+  DiagnosticScope(const DiagnosticScope &) = delete;
+  DiagnosticScope &operator=(const DiagnosticScope &) = delete;
+  ~DiagnosticScope() { Context.setDiagnosticHandler(std::move(Previous)); }
+
+  std::string Errors;
+
+private:
+  struct Handler : DiagnosticHandler {
+    Handler(const JitConfig &Config, std::string &Errors) : Config(Config), Errors(Errors) {}
+    bool isAnyRemarkEnabled() const override { return Config.OnRemark != nullptr; }
+    bool handleDiagnostics(const DiagnosticInfo &Info) override {
+      const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Info);
+      if (Remark && Config.OnRemark && Remark->getPassName().starts_with("polly"))
+        Config.OnRemark({Remark->getPassName().str(), Remark->getRemarkName().str(),
+                         Remark->getFunction().getName().str(), Remark->getMsg()});
+      if (Info.getSeverity() == DS_Error) {
+        raw_string_ostream OS(Errors);
+        DiagnosticPrinterRawOStream Printer(OS);
+        Info.print(Printer);
+      }
+      return true;
+    }
+    const JitConfig &Config;
+    std::string &Errors;
+  };
+
+  LLVMContext &Context;
+  std::unique_ptr<DiagnosticHandler> Previous;
+};
+
+Expected<orc::JITTargetMachineBuilder> machineFor(const std::string &Processor) {
+  static std::once_flag Initialized;
+  std::call_once(Initialized, [] {
+    InitializeNativeTarget();
+    InitializeNativeTargetAsmPrinter();
+    InitializeNativeTargetAsmParser();
+  });
+  Expected<orc::JITTargetMachineBuilder> Builder = orc::JITTargetMachineBuilder::detectHost();
+  if (!Builder)
+    return Builder;
+  Builder->setCodeGenOptLevel(CodeGenOptLevel::Aggressive)
+      .setRelocationModel(Reloc::PIC_)
+      .setCodeModel(CodeModel::Small);
+  if (Processor.empty())
+    return Builder;
+  Expected<std::unique_ptr<TargetMachine>> Host = Builder->createTargetMachine();
+  if (!Host)
+    return Host.takeError();
+  if (!(*Host)->getMCSubtargetInfo()->isCPUStringValid(Processor))
+    return createStringError("unknown processor '" + Processor + "'");
+  Builder->setCPU(Processor).setFeatures("");
+  return Builder;
+}
+
+Error addOpenMPRuntime(orc::LLJIT &Engine, OpenMPBackend Backend) {
+  const char *Library = Backend == OpenMPBackend::GNU ? "libgomp.so.1" : "libomp.so.5";
+  auto Symbols = orc::DynamicLibrarySearchGenerator::Load(Library, Engine.getDataLayout().getGlobalPrefix());
+  if (!Symbols)
+    return createStringError(Twine("-polly-parallel needs ") + Library + ": " + toString(Symbols.takeError()));
+  Engine.getMainJITDylib().addGenerator(std::move(*Symbols));
+  return Error::success();
+}
+
+void optimize(Module &M, TargetMachine &Machine, const JitConfig &Config, const Options &Opts) {
+  for (Function &F : M)
+    if (!F.isDeclaration() && !F.hasFnAttribute("target-cpu"))
+      F.addFnAttr("target-cpu", Machine.getTargetCPU());
+  PipelineTuningOptions Tuning;
+  Tuning.SLPVectorization = Config.VectorizeStraightLineCode;
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  PassBuilder PB(&Machine, Tuning);
+  registerPollyPasses(PB, Opts);
+  PB.registerModuleAnalyses(Modules);
+  PB.registerCGSCCAnalyses(Components);
+  PB.registerFunctionAnalyses(Functions);
+  PB.registerLoopAnalyses(Loops);
+  PB.crossRegisterProxies(Loops, Functions, Components, Modules);
+  PB.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(M, Modules);
+}
+
+/// Takes the static constructors out of \p M, and makes them visible by name.
+std::vector<std::string> takeConstructors(Module &M, const std::string &Prefix) {
+  std::multimap<unsigned, Function *> ByPriority;
+  for (orc::CtorDtorIterator::Element Constructor : orc::getConstructors(M))
+    if (Constructor.Func)
+      ByPriority.emplace(Constructor.Priority, Constructor.Func);
+  std::vector<std::string> Names;
+  for (auto [Priority, F] : ByPriority) {
+    if (F->hasLocalLinkage()) {
+      F->setName(Prefix + F->getName());
+      F->setLinkage(GlobalValue::ExternalLinkage);
+    }
+    Names.push_back(F->getName().str());
+  }
+  if (GlobalVariable *List = M.getNamedGlobal("llvm.global_ctors"))
+    List->eraseFromParent();
+  return Names;
+}
+
+} // namespace
+
+struct Jit::State {
+  JitConfig Config;
+  Options Opts;
+  orc::JITTargetMachineBuilder Machine;
+  std::atomic<unsigned> Modules = 0;
+  std::mutex Lock;
+  /// What the linker has reported since the last lookup.
+  std::string LinkErrors;
+  std::vector<std::string> Constructors;
+  std::unique_ptr<orc::LLJIT> Engine;
+
+  State(JitConfig Config, Options Opts, orc::JITTargetMachineBuilder Machine)
+      : Config(std::move(Config)), Opts(std::move(Opts)), Machine(std::move(Machine)) {}
+};
+
+Jit::Jit(std::unique_ptr<State> Own) : Own(std::move(Own)) {}
+Jit::~Jit() = default;
+
+absl::StatusOr<std::unique_ptr<Jit>> Jit::create(JitConfig Config) {
+  Expected<Options> Opts = parseFlags(Config.ClOpts);
+  if (!Opts)
+    return toStatus(Opts.takeError(), absl::StatusCode::kInvalidArgument);
+  Expected<orc::JITTargetMachineBuilder> Machine = machineFor(Config.Processor);
+  if (!Machine)
+    return toStatus(Machine.takeError(), absl::StatusCode::kInvalidArgument);
+  auto Engine = orc::LLJITBuilder().setJITTargetMachineBuilder(*Machine).create();
+  if (!Engine)
+    return toStatus(Engine.takeError());
+  if (Opts->Enabled && Opts->Parallel)
+    if (Error Missing = addOpenMPRuntime(**Engine, Opts->Backend))
+      return toStatus(std::move(Missing), absl::StatusCode::kFailedPrecondition);
+
+  auto Own = std::make_unique<State>(std::move(Config), std::move(*Opts), std::move(*Machine));
+  Own->Engine = std::move(*Engine);
+  Own->Engine->getExecutionSession().setErrorReporter([Shared = Own.get()](Error Failure) {
+    std::scoped_lock Guard(Shared->Lock);
+    Shared->LinkErrors += toString(std::move(Failure));
+  });
+  return std::unique_ptr<Jit>(new Jit(std::move(Own)));
+}
+
+absl::Status Jit::addModule(Module &M) {
+  Expected<std::unique_ptr<TargetMachine>> Machine = orc::JITTargetMachineBuilder(Own->Machine).createTargetMachine();
+  if (!Machine)
+    return toStatus(Machine.takeError());
+  const Triple &Host = (*Machine)->getTargetTriple();
+  if (!M.getTargetTriple().empty() && M.getTargetTriple().getArch() != Host.getArch())
+    return absl::InvalidArgumentError(M.getModuleIdentifier() + " is for " + M.getTargetTriple().str() +
+                                      ", not for " + Host.str());
+  M.setTargetTriple(Host);
+  M.setDataLayout((*Machine)->createDataLayout());
+  std::string Problem;
+  raw_string_ostream OS(Problem);
+  if (verifyModule(M, &OS))
+    return absl::InvalidArgumentError(M.getModuleIdentifier() + " is not valid IR: " + Problem);
+
+  DiagnosticScope Diagnostics(M.getContext(), Own->Config);
+  optimize(M, **Machine, Own->Config, Own->Opts);
+  if (verifyModule(M, &OS))
+    return absl::InternalError("the optimizer broke " + M.getModuleIdentifier() + ": " + Problem);
+  std::vector<std::string> Constructors = takeConstructors(M, "module" + std::to_string(Own->Modules++) + ".");
+  Expected<std::unique_ptr<MemoryBuffer>> Object = orc::SimpleCompiler(**Machine)(M);
+  if (!Object)
+    return toStatus(Object.takeError());
+  if (!Diagnostics.Errors.empty())
+    return absl::InvalidArgumentError(Diagnostics.Errors);
+  if (Error Clash = Own->Engine->addObjectFile(std::move(*Object)))
+    return toStatus(std::move(Clash), absl::StatusCode::kInvalidArgument);
+  std::scoped_lock Guard(Own->Lock);
+  append_range(Own->Constructors, Constructors);
+  return absl::OkStatus();
+}
+
+absl::Status Jit::addIR(const std::string &Contents, const std::string &Name) {
+  LLVMContext Context;
+  SMDiagnostic Problem;
+  if (std::unique_ptr<Module> M = parseIR(MemoryBufferRef(Contents, Name), Problem, Context))
+    return addModule(*M);
+  std::string Message;
+  raw_string_ostream OS(Message);
+  Problem.print(nullptr, OS, /*ShowColors=*/false);
+  return absl::InvalidArgumentError(Message);
+}
+
+absl::StatusOr<void *> Jit::lookup(const std::string &Symbol) {
+  Expected<orc::ExecutorAddr> Address = Own->Engine->lookup(Symbol);
+  if (Address)
+    return Address->toPtr<void *>();
+  std::string Message = toString(Address.takeError());
+  std::scoped_lock Guard(Own->Lock);
+  return absl::NotFoundError(Own->LinkErrors.empty() ? Message : std::exchange(Own->LinkErrors, ""));
+}
+
+absl::Status Jit::runConstructors() {
+  std::vector<std::string> Names;
+  {
+    std::scoped_lock Guard(Own->Lock);
+    Names.swap(Own->Constructors);
+  }
+  for (const std::string &Name : Names) {
+    absl::StatusOr<void *> Address = lookup(Name);
+    if (!Address.ok())
+      return Address.status();
+    reinterpret_cast<void (*)()>(*Address)();
+  }
+  return absl::OkStatus();
+}
+
+uint64_t Jit::fastRuns() {
+  absl::StatusOr<void *> Counter = lookup("polly_fast_runs");
+  return Counter.ok() ? static_cast<std::atomic<uint64_t> *>(*Counter)->load() : 0;
+}
+
+} // namespace polly
