@@ -83,7 +83,8 @@ void emitTeam(Emitter &E, const Expr &Work, int64_t LeastWork,
     Body(Arguments[0], Arguments[1]);
     B.CreateRetVoid();
   });
-  Value *IsLarge = E.condition(E.Opts.ProcessUnprofitable ? 1 : atLeast(Work, LeastWork));
+  constexpr int64_t AnyWork = 128;
+  Value *IsLarge = E.condition(atLeast(Work, E.Opts.ProcessUnprofitable ? AnyWork : LeastWork));
   B.ifThen(B.CreateAnd(B.CreateICmpSGT(E.Threads, B.integer(1)), IsLarge),
            [&] { emitFork(E, Member); },
            [&] { B.call(Member, {B.integer(0), B.integer(1)}); });

@@ -197,9 +197,13 @@ std::optional<Polynomial> Evaluator::limitFor(const Comparison &C,
   Polynomial Fall = Polynomial(0) - C.Difference.coefficientOf(Counter.Symbol);
   Symbolic Start;
   Start.Value = C.Difference + Fall * Done;
-  if (C.K == Comparison::Kind::Zero || !Names.isInvariant(Fall) ||
-      Names.depthOf(Start.Value) >= X.depthOf(L))
+  if (!Names.isInvariant(Fall) || Names.depthOf(Start.Value) >= X.depthOf(L))
     return std::nullopt;
+  // What InstCombine makes of `i < 1`.
+  if (C.K == Comparison::Kind::Zero)
+    return Start.Value.isZero() && Fall.isConstant() && !Fall.isZero()
+               ? std::optional(Polynomial(0) - Done)
+               : std::nullopt;
   bool Rises = !Fall.isZero() && Fall.terms().begin()->second < 0;
   Instruction *Entry = L->getLoopPreheader()->getTerminator();
 

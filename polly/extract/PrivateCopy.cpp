@@ -1,21 +1,13 @@
 #include "polly/extract/PrivateCopy.h"
 
+#include "polly/extract/Canonicalize.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/InstCombine/InstCombine.h"
-#include "llvm/Transforms/Scalar/EarlyCSE.h"
-#include "llvm/Transforms/Scalar/InstSimplifyPass.h"
-#include "llvm/Transforms/Scalar/JumpThreading.h"
-#include "llvm/Transforms/Scalar/SROA.h"
-#include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/LoopSimplify.h"
-#include "llvm/IR/IRBuilder.h"
-#include "llvm/Analysis/CFG.h"
 
 using namespace llvm;
 
@@ -46,60 +38,9 @@ static Function *cloneBody(Function &F) {
   return Copy;
 }
 
-/// Whether \p Block merges paths only to part them again, as the use of an
-/// iterator's optional value does.
-static bool branchesOnPhi(const BasicBlock &Block) {
-  const Instruction *End = Block.getTerminator();
-  if (!isa<BranchInst, SwitchInst>(End) || End->getNumSuccessors() < 2)
-    return false;
-  const Value *Test = End->getOperand(0);
-  while (isa<CastInst, ICmpInst, ExtractValueInst, BinaryOperator>(Test)) {
-    const auto *I = cast<Instruction>(Test);
-    if (I->getNumOperands() > 1 && !isa<Constant>(I->getOperand(1)))
-      return false;
-    Test = I->getOperand(0);
-  }
-  const auto *Phi = dyn_cast<PHINode>(Test);
-  // A counter depends on itself.
-  auto IsCounter = [&](const Value *V) {
-    return isa<BinaryOperator>(V) && is_contained(cast<User>(V)->operand_values(), Phi);
-  };
-  return Phi && none_of(Phi->incoming_values(), IsCounter);
-}
-
-/// Keeps InstCombine from merging the last store of a loop with one before it,
-/// which would turn a sum in memory into a phi.
-static SmallVector<WeakVH> fenceBackEdges(Function &F) {
-  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
-  FindFunctionBackedges(F, BackEdges);
-  SmallVector<WeakVH> Fences;
-  for (auto [Latch, Header] : BackEdges)
-    if (isa<BranchInst>(Latch->getTerminator()))
-      Fences.push_back(IRBuilder<>(const_cast<Instruction *>(Latch->getTerminator()))
-                           .CreateIntrinsic(Intrinsic::sideeffect, {}));
-  return Fences;
-}
-
 PrivateCopy::PrivateCopy(Function &Original, FunctionAnalysisManager &FAM)
     : Original(Original), FAM(FAM), Copy(cloneBody(Original)) {
-  // Not through a pass manager: the host's instrumentation must not see this.
-  auto Run = [&](auto Pass) { FAM.invalidate(*Copy, Pass.run(*Copy, FAM)); };
-  Run(SROAPass(SROAOptions::ModifyCFG));
-  Run(EarlyCSEPass());
-  Run(SimplifyCFGPass());
-  Run(InstSimplifyPass());
-  Run(SROAPass(SROAOptions::ModifyCFG));
-  // Threading copies code and turns loads into phis, so it needs a reason.
-  if (any_of(*Copy, branchesOnPhi))
-    Run(JumpThreadingPass());
-  SmallVector<WeakVH> Fences = fenceBackEdges(*Copy);
-  Run(InstCombinePass());
-  for (Value *Fence : Fences)
-    if (Fence)
-      cast<Instruction>(Fence)->eraseFromParent();
-  invalidate();
-  Run(SimplifyCFGPass());
-  Run(LoopSimplifyPass());
+  canonicalize(*Copy, FAM);
 }
 
 PrivateCopy::~PrivateCopy() {

@@ -82,4 +82,24 @@ VariableBounds boundsOf(const Set &Values, unsigned Variable, const Set &Known) 
   return Bounds;
 }
 
+Set sideBeyond(const Set &Border, const Set &Whole, unsigned Variable) {
+  Set Convex = coalesce(take(isl_set_remove_divs, Border));
+  if (!isPolyhedron(Convex))
+    return {};
+  Set Found;
+  for (const Constraint &C : constraintsOf(disjunctsOf(Convex).front())) {
+    PwAff Slack = take(isl_pw_aff_from_aff, keep(isl_constraint_get_aff, C));
+    for (int64_t Sign : {1, -1}) {
+      Set Outside = take(isl_pw_aff_nonneg_set, Slack * -Sign + -1);
+      if ((Sign < 0 && keep(isl_constraint_is_equality, C) != isl_bool_true) ||
+          !involvesVariable(Outside, Variable) || provenEmpty(Outside & Whole))
+        continue;
+      if (Found)
+        return {};
+      Found = Outside;
+    }
+  }
+  return Found;
+}
+
 } // namespace polly

@@ -162,12 +162,9 @@ private:
     for (const auto &[Number, Own] : Instances) {
       const Statement &Stmt = S.Statements[Number];
       for (const Set &Condition : interiorConditions(Stmt, S.Context)) {
-        Set Border = parametersOf(current(In, Number, Own) - Condition);
-        VariableBounds Bounds = boundsOf(Border, Loop.Variable, In.Known);
-        if (!isPolyhedron(Bounds.Enforced) || Bounds.Min.has_value() == Bounds.Max.has_value())
-          continue;
-        Set Beyond = universeOf(Bounds.Enforced) - Bounds.Enforced;
-        if (!isPolyhedron(Beyond))
+        Set Runs = restrictParameters(Own & In.Pinned.at(Number), S.Context);
+        Set Beyond = sideBeyond(parametersOf(Runs - Condition), parametersOf(Runs), Loop.Variable);
+        if (!Beyond)
           continue;
         Interior = Interior ? Interior & Beyond : Beyond;
         Set &Inside = In.Inside.try_emplace(Number, Stmt.Domain).first->second;

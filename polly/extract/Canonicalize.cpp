@@ -1,0 +1,91 @@
+#include "polly/extract/Canonicalize.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/InstSimplifyPass.h"
+#include "llvm/Transforms/Scalar/JumpThreading.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+
+using namespace llvm;
+
+namespace polly {
+
+/// Whether \p Block merges paths only to part them again, as the use of an
+/// iterator's optional value does.
+static bool branchesOnPhi(const BasicBlock &Block) {
+  const Instruction *End = Block.getTerminator();
+  if (!isa<BranchInst, SwitchInst>(End) || End->getNumSuccessors() < 2)
+    return false;
+  const Value *Test = End->getOperand(0);
+  while (isa<CastInst, ICmpInst, ExtractValueInst, BinaryOperator>(Test)) {
+    const auto *I = cast<Instruction>(Test);
+    if (I->getNumOperands() > 1 && !isa<Constant>(I->getOperand(1)))
+      return false;
+    Test = I->getOperand(0);
+  }
+  const auto *Phi = dyn_cast<PHINode>(Test);
+  // A counter depends on itself.
+  auto IsCounter = [&](const Value *V) {
+    return isa<BinaryOperator>(V) && is_contained(cast<User>(V)->operand_values(), Phi);
+  };
+  return Phi && none_of(Phi->incoming_values(), IsCounter);
+}
+
+/// InstCombine merges the last store of a loop with one before the loop, which
+/// turns a sum in memory into a phi. This undoes that.
+static void unmergeStore(const Loop &L) {
+  BasicBlock *Header = L.getHeader();
+  auto First = find_if(*Header, [](const Instruction &I) { return I.mayReadOrWriteMemory() || I.mayHaveSideEffects(); });
+  auto *Store = First == Header->end() ? nullptr : dyn_cast<StoreInst>(&*First);
+  auto *Phi = Store ? dyn_cast<PHINode>(Store->getValueOperand()) : nullptr;
+  if (!Phi || Phi->getParent() != Header || !Store->isSimple() || !L.isLoopSimplifyForm() ||
+      !L.getLoopLatch()->getSingleSuccessor() || !L.isLoopInvariant(Store->getPointerOperand()))
+    return;
+  auto StillHolds = [&](const Instruction *User) {
+    auto IsUntouched = [](auto Instructions) { return none_of(Instructions, [](const Instruction &I) { return I.mayWriteToMemory(); }); };
+    return !isa<PHINode>(User) && User->getParent()->getSinglePredecessor() == Header &&
+           IsUntouched(make_range(std::next(First), Header->end())) &&
+           IsUntouched(make_range(User->getParent()->begin(), User->getIterator()));
+  };
+  if (!all_of(Phi->users(), [&](const User *U) { return U == Store || StillHolds(cast<Instruction>(U)); }))
+    return;
+  for (BasicBlock *From : Phi->blocks()) {
+    Instruction *Own = Store->clone();
+    Own->setOperand(0, Phi->getIncomingValueForBlock(From));
+    Own->insertBefore(From->getTerminator()->getIterator());
+  }
+  for (Use &U : make_early_inc_range(Phi->uses())) {
+    if (U.getUser() == Store)
+      continue;
+    auto *Load = new LoadInst(Phi->getType(), Store->getPointerOperand(), "", /*isVolatile=*/false,
+                              Store->getAlign(), cast<Instruction>(U.getUser())->getIterator());
+    Load->setAAMetadata(Store->getAAMetadata());
+    U.set(Load);
+  }
+  Store->eraseFromParent();
+  Phi->eraseFromParent();
+}
+
+void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
+  // Not through a pass manager: the host's instrumentation must not see this.
+  auto Run = [&](auto Pass) { FAM.invalidate(F, Pass.run(F, FAM)); };
+  Run(SROAPass(SROAOptions::ModifyCFG));
+  Run(EarlyCSEPass());
+  Run(SimplifyCFGPass());
+  Run(InstSimplifyPass());
+  Run(SROAPass(SROAOptions::ModifyCFG));
+  // Threading copies code and turns loads into phis, so it needs a reason.
+  if (any_of(F, branchesOnPhi))
+    Run(JumpThreadingPass());
+  Run(InstCombinePass());
+  Run(SimplifyCFGPass());
+  Run(LoopSimplifyPass());
+  for (const Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    unmergeStore(*L);
+}
+
+} // namespace polly
