@@ -55,6 +55,7 @@ public:
                                                  B.min(OwnColumns.Count, B.integer(Columns.BlockTiles))),
                                      B.integer(Columns.StepBytes));
     RowPanels = B.CreatePtrAdd(E.Packed, ColumnBytes);
+    KeepsRows = B.CreateICmpSGT(OwnColumns.Count, B.integer(Columns.BlockTiles));
     forEachBlock("rows", OwnRows.Count, Rows.BlockTiles, [&](Value *FirstRow, Value *RowCount) {
       forEachBlock("depth", Depth, K.Blocks.BlockDepth, [&](Value *First, Value *Count) {
         FirstStep = First;
@@ -115,6 +116,8 @@ private:
     Value *Panels = &Of == &Rows ? RowPanels : E.Packed;
     B.repeat(&Of == &Rows ? "row" : "column", Tiles.Count, [&](Value *Number) {
       seek(Of.Axes, Of.Width, B.CreateAdd(Tiles.First, B.CreateMul(Number, Tiles.Step)));
+      if (&Of == &Rows)
+        Number = B.CreateSelect(KeepsRows, Number, B.integer(0));
       Body(stepIn(Of, Panels, B.CreateMul(Number, Steps)));
     });
   }
@@ -123,10 +126,27 @@ private:
     return B.CreatePtrAdd(Panel, B.CreateMul(Step, B.integer(Of.StepBytes)));
   }
 
+  bool areColumnsAdjacent() const {
+    return any_of(Call.Body.Addresses, [&](const Address &A) {
+      std::optional<Expr> Stride = A.Offset.slope(K.Columns.back().Variable);
+      bool IsOperand = A.Offset.uses(K.Reduction[0].Variable) || A.TableOffset.uses(K.Reduction[0].Variable);
+      return IsOperand && Stride && Stride->isConstant() && Stride->value() != 0 &&
+             std::abs(Stride->value()) <= 8;
+    });
+  }
+
   void emitBlock(const Share &RowTiles, const Share &ColumnTiles, Value *IsFirst) {
-    forEachTile(Columns, ColumnTiles, [&](Value *Panel) { pack(Columns, Panel); });
+    auto PackColumns = [&](Value *First, Value *Count) {
+      forEachTile(Columns, ColumnTiles, [&](Value *Panel) { pack(Columns, Panel, First, Count); });
+    };
+    // Memory is read along its rows, a few at a time.
+    constexpr int64_t RowsAtATime = 8;
+    if (K.Reduction.size() == 1 && areColumnsAdjacent())
+      forEachBlock("pack", Steps, RowsAtATime, PackColumns);
+    else
+      PackColumns(B.integer(0), Steps);
     forEachTile(Rows, RowTiles, [&](Value *RowPanel) {
-      B.ifThen(IsFirst, [&] { pack(Rows, RowPanel); });
+      B.ifThen(IsFirst, [&] { pack(Rows, RowPanel, B.integer(0), Steps); });
       forEachTile(Columns, ColumnTiles, [&](Value *ColumnPanel) { emitTile(RowPanel, ColumnPanel); });
     });
   }
@@ -177,15 +197,15 @@ private:
     Variable = First;
   }
 
-  /// Runs \p Body for each step of the block, with the reduction variables set.
-  void forEachStep(function_ref<void(Value *)> Body) {
-    seek(K.Reduction, 1, FirstStep);
+  /// Runs \p Body for some steps of the block, with the reduction variables set.
+  void forEachStep(Value *First, Value *Count, function_ref<void(Value *)> Body) {
+    seek(K.Reduction, 1, B.CreateAdd(FirstStep, First));
     SmallVector<Value *, 4> Counters;
     for (const Kernel::Axis &Axis : K.Reduction) {
       Counters.push_back(B.local(B.getInt64Ty()));
       B.CreateStore(variable(Axis), Counters.back());
     }
-    B.repeat("step", Steps, [&](Value *Step) {
+    B.repeat("step", Count, [&](Value *Step) {
       Value *Carry = B.getTrue();
       for (unsigned Number = Counters.size(); Number-- > 0;) {
         const Kernel::Axis &Axis = K.Reduction[Number];
@@ -197,13 +217,13 @@ private:
         }
         B.CreateStore(Next, Counters[Number]);
       }
-      Body(Step);
+      Body(B.CreateAdd(First, Step));
     });
   }
 
   /// Places outside the domain get zeros. No sum that is kept depends on them.
-  void pack(const Side &Of, Value *Panel) {
-    forEachStep([&](Value *Step) {
+  void pack(const Side &Of, Value *Panel, Value *First, Value *Count) {
+    forEachStep(First, Count, [&](Value *Step) {
       Value *Start = stepIn(Of, Panel, Step);
       auto Store = [&](Value *Place, VectorShape Shape) {
         OperationEmitter Operands(E, Call.Body, std::move(Shape));
@@ -285,6 +305,9 @@ private:
     });
   }
 
+  /// If so, an element that does not change must not be written.
+  bool isConditional() const { return Call.Body.Operations[K.Blocks.Store].Predicate != NoIndex; }
+
   /// Copies the sums that exist between memory and the scratch tile.
   void copyEdge(bool IsBack) {
     forEachPlace(Rows, {}, [&](Value *Row) {
@@ -293,7 +316,12 @@ private:
         Value *To = B.CreateGEP(Sum, Scratch, B.CreateAdd(B.CreateMul(Row, B.integer(Columns.Width)), Column));
         if (IsBack)
           std::swap(From, To);
-        B.CreateAlignedStore(B.CreateAlignedLoad(Sum, From, Align(1)), To, Align(1));
+        Type *Bits = B.getIntNTy(Sum->getPrimitiveSizeInBits());
+        Value *Copied = B.CreateAlignedLoad(Bits, From, Align(1));
+        Value *MustStore = B.getTrue();
+        if (IsBack && isConditional())
+          MustStore = B.CreateICmpNE(Copied, B.CreateAlignedLoad(Bits, To, Align(1)));
+        B.ifThen(MustStore, [&] { B.CreateAlignedStore(Copied, To, Align(1)); });
       });
     });
   }
@@ -306,7 +334,7 @@ private:
       unsigned Column = K.Columns.back().Variable;
       bool IsContiguous = !Output.TableOffset.uses(Column) &&
                           Output.Offset.slope(Column) == Expr(Sum->getPrimitiveSizeInBits() / 8);
-      Value *IsWhole = E.condition(Expr(IsContiguous) && isComplete(Rows) && isComplete(Columns) &&
+      Value *IsWhole = E.condition(Expr(IsContiguous && !isConditional()) && isComplete(Rows) && isComplete(Columns) &&
                                    holdOnTile(K.OutputFaces, true));
       auto PointAt = [&](function_ref<Value *(int64_t)> RowStart) {
         for (unsigned Row = 0; Row < Rows.Width; ++Row)
@@ -342,6 +370,8 @@ private:
   AllocaInst *Outputs = nullptr, *Scratch = nullptr;
   /// The panels of columns come first in the packing space.
   Value *RowPanels = nullptr;
+  /// With one block of columns, each panel of rows can replace the last.
+  Value *KeepsRows = nullptr;
   /// The current block of the reduction.
   Value *FirstStep = nullptr, *Steps = nullptr;
 };

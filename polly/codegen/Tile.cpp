@@ -48,7 +48,9 @@ Value *update(Emitter &E, const Code &Call, unsigned Lanes, Value *Sums,
     Step.provide(Number, V);
   for (auto [Number, V] : zip(C.ColumnOperands, OfColumns))
     Step.provide(Number, V);
-  return Step.vectorOf(Call.Body.Operations[C.Store].Operands[0]);
+  const Operation &Store = Call.Body.Operations[C.Store];
+  Value *Next = Step.vectorOf(Store.Operands[0]);
+  return Store.Predicate == NoIndex ? Next : E.B.CreateSelect(Step.valueOf(Store.Predicate), Next, Sums);
 }
 
 Type *sumType(const Emitter &E, const Code &Call) {

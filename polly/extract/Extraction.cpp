@@ -32,7 +32,8 @@ unsigned Extraction::typeOf(Type *T) {
     raw_string_ostream(Name) << *T;
     IR.Types.push_back(T);
     Model.Types.push_back({Name, static_cast<unsigned>(DL.getTypeStoreSize(T)),
-                           T->isFloatingPointTy()});
+                           !T->isPointerTy() && DL.typeSizeEqualsStoreSize(T) &&
+ DL.getTypeStoreSize(T) == DL.getTypeAllocSize(T)});
   }
   return Number;
 }

@@ -22,7 +22,8 @@ constexpr int64_t ParameterLimit = int64_t(1) << 40;
 struct ValueType {
   std::string Name;
   unsigned Bytes = 0;
-  bool IsFloat = false;
+  /// Whether it is an integer or a float that fills its bytes.
+  bool IsPlainNumber = false;
 };
 
 /// A value that is fixed while the region runs. Parameter N is variable N.

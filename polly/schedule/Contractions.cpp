@@ -54,7 +54,7 @@ static bool findSides(const PieceProfile &P, DimensionSet Output,
 
 /// Lists the operands to pack. Returns how many operations the tile itself
 /// runs, or 0 if one of them cannot run on the padding.
-static unsigned findOperands(const BodyProfile &Body, DimensionSet Free,
+static unsigned findOperands(const Scop &S, const BodyProfile &Body, DimensionSet Free,
                              Contraction &C) {
   DimensionSet Rows = 0, Columns = 0;
   for (unsigned D : C.Rows)
@@ -68,8 +68,9 @@ static unsigned findOperands(const BodyProfile &Body, DimensionSet Free,
   for (const auto &[Number, Op] : enumerate(Body.Source->Operations)) {
     if (!IsInTile(Number) || Number == C.Accumulator)
       continue;
-    if ((Op.Operands.empty() || Op.K == Kind::Load || Op.K == Kind::Index ||
-         Op.Cost >= Effort::IntegerDivide || Op.Predicate != NoIndex))
+    bool HasOwnPredicate = Op.Predicate != NoIndex && (Number != C.Store || !IsInTile(Op.Predicate));
+    if (Op.Operands.empty() || Op.K == Kind::Load || Op.K == Kind::Index ||
+        Op.Cost >= Effort::IntegerDivide || HasOwnPredicate)
       return 0;
     Count += Op.K != Kind::Store && (Op.K != Kind::Compute || Op.Cost != Effort::Free);
     for (unsigned Operand : Op.Operands) {
@@ -77,7 +78,7 @@ static unsigned findOperands(const BodyProfile &Body, DimensionSet Free,
         continue;
       std::vector<unsigned> &Side =
           Body.Varies[Operand] & Columns ? C.ColumnOperands : C.RowOperands;
-      if (Body.Source->Operations[Operand].Type == BooleanType)
+      if (!S.Types[Body.Source->Operations[Operand].Type].IsPlainNumber)
         return 0;
       if (!is_contained(Side, Operand))
         Side.push_back(Operand);
@@ -136,7 +137,8 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P, unsigned TileOper
 
   // A panel of rows stays in the first cache while panels of columns pass
   // through it from the second. All rows wait in the third.
-  constexpr int64_t RowBlockBytes = 3 << 20;
+  // Fresh memory costs more to touch than the columns cost to pack again.
+  constexpr int64_t RowBlockBytes = 1 << 20;
   int64_t RowBytes = C.TileRows * BytesOf(C.RowOperands);
   int64_t ColumnBytes = C.tileColumns() * BytesOf(C.ColumnOperands);
   C.BlockDepth = std::max<int64_t>(4, Machine.Level1Bytes * 7 / 8 / (RowBytes + ColumnBytes) / 4 * 4);
@@ -160,7 +162,7 @@ std::optional<Contraction> matchContraction(const Scop &S, const Piece &P,
   C.Store = Stmt.Operations.size() - 1;
   C.Reduction = membersOf(Reduction);
   const Operation &Store = Stmt.Operations[C.Store];
-  if (Store.K != Kind::Store || Store.Type == BooleanType)
+  if (Store.K != Kind::Store || !S.Types[Store.Type].IsPlainNumber)
     return std::nullopt;
 
   const AccessProfile &Sum = Profile.Whole->Accesses[Store.Source];
@@ -170,7 +172,7 @@ std::optional<Contraction> matchContraction(const Scop &S, const Piece &P,
   });
   if (!findSides(Profile, Output, Vector, C))
     return std::nullopt;
-  unsigned TileOperations = findOperands(*Profile.Whole, Free, C);
+  unsigned TileOperations = findOperands(S, *Profile.Whole, Free, C);
   if (TileOperations == 0 || !hasKernelDomain(P, Profile, Free) ||
       !chooseBlocks(S, Profile, TileOperations, Machine, C))
     return std::nullopt;

@@ -52,7 +52,8 @@ struct Footprint {
   double Crowding = 1;
 };
 
-Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps, double Line) {
+Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps, double Line,
+ double MostStreams) {
   SmallVector<std::pair<double, double>, 12> Steps;
   double Run = A.Bytes, Streams = 1;
   for (const Sweep &W : reverse(Sweeps)) {
@@ -62,7 +63,7 @@ Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps, double Lin
     Steps.emplace_back(Stride, W.Trips);
     if (Stride > std::max(Run, Line))
       Streams *= W.Trips;
-    else if (Streams <= PrefetchedStreams)
+    else if (Streams <= MostStreams)
       Run += Stride * (W.Trips - 1);
   }
   sort(Steps);
@@ -228,7 +229,7 @@ private:
                              Instructions / InstructionsPerCycle, Slow});
     // A short chain overlaps with the next one.
     double Overlap = std::max(1.0, Window / (InnerTrips * Instructions * Width));
-    double Chains = Vector.width() * (B.JamSharesChain ? 1 : Jam.Copies);
+    double Chains = Vector.width() * (B.JamSharesChain ? std::min(Jam.Copies, 2U) : Jam.Copies);
     double Start = B.IsOriginal && InnerTrips <= 16 && Vector.Lanes == 1 ? 0 : LoopStartCycles;
     return std::max(Issue, B.Recurrence / Chains / Overlap) + 0.1 * Issue +
            (Start + ReductionCycles) / (InnerTrips * Width);
@@ -253,6 +254,10 @@ private:
     double Line = Machine.CacheLineBytes, Cycles = 0;
     for (const Stream &Laid : Streams)
       Cycles += Laid.Access.IsWrite ? Laid.Allocated * FreshByteCycles : 0;
+    auto Matrices = count_if(Streams, [](const Stream &Laid) {
+      return count_if(Laid.Access.Strides, [](double Stride) { return Stride != 0; }) > 1;
+    });
+    double MostStreams = PrefetchedStreams / std::max(1.0, static_cast<double>(Matrices));
     // A cache serves the reuse across the iterations of a loop if it holds what
     // one iteration touches.
     unsigned First = Sweeps.size();
@@ -261,7 +266,7 @@ private:
       for (; First > 0; --First) {
         double Bytes = 0;
         for (const Stream &Laid : Streams) {
-          Footprint F = footprintOf(Laid.Access, ArrayRef(Sweeps).drop_front(First), Line);
+          Footprint F = footprintOf(Laid.Access, ArrayRef(Sweeps).drop_front(First), Line, MostStreams);
           Bytes += F.Lines * F.Crowding * Line;
         }
         if (Bytes > Capacity)
@@ -271,7 +276,7 @@ private:
       for (const Sweep &W : ArrayRef(Sweeps).take_front(First))
         Repeats *= W.Trips;
       for (const Stream &Laid : Streams) {
-        Footprint F = footprintOf(Laid.Access, ArrayRef(Sweeps).drop_front(First), Line);
+        Footprint F = footprintOf(Laid.Access, ArrayRef(Sweeps).drop_front(First), Line, MostStreams);
         double PerLine = IsLevel1 ? Level2LineCycles
                                   : MemoryLineCycles + MemoryRunCycles / F.LinesPerRun;
         Cycles += Repeats * F.Lines * PerLine * (Laid.Access.IsWrite ? 1.5 : 1);

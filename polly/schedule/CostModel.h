@@ -36,7 +36,7 @@ struct Body {
   /// The cycles from one iteration of the innermost loop to the next that a
   /// recurrence enforces.
   double Recurrence = 0;
-  /// Whether the copies of a jammed loop extend that recurrence.
+  /// Whether each copy of a jammed loop waits for the one before.
   bool JamSharesChain = false;
   /// Whether LLVM will vectorize the innermost loop as a reduction.
   bool IsReorderable = false;

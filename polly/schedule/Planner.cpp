@@ -55,17 +55,30 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
   for (; !Node->isLeaf(); Node = &*find_if(reverse(Node->Children), HoldsMain))
     if (Node->width() > 1)
       Fills = Fills && atLeast(Extents[countr_zero(dimensionsOf(Node->Position.at(Main)))], Node->width());
-  if (Node->K == ScheduleNode::Kind::Kernel)
-    for (const auto *Side : {&Node->Blocks.Rows, &Node->Blocks.Columns, &Node->Blocks.Reduction})
+  auto Together = to_vector(seq<unsigned>(Extents.size()));
+  if (Node->K == ScheduleNode::Kind::Kernel) {
+    // Each call of a kernel must repay its own packing.
+    Together.clear();
+    for (const auto *Side : {&Node->Blocks.Rows, &Node->Blocks.Columns, &Node->Blocks.Reduction}) {
       Fills = Fills && atLeast(Product(*Side), 4);
-  auto All = to_vector(seq<unsigned>(Extents.size()));
-  return atLeast(Product(All), LeastWork) && Fills;
+      append_range(Together, *Side);
+    }
+  }
+  return atLeast(Product(Together), LeastWork) && Fills;
+}
+
+static bool hasLoopOrKernel(const ScheduleNode &Node) {
+  return Node.K == ScheduleNode::Kind::Loop || Node.K == ScheduleNode::Kind::Kernel ||
+         any_of(Node.Children, hasLoopOrKernel);
 }
 
 /// Marks the outermost loops and kernels that threads can share. Returns whether
 /// there is one.
 static bool markParallel(const Scop &S, ScheduleNode &Node,
-                         const IndependentLoops &Independent) {
+                         const IndependentLoops &Independent, bool IsNested) {
+  // An innermost loop that starts again and again is too short for a team.
+  if (IsNested && Node.K == ScheduleNode::Kind::Loop && !hasLoopOrKernel(Node.body()))
+    return false;
   bool SetsErrno = false;
   forEachLeaf(Node, [&](const ScheduleNode &Leaf) {
     SetsErrno |= any_of(S.Statements[Leaf.Statement].Operations,
@@ -76,7 +89,7 @@ static bool markParallel(const Scop &S, ScheduleNode &Node,
                                    (Node.K == ScheduleNode::Kind::Loop && Independent.count(Node.Variable)));
   bool Found = Node.IsParallel;
   for (ScheduleNode &Child : Node.Children)
-    Found |= !Node.IsParallel && markParallel(S, Child, Independent);
+    Found |= !Node.IsParallel && markParallel(S, Child, Independent, IsNested || Node.K == ScheduleNode::Kind::Loop);
   return Found;
 }
 
@@ -102,7 +115,7 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
     Result<IndependentLoops> Independent = checkLegality(S, Best.Root, /*FindIndependent=*/true);
     if (!Independent)
       return Independent.reason();
-    HasThreads = markParallel(S, Best.Root, *Independent);
+    HasThreads = markParallel(S, Best.Root, *Independent, /*IsNested=*/false);
   }
   if (failed(S.Ctx))
     return outOfBudget("scheduling");

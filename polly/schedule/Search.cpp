@@ -2,6 +2,7 @@
 
 #include "polly/schedule/Blocking.h"
 #include "polly/schedule/Contractions.h"
+#include "polly/schedule/Pivot.h"
 #include "polly/schedule/Skewing.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
@@ -199,6 +200,10 @@ private:
     return Plan.Kernel || Plan.Finished || any_of(Plan.Children, hasKernel);
   }
 
+  static bool hasVector(const Sketch &Plan) {
+    return (Plan.Loop && Plan.Loop->Lanes > 1) || any_of(Plan.Children, hasVector);
+  }
+
   bool sameLoops(Group G) const {
     return all_of(membersOf(G), [&](unsigned I) {
       return statementOf(I).Loops == statementOf(countr_zero(G)).Loops;
@@ -300,6 +305,8 @@ private:
     return attempt(G, 0, [&] {
       Problem Part = subproblem(G, Open);
       std::optional<Proposal> Blocked = blockUpdates(P, Part);
+      if (!Blocked)
+        Blocked = splitAtPivot(P, Part);
       return Blocked ? Blocked : tileTime(P, Part);
     });
   }
@@ -307,7 +314,7 @@ private:
   /// For two loops that both carry a recurrence.
   Sketch planWavefront(Group G, const Active &Open, const Sketch &Best) {
     if (!Best.Loop || !isSourcePrefix() || !sameLoops(G) || popcount(commonTo(G)) != 2 ||
-        !Best.Loop->isPlain() || !Best.Children[0].Loop || !Best.Children[0].Loop->isPlain())
+        hasVector(Best))
       return {};
     unsigned Outer = Path.size();
     const Statement &First = statementOf(countr_zero(G));
@@ -525,6 +532,7 @@ private:
       bool IsJammed = any_of(Path, [&](const Level &L) {
         return L.Copies > 1 && !(D->Signs[L.Dimension] & Zero);
       });
+      B.JamSharesChain |= IsJammed && D->IsFlow && latencyOf(*D) > 0 && D->SourceAccess != D->TargetAccess;
       if (D->Signs[Inner.Dimension] == Zero)
         continue;
       (D->IsReduction ? HasReduction : HasOther) = true;

@@ -130,6 +130,11 @@ static SmallVector<unsigned, 4> spaceTile(unsigned Dimensions, double BytesPerPo
   return Sizes;
 }
 
+static PwAff tileNumber(const PwAff &Position, unsigned Size) {
+  return take(isl_pw_aff_floor,
+              take(isl_pw_aff_div, Position, constantOn(take(isl_pw_aff_domain, Position), Size)));
+}
+
 std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
   constexpr unsigned MaxPieces = 12, TimeSteps = 32;
   const PieceProfile &Main = *max_element(Task.Profiles, [](const auto &A, const auto &B) {
@@ -176,12 +181,24 @@ std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
   Problem Inner = Task;
   ++Inner.StripDepth;
   Proposal Tiled = search(P, Inner);
+  // The tiles on a diagonal of these two loops are independent.
+  unsigned Diagonal = !P.Opts.Parallel ? NoIndex : Rows.size() > 2 ? 1 : 0;
   for (unsigned Member = Rows.size(); Member-- > 0;) {
     unsigned Dimension = Log2_32(dimensionsOf(Rows[Member][MainStatement]) | only(Time));
-    if (unsigned Size = P.tileSize(Member, Sizes[Member]); Size > 1)
-      Tiled.Root = ScheduleNode::loop(
-          P.S.Loops[Main.statement().Loops[Dimension]].Name + (Member ? " skewed" : ""),
-          FirstVariable + Member, Rows[Member], Size, std::move(Tiled.Root));
+    std::string Name = P.S.Loops[Main.statement().Loops[Dimension]].Name + (Member ? " skewed" : "");
+    std::map<unsigned, PwAff> Position = Rows[Member];
+    unsigned Size = P.tileSize(Member, Sizes[Member]);
+    if (Diagonal != NoIndex && (Member == Diagonal || Member == Diagonal + 1)) {
+      for (auto &[Statement, Own] : Position) {
+        Own = tileNumber(Own, Size);
+        if (Member == Diagonal)
+          Own = Own + tileNumber(Rows[Member + 1][Statement], P.tileSize(Member + 1, Sizes[Member + 1]));
+      }
+      Tiled.Root = ScheduleNode::loop(Member == Diagonal ? "diagonal of tiles" : "tile of " + Name,
+                                      FirstVariable + Member, Position, 1, std::move(Tiled.Root));
+    } else if (Size > 1) {
+      Tiled.Root = ScheduleNode::loop(Name, FirstVariable + Member, Position, Size, std::move(Tiled.Root));
+    }
   }
   // The cache now serves what memory did.
   Tiled.Cycles /= 2;
