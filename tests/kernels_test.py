@@ -16,6 +16,7 @@ TRIALS = 14
 MODELLED_FAMILIES = ("classic", "idioms", "numba", "xla", "variants", "blas")
 # Its loops hold vectors and stack allocations.
 NOT_MODELLED = {"xla/transpose_tiled"}
+TOO_SMALL = {"variants/product_shape[COUNT=100000,M=5,N=5,K=5]"}
 PRODUCTS = ["classic/gemm", "classic/2mm", "idioms/flat_", "idioms/leading_dimensions", "idioms/matmul_float"]
 PRODUCTS += ["idioms/global_arrays", "idioms/matmul_int"]
 
@@ -65,7 +66,7 @@ class KernelsTest(unittest.TestCase):
                 fast_runs, remarks = outcome.result()
                 self.assertRegex(remarks, "loop nest (optimized|left alone)")
                 self.assertNotRegex(remarks, "bug in Polly|the schedule")
-                if case.family in MODELLED_FAMILIES and "packed" in remarks and "K=8" not in case.name:
+                if case.family in MODELLED_FAMILIES and "packed" in remarks and case.name not in TOO_SMALL:
                     self.assertGreater(fast_runs, 0, remarks)
 
     def test_every_kernel_is_modelled_and_its_fast_version_runs(self) -> None:

@@ -46,6 +46,7 @@ install_build_packages() {
     clang-22:/usr/bin/clang-22 \
     lld-22:/usr/bin/ld.lld-22 \
     llvm-22-dev:/usr/lib/llvm-22/lib/libLLVMCore.a \
+    llvm-22:/usr/lib/llvm-22/bin/opt \
     llvm-22-tools:/usr/lib/llvm-22/bin/FileCheck \
     libomp-22-dev:/usr/lib/llvm-22/lib/libomp.so \
     'libzstd-dev:/usr/include/zstd.h' \
@@ -54,6 +55,7 @@ install_build_packages() {
     libabsl-dev:/usr/include/absl \
     libgtest-dev:/usr/include/gtest \
     libgmock-dev:/usr/include/gmock \
+    python3:/usr/bin/python3 \
     bazel-rules-cc:/usr/share/bazel/rules/cc \
     bazel-skylib:/usr/share/bazel/tools/skylib
 }

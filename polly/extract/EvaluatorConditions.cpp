@@ -87,8 +87,19 @@ bool Evaluator::conjuncts(Value *V, bool Truth, Instruction *At,
             : match(V, m_LogicalOr(m_Value(A), m_Value(B))))
     return conjuncts(A, Truth, At, Found, Needs) &&
            conjuncts(B, Truth, At, Found, Needs);
+  // A flag that holds in the first iteration only.
+  const Loop *Scope = X.scopeOf(At);
+  if (auto *Flag = dyn_cast<PHINode>(V); Flag && Scope && Flag->getParent() == Scope->getHeader()) {
+    const LoopCounter &Counter = counterOf(Scope);
+    Found.push_back({Comparison::Kind::NonNegative, Counter.First - Polynomial::term({Counter.Symbol})});
+    merge(Needs, Counter.Needs);
+    return all_of(Flag->blocks(), [&](const BasicBlock *From) {
+      return Flag->getIncomingValueForBlock(From) ==
+             ConstantInt::getBool(V->getContext(), Scope->contains(From) != Truth);
+    });
+  }
   auto *Compare = dyn_cast<ICmpInst>(V);
-  return Compare && compare(*Compare, Truth, X.scopeOf(At), Found, Needs);
+  return Compare && compare(*Compare, Truth, Scope, Found, Needs);
 }
 
 std::optional<Condition> Evaluator::condition(Value *V, const Loop *Scope) {

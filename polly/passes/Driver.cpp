@@ -65,7 +65,11 @@ private:
     return std::nullopt;
   }
 
-  bool wantsSingleLoops() const { return Opts.ProcessUnprofitable || Opts.Parallel; }
+  /// A loop that may yet be inlined into a nest is worth more as part of that.
+  bool wantsSingleLoops() const {
+    return (Opts.ProcessUnprofitable || Opts.Parallel) &&
+           (F.use_empty() || F.hasFnAttribute(Attribute::NoInline));
+  }
 
   /// Whether \p Siblings, or loops inside them, may be worth modelling.
   bool hasCandidate(ArrayRef<Loop *> Siblings) const {
