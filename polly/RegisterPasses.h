@@ -19,12 +19,13 @@ class PassRegistry;
 namespace polly {
 
 /// Makes sure that the `-polly` flags exist. They do from load time on, unless
-/// the host's own static constructors come first. Polly has no legacy passes, so
-/// the registry stays as it is. May be called any number of times.
+/// the host's own static constructors come first. Polly has no legacy passes,
+/// so the registry stays as it is. May be called any number of times.
 void initializePollyPasses(llvm::PassRegistry &Registry);
 
-/// Adds Polly to the default pipelines of \p PB, if `-polly` is given. The flags
-/// are read whenever a pipeline is built, so the host must not parse them then.
+/// Adds Polly to the default pipelines of \p PB, if `-polly` is given. The
+/// flags are read whenever a pipeline is built, so the host must not parse them
+/// then.
 void registerPollyPasses(llvm::PassBuilder &PB);
 
 /// The same with \p Opts. The flags play no part.

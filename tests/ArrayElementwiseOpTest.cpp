@@ -7,7 +7,8 @@ namespace {
 using testing::HasSubstr;
 
 /// The result of \p Element for each place of a matrix.
-template <typename T, typename Function> std::vector<T> tabulate(int64_t Rows, int64_t Columns, Function Element) {
+template <typename T, typename Function>
+std::vector<T> tabulate(int64_t Rows, int64_t Columns, Function Element) {
   std::vector<T> Result;
   for (int64_t I = 0; I < Rows; ++I)
     for (int64_t J = 0; J < Columns; ++J)
@@ -15,12 +16,14 @@ template <typename T, typename Function> std::vector<T> tabulate(int64_t Rows, i
   return Result;
 }
 
-template <typename T> void expectFast(const Outcome &Seen, const std::vector<T> &Expected) {
+template <typename T>
+void expectFast(const Outcome &Seen, const std::vector<T> &Expected) {
   EXPECT_TRUE(holds(Seen, Expected));
   EXPECT_GE(Seen.FastRuns, 1U) << Seen.Remarks;
 }
 
-Outcome combine(Opcode Op, const Literal &A, const Literal &B, const std::vector<int> &Broadcast = {}) {
+Outcome combine(Opcode Op, const Literal &A, const Literal &B,
+                const std::vector<int> &Broadcast = {}) {
   Computation C;
   Tensor First = C.parameter(A.shape());
   C.binary(Op, First, C.parameter(B.shape()), Broadcast);
@@ -28,7 +31,8 @@ Outcome combine(Opcode Op, const Literal &A, const Literal &B, const std::vector
 }
 
 template <typename T> std::vector<Opcode> binaryOpcodes() {
-  std::vector<Opcode> All{Opcode::Add, Opcode::Subtract, Opcode::Multiply, Opcode::Max, Opcode::Min};
+  std::vector<Opcode> All{Opcode::Add, Opcode::Subtract, Opcode::Multiply,
+                          Opcode::Max, Opcode::Min};
   if (std::is_floating_point_v<T>)
     All.push_back(Opcode::Divide);
   return All;
@@ -38,7 +42,8 @@ constexpr int64_t Rows = 37, Columns = 101;
 
 template <typename T> class Elementwise : public testing::Test {
 protected:
-  std::vector<T> X = randomValues<T>(Rows * Columns, 1), Y = randomValues<T>(Rows * Columns, 2);
+  std::vector<T> X = randomValues<T>(Rows * Columns, 1),
+                 Y = randomValues<T>(Rows * Columns, 2);
   Literal Matrix = Literal::of({Rows, Columns}, X);
 };
 using Types = testing::Types<float, double, int8_t, int32_t, int64_t>;
@@ -48,22 +53,27 @@ TYPED_TEST(Elementwise, EachOperation) {
   for (Opcode Op : binaryOpcodes<TypeParam>())
     expectFast(combine(Op, this->Matrix, Literal::of({Rows, Columns}, this->Y)),
                tabulate<TypeParam>(Rows, Columns, [&](int64_t I, int64_t J) {
-                 return apply(Op, this->X[I * Columns + J], this->Y[I * Columns + J]);
+                 return apply(Op, this->X[I * Columns + J],
+                              this->Y[I * Columns + J]);
                }));
 }
 
 TYPED_TEST(Elementwise, Broadcasts) {
-  auto Expect = [&](const Dimensions &Sizes, const std::vector<int> &Broadcast, int64_t RowStep, int64_t ColumnStep) {
-    expectFast(combine(Opcode::Subtract, this->Matrix, Literal::of(Sizes, this->Y), Broadcast),
+  auto Expect = [&](const Dimensions &Sizes, const std::vector<int> &Broadcast,
+                    int64_t RowStep, int64_t ColumnStep) {
+    expectFast(combine(Opcode::Subtract, this->Matrix,
+                       Literal::of(Sizes, this->Y), Broadcast),
                tabulate<TypeParam>(Rows, Columns, [&](int64_t I, int64_t J) {
-                 return apply(Opcode::Subtract, this->X[I * Columns + J], this->Y[I * RowStep + J * ColumnStep]);
+                 return apply(Opcode::Subtract, this->X[I * Columns + J],
+                              this->Y[I * RowStep + J * ColumnStep]);
                }));
   };
   Expect({}, {}, 0, 0);
   Expect({Columns}, {}, 0, 1);
   Expect({Rows}, {0}, 1, 0);
   Expect({Rows, 1}, {}, 1, 0);
-  expectFast(combine(Opcode::Multiply, Literal::of({Rows, 1}, this->X), Literal::of({1, Columns}, this->Y)),
+  expectFast(combine(Opcode::Multiply, Literal::of({Rows, 1}, this->X),
+                     Literal::of({1, Columns}, this->Y)),
              tabulate<TypeParam>(Rows, Columns, [&](int64_t I, int64_t J) {
                return apply(Opcode::Multiply, this->X[I], this->Y[J]);
              }));
@@ -73,13 +83,21 @@ TYPED_TEST(Elementwise, ChainWithATranspose) {
   Literal Other = Literal::of({Columns, Rows}, this->Y);
   Computation C;
   Tensor A = C.parameter(this->Matrix.shape()), B = C.parameter(Other.shape());
-  C.binary(Opcode::Max, C.unary(Opcode::Negate, C.binary(Opcode::Add, A, C.transpose(B, {1, 0}))), A);
-  std::vector<TypeParam> Expected = tabulate<TypeParam>(Rows, Columns, [&](int64_t I, int64_t J) {
-    TypeParam Own = this->X[I * Columns + J];
-    return apply(Opcode::Max, static_cast<TypeParam>(-apply(Opcode::Add, Own, this->Y[J * Rows + I])), Own);
-  });
+  C.binary(
+      Opcode::Max,
+      C.unary(Opcode::Negate, C.binary(Opcode::Add, A, C.transpose(B, {1, 0}))),
+      A);
+  std::vector<TypeParam> Expected =
+      tabulate<TypeParam>(Rows, Columns, [&](int64_t I, int64_t J) {
+        TypeParam Own = this->X[I * Columns + J];
+        return apply(Opcode::Max,
+                     static_cast<TypeParam>(
+                         -apply(Opcode::Add, Own, this->Y[J * Rows + I])),
+                     Own);
+      });
   expectFast(run(C, {this->Matrix, Other}, always()), Expected);
-  Outcome Tiled = run(C, {this->Matrix, Other}, always({"-polly-tile-sizes=5:23"}));
+  Outcome Tiled =
+      run(C, {this->Matrix, Other}, always({"-polly-tile-sizes=5:23"}));
   expectFast(Tiled, Expected);
   EXPECT_THAT(Tiled.Remarks, HasSubstr("tiles of 23"));
 }
@@ -100,9 +118,14 @@ TYPED_TEST(Elementwise, ReductionsKeepTheirOrder) {
 TEST(Elementwise, SmallAndEmptySizes) {
   for (int64_t Height : {0, 1, 2, 13})
     for (int64_t Width : {0, 1, 7, 64}) {
-      std::vector<float> X = randomValues<float>(Height * Width, 1), Y = randomValues<float>(Width, 2);
-      Outcome Seen = combine(Opcode::Add, Literal::of({Height, Width}, X), Literal::of({Width}, Y));
-      EXPECT_TRUE(holds(Seen, tabulate<float>(Height, Width, [&](int64_t I, int64_t J) { return X[I * Width + J] + Y[J]; })));
+      std::vector<float> X = randomValues<float>(Height * Width, 1),
+                         Y = randomValues<float>(Width, 2);
+      Outcome Seen = combine(Opcode::Add, Literal::of({Height, Width}, X),
+                             Literal::of({Width}, Y));
+      EXPECT_TRUE(
+          holds(Seen, tabulate<float>(Height, Width, [&](int64_t I, int64_t J) {
+                  return X[I * Width + J] + Y[J];
+                })));
       EXPECT_GE(Seen.FastRuns, Height * Width > 1 ? 1U : 0U) << Seen.Remarks;
     }
 }
@@ -111,8 +134,11 @@ template <typename T> void combineSpecialValues() {
   std::vector<T> Special = specialValues<T>();
   auto Count = static_cast<int64_t>(Special.size());
   for (Opcode Op : binaryOpcodes<T>())
-    expectFast(combine(Op, Literal::of({Count, 1}, Special), Literal::of({1, Count}, Special)),
-               tabulate<T>(Count, Count, [&](int64_t I, int64_t J) { return apply(Op, Special[I], Special[J]); }));
+    expectFast(combine(Op, Literal::of({Count, 1}, Special),
+                       Literal::of({1, Count}, Special)),
+               tabulate<T>(Count, Count, [&](int64_t I, int64_t J) {
+                 return apply(Op, Special[I], Special[J]);
+               }));
 }
 
 TEST(Elementwise, EveryPairOfSpecialValues) {
@@ -126,15 +152,18 @@ TEST(Elementwise, TransposeOfThreeDimensionsWithDefaultFlags) {
   Literal Cube = Literal::of({Planes, Height, Width}, X);
   Computation C;
   C.transpose(C.parameter(Cube.shape()), {2, 0, 1});
-  expectFast(run(C, {Cube}, {"-polly"}),
-             tabulate<double>(Width, Planes * Height, [&](int64_t I, int64_t J) { return X[J * Width + I]; }));
+  expectFast(
+      run(C, {Cube}, {"-polly"}),
+      tabulate<double>(Width, Planes * Height,
+                       [&](int64_t I, int64_t J) { return X[J * Width + I]; }));
 }
 
 TEST(Elementwise, MismatchedShapesAreAnError) {
   Computation C;
   Tensor A = C.parameter({ElementType::F32, {2, 3}});
   C.binary(Opcode::Add, A, C.parameter({ElementType::F32, {2}}));
-  EXPECT_THAT(std::string(Executable::compile(C, {}).status().message()), HasSubstr("f32[2,3] with f32[2]"));
+  EXPECT_THAT(std::string(Executable::compile(C, {}).status().message()),
+              HasSubstr("f32[2,3] with f32[2]"));
 }
 
 } // namespace

@@ -19,18 +19,26 @@ inline Flags always(Flags More = {}) {
   return More;
 }
 
-template <typename T> std::vector<T> randomValues(int64_t Count, unsigned Seed) {
+template <typename T>
+std::vector<T> randomValues(int64_t Count, unsigned Seed) {
   std::minstd_rand Random(Seed);
   std::vector<T> Values(Count);
   for (T &Value : Values)
-    Value = static_cast<T>((static_cast<double>(Random() % 2001) - 1000) / (std::is_integral_v<T> ? 9 : 331));
+    Value = static_cast<T>((static_cast<double>(Random() % 2001) - 1000) /
+                           (std::is_integral_v<T> ? 9 : 331));
   return Values;
 }
 
 template <typename T> std::vector<T> specialValues() {
   using Limits = std::numeric_limits<T>;
-  return {Limits::quiet_NaN(), Limits::infinity(), -Limits::infinity(), T(-0.0), T(0),
-          Limits::denorm_min(), Limits::max(), T(-1.5)};
+  return {Limits::quiet_NaN(),
+          Limits::infinity(),
+          -Limits::infinity(),
+          T(-0.0),
+          T(0),
+          Limits::denorm_min(),
+          Limits::max(),
+          T(-1.5)};
 }
 
 /// The reference for one operation: integers wrap, and nothing is fused.
@@ -57,13 +65,17 @@ struct Outcome {
   std::string Remarks;
 };
 
-/// Runs \p C, whose first nodes are its parameters and whose last is its result.
-inline Outcome run(const Computation &C, const std::vector<Literal> &Arguments, Flags Given) {
+/// Runs \p C, whose first nodes are its parameters and whose last is its
+/// result.
+inline Outcome run(const Computation &C, const std::vector<Literal> &Arguments,
+                   Flags Given) {
   Outcome Seen;
   polly::JitConfig Config;
   Config.ClOpts = std::move(Given);
   Config.ClOpts.emplace_back("-polly-count-fast-runs");
-  Config.OnRemark = [&](const polly::JitRemark &Remark) { Seen.Remarks += Remark.Message + "\n"; };
+  Config.OnRemark = [&](const polly::JitRemark &Remark) {
+    Seen.Remarks += Remark.Message + "\n";
+  };
   absl::StatusOr<Executable> Code = Executable::compile(C, Config);
   if (!Code.ok()) {
     ADD_FAILURE() << Code.status();
@@ -78,15 +90,20 @@ inline Outcome run(const Computation &C, const std::vector<Literal> &Arguments, 
 }
 
 /// Bit for bit, except that all NaNs are alike.
-template <typename T> testing::AssertionResult holds(const Outcome &Seen, const std::vector<T> &Expected) {
+template <typename T>
+testing::AssertionResult holds(const Outcome &Seen,
+                               const std::vector<T> &Expected) {
   std::vector<T> Actual = Seen.Result.values<T>();
   if (Actual.size() != Expected.size())
-    return testing::AssertionFailure() << "the result is " << Seen.Result.shape().str();
+    return testing::AssertionFailure()
+           << "the result is " << Seen.Result.shape().str();
   for (size_t Place = 0; Place < Actual.size(); ++Place) {
     T A = Actual[Place], E = Expected[Place];
-    if (!(std::isnan(A) && std::isnan(E)) && (A != E || std::signbit(A) != std::signbit(E)))
-      return testing::AssertionFailure() << "element " << Place << " is " << +A << ", not " << +E << "\n"
-                                         << Seen.Remarks;
+    if (!(std::isnan(A) && std::isnan(E)) &&
+        (A != E || std::signbit(A) != std::signbit(E)))
+      return testing::AssertionFailure()
+             << "element " << Place << " is " << +A << ", not " << +E << "\n"
+             << Seen.Remarks;
   }
   return testing::AssertionSuccess();
 }

@@ -30,7 +30,9 @@ def run_trials(build: Build, flags: list[str], threads: int = 1) -> tuple[int, s
     fast_runs = 0
     for trial in range(int(build.case.setting("trials") or TRIALS)):
         try:
-            fast_runs += build.compare("ours", trial, threads, build.run("plain", trial, threads, record=True)).fast_runs
+            fast_runs += build.compare(
+                "ours", trial, threads, build.run("plain", trial, threads, record=True)
+            ).fast_runs
         except StepFailed as failure:
             raise StepFailed(f"trial {trial}: {failure}") from None
     return fast_runs, remarks

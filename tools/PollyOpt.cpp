@@ -7,7 +7,8 @@ namespace llvm {
 class PassBuilder;
 } // namespace llvm
 
-extern "C" int optMain(int Count, char **Arguments,
-                       llvm::ArrayRef<std::function<void(llvm::PassBuilder &)>> Callbacks);
+extern "C" int
+optMain(int Count, char **Arguments,
+        llvm::ArrayRef<std::function<void(llvm::PassBuilder &)>> Callbacks);
 
 int main(int Count, char **Arguments) { return optMain(Count, Arguments, {}); }

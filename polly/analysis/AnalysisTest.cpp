@@ -33,7 +33,8 @@ TEST(Dependences, HaveTheSignsOfTheirDistances) {
 
 TEST(Dependences, AreExact) {
   TextScop T;
-  T.add("i", "0 <= i < p0", {"A[2i]", "A[2i + 3]"}).add("j", "0 <= j < p0", {"B[j]", "B[j + p0]"});
+  T.add("i", "0 <= i < p0", {"A[2i]", "A[2i + 3]"})
+      .add("j", "0 <= j < p0", {"B[j]", "B[j + p0]"});
   EXPECT_TRUE(dependencesOf(T).empty());
 }
 
@@ -41,10 +42,13 @@ TEST(Legality, InterchangeNeedsASkewHere) {
   TextScop T;
   T.add("i,j", Square, {"A[i,j]", "A[i - 1,j + 1]"});
   EXPECT_EQ(faultOf(T, sourceOrder(T.Model, T.NextVariable)), "");
-  EXPECT_THAT(faultOf(T, T.loop("j", T.loop("i", T.leaf(0)))), HasSubstr("dependence on 'A'"));
+  EXPECT_THAT(faultOf(T, T.loop("j", T.loop("i", T.leaf(0)))),
+              HasSubstr("dependence on 'A'"));
   EXPECT_EQ(faultOf(T, T.loop("i + j", T.loop("i", T.leaf(0)))), "");
-  EXPECT_NE(faultOf(T, T.loop("j", T.loop("i", T.loop("j", T.leaf(0))), 8)), "");
-  EXPECT_EQ(faultOf(T, T.loop("i + j", T.loop("i", T.loop("j", T.leaf(0))), 8)), "");
+  EXPECT_NE(faultOf(T, T.loop("j", T.loop("i", T.loop("j", T.leaf(0))), 8)),
+            "");
+  EXPECT_EQ(faultOf(T, T.loop("i + j", T.loop("i", T.loop("j", T.leaf(0))), 8)),
+            "");
 }
 
 TEST(Legality, VectorsJamsAndThreadsAreChecked) {
@@ -55,8 +59,11 @@ TEST(Legality, VectorsJamsAndThreadsAreChecked) {
     Change(Root);
     return faultOf(T, Root);
   };
-  EXPECT_EQ(FaultWith([](ScheduleNode &Root) { Root.Children[0].Lanes = 4; }), "");
-  EXPECT_EQ(FaultWith([](ScheduleNode &Root) { Root.Children[0].IsParallel = true; }), "");
+  EXPECT_EQ(FaultWith([](ScheduleNode &Root) { Root.Children[0].Lanes = 4; }),
+            "");
+  EXPECT_EQ(
+      FaultWith([](ScheduleNode &Root) { Root.Children[0].IsParallel = true; }),
+      "");
   EXPECT_NE(FaultWith([](ScheduleNode &Root) { Root.Lanes = 4; }), "");
   EXPECT_NE(FaultWith([](ScheduleNode &Root) { Root.Copies = 2; }), "");
   EXPECT_NE(FaultWith([](ScheduleNode &Root) { Root.IsParallel = true; }), "");
@@ -64,9 +71,14 @@ TEST(Legality, VectorsJamsAndThreadsAreChecked) {
 
 TEST(Legality, DistributionMustNotBreakACycle) {
   TextScop T;
-  T.add("i", "0 <= i < p0", {"A[i]", "B[i - 1]"}).add("i", "0 <= i < p0", {"B[i]", "C[i]"});
-  EXPECT_NE(faultOf(T, ScheduleNode::sequence({T.loop("i", T.leaf(0)), T.loop("i", T.leaf(1))})), "");
-  EXPECT_EQ(faultOf(T, ScheduleNode::sequence({T.loop("i", T.leaf(1)), T.loop("i", T.leaf(0))})), "");
+  T.add("i", "0 <= i < p0", {"A[i]", "B[i - 1]"})
+      .add("i", "0 <= i < p0", {"B[i]", "C[i]"});
+  EXPECT_NE(faultOf(T, ScheduleNode::sequence(
+                           {T.loop("i", T.leaf(0)), T.loop("i", T.leaf(1))})),
+            "");
+  EXPECT_EQ(faultOf(T, ScheduleNode::sequence(
+                           {T.loop("i", T.leaf(1)), T.loop("i", T.leaf(0))})),
+            "");
 }
 
 TEST(Legality, EachInstanceRunsOnce) {
@@ -74,12 +86,18 @@ TEST(Legality, EachInstanceRunsOnce) {
   T.add("i", "0 <= i < p0", {"A[i]"});
   auto Part = [&](const char *Slack) {
     ScheduleNode Leaf = T.leaf(0);
-    Leaf.Instances = Leaf.Instances & isl::atLeast(T.function(0, Slack), T.function(0, "0"));
+    Leaf.Instances =
+        Leaf.Instances & isl::atLeast(T.function(0, Slack), T.function(0, "0"));
     return T.loop("i", Leaf);
   };
-  EXPECT_EQ(faultOf(T, ScheduleNode::sequence({Part("4 - i"), Part("i - 5")})), "");
-  EXPECT_THAT(faultOf(T, ScheduleNode::sequence({Part("4 - i"), Part("i - 4")})), HasSubstr("once"));
-  EXPECT_THAT(faultOf(T, ScheduleNode::sequence({Part("4 - i"), Part("i - 6")})), HasSubstr("once"));
+  EXPECT_EQ(faultOf(T, ScheduleNode::sequence({Part("4 - i"), Part("i - 5")})),
+            "");
+  EXPECT_THAT(
+      faultOf(T, ScheduleNode::sequence({Part("4 - i"), Part("i - 4")})),
+      HasSubstr("once"));
+  EXPECT_THAT(
+      faultOf(T, ScheduleNode::sequence({Part("4 - i"), Part("i - 6")})),
+      HasSubstr("once"));
   EXPECT_THAT(faultOf(T, Part("i - 1")), HasSubstr("once"));
   EXPECT_THAT(faultOf(T, ScheduleNode()), HasSubstr("once"));
 }
@@ -107,9 +125,12 @@ TEST(Legality, AKernelMustNotReadItsOwnSums) {
 }
 
 TEST(Homes, ASumLivesInTheOutputUnlessThatIsStillNeeded) {
-  auto HasHome = [](const char *Operand, const std::vector<std::string> &Epilogue) {
+  auto HasHome = [](const char *Operand,
+                    const std::vector<std::string> &Epilogue) {
     TextScop T;
-    T.add("i,j", Square, {"t[i,j]"}).add("i,j,k", Cube, {"t[i,j]", "t[i,j]", Operand}).add("i,j", Square, Epilogue);
+    T.add("i,j", Square, {"t[i,j]"})
+        .add("i,j,k", Cube, {"t[i,j]", "t[i,j]", Operand})
+        .add("i,j", Square, Epilogue);
     return findHomes(T.Model, dependencesOf(T)).count(0) == 1;
   };
   EXPECT_TRUE(HasHome("A[i,k]", {"C[i,j]", "t[i,j]"}));
@@ -120,7 +141,8 @@ TEST(Homes, ASumLivesInTheOutputUnlessThatIsStillNeeded) {
 
 TEST(Privatize, OnlyARowThatIsWrittenBeforeItIsRead) {
   auto Privatized = [](TextScop &T, const char *Read) {
-    T.add("i,j", Square, {"R[j]", "A[i,j]"}).add("i,k", "0 <= i < p0 and 0 <= k < p1", {"B[i,k]", Read});
+    T.add("i,j", Square, {"R[j]", "A[i,j]"})
+        .add("i,k", "0 <= i < p0 and 0 <= k < p1", {"B[i,k]", Read});
     return privatizeScratchArrays(T.Model, dependencesOf(T));
   };
   TextScop Covered, Exposed;
@@ -128,7 +150,8 @@ TEST(Privatize, OnlyARowThatIsWrittenBeforeItIsRead) {
   Scop Private = Privatized(Covered, "R[p1 - 1 - k]").value_or(Scop());
   // The third statement leaves the last row where the original did.
   ASSERT_EQ(Private.Statements.size(), 3U);
-  for (const Dependence &D : computeDependences(Private, wholeStatements(Private)))
+  for (const Dependence &D :
+       computeDependences(Private, wholeStatements(Private)))
     EXPECT_EQ(D.Signs[0], Zero);
 }
 

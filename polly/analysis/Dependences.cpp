@@ -30,8 +30,9 @@ std::vector<Touch> touchesOf(const Scop &S, const Piece &P,
       return !Other.Where && sameElement(Own, Other);
     });
     if (Same == Touches.end())
-      Same = Touches.insert(Same, {static_cast<unsigned>(Number), A.Array, false,
-                                   false, accessRelation(S, A, Instances)});
+      Same =
+          Touches.insert(Same, {static_cast<unsigned>(Number), A.Array, false,
+                                false, accessRelation(S, A, Instances)});
     (A.IsWrite ? Same->Writes : Same->Reads) = true;
     if (A.IsWrite && !A.Where)
       Same->Access = Number;
@@ -42,11 +43,13 @@ std::vector<Touch> touchesOf(const Scop &S, const Piece &P,
 /// A superset of the differences of the first \p Depth counters.
 Set distancesOf(Map Pairs, unsigned Depth) {
   // Divisions that the projections add only cost time. Parities must stay.
-  bool HasHoles = keep(isl_set_involves_locals, take(isl_map_wrap, Pairs)) != isl_bool_false;
+  bool HasHoles = keep(isl_set_involves_locals, take(isl_map_wrap, Pairs)) !=
+                  isl_bool_false;
   for (isl_dim_type Side : {isl_dim_in, isl_dim_out})
     Pairs = take(isl_map_project_out, Pairs, Side, Depth,
                  keep(isl_map_dim, Pairs, Side) - Depth);
-  Set Distances = take(isl_set_project_out_all_params, take(isl_map_deltas, Pairs));
+  Set Distances =
+      take(isl_set_project_out_all_params, take(isl_map_deltas, Pairs));
   return HasHoles ? Distances : take(isl_set_remove_divs, Distances);
 }
 
@@ -86,12 +89,14 @@ void addDependences(const Scop &S, ArrayRef<Piece> Pieces, End First,
                        take(isl_map_reverse, Second.Access.Elements));
   if (provenEmpty(Conflicts))
     return;
-  unsigned A = Pieces[First.Piece].Statement, B = Pieces[Second.Piece].Statement;
+  unsigned A = Pieces[First.Piece].Statement,
+           B = Pieces[Second.Piece].Statement;
   unsigned Depth = commonDepth(S.Statements[A], S.Statements[B]);
   bool IsReduction =
       A == B && reorderableArray(S.Statements[A]) == First.Access.Array;
   auto Add = [&](bool Forwards, unsigned Level, const Set &Distances) {
-    const End &From = Forwards ? First : Second, &To = Forwards ? Second : First;
+    const End &From = Forwards ? First : Second,
+              &To = Forwards ? Second : First;
     Dependence &D = Found.emplace_back();
     D.Source = From.Piece;
     D.Target = To.Piece;
@@ -106,7 +111,8 @@ void addDependences(const Scop &S, ArrayRef<Piece> Pieces, End First,
     for (unsigned L = 0; L < Depth; ++L) {
       uint8_t Signs = L < Level ? Zero : Positive;
       if (L > Level)
-        Signs = Forwards ? signsOf(Distances, L) : mirrored(signsOf(Distances, L));
+        Signs =
+            Forwards ? signsOf(Distances, L) : mirrored(signsOf(Distances, L));
       D.Signs.push_back(Signs);
     }
   };
@@ -137,15 +143,16 @@ std::vector<Piece> wholeStatements(const Scop &S) {
 
 Map withinIteration(Map Pairs, unsigned Depth) {
   for (unsigned L = 0; L < Depth; ++L)
-    Pairs = take(isl_map_equate, std::move(Pairs), isl_dim_in, L, isl_dim_out, L);
+    Pairs =
+        take(isl_map_equate, std::move(Pairs), isl_dim_in, L, isl_dim_out, L);
   return Pairs;
 }
 
 Map Dependence::pairs() const {
   Map Pairs = withinIteration(Conflicts, Level);
   return Level == Signs.size() ? Pairs
-                               : take(isl_map_order_lt, Pairs, isl_dim_in, Level,
-                                      isl_dim_out, Level);
+                               : take(isl_map_order_lt, Pairs, isl_dim_in,
+                                      Level, isl_dim_out, Level);
 }
 
 std::vector<Dependence> computeDependences(const Scop &S,
@@ -164,7 +171,8 @@ std::vector<Dependence> computeDependences(const Scop &S,
     for (unsigned J = I; J < Pieces.size() && !failed(S.Ctx); ++J)
       for (const Touch &A : Touches[I])
         for (const Touch &B : Touches[J])
-          if (A.Array == B.Array && (A.Writes || B.Writes) && (I != J || &A <= &B))
+          if (A.Array == B.Array && (A.Writes || B.Writes) &&
+              (I != J || &A <= &B))
             addDependences(S, Pieces, {I, A}, {J, B}, Found);
   return Found;
 }

@@ -11,7 +11,8 @@ namespace polly {
 static std::vector<unsigned> usersOf(const Scop &S, unsigned Array) {
   std::vector<unsigned> Users;
   for (const auto &[Number, Stmt] : enumerate(S.Statements))
-    if (any_of(Stmt.Accesses, [&](const Access &A) { return A.Array == Array; }))
+    if (any_of(Stmt.Accesses,
+               [&](const Access &A) { return A.Array == Array; }))
       Users.push_back(Number);
   return Users;
 }
@@ -21,18 +22,19 @@ static std::vector<unsigned> usersOf(const Scop &S, unsigned Array) {
 static const Access *finalStore(const Scop &S, const Statement &Last,
                                 unsigned Type) {
   const Operation &Op = Last.Operations.back();
-  if (Op.K != Operation::Kind::Store || Op.Predicate != NoIndex || Op.Type != Type)
+  if (Op.K != Operation::Kind::Store || Op.Predicate != NoIndex ||
+      Op.Type != Type)
     return nullptr;
   const Access &Store = Last.Accesses[Op.Source];
   Array::Kind Kind = S.Arrays[Store.Array].K;
-  if ((Kind != Array::Kind::Memory && Kind != Array::Kind::Rows) || Store.IsUncertain)
+  if ((Kind != Array::Kind::Memory && Kind != Array::Kind::Rows) ||
+      Store.IsUncertain)
     return nullptr;
   for (const Access &A : Last.Accesses)
     if (&A != &Store &&
-        (A.IsWrite ||
-         (A.Array == Store.Array &&
-          !provenEmpty(accessRelation(S, A, Last.Domain) &
-                       accessRelation(S, Store, Last.Domain)))))
+        (A.IsWrite || (A.Array == Store.Array &&
+                       !provenEmpty(accessRelation(S, A, Last.Domain) &
+                                    accessRelation(S, Store, Last.Domain)))))
       return nullptr;
   return &Store;
 }
@@ -47,7 +49,8 @@ static bool isFreeFrom(const Scop &S, ArrayRef<Dependence> Dependences,
                         return !A.Where && sameElement(A, Store);
                       });
   return all_of(Dependences, [&](const Dependence &D) {
-    if (D.Target != Last || &S.Statements[Last].Accesses[D.TargetAccess] != &Store)
+    if (D.Target != Last ||
+        &S.Statements[Last].Accesses[D.TargetAccess] != &Store)
       return true;
     bool IsSameIteration = D.Level == D.Signs.size();
     if (!StartReadsIt || D.Source == Last)

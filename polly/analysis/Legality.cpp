@@ -122,8 +122,9 @@ private:
     for (const ScheduleNode *Loop : Loops)
       if (Loop->Step > 1)
         Runs = Runs & currentIteration(*Loop, Node.Statement);
-    bool IsWhole = Node.Instances.get() == S.Statements[Node.Statement].Domain.get() &&
-                   !Split.count(Node.Statement);
+    bool IsWhole =
+        Node.Instances.get() == S.Statements[Node.Statement].Domain.get() &&
+        !Split.count(Node.Statement);
     if (Expected.size() != 1 || !Expected.count(Node.Statement) ||
         (!IsWhole && !same(Runs, Expected.at(Node.Statement))))
       return miscounts(Node.Statement);
@@ -185,8 +186,8 @@ private:
     Orderings Inner;
     for (Ordering O : Open) {
       auto Where = [&](auto Compare) {
-        return O.Pairs &
-               take(Compare, Node.Position.at(O.Source), Node.Position.at(O.Target));
+        return O.Pairs & take(Compare, Node.Position.at(O.Source),
+                              Node.Position.at(O.Target));
       };
       bool GoesBack = !provenEmpty(Where(isl_pw_aff_gt_map));
       if (IsIndependent)
@@ -213,7 +214,9 @@ private:
   /// Gives each child its share of the instances of \p Statement.
   bool divide(unsigned Statement, const Set &Whole,
               std::vector<InstanceSets> &Shares) {
-    auto Has = [&](const InstanceSets &Share) { return Share.count(Statement); };
+    auto Has = [&](const InstanceSets &Share) {
+      return Share.count(Statement);
+    };
     if (count_if(Shares, Has) == 1) {
       (*find_if(Shares, Has))[Statement] = Whole;
       return true;
@@ -247,7 +250,8 @@ private:
             continue;
           Ordering Part = O;
           if (Split.count(O.Source) || Split.count(O.Target))
-            Part.Pairs = between(O.Pairs, Shares[Last][O.Source], Shares[First][O.Target]);
+            Part.Pairs = between(O.Pairs, Shares[Last][O.Source],
+                                 Shares[First][O.Target]);
           if (Last == First)
             Inner.push_back(std::move(Part));
           else if (!O.IsReduction && !provenEmpty(Part.Pairs))

@@ -34,8 +34,9 @@ public:
       return false;
     bool IsUniform = all_of(Uses, [&](Use U) {
       const Access &Own = accessOf(U);
-      return operationOf(U).Type == operationOf(Uses[0]).Type && Own.Width == 1 &&
-             !Own.IsIndirect && !(Own.IsWrite && Own.IsUncertain) &&
+      return operationOf(U).Type == operationOf(Uses[0]).Type &&
+             Own.Width == 1 && !Own.IsIndirect &&
+             !(Own.IsWrite && Own.IsUncertain) &&
              none_of(Own.Subscripts, [&](const PwAff &F) {
                return keep(isl_pw_aff_involves_dims, F, isl_dim_in,
                            Loops.size() - 1, 1) != isl_bool_false;
@@ -76,8 +77,9 @@ private:
     return S.Statements[U.first].Accesses[operationOf(U).Source];
   }
   Map elementsOf(Use U) const {
-    return accessRelation(S, accessOf(U),
-                          restrictParameters(S.Statements[U.first].Domain, S.Context));
+    return accessRelation(
+        S, accessOf(U),
+        restrictParameters(S.Statements[U.first].Domain, S.Context));
   }
 
   /// Whether each read follows a write of its element in the same iteration.
@@ -87,14 +89,18 @@ private:
     for (Use Write : Uses) {
       if (!accessOf(Write).IsWrite)
         continue;
-      Map Pairs = take(isl_map_apply_range, Reads, take(isl_map_reverse, elementsOf(Write)));
-      unsigned Shared = commonDepth(S.Statements[Read.first], S.Statements[Write.first]);
+      Map Pairs = take(isl_map_apply_range, Reads,
+                       take(isl_map_reverse, elementsOf(Write)));
+      unsigned Shared =
+          commonDepth(S.Statements[Read.first], S.Statements[Write.first]);
       for (unsigned Level = Loops.size(); Level < Shared; ++Level)
-        Exposed = Exposed - take(isl_map_domain,
-                                 take(isl_map_order_gt, withinIteration(Pairs, Level),
-                                      isl_dim_in, Level, isl_dim_out, Level));
+        Exposed =
+            Exposed - take(isl_map_domain,
+                           take(isl_map_order_gt, withinIteration(Pairs, Level),
+                                isl_dim_in, Level, isl_dim_out, Level));
       if (Write < Read)
-        Exposed = Exposed - take(isl_map_domain, withinIteration(Pairs, Shared));
+        Exposed =
+            Exposed - take(isl_map_domain, withinIteration(Pairs, Shared));
     }
     return provenEmpty(Exposed);
   }
@@ -103,7 +109,8 @@ private:
     return S.Arrays[Array].K == Array::Kind::Memory ||
            any_of(S.Statements, [&](const Statement &Stmt) {
              return dimensionOf(Stmt, Loops.back()) == NoIndex &&
-                    any_of(Stmt.Accesses, [&](const Access &A) { return A.Array == Array; });
+                    any_of(Stmt.Accesses,
+                           [&](const Access &A) { return A.Array == Array; });
            });
   }
 
@@ -121,8 +128,9 @@ private:
     for (Use U : Uses) {
       if (!accessOf(U).IsWrite)
         continue;
-      Store.Alignment = Written ? std::min(Store.Alignment, accessOf(U).Alignment)
-                                : accessOf(U).Alignment;
+      Store.Alignment = Written
+                            ? std::min(Store.Alignment, accessOf(U).Alignment)
+                            : accessOf(U).Alignment;
       Map Elements = take(isl_map_project_out, elementsOf(U), isl_dim_in, Depth,
                           S.Statements[U.first].Loops.size() - Depth);
       Set Flat = take(isl_set_flatten, take(isl_map_wrap, Elements));
@@ -136,8 +144,9 @@ private:
 
     Statement Copy;
     Copy.Loops = Loops;
-    Copy.Domain = take(isl_set_gist_params,
-                       coalesce(Written - take(isl_map_domain, Later)), S.Context);
+    Copy.Domain =
+        take(isl_set_gist_params,
+             coalesce(Written - take(isl_map_domain, Later)), S.Context);
     for (unsigned D = Depth; D < dimensionCount(Written); ++D) {
       Copy.Loops.push_back(S.Loops.size());
       S.Loops.push_back({"element", ParameterLimit, false});

@@ -8,10 +8,10 @@
 namespace polly {
 
 /// An equivalent model in which each iteration of a loop has its own copy of
-/// the arrays that it overwrites before it reads them, where only those kept the
-/// iterations in order. Nothing if there is no such loop.
-std::optional<Scop> privatizeScratchArrays(const Scop &S,
-                                           llvm::ArrayRef<Dependence> Dependences);
+/// the arrays that it overwrites before it reads them, where only those kept
+/// the iterations in order. Nothing if there is no such loop.
+std::optional<Scop>
+privatizeScratchArrays(const Scop &S, llvm::ArrayRef<Dependence> Dependences);
 
 } // namespace polly
 

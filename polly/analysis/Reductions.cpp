@@ -27,16 +27,18 @@ unsigned reorderableArray(const Statement &S) {
     return NoIndex;
 
   StringRef Name = Update.Name;
-  bool Accumulates = Update.Operands.size() == 2 &&
-                     (is_contained({"add", "fadd", "mul", "fmul", "and", "or", "xor"}, Name) ||
-                      Name.contains("min") || Name.contains("max"));
+  bool Accumulates =
+      Update.Operands.size() == 2 &&
+      (is_contained({"add", "fadd", "mul", "fmul", "and", "or", "xor"}, Name) ||
+       Name.contains("min") || Name.contains("max"));
   if (Name == "sub" || Name == "fsub")
     Accumulates = Update.Operands[0] == Old;
   else if (Name.starts_with("llvm.fmuladd."))
     Accumulates = Update.Operands[2] == Old;
   unsigned Array = S.Accesses[Store.Source].Array;
-  bool IsOnlyUse =
-      count_if(S.Accesses, [&](const Access &A) { return A.Array == Array; }) == 2;
+  bool IsOnlyUse = count_if(S.Accesses, [&](const Access &A) {
+                     return A.Array == Array;
+                   }) == 2;
   return Accumulates && IsOnlyUse ? Array : NoIndex;
 }
 

@@ -10,7 +10,8 @@ using namespace llvm;
 namespace polly {
 
 BasicBlock *Builder::addBlock(const Twine &Name) {
-  return BasicBlock::Create(getContext(), "polly." + Name, GetInsertBlock()->getParent());
+  return BasicBlock::Create(getContext(), "polly." + Name,
+                            GetInsertBlock()->getParent());
 }
 
 Value *Builder::min(Value *A, Value *B) {
@@ -22,15 +23,24 @@ Value *Builder::max(Value *A, Value *B) {
 }
 
 Value *Builder::ceilDiv(Value *Dividend, Value *Divisor) {
-  return CreateUDiv(CreateAdd(Dividend, CreateSub(Divisor, integer(1))), Divisor);
+  return CreateUDiv(CreateAdd(Dividend, CreateSub(Divisor, integer(1))),
+                    Divisor);
+}
+
+void Builder::prefetch(Value *Pointer) {
+  // To read, into every cache, as data.
+  CreateIntrinsic(Intrinsic::prefetch, {getPtrTy()},
+                  {Pointer, getInt32(0), getInt32(3), getInt32(1)});
 }
 
 AllocaInst *Builder::local(Type *T, unsigned Count) {
   BasicBlock &Entry = GetInsertBlock()->getParent()->getEntryBlock();
-  return IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(Count == 1 ? T : ArrayType::get(T, Count));
+  return IRBuilder<>(&Entry, Entry.begin())
+      .CreateAlloca(Count == 1 ? T : ArrayType::get(T, Count));
 }
 
-void Builder::ifThen(Value *Condition, function_ref<void()> Then, function_ref<void()> Else) {
+void Builder::ifThen(Value *Condition, function_ref<void()> Then,
+                     function_ref<void()> Else) {
   if (const auto *Known = dyn_cast<ConstantInt>(Condition)) {
     if (function_ref<void()> Taken = Known->isOne() ? Then : Else)
       Taken();
@@ -40,7 +50,8 @@ void Builder::ifThen(Value *Condition, function_ref<void()> Then, function_ref<v
   BasicBlock *ElseBlock = Else ? addBlock("else") : nullptr;
   BasicBlock *Join = addBlock("join");
   CreateCondBr(Condition, ThenBlock, Else ? ElseBlock : Join);
-  for (auto [Block, Fill] : {std::pair(ThenBlock, Then), std::pair(ElseBlock, Else)}) {
+  for (auto [Block, Fill] :
+       {std::pair(ThenBlock, Then), std::pair(ElseBlock, Else)}) {
     if (!Block)
       continue;
     SetInsertPoint(Block);
@@ -51,7 +62,8 @@ void Builder::ifThen(Value *Condition, function_ref<void()> Then, function_ref<v
   SetInsertPoint(Join);
 }
 
-Value *Builder::valueIf(Value *Condition, function_ref<Value *()> Then, Value *Else) {
+Value *Builder::valueIf(Value *Condition, function_ref<Value *()> Then,
+                        Value *Else) {
   if (const auto *Known = dyn_cast<ConstantInt>(Condition))
     return Known->isOne() ? Then() : Else;
   BasicBlock *Skipped = GetInsertBlock(), *Computed = nullptr;
@@ -69,13 +81,20 @@ Value *Builder::valueIf(Value *Condition, function_ref<Value *()> Then, Value *E
 void Builder::annotate(Instruction *Latch, LoopFreedom Freedom) {
   LLVMContext &Context = getContext();
   SmallVector<Metadata *> Hints{nullptr};
-  Hints.push_back(MDNode::get(
-      Context, MDString::get(Context, Freedom == LoopFreedom::None
-                                          ? "llvm.loop.unroll.disable"
-                                          : "llvm.loop.unroll.runtime.disable")));
+  auto Hint = [&](StringRef Name, std::optional<unsigned> Value = {}) {
+    SmallVector<Metadata *, 2> Parts{
+        MDString::get(Context, ("llvm.loop." + Name).str())};
+    if (Value)
+      Parts.push_back(ConstantAsMetadata::get(getInt32(*Value)));
+    Hints.push_back(MDNode::get(Context, Parts));
+  };
+  if (Freedom == LoopFreedom::UnrollByFour)
+    Hint("unroll.count", 4);
+  else
+    Hint(Freedom == LoopFreedom::None ? "unroll.disable"
+                                      : "unroll.runtime.disable");
   if (Freedom != LoopFreedom::Vectorize)
-    Hints.push_back(MDNode::get(Context, {MDString::get(Context, "llvm.loop.isvectorized"),
-                                          ConstantAsMetadata::get(getInt32(1))}));
+    Hint("isvectorized", 1);
   MDNode *Identity = MDNode::getDistinct(Context, Hints);
   Identity->replaceOperandWith(0, Identity);
   Latch->setMetadata(LLVMContext::MD_loop, Identity);
@@ -98,8 +117,10 @@ void Builder::loop(const Twine &Name, Value *First, Value *Last, Value *Step,
   });
 }
 
-void Builder::repeat(const Twine &Name, Value *Count, function_ref<void(Value *)> Body) {
-  loop(Name, integer(0), CreateSub(Count, integer(1)), integer(1), Body);
+void Builder::repeat(const Twine &Name, Value *Count,
+                     function_ref<void(Value *)> Body, LoopFreedom Freedom) {
+  loop(Name, integer(0), CreateSub(Count, integer(1)), integer(1), Body,
+       Freedom);
 }
 
 void Builder::loopWhile(const Twine &Name, function_ref<Value *()> Condition,
@@ -108,7 +129,8 @@ void Builder::loopWhile(const Twine &Name, function_ref<Value *()> Condition,
   CreateBr(Header);
   SetInsertPoint(Header);
   Value *Continues = Condition();
-  BasicBlock *Inside = addBlock("body." + Name), *Exit = addBlock("exit." + Name);
+  BasicBlock *Inside = addBlock("body." + Name),
+             *Exit = addBlock("exit." + Name);
   CreateCondBr(Continues, Inside, Exit);
   SetInsertPoint(Inside);
   Body();
@@ -117,17 +139,20 @@ void Builder::loopWhile(const Twine &Name, function_ref<Value *()> Condition,
 }
 
 Function *Builder::addFunction(const Twine &Name, FunctionType *Type) {
-  Function *F = Function::Create(Type, Function::InternalLinkage, Host.getAddressSpace(),
-                                 Host.getName() + "." + Name, &module());
+  Function *F =
+      Function::Create(Type, Function::InternalLinkage, Host.getAddressSpace(),
+                       Host.getName() + "." + Name, &module());
   for (Attribute A : Host.getAttributes().getFnAttrs()) {
     // The original's limit on vector widths does not hold for the new code.
-    if (A.isStringAttribute() ? A.getKindAsString() != "min-legal-vector-width" &&
-                                    !A.getKindAsString().starts_with("instrument-function")
-                              : is_contained({Attribute::UWTable, Attribute::VScaleRange,
-                                              Attribute::NoRedZone, Attribute::NullPointerIsValid,
-                                              Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
-                                              Attribute::SanitizeMemory, Attribute::SanitizeThread},
-                                             A.getKindAsEnum()))
+    if (A.isStringAttribute()
+            ? A.getKindAsString() != "min-legal-vector-width" &&
+                  !A.getKindAsString().starts_with("instrument-function")
+            : is_contained(
+                  {Attribute::UWTable, Attribute::VScaleRange,
+                   Attribute::NoRedZone, Attribute::NullPointerIsValid,
+                   Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
+                   Attribute::SanitizeMemory, Attribute::SanitizeThread},
+                  A.getKindAsEnum()))
       F->addFnAttr(A);
   }
   // The alias scopes hold for one call, so the calls must stay apart.
@@ -137,11 +162,13 @@ Function *Builder::addFunction(const Twine &Name, FunctionType *Type) {
   return F;
 }
 
-Closure Builder::outline(const Twine &Name, Type *Result, ArrayRef<Type *> Parameters,
+Closure Builder::outline(const Twine &Name, Type *Result,
+                         ArrayRef<Type *> Parameters,
                          function_ref<void(ArrayRef<Value *>)> Body) {
   InsertPointGuard Resume(*this);
   // Which values are captured is known only once the body exists.
-  Function *Draft = addFunction("draft", FunctionType::get(Result, Parameters, false));
+  Function *Draft =
+      addFunction("draft", FunctionType::get(Result, Parameters, false));
   SetInsertPoint(BasicBlock::Create(getContext(), "polly.entry", Draft));
   SetCurrentDebugLocation({});
   Body(to_vector_of<Value *>(make_pointer_range(Draft->args())));
@@ -158,11 +185,13 @@ Closure Builder::outline(const Twine &Name, Type *Result, ArrayRef<Type *> Param
   for (Value *V : Captured)
     AllParameters.push_back(V->getType());
 
-  Function *F = addFunction(Name, FunctionType::get(Result, AllParameters, false));
+  Function *F =
+      addFunction(Name, FunctionType::get(Result, AllParameters, false));
   F->splice(F->end(), Draft);
   for (auto [From, To] : zip(Draft->args(), F->args()))
     From.replaceAllUsesWith(&To);
-  for (auto [From, To] : zip(Captured, drop_begin(F->args(), Parameters.size()))) {
+  for (auto [From, To] :
+       zip(Captured, drop_begin(F->args(), Parameters.size()))) {
     To.setName(From->getName());
     From->replaceUsesWithIf(&To, [&](const Use &U) {
       return cast<Instruction>(U.getUser())->getFunction() == F;
@@ -179,11 +208,13 @@ CallInst *Builder::call(const Closure &C, ArrayRef<Value *> Arguments) {
   return CreateCall(C.Callee, All);
 }
 
-CallInst *Builder::callExternal(StringRef Name, Type *Result, ArrayRef<Value *> Arguments) {
+CallInst *Builder::callExternal(StringRef Name, Type *Result,
+                                ArrayRef<Value *> Arguments) {
   SmallVector<Type *> Types;
   for (Value *Argument : Arguments)
     Types.push_back(Argument->getType());
-  return CreateCall(module().getOrInsertFunction(Name, FunctionType::get(Result, Types, false)),
+  return CreateCall(module().getOrInsertFunction(
+                        Name, FunctionType::get(Result, Types, false)),
                     Arguments);
 }
 

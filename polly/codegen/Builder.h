@@ -14,6 +14,8 @@ enum class LoopFreedom : uint8_t {
   /// It may be unrolled completely.
   Unroll,
   Vectorize,
+  /// It is where the time goes, so its own overhead is worth cutting.
+  UnrollByFour,
 };
 
 /// A function, and the values of its parent that it takes after its own
@@ -37,6 +39,8 @@ public:
   llvm::Value *max(llvm::Value *A, llvm::Value *B);
   /// For a positive \p Divisor, and a \p Dividend that is not negative.
   llvm::Value *ceilDiv(llvm::Value *Dividend, llvm::Value *Divisor);
+  /// Any address will do.
+  void prefetch(llvm::Value *Pointer);
   /// Stack memory of the current function.
   llvm::AllocaInst *local(llvm::Type *T, unsigned Count = 1);
 
@@ -44,14 +48,17 @@ public:
               llvm::function_ref<void()> Else = {});
   /// The value of \p Then if \p Condition holds, and otherwise \p Else.
   llvm::Value *valueIf(llvm::Value *Condition,
-                       llvm::function_ref<llvm::Value *()> Then, llvm::Value *Else);
+                       llvm::function_ref<llvm::Value *()> Then,
+                       llvm::Value *Else);
   /// Counts from \p First by the positive \p Step while at most \p Last.
   void loop(const llvm::Twine &Name, llvm::Value *First, llvm::Value *Last,
             llvm::Value *Step, llvm::function_ref<void(llvm::Value *)> Body,
             LoopFreedom Freedom = LoopFreedom::None);
   /// Counts from 0 while below \p Count.
   void repeat(const llvm::Twine &Name, llvm::Value *Count,
-              llvm::function_ref<void(llvm::Value *)> Body);
+              llvm::function_ref<void(llvm::Value *)> Body,
+              LoopFreedom Freedom = LoopFreedom::None);
+
   void loopWhile(const llvm::Twine &Name,
                  llvm::function_ref<llvm::Value *()> Condition,
                  llvm::function_ref<void()> Body);
@@ -61,7 +68,8 @@ public:
   Closure outline(const llvm::Twine &Name, llvm::Type *Result,
                   llvm::ArrayRef<llvm::Type *> Parameters,
                   llvm::function_ref<void(llvm::ArrayRef<llvm::Value *>)> Body);
-  llvm::CallInst *call(const Closure &C, llvm::ArrayRef<llvm::Value *> Arguments = {});
+  llvm::CallInst *call(const Closure &C,
+                       llvm::ArrayRef<llvm::Value *> Arguments = {});
   /// Calls a function of the C library or of the OpenMP runtime.
   llvm::CallInst *callExternal(llvm::StringRef Name, llvm::Type *Result,
                                llvm::ArrayRef<llvm::Value *> Arguments);
@@ -70,7 +78,8 @@ public:
   std::vector<llvm::Function *> Functions;
 
 private:
-  llvm::Function *addFunction(const llvm::Twine &Name, llvm::FunctionType *Type);
+  llvm::Function *addFunction(const llvm::Twine &Name,
+                              llvm::FunctionType *Type);
   void annotate(llvm::Instruction *Latch, LoopFreedom Freedom);
 
   llvm::Function &Host;

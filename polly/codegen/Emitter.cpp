@@ -21,7 +21,8 @@ void Emitter::scope(Instruction *Access, unsigned Array) {
     for (Metadata *Own : All) {
       SmallVector<Metadata *> Others(All);
       erase(Others, Own);
-      Scopes.emplace_back(MDNode::get(B.getContext(), Own), MDNode::get(B.getContext(), Others));
+      Scopes.emplace_back(MDNode::get(B.getContext(), Own),
+                          MDNode::get(B.getContext(), Others));
     }
   }
   Access->setMetadata(LLVMContext::MD_alias_scope, Scopes[Array].first);
@@ -36,7 +37,8 @@ Type *Emitter::storedType(unsigned Type) const {
 Value *Emitter::pointerTo(const Address &A) {
   Value *Base = Bases[A.Array];
   if (S.Arrays[A.Array].K == Array::Kind::Rows) {
-    LoadInst *Row = B.CreateAlignedLoad(B.getPtrTy(), B.CreatePtrAdd(Base, integer(A.TableOffset)), Align(1));
+    LoadInst *Row = B.CreateAlignedLoad(
+        B.getPtrTy(), B.CreatePtrAdd(Base, integer(A.TableOffset)), Align(1));
     scope(Row, S.Arrays.size());
     Base = Row;
   }
@@ -47,12 +49,17 @@ Value *Emitter::pointerTo(const Address &A) {
     Constant = Offset.operand(1).value();
     Offset = Expr(Offset.operand(0));
   }
-  return B.CreatePtrAdd(B.CreatePtrAdd(Base, integer(Offset)), B.integer(Constant));
+  return B.CreatePtrAdd(B.CreatePtrAdd(Base, integer(Offset)),
+                        B.integer(Constant));
 }
 
-Value *Emitter::integer(const Expr &E) { return emitAs(B.getInt64Ty(), E, nullptr); }
+Value *Emitter::integer(const Expr &E) {
+  return emitAs(B.getInt64Ty(), E, nullptr);
+}
 
-Value *Emitter::condition(const Expr &E) { return emitAs(B.getInt1Ty(), E, nullptr); }
+Value *Emitter::condition(const Expr &E) {
+  return emitAs(B.getInt1Ty(), E, nullptr);
+}
 
 Value *Emitter::checkedInteger(const Expr &E, Value *&Overflow) {
   return emitAs(B.getInt64Ty(), E, &Overflow);
@@ -74,14 +81,18 @@ Value *Emitter::emit(const Expr &E, Value **Overflow) {
     return Variables[E.value()];
   auto MagnitudeOf = [&](unsigned Variable) {
     const Parameter &Size = S.Parameters[Variable];
-    return std::max(-static_cast<double>(Size.Min), static_cast<double>(Size.Max));
+    return std::max(-static_cast<double>(Size.Min),
+                    static_cast<double>(Size.Max));
   };
   if (Overflow && E.magnitude(MagnitudeOf) < SafeMagnitude)
     Overflow = nullptr;
 
-  auto Operand = [&](unsigned I, Type *T) { return emitAs(T, E.operand(I), Overflow); };
+  auto Operand = [&](unsigned I, Type *T) {
+    return emitAs(T, E.operand(I), Overflow);
+  };
   bool IsLogic = E.kind() == Kind::And || E.kind() == Kind::Or;
-  Value *Left = Operand(0, IsLogic || E.kind() == Kind::Select ? B.getInt1Ty() : B.getInt64Ty());
+  Value *Left = Operand(
+      0, IsLogic || E.kind() == Kind::Select ? B.getInt1Ty() : B.getInt64Ty());
   Value *Right = Operand(1, IsLogic ? B.getInt1Ty() : B.getInt64Ty());
   switch (E.kind()) {
   case Kind::Add:
@@ -89,8 +100,9 @@ Value *Emitter::emit(const Expr &E, Value **Overflow) {
     bool IsAdd = E.kind() == Kind::Add;
     if (!Overflow)
       return IsAdd ? B.CreateAdd(Left, Right) : B.CreateMul(Left, Right);
-    Value *Pair = B.CreateBinaryIntrinsic(
-        IsAdd ? Intrinsic::sadd_with_overflow : Intrinsic::smul_with_overflow, Left, Right);
+    Value *Pair = B.CreateBinaryIntrinsic(IsAdd ? Intrinsic::sadd_with_overflow
+                                                : Intrinsic::smul_with_overflow,
+                                          Left, Right);
     *Overflow = B.CreateOr(B.CreateExtractValue(Pair, 1), *Overflow);
     return B.CreateExtractValue(Pair, 0);
   }

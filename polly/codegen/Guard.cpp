@@ -8,7 +8,9 @@ namespace polly {
 
 unsigned GuardEmitter::stageOf(const Scop &S, const Expr &Condition) {
   unsigned Stage = 0;
-  Condition.forEachVariable([&](unsigned Variable) { Stage = std::max(Stage, S.Parameters[Variable].Stage); });
+  Condition.forEachVariable([&](unsigned Variable) {
+    Stage = std::max(Stage, S.Parameters[Variable].Stage);
+  });
   return Stage;
 }
 
@@ -24,7 +26,8 @@ void GuardEmitter::require(const Expr &Condition) {
   define(Condition);
   Value *Overflow = B.getFalse();
   Value *Holds = E.checkedCondition(Condition, Overflow);
-  require(Overflow == B.getFalse() ? Holds : B.CreateAnd(Holds, B.CreateNot(Overflow)));
+  require(Overflow == B.getFalse() ? Holds
+                                   : B.CreateAnd(Holds, B.CreateNot(Overflow)));
 }
 
 Value *GuardEmitter::checkedSize(const Expr &Size) {
@@ -66,8 +69,11 @@ Value *GuardEmitter::tableMinimum(const Parameter &P) {
   B.CreateStore(B.integer(P.Max), Least);
   B.repeat("table", Count, [&](Value *Row) {
     Value *Slot = B.CreatePtrAdd(First, B.CreateMul(Row, B.integer(P.Stride)));
-    Value *Entry = B.CreateFreeze(B.CreateAlignedLoad(E.IR.Types[P.Type], Slot, Align(1)));
-    B.CreateStore(B.min(B.CreateLoad(B.getInt64Ty(), Least), B.CreateSExt(Entry, B.getInt64Ty())), Least);
+    Value *Entry =
+        B.CreateFreeze(B.CreateAlignedLoad(E.IR.Types[P.Type], Slot, Align(1)));
+    B.CreateStore(B.min(B.CreateLoad(B.getInt64Ty(), Least),
+                        B.CreateSExt(Entry, B.getInt64Ty())),
+                  Least);
   });
   return B.CreateLoad(B.getInt64Ty(), Least);
 }
@@ -86,11 +92,13 @@ void GuardEmitter::defineParameter(unsigned Number) {
     Result = B.CreateFreeze(input(P.Input));
     Result = P.K == Parameter::Kind::Address
                  ? B.CreatePtrToInt(Result, B.getInt64Ty())
-                 : B.CreateIntCast(Result, B.getInt64Ty(), !Result->getType()->isIntegerTy(1));
+                 : B.CreateIntCast(Result, B.getInt64Ty(),
+                                   !Result->getType()->isIntegerTy(1));
   }
   E.Variables[Number] = Result;
   if (Refuse && (P.Min == -ParameterLimit || P.Max == ParameterLimit))
-    require(B.CreateICmpULE(B.CreateSub(Result, B.integer(P.Min)), B.integer(P.Max - P.Min)));
+    require(B.CreateICmpULE(B.CreateSub(Result, B.integer(P.Min)),
+                            B.integer(P.Max - P.Min)));
 }
 
 void GuardEmitter::define(const Expr &Uses) {

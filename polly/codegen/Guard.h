@@ -21,8 +21,8 @@ public:
 
   /// Gives values to the parameters of \p Uses.
   void define(const Expr &Uses);
-  /// Emits the checks, with \p Worthwhile as early as it can be, and then defines
-  /// all that the program needs.
+  /// Emits the checks, with \p Worthwhile as early as it can be, and then
+  /// defines all that the program needs.
   void emitChecks(const Expr &Worthwhile);
   /// The value of \p Size. Fails if that overflows.
   llvm::Value *checkedSize(const Expr &Size);

@@ -3,6 +3,7 @@
 #include "polly/codegen/Operations.h"
 #include "polly/codegen/Threads.h"
 #include "polly/codegen/Tile.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Transforms/Utils/FunctionComparator.h"
 
 using namespace llvm;
@@ -12,6 +13,8 @@ namespace {
 
 /// A kernel does many instances in a cycle, so a team needs more of them.
 constexpr int64_t LeastSharedWork = 1 << 20;
+
+constexpr int64_t StepsAtATime = 8;
 
 /// The tiles of one side that a thread takes: Count, from First on, every Step.
 struct Share {
@@ -25,11 +28,13 @@ public:
   BlockedProduct(Emitter &E, const Code &Call, Closure Tile)
       : E(E), B(E.B), Call(Call), K(Call.Product), Tile(std::move(Tile)),
         Rows(E, Call, true), Columns(E, Call, false),
-        Output(Call.Body.Addresses[Call.Body.Operations[K.Blocks.Store].Source]),
+        Output(
+            Call.Body.Addresses[Call.Body.Operations[K.Blocks.Store].Source]),
         Sum(E.IR.Types[Call.Body.Operations[K.Blocks.Store].Type]) {}
 
   void run(Value *Thread, Value *Team) {
-    Value *RowTiles = countOf(K.Rows, Rows.Width), *ColumnTiles = countOf(K.Columns, Columns.Width);
+    Value *RowTiles = countOf(K.Rows, Rows.Width),
+          *ColumnTiles = countOf(K.Columns, Columns.Width);
     Share OwnRows{B.integer(0), B.integer(1), RowTiles};
     Share OwnColumns{B.integer(0), B.integer(1), ColumnTiles};
     if (Team) {
@@ -39,7 +44,8 @@ public:
       auto Divide = [&](Share &Own, Value *IsShared) {
         Own.First = B.CreateSelect(IsShared, Thread, B.integer(0));
         Own.Step = B.CreateSelect(IsShared, Team, B.integer(1));
-        Own.Count = B.ceilDiv(B.max(B.CreateSub(Own.Count, Own.First), B.integer(0)), Own.Step);
+        Own.Count = B.ceilDiv(
+            B.max(B.CreateSub(Own.Count, Own.First), B.integer(0)), Own.Step);
       };
       Divide(OwnRows, ByRows);
       Divide(OwnColumns, B.CreateNot(ByRows));
@@ -47,34 +53,49 @@ public:
     Outputs = B.local(B.getPtrTy(), Rows.Width);
     Scratch = B.local(Sum, Rows.Width * Columns.Width);
     Scratch->setAlignment(Align(BufferAlignment));
-    B.CreateMemSet(Scratch, B.getInt8(0), *Scratch->getAllocationSize(B.GetInsertBlock()->getDataLayout()),
-                   Scratch->getAlign());
+    B.CreateMemSet(
+        Scratch, B.getInt8(0),
+        *Scratch->getAllocationSize(B.GetInsertBlock()->getDataLayout()),
+        Scratch->getAlign());
 
     Value *Depth = countOf(K.Reduction, 1);
-    Value *ColumnBytes = B.CreateMul(B.CreateMul(B.min(Depth, B.integer(K.Blocks.BlockDepth)),
-                                                 B.min(OwnColumns.Count, B.integer(Columns.BlockTiles))),
-                                     B.integer(Columns.StepBytes));
+    Value *ColumnBytes = B.CreateMul(
+        B.CreateMul(B.min(Depth, B.integer(K.Blocks.BlockDepth)),
+                    B.min(OwnColumns.Count, B.integer(Columns.BlockTiles))),
+        B.integer(Columns.StepBytes));
     RowPanels = B.CreatePtrAdd(E.Packed, ColumnBytes);
-    KeepsRows = B.CreateICmpSGT(OwnColumns.Count, B.integer(Columns.BlockTiles));
-    forEachBlock("rows", OwnRows.Count, Rows.BlockTiles, [&](Value *FirstRow, Value *RowCount) {
-      forEachBlock("depth", Depth, K.Blocks.BlockDepth, [&](Value *First, Value *Count) {
-        FirstStep = First;
-        Steps = Count;
-        forEachBlock("columns", OwnColumns.Count, Columns.BlockTiles, [&](Value *FirstColumn, Value *ColumnCount) {
-          emitBlock(part(OwnRows, FirstRow, RowCount), part(OwnColumns, FirstColumn, ColumnCount),
-                    B.CreateIsNull(FirstColumn));
-        });
-      });
-    });
+    KeepsRows =
+        B.CreateICmpSGT(OwnColumns.Count, B.integer(Columns.BlockTiles));
+    forEachBlock("rows", OwnRows.Count, Rows.BlockTiles,
+                 [&](Value *FirstRow, Value *RowCount) {
+                   forEachBlock(
+                       "depth", Depth, K.Blocks.BlockDepth,
+                       [&](Value *First, Value *Count) {
+                         FirstStep = First;
+                         Steps = Count;
+                         forEachBlock(
+                             "columns", OwnColumns.Count, Columns.BlockTiles,
+                             [&](Value *FirstColumn, Value *ColumnCount) {
+                               emitBlock(
+                                   part(OwnRows, FirstRow, RowCount),
+                                   part(OwnColumns, FirstColumn, ColumnCount),
+                                   B.CreateIsNull(FirstColumn));
+                             });
+                       });
+                 });
   }
 
 private:
-  Value *&variable(const Kernel::Axis &Axis) { return E.Variables[Axis.Variable]; }
+  Value *&variable(const Kernel::Axis &Axis) {
+    return E.Variables[Axis.Variable];
+  }
 
   /// Of the last axis in tiles of \p Width, and of the others in points.
-  static Expr extentOf(ArrayRef<Kernel::Axis> Axes, unsigned Number, unsigned Width) {
+  static Expr extentOf(ArrayRef<Kernel::Axis> Axes, unsigned Number,
+                       unsigned Width) {
     Expr Count = Axes[Number].Range.count();
-    return Number + 1 == Axes.size() ? floorDiv(Count + (Width - 1), Width) : Count;
+    return Number + 1 == Axes.size() ? floorDiv(Count + (Width - 1), Width)
+                                     : Count;
   }
 
   Value *countOf(ArrayRef<Kernel::Axis> Axes, unsigned Width) {
@@ -95,12 +116,14 @@ private:
       }
       if (Number + 1 == Axes.size())
         Place = B.CreateMul(Place, B.integer(Width));
-      variable(Axes[Number]) = B.CreateAdd(E.integer(Axes[Number].Range.Min), Place);
+      variable(Axes[Number]) =
+          B.CreateAdd(E.integer(Axes[Number].Range.Min), Place);
     }
   }
 
   Share part(const Share &Whole, Value *First, Value *Count) {
-    return {B.CreateAdd(Whole.First, B.CreateMul(First, Whole.Step)), Whole.Step, Count};
+    return {B.CreateAdd(Whole.First, B.CreateMul(First, Whole.Step)),
+            Whole.Step, Count};
   }
 
   /// Blocks are of equal size, so that the last is not a sliver.
@@ -109,13 +132,17 @@ private:
     Value *AtLeastOne = B.max(Count, B.integer(1));
     Value *Size = B.ceilDiv(AtLeastOne, B.ceilDiv(AtLeastOne, B.integer(Most)));
     B.loop(Name, B.integer(0), B.CreateSub(Count, B.integer(1)), Size,
-           [&](Value *First) { Body(First, B.min(Size, B.CreateSub(Count, First))); });
+           [&](Value *First) {
+             Body(First, B.min(Size, B.CreateSub(Count, First)));
+           });
   }
 
-  void forEachTile(const Side &Of, const Share &Tiles, function_ref<void(Value *)> Body) {
+  void forEachTile(const Side &Of, const Share &Tiles,
+                   function_ref<void(Value *)> Body) {
     Value *Panels = &Of == &Rows ? RowPanels : E.Packed;
     B.repeat(&Of == &Rows ? "row" : "column", Tiles.Count, [&](Value *Number) {
-      seek(Of.Axes, Of.Width, B.CreateAdd(Tiles.First, B.CreateMul(Number, Tiles.Step)));
+      seek(Of.Axes, Of.Width,
+           B.CreateAdd(Tiles.First, B.CreateMul(Number, Tiles.Step)));
       if (&Of == &Rows)
         Number = B.CreateSelect(KeepsRows, Number, B.integer(0));
       Body(stepIn(Of, Panels, B.CreateMul(Number, Steps)));
@@ -126,40 +153,73 @@ private:
     return B.CreatePtrAdd(Panel, B.CreateMul(Step, B.integer(Of.StepBytes)));
   }
 
+  static bool isAdjacent(const Address &A, const Kernel::Axis &Along) {
+    std::optional<Expr> Stride = A.Offset.slope(Along.Variable);
+    return Stride && Stride->isConstant() && Stride->value() != 0 &&
+           std::abs(Stride->value()) <= 8;
+  }
+
+  /// Whether \p A walks through a matrix that is packed for \p Of.
+  bool isPackedFor(const Side &Of, const Address &A) const {
+    auto Uses = [&](const Kernel::Axis &Axis) {
+      return A.Offset.uses(Axis.Variable) || A.TableOffset.uses(Axis.Variable);
+    };
+    return Uses(Of.Axes.back()) && Uses(K.Reduction.back());
+  }
+
   bool areColumnsAdjacent() const {
     return any_of(Call.Body.Addresses, [&](const Address &A) {
-      std::optional<Expr> Stride = A.Offset.slope(K.Columns.back().Variable);
-      bool IsOperand = A.Offset.uses(K.Reduction[0].Variable) || A.TableOffset.uses(K.Reduction[0].Variable);
-      return IsOperand && Stride && Stride->isConstant() && Stride->value() != 0 &&
-             std::abs(Stride->value()) <= 8;
+      return isPackedFor(Columns, A) && isAdjacent(A, K.Columns.back());
     });
   }
 
-  void emitBlock(const Share &RowTiles, const Share &ColumnTiles, Value *IsFirst) {
+  /// Packing reads runs that are too short for the processor's own prefetcher.
+  void prefetchOperands(const Side &Of, Value *Step) {
+    for (const Address &A : Call.Body.Addresses) {
+      if (!isPackedFor(Of, A) || K.Reduction.size() > 1 ||
+          E.S.Arrays[A.Array].K == Array::Kind::Rows)
+        continue;
+      // A later step of this tile, or each row of the next tile in turn.
+      bool IsAcross = isAdjacent(A, Of.Axes.back());
+      Value *Ahead =
+          IsAcross ? B.integer(StepsAtATime)
+                   : B.CreateAdd(B.CreateAnd(Step, PowerOf2Ceil(Of.Width) - 1),
+                                 B.integer(Of.Width));
+      Value *&Moved = variable(IsAcross ? K.Reduction[0] : Of.Axes.back());
+      SaveAndRestore Later(Moved, B.CreateAdd(Moved, Ahead));
+      B.prefetch(E.pointerTo(A));
+    }
+  }
+
+  void emitBlock(const Share &RowTiles, const Share &ColumnTiles,
+                 Value *IsFirst) {
     auto PackColumns = [&](Value *First, Value *Count) {
-      forEachTile(Columns, ColumnTiles, [&](Value *Panel) { pack(Columns, Panel, First, Count); });
+      forEachTile(Columns, ColumnTiles,
+                  [&](Value *Panel) { pack(Columns, Panel, First, Count); });
     };
     // Memory is read along its rows, a few at a time.
-    constexpr int64_t RowsAtATime = 8;
     if (K.Reduction.size() == 1 && areColumnsAdjacent())
-      forEachBlock("pack", Steps, RowsAtATime, PackColumns);
+      forEachBlock("pack", Steps, StepsAtATime, PackColumns);
     else
       PackColumns(B.integer(0), Steps);
     forEachTile(Rows, RowTiles, [&](Value *RowPanel) {
       B.ifThen(IsFirst, [&] { pack(Rows, RowPanel, B.integer(0), Steps); });
-      forEachTile(Columns, ColumnTiles, [&](Value *ColumnPanel) { emitTile(RowPanel, ColumnPanel); });
+      forEachTile(Columns, ColumnTiles,
+                  [&](Value *ColumnPanel) { emitTile(RowPanel, ColumnPanel); });
     });
   }
 
   /// The last place of the current tile of \p Of that is inside the box.
   static Expr lastOf(const Side &Of) {
     const Kernel::Axis &Axis = Of.Axes.back();
-    return minimum(Expr::variable(Axis.Variable) + (Of.Width - 1), Axis.Range.Max);
+    return minimum(Expr::variable(Axis.Variable) + (Of.Width - 1),
+                   Axis.Range.Max);
   }
 
   static Expr isComplete(const Side &Of) {
     const Kernel::Axis &Axis = Of.Axes.back();
-    return atLeast(Axis.Range.Max, Expr::variable(Axis.Variable) + (Of.Width - 1));
+    return atLeast(Axis.Range.Max,
+                   Expr::variable(Axis.Variable) + (Of.Width - 1));
   }
 
   Value *placesIn(const Side &Of) {
@@ -184,7 +244,8 @@ private:
   }
 
   /// Runs \p Body for each place of the current tile that \p Faces admit.
-  void forEachPlace(const Side &Of, ArrayRef<Expr> Faces, function_ref<void(Value *)> Body) {
+  void forEachPlace(const Side &Of, ArrayRef<Expr> Faces,
+                    function_ref<void(Value *)> Body) {
     Value *&Variable = variable(Of.Axes.back());
     Value *First = Variable;
     Expr IsInside = 1;
@@ -197,8 +258,10 @@ private:
     Variable = First;
   }
 
-  /// Runs \p Body for some steps of the block, with the reduction variables set.
-  void forEachStep(Value *First, Value *Count, function_ref<void(Value *)> Body) {
+  /// Runs \p Body for some steps of the block, with the reduction variables
+  /// set.
+  void forEachStep(Value *First, Value *Count,
+                   function_ref<void(Value *)> Body) {
     seek(K.Reduction, 1, B.CreateAdd(FirstStep, First));
     SmallVector<Value *, 4> Counters;
     for (const Kernel::Axis &Axis : K.Reduction) {
@@ -210,7 +273,8 @@ private:
       for (unsigned Number = Counters.size(); Number-- > 0;) {
         const Kernel::Axis &Axis = K.Reduction[Number];
         variable(Axis) = B.CreateLoad(B.getInt64Ty(), Counters[Number]);
-        Value *Next = B.CreateAdd(variable(Axis), B.CreateZExt(Carry, B.getInt64Ty()));
+        Value *Next =
+            B.CreateAdd(variable(Axis), B.CreateZExt(Carry, B.getInt64Ty()));
         if (Number > 0) {
           Carry = B.CreateICmpSGT(Next, E.integer(Axis.Range.Max));
           Next = B.CreateSelect(Carry, E.integer(Axis.Range.Min), Next);
@@ -224,6 +288,7 @@ private:
   /// Places outside the domain get zeros. No sum that is kept depends on them.
   void pack(const Side &Of, Value *Panel, Value *First, Value *Count) {
     forEachStep(First, Count, [&](Value *Step) {
+      prefetchOperands(Of, Step);
       Value *Start = stepIn(Of, Panel, Step);
       auto Store = [&](Value *Place, VectorShape Shape) {
         OperationEmitter Operands(E, Call.Body, std::move(Shape));
@@ -231,16 +296,24 @@ private:
         for (unsigned Operand : Of.Operands)
           Values.push_back(Operands.vectorOf(Operand));
         for (auto [Number, V] : enumerate(Values))
-          B.CreateAlignedStore(V, Of.pointerTo(E, Start, Number, Place), Align(1));
+          B.CreateAlignedStore(V, Of.pointerTo(E, Start, Number, Place),
+                               Align(1));
       };
-      B.ifThen(E.condition(isComplete(Of) && holdOnTile(Of.Faces, true)),
-               [&] { Store(B.integer(0), Of.Width > 1 ? VectorShape{{Of.Axes.back().Variable}, Of.Width} : VectorShape()); },
-               [&] {
-                 B.CreateMemSet(Start, B.getInt8(0), Of.StepBytes, Align(1));
-                 B.ifThen(E.condition(holdOnTile(Of.Faces, false)), [&] {
-                   forEachPlace(Of, Of.Faces, [&](Value *Place) { Store(Place, {}); });
-                 });
-               });
+      B.ifThen(
+          E.condition(isComplete(Of) && holdOnTile(Of.Faces, true)),
+          [&] {
+            Store(B.integer(0),
+                  Of.Width > 1
+                      ? VectorShape{{Of.Axes.back().Variable}, Of.Width}
+                      : VectorShape());
+          },
+          [&] {
+            B.CreateMemSet(Start, B.getInt8(0), Of.StepBytes, Align(1));
+            B.ifThen(E.condition(holdOnTile(Of.Faces, false)), [&] {
+              forEachPlace(Of, Of.Faces,
+                           [&](Value *Place) { Store(Place, {}); });
+            });
+          });
     });
   }
 
@@ -259,14 +332,16 @@ private:
     return {First, Last};
   }
 
-  void emitMaskedSteps(Value *RowPanel, Value *ColumnPanel, Value *First, Value *Last) {
+  void emitMaskedSteps(Value *RowPanel, Value *ColumnPanel, Value *First,
+                       Value *Last) {
     Value *&Row = variable(K.Rows[0]), *&Reduction = variable(K.Reduction[0]);
     Value *FirstRow = Row, *Start = Reduction;
     B.loop("border", First, Last, B.integer(1), [&](Value *Step) {
       Reduction = B.CreateAdd(Start, Step);
       B.repeat("row", B.integer(Rows.Width), [&](Value *Place) {
         Row = B.CreateAdd(FirstRow, Place);
-        OperationEmitter Lanes(E, Call.Body, {{K.Columns[0].Variable}, Columns.Width});
+        OperationEmitter Lanes(E, Call.Body,
+                               {{K.Columns[0].Variable}, Columns.Width});
         Value *Mask = nullptr;
         for (const Expr &Face : K.Faces) {
           if (!Face.uses(K.Reduction[0].Variable))
@@ -276,16 +351,22 @@ private:
             Inside = B.CreateVectorSplat(Columns.Width, Inside);
           Mask = Mask ? B.CreateAnd(Mask, Inside) : Inside;
         }
-        emitMaskedRow(E, Call, B.CreateLoad(B.getPtrTy(), B.CreateGEP(B.getPtrTy(), Outputs, Place)),
-                      stepIn(Rows, RowPanel, Step), stepIn(Columns, ColumnPanel, Step), Place, Mask);
+        emitMaskedRow(E, Call,
+                      B.CreateLoad(B.getPtrTy(),
+                                   B.CreateGEP(B.getPtrTy(), Outputs, Place)),
+                      stepIn(Rows, RowPanel, Step),
+                      stepIn(Columns, ColumnPanel, Step), Place, Mask);
       });
     });
     Row = FirstRow;
     Reduction = Start;
   }
 
-  void emitSteps(Value *RowPanel, Value *ColumnPanel, Value *First, Value *Last) {
-    if (none_of(K.Faces, [&](const Expr &Face) { return Face.uses(K.Reduction[0].Variable); })) {
+  void emitSteps(Value *RowPanel, Value *ColumnPanel, Value *First,
+                 Value *Last) {
+    if (none_of(K.Faces, [&](const Expr &Face) {
+          return Face.uses(K.Reduction[0].Variable);
+        })) {
       B.call(Tile, {Outputs, RowPanel, ColumnPanel, Steps});
       return;
     }
@@ -296,32 +377,40 @@ private:
     // Masked steps come before and after those that the whole tile takes.
     B.repeat("side", B.integer(2), [&](Value *Side) {
       Value *IsBefore = B.CreateIsNull(Side);
-      emitMaskedSteps(RowPanel, ColumnPanel, B.CreateSelect(IsBefore, First, End),
+      emitMaskedSteps(RowPanel, ColumnPanel,
+                      B.CreateSelect(IsBefore, First, End),
                       B.CreateSelect(IsBefore, B.CreateSub(Begin, One), Last));
       B.ifThen(B.CreateAnd(IsBefore, B.CreateICmpSLT(Begin, End)), [&] {
-        B.call(Tile, {Outputs, stepIn(Rows, RowPanel, Begin), stepIn(Columns, ColumnPanel, Begin),
-                      B.CreateSub(End, Begin)});
+        B.call(Tile,
+               {Outputs, stepIn(Rows, RowPanel, Begin),
+                stepIn(Columns, ColumnPanel, Begin), B.CreateSub(End, Begin)});
       });
     });
   }
 
   /// If so, an element that does not change must not be written.
-  bool isConditional() const { return Call.Body.Operations[K.Blocks.Store].Predicate != NoIndex; }
+  bool isConditional() const {
+    return Call.Body.Operations[K.Blocks.Store].Predicate != NoIndex;
+  }
 
   /// Copies the sums that exist between memory and the scratch tile.
   void copyEdge(bool IsBack) {
     forEachPlace(Rows, {}, [&](Value *Row) {
       forEachPlace(Columns, K.OutputFaces, [&](Value *Column) {
         Value *From = E.pointerTo(Output);
-        Value *To = B.CreateGEP(Sum, Scratch, B.CreateAdd(B.CreateMul(Row, B.integer(Columns.Width)), Column));
+        Value *To = B.CreateGEP(
+            Sum, Scratch,
+            B.CreateAdd(B.CreateMul(Row, B.integer(Columns.Width)), Column));
         if (IsBack)
           std::swap(From, To);
         Type *Bits = B.getIntNTy(Sum->getPrimitiveSizeInBits());
         Value *Copied = B.CreateAlignedLoad(Bits, From, Align(1));
         Value *MustStore = B.getTrue();
         if (IsBack && isConditional())
-          MustStore = B.CreateICmpNE(Copied, B.CreateAlignedLoad(Bits, To, Align(1)));
-        B.ifThen(MustStore, [&] { B.CreateAlignedStore(Copied, To, Align(1)); });
+          MustStore =
+              B.CreateICmpNE(Copied, B.CreateAlignedLoad(Bits, To, Align(1)));
+        B.ifThen(MustStore,
+                 [&] { B.CreateAlignedStore(Copied, To, Align(1)); });
       });
     });
   }
@@ -333,25 +422,33 @@ private:
     B.ifThen(HasWork, [&] {
       unsigned Column = K.Columns.back().Variable;
       bool IsContiguous = !Output.TableOffset.uses(Column) &&
-                          Output.Offset.slope(Column) == Expr(Sum->getPrimitiveSizeInBits() / 8);
-      Value *IsWhole = E.condition(Expr(IsContiguous && !isConditional()) && isComplete(Rows) && isComplete(Columns) &&
+                          Output.Offset.slope(Column) ==
+                              Expr(Sum->getPrimitiveSizeInBits() / 8);
+      Value *IsWhole = E.condition(Expr(IsContiguous && !isConditional()) &&
+                                   isComplete(Rows) && isComplete(Columns) &&
                                    holdOnTile(K.OutputFaces, true));
       auto PointAt = [&](function_ref<Value *(int64_t)> RowStart) {
         for (unsigned Row = 0; Row < Rows.Width; ++Row)
-          B.CreateStore(RowStart(Row), B.CreateConstGEP1_64(B.getPtrTy(), Outputs, Row));
+          B.CreateStore(RowStart(Row),
+                        B.CreateConstGEP1_64(B.getPtrTy(), Outputs, Row));
       };
-      B.ifThen(IsWhole, [&] {
-        Value *&Variable = variable(K.Rows.back());
-        Value *First = Variable;
-        PointAt([&](int64_t Row) {
-          Variable = B.CreateAdd(First, B.integer(Row));
-          return E.pointerTo(Output);
-        });
-        Variable = First;
-      }, [&] {
-        PointAt([&](int64_t Row) { return B.CreateConstGEP1_64(Sum, Scratch, Row * Columns.Width); });
-        copyEdge(/*IsBack=*/false);
-      });
+      B.ifThen(
+          IsWhole,
+          [&] {
+            Value *&Variable = variable(K.Rows.back());
+            Value *First = Variable;
+            PointAt([&](int64_t Row) {
+              Variable = B.CreateAdd(First, B.integer(Row));
+              return E.pointerTo(Output);
+            });
+            Variable = First;
+          },
+          [&] {
+            PointAt([&](int64_t Row) {
+              return B.CreateConstGEP1_64(Sum, Scratch, Row * Columns.Width);
+            });
+            copyEdge(/*IsBack=*/false);
+          });
       emitSteps(RowPanel, ColumnPanel, Inside.first, Inside.second);
       B.ifThen(B.CreateNot(IsWhole), [&] { copyEdge(/*IsBack=*/true); });
     });
@@ -397,8 +494,9 @@ Closure KernelEmitter::tileFor(const Code &Call) {
 void KernelEmitter::emit(const Code &Call) {
   BlockedProduct Product(E, Call, tileFor(Call));
   if (Call.IsParallel)
-    return emitTeam(E, Call.Work, LeastSharedWork,
-                    [&](Value *Thread, Value *Team) { Product.run(Thread, Team); });
+    return emitTeam(
+        E, Call.Work, LeastSharedWork,
+        [&](Value *Thread, Value *Team) { Product.run(Thread, Team); });
   // A function of its own keeps register allocation quick and good.
   E.B.call(E.B.outline("kernel", E.B.getVoidTy(), {}, [&](ArrayRef<Value *>) {
     Product.run(nullptr, nullptr);

@@ -11,7 +11,8 @@ namespace polly {
 namespace {
 
 bool hasLoop(const Code &C) {
-  return C.K == Code::Kind::For || C.K == Code::Kind::Kernel || any_of(C.Children, hasLoop);
+  return C.K == Code::Kind::For || C.K == Code::Kind::Kernel ||
+         any_of(C.Children, hasLoop);
 }
 
 class LoopEmitter {
@@ -35,8 +36,9 @@ private:
   void allocate(unsigned Array) {
     const Buffer &Storage = E.P.Buffers.at(Array);
     if (Storage.IsOnStack)
-      E.Bases[Array] = B.local(E.storedType(Storage.Type),
-                               Storage.Bytes.value() / E.S.Types[Storage.Type].Bytes);
+      E.Bases[Array] =
+          B.local(E.storedType(Storage.Type),
+                  Storage.Bytes.value() / E.S.Types[Storage.Type].Bytes);
   }
 
   void emit(const Code &C) {
@@ -48,8 +50,9 @@ private:
     case Code::Kind::If:
       return B.ifThen(E.condition(C.Condition), [&] { emit(C.Children[0]); });
     case Code::Kind::For:
-      return C.IsParallel ? emitParallel(C)
-                          : emitRange(C, E.integer(C.Range.Min), E.integer(C.Range.Max));
+      return C.IsParallel
+                 ? emitParallel(C)
+                 : emitRange(C, E.integer(C.Range.Min), E.integer(C.Range.Max));
     case Code::Kind::Instance:
       return emitCopies(C.Body, 0, {});
     case Code::Kind::Kernel:
@@ -66,7 +69,8 @@ private:
     SaveAndRestore First(E.Variables[Loop->Variable]);
     SaveAndRestore FirstSlot(E.Variables[Loop->SlotVariable]);
     for (int64_t Slot = 0; Slot < int64_t(Lanes) * Copies; Slot += Lanes) {
-      E.Variables[Loop->Variable] = Slot ? B.CreateNSWAdd(First.get(), B.integer(Slot)) : First.get();
+      E.Variables[Loop->Variable] =
+          Slot ? B.CreateNSWAdd(First.get(), B.integer(Slot)) : First.get();
       E.Variables[Loop->SlotVariable] = B.integer(Slot);
       emitCopies(Body, Level + 1, Shape);
     }
@@ -76,12 +80,15 @@ private:
     Value *Min = E.integer(Loop.Range.Min), *Max = E.integer(Loop.Range.Max);
     Value *Unit = B.integer(Loop.Step * Loop.Lanes * Loop.Copies);
     Value *Count = B.ceilDiv(E.integer(maximum(Loop.Range.count(), 0)), Unit);
-    bool IsUneven = Loop.Step == 1 && Loop.Children[0].controlUses(Loop.Variable);
-    emitSharedLoop(E, Loop.Work, Count, IsUneven, [&](Value *First, Value *Last) {
-      Value *End = B.CreateAdd(Min, B.CreateMul(B.CreateAdd(Last, B.integer(1)), Unit));
-      emitRange(Loop, B.CreateAdd(Min, B.CreateMul(First, Unit)),
-                B.min(B.CreateSub(End, B.integer(1)), Max));
-    });
+    bool IsUneven =
+        Loop.Step == 1 && Loop.Children[0].controlUses(Loop.Variable);
+    emitSharedLoop(
+        E, Loop.Work, Count, IsUneven, [&](Value *First, Value *Last) {
+          Value *End = B.CreateAdd(
+              Min, B.CreateMul(B.CreateAdd(Last, B.integer(1)), Unit));
+          emitRange(Loop, B.CreateAdd(Min, B.CreateMul(First, Unit)),
+                    B.min(B.CreateSub(End, B.integer(1)), Max));
+        });
   }
 
   LoopFreedom freedomOf(const Code &Loop, bool IsGrouped) const {
@@ -89,10 +96,13 @@ private:
     Expr Trips = Loop.Range.count();
     if (IsRemainder || hasLoop(Loop.Children[0]))
       return LoopFreedom::None;
-    if (Trips.isConstant() && Trips.value() <= MostUnrolled * Loop.Lanes * Loop.Copies)
+    if (Trips.isConstant() &&
+        Trips.value() <= MostUnrolled * Loop.Lanes * Loop.Copies)
       return LoopFreedom::Unroll;
     // LLVM vectorizes along reductions, where the IR allows that.
-    return IsGrouped || !Groups.empty() || IsInThinStrip ? LoopFreedom::None : LoopFreedom::Vectorize;
+    return IsGrouped || !Groups.empty() || IsInThinStrip
+               ? LoopFreedom::None
+               : LoopFreedom::Vectorize;
   }
 
   /// Runs whole groups of iterations from \p First on, up to \p Last.
@@ -100,25 +110,33 @@ private:
                  unsigned Lanes, unsigned Copies) {
     constexpr int64_t ThinStrip = 16;
     int64_t Width = int64_t(Lanes) * Copies;
-    SaveAndRestore Thin(IsInThinStrip, IsInThinStrip || (Loop.Step > 1 && Loop.Step <= ThinStrip));
-    B.loop(Loop.Name, First, Width > 1 ? B.CreateSub(Last, B.integer(Width - 1)) : Last,
-           B.integer(Loop.Step * Width), [&](Value *Counter) {
-      E.Variables[Loop.Variable] = Counter;
-      E.Variables[Loop.SlotVariable] = B.integer(0);
-      for (unsigned Array : Loop.Locals)
-        allocate(Array);
-      if (Width > 1)
-        Groups.push_back({&Loop, Lanes, Copies});
-      emit(Body);
-      if (Width > 1)
-        Groups.pop_back();
-    }, freedomOf(Loop, Width > 1));
+    SaveAndRestore Thin(IsInThinStrip,
+                        IsInThinStrip ||
+                            (Loop.Step > 1 && Loop.Step <= ThinStrip));
+    B.loop(
+        Loop.Name, First,
+        Width > 1 ? B.CreateSub(Last, B.integer(Width - 1)) : Last,
+        B.integer(Loop.Step * Width),
+        [&](Value *Counter) {
+          E.Variables[Loop.Variable] = Counter;
+          E.Variables[Loop.SlotVariable] = B.integer(0);
+          for (unsigned Array : Loop.Locals)
+            allocate(Array);
+          if (Width > 1)
+            Groups.push_back({&Loop, Lanes, Copies});
+          emit(Body);
+          if (Width > 1)
+            Groups.pop_back();
+        },
+        freedomOf(Loop, Width > 1));
   }
 
   /// Runs as many groups as fit, and returns the first iteration left.
-  Value *emitGroups(const Code &Loop, Value *First, Value *Last, unsigned Copies) {
+  Value *emitGroups(const Code &Loop, Value *First, Value *Last,
+                    unsigned Copies) {
     emitSteps(Loop, Loop.Children.back(), First, Last, Loop.Lanes, Copies);
-    Value *Count = B.max(B.CreateAdd(B.CreateSub(Last, First), B.integer(1)), B.integer(0));
+    Value *Count = B.max(B.CreateAdd(B.CreateSub(Last, First), B.integer(1)),
+                         B.integer(0));
     Value *Left = B.CreateURem(Count, B.integer(int64_t(Loop.Lanes) * Copies));
     return B.CreateAdd(First, B.CreateSub(Count, Left));
   }
@@ -126,7 +144,8 @@ private:
   Value *emitWide(const Code &Loop, Value *First, Value *Last) {
     Value *Next = emitGroups(Loop, First, Last, Loop.Copies);
     SaveAndRestore Remainder(IsRemainder, true);
-    return Loop.Lanes > 1 && Loop.Copies > 2 ? emitGroups(Loop, Next, Last, 1) : Next;
+    return Loop.Lanes > 1 && Loop.Copies > 2 ? emitGroups(Loop, Next, Last, 1)
+                                             : Next;
   }
 
   void emitRange(const Code &Loop, Value *First, Value *Last) {
@@ -140,7 +159,8 @@ private:
       return OneByOne(emitWide(Loop, First, Last), Last);
 
     // One copy of the scalar loop serves the borders on both sides.
-    Value *Begin = B.min(B.max(First, E.integer(Loop.Interior.Min)), B.CreateAdd(Last, B.integer(1)));
+    Value *Begin = B.min(B.max(First, E.integer(Loop.Interior.Min)),
+                         B.CreateAdd(Last, B.integer(1)));
     Value *End = B.min(Last, E.integer(Loop.Interior.Max));
     Value *Next = B.local(B.getInt64Ty());
     B.CreateStore(First, Next);
@@ -148,7 +168,8 @@ private:
       Value *IsFirst = B.CreateIsNull(Side);
       OneByOne(B.CreateLoad(B.getInt64Ty(), Next),
                B.CreateSelect(IsFirst, B.CreateSub(Begin, B.integer(1)), Last));
-      B.ifThen(IsFirst, [&] { B.CreateStore(emitWide(Loop, Begin, End), Next); });
+      B.ifThen(IsFirst,
+               [&] { B.CreateStore(emitWide(Loop, Begin, End), Next); });
     });
   }
 

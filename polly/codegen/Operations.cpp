@@ -23,14 +23,17 @@ Value *OperationEmitter::valueOf(unsigned Number) {
   return Number == NoIndex ? nullptr : Values[Number];
 }
 
-Value *OperationEmitter::vectorOf(unsigned Number) { return widen(valueOf(Number)); }
+Value *OperationEmitter::vectorOf(unsigned Number) {
+  return widen(valueOf(Number));
+}
 
 Type *OperationEmitter::widen(Type *T) const {
   return Shape.Lanes == 1 ? T : FixedVectorType::get(T, Shape.Lanes);
 }
 
 Value *OperationEmitter::widen(Value *V) {
-  return isVector(V) || Shape.Lanes == 1 ? V : B.CreateVectorSplat(Shape.Lanes, V);
+  return isVector(V) || Shape.Lanes == 1 ? V
+                                         : B.CreateVectorSplat(Shape.Lanes, V);
 }
 
 Value *OperationEmitter::laneOf(Value *V, unsigned Lane) {
@@ -58,14 +61,16 @@ Value *OperationEmitter::forEachLane(function_ref<Value *(unsigned)> Emit) {
       E.Variables[Variable] = B.CreateAdd(Start, B.integer(Lane));
     Value *One = Emit(Lane);
     if (One && !One->getType()->isVoidTy())
-      All = B.CreateInsertElement(All ? All : PoisonValue::get(widen(One->getType())), One, Lane);
+      All = B.CreateInsertElement(
+          All ? All : PoisonValue::get(widen(One->getType())), One, Lane);
   }
   for (auto [Variable, Start] : zip(Shape.Variables, First))
     E.Variables[Variable] = Start;
   return All;
 }
 
-Value *OperationEmitter::when(Value *Runs, Type *T, function_ref<Value *()> Emit) {
+Value *OperationEmitter::when(Value *Runs, Type *T,
+                              function_ref<Value *()> Emit) {
   if (!Runs)
     return Emit();
   if (T)
@@ -81,10 +86,12 @@ Value *OperationEmitter::lanesOf(const Expr &Index, Type *T) {
     if (Slope->is(0))
       return First;
     Value *Step = widen(B.CreateTrunc(E.integer(*Slope), T));
-    Value *Numbers = B.CreateTrunc(B.CreateStepVector(widen(B.getInt64Ty())), widen(T));
+    Value *Numbers =
+        B.CreateTrunc(B.CreateStepVector(widen(B.getInt64Ty())), widen(T));
     return B.CreateAdd(widen(First), B.CreateMul(Step, Numbers));
   }
-  return forEachLane([&](unsigned) { return B.CreateTrunc(E.integer(Index), T); });
+  return forEachLane(
+      [&](unsigned) { return B.CreateTrunc(E.integer(Index), T); });
 }
 
 Value *OperationEmitter::emit(unsigned Number) {
@@ -101,7 +108,8 @@ Value *OperationEmitter::emit(unsigned Number) {
   case Kind::Index:
     if (Op.Operands.empty())
       return lanesOf(Body.Values[Number], E.IR.Types[Op.Type]);
-    return B.CreatePtrAdd(Operand(0), lanesOf(Body.Values[Number], B.getInt64Ty()));
+    return B.CreatePtrAdd(Operand(0),
+                          lanesOf(Body.Values[Number], B.getInt64Ty()));
   case Kind::Test:
     return lanesOf(Body.Values[Number], B.getInt1Ty());
   case Kind::Select: {
@@ -123,15 +131,17 @@ Value *OperationEmitter::emit(unsigned Number) {
   }
 }
 
-/// The original instruction on other operands, which are all scalars or, but for
-/// those that must stay scalar, all vectors.
-Value *OperationEmitter::repeat(const Operation &Op, ArrayRef<Value *> Operands) {
+/// The original instruction on other operands, which are all scalars or, but
+/// for those that must stay scalar, all vectors.
+Value *OperationEmitter::repeat(const Operation &Op,
+                                ArrayRef<Value *> Operands) {
   const Instruction *Original = E.IR.Computations[Op.Source];
   bool IsWide = any_of(Operands, isVector);
   Type *T = IsWide ? widen(Original->getType()) : Original->getType();
   Instruction *Copy = nullptr;
   if (const auto *Call = dyn_cast<CallInst>(Original); Call && IsWide) {
-    Function *Callee = Intrinsic::getOrInsertDeclaration(&B.module(), Call->getIntrinsicID(), {T});
+    Function *Callee = Intrinsic::getOrInsertDeclaration(
+        &B.module(), Call->getIntrinsicID(), {T});
     Copy = CallInst::Create(Callee, Operands);
     Copy->copyIRFlags(Original);
   } else {
@@ -156,25 +166,28 @@ Value *OperationEmitter::compute(const Operation &Op) {
   Value *Runs = valueOf(Op.Predicate);
   const Instruction *Original = E.IR.Computations[Op.Source];
   if (none_of(Operands, isVector) && !isVector(Runs))
-    return when(Runs, Original->getType(), [&] { return repeat(Op, Operands); });
+    return when(Runs, Original->getType(),
+                [&] { return repeat(Op, Operands); });
 
   if (Runs || Op.Cost == Effort::Call || isa<GetElementPtrInst>(Original))
     return forEachLane([&](unsigned Lane) {
       SmallVector<Value *> Scalars;
       for (Value *Operand : Operands)
         Scalars.push_back(laneOf(Operand, Lane));
-      return when(laneOf(Runs, Lane), Original->getType(), [&] { return repeat(Op, Scalars); });
+      return when(laneOf(Runs, Lane), Original->getType(),
+                  [&] { return repeat(Op, Scalars); });
     });
   const auto *Call = dyn_cast<CallInst>(Original);
   for (auto [Place, Operand] : enumerate(Operands))
-    if (!Call || !isVectorIntrinsicWithScalarOpAtArg(Call->getIntrinsicID(), Place, nullptr))
+    if (!Call || !isVectorIntrinsicWithScalarOpAtArg(Call->getIntrinsicID(),
+                                                     Place, nullptr))
       Operand = widen(Operand);
   return repeat(Op, Operands);
 }
 
 /// Loads a \p T, or stores \p Stored, where \p Mask allows.
-Value *OperationEmitter::accessAt(const Operation &Op, Value *Pointer, Value *Stored,
-                                  Type *T, Value *Mask) {
+Value *OperationEmitter::accessAt(const Operation &Op, Value *Pointer,
+                                  Value *Stored, Type *T, Value *Mask) {
   const Address &Place = Body.Addresses[Op.Source];
   Align Alignment(std::min(Place.Alignment, E.S.Types[Op.Type].Bytes));
   Instruction *Access = nullptr;
@@ -183,14 +196,16 @@ Value *OperationEmitter::accessAt(const Operation &Op, Value *Pointer, Value *St
   else if (Stored)
     Access = B.CreateAlignedStore(Stored, Pointer, Alignment);
   else if (Mask)
-    Access = B.CreateMaskedLoad(T, Pointer, Alignment, Mask, Constant::getNullValue(T));
+    Access = B.CreateMaskedLoad(T, Pointer, Alignment, Mask,
+                                Constant::getNullValue(T));
   else
     Access = B.CreateAlignedLoad(T, Pointer, Alignment);
   E.scope(Access, Place.Array);
   return Access;
 }
 
-Value *OperationEmitter::accessLanes(const Operation &Op, Value *Stored, Value *Runs) {
+Value *OperationEmitter::accessLanes(const Operation &Op, Value *Stored,
+                                     Value *Runs) {
   const Address &Place = Body.Addresses[Op.Source];
   Type *T = E.storedType(Op.Type);
   Type *Loaded = Stored ? nullptr : T;
@@ -202,21 +217,28 @@ Value *OperationEmitter::accessLanes(const Operation &Op, Value *Stored, Value *
     Stride = 0;
   auto First = [&] { return Pointers ? Pointers : E.pointerTo(Place); };
   if (Stride == Expr(0) && !isVector(Stored) && !isVector(Runs))
-    return when(Runs, Loaded, [&] { return accessAt(Op, First(), Stored, T, nullptr); });
+    return when(Runs, Loaded,
+                [&] { return accessAt(Op, First(), Stored, T, nullptr); });
 
   int64_t Bytes = E.S.Types[Op.Type].Bytes;
   bool Descends = Stride == Expr(-Bytes);
   // A row's pointer may be read only if the row is.
-  bool CanMask = !isVector(Runs) || E.S.Arrays[Place.Array].K != Array::Kind::Rows;
+  bool CanMask =
+      !isVector(Runs) || E.S.Arrays[Place.Array].K != Array::Kind::Rows;
   if ((Stride == Expr(Bytes) || Descends) && CanMask) {
-    auto InOrder = [&](Value *V) { return V && Descends ? B.CreateVectorReverse(V) : V; };
+    auto InOrder = [&](Value *V) {
+      return V && Descends ? B.CreateVectorReverse(V) : V;
+    };
     Value *Mask = isVector(Runs) ? InOrder(Runs) : nullptr;
     // A masked store is slow on many cores, even with an empty mask.
     if (Mask)
       Runs = Stored ? B.CreateOrReduce(Mask) : nullptr;
     return when(Runs, Stored ? nullptr : widen(T), [&] {
-      Value *Lowest = B.CreatePtrAdd(First(), B.integer(Descends ? Bytes - Bytes * Shape.Lanes : 0));
-      Value *Access = accessAt(Op, Lowest, Stored ? InOrder(widen(Stored)) : nullptr, widen(T), Mask);
+      Value *Lowest = B.CreatePtrAdd(
+          First(), B.integer(Descends ? Bytes - Bytes * Shape.Lanes : 0));
+      Value *Access =
+          accessAt(Op, Lowest, Stored ? InOrder(widen(Stored)) : nullptr,
+                   widen(T), Mask);
       return Stored ? Access : InOrder(Access);
     });
   }
@@ -224,7 +246,7 @@ Value *OperationEmitter::accessLanes(const Operation &Op, Value *Stored, Value *
   Value *Start = Stride && !Runs ? First() : nullptr;
   return forEachLane([&](unsigned Lane) {
     return when(laneOf(Runs, Lane), Loaded, [&] {
-      Value *Pointer = Start      ? B.CreatePtrAdd(Start, E.integer(*Stride * Lane))
+      Value *Pointer = Start ? B.CreatePtrAdd(Start, E.integer(*Stride * Lane))
                        : Pointers ? laneOf(Pointers, Lane)
                                   : E.pointerTo(Place);
       return accessAt(Op, Pointer, laneOf(Stored, Lane), T, nullptr);
@@ -235,12 +257,15 @@ Value *OperationEmitter::accessLanes(const Operation &Op, Value *Stored, Value *
 Value *OperationEmitter::access(const Operation &Op) {
   // Booleans and other odd integers fill whole bytes in a temporary.
   auto Convert = [&](Value *V, Type *To) {
-    return To->isIntegerTy() ? B.CreateZExtOrTrunc(V, V->getType()->getWithNewType(To)) : V;
+    return To->isIntegerTy()
+               ? B.CreateZExtOrTrunc(V, V->getType()->getWithNewType(To))
+               : V;
   };
   Value *Runs = valueOf(Op.Predicate);
   if (Op.K == Kind::Load)
     return Convert(accessLanes(Op, nullptr, Runs), E.IR.Types[Op.Type]);
-  accessLanes(Op, Convert(valueOf(Op.Operands[0]), E.storedType(Op.Type)), Runs);
+  accessLanes(Op, Convert(valueOf(Op.Operands[0]), E.storedType(Op.Type)),
+              Runs);
   return B.getTrue();
 }
 

@@ -18,7 +18,8 @@ struct VectorShape {
 class OperationEmitter {
 public:
   OperationEmitter(Emitter &E, const Instance &Body, VectorShape Shape = {})
-      : E(E), B(E.B), Body(Body), Shape(std::move(Shape)), Values(Body.Operations.size()) {}
+      : E(E), B(E.B), Body(Body), Shape(std::move(Shape)),
+        Values(Body.Operations.size()) {}
 
   /// Emits all operations, in order.
   void run();
@@ -35,11 +36,13 @@ public:
 private:
   llvm::Value *emit(unsigned Number);
   llvm::Value *compute(const Operation &Op);
-  llvm::Value *repeat(const Operation &Op, llvm::ArrayRef<llvm::Value *> Operands);
+  llvm::Value *repeat(const Operation &Op,
+                      llvm::ArrayRef<llvm::Value *> Operands);
   llvm::Value *access(const Operation &Op);
   llvm::Value *accessAt(const Operation &Op, llvm::Value *Pointer,
                         llvm::Value *Stored, llvm::Type *T, llvm::Value *Mask);
-  llvm::Value *accessLanes(const Operation &Op, llvm::Value *Stored, llvm::Value *Runs);
+  llvm::Value *accessLanes(const Operation &Op, llvm::Value *Stored,
+                           llvm::Value *Runs);
 
   std::optional<Expr> slopeOf(const Expr &Index) const;
   llvm::Type *widen(llvm::Type *T) const;

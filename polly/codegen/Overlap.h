@@ -8,8 +8,8 @@
 namespace polly {
 
 /// Whether no written row or range of \p Spans overlaps another. False as well
-/// if there is no memory to find out. The arithmetic of the spans is known not to
-/// overflow.
+/// if there is no memory to find out. The arithmetic of the spans is known not
+/// to overflow.
 llvm::Value *emitOverlapCheck(Emitter &E, llvm::ArrayRef<Span> Spans);
 
 } // namespace polly

@@ -11,14 +11,20 @@ namespace polly {
 constexpr int64_t LeastSharedWork = 1 << 16;
 
 /// The values of omp_sched_t.
-enum RuntimeSchedule : uint8_t { StaticSchedule = 1, DynamicSchedule, GuidedSchedule };
+enum RuntimeSchedule : uint8_t {
+  StaticSchedule = 1,
+  DynamicSchedule,
+  GuidedSchedule
+};
 
 static Value *askRuntime(Builder &B, StringRef Function) {
-  return B.CreateSExt(B.callExternal(Function, B.getInt32Ty(), {}), B.getInt64Ty());
+  return B.CreateSExt(B.callExternal(Function, B.getInt32Ty(), {}),
+                      B.getInt64Ty());
 }
 
 Value *emitThreadLimit(Emitter &E) {
-  return E.Opts.Threads ? E.B.integer(E.Opts.Threads) : askRuntime(E.B, "omp_get_max_threads");
+  return E.Opts.Threads ? E.B.integer(E.Opts.Threads)
+                        : askRuntime(E.B, "omp_get_max_threads");
 }
 
 /// The source location that libomp wants with each call.
@@ -47,24 +53,31 @@ static void emitFork(Emitter &E, const Closure &Member) {
   // libomp passes two thread numbers before the record.
   bool IsGNU = E.Opts.Backend == OpenMPBackend::GNU;
   SmallVector<Type *> Parameters(IsGNU ? 1 : 3, B.getPtrTy());
-  Closure Entry = B.outline("thread", B.getVoidTy(), Parameters, [&](ArrayRef<Value *> Arguments) {
-    Closure Own{Member.Callee, {}};
-    for (auto [Number, T] : enumerate(Fields))
-      Own.Captured.push_back(B.CreateLoad(T, B.CreateStructGEP(Shared, Arguments.back(), Number)));
-    Value *Thread = askRuntime(B, "omp_get_thread_num");
-    B.call(Own, {Thread, askRuntime(B, "omp_get_num_threads")});
-    B.CreateRetVoid();
-  });
+  Closure Entry = B.outline(
+      "thread", B.getVoidTy(), Parameters, [&](ArrayRef<Value *> Arguments) {
+        Closure Own{Member.Callee, {}};
+        for (auto [Number, T] : enumerate(Fields))
+          Own.Captured.push_back(B.CreateLoad(
+              T, B.CreateStructGEP(Shared, Arguments.back(), Number)));
+        Value *Thread = askRuntime(B, "omp_get_thread_num");
+        B.call(Own, {Thread, askRuntime(B, "omp_get_num_threads")});
+        B.CreateRetVoid();
+      });
 
   Value *Threads = B.CreateTrunc(E.Threads, B.getInt32Ty());
   if (IsGNU) {
-    B.callExternal("GOMP_parallel", B.getVoidTy(), {Entry.Callee, Record, Threads, B.getInt32(0)});
+    B.callExternal("GOMP_parallel", B.getVoidTy(),
+                   {Entry.Callee, Record, Threads, B.getInt32(0)});
     return;
   }
   Constant *Location = unknownLocation(B);
-  Value *Caller = B.callExternal("__kmpc_global_thread_num", B.getInt32Ty(), {Location});
-  B.callExternal("__kmpc_push_num_threads", B.getVoidTy(), {Location, Caller, Threads});
-  FunctionType *Fork = FunctionType::get(B.getVoidTy(), {B.getPtrTy(), B.getInt32Ty(), B.getPtrTy()}, /*isVarArg=*/true);
+  Value *Caller =
+      B.callExternal("__kmpc_global_thread_num", B.getInt32Ty(), {Location});
+  B.callExternal("__kmpc_push_num_threads", B.getVoidTy(),
+                 {Location, Caller, Threads});
+  FunctionType *Fork = FunctionType::get(
+      B.getVoidTy(), {B.getPtrTy(), B.getInt32Ty(), B.getPtrTy()},
+      /*isVarArg=*/true);
   B.CreateCall(B.module().getOrInsertFunction("__kmpc_fork_call", Fork),
                {Location, B.getInt32(1), Entry.Callee, Record});
 }
@@ -72,63 +85,91 @@ static void emitFork(Emitter &E, const Closure &Member) {
 void emitTeam(Emitter &E, const Expr &Work, int64_t LeastWork,
               function_ref<void(Value *, Value *)> Body) {
   Builder &B = E.B;
-  Closure Member = B.outline("share", B.getVoidTy(), {B.getInt64Ty(), B.getInt64Ty()},
-                             [&](ArrayRef<Value *> Arguments) {
-    SaveAndRestore SharedBases(E.Bases);
-    SaveAndRestore SharedPacked(E.Packed);
-    if (E.Packed)
-      E.Packed = B.CreatePtrAdd(E.Packed, B.CreateMul(Arguments[0], E.PackedBytes));
-    for (auto [Array, Bytes] : E.ThreadBytes)
-      E.Bases[Array] = B.CreatePtrAdd(E.Bases[Array], B.CreateMul(Arguments[0], Bytes));
-    Body(Arguments[0], Arguments[1]);
-    B.CreateRetVoid();
-  });
+  Closure Member = B.outline(
+      "share", B.getVoidTy(), {B.getInt64Ty(), B.getInt64Ty()},
+      [&](ArrayRef<Value *> Arguments) {
+        SaveAndRestore SharedBases(E.Bases);
+        SaveAndRestore SharedPacked(E.Packed);
+        if (E.Packed)
+          E.Packed = B.CreatePtrAdd(E.Packed,
+                                    B.CreateMul(Arguments[0], E.PackedBytes));
+        for (auto [Array, Bytes] : E.ThreadBytes)
+          E.Bases[Array] =
+              B.CreatePtrAdd(E.Bases[Array], B.CreateMul(Arguments[0], Bytes));
+        Body(Arguments[0], Arguments[1]);
+        B.CreateRetVoid();
+      });
   constexpr int64_t AnyWork = 128;
-  Value *IsLarge = E.condition(atLeast(Work, E.Opts.ProcessUnprofitable ? AnyWork : LeastWork));
-  B.ifThen(B.CreateAnd(B.CreateICmpSGT(E.Threads, B.integer(1)), IsLarge),
-           [&] { emitFork(E, Member); },
-           [&] { B.call(Member, {B.integer(0), B.integer(1)}); });
+  Value *IsLarge = E.condition(
+      atLeast(Work, E.Opts.ProcessUnprofitable ? AnyWork : LeastWork));
+  B.ifThen(
+      B.CreateAnd(B.CreateICmpSGT(E.Threads, B.integer(1)), IsLarge),
+      [&] { emitFork(E, Member); },
+      [&] { B.call(Member, {B.integer(0), B.integer(1)}); });
 }
 
 void emitSharedLoop(Emitter &E, const Expr &Work, Value *Count, bool IsUneven,
                     function_ref<void(Value *, Value *)> Body) {
   Builder &B = E.B;
   Type *Int64 = B.getInt64Ty();
-  Value *Schedule = B.integer(StaticSchedule + static_cast<int>(E.Opts.Sharing));
+  Value *Schedule =
+      B.integer(StaticSchedule + static_cast<int>(E.Opts.Sharing));
   Value *Chunk = B.integer(E.Opts.ChunkSize);
   if (E.Opts.Sharing == Scheduling::Runtime) {
     Value *Kind = B.local(B.getInt32Ty()), *Size = B.local(B.getInt32Ty());
     B.callExternal("omp_get_schedule", B.getVoidTy(), {Kind, Size});
     // The high bits are modifiers.
-    Schedule = B.CreateAnd(B.CreateZExt(B.CreateLoad(B.getInt32Ty(), Kind), Int64), 0xff);
-    Chunk = B.max(B.CreateSExt(B.CreateLoad(B.getInt32Ty(), Size), Int64), B.integer(1));
+    Schedule = B.CreateAnd(
+        B.CreateZExt(B.CreateLoad(B.getInt32Ty(), Kind), Int64), 0xff);
+    Chunk = B.max(B.CreateSExt(B.CreateLoad(B.getInt32Ty(), Size), Int64),
+                  B.integer(1));
   }
   Value *IsGuided = B.CreateICmpEQ(Schedule, B.integer(GuidedSchedule));
-  Value *IsClaimed = B.CreateOr(IsGuided, B.CreateICmpEQ(Schedule, B.integer(DynamicSchedule)));
+  Value *IsClaimed = B.CreateOr(
+      IsGuided, B.CreateICmpEQ(Schedule, B.integer(DynamicSchedule)));
   Value *Claimed = B.local(Int64);
   B.CreateStore(B.integer(0), Claimed);
 
   emitTeam(E, Work, LeastSharedWork, [&](Value *Thread, Value *Team) {
     // Uneven work is dealt out in several rounds.
     constexpr int64_t Rounds = 8;
-    Value *Share = B.ceilDiv(B.max(Count, B.integer(1)), B.CreateMul(Team, B.integer(IsUneven ? Rounds : 1)));
-    Share = B.CreateSelect(B.CreateOr(IsClaimed, B.CreateICmpSGT(Chunk, B.integer(1))), Chunk, Share);
+    Value *Share =
+        B.ceilDiv(B.max(Count, B.integer(1)),
+                  B.CreateMul(Team, B.integer(IsUneven ? Rounds : 1)));
+    Share = B.CreateSelect(
+        B.CreateOr(IsClaimed, B.CreateICmpSGT(Chunk, B.integer(1))), Chunk,
+        Share);
     Value *Turn = B.local(Int64);
     B.CreateStore(Thread, Turn);
     Value *First = nullptr, *Size = nullptr;
-    B.loopWhile("chunk", [&] {
-      Size = B.valueIf(IsGuided, [&] {
-        LoadInst *Taken = B.CreateLoad(Int64, Claimed);
-        Taken->setAtomic(AtomicOrdering::Monotonic);
-        return B.max(B.CreateSDiv(B.CreateSub(Count, Taken), B.CreateShl(Team, 1)), Chunk);
-      }, Share);
-      Value *Own = B.CreateLoad(Int64, Turn);
-      B.CreateStore(B.CreateAdd(Own, Team), Turn);
-      First = B.valueIf(IsClaimed, [&] {
-        return B.CreateAtomicRMW(AtomicRMWInst::Add, Claimed, Size, {}, AtomicOrdering::Monotonic);
-      }, B.CreateMul(Own, Share));
-      return B.CreateICmpSLT(First, Count);
-    }, [&] { Body(First, B.CreateSub(B.min(B.CreateAdd(First, Size), Count), B.integer(1))); });
+    B.loopWhile(
+        "chunk",
+        [&] {
+          Size = B.valueIf(
+              IsGuided,
+              [&] {
+                LoadInst *Taken = B.CreateLoad(Int64, Claimed);
+                Taken->setAtomic(AtomicOrdering::Monotonic);
+                return B.max(B.CreateSDiv(B.CreateSub(Count, Taken),
+                                          B.CreateShl(Team, 1)),
+                             Chunk);
+              },
+              Share);
+          Value *Own = B.CreateLoad(Int64, Turn);
+          B.CreateStore(B.CreateAdd(Own, Team), Turn);
+          First = B.valueIf(
+              IsClaimed,
+              [&] {
+                return B.CreateAtomicRMW(AtomicRMWInst::Add, Claimed, Size, {},
+                                         AtomicOrdering::Monotonic);
+              },
+              B.CreateMul(Own, Share));
+          return B.CreateICmpSLT(First, Count);
+        },
+        [&] {
+          Body(First, B.CreateSub(B.min(B.CreateAdd(First, Size), Count),
+                                  B.integer(1)));
+        });
   });
 }
 

@@ -20,10 +20,11 @@ llvm::Value *emitThreadLimit(Emitter &E);
 void emitTeam(Emitter &E, const Expr &Work, int64_t LeastWork,
               llvm::function_ref<void(llvm::Value *, llvm::Value *)> Body);
 
-/// Emits a team that shares \p Count items. \p Body takes the first and the last
-/// of a chunk of them. \p IsUneven says that their costs differ.
-void emitSharedLoop(Emitter &E, const Expr &Work, llvm::Value *Count, bool IsUneven,
-                    llvm::function_ref<void(llvm::Value *, llvm::Value *)> Body);
+/// Emits a team that shares \p Count items. \p Body takes the first and the
+/// last of a chunk of them. \p IsUneven says that their costs differ.
+void emitSharedLoop(
+    Emitter &E, const Expr &Work, llvm::Value *Count, bool IsUneven,
+    llvm::function_ref<void(llvm::Value *, llvm::Value *)> Body);
 
 } // namespace polly
 

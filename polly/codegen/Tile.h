@@ -30,8 +30,8 @@ struct Side {
 };
 
 /// A function (Outputs, RowPanel, ColumnPanel, Steps) that loads a tile of sums
-/// through the array of row pointers Outputs, runs at least one step, and stores
-/// it.
+/// through the array of row pointers Outputs, runs at least one step, and
+/// stores it.
 Closure outlineTile(Emitter &E, const Code &Call);
 
 /// Emits one step for the tile's row number \p Row, in the lanes of \p Mask.

@@ -31,7 +31,9 @@ static Value *emitAllocation(Emitter &E, GuardEmitter &Guard) {
     constexpr int64_t Absurd = int64_t(1) << 44;
     Value *Size = Guard.checkedSize(alignedSize(Bytes));
     Guard.require(B.CreateICmpULT(Size, B.integer(Absurd)));
-    return std::pair(std::exchange(Total, B.CreateAdd(Total, B.CreateMul(Size, Copies))), Size);
+    return std::pair(
+        std::exchange(Total, B.CreateAdd(Total, B.CreateMul(Size, Copies))),
+        Size);
   };
   std::map<unsigned, Value *> Offsets;
   if (!E.P.PackedBytes.is(0))
@@ -39,7 +41,8 @@ static Value *emitAllocation(Emitter &E, GuardEmitter &Guard) {
   for (const auto &[Array, Storage] : E.P.Buffers) {
     if (Storage.IsOnStack)
       continue;
-    auto [Offset, Size] = Reserve(Storage.Bytes, Storage.IsPerThread ? E.Threads : B.integer(1));
+    auto [Offset, Size] =
+        Reserve(Storage.Bytes, Storage.IsPerThread ? E.Threads : B.integer(1));
     Offsets[Array] = Offset;
     if (Storage.IsPerThread)
       E.ThreadBytes[Array] = Size;
@@ -47,9 +50,12 @@ static Value *emitAllocation(Emitter &E, GuardEmitter &Guard) {
   if (!E.PackedBytes && Offsets.empty())
     return nullptr;
 
-  Value *Memory = B.callExternal("malloc", B.getPtrTy(), {B.CreateAdd(Total, B.integer(BufferAlignment))});
+  Value *Memory = B.callExternal(
+      "malloc", B.getPtrTy(), {B.CreateAdd(Total, B.integer(BufferAlignment))});
   Guard.require(B.CreateIsNotNull(Memory));
-  Value *Padding = B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Memory, B.getInt64Ty())), BufferAlignment - 1);
+  Value *Padding =
+      B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Memory, B.getInt64Ty())),
+                  BufferAlignment - 1);
   Value *Start = B.CreatePtrAdd(Memory, Padding);
   E.Packed = E.PackedBytes ? Start : nullptr;
   for (auto [Array, Offset] : Offsets)
@@ -58,34 +64,38 @@ static Value *emitAllocation(Emitter &E, GuardEmitter &Guard) {
 }
 
 static void countRun(Builder &B) {
-  auto *Counter = cast<GlobalVariable>(B.module().getOrInsertGlobal("polly_fast_runs", B.getInt64Ty()));
+  auto *Counter = cast<GlobalVariable>(
+      B.module().getOrInsertGlobal("polly_fast_runs", B.getInt64Ty()));
   if (Counter->isDeclaration()) {
     Counter->setLinkage(GlobalValue::WeakAnyLinkage);
     Counter->setInitializer(B.getInt64(0));
   }
-  B.CreateAtomicRMW(AtomicRMWInst::Add, Counter, B.integer(1), {}, AtomicOrdering::Monotonic);
+  B.CreateAtomicRMW(AtomicRMWInst::Add, Counter, B.integer(1), {},
+                    AtomicOrdering::Monotonic);
 }
 
 /// The function returns whether it did the work. Its arguments say where the
 /// results go.
-static Closure outlineFastVersion(Emitter &E, const Region &R, const Expr &Worthwhile) {
+static Closure outlineFastVersion(Emitter &E, const Region &R,
+                                  const Expr &Worthwhile) {
   Builder &B = E.B;
   SmallVector<Type *> Parameters(E.IR.Results.size(), B.getPtrTy());
-  return B.outline("fast", B.getInt1Ty(), Parameters, [&](ArrayRef<Value *> Results) {
-    BasicBlock *Refuse = B.addBlock("refuse");
-    ReturnInst::Create(B.getContext(), B.getFalse(), Refuse);
-    GuardEmitter Guard(E, R, Refuse);
-    Guard.emitChecks(Worthwhile);
-    Value *Memory = emitAllocation(E, Guard);
-    for (auto [Result, Pointer] : zip(E.IR.Results, Results))
-      E.Bases[Result.second] = Pointer;
-    if (E.Opts.CountFastRuns)
-      countRun(B);
-    emitLoops(E);
-    if (Memory)
-      B.callExternal("free", B.getVoidTy(), {Memory});
-    B.CreateRet(B.getTrue());
-  });
+  return B.outline("fast", B.getInt1Ty(), Parameters,
+                   [&](ArrayRef<Value *> Results) {
+                     BasicBlock *Refuse = B.addBlock("refuse");
+                     ReturnInst::Create(B.getContext(), B.getFalse(), Refuse);
+                     GuardEmitter Guard(E, R, Refuse);
+                     Guard.emitChecks(Worthwhile);
+                     Value *Memory = emitAllocation(E, Guard);
+                     for (auto [Result, Pointer] : zip(E.IR.Results, Results))
+                       E.Bases[Result.second] = Pointer;
+                     if (E.Opts.CountFastRuns)
+                       countRun(B);
+                     emitLoops(E);
+                     if (Memory)
+                       B.callExternal("free", B.getVoidTy(), {Memory});
+                     B.CreateRet(B.getTrue());
+                   });
 }
 
 /// New functions come too late for LLVM's simplification passes, and need only
@@ -95,14 +105,16 @@ static void simplify(Function &F, FunctionAnalysisManager &FAM) {
   Run(SROAPass(SROAOptions::PreserveCFG));
   Run(EarlyCSEPass(/*UseMemorySSA=*/true));
   Run(DSEPass());
-  Run(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true));
+  Run(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
+                                      /*UseMemorySSA=*/true));
   // The blocks will be numbered anew on the way into the call graph.
   FAM.clear(F, F.getName());
 }
 
 /// Tries the fast version before the region. If \p Worthwhile is false, which
 /// folds away for small constant sizes, there is not even a call.
-static void splice(Emitter &E, const Region &R, const Closure &Fast, const Expr &Worthwhile) {
+static void splice(Emitter &E, const Region &R, const Closure &Fast,
+                   const Expr &Worthwhile) {
   Builder &B = E.B;
   BasicBlock *Original = R.Blocks.front();
   DebugLoc Location = R.Before->getTerminator()->getDebugLoc();
@@ -122,32 +134,38 @@ static void splice(Emitter &E, const Region &R, const Closure &Fast, const Expr 
   B.SetInsertPoint(B.CreateBr(R.After));
   for (auto [Result, Cell] : zip(E.IR.Results, Cells)) {
     Instruction *Slow = Result.first;
-    Value *Loaded = B.CreateLoad(cast<AllocaInst>(Cell)->getAllocatedType(), Cell);
+    Value *Loaded =
+        B.CreateLoad(cast<AllocaInst>(Cell)->getAllocatedType(), Cell);
     SSAUpdater Merger;
     Merger.Initialize(Slow->getType(), Slow->getName());
     Merger.AddAvailableValue(Slow->getParent(), Slow);
-    Merger.AddAvailableValue(Done, B.CreateTruncOrBitCast(Loaded, Slow->getType()));
+    Merger.AddAvailableValue(Done,
+                             B.CreateTruncOrBitCast(Loaded, Slow->getType()));
     for (Use *U : to_vector(make_pointer_range(Slow->uses())))
       if (!R.defines(U->getUser()))
         Merger.RewriteUse(*U);
   }
 }
 
-Result<std::vector<Function *>> addFastVersion(const Region &R, const BoundScop &Modelled,
-                                               const Program &P, const Options &Opts,
-                                               FunctionAnalysisManager &FAM) {
+Result<std::vector<Function *>>
+addFastVersion(const Region &R, const BoundScop &Modelled, const Program &P,
+               const Options &Opts, FunctionAnalysisManager &FAM) {
   Function &Host = *R.Before->getParent();
   Builder B(Host);
   bool IsQuickToTest = GuardEmitter::stageOf(Modelled.Model, P.Worthwhile) == 0;
   Emitter Inside(B, Modelled.Model, Modelled.IR, P, Opts);
-  Closure Fast = outlineFastVersion(Inside, R, IsQuickToTest ? 1 : P.Worthwhile);
+  Closure Fast =
+      outlineFastVersion(Inside, R, IsQuickToTest ? 1 : P.Worthwhile);
 
   std::string Problem;
   raw_string_ostream OS(Problem);
-  if (any_of(B.Functions, [&](Function *F) { return verifyFunction(*F, &OS); })) {
+  if (any_of(B.Functions,
+             [&](Function *F) { return verifyFunction(*F, &OS); })) {
     for (Function *F : reverse(B.Functions))
       F->eraseFromParent();
-    return Reason{ReasonKind::InvalidCode, "the generated code is invalid, which is a bug in Polly: " + Problem};
+    return Reason{ReasonKind::InvalidCode,
+                  "the generated code is invalid, which is a bug in Polly: " +
+                      Problem};
   }
   for (Function *F : B.Functions)
     simplify(*F, FAM);
@@ -162,7 +180,8 @@ Result<std::vector<Function *>> addFastVersion(const Region &R, const BoundScop 
 }
 
 void dropStaleAttributes(Function &F) {
-  for (Attribute::AttrKind Kind : {Attribute::Memory, Attribute::NoFree, Attribute::NoSync, Attribute::Speculatable})
+  for (Attribute::AttrKind Kind : {Attribute::Memory, Attribute::NoFree,
+                                   Attribute::NoSync, Attribute::Speculatable})
     F.removeFnAttr(Kind);
   // A sum may now be kept in the array that it ends up in.
   for (Argument &Formal : F.args())

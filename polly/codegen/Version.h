@@ -10,9 +10,10 @@
 
 namespace polly {
 
-/// Builds \p P and its guard in new functions and verifies them. Then turns \p R
-/// into `if (!fast(...)) original`, which leaves the analyses of its function
-/// stale. Returns the new functions, callees first. On failure, nothing changes.
+/// Builds \p P and its guard in new functions and verifies them. Then turns \p
+/// R into `if (!fast(...)) original`, which leaves the analyses of its function
+/// stale. Returns the new functions, callees first. On failure, nothing
+/// changes.
 Result<std::vector<llvm::Function *>>
 addFastVersion(const Region &R, const BoundScop &Modelled, const Program &P,
                const Options &Opts, llvm::FunctionAnalysisManager &FAM);

@@ -84,7 +84,8 @@ bool Assumptions::assumeWithin(const Polynomial &Value,
   constexpr int64_t Small = 1 << 16;
   if (Min && std::abs(*Min) < Small && Value.degree() <= 1) {
     unsigned Depth = dimensionCount(Domain);
-    Set Below = atLeast(Names.toIsl(*Min - 1, Depth), Names.toIsl(Value, Depth));
+    Set Below =
+        atLeast(Names.toIsl(*Min - 1, Depth), Names.toIsl(Value, Depth));
     if (!assumeEmpty(Domain & Below, Kind, At))
       return false;
     Min.reset();
@@ -107,8 +108,8 @@ Extent Assumptions::extentOfLinear(const Polynomial &Value, const Set &Domain) {
     Known.Domain = Domain;
   // The context may have grown since this was last asked.
   if (!Known.Exists.is(1))
-    Known.Exists =
-        toExpr(take(isl_set_gist, coalesce(parametersOf(Domain)), X.Model.Context));
+    Known.Exists = toExpr(
+        take(isl_set_gist, coalesce(parametersOf(Domain)), X.Model.Context));
 
   Polynomial Varying = Value.filter(
       [&](const Monomial &M, int64_t) { return Names.depthOf(M) > 0; });
@@ -119,10 +120,11 @@ Extent Assumptions::extentOfLinear(const Polynomial &Value, const Set &Domain) {
   Varying = Varying.divide(Scale, 1).first;
   auto [Range, IsNewRange] = Known.Ranges.try_emplace(Varying);
   if (IsNewRange)
-    Range->second = rangeOf(Names.toIsl(Varying, dimensionCount(Domain)), Domain,
-                            X.Model.Context);
-  return {{Range->second.Min * Scale + Fixed, Range->second.Max * Scale + Fixed},
-          Known.Exists};
+    Range->second = rangeOf(Names.toIsl(Varying, dimensionCount(Domain)),
+                            Domain, X.Model.Context);
+  return {
+      {Range->second.Min * Scale + Fixed, Range->second.Max * Scale + Fixed},
+      Known.Exists};
 }
 
 bool Assumptions::assumeStride(const Polynomial &Stride, Instruction *At) {

@@ -30,7 +30,8 @@ static bool branchesOnPhi(const BasicBlock &Block) {
   const auto *Phi = dyn_cast<PHINode>(Test);
   // A counter depends on itself.
   auto IsCounter = [&](const Value *V) {
-    return isa<BinaryOperator>(V) && is_contained(cast<User>(V)->operand_values(), Phi);
+    return isa<BinaryOperator>(V) &&
+           is_contained(cast<User>(V)->operand_values(), Phi);
   };
   return Phi && none_of(Phi->incoming_values(), IsCounter);
 }
@@ -39,19 +40,29 @@ static bool branchesOnPhi(const BasicBlock &Block) {
 /// turns a sum in memory into a phi. This undoes that.
 static void unmergeStore(const Loop &L) {
   BasicBlock *Header = L.getHeader();
-  auto First = find_if(*Header, [](const Instruction &I) { return I.mayReadOrWriteMemory() || I.mayHaveSideEffects(); });
+  auto First = find_if(*Header, [](const Instruction &I) {
+    return I.mayReadOrWriteMemory() || I.mayHaveSideEffects();
+  });
   auto *Store = First == Header->end() ? nullptr : dyn_cast<StoreInst>(&*First);
   auto *Phi = Store ? dyn_cast<PHINode>(Store->getValueOperand()) : nullptr;
-  if (!Phi || Phi->getParent() != Header || !Store->isSimple() || !L.isLoopSimplifyForm() ||
-      !L.getLoopLatch()->getSingleSuccessor() || !L.isLoopInvariant(Store->getPointerOperand()))
+  if (!Phi || Phi->getParent() != Header || !Store->isSimple() ||
+      !L.isLoopSimplifyForm() || !L.getLoopLatch()->getSingleSuccessor() ||
+      !L.isLoopInvariant(Store->getPointerOperand()))
     return;
   auto StillHolds = [&](const Instruction *User) {
-    auto IsUntouched = [](auto Instructions) { return none_of(Instructions, [](const Instruction &I) { return I.mayWriteToMemory(); }); };
-    return !isa<PHINode>(User) && User->getParent()->getSinglePredecessor() == Header &&
+    auto IsUntouched = [](auto Instructions) {
+      return none_of(Instructions,
+                     [](const Instruction &I) { return I.mayWriteToMemory(); });
+    };
+    return !isa<PHINode>(User) &&
+           User->getParent()->getSinglePredecessor() == Header &&
            IsUntouched(make_range(std::next(First), Header->end())) &&
-           IsUntouched(make_range(User->getParent()->begin(), User->getIterator()));
+           IsUntouched(
+               make_range(User->getParent()->begin(), User->getIterator()));
   };
-  if (!all_of(Phi->users(), [&](const User *U) { return U == Store || StillHolds(cast<Instruction>(U)); }))
+  if (!all_of(Phi->users(), [&](const User *U) {
+        return U == Store || StillHolds(cast<Instruction>(U));
+      }))
     return;
   for (BasicBlock *From : Phi->blocks()) {
     Instruction *Own = Store->clone();
@@ -61,8 +72,9 @@ static void unmergeStore(const Loop &L) {
   for (Use &U : make_early_inc_range(Phi->uses())) {
     if (U.getUser() == Store)
       continue;
-    auto *Load = new LoadInst(Phi->getType(), Store->getPointerOperand(), "", /*isVolatile=*/false,
-                              Store->getAlign(), cast<Instruction>(U.getUser())->getIterator());
+    auto *Load = new LoadInst(Phi->getType(), Store->getPointerOperand(), "",
+                              /*isVolatile=*/false, Store->getAlign(),
+                              cast<Instruction>(U.getUser())->getIterator());
     Load->setAAMetadata(Store->getAAMetadata());
     U.set(Load);
   }

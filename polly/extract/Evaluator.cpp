@@ -66,9 +66,10 @@ Obligations Evaluator::needsOfInput(Value *V, const Expr &Parameter) {
   Obligations Needs;
   needHoists(V, Needs);
   Obligation Use;
-  Use.K = all_of(Needs, [&](unsigned N) { return Fixed.isHarmless(*All[N].At); })
-              ? Obligation::Kind::EarlyUse
-              : Obligation::Kind::Use;
+  Use.K =
+      all_of(Needs, [&](unsigned N) { return Fixed.isHarmless(*All[N].At); })
+          ? Obligation::Kind::EarlyUse
+          : Obligation::Kind::Use;
   Use.Unlocks = Parameter.value();
   Needs.insert(addObligation(std::move(Use)));
   return Needs;
@@ -111,9 +112,9 @@ Symbolic Evaluator::quotient(Symbolic S, const Polynomial &Divisor,
   return S;
 }
 
-std::optional<Symbolic>
-Evaluator::divideExactly(Symbolic S, const Polynomial &Divisor,
-                         Instruction *At) {
+std::optional<Symbolic> Evaluator::divideExactly(Symbolic S,
+                                                 const Polynomial &Divisor,
+                                                 Instruction *At) {
   if (std::optional<Polynomial> Plain = S.Value.divideExactly(Divisor)) {
     S.Value = *Plain;
     if (!Divisor.isConstant())
@@ -124,7 +125,8 @@ Evaluator::divideExactly(Symbolic S, const Polynomial &Divisor,
   Polynomial Rest = S.Value, Total;
   while (!Rest.isZero()) {
     Monomial Varying = Rest.terms().begin()->first;
-    erase_if(Varying, [&](unsigned F) { return Names.depthOf(Monomial{F}) == 0; });
+    erase_if(Varying,
+             [&](unsigned F) { return Names.depthOf(Monomial{F}) == 0; });
     Polynomial Factor = Rest;
     for (unsigned Symbol : Varying)
       Factor = Factor.coefficientOf(Symbol);
@@ -413,7 +415,8 @@ std::optional<Symbolic> Evaluator::floorOf(Symbolic S, int64_t Divisor,
               : take(isl_pw_aff_floor, take(isl_pw_aff_div, Value, By));
   auto Scale = static_cast<double>(Divisor);
   S.Value = Names.function(
-      Value, Depth, {std::floor(Range.Min / Scale), std::ceil(Range.Max / Scale)});
+      Value, Depth,
+      {std::floor(Range.Min / Scale), std::ceil(Range.Max / Scale)});
   return S;
 }
 
@@ -512,13 +515,14 @@ std::optional<Symbolic> Evaluator::choice(const Condition &If, Symbolic Then,
   }
   // Only the part that differs needs to be affine.
   std::optional<Polynomial> Gap = Names.linearize(Then.Value - Else.Value);
-  if (!Gap || !Scope || Then.Base != Else.Base || Then.RowLoad != Else.RowLoad ||
-      Then.OddBase != Else.OddBase)
+  if (!Gap || !Scope || Then.Base != Else.Base ||
+      Then.RowLoad != Else.RowLoad || Then.OddBase != Else.OddBase)
     return std::nullopt;
   unsigned Depth = X.depthOf(Scope);
   Interval Range = Names.boundsOf(*Gap);
-  PwAff Added = take(isl_pw_aff_cond, take(isl_set_indicator_function, If.Holds),
-                     Names.toIsl(*Gap, Depth), Names.toIsl(0, Depth));
+  PwAff Added =
+      take(isl_pw_aff_cond, take(isl_set_indicator_function, If.Holds),
+           Names.toIsl(*Gap, Depth), Names.toIsl(0, Depth));
   Polynomial Plain = Else.Value.filter(
       [&](const Monomial &Product, int64_t) { return Product.size() <= 1; });
   Interval Rest = Names.boundsOf(Plain);

@@ -55,8 +55,7 @@ bool Evaluator::compare(ICmpInst &Compare, bool Truth, const Loop *Scope,
     A = asSigned(*A, Bits, &Compare);
     if (Names.boundsOf(A->Value).Min < 0)
       Found.push_back({Comparison::Kind::NonNegative, A->Value});
-  } else if (A->IsSigned && A->Value.isConstant() &&
-             A->Value.constant() < 0) {
+  } else if (A->IsSigned && A->Value.isConstant() && A->Value.constant() < 0) {
     // The same, for a range that ends at -1.
     B = asSigned(*B, Bits, &Compare);
     Found.push_back({Comparison::Kind::NonNegative, Polynomial(-1) - B->Value});
@@ -89,13 +88,16 @@ bool Evaluator::conjuncts(Value *V, bool Truth, Instruction *At,
            conjuncts(B, Truth, At, Found, Needs);
   // A flag that holds in the first iteration only.
   const Loop *Scope = X.scopeOf(At);
-  if (auto *Flag = dyn_cast<PHINode>(V); Flag && Scope && Flag->getParent() == Scope->getHeader()) {
+  if (auto *Flag = dyn_cast<PHINode>(V);
+      Flag && Scope && Flag->getParent() == Scope->getHeader()) {
     const LoopCounter &Counter = counterOf(Scope);
-    Found.push_back({Comparison::Kind::NonNegative, Counter.First - Polynomial::term({Counter.Symbol})});
+    Found.push_back({Comparison::Kind::NonNegative,
+                     Counter.First - Polynomial::term({Counter.Symbol})});
     merge(Needs, Counter.Needs);
     return all_of(Flag->blocks(), [&](const BasicBlock *From) {
       return Flag->getIncomingValueForBlock(From) ==
-             ConstantInt::getBool(V->getContext(), Scope->contains(From) != Truth);
+             ConstantInt::getBool(V->getContext(),
+                                  Scope->contains(From) != Truth);
     });
   }
   auto *Compare = dyn_cast<ICmpInst>(V);
@@ -149,10 +151,10 @@ std::optional<Condition> Evaluator::conditionOnce(Value *V, const Loop *Scope) {
   if (!Compare)
     return std::nullopt;
   // An unsigned test against a constant is a range, or the complement of one.
-  bool Truth = !Compare->isUnsigned() ||
-               (ICmpInst::isGT(Compare->getPredicate()) ||
-                ICmpInst::isGE(Compare->getPredicate())) ==
-                   match(Compare->getOperand(1), m_Negative());
+  bool Truth =
+      !Compare->isUnsigned() || (ICmpInst::isGT(Compare->getPredicate()) ||
+                                 ICmpInst::isGE(Compare->getPredicate())) ==
+                                    match(Compare->getOperand(1), m_Negative());
   Condition C{Everything, {}};
   std::vector<Comparison> Comparisons;
   if (!compare(*Compare, Truth, Scope, Comparisons, C.Needs))

@@ -44,11 +44,13 @@ const LoopCounter &Evaluator::counterOf(const Loop *L) {
     if (!match(Next, m_Add(m_Specific(&Phi), m_APInt(Stride))) ||
         !Stride->abs().isOne() || !hasOtherUse(Phi, Next))
       continue;
-    std::optional<Symbolic> Start = evaluate(initialValue(Phi, L), X.parentOf(L));
+    std::optional<Symbolic> Start =
+        evaluate(initialValue(Phi, L), X.parentOf(L));
     if (!Start || Start->Base || Start->Value.degree() > 1)
       continue;
     // InstCombine turns `k = i + 1; k++` into a phi that is one behind.
-    Counter.First = Start->Value * Stride->getSExtValue() + (Phi.hasOneUse() ? 1 : 0);
+    Counter.First =
+        Start->Value * Stride->getSExtValue() + (Phi.hasOneUse() ? 1 : 0);
     Counter.Needs = Start->Needs;
     std::string &Name = X.Model.Loops[Counter.Number].Name;
     Name = sourceName(&Phi, Name);
@@ -117,7 +119,8 @@ std::optional<Evaluator::Step> Evaluator::stepTo(Value *V, const PHINode &Phi,
   }
 
   if (auto *GEP = dyn_cast<GEPOperator>(I)) {
-    std::optional<Step> S = stepTo(GEP->getPointerOperand(), Phi, L, Distance + 1);
+    std::optional<Step> S =
+        stepTo(GEP->getPointerOperand(), Phi, L, Distance + 1);
     SmallMapVector<Value *, APInt, 4> Indices;
     APInt Constant(64, 0);
     if (!S || !GEP->collectOffset(X.DL, 64, Indices, Constant))
@@ -135,7 +138,8 @@ std::optional<Evaluator::Step> Evaluator::stepTo(Value *V, const PHINode &Phi,
   if (!IsAdd && I->getOpcode() != Instruction::Sub)
     return std::nullopt;
   for (unsigned Side = 0; Side < (IsAdd ? 2 : 1); ++Side)
-    if (std::optional<Step> S = stepTo(I->getOperand(Side), Phi, L, Distance + 1))
+    if (std::optional<Step> S =
+            stepTo(I->getOperand(Side), Phi, L, Distance + 1))
       return Add(*S, operand(*I, 1 - Side), IsAdd ? 1 : -1) ? S : std::nullopt;
   return std::nullopt;
 }
@@ -148,8 +152,9 @@ std::optional<Symbolic> Evaluator::recurrence(PHINode &Phi, const Loop *L) {
   if (!S || Names.depthOf(Each->Amount.Value) >= X.depthOf(L))
     return std::nullopt;
   const LoopCounter &Counter = counterOf(L);
-  S->Value = S->Value + Each->Amount.Value *
-                            (Polynomial::term({Counter.Symbol}) - Counter.First);
+  S->Value =
+      S->Value +
+      Each->Amount.Value * (Polynomial::term({Counter.Symbol}) - Counter.First);
   S->IsSigned &= Each->KeepsSigned;
   S->IsUnsigned &= Each->KeepsUnsigned;
   merge(S->Needs, Each->Amount.Needs);
@@ -172,7 +177,8 @@ std::optional<Symbolic> Evaluator::swapped(PHINode &Phi, const Loop *L) {
       nextValue(*Other, L) != &Phi)
     return std::nullopt;
   std::optional<Symbolic> Even = evaluate(initialValue(Phi, L), X.parentOf(L));
-  std::optional<Symbolic> Odd = evaluate(initialValue(*Other, L), X.parentOf(L));
+  std::optional<Symbolic> Odd =
+      evaluate(initialValue(*Other, L), X.parentOf(L));
   if (!Even || !Odd || Even->OddBase || Odd->OddBase || Even->RowLoad ||
       Odd->RowLoad || !Even->Base != !Odd->Base)
     return std::nullopt;
@@ -189,9 +195,8 @@ std::optional<Symbolic> Evaluator::swapped(PHINode &Phi, const Loop *L) {
   return S;
 }
 
-std::optional<Polynomial> Evaluator::limitFor(const Comparison &C,
-                                              const Loop *L,
-                                              Obligations &Needs) {
+std::optional<Polynomial>
+Evaluator::limitFor(const Comparison &C, const Loop *L, Obligations &Needs) {
   const LoopCounter &Counter = counterOf(L);
   Polynomial Done = Polynomial::term({Counter.Symbol}) - Counter.First;
   Polynomial Fall = Polynomial(0) - C.Difference.coefficientOf(Counter.Symbol);
@@ -215,7 +220,8 @@ std::optional<Polynomial> Evaluator::limitFor(const Comparison &C,
     Remaining = divideExactly(Start, Fall * (Rises ? -1 : 1), Entry);
     if (!Remaining)
       return std::nullopt;
-    Remaining->Needs.insert(needRange(Remaining->Value, 0, std::nullopt, Entry));
+    Remaining->Needs.insert(
+        needRange(Remaining->Value, 0, std::nullopt, Entry));
     Remaining->Value = Remaining->Value - 1;
   } else if (Fall.isConstant()) {
     // A difference that rises can end the loop only at its start.

@@ -27,7 +27,8 @@ static bool isTooLarge(Extraction &X) {
   size_t Instructions = 0, Stores = 0;
   for (const BasicBlock *Block : X.R.Blocks) {
     Instructions += Block->size();
-    Stores += count_if(*Block, [](const Instruction &I) { return isa<StoreInst>(I); });
+    Stores += count_if(*Block,
+                       [](const Instruction &I) { return isa<StoreInst>(I); });
   }
   return exceeds(X, Instructions, MaxInstructions, "instructions") ||
          exceeds(X, Stores, MaxStatements, "stores");
@@ -38,7 +39,8 @@ static std::vector<Set> casesOf(const Statement &S, const Set &Domain) {
   for (const Operation &Op : S.Operations)
     if (Op.K == Operation::Kind::Test && Op.Condition &&
         keep(isl_set_involves_locals, Op.Condition) == isl_bool_true &&
-        count_if(S.Accesses, [](const Access &A) { return A.IsWrite && A.Where; }) > 1)
+        count_if(S.Accesses,
+                 [](const Access &A) { return A.IsWrite && A.Where; }) > 1)
       return {coalesce(Domain & Op.Condition), coalesce(Domain - Op.Condition)};
   return {Domain};
 }

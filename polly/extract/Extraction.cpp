@@ -31,9 +31,10 @@ unsigned Extraction::typeOf(Type *T) {
     std::string Name;
     raw_string_ostream(Name) << *T;
     IR.Types.push_back(T);
-    Model.Types.push_back({Name, static_cast<unsigned>(DL.getTypeStoreSize(T)),
-                           !T->isPointerTy() && DL.typeSizeEqualsStoreSize(T) &&
- DL.getTypeStoreSize(T) == DL.getTypeAllocSize(T)});
+    Model.Types.push_back(
+        {Name, static_cast<unsigned>(DL.getTypeStoreSize(T)),
+         !T->isPointerTy() && DL.typeSizeEqualsStoreSize(T) &&
+             DL.getTypeStoreSize(T) == DL.getTypeAllocSize(T)});
   }
   return Number;
 }

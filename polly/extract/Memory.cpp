@@ -36,8 +36,9 @@ int64_t Memory::bytesOf(const Reference &R) const {
 }
 
 bool Memory::isPrivate(Value *Base) const {
-  if (!isa<AllocaInst>(Base) && !(X.R.defines(Base) && isa<CallInst>(Base) &&
-                                  roleOf(*cast<CallInst>(Base), X.TLI) == Role::Allocation))
+  if (!isa<AllocaInst>(Base) &&
+      !(X.R.defines(Base) && isa<CallInst>(Base) &&
+        roleOf(*cast<CallInst>(Base), X.TLI) == Role::Allocation))
     return false;
   SmallVector<Value *> Pending{Base};
   while (!Pending.empty()) {
@@ -50,8 +51,10 @@ bool Memory::isPrivate(Value *Base) const {
         continue;
       }
       Role Use = roleOf(*User, X.TLI);
-      if (!X.R.defines(User) || (isa<StoreInst>(User) && U.getOperandNo() == 0) ||
-          (Use != Role::Access && Use != Role::Sweep && Use != Role::Allocation))
+      if (!X.R.defines(User) ||
+          (isa<StoreInst>(User) && U.getOperandNo() == 0) ||
+          (Use != Role::Access && Use != Role::Sweep &&
+           Use != Role::Allocation))
         return false;
     }
   }
@@ -82,7 +85,8 @@ bool Memory::shapeRows(Group &G, Array &A) {
   int64_t Stride = 0;
   int64_t Offset = first(G).Address.Row.constant();
   for (unsigned Member : G.Members)
-    Stride = std::gcd(Stride, (References[Member].Address.Row - Offset).content());
+    Stride =
+        std::gcd(Stride, (References[Member].Address.Row - Offset).content());
   Stride = std::max<int64_t>(Stride, 1);
   A.K = Array::Kind::Rows;
   A.TableOffset = Offset % Stride;
@@ -144,9 +148,9 @@ bool Memory::shapeElements(Group &G, Array &A) {
   if (G.IsWritten) {
     settleRowEnds(*S, Names, [&](const Polynomial &Subscript, unsigned Access) {
       const Set &Domain = DomainOf(Access);
-      return Guard.isEmpty(Domain &
-                           take(isl_pw_aff_nonneg_set,
-                                Names.toIsl(Subscript, dimensionCount(Domain))));
+      return Guard.isEmpty(
+          Domain & take(isl_pw_aff_nonneg_set,
+                        Names.toIsl(Subscript, dimensionCount(Domain))));
     });
     splitConstantStrides(*S, Names, [&](const Polynomial &P, unsigned Access) {
       return Guard.extentOfLinear(P, DomainOf(Access));
@@ -190,12 +194,14 @@ bool Memory::makeArray(Group &G) {
     const Reference &R = References[Member];
     return R.Type == first(G).Type && R.Modelled.Width == 1;
   });
-  if (A.K == Array::Kind::Memory && G.IsBounded && IsUniform && isPrivate(Base)) {
+  if (A.K == Array::Kind::Memory && G.IsBounded && IsUniform &&
+      isPrivate(Base)) {
     A.K = Array::Kind::Temporary;
     A.Type = X.typeOf(first(G).Type);
     A.Strides.clear();
   } else if (!Values.invariants().representative(Base) ||
-             (HasLifetimeMarkers && isa<AllocaInst>(getUnderlyingObject(Base)))) {
+             (HasLifetimeMarkers &&
+              isa<AllocaInst>(getUnderlyingObject(Base)))) {
     return X.refuse(first(G).At, ReasonKind::UnknownBase,
                     "'" + A.Name + "' is allocated anew inside the nest");
   } else {
@@ -212,7 +218,8 @@ bool Memory::finish() {
   std::vector<Group> Groups = groupByBase();
   if (Groups.size() > MaxArrays)
     return X.refuse(nullptr, ReasonKind::LimitExceeded,
-                    "it has more than " + std::to_string(MaxArrays) + " arrays");
+                    "it has more than " + std::to_string(MaxArrays) +
+                        " arrays");
   for (BasicBlock *Block : X.R.Blocks) {
     for (Instruction &I : *Block) {
       if (roleOf(I, X.TLI) != Role::Allocation)

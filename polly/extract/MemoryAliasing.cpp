@@ -3,9 +3,9 @@
 #include "polly/extract/Memory.h"
 
 #include "llvm/Analysis/AliasAnalysis.h"
-#include "llvm/IR/Instructions.h"
-#include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/DataLayout.h"
+#include "llvm/IR/GlobalVariable.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
@@ -67,7 +67,8 @@ bool Memory::protectGuardReads() {
         return X.refuse(R.At, ReasonKind::UnboundedAccess,
                         "a store may overwrite a bound or a pointer");
       Expr Base = Names.address(R.Address.Base);
-      ExprRange Written{Base + Bytes->Min, Base + Bytes->Max + (bytesOf(R) - 1)};
+      ExprRange Written{Base + Bytes->Min,
+                        Base + Bytes->Max + (bytesOf(R) - 1)};
       if (!Guard.require(areDisjoint(Written, Read.Range), Check::Kind::Overlap,
                          R.At))
         return false;

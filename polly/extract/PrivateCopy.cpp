@@ -16,8 +16,9 @@ namespace polly {
 /// The copy shares the original's debug information, so that its blocks can
 /// move back as they are.
 static Function *cloneBody(Function &F) {
-  Function *Copy = Function::Create(F.getFunctionType(), Function::ExternalLinkage,
-                                    F.getAddressSpace(), F.getName() + ".polly", F.getParent());
+  Function *Copy = Function::Create(
+      F.getFunctionType(), Function::ExternalLinkage, F.getAddressSpace(),
+      F.getName() + ".polly", F.getParent());
   Copy->setAttributes(F.getAttributes());
   Copy->setCallingConv(F.getCallingConv());
   if (F.hasPersonalityFn())

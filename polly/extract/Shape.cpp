@@ -55,7 +55,8 @@ std::optional<Shape> findShape(ArrayRef<Polynomial> Offsets, int64_t Granule,
     if (Rest.isConstant())
       continue;
     bool IsNew = *Rest.terms().begin() == *Candidate.terms().begin();
-    S.Strides.insert(S.Strides.begin(), IsNew ? Candidate : primitivePart(Rest));
+    S.Strides.insert(S.Strides.begin(),
+                     IsNew ? Candidate : primitivePart(Rest));
   }
 
   for (Polynomial Rest : Offsets) {
@@ -85,10 +86,12 @@ std::optional<Shape> findShape(ArrayRef<Polynomial> Offsets, int64_t Granule,
   return S;
 }
 
-void settleRowEnds(Shape &S, const Symbols &Names,
-                   function_ref<bool(const Polynomial &, unsigned)> IsNegative) {
+void settleRowEnds(
+    Shape &S, const Symbols &Names,
+    function_ref<bool(const Polynomial &, unsigned)> IsNegative) {
   for (unsigned D = S.Strides.size(); D-- > 1;) {
-    std::optional<Polynomial> Row = S.Strides[D - 1].divideExactly(S.Strides[D]);
+    std::optional<Polynomial> Row =
+        S.Strides[D - 1].divideExactly(S.Strides[D]);
     if (!Row || Row->degree() > 1)
       continue;
     for (auto [Access, Subscripts] : enumerate(S.Subscripts)) {
@@ -116,13 +119,16 @@ static bool splitDimension(Shape &S, unsigned D, int64_t Length,
     Polynomial Row;
     for (const auto &[Product, Coefficient] : Subscripts[D].terms())
       if (!Product.empty() && std::abs(Coefficient) >= Length - 1)
-        Row = Row + Polynomial::term(Product, Length > 2 ? nearestMultiple(Coefficient, Length)
-                                                         : Coefficient / Length);
+        Row = Row + Polynomial::term(Product,
+                                     Length > 2
+                                         ? nearestMultiple(Coefficient, Length)
+                                         : Coefficient / Length);
     Polynomial Column = Subscripts[D] - Row * Length;
     ExprRange Range = RangeOf(Column, Access);
     int64_t Carry = nearestMultiple(Column.constant(), Length);
     if (Range.Min.isConstant() && Range.Max.isConstant()) {
-      Carry = divideFloorSigned(Range.Min.value() / 2 + (Range.Max.value() + 1) / 2, Length);
+      Carry = divideFloorSigned(
+          Range.Min.value() / 2 + (Range.Max.value() + 1) / 2, Length);
       Lowest = std::min(Lowest, Range.Min.value() - Carry * Length);
       Highest = std::max(Highest, Range.Max.value() - Carry * Length);
     } else if (Length < ShortestAssumedRow || Names.isInvariant(Row)) {

@@ -28,8 +28,9 @@ std::optional<Shape> findShape(llvm::ArrayRef<Polynomial> Offsets,
 
 /// Moves whole rows into a subscript that is always negative: `a[i*n + n-1]` is
 /// the end of row i, not a place before row i + 1.
-void settleRowEnds(Shape &S, const Symbols &Names,
-                   llvm::function_ref<bool(const Polynomial &, unsigned)> IsNegative);
+void settleRowEnds(
+    Shape &S, const Symbols &Names,
+    llvm::function_ref<bool(const Polynomial &, unsigned)> IsNegative);
 
 /// Splits the last dimension at constant strides that its subscripts respect.
 void splitConstantStrides(Shape &S, const Symbols &Names, RangeOracle RangeOf);

@@ -8,8 +8,8 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -87,7 +87,8 @@ static Set lifted(const Set &Iterations, unsigned Depth) {
 }
 
 unsigned StatementBuilder::add(Segment &S, Kind K, Type *T,
-                               std::vector<unsigned> Operands, unsigned Source) {
+                               std::vector<unsigned> Operands,
+                               unsigned Source) {
   Operation &Op = S.Graph.Operations.emplace_back();
   Op.K = K;
   Op.Type = T ? X.typeOf(T) : BooleanType;
@@ -159,7 +160,8 @@ unsigned StatementBuilder::access(Segment &S, unsigned Number,
     A.Where = lifted(A.Where, Depth);
   }
   if (Runs != NoIndex)
-    A.Where = A.Where ? A.Where & lifted(R.Domain, Depth) : lifted(R.Domain, Depth);
+    A.Where =
+        A.Where ? A.Where & lifted(R.Domain, Depth) : lifted(R.Domain, Depth);
   unsigned Op = add(S, A.IsWrite ? Kind::Store : Kind::Load, R.Type,
                     std::move(Operands), S.Graph.Accesses.size());
   S.Graph.Operations[Op].Predicate = Runs;
@@ -203,7 +205,8 @@ std::optional<unsigned> StatementBuilder::index(Segment &S, Instruction &I) {
     return std::nullopt;
   std::vector<unsigned> Base;
   if (Value->Base)
-    Base.push_back(add(S, Kind::Input, I.getType(), {}, X.inputOf(Value->Base)));
+    Base.push_back(
+        add(S, Kind::Input, I.getType(), {}, X.inputOf(Value->Base)));
   unsigned Number = add(S, Kind::Index, I.getType(), std::move(Base));
   for (const auto &[Scale, Term] : zip(Terms->Strides, Terms->Subscripts[0]))
     S.Graph.Operations[Number].Terms.push_back(
@@ -237,8 +240,9 @@ bool StatementBuilder::canRepeat(Value *V, const Segment &S,
     });
   return roleOf(*I, X.TLI) == Role::Pure && !isa<FreezeInst>(I) &&
          effortOf(*I) <= Effort::FloatArithmetic &&
-         all_of(I->operands(),
-                [&](Value *Operand) { return canRepeat(Operand, S, Allowance); });
+         all_of(I->operands(), [&](Value *Operand) {
+           return canRepeat(Operand, S, Allowance);
+         });
 }
 
 unsigned StatementBuilder::load(Segment &S, LoadInst &Load) {
@@ -252,7 +256,8 @@ unsigned StatementBuilder::load(Segment &S, LoadInst &Load) {
   }
   if (Loads.size() == 1)
     return Loads.front();
-  unsigned IsOdd = test(S, Arrays.reference(Flow.References[&Load][0]).Modelled.Where);
+  unsigned IsOdd =
+      test(S, Arrays.reference(Flow.References[&Load][0]).Modelled.Where);
   return add(S, Kind::Select, Load.getType(), {IsOdd, Loads[0], Loads[1]});
 }
 
@@ -263,9 +268,9 @@ unsigned StatementBuilder::merge(Segment &S, PHINode &Phi) {
       continue;
     unsigned Value = valueOf(S, Phi.getIncomingValueForBlock(From));
     unsigned Arrives = Merged ? predicateOf(S, From, Phi.getParent()) : NoIndex;
-    Merged = Merged && Arrives != NoIndex
-                 ? add(S, Kind::Select, Phi.getType(), {Arrives, Value, *Merged})
-                 : Value;
+    Merged = Merged && Arrives != NoIndex ? add(S, Kind::Select, Phi.getType(),
+                                                {Arrives, Value, *Merged})
+                                          : Value;
   }
   return Merged ? *Merged : valueOf(S, Constant::getNullValue(Phi.getType()));
 }
@@ -277,7 +282,8 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
     return merge(S, *Phi);
   Role Part = roleOf(I, X.TLI);
   if (Part == Role::Allocation)
-    X.refuse(&I, ReasonKind::UnknownBase, "it allocates a buffer inside the nest");
+    X.refuse(&I, ReasonKind::UnknownBase,
+             "it allocates a buffer inside the nest");
   auto *Call = dyn_cast<CallInst>(&I);
   std::vector<unsigned> Operands;
   for (Value *Operand : Call ? Call->args() : I.operands())
@@ -292,7 +298,8 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
                         X.IR.Computations.size());
   X.IR.Computations.push_back(&I);
   Operation &Op = S.Graph.Operations[Number];
-  Op.Name = Call ? Call->getCalledFunction()->getName().str() : I.getOpcodeName();
+  Op.Name =
+      Call ? Call->getCalledFunction()->getName().str() : I.getOpcodeName();
   Op.Cost = Cost;
   Op.Predicate = Runs;
   Op.IsReorderable = isReorderable(I);
@@ -342,8 +349,8 @@ unsigned StatementBuilder::valueOf(Segment &S, Value *V) {
   SaveAndRestore Deeper(Nesting, Nesting + 1);
   if (Nesting > MaxExpressionDepth)
     X.refuse(dyn_cast<Instruction>(V), ReasonKind::LimitExceeded,
-             "an expression is more than " + std::to_string(MaxExpressionDepth) +
-                 " operations deep");
+             "an expression is more than " +
+                 std::to_string(MaxExpressionDepth) + " operations deep");
   unsigned Number = 0;
   if (!X.R.defines(V))
     Number = add(S, Kind::Input, V->getType(), {}, X.inputOf(V));

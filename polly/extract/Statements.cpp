@@ -33,12 +33,14 @@ void StatementBuilder::cutSegments() {
       continue;
     const Loop *Scope = X.scopeOf(Block);
     // A block without effects can run under a predicate instead.
-    bool HasEffect =
-        any_of(*Block, [&](const Instruction &I) {
-          return isa<StoreInst>(I) || roleOf(I, X.TLI) == Role::SetsErrno;
-        }) ||
-        any_of(successors(Block),
-               [&](const BasicBlock *Next) { return X.LI.isLoopHeader(Next); });
+    bool HasEffect = any_of(*Block,
+                            [&](const Instruction &I) {
+                              return isa<StoreInst>(I) ||
+                                     roleOf(I, X.TLI) == Role::SetsErrno;
+                            }) ||
+                     any_of(successors(Block), [&](const BasicBlock *Next) {
+                       return X.LI.isLoopHeader(Next);
+                     });
     if (!Current || Current->Scope != Scope ||
         (Current->Graph.Domain.get() != Facts->Domain.get() &&
          (!X.DT.dominates(Current->Anchor, Block) ||
@@ -144,7 +146,8 @@ void StatementBuilder::addResults() {
     for (Instruction &I : *Block) {
       if (none_of(I.uses(), IsLater))
         continue;
-      unsigned Array = X.addArray(Array::Kind::Result, sourceName(&I, "result"));
+      unsigned Array =
+          X.addArray(Array::Kind::Result, sourceName(&I, "result"));
       X.Model.Arrays[Array].Type = X.typeOf(I.getType());
       X.IR.Results.emplace_back(&I, Array);
       Segment &S = *SegmentOf[End];
@@ -167,7 +170,8 @@ bool StatementBuilder::buildGraphs() {
       if (!Flow.factsOf(From))
         continue;
       Segment &S = *SegmentOf[From->getTerminator()];
-      scalarAccess(S, Cells[Phi], valueOf(S, Phi->getIncomingValueForBlock(From)),
+      scalarAccess(S, Cells[Phi],
+                   valueOf(S, Phi->getIncomingValueForBlock(From)),
                    PositionOf[From->getTerminator()]);
     }
   }
@@ -197,9 +201,9 @@ Statement StatementBuilder::finish(Segment &S) {
     A.Array = Shaped.Array;
     A.Width = Shaped.Width;
     for (const PwAff &Subscript : Shaped.Subscripts)
-      A.Subscripts.push_back(
-          take(isl_pw_aff_add_dims, Subscript, isl_dim_in,
-               Ordered.Loops.size() - keep(isl_pw_aff_dim, Subscript, isl_dim_in)));
+      A.Subscripts.push_back(take(
+          isl_pw_aff_add_dims, Subscript, isl_dim_in,
+          Ordered.Loops.size() - keep(isl_pw_aff_dim, Subscript, isl_dim_in)));
   }
   sort(S.Ordered);
   std::vector<unsigned> Copies(S.Graph.Operations.size(), NoIndex);
@@ -217,9 +221,9 @@ std::vector<Statement> StatementBuilder::takeStatements() {
 }
 
 unsigned StatementBuilder::addTemporary(Instruction &I, const Loop *Scope) {
-  unsigned Number = X.addArray(
-      Array::Kind::Temporary,
-      sourceName(&I, "t" + std::to_string(X.Model.Arrays.size())));
+  unsigned Number =
+      X.addArray(Array::Kind::Temporary,
+                 sourceName(&I, "t" + std::to_string(X.Model.Arrays.size())));
   X.Model.Arrays[Number].Type = X.typeOf(I.getType());
   std::vector<unsigned> Loops;
   for (const Loop *L = Scope; L; L = X.parentOf(L))
@@ -239,7 +243,8 @@ unsigned StatementBuilder::temporaryOf(Instruction &I, const Loop *Scope) {
   // Outside its own loop, a reader wants the last value that was computed.
   if (Scope != S.Scope) {
     S.Graph.Operations[Store].Predicate = Runs;
-    S.Graph.Accesses[S.Graph.Operations[Store].Source].IsUncertain = Runs != NoIndex;
+    S.Graph.Accesses[S.Graph.Operations[Store].Source].IsUncertain =
+        Runs != NoIndex;
   }
   return Array;
 }
@@ -248,25 +253,29 @@ unsigned StatementBuilder::temporaryOf(Instruction &I, const Loop *Scope) {
 /// and so can hand over its cell. That makes one sum of nested or split loops.
 PHINode *StatementBuilder::cellDonor(PHINode &Phi) {
   const Loop *L = X.scopeOf(&Phi);
-  auto *Donor = dyn_cast<PHINode>(Phi.getIncomingValueForBlock(L->getLoopPreheader()));
+  auto *Donor =
+      dyn_cast<PHINode>(Phi.getIncomingValueForBlock(L->getLoopPreheader()));
   const Loop *Own = Donor ? X.scopeOf(Donor) : nullptr;
-  if (!Own || Own->getHeader() != Donor->getParent() || Donors.contains(Donor) ||
-      isInduction(*Donor, Own))
+  if (!Own || Own->getHeader() != Donor->getParent() ||
+      Donors.contains(Donor) || isInduction(*Donor, Own))
     return nullptr;
-  if (Own != X.parentOf(L) && (X.parentOf(Own) != X.parentOf(L) ||
-                               regularExiting(*Own, X.LI) == Own->getLoopLatch()))
+  if (Own != X.parentOf(L) &&
+      (X.parentOf(Own) != X.parentOf(L) ||
+       regularExiting(*Own, X.LI) == Own->getLoopLatch()))
     return nullptr;
 
   SmallPtrSet<const BasicBlock *, 32> Later{L->getHeader()};
   SmallVector<const BasicBlock *> Pending{L->getHeader()};
   while (!Pending.empty())
     for (const BasicBlock *Next : successors(Pending.pop_back_val()))
-      if (Next != Own->getHeader() && X.R.contains(Next) && Later.insert(Next).second)
+      if (Next != Own->getHeader() && X.R.contains(Next) &&
+          Later.insert(Next).second)
         Pending.push_back(Next);
   for (const Use &U : Donor->uses()) {
     const auto *User = cast<Instruction>(U.getUser());
     const auto *Merge = dyn_cast<PHINode>(User);
-    const BasicBlock *Block = Merge ? Merge->getIncomingBlock(U) : User->getParent();
+    const BasicBlock *Block =
+        Merge ? Merge->getIncomingBlock(U) : User->getParent();
     if (Later.contains(X.R.contains(Block) ? Block : X.R.Blocks.back()))
       return nullptr;
   }

@@ -51,7 +51,8 @@ private:
   unsigned test(Segment &S, const isl::Set &Holds);
   unsigned logic(Segment &S, Operation::Kind Kind, unsigned A, unsigned B);
   unsigned predicateOf(Segment &S, llvm::BasicBlock *Block);
-  unsigned predicateOf(Segment &S, llvm::BasicBlock *From, llvm::BasicBlock *To);
+  unsigned predicateOf(Segment &S, llvm::BasicBlock *From,
+                       llvm::BasicBlock *To);
   unsigned access(Segment &S, unsigned Reference, llvm::BasicBlock *Block,
                   std::vector<unsigned> Operands, unsigned Position);
   unsigned scalarAccess(Segment &S, unsigned Array,

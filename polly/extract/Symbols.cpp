@@ -26,9 +26,9 @@ static ConstantRange knownRange(Value *V, const Extraction &X) {
     CmpPredicate Predicate;
     const APInt *Bound = nullptr;
     BasicBlock *Then = nullptr, *Else = nullptr;
-    if (!match(Node->getBlock()->getTerminator(),
-               m_Br(m_ICmp(Predicate, m_Specific(V), m_APInt(Bound)), Then,
-                    Else)))
+    if (!match(
+            Node->getBlock()->getTerminator(),
+            m_Br(m_ICmp(Predicate, m_Specific(V), m_APInt(Bound)), Then, Else)))
       continue;
     ConstantRange Taken = ConstantRange::makeExactICmpRegion(Predicate, *Bound);
     if (X.DT.dominates(BasicBlockEdge(Node->getBlock(), Then), X.R.Before))
@@ -109,10 +109,9 @@ Polynomial Symbols::derived(const Expr &Definition, unsigned Stage) {
   P.K = Parameter::Kind::Derived;
   P.Definition = Definition;
   P.Stage = Stage;
-  P.Name = "(" +
-           Definition.str(
-               [&](unsigned Variable) { return X.Model.Parameters[Variable].Name; }) +
-           ")";
+  P.Name = "(" + Definition.str([&](unsigned Variable) {
+    return X.Model.Parameters[Variable].Name;
+  }) + ")";
   return parameter(std::move(P));
 }
 

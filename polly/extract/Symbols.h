@@ -34,7 +34,9 @@ public:
   Interval &boundsOf(unsigned Symbol) { return Table[Symbol].Bounds; }
   Interval boundsOf(const Polynomial &P) const;
   /// The number of the parameter, or NoIndex.
-  unsigned parameterOf(unsigned Symbol) const { return Table[Symbol].Parameter; }
+  unsigned parameterOf(unsigned Symbol) const {
+    return Table[Symbol].Parameter;
+  }
   /// How many outer loops the value may change with.
   unsigned depthOf(const Monomial &Product) const;
   unsigned depthOf(const Polynomial &P) const;

@@ -27,9 +27,8 @@ Walk::regularSuccessors(const BasicBlock *Block) const {
   const Loop *Scope = X.scopeOf(Block);
   SmallVector<BasicBlock *, 2> Next;
   for (const BasicBlock *Successor : successors(Block))
-    if (X.R.contains(Successor) &&
-        (encloses(Scope, X.scopeOf(Successor)) ||
-         regularExiting(*Scope, X.LI) == Block))
+    if (X.R.contains(Successor) && (encloses(Scope, X.scopeOf(Successor)) ||
+                                    regularExiting(*Scope, X.LI) == Block))
       Next.push_back(const_cast<BasicBlock *>(Successor));
   return Next;
 }
@@ -93,13 +92,16 @@ bool Walk::enterBlock(BasicBlock *Block) {
       Set Arriving = arrivals(From, Block);
       if (!Arriving || Guard.isEmpty(Arriving))
         continue;
-      Facts.Domain = Facts.Domain ? coalesce(Facts.Domain | Arriving) : Arriving;
-      Facts.IsCertain &= factsOf(From)->IsCertain && !factsOf(From)->BranchesOnData;
+      Facts.Domain =
+          Facts.Domain ? coalesce(Facts.Domain | Arriving) : Arriving;
+      Facts.IsCertain &=
+          factsOf(From)->IsCertain && !factsOf(From)->BranchesOnData;
     }
     if (!Facts.Domain)
       return true;
     if (keep(isl_set_n_basic_set, Facts.Domain) > 1)
-      Facts.Domain = coalesce(restrictParameters(Facts.Domain, X.Model.Context));
+      Facts.Domain =
+          coalesce(restrictParameters(Facts.Domain, X.Model.Context));
     if (keep(isl_set_n_basic_set, Facts.Domain) > MaxDomainDisjuncts)
       return X.refuse(&Block->front(), ReasonKind::LimitExceeded,
                       "its conditions split the iterations into more than " +
@@ -143,7 +145,8 @@ bool Walk::enterLoop(const Loop *L) {
   unsigned Depth = X.depthOf(L);
   if (Depth > MaxDepth)
     return X.refuse(Test, ReasonKind::LimitExceeded,
-                    "it is more than " + std::to_string(MaxDepth) + " loops deep");
+                    "it is more than " + std::to_string(MaxDepth) +
+                        " loops deep");
   if (!Entry->IsCertain)
     return X.refuse(Test, ReasonKind::DataDependentLoop,
                     "data decides whether an inner loop runs");
@@ -196,14 +199,16 @@ static bool testsForUnitStride(Value *Test) {
   const APInt *Bytes = nullptr;
   if (match(Test, m_LogicalAnd(m_Value(A), m_Value(B))))
     return testsForUnitStride(A) && testsForUnitStride(B);
-  return match(Test, m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(), m_APInt(Bytes))) &&
+  return match(Test,
+               m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(), m_APInt(Bytes))) &&
          Bytes->isPowerOf2() && Bytes->ule(16) && Bytes->getBitWidth() == 64;
 }
 
 bool Walk::visitBranch(BranchInst &Branch) {
   BasicBlock *Block = Branch.getParent();
   const Loop *Scope = X.scopeOf(Block);
-  if (Branch.isUnconditional() || Branch.getSuccessor(0) == Branch.getSuccessor(1) ||
+  if (Branch.isUnconditional() ||
+      Branch.getSuccessor(0) == Branch.getSuccessor(1) ||
       (Scope && regularExiting(*Scope, X.LI) == Block))
     return true;
   SmallVector<BasicBlock *, 2> Next = regularSuccessors(Block);

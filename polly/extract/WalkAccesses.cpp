@@ -73,15 +73,18 @@ Type *Walk::elementTypeOf(MemIntrinsic &Call, const Symbolic &Target,
       std::optional<Symbolic> Other =
           Values.evaluate(getLoadStorePointerOperand(&I), X.scopeOf(&I));
       Type *T = getLoadStoreType(&I);
-      if (Other && Other->Base == Target.Base && !Other->RowLoad == !Target.RowLoad &&
+      if (Other && Other->Base == Target.Base &&
+          !Other->RowLoad == !Target.RowLoad &&
           (T->isIntegerTy() || T->isFloatingPointTy()) &&
           T->getPrimitiveSizeInBits() % 8 == 0 &&
           (!Length.isConstant() ||
-           Length.constant() % static_cast<int64_t>(X.DL.getTypeStoreSize(T)) == 0))
+           Length.constant() % static_cast<int64_t>(X.DL.getTypeStoreSize(T)) ==
+               0))
         return T;
     }
   }
-  int64_t Bytes = std::gcd(std::gcd(Length.content(), Target.Value.content()), 8);
+  int64_t Bytes =
+      std::gcd(std::gcd(Length.content(), Target.Value.content()), 8);
   return Type::getIntNTy(Call.getContext(), 8 * Bytes);
 }
 
@@ -95,16 +98,19 @@ bool Walk::visitSweep(MemIntrinsic &Call) {
   };
   std::optional<Symbolic> Length = Values.evaluate(Call.getLength(), Scope);
   std::optional<Symbolic> To = Values.evaluate(Call.getRawDest(), Scope);
-  std::optional<Symbolic> From = Copy ? Values.evaluate(Copy->getRawSource(), Scope) : To;
+  std::optional<Symbolic> From =
+      Copy ? Values.evaluate(Copy->getRawSource(), Scope) : To;
   if (!Facts.IsCertain || !Length || Length->Base || !To || !From ||
       To->OddBase || From->OddBase)
     return Unknown();
   Type *Element = elementTypeOf(Call, *To, Length->Value);
   auto Bytes = static_cast<int64_t>(X.DL.getTypeStoreSize(Element));
   Length = Values.divideExactly(
-      Values.asUnsigned(*Length, Call.getLength()->getType()->getIntegerBitWidth(), &Call),
+      Values.asUnsigned(
+          *Length, Call.getLength()->getType()->getIntegerBitWidth(), &Call),
       Bytes, &Call);
-  std::optional<Polynomial> Count = Length ? Names.linearize(Length->Value) : std::nullopt;
+  std::optional<Polynomial> Count =
+      Length ? Names.linearize(Length->Value) : std::nullopt;
   constexpr double CounterLimit = 0x1p50;
   if (!Length || !Count || Names.boundsOf(*Count).Max > CounterLimit)
     return Unknown();
@@ -134,14 +140,17 @@ bool Walk::visitSweep(MemIntrinsic &Call) {
     Start.Value = Start.Value + (Descends ? *Count - Step - 1 : Step) * Bytes;
     Reference R{&Call, std::move(Start), Element, S.Domain, {}, false};
     R.Modelled.IsWrite = IsWrite;
-    R.Modelled.Alignment = commonAlignment(Alignment.valueOrOne(), Bytes).value();
+    R.Modelled.Alignment =
+        commonAlignment(Alignment.valueOrOne(), Bytes).value();
     return Arrays.add(std::move(R));
   };
   if (Copy) {
     S.Source = Add(*From, false, Copy->getSourceAlign());
-  } else if (auto *Byte = dyn_cast<ConstantInt>(cast<MemSetInst>(Call).getValue())) {
+  } else if (auto *Byte =
+                 dyn_cast<ConstantInt>(cast<MemSetInst>(Call).getValue())) {
     S.Fill = ConstantExpr::getBitCast(
-        ConstantInt::get(Call.getContext(), APInt::getSplat(8 * Bytes, Byte->getValue())),
+        ConstantInt::get(Call.getContext(),
+                         APInt::getSplat(8 * Bytes, Byte->getValue())),
         Element);
   } else {
     S.Fill = cast<MemSetInst>(Call).getValue();

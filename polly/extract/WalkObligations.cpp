@@ -24,9 +24,10 @@ Set Walk::firstIterations(const BasicBlock *Block) {
   Set First = Facts->Domain;
   for (const Loop *L = Scope; L; L = X.parentOf(L)) {
     const LoopCounter &Counter = Values.counterOf(L);
-    First = First & take(isl_pw_aff_zero_set,
-                         Names.toIsl(Polynomial::term({Counter.Symbol}) - Counter.First,
-                                     X.depthOf(Scope)));
+    First = First &
+            take(isl_pw_aff_zero_set,
+                 Names.toIsl(Polynomial::term({Counter.Symbol}) - Counter.First,
+                             X.depthOf(Scope)));
   }
   return parametersOf(First);
 }
@@ -48,15 +49,18 @@ bool Walk::meetHoist(Instruction &I) {
   if (!Fixed.isHarmless(I)) {
     Set Runs = firstIterations(I.getParent());
     if (provenEmpty(Runs & X.Model.Context))
-      return X.refuse(&I, ReasonKind::NonAffineBound,
-                      "a bound or a pointer is computed only in some iterations, "
-                      "and may fault if computed earlier");
+      return X.refuse(
+          &I, ReasonKind::NonAffineBound,
+          "a bound or a pointer is computed only in some iterations, "
+          "and may fault if computed earlier");
     // What it is computed from must not be stale by the time that it runs.
-    if (!Guard.assume(Runs, Check::Kind::Size, &I) || !Arrays.protectGuardReads())
+    if (!Guard.assume(Runs, Check::Kind::Size, &I) ||
+        !Arrays.protectGuardReads())
       return false;
   }
   if (auto *Load = dyn_cast<LoadInst>(&I)) {
-    Expr Address = Names.address(Fixed.representative(Load->getPointerOperand()));
+    Expr Address =
+        Names.address(Fixed.representative(Load->getPointerOperand()));
     auto Bytes = static_cast<int64_t>(X.DL.getTypeStoreSize(Load->getType()));
     Arrays.addGuardRead(Load, {Address, Address + (Bytes - 1)});
   }
@@ -97,8 +101,8 @@ bool Walk::meet(const Obligations &Needs) {
     if (!Domain)
       return X.refuse(O.At, ReasonKind::NonAffineBound,
                       "an inner loop moves a counter by a varying amount");
-    if (!Guard.assumeWithin(O.Value, O.Min, O.Max, Domain, Check::Kind::Overflow,
-                            O.At))
+    if (!Guard.assumeWithin(O.Value, O.Min, O.Max, Domain,
+                            Check::Kind::Overflow, O.At))
       return false;
   }
   return true;
@@ -120,7 +124,8 @@ std::optional<bool> Walk::ruleOutByTable(BranchInst &Branch, Value *Test,
     return std::nullopt;
   const Loop *Scope = X.scopeOf(&Branch);
   const BlockFacts &Facts = Blocks[Branch.getParent()];
-  std::optional<Symbolic> Entry = Values.evaluate(Length->getPointerOperand(), Scope);
+  std::optional<Symbolic> Entry =
+      Values.evaluate(Length->getPointerOperand(), Scope);
   std::optional<Symbolic> Index =
       Values.evaluate(Compare->getOperand(IsLess ? 0 : 1), Scope);
   if (!Entry || !Index || Index->Base || Entry->RowLoad || Entry->OddBase ||
@@ -129,7 +134,8 @@ std::optional<bool> Walk::ruleOutByTable(BranchInst &Branch, Value *Test,
     return std::nullopt;
 
   unsigned Bits = Length->getType()->getIntegerBitWidth();
-  Index = Values.asUnsigned(Values.asSigned(*Index, Bits, &Branch), Bits, &Branch);
+  Index =
+      Values.asUnsigned(Values.asSigned(*Index, Bits, &Branch), Bits, &Branch);
   if (!meet(Index->Needs) || !meet(Entry->Needs) || !Arrays.protectGuardReads())
     return false;
   Extent Entries = Guard.extentOfLinear(Entry->Value, Facts.Domain);
@@ -149,7 +155,8 @@ std::optional<bool> Walk::ruleOutByTable(BranchInst &Branch, Value *Test,
   Shortest.Count = floorDiv(Entries.Max - Entries.Min, Shortest.Stride) + 1;
   Shortest.Stage = X.Model.Guard.size();
   Expr Table = Names.address(Entry->Base);
-  Arrays.addGuardRead(Length, {Table + Entries.Min, Table + Entries.Max + (Bits - 1) / 8});
+  Arrays.addGuardRead(
+      Length, {Table + Entries.Min, Table + Entries.Max + (Bits - 1) / 8});
   Polynomial Room = Names.parameter(std::move(Shortest)) - Index->Value -
                     (CmpInst::isStrictPredicate(Predicate) ? 1 : 0);
   return Guard.assumeWithin(Room, 0, std::nullopt, Facts.Domain,
@@ -171,11 +178,13 @@ bool Walk::ruleOutExit(BranchInst &Branch, Value *Test, bool Stays) {
       }))
     return meet(Needs) && all_of(Comparisons, [&](const Comparison &C) {
              // A length bounds nothing in the model, so isl need not see it.
-             std::optional<Extent> Room = Guard.extentOf(C.Difference, Domain, &Branch);
+             std::optional<Extent> Room =
+                 Guard.extentOf(C.Difference, Domain, &Branch);
              return Room ? Guard.require(!Room->Exists || atLeast(Room->Min, 0),
                                          Check::Kind::SideExit, &Branch)
-                         : X.refuse(&Branch, ReasonKind::DataDependentExit,
-                                    "it may leave early, on a product of counters");
+                         : X.refuse(
+                               &Branch, ReasonKind::DataDependentExit,
+                               "it may leave early, on a product of counters");
            });
   if (std::optional<Condition> If = Values.condition(Test, X.scopeOf(&Branch)))
     return meet(If->Needs) &&

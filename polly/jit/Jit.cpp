@@ -20,8 +20,10 @@ using namespace llvm;
 namespace polly {
 namespace {
 
-absl::Status toStatus(Error Failure, absl::StatusCode Code = absl::StatusCode::kInternal) {
-  return Failure ? absl::Status(Code, toString(std::move(Failure))) : absl::OkStatus();
+absl::Status toStatus(Error Failure,
+                      absl::StatusCode Code = absl::StatusCode::kInternal) {
+  return Failure ? absl::Status(Code, toString(std::move(Failure)))
+                 : absl::OkStatus();
 }
 
 /// While it lives, it passes Polly's remarks on, and collects the errors for
@@ -40,13 +42,18 @@ public:
 
 private:
   struct Handler : DiagnosticHandler {
-    Handler(const JitConfig &Config, std::string &Errors) : Config(Config), Errors(Errors) {}
-    bool isAnyRemarkEnabled() const override { return Config.OnRemark != nullptr; }
+    Handler(const JitConfig &Config, std::string &Errors)
+        : Config(Config), Errors(Errors) {}
+    bool isAnyRemarkEnabled() const override {
+      return Config.OnRemark != nullptr;
+    }
     bool handleDiagnostics(const DiagnosticInfo &Info) override {
       const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Info);
-      if (Remark && Config.OnRemark && Remark->getPassName().starts_with("polly"))
-        Config.OnRemark({Remark->getPassName().str(), Remark->getRemarkName().str(),
-                         Remark->getFunction().getName().str(), Remark->getMsg()});
+      if (Remark && Config.OnRemark &&
+          Remark->getPassName().starts_with("polly"))
+        Config.OnRemark(
+            {Remark->getPassName().str(), Remark->getRemarkName().str(),
+             Remark->getFunction().getName().str(), Remark->getMsg()});
       if (Info.getSeverity() == DS_Error) {
         raw_string_ostream OS(Errors);
         DiagnosticPrinterRawOStream Printer(OS);
@@ -62,14 +69,16 @@ private:
   std::unique_ptr<DiagnosticHandler> Previous;
 };
 
-Expected<orc::JITTargetMachineBuilder> machineFor(const std::string &Processor) {
+Expected<orc::JITTargetMachineBuilder>
+machineFor(const std::string &Processor) {
   static std::once_flag Initialized;
   std::call_once(Initialized, [] {
     InitializeNativeTarget();
     InitializeNativeTargetAsmPrinter();
     InitializeNativeTargetAsmParser();
   });
-  Expected<orc::JITTargetMachineBuilder> Builder = orc::JITTargetMachineBuilder::detectHost();
+  Expected<orc::JITTargetMachineBuilder> Builder =
+      orc::JITTargetMachineBuilder::detectHost();
   if (!Builder)
     return Builder;
   Builder->setCodeGenOptLevel(CodeGenOptLevel::Aggressive)
@@ -77,7 +86,8 @@ Expected<orc::JITTargetMachineBuilder> machineFor(const std::string &Processor) 
       .setCodeModel(CodeModel::Small);
   if (Processor.empty())
     return Builder;
-  Expected<std::unique_ptr<TargetMachine>> Host = Builder->createTargetMachine();
+  Expected<std::unique_ptr<TargetMachine>> Host =
+      Builder->createTargetMachine();
   if (!Host)
     return Host.takeError();
   if (!(*Host)->getMCSubtargetInfo()->isCPUStringValid(Processor))
@@ -87,15 +97,19 @@ Expected<orc::JITTargetMachineBuilder> machineFor(const std::string &Processor) 
 }
 
 Error addOpenMPRuntime(orc::LLJIT &Engine, OpenMPBackend Backend) {
-  const char *Library = Backend == OpenMPBackend::GNU ? "libgomp.so.1" : "libomp.so.5";
-  auto Symbols = orc::DynamicLibrarySearchGenerator::Load(Library, Engine.getDataLayout().getGlobalPrefix());
+  const char *Library =
+      Backend == OpenMPBackend::GNU ? "libgomp.so.1" : "libomp.so.5";
+  auto Symbols = orc::DynamicLibrarySearchGenerator::Load(
+      Library, Engine.getDataLayout().getGlobalPrefix());
   if (!Symbols)
-    return createStringError(Twine("-polly-parallel needs ") + Library + ": " + toString(Symbols.takeError()));
+    return createStringError(Twine("-polly-parallel needs ") + Library + ": " +
+                             toString(Symbols.takeError()));
   Engine.getMainJITDylib().addGenerator(std::move(*Symbols));
   return Error::success();
 }
 
-void optimize(Module &M, TargetMachine &Machine, const JitConfig &Config, const Options &Opts) {
+void optimize(Module &M, TargetMachine &Machine, const JitConfig &Config,
+              const Options &Opts) {
   for (Function &F : M)
     if (!F.isDeclaration() && !F.hasFnAttribute("target-cpu"))
       F.addFnAttr("target-cpu", Machine.getTargetCPU());
@@ -116,7 +130,8 @@ void optimize(Module &M, TargetMachine &Machine, const JitConfig &Config, const 
 }
 
 /// Takes the static constructors out of \p M, and makes them visible by name.
-std::vector<std::string> takeConstructors(Module &M, const std::string &Prefix) {
+std::vector<std::string> takeConstructors(Module &M,
+                                          const std::string &Prefix) {
   std::multimap<unsigned, Function *> ByPriority;
   for (orc::CtorDtorIterator::Element Constructor : orc::getConstructors(M))
     if (Constructor.Func)
@@ -148,7 +163,8 @@ struct Jit::State {
   std::unique_ptr<orc::LLJIT> Engine;
 
   State(JitConfig Config, Options Opts, orc::JITTargetMachineBuilder Machine)
-      : Config(std::move(Config)), Opts(std::move(Opts)), Machine(std::move(Machine)) {}
+      : Config(std::move(Config)), Opts(std::move(Opts)),
+        Machine(std::move(Machine)) {}
 };
 
 Jit::Jit(std::unique_ptr<State> Own) : Own(std::move(Own)) {}
@@ -161,43 +177,54 @@ absl::StatusOr<std::unique_ptr<Jit>> Jit::create(JitConfig Config) {
   Expected<orc::JITTargetMachineBuilder> Machine = machineFor(Config.Processor);
   if (!Machine)
     return toStatus(Machine.takeError(), absl::StatusCode::kInvalidArgument);
-  auto Engine = orc::LLJITBuilder().setJITTargetMachineBuilder(*Machine).create();
+  auto Engine =
+      orc::LLJITBuilder().setJITTargetMachineBuilder(*Machine).create();
   if (!Engine)
     return toStatus(Engine.takeError());
   if (Opts->Enabled && Opts->Parallel)
     if (Error Missing = addOpenMPRuntime(**Engine, Opts->Backend))
-      return toStatus(std::move(Missing), absl::StatusCode::kFailedPrecondition);
+      return toStatus(std::move(Missing),
+                      absl::StatusCode::kFailedPrecondition);
 
-  auto Own = std::make_unique<State>(std::move(Config), std::move(*Opts), std::move(*Machine));
+  auto Own = std::make_unique<State>(std::move(Config), std::move(*Opts),
+                                     std::move(*Machine));
   Own->Engine = std::move(*Engine);
-  Own->Engine->getExecutionSession().setErrorReporter([Shared = Own.get()](Error Failure) {
-    std::scoped_lock Guard(Shared->Lock);
-    Shared->LinkErrors += toString(std::move(Failure));
-  });
+  Own->Engine->getExecutionSession().setErrorReporter(
+      [Shared = Own.get()](Error Failure) {
+        std::scoped_lock Guard(Shared->Lock);
+        Shared->LinkErrors += toString(std::move(Failure));
+      });
   return std::unique_ptr<Jit>(new Jit(std::move(Own)));
 }
 
 absl::Status Jit::addModule(Module &M) {
-  Expected<std::unique_ptr<TargetMachine>> Machine = orc::JITTargetMachineBuilder(Own->Machine).createTargetMachine();
+  Expected<std::unique_ptr<TargetMachine>> Machine =
+      orc::JITTargetMachineBuilder(Own->Machine).createTargetMachine();
   if (!Machine)
     return toStatus(Machine.takeError());
   const Triple &Host = (*Machine)->getTargetTriple();
-  if (!M.getTargetTriple().empty() && M.getTargetTriple().getArch() != Host.getArch())
-    return absl::InvalidArgumentError(M.getModuleIdentifier() + " is for " + M.getTargetTriple().str() +
-                                      ", not for " + Host.str());
+  if (!M.getTargetTriple().empty() &&
+      M.getTargetTriple().getArch() != Host.getArch())
+    return absl::InvalidArgumentError(M.getModuleIdentifier() + " is for " +
+                                      M.getTargetTriple().str() + ", not for " +
+                                      Host.str());
   M.setTargetTriple(Host);
   M.setDataLayout((*Machine)->createDataLayout());
   std::string Problem;
   raw_string_ostream OS(Problem);
   if (verifyModule(M, &OS))
-    return absl::InvalidArgumentError(M.getModuleIdentifier() + " is not valid IR: " + Problem);
+    return absl::InvalidArgumentError(M.getModuleIdentifier() +
+                                      " is not valid IR: " + Problem);
 
   DiagnosticScope Diagnostics(M.getContext(), Own->Config);
   optimize(M, **Machine, Own->Config, Own->Opts);
   if (verifyModule(M, &OS))
-    return absl::InternalError("the optimizer broke " + M.getModuleIdentifier() + ": " + Problem);
-  std::vector<std::string> Constructors = takeConstructors(M, "module" + std::to_string(Own->Modules++) + ".");
-  Expected<std::unique_ptr<MemoryBuffer>> Object = orc::SimpleCompiler(**Machine)(M);
+    return absl::InternalError("the optimizer broke " +
+                               M.getModuleIdentifier() + ": " + Problem);
+  std::vector<std::string> Constructors =
+      takeConstructors(M, "module" + std::to_string(Own->Modules++) + ".");
+  Expected<std::unique_ptr<MemoryBuffer>> Object =
+      orc::SimpleCompiler(**Machine)(M);
   if (!Object)
     return toStatus(Object.takeError());
   if (!Diagnostics.Errors.empty())
@@ -212,7 +239,8 @@ absl::Status Jit::addModule(Module &M) {
 absl::Status Jit::addIR(const std::string &Contents, const std::string &Name) {
   LLVMContext Context;
   SMDiagnostic Problem;
-  if (std::unique_ptr<Module> M = parseIR(MemoryBufferRef(Contents, Name), Problem, Context))
+  if (std::unique_ptr<Module> M =
+          parseIR(MemoryBufferRef(Contents, Name), Problem, Context))
     return addModule(*M);
   std::string Message;
   raw_string_ostream OS(Message);
@@ -226,7 +254,8 @@ absl::StatusOr<void *> Jit::lookup(const std::string &Symbol) {
     return Address->toPtr<void *>();
   std::string Message = toString(Address.takeError());
   std::scoped_lock Guard(Own->Lock);
-  return absl::NotFoundError(Own->LinkErrors.empty() ? Message : std::exchange(Own->LinkErrors, ""));
+  return absl::NotFoundError(
+      Own->LinkErrors.empty() ? Message : std::exchange(Own->LinkErrors, ""));
 }
 
 absl::Status Jit::runConstructors() {
@@ -246,7 +275,8 @@ absl::Status Jit::runConstructors() {
 
 uint64_t Jit::fastRuns() {
   absl::StatusOr<void *> Counter = lookup("polly_fast_runs");
-  return Counter.ok() ? static_cast<std::atomic<uint64_t> *>(*Counter)->load() : 0;
+  return Counter.ok() ? static_cast<std::atomic<uint64_t> *>(*Counter)->load()
+                      : 0;
 }
 
 } // namespace polly

@@ -36,8 +36,8 @@ struct JitConfig {
   std::function<void(const JitRemark &)> OnRemark;
 };
 
-/// Compiles modules at -O3 into one program. Thread-safe. A failure is always an
-/// error value. The code lives as long as the JIT.
+/// Compiles modules at -O3 into one program. Thread-safe. A failure is always
+/// an error value. The code lives as long as the JIT.
 class Jit {
 public:
   static absl::StatusOr<std::unique_ptr<Jit>> create(JitConfig Config);
@@ -49,7 +49,8 @@ public:
   /// module's context meanwhile.
   absl::Status addModule(llvm::Module &M);
   /// The same for textual IR or bitcode. Errors mention \p Name.
-  absl::Status addIR(const std::string &Contents, const std::string &Name = "<IR>");
+  absl::Status addIR(const std::string &Contents,
+                     const std::string &Name = "<IR>");
 
   /// The address of a function or a variable.
   absl::StatusOr<void *> lookup(const std::string &Symbol);

@@ -51,19 +51,24 @@ static Set constraintsOn(const Set &Values, unsigned Variable, bool Involving) {
               Values, isl_dim_param, Position, 1);
 }
 
-VariableBounds boundsOf(const Set &Values, unsigned Variable, const Set &Known) {
+VariableBounds boundsOf(const Set &Values, unsigned Variable,
+                        const Set &Known) {
   Set Exact = coalesce(take(isl_set_gist, coalesce(Values), Known));
   Set Convex = coalesce(take(isl_set_remove_divs, Exact));
   std::vector<BasicSet> Parts = disjunctsOf(Convex);
   if (Parts.empty())
     return {1, 0, Exact, Exact};
-  Set Guard = keep(isl_set_n_basic_set, Exact) == 1
-                  ? constraintsOn(take(isl_set_compute_divs, Exact), Variable, false)
-                  : universeOf(Exact);
-  BasicSet Hull = Parts.size() == 1 ? Parts.front() : take(isl_set_unshifted_simple_hull, Convex);
+  Set Guard =
+      keep(isl_set_n_basic_set, Exact) == 1
+          ? constraintsOn(take(isl_set_compute_divs, Exact), Variable, false)
+          : universeOf(Exact);
+  BasicSet Hull = Parts.size() == 1
+                      ? Parts.front()
+                      : take(isl_set_unshifted_simple_hull, Convex);
   VariableBounds Bounds = boundsOf(Hull, Variable);
   Bounds.Guard = Guard;
-  Bounds.Enforced = constraintsOn(take(isl_set_from_basic_set, Hull), Variable, true);
+  Bounds.Enforced =
+      constraintsOn(take(isl_set_from_basic_set, Hull), Variable, true);
 
   // Where no bound holds for all parts, the widest of their own will do.
   for (auto [Side, Widest] : {std::pair(&VariableBounds::Min, &minimum),

@@ -21,9 +21,11 @@ struct VariableBounds {
 VariableBounds boundsOf(const isl::Set &Values, unsigned Variable,
                         const isl::Set &Known);
 
-/// A bound on \p Variable that excludes all of \p Border, which lies at one end of
+/// A bound on \p Variable that excludes all of \p Border, which lies at one end
+/// of
 /// \p Whole. Null if there is none.
-isl::Set sideBeyond(const isl::Set &Border, const isl::Set &Whole, unsigned Variable);
+isl::Set sideBeyond(const isl::Set &Border, const isl::Set &Whole,
+                    unsigned Variable);
 
 /// The constraints of the polyhedron \p Values that \p Known does not imply, as
 /// expressions that are at least 0.

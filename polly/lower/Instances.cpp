@@ -1,8 +1,8 @@
 #include "polly/lower/Instances.h"
 
 #include "polly/model/IslExpr.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -31,9 +31,9 @@ static bool doesNothing(const Instance &I) {
          From.TableOffset == To.TableOffset;
 }
 
-std::optional<Instance> lowerInstance(const Scop &S, const Statement &Stmt,
-                                      const Set &Pinned, const Set &Known,
-                                      const std::map<unsigned, Layout> &Layouts) {
+std::optional<Instance>
+lowerInstance(const Scop &S, const Statement &Stmt, const Set &Pinned,
+              const Set &Known, const std::map<unsigned, Layout> &Layouts) {
   Map Selects = take(isl_map_from_range, Pinned);
   if (keep(isl_map_is_single_valued, Selects) != isl_bool_true)
     return std::nullopt;
@@ -47,8 +47,9 @@ std::optional<Instance> lowerInstance(const Scop &S, const Statement &Stmt,
   auto AllAt = [&](ArrayRef<PwAff> Functions) {
     std::vector<Expr> Values;
     for (const PwAff &F : Functions)
-      Values.push_back(At(take(isl_pw_aff_add_dims, F, isl_dim_in,
-                               Stmt.Loops.size() - keep(isl_pw_aff_dim, F, isl_dim_in))));
+      Values.push_back(
+          At(take(isl_pw_aff_add_dims, F, isl_dim_in,
+                  Stmt.Loops.size() - keep(isl_pw_aff_dim, F, isl_dim_in))));
     return Values;
   };
 
@@ -58,8 +59,9 @@ std::optional<Instance> lowerInstance(const Scop &S, const Statement &Stmt,
     for (const Operation::Term &Term : Op.Terms)
       Value = Value + At(Term.Value) * Term.Scale;
     if (Op.K == Operation::Kind::Test)
-      Value = toExpr(take(isl_set_gist_params,
-                          take(isl_set_preimage_pw_multi_aff, Op.Condition, Point), Known));
+      Value = toExpr(take(
+          isl_set_gist_params,
+          take(isl_set_preimage_pw_multi_aff, Op.Condition, Point), Known));
     Lowered.Values.push_back(Value);
   }
   for (const Access &A : Stmt.Accesses) {
@@ -75,8 +77,11 @@ std::optional<Instance> lowerInstance(const Scop &S, const Statement &Stmt,
       Place.Array = H->Array;
       Place.Alignment = H->Alignment;
     } else {
-      for (const auto &[Subscript, D] : zip(A.Subscripts, Found->second.Dimensions))
-        Place.Offset = Place.Offset + (D.UsesSubscript ? At(Subscript) - D.Origin : D.Origin) * D.Stride;
+      for (const auto &[Subscript, D] :
+           zip(A.Subscripts, Found->second.Dimensions))
+        Place.Offset =
+            Place.Offset +
+            (D.UsesSubscript ? At(Subscript) - D.Origin : D.Origin) * D.Stride;
       Place.Array = A.Array;
     }
   }

@@ -4,8 +4,8 @@
 #include "polly/lower/Instances.h"
 #include "polly/model/IslExpr.h"
 #include "polly/model/Rewrite.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -24,7 +24,8 @@ struct Scope {
 };
 
 Code guarded(Expr Condition, Code Body) {
-  if (Condition.is(1) || (Body.K == Code::Kind::Sequence && Body.Children.empty()))
+  if (Condition.is(1) ||
+      (Body.K == Code::Kind::Sequence && Body.Children.empty()))
     return Body;
   Code If;
   If.K = Code::Kind::If;
@@ -43,7 +44,8 @@ Expr cappedProduct(const Expr &A, const Expr &B) {
 Expr workOf(const Code &C) {
   Expr Work = C.K == Code::Kind::Sequence ? 0 : 1;
   if (C.K == Code::Kind::Kernel)
-    for (const auto *Axes : {&C.Product.Rows, &C.Product.Columns, &C.Product.Reduction})
+    for (const auto *Axes :
+         {&C.Product.Rows, &C.Product.Columns, &C.Product.Reduction})
       for (const Kernel::Axis &Axis : *Axes)
         Work = cappedProduct(Work, Axis.Range.count());
   if (C.K == Code::Kind::Sequence)
@@ -60,20 +62,23 @@ Expr workOf(const Code &C) {
 
 class Lowering {
 public:
-  Lowering(const Scop &S, const Plan &P) : S(S), P(P), Layouts(layOutTemporaries(S, P)) {
+  Lowering(const Scop &S, const Plan &P)
+      : S(S), P(P), Layouts(layOutTemporaries(S, P)) {
     Lowered.VariableCount = 2 * P.VariableCount;
     Lowered.Worthwhile = P.Worthwhile;
     for (const auto &[Array, L] : Layouts)
       if (!L.LivesIn)
         Lowered.Buffers[Array] = L.Storage;
     for (auto [Number, Size] : enumerate(S.Parameters))
-      Magnitudes[Number] = std::max(-static_cast<double>(Size.Min), static_cast<double>(Size.Max));
+      Magnitudes[Number] = std::max(-static_cast<double>(Size.Min),
+                                    static_cast<double>(Size.Max));
   }
 
   Result<Program> run() {
     Scope Outermost{S.Context, {}, {}, {}};
     for (const auto &[Number, Stmt] : enumerate(S.Statements))
-      Outermost.Pinned[Number] = Outermost.Confined[Number] = universeOf(Stmt.Domain);
+      Outermost.Pinned[Number] = Outermost.Confined[Number] =
+          universeOf(Stmt.Domain);
     Lowered.Root = lower(P.Root, Outermost);
     if (failed(S.Ctx))
       return outOfBudget("code generation");
@@ -91,10 +96,12 @@ private:
 
   /// Notes a failure unless \p E is safe in 64 bits; returns its magnitude.
   double checkMagnitude(const Expr &E) {
-    double Magnitude = E.magnitude([&](unsigned Variable) { return Magnitudes[Variable]; });
+    double Magnitude =
+        E.magnitude([&](unsigned Variable) { return Magnitudes[Variable]; });
     // The margin is for the steps and tiles that code generation adds.
     if (Magnitude >= SafeMagnitude / 4)
-      fail(ReasonKind::LimitExceeded, "a new loop bound could overflow 64 bits");
+      fail(ReasonKind::LimitExceeded,
+           "a new loop bound could overflow 64 bits");
     return Magnitude;
   }
 
@@ -109,11 +116,13 @@ private:
       fail(ReasonKind::IllegalSchedule, "a loop of the schedule has no bound");
       return {};
     }
-    Magnitudes[Variable] = std::max(checkMagnitude(*Bounds.Min), checkMagnitude(*Bounds.Max));
+    Magnitudes[Variable] =
+        std::max(checkMagnitude(*Bounds.Min), checkMagnitude(*Bounds.Max));
     return {*Bounds.Min, *Bounds.Max};
   }
 
-  static Set current(const Scope &In, unsigned Statement, const Set &Instances) {
+  static Set current(const Scope &In, unsigned Statement,
+                     const Set &Instances) {
     return Instances & In.Pinned.at(Statement) & In.Confined.at(Statement);
   }
 
@@ -128,7 +137,8 @@ private:
       return lowerLeaf(Node, In);
     Code Sequence;
     for (const ScheduleNode &Child : Node.Children)
-      if (Code Part = lower(Child, In); Part.K != Code::Kind::Sequence || !Part.Children.empty())
+      if (Code Part = lower(Child, In);
+          Part.K != Code::Kind::Sequence || !Part.Children.empty())
         Sequence.Children.push_back(std::move(Part));
     return Sequence;
   }
@@ -141,10 +151,11 @@ private:
       Interior = specialize(*Stmt, Found->second, S.Context);
       Stmt = &Interior;
     }
-    std::optional<Instance> Body =
-        lowerInstance(S, *Stmt, In.Pinned.at(Node.Statement), In.Known, Layouts);
+    std::optional<Instance> Body = lowerInstance(
+        S, *Stmt, In.Pinned.at(Node.Statement), In.Known, Layouts);
     if (!Body)
-      return fail(ReasonKind::IllegalSchedule, "the schedule does not order all instances");
+      return fail(ReasonKind::IllegalSchedule,
+                  "the schedule does not order all instances");
     Code Leaf;
     if (!Body->Operations.empty())
       Leaf.K = Code::Kind::Instance;
@@ -157,13 +168,15 @@ private:
 
   /// Narrows \p In to the iterations of a vector loop that are off the borders
   /// of all statements in it. Returns those, or null if there are no borders.
-  Set leaveBorders(const ScheduleNode &Loop, const InstanceSets &Instances, Scope &In) {
+  Set leaveBorders(const ScheduleNode &Loop, const InstanceSets &Instances,
+                   Scope &In) {
     Set Interior;
     for (const auto &[Number, Own] : Instances) {
       const Statement &Stmt = S.Statements[Number];
       for (const Set &Condition : interiorConditions(Stmt, S.Context)) {
         Set Runs = restrictParameters(Own & In.Pinned.at(Number), S.Context);
-        Set Beyond = sideBeyond(parametersOf(Runs - Condition), parametersOf(Runs), Loop.Variable);
+        Set Beyond = sideBeyond(parametersOf(Runs - Condition),
+                                parametersOf(Runs), Loop.Variable);
         if (!Beyond)
           continue;
         Interior = Interior ? Interior & Beyond : Beyond;
@@ -181,13 +194,15 @@ private:
     Scope In = Outer;
     Set Values;
     for (const auto &[Number, Own] : Instances) {
-      Set Here = equal(Node.Position.at(Number), variableOn(Own, Node.Variable));
+      Set Here =
+          equal(Node.Position.at(Number), variableOn(Own, Node.Variable));
       Set Needed = parametersOf(current(Outer, Number, Own) & Here);
       Values = Values ? Values | Needed : Needed;
       if (Node.Step == 1)
         In.Pinned[Number] = In.Pinned[Number] & Here;
       else
-        In.Confined[Number] = In.Confined[Number] & currentIteration(Node, Number);
+        In.Confined[Number] =
+            In.Confined[Number] & currentIteration(Node, Number);
     }
     VariableBounds Bounds = boundsOf(Values, Node.Variable, Outer.Known);
     Code For;
@@ -201,12 +216,15 @@ private:
     if (provenEmpty(In.Known))
       return {};
     For.Children.push_back(lower(Node.body(), In));
-    if (For.Children[0].K == Code::Kind::Sequence && For.Children[0].Children.empty())
+    if (For.Children[0].K == Code::Kind::Sequence &&
+        For.Children[0].Children.empty())
       return {};
 
     Set Interior = Node.Lanes > 1 ? leaveBorders(Node, Instances, In) : Set();
     if (Interior && !provenEmpty(In.Known)) {
-      For.Interior = rangeFor(boundsOf(Interior & Bounds.Enforced, Node.Variable, Outer.Known), Node.Variable);
+      For.Interior = rangeFor(
+          boundsOf(Interior & Bounds.Enforced, Node.Variable, Outer.Known),
+          Node.Variable);
       For.Children.push_back(lower(Node.body(), In));
     }
     // Iterations can only run together if they take the same path.
@@ -229,10 +247,13 @@ private:
   }
 
   void reservePackingSpace(const Statement &Stmt, const Contraction &C) {
-    auto Count = [&](ArrayRef<unsigned> Dimensions, int64_t Tile, int64_t Most) {
+    auto Count = [&](ArrayRef<unsigned> Dimensions, int64_t Tile,
+                     int64_t Most) {
       Expr Total = 1;
       for (unsigned D : Dimensions) {
-        Expr Extent = rangeOf(dimensionOn(Stmt.Domain, D), Stmt.Domain, S.Context).count();
+        Expr Extent =
+            rangeOf(dimensionOn(Stmt.Domain, D), Stmt.Domain, S.Context)
+                .count();
         if (D == Dimensions.back())
           Extent = floorDiv(Extent + (Tile - 1), Tile);
         Total = minimum(Total * minimum(maximum(Extent, 1), Most), Most);
@@ -241,11 +262,15 @@ private:
     };
     Expr Depth = Count(C.Reduction, 1, C.BlockDepth);
     Expr Bytes =
-        alignedSize(Depth * Count(C.Rows, C.TileRows, C.BlockRowTiles) *
-                    panelStepBytes(S, Stmt.Operations, C.RowOperands, C.TileRows)) +
-        alignedSize(Depth * Count(C.Columns, C.tileColumns(), C.BlockColumnTiles) *
-                    panelStepBytes(S, Stmt.Operations, C.ColumnOperands, C.tileColumns()));
-    Lowered.PackedBytes = Lowered.PackedBytes.is(0) ? Bytes : maximum(Lowered.PackedBytes, Bytes);
+        alignedSize(
+            Depth * Count(C.Rows, C.TileRows, C.BlockRowTiles) *
+            panelStepBytes(S, Stmt.Operations, C.RowOperands, C.TileRows)) +
+        alignedSize(Depth *
+                    Count(C.Columns, C.tileColumns(), C.BlockColumnTiles) *
+                    panelStepBytes(S, Stmt.Operations, C.ColumnOperands,
+                                   C.tileColumns()));
+    Lowered.PackedBytes =
+        Lowered.PackedBytes.is(0) ? Bytes : maximum(Lowered.PackedBytes, Bytes);
   }
 
   Code lowerKernel(const ScheduleNode &Node, Scope In) {
@@ -254,29 +279,35 @@ private:
     Kernel &K = Call.Product;
     K.Blocks = Node.Blocks;
     Set &Pinned = In.Pinned[Node.Statement];
-    for (auto [Axes, Dimensions] : {std::pair(&K.Rows, &K.Blocks.Rows),
-                                    std::pair(&K.Columns, &K.Blocks.Columns),
-                                    std::pair(&K.Reduction, &K.Blocks.Reduction)}) {
+    for (auto [Axes, Dimensions] :
+         {std::pair(&K.Rows, &K.Blocks.Rows),
+          std::pair(&K.Columns, &K.Blocks.Columns),
+          std::pair(&K.Reduction, &K.Blocks.Reduction)}) {
       for (unsigned D : *Dimensions) {
         Axes->push_back({Lowered.VariableCount++, {}});
-        Pinned = Pinned & equal(dimensionOn(Pinned, D), variableOn(Pinned, Axes->back().Variable));
+        Pinned = Pinned & equal(dimensionOn(Pinned, D),
+                                variableOn(Pinned, Axes->back().Variable));
       }
     }
     Set Points = parametersOf(current(In, Node.Statement, Node.Instances));
-    auto Without = [](Set Values, ArrayRef<Kernel::Axis> Axes, unsigned Except = NoIndex) {
+    auto Without = [](Set Values, ArrayRef<Kernel::Axis> Axes,
+                      unsigned Except = NoIndex) {
       for (const Kernel::Axis &Axis : Axes)
         if (Axis.Variable != Except)
           Values = eliminateVariable(Values, Axis.Variable);
       return Values;
     };
     auto Project = [&](unsigned Onto) {
-      return Without(Without(Without(Points, K.Rows, Onto), K.Columns, Onto), K.Reduction, Onto);
+      return Without(Without(Without(Points, K.Rows, Onto), K.Columns, Onto),
+                     K.Reduction, Onto);
     };
     Set Exists = Project(NoIndex), Outer = In.Known & Exists, Box = Outer;
     if (provenEmpty(Outer))
       return {};
-    for (Kernel::Axis &Axis : concat<Kernel::Axis>(K.Rows, K.Columns, K.Reduction)) {
-      VariableBounds Bounds = boundsOf(Project(Axis.Variable), Axis.Variable, Outer);
+    for (Kernel::Axis &Axis :
+         concat<Kernel::Axis>(K.Rows, K.Columns, K.Reduction)) {
+      VariableBounds Bounds =
+          boundsOf(Project(Axis.Variable), Axis.Variable, Outer);
       Axis.Range = rangeFor(Bounds, Axis.Variable);
       Box = Box & Bounds.Enforced;
     }
@@ -286,17 +317,21 @@ private:
       K.ColumnFaces = facesOf(Without(Points, K.Rows), Box);
       K.OutputFaces = facesOf(Without(Points, K.Reduction), Box);
     }
-    for (const Expr &Face : concat<Expr>(K.Faces, K.RowFaces, K.ColumnFaces, K.OutputFaces)) {
+    for (const Expr &Face :
+         concat<Expr>(K.Faces, K.RowFaces, K.ColumnFaces, K.OutputFaces)) {
       checkMagnitude(Face);
       Expr Slope = Face.slope(K.Reduction[0].Variable).value_or(2);
-      if (K.Rows.size() + K.Columns.size() + K.Reduction.size() != 3 || std::abs(Slope.value()) > 1)
-        return fail(ReasonKind::IllegalSchedule, "a kernel's domain has a slanted face");
+      if (K.Rows.size() + K.Columns.size() + K.Reduction.size() != 3 ||
+          std::abs(Slope.value()) > 1)
+        return fail(ReasonKind::IllegalSchedule,
+                    "a kernel's domain has a slanted face");
     }
 
     const Statement &Stmt = S.Statements[Node.Statement];
     std::optional<Instance> Body = lowerInstance(S, Stmt, Pinned, Box, Layouts);
     if (!Body || !isPolyhedron(Points))
-      return fail(ReasonKind::IllegalSchedule, "a kernel does not cover its instances");
+      return fail(ReasonKind::IllegalSchedule,
+                  "a kernel does not cover its instances");
     Call.Body = std::move(*Body);
     reservePackingSpace(Stmt, K.Blocks);
     share(Node, Call);
@@ -313,6 +348,8 @@ private:
 
 } // namespace
 
-Result<Program> lowerPlan(const Scop &S, const Plan &P) { return Lowering(S, P).run(); }
+Result<Program> lowerPlan(const Scop &S, const Plan &P) {
+  return Lowering(S, P).run();
+}
 
 } // namespace polly

@@ -14,10 +14,12 @@ struct Tracer {
 
   void run(const Code &C) {
     if (C.K == Code::Kind::Instance) {
-      Stores.push_back(static_cast<int64_t>(valueOf(C.Body.Addresses.back().Offset)) / 8);
+      Stores.push_back(
+          static_cast<int64_t>(valueOf(C.Body.Addresses.back().Offset)) / 8);
     } else if (C.K == Code::Kind::For) {
       for (auto Value = static_cast<int64_t>(valueOf(C.Range.Min));
-           Value <= static_cast<int64_t>(valueOf(C.Range.Max)); Value += C.Step) {
+           Value <= static_cast<int64_t>(valueOf(C.Range.Max));
+           Value += C.Step) {
         Variables[C.Variable] = static_cast<double>(Value);
         run(C.Children[0]);
       }
@@ -37,8 +39,13 @@ Result<Program> lowered(const TextScop &T, ScheduleNode Root) {
 
 TEST(Lower, SkewedTilesVisitEachPointOnce) {
   TextScop T;
-  T.add("i,j", "-2 <= i < p0 and 0 <= j < p1 and j <= 2i + 3 and (i + j) mod 3 > 0", {"A[i,j]"});
-  Result<Program> P = lowered(T, T.loop("i", T.loop("2i + j", T.loop("i + j", T.loop("i", T.leaf(0))), 5), 3));
+  T.add("i,j",
+        "-2 <= i < p0 and 0 <= j < p1 and j <= 2i + 3 and (i + j) mod 3 > 0",
+        {"A[i,j]"});
+  Result<Program> P = lowered(
+      T,
+      T.loop("i", T.loop("2i + j", T.loop("i + j", T.loop("i", T.leaf(0))), 5),
+             3));
   ASSERT_TRUE(P) << P.reason().Message;
   for (int Rows : {3, 4, 11}) {
     for (int Columns : {3, 7, 30}) {
@@ -57,15 +64,20 @@ TEST(Lower, SkewedTilesVisitEachPointOnce) {
 TEST(Lower, ATemporaryTakesOnlyTheRoomThatTheScheduleNeeds) {
   TextScop T;
   const char *Square = "0 <= i < p0 and 0 <= j < p1";
-  T.add("i,j", Square, {"t[i,j]", "A[i,j]"}).add("i,j", Square, {"B[i,j]", "t[i,j]"});
+  T.add("i,j", Square, {"t[i,j]", "A[i,j]"})
+      .add("i,j", Square, {"B[i,j]", "t[i,j]"});
   auto ElementsFor = [&](ScheduleNode Root) {
     Tracer Sizes{{{0, 100}, {1, 30}}, {}};
-    return Sizes.valueOf(lowered(T, std::move(Root))->Buffers.begin()->second.Bytes) / 8;
+    return Sizes.valueOf(
+               lowered(T, std::move(Root))->Buffers.begin()->second.Bytes) /
+           8;
   };
   auto Row = [&](unsigned Number) { return T.loop("j", T.leaf(Number)); };
-  ScheduleNode Apart = ScheduleNode::sequence({T.loop("i", Row(0)), T.loop("i", Row(1))});
+  ScheduleNode Apart =
+      ScheduleNode::sequence({T.loop("i", Row(0)), T.loop("i", Row(1))});
   EXPECT_EQ(ElementsFor(sourceOrder(T.Model, T.NextVariable)), 1);
-  EXPECT_EQ(ElementsFor(T.loop("i", ScheduleNode::sequence({Row(0), Row(1)}))), 30);
+  EXPECT_EQ(ElementsFor(T.loop("i", ScheduleNode::sequence({Row(0), Row(1)}))),
+            30);
   EXPECT_EQ(ElementsFor(T.loop("i", Apart, 8)), 8 * 30);
   EXPECT_EQ(ElementsFor(Apart), 100 * 30);
 }
@@ -73,8 +85,12 @@ TEST(Lower, ATemporaryTakesOnlyTheRoomThatTheScheduleNeeds) {
 TEST(Lower, RefusesWhatItCannotEmit) {
   TextScop T;
   T.add("i,j", "0 <= i < p0 and 0 <= j < p1", {"A[i,j]"});
-  EXPECT_EQ(lowered(T, T.loop("i", T.leaf(0))).reason().Kind, ReasonKind::IllegalSchedule);
-  EXPECT_EQ(lowered(T, T.loop("100000000i + j", T.loop("i", T.leaf(0)))).reason().Kind, ReasonKind::LimitExceeded);
+  EXPECT_EQ(lowered(T, T.loop("i", T.leaf(0))).reason().Kind,
+            ReasonKind::IllegalSchedule);
+  EXPECT_EQ(lowered(T, T.loop("100000000i + j", T.loop("i", T.leaf(0))))
+                .reason()
+                .Kind,
+            ReasonKind::LimitExceeded);
 }
 
 } // namespace

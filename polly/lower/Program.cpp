@@ -8,8 +8,10 @@ namespace polly {
 
 bool Code::controlUses(unsigned Other) const {
   return K == Kind::Kernel || Condition.uses(Other) || Range.Min.uses(Other) ||
-         Range.Max.uses(Other) || Interior.Min.uses(Other) || Interior.Max.uses(Other) ||
-         any_of(Children, [&](const Code &Child) { return Child.controlUses(Other); });
+         Range.Max.uses(Other) || Interior.Min.uses(Other) ||
+         Interior.Max.uses(Other) || any_of(Children, [&](const Code &Child) {
+           return Child.controlUses(Other);
+         });
 }
 
 int64_t panelStepBytes(const Scop &S, const std::vector<Operation> &Operations,
@@ -21,7 +23,8 @@ int64_t panelStepBytes(const Scop &S, const std::vector<Operation> &Operations,
 }
 
 Expr alignedSize(const Expr &Bytes) {
-  return floorDiv(Bytes + (BufferAlignment - 1), BufferAlignment) * BufferAlignment;
+  return floorDiv(Bytes + (BufferAlignment - 1), BufferAlignment) *
+         BufferAlignment;
 }
 
 } // namespace polly

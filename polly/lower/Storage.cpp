@@ -1,10 +1,10 @@
 #include "polly/lower/Storage.h"
 
 #include "polly/model/IslExpr.h"
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
 #include <numeric>
-#include "llvm/ADT/ArrayRef.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -56,7 +56,9 @@ public:
 
     std::vector<unsigned> Order(Extents.size());
     std::iota(Order.begin(), Order.end(), 0);
-    sort(Order, [&](unsigned A, unsigned B) { return std::pair(rankOf(A), A) > std::pair(rankOf(B), B); });
+    sort(Order, [&](unsigned A, unsigned B) {
+      return std::pair(rankOf(A), A) > std::pair(rankOf(B), B);
+    });
     Result.Storage.Type = S.Arrays[Array].Type;
     Expr Bytes = S.Types[Result.Storage.Type].Bytes;
     for (unsigned D : Order) {
@@ -78,7 +80,8 @@ private:
         return {};
       Position = take(isl_pw_aff_drop_dims, Position, isl_dim_in, Depth,
                       keep(isl_pw_aff_dim, Position, isl_dim_in) - Depth);
-      if (Common && keep(isl_pw_aff_is_equal, Common, Position) != isl_bool_true)
+      if (Common &&
+          keep(isl_pw_aff_is_equal, Common, Position) != isl_bool_true)
         return {};
       Common = Position;
     }
@@ -100,8 +103,10 @@ private:
     unsigned D = countr_zero(dimensionsOf(Position));
     std::vector<std::pair<Set, Aff>> Shift;
     if (has_single_bit(dimensionsOf(Position)))
-      Shift = piecesOf(Position - dimensionOn(take(isl_pw_aff_domain, Position), D));
-    if (Shift.size() != 1 || keep(isl_aff_is_cst, Shift[0].second) != isl_bool_true)
+      Shift = piecesOf(Position -
+                       dimensionOn(take(isl_pw_aff_domain, Position), D));
+    if (Shift.size() != 1 ||
+        keep(isl_aff_is_cst, Shift[0].second) != isl_bool_true)
       // Iterations that overlap in time must differ in some index.
       return Loop.width() == 1 && !Loop.IsParallel;
 
@@ -141,10 +146,11 @@ private:
     unsigned Rank = 0;
     for (auto [Level, Loop] : enumerate(U->Loops))
       if (dimensionsOf(Loop->Position.at(U->Leaf->Statement)) & Used)
-        Rank = std::max<unsigned>(Rank, Loop->Lanes > 1 ? InVectors : Level + 1);
+        Rank =
+            std::max<unsigned>(Rank, Loop->Lanes > 1 ? InVectors : Level + 1);
     if (U->Leaf->K == ScheduleNode::Kind::Kernel)
-      for (auto [Place, Dimension] :
-           enumerate(concat<const unsigned>(U->Leaf->Blocks.Rows, U->Leaf->Blocks.Columns)))
+      for (auto [Place, Dimension] : enumerate(concat<const unsigned>(
+               U->Leaf->Blocks.Rows, U->Leaf->Blocks.Columns)))
         if (only(Dimension) & Used)
           Rank = InKernel + Place;
     return Rank;
@@ -169,7 +175,8 @@ std::map<unsigned, Layout> layOutTemporaries(const Scop &S, const Plan &P) {
   for (const auto &[Array, Own] : Users) {
     Layout &L = Layouts[Array] = Arranger(S, P, Array, Own).run();
     const Expr &Bytes = L.Storage.Bytes;
-    L.Storage.IsOnStack = Bytes.isConstant() && Bytes.value() <= LargestStackBuffer &&
+    L.Storage.IsOnStack = Bytes.isConstant() &&
+                          Bytes.value() <= LargestStackBuffer &&
                           StackBytes + Bytes.value() <= MostStackBytes;
     if (L.Storage.IsOnStack)
       StackBytes += Bytes.value();

@@ -65,7 +65,8 @@ ExprRange rangeOf(const PwAff &F, const Set &Domain, const Set &Context) {
   auto Simplified = [&](PwAff Extreme) {
     Extreme = take(isl_pw_aff_coalesce, std::move(Extreme));
     if (keep(isl_pw_aff_n_piece, Extreme) > 1)
-      Extreme = take(isl_pw_aff_gist, Extreme, take(isl_pw_aff_domain, Extreme));
+      Extreme =
+          take(isl_pw_aff_gist, Extreme, take(isl_pw_aff_domain, Extreme));
     return toExpr(Extreme);
   };
   return {Simplified(take(isl_set_dim_min, Values, 0)),

@@ -7,7 +7,8 @@ namespace polly {
 namespace {
 
 double valueAt(const Expr &E, int First, int Second) {
-  return E.evaluate([&](unsigned Variable) { return Variable == 0 ? First : Second; });
+  return E.evaluate(
+      [&](unsigned Variable) { return Variable == 0 ? First : Second; });
 }
 
 TEST(Expr, FoldsSumsButNotOverflows) {
@@ -28,19 +29,23 @@ TEST(Expr, HasASlopeOnlyIfLinear) {
 
 TEST(IslExpr, AgreesWithIslAtEveryPoint) {
   TextScop T;
-  isl::Set Values = T.parameters("(p0 + 2p1) mod 3 = 1 and p0 < 5 or floor((p0 - 1) / 4) > p1");
+  isl::Set Values = T.parameters(
+      "(p0 + 2p1) mod 3 = 1 and p0 < 5 or floor((p0 - 1) / 4) > p1");
   Expr Test = toExpr(Values);
   for (int X = -9; X <= 9; ++X)
     for (int Y = -4; Y <= 4; ++Y)
       EXPECT_EQ(valueAt(Test, X, Y) != 0,
-                !isl::provenEmpty(Values & T.parameters("p0 = " + std::to_string(X) + " and p1 = " + std::to_string(Y))))
+                !isl::provenEmpty(
+                    Values & T.parameters("p0 = " + std::to_string(X) +
+                                          " and p1 = " + std::to_string(Y))))
           << X << ", " << Y;
 }
 
 TEST(IslExpr, RangeOfATriangle) {
   TextScop T;
   T.add("i,j", "0 <= j <= i < p0 and j < p1", {"A[i,j]"});
-  ExprRange Range = rangeOf(T.function(0, "2j - i"), T.Model.Statements[0].Domain, T.Model.Context);
+  ExprRange Range = rangeOf(T.function(0, "2j - i"),
+                            T.Model.Statements[0].Domain, T.Model.Context);
   for (int Rows = 3; Rows < 8; ++Rows) {
     for (int Columns = 3; Columns < 8; ++Columns) {
       EXPECT_EQ(valueAt(Range.Min, Rows, Columns), 1 - Rows);
@@ -70,8 +75,10 @@ TEST(Rewrite, AClampVanishesInTheInterior) {
   Stmt.Accesses[0].Subscripts[0] = T.function(0, "max(i - 2, 0)");
   std::vector<isl::Set> Conditions = interiorConditions(Stmt, T.Model.Context);
   ASSERT_FALSE(Conditions.empty());
-  Statement Inside = specialize(Stmt, Stmt.Domain & Conditions[0], T.Model.Context);
-  EXPECT_TRUE(isl::plainlyEqual(Inside.Accesses[0].Subscripts[0], T.function(0, "i - 2")));
+  Statement Inside =
+      specialize(Stmt, Stmt.Domain & Conditions[0], T.Model.Context);
+  EXPECT_TRUE(isl::plainlyEqual(Inside.Accesses[0].Subscripts[0],
+                                T.function(0, "i - 2")));
 }
 
 } // namespace

@@ -78,7 +78,8 @@ public:
 private:
   void simplify(PwAff &F, const Set &Where) {
     if (keep(isl_pw_aff_isa_aff, F) == isl_bool_true &&
-        keep(isl_aff_involves_locals, take(isl_pw_aff_as_aff, F)) == isl_bool_false)
+        keep(isl_aff_involves_locals, take(isl_pw_aff_as_aff, F)) ==
+            isl_bool_false)
       return;
     // A function is undefined on an empty set, and must stay total.
     if (!provenEmpty(Where))
@@ -346,7 +347,8 @@ std::vector<Set> interiorConditions(const Statement &S, const Set &Context) {
   for (const Set &Case : Cases) {
     for (const BasicSet &Part : disjunctsOf(take(isl_set_remove_divs, Case))) {
       for (const Constraint &C : constraintsOf(Part)) {
-        PwAff Value = take(isl_pw_aff_from_aff, keep(isl_constraint_get_aff, C));
+        PwAff Value =
+            take(isl_pw_aff_from_aff, keep(isl_constraint_get_aff, C));
         bool IsEquality = keep(isl_constraint_is_equality, C) == isl_bool_true;
         Consider(IsEquality ? Value + -1 : Value);
         Consider(Value * -1 + -1);
@@ -362,7 +364,8 @@ unsigned accumulatorOf(const Statement &S) {
     return NoIndex;
   const Operation &Store = *find_if(S.Operations, IsStore);
   for (const auto &[Number, Op] : enumerate(S.Operations))
-    if (Op.K == Kind::Load && Op.Predicate == NoIndex && Op.Type == Store.Type &&
+    if (Op.K == Kind::Load && Op.Predicate == NoIndex &&
+        Op.Type == Store.Type &&
         sameElement(S.Accesses[Op.Source], S.Accesses[Store.Source]))
       return Number;
   return NoIndex;

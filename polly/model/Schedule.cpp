@@ -139,7 +139,8 @@ static void summarize(const ScheduleNode &Node, DimensionSet Outer,
     Note(Own & (Own - 1), "skewing");
     Note(Node.Step > 1, "tiles of " + itostr(Node.Step));
     Note(Node.Step == 1 && Own < Outer, "interchange");
-    Note(Node.Lanes == 1 && Node.Copies > 1, "unroll-and-jam by " + utostr(Node.Copies));
+    Note(Node.Lanes == 1 && Node.Copies > 1,
+         "unroll-and-jam by " + utostr(Node.Copies));
     Note(Node.Lanes > 1, "vectors of " + utostr(Node.Lanes));
     Outer = Node.Step == 1 ? Own : Outer;
   }
@@ -157,7 +158,8 @@ std::string summarize(const Scop &S, const ScheduleNode &Root) {
     });
   };
   unsigned Variable = 0;
-  std::ptrdiff_t Gained = CountNests(Root) - CountNests(sourceOrder(S, Variable));
+  std::ptrdiff_t Gained =
+      CountNests(Root) - CountNests(sourceOrder(S, Variable));
   std::vector<std::string> Steps;
   if (Gained != 0)
     Steps.emplace_back(Gained > 0 ? "distribution" : "fusion");

@@ -56,8 +56,9 @@ double typicalValue(const Parameter &P) {
 }
 
 static void describe(const Scop &S, const Statement &Stmt, raw_ostream &OS) {
-  static const char *const Kinds[] = {"input", "index", "test", "",     "select",
-                                      "and",   "or",    "not",  "load", "store"};
+  static const char *const Kinds[] = {"input",  "index", "test", "",
+                                      "select", "and",   "or",   "not",
+                                      "load",   "store"};
   for (const auto &[Number, Op] : enumerate(Stmt.Operations)) {
     OS << "    %" << Number << " = " << Kinds[static_cast<unsigned>(Op.K)]
        << Op.Name << " " << S.Types[Op.Type].Name;

@@ -15,7 +15,8 @@ struct FlagParser : cl::parser<std::string> {
   using cl::parser<std::string>::parser;
 
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method)
-  bool parse(cl::Option &Option, StringRef, StringRef Text, std::string &Value) const {
+  bool parse(cl::Option &Option, StringRef, StringRef Text,
+             std::string &Value) const {
     Options Ignored;
     std::string Problem = Described->applyOrExplain(Ignored, Text);
     Value = Text.str();
@@ -28,9 +29,10 @@ struct FlagParser : cl::parser<std::string> {
 struct RegisteredFlags {
   RegisteredFlags() {
     for (const Flag &F : allFlags()) {
-      auto &Option = All.emplace_back(StringRef(F.Name), cl::desc(F.Help), cl::cat(Category),
-                                      F.Expects.empty() ? cl::ValueOptional : cl::ValueRequired,
-                                      cl::value_desc(F.Expects.empty() ? "bool" : "value"));
+      auto &Option = All.emplace_back(
+          StringRef(F.Name), cl::desc(F.Help), cl::cat(Category),
+          F.Expects.empty() ? cl::ValueOptional : cl::ValueRequired,
+          cl::value_desc(F.Expects.empty() ? "bool" : "value"));
       Option.getParser().Described = &F;
     }
   }

@@ -25,18 +25,24 @@ constexpr unsigned MaxLoopsInRun = 8, MaxRegions = 64, MaxFunctionSize = 50000;
 /// Sibling loops, by their headers, which outlive the analyses.
 using Run = SmallVector<BasicBlock *, 4>;
 
-SmallVector<Loop *> outermostLoops(const LoopInfo &LI) { return to_vector(reverse(LI)); }
+SmallVector<Loop *> outermostLoops(const LoopInfo &LI) {
+  return to_vector(reverse(LI));
+}
 
-bool isVersioned(const Loop *L) { return getBooleanLoopAttribute(L, VersionedProperty); }
+bool isVersioned(const Loop *L) {
+  return getBooleanLoopAttribute(L, VersionedProperty);
+}
 
 Reason singleLoop() {
-  return {ReasonKind::SingleLoop, "it is a single loop, which LLVM's own passes handle well"};
+  return {ReasonKind::SingleLoop,
+          "it is a single loop, which LLVM's own passes handle well"};
 }
 
 class Driver {
 public:
   Driver(Function &F, const Options &Opts, FunctionAnalysisManager &FAM)
-      : F(F), Opts(Opts), FAM(FAM), TLI(FAM.getResult<TargetLibraryAnalysis>(F)) {}
+      : F(F), Opts(Opts), FAM(FAM),
+        TLI(FAM.getResult<TargetLibraryAnalysis>(F)) {}
 
   std::vector<Function *> run() {
     if (deservesCopy()) {
@@ -86,16 +92,22 @@ private:
 
   std::optional<Reason> obstacleInFunction() const {
     if (F.hasOptNone() || F.hasOptSize())
-      return Reason{ReasonKind::OptimizationDisabled, "its function is not to be optimized for speed"};
-    if (F.hasFnAttribute(Attribute::StrictFP) || F.isPresplitCoroutine() || F.hasGC() ||
-        any_of(F, [](const BasicBlock &Block) { return Block.hasAddressTaken(); }))
+      return Reason{ReasonKind::OptimizationDisabled,
+                    "its function is not to be optimized for speed"};
+    if (F.hasFnAttribute(Attribute::StrictFP) || F.isPresplitCoroutine() ||
+        F.hasGC() || any_of(F, [](const BasicBlock &Block) {
+          return Block.hasAddressTaken();
+        }))
       return Reason{ReasonKind::UnsupportedInstruction,
-                    "its function is a coroutine, or uses strict floating point, a garbage collector or computed jumps"};
-    if (F.getDataLayout().getPointerSizeInBits() != 64 || F.getDataLayout().getAllocaAddrSpace() != 0)
+                    "its function is a coroutine, or uses strict floating "
+                    "point, a garbage collector or computed jumps"};
+    if (F.getDataLayout().getPointerSizeInBits() != 64 ||
+        F.getDataLayout().getAllocaAddrSpace() != 0)
       return Reason{ReasonKind::UnsupportedType, "the target is no 64-bit CPU"};
     if (F.getInstructionCount() > MaxFunctionSize)
       return Reason{ReasonKind::LimitExceeded,
-                    "its function has more than " + std::to_string(MaxFunctionSize) + " instructions"};
+                    "its function has more than " +
+                        std::to_string(MaxFunctionSize) + " instructions"};
     return std::nullopt;
   }
 
@@ -113,11 +125,14 @@ private:
       return true;
     for (const Loop *L : outermostLoops(LI))
       if (!isVersioned(L))
-        refuse(*L, Obstacle ? *Obstacle : obstacleIn(*L).value_or(singleLoop()));
+        refuse(*L,
+               Obstacle ? *Obstacle : obstacleIn(*L).value_or(singleLoop()));
     return false;
   }
 
-  void refuse(const Loop &L, Reason Why) { Verdicts.push_back({L.getStartLoc(), std::move(Why), ""}); }
+  void refuse(const Loop &L, Reason Why) {
+    Verdicts.push_back({L.getStartLoc(), std::move(Why), ""});
+  }
 
   /// Queues the longest runs of \p Siblings, so that the first is taken first.
   void enqueue(ArrayRef<Loop *> Siblings, const LoopInfo &LI) {
@@ -136,18 +151,22 @@ private:
     append_range(Pending, reverse(Runs));
   }
 
-  Result<Optimized> optimize(ArrayRef<Loop *> Loops, const FunctionFacts &Facts) {
+  Result<Optimized> optimize(ArrayRef<Loop *> Loops,
+                             const FunctionFacts &Facts) {
     if (std::optional<Reason> Why = obstacleIn(*Loops.front()))
       return *Why;
-    if (Loops.size() == 1 && Loops.front()->isInnermost() && !wantsSingleLoops())
+    if (Loops.size() == 1 && Loops.front()->isInnermost() &&
+        !wantsSingleLoops())
       return singleLoop();
     if (++Regions > MaxRegions)
-      return Reason{ReasonKind::LimitExceeded,
-                    "its function has more than " + std::to_string(MaxRegions) + " regions"};
+      return Reason{ReasonKind::LimitExceeded, "its function has more than " +
+                                                   std::to_string(MaxRegions) +
+                                                   " regions"};
     std::optional<Region> R = isolateRegion(Loops, Facts.DT, Facts.LI);
     if (!R)
-      return Reason{ReasonKind::IrregularControlFlow,
-                    "a loop has several entries, or no exit that every iteration passes"};
+      return Reason{
+          ReasonKind::IrregularControlFlow,
+          "a loop has several entries, or no exit that every iteration passes"};
     return optimizeRegion(*R, Facts, Opts, Machine, FAM);
   }
 
@@ -195,7 +214,8 @@ private:
 
 std::vector<Function *> optimizeFunction(Function &F, const Options &Opts,
                                          FunctionAnalysisManager &FAM) {
-  if (F.isDeclaration() || F.hasAvailableExternallyLinkage() || F.hasFnAttribute(GeneratedAttribute))
+  if (F.isDeclaration() || F.hasAvailableExternallyLinkage() ||
+      F.hasFnAttribute(GeneratedAttribute))
     return {};
   return Driver(F, Opts, FAM).run();
 }

@@ -8,11 +8,12 @@
 
 namespace polly {
 
-/// Gives each nest of \p F a fast version or a reason, and a remark. Returns the
-/// functions that it added. If there are none, the module is as it was;
+/// Gives each nest of \p F a fast version or a reason, and a remark. Returns
+/// the functions that it added. If there are none, the module is as it was;
 /// otherwise the caller must invalidate the analyses of \p F.
-std::vector<llvm::Function *> optimizeFunction(llvm::Function &F, const Options &Opts,
-                                               llvm::FunctionAnalysisManager &FAM);
+std::vector<llvm::Function *>
+optimizeFunction(llvm::Function &F, const Options &Opts,
+                 llvm::FunctionAnalysisManager &FAM);
 
 } // namespace polly
 

@@ -11,15 +11,16 @@ using namespace llvm;
 namespace polly {
 namespace {
 
-/// Tells the call graph of new functions that call one another. It takes them one
-/// at a time and follows their calls at once, so each stays a declaration, which
-/// it ignores, until its turn.
+/// Tells the call graph of new functions that call one another. It takes them
+/// one at a time and follows their calls at once, so each stays a declaration,
+/// which it ignores, until its turn.
 class GraphUpdate {
 public:
   GraphUpdate(LazyCallGraph &Graph, ArrayRef<Function *> Added) : Graph(Graph) {
     for (Function *F : Added) {
       auto &Holder = Bodies[F];
-      Holder.reset(Function::Create(F->getFunctionType(), Function::InternalLinkage));
+      Holder.reset(
+          Function::Create(F->getFunctionType(), Function::InternalLinkage));
       Holder->splice(Holder->end(), F);
     }
   }
@@ -28,7 +29,8 @@ public:
     SetVector<Function *> Waiting;
     for (Instruction &I : instructions(Caller))
       for (Value *Operand : I.operands())
-        if (auto *F = dyn_cast<Function>(Operand); F && Bodies.contains(F) && F->empty())
+        if (auto *F = dyn_cast<Function>(Operand);
+            F && Bodies.contains(F) && F->empty())
           Waiting.insert(F);
     for (Function *F : Waiting) {
       if (F->empty()) {
@@ -37,7 +39,8 @@ public:
         addCalleesOf(*F);
       } else {
         LazyCallGraph::Node &From = Graph.get(Caller);
-        Graph.lookupRefSCC(From)->insertOutgoingEdge(From, Graph.get(*F), LazyCallGraph::Edge::Call);
+        Graph.lookupRefSCC(From)->insertOutgoingEdge(From, Graph.get(*F),
+                                                     LazyCallGraph::Edge::Call);
       }
     }
   }
@@ -57,9 +60,12 @@ private:
 
 } // namespace
 
-PreservedAnalyses PollySCCPass::run(LazyCallGraph::SCC &C, CGSCCAnalysisManager &AM,
-                                    LazyCallGraph &Graph, CGSCCUpdateResult &Updates) const {
-  FunctionAnalysisManager &FAM = AM.getResult<FunctionAnalysisManagerCGSCCProxy>(C, Graph).getManager();
+PreservedAnalyses PollySCCPass::run(LazyCallGraph::SCC &C,
+                                    CGSCCAnalysisManager &AM,
+                                    LazyCallGraph &Graph,
+                                    CGSCCUpdateResult &Updates) const {
+  FunctionAnalysisManager &FAM =
+      AM.getResult<FunctionAnalysisManagerCGSCCProxy>(C, Graph).getManager();
   LazyCallGraph::SCC *Current = &C;
   bool Changed = false;
   for (LazyCallGraph::Node *Node : to_vector(make_pointer_range(C))) {
@@ -73,7 +79,8 @@ PreservedAnalyses PollySCCPass::run(LazyCallGraph::SCC &C, CGSCCAnalysisManager 
     Changed = true;
     FAM.invalidate(F, PreservedAnalyses::none());
     GraphUpdate(Graph, Added).addCalleesOf(F);
-    Current = &updateCGAndAnalysisManagerForCGSCCPass(Graph, *Current, *Node, AM, Updates, FAM);
+    Current = &updateCGAndAnalysisManagerForCGSCCPass(Graph, *Current, *Node,
+                                                      AM, Updates, FAM);
   }
   if (!Changed)
     return PreservedAnalyses::all();
@@ -83,8 +90,10 @@ PreservedAnalyses PollySCCPass::run(LazyCallGraph::SCC &C, CGSCCAnalysisManager 
   return Kept;
 }
 
-PreservedAnalyses PollyModulePass::run(Module &M, ModuleAnalysisManager &AM) const {
-  FunctionAnalysisManager &FAM = AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+PreservedAnalyses PollyModulePass::run(Module &M,
+                                       ModuleAnalysisManager &AM) const {
+  FunctionAnalysisManager &FAM =
+      AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   bool Changed = false;
   for (Function *F : to_vector(make_pointer_range(M))) {
     if (optimizeFunction(*F, Opts, FAM).empty())

@@ -9,8 +9,10 @@ using namespace llvm;
 
 namespace polly {
 
-static void registerWith(PassBuilder &PB, const std::function<Options()> &GetOptions) {
-  auto OptionsAt = [=](Position Where, OptimizationLevel Level) -> std::optional<Options> {
+static void registerWith(PassBuilder &PB,
+                         const std::function<Options()> &GetOptions) {
+  auto OptionsAt = [=](Position Where,
+                       OptimizationLevel Level) -> std::optional<Options> {
     Options Opts = GetOptions();
     if (!Opts.Enabled || Opts.Where != Where)
       return std::nullopt;
@@ -20,19 +22,22 @@ static void registerWith(PassBuilder &PB, const std::function<Options()> &GetOpt
     return std::nullopt;
   };
   auto ModuleHook = [=](Position Where) {
-    return [=](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
+    return [=](ModulePassManager &Passes, OptimizationLevel Level,
+               ThinOrFullLTOPhase) {
       if (std::optional<Options> Opts = OptionsAt(Where, Level))
         Passes.addPass(PollyModulePass(std::move(*Opts)));
     };
   };
   PB.registerPipelineEarlySimplificationEPCallback(ModuleHook(Position::Early));
   PB.registerOptimizerEarlyEPCallback(ModuleHook(Position::BeforeVectorizer));
-  PB.registerCGSCCOptimizerLateEPCallback([=](CGSCCPassManager &Passes, OptimizationLevel Level) {
+  PB.registerCGSCCOptimizerLateEPCallback([=](CGSCCPassManager &Passes,
+                                              OptimizationLevel Level) {
     if (std::optional<Options> Opts = OptionsAt(Position::AfterInlining, Level))
       Passes.addPass(PollySCCPass(std::move(*Opts)));
   });
   PB.registerPipelineParsingCallback(
-      [=](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
+      [=](StringRef Name, ModulePassManager &Passes,
+          ArrayRef<PassBuilder::PipelineElement>) {
         if (Name == "polly")
           Passes.addPass(PollyModulePass(GetOptions()));
         return Name == "polly";
@@ -41,7 +46,9 @@ static void registerWith(PassBuilder &PB, const std::function<Options()> &GetOpt
 
 void initializePollyPasses(PassRegistry &) { registerFlags(); }
 
-void registerPollyPasses(PassBuilder &PB) { registerWith(PB, optionsFromCommandLine); }
+void registerPollyPasses(PassBuilder &PB) {
+  registerWith(PB, optionsFromCommandLine);
+}
 
 void registerPollyPasses(PassBuilder &PB, const Options &Opts) {
   registerWith(PB, [Opts] { return Opts; });

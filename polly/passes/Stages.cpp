@@ -34,7 +34,8 @@ Result<Optimized> optimizeRegion(const Region &R, const FunctionFacts &Facts,
                                  const Options &Opts, const Target &Machine,
                                  FunctionAnalysisManager &FAM) {
   isl::Context Isl;
-  Result<BoundScop> Modelled = extractScop(R, Facts, Isl.get(), Opts.AnalysisBudget);
+  Result<BoundScop> Modelled =
+      extractScop(R, Facts, Isl.get(), Opts.AnalysisBudget);
   if (!Modelled)
     return Modelled.reason();
   Scop &S = Modelled->Model;
@@ -53,17 +54,18 @@ Result<Optimized> optimizeRegion(const Region &R, const FunctionFacts &Facts,
   if (Opts.PrintSchedules)
     errs() << "schedule:\n" << describe(Chosen->Root);
 
-  Result<IndependentLoops> Legal =
-      withBudget(S, Opts.DependenceBudget, [&] { return checkLegality(S, Chosen->Root); });
+  Result<IndependentLoops> Legal = withBudget(
+      S, Opts.DependenceBudget, [&] { return checkLegality(S, Chosen->Root); });
   if (!Legal)
     return Legal.reason();
 
-  Result<Program> Lowered =
-      withBudget(S, Opts.CodeGenerationBudget, [&] { return lowerPlan(S, *Chosen); });
+  Result<Program> Lowered = withBudget(S, Opts.CodeGenerationBudget,
+                                       [&] { return lowerPlan(S, *Chosen); });
   if (!Lowered)
     return Lowered.reason();
 
-  Result<std::vector<Function *>> Added = addFastVersion(R, *Modelled, *Lowered, Opts, FAM);
+  Result<std::vector<Function *>> Added =
+      addFastVersion(R, *Modelled, *Lowered, Opts, FAM);
   if (!Added)
     return Added.reason();
   return Optimized{summarize(S, Chosen->Root), std::move(*Added)};

@@ -32,7 +32,8 @@ public:
     for (const auto &[I, Part] : enumerate(Task.Pieces)) {
       Strips.Position[Part.Statement] = dimensionOn(Part.Instances, Clock[I]);
       if (IsUpdate[I])
-        Strips.Name = P.S.Loops[Task.Profiles[I].statement().Loops[Clock[I]]].Name;
+        Strips.Name =
+            P.S.Loops[Task.Profiles[I].statement().Loops[Clock[I]]].Name;
     }
 
     Problem Inner;
@@ -53,7 +54,8 @@ public:
       return std::nullopt;
     Proposal Body = search(P, Inner);
     Strips.Children.push_back(std::move(Body.Root));
-    return Proposal{std::move(Strips), Body.Cycles * Trips / static_cast<double>(Length)};
+    return Proposal{std::move(Strips),
+                    Body.Cycles * Trips / static_cast<double>(Length)};
   }
 
 private:
@@ -63,7 +65,8 @@ private:
     if (Dimension == Clock[I] || Dimension < Task.Depth)
       return 0;
     Set Instances = restrictParameters(Task.Pieces[I].Instances, P.S.Context);
-    PwAff Own = dimensionOn(Instances, Dimension), Reduction = dimensionOn(Instances, Clock[I]);
+    PwAff Own = dimensionOn(Instances, Dimension),
+          Reduction = dimensionOn(Instances, Clock[I]);
     if (provenSubset(Instances, atLeast(Own, Reduction)))
       return 1;
     return provenSubset(Instances, atLeast(Reduction, Own)) ? -1 : 0;
@@ -73,9 +76,11 @@ private:
     std::vector<Set> Conditions;
     const Set &Instances = Task.Pieces[I].Instances;
     for (unsigned D = 0; IsUpdate[I] && D < Deepest; ++D) {
-      PwAff Own = dimensionOn(Instances, D), First = variableOn(Instances, Variable);
+      PwAff Own = dimensionOn(Instances, D),
+            First = variableOn(Instances, Variable);
       if (int Side = sideOf(I, D))
-        Conditions.push_back(Side > 0 ? atLeast(Own, First + Length) : atLeast(First + -1, Own));
+        Conditions.push_back(Side > 0 ? atLeast(Own, First + Length)
+                                      : atLeast(First + -1, Own));
     }
     return Conditions;
   }
@@ -86,14 +91,18 @@ private:
     if (Task.Pieces.size() > MaxPieces || Deepest < Task.Depth + 2 ||
         Task.StripDepth > (IsProduct ? 1 : 0))
       return false;
-    Length = P.tileSize(Task.StripDepth, !IsProduct ? 256 : Task.StripDepth == 0 ? 96 : 12);
+    Length = P.tileSize(Task.StripDepth, !IsProduct             ? 256
+                                         : Task.StripDepth == 0 ? 96
+                                                                : 12);
     for (const auto &[I, Profile] : enumerate(Task.Profiles)) {
-      DimensionSet Reduction = reductionDimensions(*Profile.Whole) & ~(only(Task.Depth) - 1);
+      DimensionSet Reduction =
+          reductionDimensions(*Profile.Whole) & ~(only(Task.Depth) - 1);
       if (Profile.Trips.size() != Deepest || !has_single_bit(Reduction))
         continue;
       unsigned D = countr_zero(Reduction);
       if (Profile.Coupled[D] == 0 ||
-          (Profile.Trips[D] < 3.0 * static_cast<double>(Length) && !P.Opts.ProcessUnprofitable))
+          (Profile.Trips[D] < 3.0 * static_cast<double>(Length) &&
+           !P.Opts.ProcessUnprofitable))
         continue;
       Clock[I] = D;
       IsUpdate[I] = true;
@@ -103,7 +112,8 @@ private:
     return Length > 1 && is_contained(IsUpdate, true);
   }
 
-  /// Gives each piece from \p Next on a counter that no dependence runs against.
+  /// Gives each piece from \p Next on a counter that no dependence runs
+  /// against.
   bool assignClocks(unsigned Next) {
     if (Next == Task.Pieces.size())
       return true;
@@ -118,11 +128,14 @@ private:
         unsigned From = Clock[Dep.Source], To = Clock[Dep.Target];
         if (From == To && From < Dep.Signs.size())
           return !(Dep.Signs[From] & Negative);
-        return provenEmpty(take(isl_map_order_gt, Dep.pairs(), isl_dim_in, From, isl_dim_out, To));
+        return provenEmpty(take(isl_map_order_gt, Dep.pairs(), isl_dim_in, From,
+                                isl_dim_out, To));
       });
       // Pieces of one statement share its position in the loop.
-      bool Agrees = Next == 0 || Task.Pieces[Next - 1].Statement != Task.Pieces[Next].Statement ||
-                    Clock[Next - 1] == D;
+      bool Agrees =
+          Next == 0 ||
+          Task.Pieces[Next - 1].Statement != Task.Pieces[Next].Statement ||
+          Clock[Next - 1] == D;
       if (Fits && Agrees && assignClocks(Next + 1))
         return true;
     }

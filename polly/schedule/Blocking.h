@@ -2,8 +2,8 @@
 //
 // In LU, Cholesky or a triangular solve, an update reads what other updates
 // wrote, so it is no contraction as a whole. But within a strip of its
-// reduction loop, only the outputs near the strip feed back. The far ones, which
-// are most, form a contraction of their own.
+// reduction loop, only the outputs near the strip feed back. The far ones,
+// which are most, form a contraction of their own.
 //
 //===----------------------------------------------------------------------===//
 

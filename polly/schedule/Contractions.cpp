@@ -46,7 +46,8 @@ static bool findSides(const PieceProfile &P, DimensionSet Output,
     return false;
   // A tile does not cross the last dimension, so that should not be short.
   auto Longest = max_element(C.Rows, [&](unsigned A, unsigned B) {
-    return std::pair(std::min(P.Trips[A], 24.0), A) < std::pair(std::min(P.Trips[B], 24.0), B);
+    return std::pair(std::min(P.Trips[A], 24.0), A) <
+           std::pair(std::min(P.Trips[B], 24.0), B);
   });
   std::rotate(Longest, Longest + 1, C.Rows.end());
   return true;
@@ -54,8 +55,8 @@ static bool findSides(const PieceProfile &P, DimensionSet Output,
 
 /// Lists the operands to pack. Returns how many operations the tile itself
 /// runs, or 0 if one of them cannot run on the padding.
-static unsigned findOperands(const Scop &S, const BodyProfile &Body, DimensionSet Free,
-                             Contraction &C) {
+static unsigned findOperands(const Scop &S, const BodyProfile &Body,
+                             DimensionSet Free, Contraction &C) {
   DimensionSet Rows = 0, Columns = 0;
   for (unsigned D : C.Rows)
     Rows |= only(D);
@@ -68,11 +69,13 @@ static unsigned findOperands(const Scop &S, const BodyProfile &Body, DimensionSe
   for (const auto &[Number, Op] : enumerate(Body.Source->Operations)) {
     if (!IsInTile(Number) || Number == C.Accumulator)
       continue;
-    bool HasOwnPredicate = Op.Predicate != NoIndex && (Number != C.Store || !IsInTile(Op.Predicate));
+    bool HasOwnPredicate = Op.Predicate != NoIndex &&
+                           (Number != C.Store || !IsInTile(Op.Predicate));
     if (Op.Operands.empty() || Op.K == Kind::Load || Op.K == Kind::Index ||
         Op.Cost >= Effort::IntegerDivide || HasOwnPredicate)
       return 0;
-    Count += Op.K != Kind::Store && (Op.K != Kind::Compute || Op.Cost != Effort::Free);
+    Count += Op.K != Kind::Store &&
+             (Op.K != Kind::Compute || Op.Cost != Effort::Free);
     for (unsigned Operand : Op.Operands) {
       if (IsInTile(Operand) || !(Body.Varies[Operand] & Free))
         continue;
@@ -93,7 +96,8 @@ static bool hasKernelDomain(const Piece &P, const PieceProfile &Profile,
   if (!isPolyhedron(P.Instances))
     return false;
   std::vector<unsigned> Dimensions = membersOf(Free);
-  if (none_of(Dimensions, [&](unsigned D) { return Profile.Coupled[D] & Free; }))
+  if (none_of(Dimensions,
+              [&](unsigned D) { return Profile.Coupled[D] & Free; }))
     return true;
   if (Dimensions.size() != 3)
     return false;
@@ -101,21 +105,23 @@ static bool hasKernelDomain(const Piece &P, const PieceProfile &Profile,
     for (const Constraint &C : constraintsOf(Part)) {
       unsigned Used = 0;
       for (unsigned D : Dimensions) {
-        std::optional<int64_t> Factor =
-            toInteger(keep(isl_constraint_get_coefficient_val, C, isl_dim_set, D));
+        std::optional<int64_t> Factor = toInteger(
+            keep(isl_constraint_get_coefficient_val, C, isl_dim_set, D));
         if (!Factor || std::abs(*Factor) > 1)
           return false;
         Used += *Factor != 0;
       }
-      if (Used > 2 || (Used > 0 && keep(isl_constraint_is_equality, C) != isl_bool_false))
+      if (Used > 2 ||
+          (Used > 0 && keep(isl_constraint_is_equality, C) != isl_bool_false))
         return false;
     }
   }
   return true;
 }
 
-static bool chooseBlocks(const Scop &S, const PieceProfile &P, unsigned TileOperations,
-                         const Target &Machine, Contraction &C) {
+static bool chooseBlocks(const Scop &S, const PieceProfile &P,
+                         unsigned TileOperations, const Target &Machine,
+                         Contraction &C) {
   auto BytesOf = [&](ArrayRef<unsigned> Operations) {
     int64_t Bytes = 0;
     for (unsigned Number : Operations)
@@ -126,14 +132,17 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P, unsigned TileOper
   // The tile fills the registers that its operands and one product leave.
   int Registers = static_cast<int>(Machine.VectorRegisters);
   double Vectors = std::ceil(P.Trips[C.Columns.back()] / C.Lanes);
-  C.TileVectors = static_cast<unsigned>(std::min(Registers >= 32 ? 3.0 : 2.0, Vectors));
-  Registers -= static_cast<int>(C.TileVectors * C.ColumnOperands.size() + C.RowOperands.size());
+  C.TileVectors =
+      static_cast<unsigned>(std::min(Registers >= 32 ? 3.0 : 2.0, Vectors));
+  Registers -= static_cast<int>(C.TileVectors * C.ColumnOperands.size() +
+                                C.RowOperands.size());
   Registers -= TileOperations > 1 || !Machine.HasFusedMultiplyAdd;
   int Rows = std::min(Registers / static_cast<int>(C.TileVectors), 8);
   if (Rows < 2)
     return false;
   double Extent = P.Trips[C.Rows.back()];
-  C.TileRows = static_cast<unsigned>(std::ceil(Extent / std::ceil(Extent / Rows)));
+  C.TileRows =
+      static_cast<unsigned>(std::ceil(Extent / std::ceil(Extent / Rows)));
 
   // A panel of rows stays in the first cache while panels of columns pass
   // through it from the second. All rows wait in the third.
@@ -141,10 +150,13 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P, unsigned TileOper
   constexpr int64_t RowBlockBytes = 1 << 20;
   int64_t RowBytes = C.TileRows * BytesOf(C.RowOperands);
   int64_t ColumnBytes = C.tileColumns() * BytesOf(C.ColumnOperands);
-  C.BlockDepth = std::max<int64_t>(4, Machine.Level1Bytes * 7 / 8 / (RowBytes + ColumnBytes) / 4 * 4);
-  C.BlockColumnTiles = std::max<int64_t>(1, Machine.Level2Bytes / 2 / (C.BlockDepth * ColumnBytes));
-  C.BlockRowTiles = std::max<int64_t>(
-      1, std::min(RowBlockBytes, 8 * Machine.Level2Bytes) / (C.BlockDepth * RowBytes));
+  C.BlockDepth = std::max<int64_t>(4, Machine.Level1Bytes * 7 / 8 /
+                                          (RowBytes + ColumnBytes) / 4 * 4);
+  C.BlockColumnTiles = std::max<int64_t>(1, Machine.Level2Bytes / 2 /
+                                                (C.BlockDepth * ColumnBytes));
+  C.BlockRowTiles =
+      std::max<int64_t>(1, std::min(RowBlockBytes, 8 * Machine.Level2Bytes) /
+                               (C.BlockDepth * RowBytes));
   return true;
 }
 

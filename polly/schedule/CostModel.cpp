@@ -11,8 +11,8 @@ namespace {
 using Kind = Operation::Kind;
 
 // Instructions that start in one cycle.
-constexpr double LoadsPerCycle = 2, StoresPerCycle = 1, ArithmeticPerCycle = 2.5,
-                 InstructionsPerCycle = 4.5;
+constexpr double LoadsPerCycle = 2, StoresPerCycle = 1,
+                 ArithmeticPerCycle = 2.5, InstructionsPerCycle = 4.5;
 // Cycles.
 constexpr double DivideCycles = 4.5, CallCycles = 25, LoopStartCycles = 5;
 constexpr double Level2LineCycles = 2, MemoryLineCycles = 6;
@@ -26,7 +26,7 @@ constexpr double Window = 160;
 
 double latencyOf(const Operation &Op) {
   constexpr double Cycles[] = {0, 1, 3, 4, 14, 20, 40};
-  return Op.K == Kind::Compute ? Cycles[static_cast<unsigned>(Op.Cost)]
+  return Op.K == Kind::Compute  ? Cycles[static_cast<unsigned>(Op.Cost)]
          : Op.K == Kind::Select ? 1
                                 : 0;
 }
@@ -52,8 +52,8 @@ struct Footprint {
   double Crowding = 1;
 };
 
-Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps, double Line,
- double MostStreams) {
+Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps,
+                      double Line, double MostStreams) {
   SmallVector<std::pair<double, double>, 12> Steps;
   double Run = A.Bytes, Streams = 1;
   for (const Sweep &W : reverse(Sweeps)) {
@@ -96,7 +96,8 @@ public:
     }
     if (B.IsReorderable && Vector.Lanes == 1) {
       Vector = B.Levels.back();
-      Vector.Lanes = std::max(1U, Machine.VectorBytes / First.Whole->WidestBytes);
+      Vector.Lanes =
+          std::max(1U, Machine.VectorBytes / First.Whole->WidestBytes);
       Vector.Copies = 4;
       ReductionCycles = 12;
     }
@@ -111,9 +112,12 @@ public:
     // What does not fill a vector runs one iteration at a time.
     double Span = Vector.Lanes > 1 ? Points[Vector.Dimension] : 1;
     bool IsKnown = B.Pieces.front()->Bounded & only(Vector.Dimension);
-    double Rest = IsKnown ? std::fmod(Span, Vector.width()) : (Vector.width() - 1) / 2.0;
+    double Rest =
+        IsKnown ? std::fmod(Span, Vector.width()) : (Vector.width() - 1) / 2.0;
     double Share = Vector.Lanes > 1 ? std::min(Rest / Span, 1.0) : 0;
-    double Compute = Instances * (Share == 0 ? Wide : (1 - Share) * Wide + Share * perInstance({}, Jam));
+    double Compute =
+        Instances *
+        (Share == 0 ? Wide : (1 - Share) * Wide + Share * perInstance({}, Jam));
     double Memory = memoryCycles();
     return std::max(Compute, Memory) + 0.3 * std::min(Compute, Memory);
   }
@@ -144,7 +148,8 @@ private:
     if (A.K != Array::Kind::Temporary && A.K != Array::Kind::Result)
       return Laid;
     // Outer loops that only select the element need no room for it.
-    unsigned Shared = std::min<size_t>(B.SharedLevels[Access.Array], B.Levels.size());
+    unsigned Shared =
+        std::min<size_t>(B.SharedLevels[Access.Array], B.Levels.size());
     SmallVector<double, 8> Extents = Trips;
     for (const Level &L : B.Levels.take_front(Shared)) {
       if (!is_contained(A.Loops, L.Loop))
@@ -153,7 +158,8 @@ private:
       if (!L.TileSize)
         Laid.Access.Strides[L.Dimension] = 0;
     }
-    Laid.IsRegister = all_of(Laid.Access.Strides, [](double Stride) { return Stride == 0; });
+    Laid.IsRegister =
+        all_of(Laid.Access.Strides, [](double Stride) { return Stride == 0; });
     if (Laid.IsRegister || Homes.count(Access.Array) || A.Loops.empty())
       return Laid.IsRegister ? Laid : Stream{Access};
     double Dense = Access.Bytes;
@@ -161,7 +167,8 @@ private:
     for (const Sweep &W : reverse(Sweeps)) {
       double &Stride = Laid.Access.Strides[W.Dimension];
       bool IsLane = Extents[W.Dimension] == 0;
-      if ((Done & only(W.Dimension)) || (Stride == 0 && (!IsLane || W.Trips > 64 || W.Scale > 1)))
+      if ((Done & only(W.Dimension)) ||
+          (Stride == 0 && (!IsLane || W.Trips > 64 || W.Scale > 1)))
         continue;
       Done |= only(W.Dimension);
       Stride = IsLane ? 0 : Dense;
@@ -175,13 +182,15 @@ private:
     double Loads = 0, Stores = 0, Arithmetic = 0, Slow = 0;
     unsigned Inner = B.Levels.empty() ? 0 : B.Levels.back().Dimension;
     double Width = Vector.width() * Jam.Copies;
-    double InnerTrips = B.Levels.empty() ? 1 : Sweeps[B.Levels.size() - 1].Trips;
+    double InnerTrips =
+        B.Levels.empty() ? 1 : Sweeps[B.Levels.size() - 1].Trips;
     if (Vector.Lanes == 1 && !B.Levels.empty())
       InnerTrips *= B.Levels.back().Lanes > 1 ? B.Levels.back().width() : 1;
     double Live = 0;
     for (const PieceProfile *P : B.Pieces) {
       const BodyProfile &Profile = bodyOf(*P, Vector.Lanes > 1);
-      for (const auto &[Op, Varies] : zip(Profile.Source->Operations, Profile.Varies)) {
+      for (const auto &[Op, Varies] :
+           zip(Profile.Source->Operations, Profile.Varies)) {
         bool IsWide = Vector.Lanes > 1 && (Varies & only(Vector.Dimension));
         double Count = 1.0 / (IsWide ? Vector.Lanes : Vector.width());
         if (!(Varies & only(Jam.Dimension)))
@@ -197,8 +206,8 @@ private:
             Live += Vector.Copies * Jam.Copies;
           if (Laid.IsRegister)
             continue;
-          if (Op.K == Kind::Store && !Strides.empty() && Strides[Jam.Dimension] == 0 &&
-              (Varies & only(Jam.Dimension)))
+          if (Op.K == Kind::Store && !Strides.empty() &&
+              Strides[Jam.Dimension] == 0 && (Varies & only(Jam.Dimension)))
             Count /= Jam.Copies;
           if (Op.K == Kind::Store && StaysPut && !B.IsOriginal && Width == 1)
             Count /= InnerTrips;
@@ -214,13 +223,15 @@ private:
           Slow += Count * DivideCycles;
         } else if (Op.Cost >= Effort::IntegerDivide) {
           Slow += Count * Scalarized * CallCycles;
-        } else if (Op.K != Kind::Input && (Op.K != Kind::Compute || Op.Cost != Effort::Free)) {
+        } else if (Op.K != Kind::Input &&
+                   (Op.K != Kind::Compute || Op.Cost != Effort::Free)) {
           Arithmetic += Count * (Op.K == Kind::Test ? 2 : 1);
         }
       }
     }
     // Values that do not fit the registers go through the stack.
-    double Spilled = std::max(0.0, Live - 0.75 * Machine.VectorRegisters) / Width;
+    double Spilled =
+        std::max(0.0, Live - 0.75 * Machine.VectorRegisters) / Width;
     Loads += Spilled;
     Stores += Spilled;
     double Instructions = Loads + Stores + Arithmetic + 1.5 / Width;
@@ -228,9 +239,13 @@ private:
                              Arithmetic / ArithmeticPerCycle,
                              Instructions / InstructionsPerCycle, Slow});
     // A short chain overlaps with the next one.
-    double Overlap = std::max(1.0, Window / (InnerTrips * Instructions * Width));
-    double Chains = Vector.width() * (B.JamSharesChain ? std::min(Jam.Copies, 2U) : Jam.Copies);
-    double Start = B.IsOriginal && InnerTrips <= 16 && Vector.Lanes == 1 ? 0 : LoopStartCycles;
+    double Overlap =
+        std::max(1.0, Window / (InnerTrips * Instructions * Width));
+    double Chains = Vector.width() *
+                    (B.JamSharesChain ? std::min(Jam.Copies, 2U) : Jam.Copies);
+    double Start = B.IsOriginal && InnerTrips <= 16 && Vector.Lanes == 1
+                       ? 0
+                       : LoopStartCycles;
     return std::max(Issue, B.Recurrence / Chains / Overlap) + 0.1 * Issue +
            (Start + ReductionCycles) / (InnerTrips * Width);
   }
@@ -243,7 +258,8 @@ private:
           continue;
         Stream Laid = streamOf(A);
         auto *Same = find_if(Streams, [&](const Stream &Other) {
-          return Other.Access.Array == A.Array && Other.Access.Strides == Laid.Access.Strides;
+          return Other.Access.Array == A.Array &&
+                 Other.Access.Strides == Laid.Access.Strides;
         });
         if (Same != Streams.end())
           Same->Access.IsWrite |= A.IsWrite;
@@ -255,18 +271,24 @@ private:
     for (const Stream &Laid : Streams)
       Cycles += Laid.Access.IsWrite ? Laid.Allocated * FreshByteCycles : 0;
     auto Matrices = count_if(Streams, [](const Stream &Laid) {
-      return count_if(Laid.Access.Strides, [](double Stride) { return Stride != 0; }) > 1;
+      return count_if(Laid.Access.Strides,
+                      [](double Stride) { return Stride != 0; }) > 1;
     });
-    double MostStreams = PrefetchedStreams / std::max(1.0, static_cast<double>(Matrices));
+    double MostStreams =
+        PrefetchedStreams / std::max(1.0, static_cast<double>(Matrices));
     // A cache serves the reuse across the iterations of a loop if it holds what
     // one iteration touches.
     unsigned First = Sweeps.size();
     for (bool IsLevel1 : {true, false}) {
-      double Capacity = 0.75 * static_cast<double>(IsLevel1 ? Machine.Level1Bytes : Machine.Level2Bytes);
+      double Capacity =
+          0.75 * static_cast<double>(IsLevel1 ? Machine.Level1Bytes
+                                              : Machine.Level2Bytes);
       for (; First > 0; --First) {
         double Bytes = 0;
         for (const Stream &Laid : Streams) {
-          Footprint F = footprintOf(Laid.Access, ArrayRef(Sweeps).drop_front(First), Line, MostStreams);
+          Footprint F =
+              footprintOf(Laid.Access, ArrayRef(Sweeps).drop_front(First), Line,
+                          MostStreams);
           Bytes += F.Lines * F.Crowding * Line;
         }
         if (Bytes > Capacity)
@@ -276,9 +298,11 @@ private:
       for (const Sweep &W : ArrayRef(Sweeps).take_front(First))
         Repeats *= W.Trips;
       for (const Stream &Laid : Streams) {
-        Footprint F = footprintOf(Laid.Access, ArrayRef(Sweeps).drop_front(First), Line, MostStreams);
-        double PerLine = IsLevel1 ? Level2LineCycles
-                                  : MemoryLineCycles + MemoryRunCycles / F.LinesPerRun;
+        Footprint F = footprintOf(
+            Laid.Access, ArrayRef(Sweeps).drop_front(First), Line, MostStreams);
+        double PerLine =
+            IsLevel1 ? Level2LineCycles
+                     : MemoryLineCycles + MemoryRunCycles / F.LinesPerRun;
         Cycles += Repeats * F.Lines * PerLine * (Laid.Access.IsWrite ? 1.5 : 1);
       }
     }
@@ -310,18 +334,23 @@ double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
       Total *= P.Trips[D];
     return Total;
   };
-  double Rows = Extent(C.Rows, C.TileRows), Columns = Extent(C.Columns, C.tileColumns());
+  double Rows = Extent(C.Rows, C.TileRows),
+         Columns = Extent(C.Columns, C.tileColumns());
   double Depth = Extent(C.Reduction, 1), Calls = 1;
   for (const Level &L : Outer)
     Calls *= P.Trips[L.Dimension];
   double Inner = 0;
-  for (const auto &[Op, Varies] : zip(P.statement().Operations, P.Whole->Varies))
-    if (Op.K == Kind::Compute && (Varies & only(C.Rows.back())) && (Varies & only(C.Columns.back())))
-      Inner += Op.Cost == Effort::FloatDivide ? DivideCycles : 1 / ArithmeticPerCycle;
+  for (const auto &[Op, Varies] :
+       zip(P.statement().Operations, P.Whole->Varies))
+    if (Op.K == Kind::Compute && (Varies & only(C.Rows.back())) &&
+        (Varies & only(C.Columns.back())))
+      Inner += Op.Cost == Effort::FloatDivide ? DivideCycles
+                                              : 1 / ArithmeticPerCycle;
   constexpr double PackCycles = 1.5, OutputCycles = 1, CallOverhead = 400;
   double Packed = Rows * static_cast<double>(C.RowOperands.size()) +
                   Columns * static_cast<double>(C.ColumnOperands.size());
-  return Calls * (Rows * Columns * (Depth * std::max(Inner, 0.5) / C.Lanes + OutputCycles) +
+  return Calls * (Rows * Columns *
+                      (Depth * std::max(Inner, 0.5) / C.Lanes + OutputCycles) +
                   Packed * Depth * PackCycles + CallOverhead);
 }
 

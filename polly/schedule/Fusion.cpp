@@ -31,9 +31,13 @@ struct Cluster {
 
 Cluster clusterOf(const Problem &Task, ScheduleNode Nest) {
   Cluster C;
-  forEachLeaf(Nest, [&](const ScheduleNode &Leaf) { C.Statements |= uint64_t(1) << Leaf.Statement; });
+  forEachLeaf(Nest, [&](const ScheduleNode &Leaf) {
+    C.Statements |= uint64_t(1) << Leaf.Statement;
+  });
   bool HasKernel = false;
-  forEachLeaf(Nest, [&](const ScheduleNode &Leaf) { HasKernel |= Leaf.K == ScheduleNode::Kind::Kernel; });
+  forEachLeaf(Nest, [&](const ScheduleNode &Leaf) {
+    HasKernel |= Leaf.K == ScheduleNode::Kind::Kernel;
+  });
   if (Nest.K == ScheduleNode::Kind::Loop && Nest.Step == 1 && !HasKernel) {
     C.Position = Nest.Position;
     C.Width = Nest.width();
@@ -46,7 +50,8 @@ Cluster clusterOf(const Problem &Task, ScheduleNode Nest) {
         continue;
       double Stride = A.Strides[Outer], Row = A.Bytes;
       for (unsigned D = 0; D < A.Strides.size(); ++D)
-        Row *= D != Outer && A.Strides[D] != 0 && std::fabs(A.Strides[D]) < std::fabs(Stride)
+        Row *= D != Outer && A.Strides[D] != 0 &&
+                       std::fabs(A.Strides[D]) < std::fabs(Stride)
                    ? Profile.Trips[D]
                    : 1;
       C.Arrays[A.Array] = {Stride, Row * Profile.Trips[Outer]};
@@ -59,7 +64,8 @@ Cluster clusterOf(const Problem &Task, ScheduleNode Nest) {
 double sharedBytes(const Cluster &A, const Cluster &B) {
   double Bytes = 0;
   for (const auto &[Array, Own] : A.Arrays)
-    if (auto Other = B.Arrays.find(Array); Other != B.Arrays.end() && Other->second.Stride == Own.Stride)
+    if (auto Other = B.Arrays.find(Array);
+        Other != B.Arrays.end() && Other->second.Stride == Own.Stride)
       Bytes += std::min(Own.Bytes, Other->second.Bytes);
   return Bytes;
 }
@@ -75,12 +81,15 @@ std::optional<int64_t> shiftBetween(const Problem &Task, const Cluster &First,
   for (const Dependence &D : Task.Dependences) {
     if (!connects(D, First, Second))
       continue;
-    Map Pairs = take(isl_map_apply_domain, D.pairs(), take(isl_map_from_pw_aff, First.Position.at(D.Source)));
-    Pairs = take(isl_map_apply_range, Pairs, take(isl_map_from_pw_aff, Second.Position.at(D.Target)));
+    Map Pairs = take(isl_map_apply_domain, D.pairs(),
+                     take(isl_map_from_pw_aff, First.Position.at(D.Source)));
+    Pairs = take(isl_map_apply_range, Pairs,
+                 take(isl_map_from_pw_aff, Second.Position.at(D.Target)));
     Set Distances = take(isl_map_deltas, Pairs);
     if (provenEmpty(Distances))
       continue;
-    std::optional<int64_t> Least = constantMinimum(Distances, dimensionOn(Distances, 0));
+    std::optional<int64_t> Least =
+        constantMinimum(Distances, dimensionOn(Distances, 0));
     if (!Least || -*Least > MaxShift)
       return std::nullopt;
     Shift = std::max(Shift, -*Least);
@@ -96,7 +105,8 @@ ScheduleNode finish(Planning &P, Cluster C) {
     RowBytes += std::fabs(Walk.Stride);
   // Single elements fit the first cache; rows of unknown length get a few.
   double Rows = static_cast<double>(P.Machine.Level1Bytes) / 2 / RowBytes;
-  int64_t Step = std::max<int64_t>({bit_floor(static_cast<unsigned>(Rows)), C.Width, 4});
+  int64_t Step =
+      std::max<int64_t>({bit_floor(static_cast<unsigned>(Rows)), C.Width, 4});
   std::string Name = C.Nests.front().Name;
   return ScheduleNode::loop(Name, P.NextVariable++, std::move(C.Position), Step,
                             ScheduleNode::sequence(std::move(C.Nests)));
@@ -114,12 +124,18 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
     for (unsigned I = Clusters.size(); I-- > 0;) {
       Cluster &Earlier = Clusters[I];
       double Bytes = sharedBytes(Earlier, Next);
-      bool IsNeeded = any_of(drop_begin(Clusters, I + 1), [&](const Cluster &Between) {
-        return any_of(Task.Dependences, [&](const Dependence &D) { return connects(D, Earlier, Between); });
-      });
-      double Worthwhile = P.Opts.ProcessUnprofitable ? 0 : static_cast<double>(P.Machine.Level2Bytes);
-      std::optional<int64_t> Shift =
-          Bytes > Worthwhile && !IsNeeded ? shiftBetween(Task, Earlier, Next) : std::nullopt;
+      bool IsNeeded =
+          any_of(drop_begin(Clusters, I + 1), [&](const Cluster &Between) {
+            return any_of(Task.Dependences, [&](const Dependence &D) {
+              return connects(D, Earlier, Between);
+            });
+          });
+      double Worthwhile = P.Opts.ProcessUnprofitable
+                              ? 0
+                              : static_cast<double>(P.Machine.Level2Bytes);
+      std::optional<int64_t> Shift = Bytes > Worthwhile && !IsNeeded
+                                         ? shiftBetween(Task, Earlier, Next)
+                                         : std::nullopt;
       if (!Shift)
         continue;
       for (auto &[Statement, Position] : Next.Position)
@@ -128,7 +144,8 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
       Earlier.Statements |= Next.Statements;
       Earlier.Arrays.merge(Next.Arrays);
       Earlier.Width = std::max(Earlier.Width, Next.Width);
-      Plan.Cycles = std::max(Plan.Cycles - Bytes * SavedPerByte, Plan.Cycles / 2);
+      Plan.Cycles =
+          std::max(Plan.Cycles - Bytes * SavedPerByte, Plan.Cycles / 2);
       Next = std::move(Earlier);
       Clusters.erase(Clusters.begin() + I);
       break;

@@ -16,10 +16,13 @@ static PwAff distanceFromPivot(const Problem &Task, unsigned Number) {
   for (const Dependence &D : Task.Dependences) {
     if (D.Source != Number || D.Target != Number || D.Level != Inner)
       continue;
-    const Access *Moving = &Stmt.Accesses[D.SourceAccess], *Fixed = &Stmt.Accesses[D.TargetAccess];
+    const Access *Moving = &Stmt.Accesses[D.SourceAccess],
+                 *Fixed = &Stmt.Accesses[D.TargetAccess];
     if (!Moving->IsWrite)
       std::swap(Moving, Fixed);
-    auto Moves = [&](const PwAff &F) { return (dimensionsOf(F) & only(Inner)) != 0; };
+    auto Moves = [&](const PwAff &F) {
+      return (dimensionsOf(F) & only(Inner)) != 0;
+    };
     auto Along = find_if(Moving->Subscripts, Moves);
     if (Along == Moving->Subscripts.end() || any_of(Fixed->Subscripts, Moves) ||
         Moving->IsIndirect || Fixed->IsIndirect)
@@ -42,10 +45,12 @@ std::optional<Proposal> splitAtPivot(Planning &P, const Problem &Task) {
   for (const auto &[Number, Whole] : enumerate(Task.Pieces)) {
     std::vector<Set> Parts{Whole.Instances};
     if (PwAff Distance = distanceFromPivot(Task, Number))
-      Parts = {take(isl_pw_aff_pos_set, Distance * -1), take(isl_pw_aff_zero_set, Distance),
+      Parts = {take(isl_pw_aff_pos_set, Distance * -1),
+               take(isl_pw_aff_zero_set, Distance),
                take(isl_pw_aff_pos_set, Distance)};
     for (const Set &Part : Parts) {
-      Set Instances = Parts.size() == 1 ? Part : coalesce(Whole.Instances & Part);
+      Set Instances =
+          Parts.size() == 1 ? Part : coalesce(Whole.Instances & Part);
       if (provenEmpty(restrictParameters(Instances, P.S.Context)))
         continue;
       Split.Pieces.push_back({Whole.Statement, Instances});

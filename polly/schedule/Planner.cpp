@@ -6,9 +6,9 @@
 #include "polly/schedule/Fusion.h"
 #include "polly/schedule/Search.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cmath>
-#include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -30,18 +30,22 @@ static double instancesOf(const PieceProfile &Profile) {
 /// Whether the sizes let the busiest statement fill its vectors and tiles.
 static Expr isWorthwhile(const Planning &P, const Problem &Task,
                          const ScheduleNode &Root) {
-  unsigned Main = max_element(Task.Profiles, [](const auto &A, const auto &B) {
-                    return instancesOf(A) < instancesOf(B);
-                  }) - Task.Profiles.begin();
+  unsigned Main = max_element(Task.Profiles,
+                              [](const auto &A, const auto &B) {
+                                return instancesOf(A) < instancesOf(B);
+                              }) -
+                  Task.Profiles.begin();
   const Set &Domain = P.S.Statements[Main].Domain;
   std::vector<Expr> Extents;
   for (unsigned D = 0; D < dimensionCount(Domain); ++D)
-    Extents.push_back(rangeOf(dimensionOn(Domain, D), Domain, P.S.Context).count());
+    Extents.push_back(
+        rangeOf(dimensionOn(Domain, D), Domain, P.S.Context).count());
   auto Product = [&](ArrayRef<unsigned> Dimensions) {
     constexpr int64_t Cap = 1 << 20;
     Expr Total = 1;
     for (auto [Count, D] : enumerate(Dimensions))
-      Total = (Count < 2 ? Total : minimum(Total, Cap)) * minimum(Extents[D], Cap);
+      Total =
+          (Count < 2 ? Total : minimum(Total, Cap)) * minimum(Extents[D], Cap);
     return Total;
   };
 
@@ -49,17 +53,23 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
   const ScheduleNode *Node = &Root;
   auto HoldsMain = [&](const ScheduleNode &Child) {
     bool Found = false;
-    forEachLeaf(Child, [&](const ScheduleNode &Leaf) { Found |= Leaf.Statement == Main; });
+    forEachLeaf(Child, [&](const ScheduleNode &Leaf) {
+      Found |= Leaf.Statement == Main;
+    });
     return Found;
   };
   for (; !Node->isLeaf(); Node = &*find_if(reverse(Node->Children), HoldsMain))
     if (Node->width() > 1)
-      Fills = Fills && atLeast(Extents[countr_zero(dimensionsOf(Node->Position.at(Main)))], Node->width());
+      Fills =
+          Fills &&
+          atLeast(Extents[countr_zero(dimensionsOf(Node->Position.at(Main)))],
+                  Node->width());
   auto Together = to_vector(seq<unsigned>(Extents.size()));
   if (Node->K == ScheduleNode::Kind::Kernel) {
     // Each call of a kernel must repay its own packing.
     Together.clear();
-    for (const auto *Side : {&Node->Blocks.Rows, &Node->Blocks.Columns, &Node->Blocks.Reduction}) {
+    for (const auto *Side :
+         {&Node->Blocks.Rows, &Node->Blocks.Columns, &Node->Blocks.Reduction}) {
       Fills = Fills && atLeast(Product(*Side), 4);
       append_range(Together, *Side);
     }
@@ -68,16 +78,18 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
 }
 
 static bool hasLoopOrKernel(const ScheduleNode &Node) {
-  return Node.K == ScheduleNode::Kind::Loop || Node.K == ScheduleNode::Kind::Kernel ||
+  return Node.K == ScheduleNode::Kind::Loop ||
+         Node.K == ScheduleNode::Kind::Kernel ||
          any_of(Node.Children, hasLoopOrKernel);
 }
 
-/// Marks the outermost loops and kernels that threads can share. Returns whether
-/// there is one.
+/// Marks the outermost loops and kernels that threads can share. Returns
+/// whether there is one.
 static bool markParallel(const Scop &S, ScheduleNode &Node,
                          const IndependentLoops &Independent, bool IsNested) {
   // An innermost loop that starts again and again is too short for a team.
-  if (IsNested && Node.K == ScheduleNode::Kind::Loop && !hasLoopOrKernel(Node.body()))
+  if (IsNested && Node.K == ScheduleNode::Kind::Loop &&
+      !hasLoopOrKernel(Node.body()))
     return false;
   bool SetsErrno = false;
   forEachLeaf(Node, [&](const ScheduleNode &Leaf) {
@@ -86,16 +98,20 @@ static bool markParallel(const Scop &S, ScheduleNode &Node,
   });
   // Each thread has an errno of its own.
   Node.IsParallel = !SetsErrno && (Node.K == ScheduleNode::Kind::Kernel ||
-                                   (Node.K == ScheduleNode::Kind::Loop && Independent.count(Node.Variable)));
+                                   (Node.K == ScheduleNode::Kind::Loop &&
+                                    Independent.count(Node.Variable)));
   bool Found = Node.IsParallel;
   for (ScheduleNode &Child : Node.Children)
-    Found |= !Node.IsParallel && markParallel(S, Child, Independent, IsNested || Node.K == ScheduleNode::Kind::Loop);
+    Found |= !Node.IsParallel &&
+             markParallel(S, Child, Independent,
+                          IsNested || Node.K == ScheduleNode::Kind::Loop);
   return Found;
 }
 
 Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
                           const Options &Opts, const Target &Machine) {
-  if (none_of(S.Statements, [](const Statement &Stmt) { return !Stmt.Loops.empty(); }))
+  if (none_of(S.Statements,
+              [](const Statement &Stmt) { return !Stmt.Loops.empty(); }))
     return Reason{ReasonKind::Unprofitable, "its loops have no effect"};
   Planning P(S, Opts, Machine, findHomes(S, Dependences));
   Problem Task;
@@ -112,7 +128,8 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
     Best.Root = sourceOrder(S, P.NextVariable);
   bool HasThreads = false;
   if (Opts.Parallel) {
-    Result<IndependentLoops> Independent = checkLegality(S, Best.Root, /*FindIndependent=*/true);
+    Result<IndependentLoops> Independent =
+        checkLegality(S, Best.Root, /*FindIndependent=*/true);
     if (!Independent)
       return Independent.reason();
     HasThreads = markParallel(S, Best.Root, *Independent, /*IsNested=*/false);
@@ -125,7 +142,9 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
     return Chosen;
   if (!(Gain >= ClearGain) && !(HasThreads && Gain >= 0.9))
     return Reason{ReasonKind::Unprofitable,
-                  formatv("no other order of its loops is clearly faster (the best is estimated at {0:F2}x)", Gain)};
+                  formatv("no other order of its loops is clearly faster (the "
+                          "best is estimated at {0:F2}x)",
+                          Gain)};
   Chosen.Worthwhile = isWorthwhile(P, Task, Chosen.Root);
   if (failed(S.Ctx))
     return outOfBudget("scheduling");

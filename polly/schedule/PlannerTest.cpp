@@ -14,9 +14,13 @@ constexpr const char *Square = "0 <= i < p0 and 0 <= j < p1";
 constexpr const char *Cube = "0 <= i < p0 and 0 <= j < p1 and 0 <= k < p2";
 constexpr Target Avx2{32, 16, true};
 
-/// The summary of a plan that has passed the legality check, or why there is none.
-std::string planOf(const TextScop &T, const Options &Opts = {}, const Target &Machine = Avx2) {
-  Result<Plan> Chosen = planSchedule(T.Model, computeDependences(T.Model, wholeStatements(T.Model)), Opts, Machine);
+/// The summary of a plan that has passed the legality check, or why there is
+/// none.
+std::string planOf(const TextScop &T, const Options &Opts = {},
+                   const Target &Machine = Avx2) {
+  Result<Plan> Chosen = planSchedule(
+      T.Model, computeDependences(T.Model, wholeStatements(T.Model)), Opts,
+      Machine);
   if (!Chosen)
     return nameOf(Chosen.reason().Kind);
   EXPECT_TRUE(checkLegality(T.Model, Chosen->Root)) << describe(Chosen->Root);
@@ -24,9 +28,12 @@ std::string planOf(const TextScop &T, const Options &Opts = {}, const Target &Ma
 }
 
 TEST(Planner, AllOrdersOfAProductGetTheSameKernel) {
-  for (const char *Order : {"i,j,k", "i,k,j", "j,i,k", "j,k,i", "k,i,j", "k,j,i"}) {
+  for (const char *Order :
+       {"i,j,k", "i,k,j", "j,i,k", "j,k,i", "k,i,j", "k,j,i"}) {
     TextScop T;
-    EXPECT_EQ(planOf(T.add(Order, Cube, {"C[i,j]", "C[i,j]", "A[i,k]", "B[k,j]"})), "a packed 6 x 8 kernel");
+    EXPECT_EQ(
+        planOf(T.add(Order, Cube, {"C[i,j]", "C[i,j]", "A[i,k]", "B[k,j]"})),
+        "a packed 6 x 8 kernel");
   }
 }
 
@@ -41,7 +48,8 @@ TEST(Planner, TheTileFollowsTheTarget) {
 TEST(Planner, AFactorizationIsBlockedAroundAKernel) {
   TextScop T;
   T.add("k,i", "0 <= k < i < p0", {"A[i,k]", "A[i,k]", "A[k,k]"})
-      .add("k,i,j", "0 <= k < i < p0 and k < j < p0", {"A[i,j]", "A[i,j]", "A[i,k]", "A[k,j]"});
+      .add("k,i,j", "0 <= k < i < p0 and k < j < p0",
+           {"A[i,j]", "A[i,j]", "A[i,k]", "A[k,j]"});
   EXPECT_THAT(planOf(T), HasSubstr("packed"));
   Options Untiled;
   Untiled.Tiling = false;
@@ -50,20 +58,24 @@ TEST(Planner, AFactorizationIsBlockedAroundAKernel) {
 
 TEST(Planner, ColumnsAreSummedRowByRow) {
   TextScop T;
-  EXPECT_THAT(planOf(T.add("j,i", Square, {"S[j]", "S[j]", "A[i,j]"})), HasSubstr("interchange"));
+  EXPECT_THAT(planOf(T.add("j,i", Square, {"S[j]", "S[j]", "A[i,j]"})),
+              HasSubstr("interchange"));
 }
 
 TEST(Planner, AStencilIsTiledInTime) {
   TextScop T;
-  T.add("t,i,j", std::string("0 <= t < p2 and ") + Square, {"B[i,j]", "A[i - 1,j]", "A[i + 1,j]", "A[i,j + 1]"})
-      .add("t,x,y", "0 <= t < p2 and 0 <= x < p0 and 0 <= y < p1", {"A[x,y]", "B[x,y]"});
+  T.add("t,i,j", std::string("0 <= t < p2 and ") + Square,
+        {"B[i,j]", "A[i - 1,j]", "A[i + 1,j]", "A[i,j + 1]"})
+      .add("t,x,y", "0 <= t < p2 and 0 <= x < p0 and 0 <= y < p1",
+           {"A[x,y]", "B[x,y]"});
   EXPECT_THAT(planOf(T), HasSubstr("skewing"));
 }
 
 TEST(Planner, NestsOverOneMatrixAreFused) {
   TextScop T;
   T.add("i,j", Square, {"U[i]", "U[i]", "A[i,j]", "X[j]"})
-      .add("y,x", "0 <= x < p0 and 0 <= y < p1", {"V[y]", "V[y]", "A[x,y]", "U[x]"});
+      .add("y,x", "0 <= x < p0 and 0 <= y < p1",
+           {"V[y]", "V[y]", "A[x,y]", "U[x]"});
   EXPECT_THAT(planOf(T), HasSubstr("fusion"));
 }
 

@@ -40,8 +40,8 @@ unsigned Planning::tileSize(unsigned Position, unsigned Suggested) const {
   return Opts.DefaultTileSize ? Opts.DefaultTileSize : Suggested;
 }
 
-SmallVector<uint64_t, 8> stronglyConnected(uint64_t Group,
-                                           ArrayRef<const Dependence *> Dependences) {
+SmallVector<uint64_t, 8>
+stronglyConnected(uint64_t Group, ArrayRef<const Dependence *> Dependences) {
   auto ForEach = [](uint64_t Members, auto Visit) {
     for (; Members; Members &= Members - 1)
       Visit(countr_zero(Members));

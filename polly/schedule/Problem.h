@@ -53,7 +53,8 @@ struct Proposal {
 /// The strongly connected parts of the pieces in the bit set \p Group, in an
 /// order that keeps \p Dependences and is otherwise that of the source.
 llvm::SmallVector<uint64_t, 8>
-stronglyConnected(uint64_t Group, llvm::ArrayRef<const Dependence *> Dependences);
+stronglyConnected(uint64_t Group,
+                  llvm::ArrayRef<const Dependence *> Dependences);
 
 } // namespace polly
 

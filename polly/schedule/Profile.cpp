@@ -1,8 +1,8 @@
 #include "polly/schedule/Profile.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include <cmath>
 #include "llvm/Support/MathExtras.h"
+#include <cmath>
 
 using namespace llvm;
 using namespace polly::isl;
@@ -27,11 +27,12 @@ static std::optional<int64_t> slopeOf(const PwAff &F, unsigned Dimension) {
     if (keep(isl_aff_involves_dims, keep(isl_aff_get_div, Value, Div),
              isl_dim_in, Dimension, 1) != isl_bool_false)
       return std::nullopt;
-  return toInteger(keep(isl_aff_get_coefficient_val, Value, isl_dim_in, Dimension));
+  return toInteger(
+      keep(isl_aff_get_coefficient_val, Value, isl_dim_in, Dimension));
 }
 
-static void addStrides(const Scop &S, const Array &A, ArrayRef<PwAff> Subscripts,
-                       AccessProfile &Profile) {
+static void addStrides(const Scop &S, const Array &A,
+                       ArrayRef<PwAff> Subscripts, AccessProfile &Profile) {
   double Dense = Profile.Bytes;
   for (unsigned Position = Subscripts.size(); Position-- > 0; Dense *= 1000) {
     double Stride = A.Strides.empty()
@@ -47,7 +48,8 @@ static void addStrides(const Scop &S, const Array &A, ArrayRef<PwAff> Subscripts
         continue;
       // A subscript with cases is no whole vector, yet may stay close by.
       std::optional<int64_t> Slope = slopeOf(Subscripts[Position], D);
-      Profile.Strides[D] += Stride * (Slope ? static_cast<double>(*Slope) : 1.5);
+      Profile.Strides[D] +=
+          Stride * (Slope ? static_cast<double>(*Slope) : 1.5);
     }
   }
 }
@@ -58,7 +60,8 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
   Body.Source = &Stmt;
   Body.Accesses.resize(Stmt.Accesses.size());
   for (const Operation &Op : Stmt.Operations) {
-    DimensionSet Varies = Op.Predicate == NoIndex ? 0 : Body.Varies[Op.Predicate];
+    DimensionSet Varies =
+        Op.Predicate == NoIndex ? 0 : Body.Varies[Op.Predicate];
     for (unsigned Operand : Op.Operands)
       Varies |= Body.Varies[Operand];
     for (const Operation::Term &Term : Op.Terms)
@@ -71,7 +74,8 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       Profile = {A.Array, S.Types[Op.Type].Bytes, A.IsWrite, {}};
       Profile.Strides.resize(Stmt.Loops.size());
       if (auto Found = Homes.find(A.Array); Found != Homes.end())
-        addStrides(S, S.Arrays[Found->second.Array], Found->second.Subscripts, Profile);
+        addStrides(S, S.Arrays[Found->second.Array], Found->second.Subscripts,
+                   Profile);
       else
         addStrides(S, S.Arrays[A.Array], A.Subscripts, Profile);
       for (unsigned D = 0; A.IsIndirect && D < Stmt.Loops.size(); ++D)
@@ -88,10 +92,13 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
 }
 
 /// How many values \p Dimension can take for one value of the parameters.
-static std::optional<int64_t> spreadOf(const Set &Instances, unsigned Dimension) {
-  Set Values = take(isl_set_apply, Instances,
-                    take(isl_map_from_pw_aff, dimensionOn(Instances, Dimension)));
-  Set Gaps = take(isl_map_deltas, take(isl_map_from_domain_and_range, Values, Values));
+static std::optional<int64_t> spreadOf(const Set &Instances,
+                                       unsigned Dimension) {
+  Set Values =
+      take(isl_set_apply, Instances,
+           take(isl_map_from_pw_aff, dimensionOn(Instances, Dimension)));
+  Set Gaps =
+      take(isl_map_deltas, take(isl_map_from_domain_and_range, Values, Values));
   std::optional<int64_t> Widest = constantMaximum(Gaps, dimensionOn(Gaps, 0));
   return Widest ? std::optional(*Widest + 1) : std::nullopt;
 }
@@ -102,14 +109,17 @@ PieceProfile profilePiece(const Scop &S, const Piece &P) {
   PieceProfile Profile;
   Profile.Coupled.resize(Depth);
   DimensionSet Pinned = 0;
-  std::vector<BasicSet> Parts = disjunctsOf(take(isl_set_compute_divs, P.Instances));
+  std::vector<BasicSet> Parts =
+      disjunctsOf(take(isl_set_compute_divs, P.Instances));
   for (const BasicSet &Part : Parts) {
     for (const Constraint &C : constraintsOf(Part)) {
       PwAff Value = take(isl_pw_aff_from_aff, keep(isl_constraint_get_aff, C));
       DimensionSet Used = dimensionsOf(Value);
       bool IsEquality = keep(isl_constraint_is_equality, C) == isl_bool_true;
       bool HasHoles = Parts.size() > 1 ||
-                      (IsEquality && keep(isl_aff_involves_locals, keep(isl_constraint_get_aff, C)) == isl_bool_true);
+                      (IsEquality &&
+                       keep(isl_aff_involves_locals,
+                            keep(isl_constraint_get_aff, C)) == isl_bool_true);
       if (IsEquality && !HasHoles && Used != 0)
         Pinned |= only(Log2_32(Used));
       for (unsigned D = 0; D < Depth; ++D)
@@ -123,14 +133,18 @@ PieceProfile profilePiece(const Scop &S, const Piece &P) {
   for (const Statement &Other : S.Statements)
     if (commonDepth(Stmt, Other) > 0)
       Deepest = std::max(Deepest, Other.Loops.size());
-  double Guess = Deepest == 1 ? 1e6 : Deepest == 2 ? 2000 : std::pow(1e9, 1.0 / static_cast<double>(Deepest));
+  double Guess = Deepest == 1 ? 1e6
+                 : Deepest == 2
+                     ? 2000
+                     : std::pow(1e9, 1.0 / static_cast<double>(Deepest));
   bool IsPart = P.Instances.get() != Stmt.Domain.get();
   for (unsigned D = 0; D < Depth; ++D) {
     constexpr double LargestKnown = 1 << 24;
     auto Most = static_cast<double>(S.Loops[Stmt.Loops[D]].MaxTripCount);
     if (Pinned & only(D))
       Most = 1;
-    else if (std::optional<int64_t> Spread = IsPart ? spreadOf(P.Instances, D) : std::nullopt)
+    else if (std::optional<int64_t> Spread =
+                 IsPart ? spreadOf(P.Instances, D) : std::nullopt)
       Most = std::min(Most, static_cast<double>(*Spread));
     if (Most <= LargestKnown)
       Profile.Bounded |= only(D);

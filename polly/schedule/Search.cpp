@@ -79,11 +79,12 @@ public:
       const Level &L = *Plan.Loop;
       std::map<unsigned, PwAff> Position;
       for (unsigned I : membersOf(Plan.Members))
-        Position[Task.Pieces[I].Statement] = dimensionOn(statementOf(I).Domain, L.Dimension);
+        Position[Task.Pieces[I].Statement] =
+            dimensionOn(statementOf(I).Domain, L.Dimension);
       unsigned Variable = P.NextVariable++;
-      ScheduleNode Node =
-          ScheduleNode::loop(P.S.Loops[L.Loop].Name, Variable, std::move(Position),
-                             std::max(L.TileSize, 1U), realize(Plan.Children[0]));
+      ScheduleNode Node = ScheduleNode::loop(
+          P.S.Loops[L.Loop].Name, Variable, std::move(Position),
+          std::max(L.TileSize, 1U), realize(Plan.Children[0]));
       Node.Lanes = L.Lanes;
       Node.Copies = L.Copies;
       return Node;
@@ -97,7 +98,8 @@ public:
         Children.push_back(std::move(Node));
     }
     for (unsigned I : membersOf(Plan.Children.empty() ? Plan.Members : 0))
-      Children.push_back(ScheduleNode::instance(Task.Pieces[I].Statement, Task.Pieces[I].Instances));
+      Children.push_back(ScheduleNode::instance(Task.Pieces[I].Statement,
+                                                Task.Pieces[I].Instances));
     if (Plan.Kernel) {
       Children[0].K = ScheduleNode::Kind::Kernel;
       Children[0].Blocks = *Plan.Kernel;
@@ -106,7 +108,9 @@ public:
   }
 
 private:
-  const Statement &statementOf(unsigned I) const { return Task.Profiles[I].statement(); }
+  const Statement &statementOf(unsigned I) const {
+    return Task.Profiles[I].statement();
+  }
 
   /// The dimensions of piece \p I that still need a loop.
   DimensionSet freeIn(unsigned I) const {
@@ -135,7 +139,8 @@ private:
 
   bool isSourcePrefix() const {
     return all_of(enumerate(Path), [](const auto &Entry) {
-      return Entry.value().isPlain() && Entry.value().Dimension == Entry.index();
+      return Entry.value().isPlain() &&
+             Entry.value().Dimension == Entry.index();
     });
   }
 
@@ -157,7 +162,8 @@ private:
       Best = planKernel(G, Open);
       if (!Best.isValid())
         Best = planStrips(G, Open);
-      if (Best.isValid() && (Best.Finished || P.Opts.ProcessUnprofitable || isAmple(Best)))
+      if (Best.isValid() &&
+          (Best.Finished || P.Opts.ProcessUnprofitable || isAmple(Best)))
         return Best;
     }
     SmallVector<Group, 8> Nests = joinWhile(Parts, [&](Group Last, Group Next) {
@@ -173,7 +179,9 @@ private:
         return Best;
       Best.Cycles *= ComplexityPenalty;
       SmallVector<Group, 8> Bodies =
-          joinWhile(Parts, [&](Group Last, Group Next) { return sameLoops(Last | Next); });
+          joinWhile(Parts, [&](Group Last, Group Next) {
+            return sameLoops(Last | Next);
+          });
       if (Bodies.size() > 1 && Bodies.size() < Parts.size() && !isHurried())
         keepCheaper(Best, planEach(Bodies, Open));
     }
@@ -201,7 +209,8 @@ private:
   }
 
   static bool hasVector(const Sketch &Plan) {
-    return (Plan.Loop && Plan.Loop->Lanes > 1) || any_of(Plan.Children, hasVector);
+    return (Plan.Loop && Plan.Loop->Lanes > 1) ||
+           any_of(Plan.Children, hasVector);
   }
 
   bool sameLoops(Group G) const {
@@ -210,8 +219,8 @@ private:
     });
   }
 
-  static SmallVector<Group, 8> joinWhile(ArrayRef<Group> Parts,
-                                         function_ref<bool(Group, Group)> Belongs) {
+  static SmallVector<Group, 8>
+  joinWhile(ArrayRef<Group> Parts, function_ref<bool(Group, Group)> Belongs) {
     SmallVector<Group, 8> Joined;
     for (Group Part : Parts) {
       if (!Joined.empty() && Belongs(Joined.back(), Part))
@@ -229,7 +238,8 @@ private:
     for (Group Part : Parts) {
       All.Members |= Part;
       for (auto [Shared, Before, Accessors] : zip(SharedLevels, Outer, Users))
-        Shared = Accessors & ~Part ? std::min<size_t>(Before, Path.size()) : Before;
+        Shared =
+            Accessors & ~Part ? std::min<size_t>(Before, Path.size()) : Before;
       // Each nest of the region gets a search of its own.
       if (Path.size() == Task.Depth && Evaluations < 4 * MaxEvaluations)
         Deadline = Evaluations + MaxEvaluations;
@@ -251,15 +261,17 @@ private:
       return {};
     auto [Entry, IsNew] = Kernels.try_emplace({I, freeIn(I)});
     if (IsNew)
-      Entry->second = matchContraction(P.S, Task.Pieces[I], Task.Profiles[I], freeIn(I), P.Machine);
+      Entry->second = matchContraction(P.S, Task.Pieces[I], Task.Profiles[I],
+                                       freeIn(I), P.Machine);
     if (!Entry->second)
       return {};
     const Contraction &C = *Entry->second;
     unsigned Sum = statementOf(I).Operations[C.Store].Source;
     for (const Dependence *D : Open)
       if (D->SourceAccess != Sum || D->TargetAccess != Sum ||
-          any_of(concat<const unsigned>(C.Rows, C.Columns),
-                 [&](unsigned Dimension) { return D->Signs[Dimension] != Zero; }))
+          any_of(
+              concat<const unsigned>(C.Rows, C.Columns),
+              [&](unsigned Dimension) { return D->Signs[Dimension] != Zero; }))
         return {};
     Sketch Plan;
     Plan.Members = G;
@@ -272,7 +284,9 @@ private:
     Problem Part;
     Part.Depth = Path.size();
     Part.StripDepth = Task.StripDepth;
-    auto Renumbered = [&](unsigned I) { return popcount(G & ((Group(1) << I) - 1)); };
+    auto Renumbered = [&](unsigned I) {
+      return popcount(G & ((Group(1) << I) - 1));
+    };
     for (unsigned I : membersOf(G)) {
       Part.Pieces.push_back(Task.Pieces[I]);
       Part.Profiles.push_back(Task.Profiles[I]);
@@ -286,7 +300,8 @@ private:
   }
 
   /// Tries a transformation that needs isl, once for each group and depth.
-  Sketch attempt(Group G, unsigned Kind, function_ref<std::optional<Proposal>()> Transform) {
+  Sketch attempt(Group G, unsigned Kind,
+                 function_ref<std::optional<Proposal>()> Transform) {
     auto [Entry, IsNew] = Attempts.try_emplace({G, Path.size(), Kind});
     if (IsNew)
       Entry->second = Transform();
@@ -300,7 +315,8 @@ private:
   }
 
   Sketch planStrips(Group G, const Active &Open) {
-    if (!P.Opts.Tiling || Open.empty() || !isSourcePrefix() || Path.size() > Task.Depth + 1)
+    if (!P.Opts.Tiling || Open.empty() || !isSourcePrefix() ||
+        Path.size() > Task.Depth + 1)
       return {};
     return attempt(G, 0, [&] {
       Problem Part = subproblem(G, Open);
@@ -313,8 +329,8 @@ private:
 
   /// For two loops that both carry a recurrence.
   Sketch planWavefront(Group G, const Active &Open, const Sketch &Best) {
-    if (!Best.Loop || !isSourcePrefix() || !sameLoops(G) || popcount(commonTo(G)) != 2 ||
-        hasVector(Best))
+    if (!Best.Loop || !isSourcePrefix() || !sameLoops(G) ||
+        popcount(commonTo(G)) != 2 || hasVector(Best))
       return {};
     unsigned Outer = Path.size();
     const Statement &First = statementOf(countr_zero(G));
@@ -326,22 +342,27 @@ private:
     Path.pop_back_n(2);
     if (Cycles >= Best.Cycles)
       return {};
-    Sketch Plan = attempt(G, 1, [&] { return skewIntoWavefront(P, subproblem(G, Open)); });
+    Sketch Plan = attempt(
+        G, 1, [&] { return skewIntoWavefront(P, subproblem(G, Open)); });
     if (Plan.isValid())
       Plan.Cycles = Cycles;
     return Plan;
   }
 
   bool haveSameRange(unsigned A, unsigned B, unsigned Dimension) {
-    const Set &First = Task.Pieces[A].Instances, &Second = Task.Pieces[B].Instances;
+    const Set &First = Task.Pieces[A].Instances,
+              &Second = Task.Pieces[B].Instances;
     auto [Entry, IsNew] = SameRanges.try_emplace({A, B, Dimension}, true);
     if (IsNew && First.get() != Second.get()) {
       unsigned Depth = commonDepth(statementOf(A), statementOf(B));
       auto Bounds = [&](const Set &Instances) {
-        Set Own = take(isl_set_drop_constraints_not_involving_dims, Instances, isl_dim_set, Dimension, 1);
-        return take(isl_set_project_out, Own, isl_dim_set, Depth, dimensionCount(Own) - Depth);
+        Set Own = take(isl_set_drop_constraints_not_involving_dims, Instances,
+                       isl_dim_set, Dimension, 1);
+        return take(isl_set_project_out, Own, isl_dim_set, Depth,
+                    dimensionCount(Own) - Depth);
       };
-      Entry->second = keep(isl_set_is_equal, Bounds(First), Bounds(Second)) == isl_bool_true;
+      Entry->second = keep(isl_set_is_equal, Bounds(First), Bounds(Second)) ==
+                      isl_bool_true;
     }
     return Entry->second;
   }
@@ -375,32 +396,43 @@ private:
       Widest = std::max(Widest, Profile.Whole->WidestBytes);
       Trips = std::max(Trips, Profile.Trips[D]);
       IsInnermost &= freeIn(I) == only(D);
-      IsContiguous |= any_of(Profile.Interior->Accesses, [&](const AccessProfile &A) {
-        return A.Bytes != 0 && std::fabs(A.Strides[D]) == A.Bytes;
-      });
-      IsContiguous |= any_of(statementOf(I).Operations,
-                             [](const Operation &Op) { return Op.Cost == Effort::FloatDivide; });
+      IsContiguous |=
+          any_of(Profile.Interior->Accesses, [&](const AccessProfile &A) {
+            return A.Bytes != 0 && std::fabs(A.Strides[D]) == A.Bytes;
+          });
+      IsContiguous |=
+          any_of(statementOf(I).Operations, [](const Operation &Op) {
+            return Op.Cost == Effort::FloatDivide;
+          });
     }
     bool HasVector = any_of(Path, [](const Level &L) { return L.Lanes > 1; });
-    bool HasJam = any_of(Path, [](const Level &L) { return L.Lanes == 1 && L.Copies > 1; });
+    bool HasJam = any_of(
+        Path, [](const Level &L) { return L.Lanes == 1 && L.Copies > 1; });
     SmallVector<Level, 6> Forms;
     auto Add = [&](unsigned Lanes, unsigned Copies) {
       if (Lanes * Copies <= Trips)
         Forms.push_back({Plain.Loop, D, 0, Lanes, Copies});
     };
-    bool IsIndependent = all_of(Open, [&](const Dependence *Dep) { return Dep->Signs[D] == Zero; });
-    unsigned Lanes = std::min(P.Machine.VectorBytes / Widest, bit_floor(static_cast<unsigned>(Trips)));
-    if (IsIndependent && IsContiguous && !HasVector && Lanes > 1 && hasUniformBody(G, D)) {
+    bool IsIndependent = all_of(
+        Open, [&](const Dependence *Dep) { return Dep->Signs[D] == Zero; });
+    unsigned Lanes = std::min(P.Machine.VectorBytes / Widest,
+                              bit_floor(static_cast<unsigned>(Trips)));
+    if (IsIndependent && IsContiguous && !HasVector && Lanes > 1 &&
+        hasUniformBody(G, D)) {
       // LLVM vectorizes a loop once it has unrolled the short ones inside.
       constexpr double MostUnrolled = 32;
       if (!AsWritten || innerTrips(G, D) <= MostUnrolled)
-        Add(Lanes, Trips >= 8 * Lanes && (IsInnermost || HasJam) && !(IsInnermost && HasJam) ? 2 : 1);
+        Add(Lanes, Trips >= 8 * Lanes && (IsInnermost || HasJam) &&
+                           !(IsInnermost && HasJam)
+                       ? 2
+                       : 1);
       if (!AsWritten && !IsInnermost)
         Add(Lanes, HasJam ? 2 : 4);
     }
     if (!(IsInnermost && !Forms.empty() && !AsWritten && isHurried()))
       Forms.push_back(Plain);
-    if (!AsWritten && !HasJam && !IsInnermost && !isHurried() && hasUniformBody(G, D)) {
+    if (!AsWritten && !HasJam && !IsInnermost && !isHurried() &&
+        hasUniformBody(G, D)) {
       Add(1, 4);
       if (!HasVector)
         Add(1, 8);
@@ -420,8 +452,9 @@ private:
     Path.pop_back();
     Plan.Members = G;
     Plan.Loop = L;
-    Plan.Cycles = Plan.Children[0].Cycles *
-                  (L.TileSize || (L.Lanes == 1 && L.Copies > 1) ? ComplexityPenalty : 1);
+    Plan.Cycles =
+        Plan.Children[0].Cycles *
+        (L.TileSize || (L.Lanes == 1 && L.Copies > 1) ? ComplexityPenalty : 1);
     return Plan;
   }
 
@@ -438,7 +471,8 @@ private:
       for (const AccessProfile &A : Task.Profiles[I].Interior->Accesses)
         if (count(A.Strides, 0.0) + 1 < static_cast<int>(A.Strides.size()))
           for (auto [D, Stride] : enumerate(A.Strides))
-            Found |= Stride != 0 && std::fabs(Stride) <= 2 * A.Bytes ? only(D) : 0;
+            Found |=
+                Stride != 0 && std::fabs(Stride) <= 2 * A.Bytes ? only(D) : 0;
     return Found;
   }
 
@@ -458,7 +492,8 @@ private:
         continue;
       if (!canGoOutermost(Open, D))
         return {};
-      unsigned Size = P.tileSize(Tiles.size(), std::max(32U, 256 / First.Whole->WidestBytes));
+      unsigned Size = P.tileSize(Tiles.size(),
+                                 std::max(32U, 256 / First.Whole->WidestBytes));
       if (Size > 1 && (IsAsked || First.Trips[D] > 2 * Size))
         Tiles.push_back({First.statement().Loops[D], D, Size});
     }
@@ -484,7 +519,8 @@ private:
     Sketch Best;
     if (!AsWritten && !isHurried()) {
       Best = planTiles(G, Open);
-      if (Best.isValid() && (!P.Opts.TileSizes.empty() || P.Opts.DefaultTileSize))
+      if (Best.isValid() &&
+          (!P.Opts.TileSizes.empty() || P.Opts.DefaultTileSize))
         return Best;
     }
     // In a deep nest, a loop may only be overtaken by its neighbours.
@@ -509,7 +545,8 @@ private:
   double latencyOf(const Dependence &D) {
     auto [Entry, IsNew] = Latencies.try_emplace({D.Target, D.TargetAccess});
     if (IsNew)
-      Entry->second = CostModel::latencyFrom(statementOf(D.Target), D.TargetAccess);
+      Entry->second =
+          CostModel::latencyFrom(statementOf(D.Target), D.TargetAccess);
     return Entry->second;
   }
 
@@ -532,7 +569,8 @@ private:
       bool IsJammed = any_of(Path, [&](const Level &L) {
         return L.Copies > 1 && !(D->Signs[L.Dimension] & Zero);
       });
-      B.JamSharesChain |= IsJammed && D->IsFlow && latencyOf(*D) > 0 && D->SourceAccess != D->TargetAccess;
+      B.JamSharesChain |= IsJammed && D->IsFlow && latencyOf(*D) > 0 &&
+                          D->SourceAccess != D->TargetAccess;
       if (D->Signs[Inner.Dimension] == Zero)
         continue;
       (D->IsReduction ? HasReduction : HasOther) = true;
@@ -541,7 +579,9 @@ private:
         B.Recurrence = std::max(B.Recurrence, latencyOf(*D));
       }
     }
-    B.IsReorderable = HasReduction && !HasOther && all_of(Path, [](const Level &L) { return L.width() == 1; });
+    B.IsReorderable =
+        HasReduction && !HasOther &&
+        all_of(Path, [](const Level &L) { return L.width() == 1; });
     Sketch Plan;
     Plan.Members = G;
     Plan.Cycles = P.Costs.cyclesOf(B);
@@ -561,8 +601,10 @@ private:
   const Active *Carried = nullptr;
   unsigned Evaluations = 0, Deadline = MaxEvaluations;
 
-  std::map<std::pair<unsigned, DimensionSet>, std::optional<Contraction>> Kernels;
-  std::map<std::tuple<Group, size_t, unsigned>, std::optional<Proposal>> Attempts;
+  std::map<std::pair<unsigned, DimensionSet>, std::optional<Contraction>>
+      Kernels;
+  std::map<std::tuple<Group, size_t, unsigned>, std::optional<Proposal>>
+      Attempts;
   std::map<std::tuple<unsigned, unsigned, unsigned>, bool> SameRanges;
   std::map<std::pair<unsigned, unsigned>, double> Latencies;
 };

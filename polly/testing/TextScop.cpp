@@ -21,11 +21,13 @@ TextScop::TextScop() {
 }
 
 isl::Set TextScop::parameters(const std::string &Constraints) const {
-  return isl::Set(isl_set_read_from_str(Isl.get(), (Sizes + ("{ : " + Constraints + " }")).c_str()));
+  return isl::Set(isl_set_read_from_str(
+      Isl.get(), (Sizes + ("{ : " + Constraints + " }")).c_str()));
 }
 
 isl::PwAff TextScop::function(unsigned Number, const std::string &Text) const {
-  std::string Whole = Sizes + ("{ [" + Counters[Number] + "] -> [(" + Text + ")] }");
+  std::string Whole =
+      Sizes + ("{ [" + Counters[Number] + "] -> [(" + Text + ")] }");
   return isl::PwAff(isl_pw_aff_read_from_str(Isl.get(), Whole.c_str()));
 }
 
@@ -35,7 +37,9 @@ Access TextScop::parseAccess(const std::string &Text, const Statement &Into) {
   for (StringRef Subscript : split(Subscripts, ','))
     A.Subscripts.push_back(function(Model.Statements.size(), Subscript.str()));
   std::string Wanted = Name.str();
-  A.Array = find_if(Model.Arrays, [&](const Array &Known) { return Known.Name == Wanted; }) - Model.Arrays.begin();
+  A.Array = find_if(Model.Arrays,
+                    [&](const Array &Known) { return Known.Name == Wanted; }) -
+            Model.Arrays.begin();
   if (A.Array < Model.Arrays.size())
     return A;
   Array &Added = Model.Arrays.emplace_back();
@@ -46,7 +50,8 @@ Access TextScop::parseAccess(const std::string &Text, const Statement &Into) {
     Added.Loops = ArrayRef(Into.Loops).take_front(A.Subscripts.size());
     return A;
   }
-  for (Expr Stride = 8; Added.Strides.size() < A.Subscripts.size(); Stride = Stride * Expr::variable(1))
+  for (Expr Stride = 8; Added.Strides.size() < A.Subscripts.size();
+       Stride = Stride * Expr::variable(1))
     Added.Strides.insert(Added.Strides.begin(), Stride);
   return A;
 }
@@ -55,8 +60,11 @@ TextScop &TextScop::add(const std::string &Loops, const std::string &Domain,
                         const std::vector<std::string> &Accesses) {
   Counters.push_back(Loops);
   Statement Stmt;
-  Stmt.Domain = isl::Set(isl_set_read_from_str(Isl.get(), (Sizes + ("{ [" + Loops + "] : " + Domain + " }")).c_str()));
-  ArrayRef<unsigned> Open = Model.Statements.empty() ? ArrayRef<unsigned>() : ArrayRef(Model.Statements.back().Loops);
+  Stmt.Domain = isl::Set(isl_set_read_from_str(
+      Isl.get(), (Sizes + ("{ [" + Loops + "] : " + Domain + " }")).c_str()));
+  ArrayRef<unsigned> Open = Model.Statements.empty()
+                                ? ArrayRef<unsigned>()
+                                : ArrayRef(Model.Statements.back().Loops);
   for (StringRef Name : split(Loops, ',')) {
     bool IsShared = !Open.empty() && Model.Loops[Open.front()].Name == Name;
     Stmt.Loops.push_back(IsShared ? Open.front() : Model.Loops.size());
@@ -65,14 +73,16 @@ TextScop &TextScop::add(const std::string &Loops, const std::string &Domain,
       Model.Loops.push_back({Name.str(), ParameterLimit, false});
   }
 
-  auto Add = [&](Operation::Kind Kind, std::vector<unsigned> Operands, const char *Name = "") {
+  auto Add = [&](Operation::Kind Kind, std::vector<unsigned> Operands,
+                 const char *Name = "") {
     Operation &Op = Stmt.Operations.emplace_back();
     Op.K = Kind;
     Op.Type = DoubleType;
     Op.Operands = std::move(Operands);
     Op.Source = Stmt.Accesses.size() - 1;
     Op.Name = Name;
-    Op.Cost = Kind == Operation::Kind::Compute ? Effort::FloatArithmetic : Effort::Free;
+    Op.Cost = Kind == Operation::Kind::Compute ? Effort::FloatArithmetic
+                                               : Effort::Free;
     return static_cast<unsigned>(Stmt.Operations.size() - 1);
   };
   std::vector<unsigned> Values;
@@ -84,7 +94,8 @@ TextScop &TextScop::add(const std::string &Loops, const std::string &Domain,
     Values.push_back(Add(Operation::Kind::Input, {}));
   unsigned Result = Values.back();
   for (size_t Number = Values.size() - 1; Number-- > 0;)
-    Result = Add(Operation::Kind::Compute, {Values[Number], Result}, Number == 0 ? "fadd" : "fmul");
+    Result = Add(Operation::Kind::Compute, {Values[Number], Result},
+                 Number == 0 ? "fadd" : "fmul");
   Stmt.Accesses.push_back(parseAccess(Accesses.front(), Stmt));
   Stmt.Accesses.back().IsWrite = true;
   Add(Operation::Kind::Store, {Result});
@@ -92,10 +103,14 @@ TextScop &TextScop::add(const std::string &Loops, const std::string &Domain,
   return *this;
 }
 
-ScheduleNode TextScop::loop(const std::string &Position, ScheduleNode Body, int64_t Step) {
+ScheduleNode TextScop::loop(const std::string &Position, ScheduleNode Body,
+                            int64_t Step) {
   std::map<unsigned, isl::PwAff> Positions;
-  forEachLeaf(Body, [&](const ScheduleNode &Leaf) { Positions[Leaf.Statement] = function(Leaf.Statement, Position); });
-  return ScheduleNode::loop(Position, NextVariable++, std::move(Positions), Step, std::move(Body));
+  forEachLeaf(Body, [&](const ScheduleNode &Leaf) {
+    Positions[Leaf.Statement] = function(Leaf.Statement, Position);
+  });
+  return ScheduleNode::loop(Position, NextVariable++, std::move(Positions),
+                            Step, std::move(Body));
 }
 
 ScheduleNode TextScop::leaf(unsigned Number) const {

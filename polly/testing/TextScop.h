@@ -14,8 +14,8 @@ public:
 
   /// Adds a statement inside \p Loops, such as "i,j", with the constraints
   /// \p Domain. Statements that start with the same names share those loops. It
-  /// stores, to the first of \p Accesses, the second plus the product of the rest.
-  /// An array whose name starts with `t` is a temporary.
+  /// stores, to the first of \p Accesses, the second plus the product of the
+  /// rest. An array whose name starts with `t` is a temporary.
   TextScop &add(const std::string &Loops, const std::string &Domain,
                 const std::vector<std::string> &Accesses);
 
@@ -24,7 +24,8 @@ public:
   isl::Set parameters(const std::string &Constraints) const;
 
   /// A loop with the same \p Position for all statements under \p Body.
-  ScheduleNode loop(const std::string &Position, ScheduleNode Body, int64_t Step = 1);
+  ScheduleNode loop(const std::string &Position, ScheduleNode Body,
+                    int64_t Step = 1);
   ScheduleNode leaf(unsigned Number) const;
 
   isl::Context Isl;

@@ -6,33 +6,44 @@
 
 namespace differential {
 
-static Text eitherWay(Writer &W, char Array, const Text &First, const Text &Second) {
-  return W.Random.chance(50) ? W.element(Array, First, Second) : W.element(Array, Second, First);
+static Text eitherWay(Writer &W, char Array, const Text &First,
+                      const Text &Second) {
+  return W.Random.chance(50) ? W.element(Array, First, Second)
+                             : W.element(Array, Second, First);
 }
 
-static Text update(Writer &W, const Text &Sum, const Text &I, const Text &J, const Text &K) {
-  Text X = eitherWay(W, 'B', I, K), Y = eitherWay(W, W.Random.chance(80) ? 'C' : 'B', K, J);
+static Text update(Writer &W, const Text &Sum, const Text &I, const Text &J,
+                   const Text &K) {
+  Text X = eitherWay(W, 'B', I, K),
+       Y = eitherWay(W, W.Random.chance(80) ? 'C' : 'B', K, J);
   switch (W.Random.between(0, 7)) {
   case 0:
     return Sum + " += (T)(alpha * " + X + ") * " + Y + ";";
   case 1:
     return Sum + " += (T)(" + X + " - " + Y + ") * (T)(" + X + " - " + Y + ");";
   case 2:
-    return "{ T path = " + X + " + " + Y + ", best = " + Sum + "; " + Sum + " = path < best ? path : best; }";
+    return "{ T path = " + X + " + " + Y + ", best = " + Sum + "; " + Sum +
+           " = path < best ? path : best; }";
   case 3:
-    return Sum + " += " + X + " * " + Y + " + " + W.element('D', I, K) + " * " + W.element('D', J, K) + ";";
+    return Sum + " += " + X + " * " + Y + " + " + W.element('D', I, K) + " * " +
+           W.element('D', J, K) + ";";
   case 4:
-    return Sum + " = " + Sum + " * alpha - (T)(" + X + " + D[" + I + "]) * " + W.element('C', "1", J + " + " + K) + ";";
+    return Sum + " = " + Sum + " * alpha - (T)(" + X + " + D[" + I + "]) * " +
+           W.element('C', "1", J + " + " + K) + ";";
   default:
     return Sum + " += " + X + " * " + Y + ";";
   }
 }
 
 /// Bounds that may be tied to an outer counter.
-static void triangularLoop(Writer &W, long Size, const std::function<void(const Text &)> &Body) {
+static void triangularLoop(Writer &W, long Size,
+                           const std::function<void(const Text &)> &Body) {
   Text Outer = W.Counters.empty() ? "" : W.Random.pick(W.Counters);
   long Shape = Outer.empty() ? 9 : W.Random.between(0, 9);
-  W.loop(Shape == 0 ? Outer + " + 1" : "0", Shape == 1 ? Outer + " + 1" : Shape == 2 ? Outer : W.size(Size),
+  W.loop(Shape == 0 ? Outer + " + 1" : "0",
+         Shape == 1   ? Outer + " + 1"
+         : Shape == 2 ? Outer
+                      : W.size(Size),
          W.Random.chance(20), Body);
 }
 
@@ -59,46 +70,61 @@ void writeContraction(Writer &W) {
           if (W.Random.chance(80))
             return W.line(update(W, "sum", I, J, K));
           W.loop("0", "3", false, [&](const Text &L) {
-            W.line("sum += " + W.element('B', I + " + " + L, K) + " * " + W.element('C', K, J + " + " + L) + ";");
+            W.line("sum += " + W.element('B', I + " + " + L, K) + " * " +
+                   W.element('C', K, J + " + " + L) + ";");
           });
         });
-      W.line(Output + W.Random.word({" = sum;", " += sum;", " = sum * alpha;", " = sum > 9 ? sum : 0;"}));
+      W.line(Output + W.Random.word({" = sum;", " += sum;", " = sum * alpha;",
+                                     " = sum > 9 ? sum : 0;"}));
     });
   });
 }
 
 void writeFactorization(Writer &W) {
   Text N = W.size(0);
-  auto A = [&](const Text &Row, const Text &Column) { return W.element('A', Row, Column); };
-  auto Subtract = [&](const Text &I, const Text &J, const Text &X, const Text &Y) {
+  auto A = [&](const Text &Row, const Text &Column) {
+    return W.element('A', Row, Column);
+  };
+  auto Subtract = [&](const Text &I, const Text &J, const Text &X,
+                      const Text &Y) {
     W.line(A(I, J) + " -= " + X + " * " + Y + (W.isFloat() ? " / 64;" : ";"));
   };
-  auto Scale = [&](const Text &I, const Text &J) { W.line(A(I, J) + (W.isFloat() ? " /= " : " ^= ") + A(J, J) + ";"); };
+  auto Scale = [&](const Text &I, const Text &J) {
+    W.line(A(I, J) + (W.isFloat() ? " /= " : " ^= ") + A(J, J) + ";");
+  };
   long Form = W.Random.between(0, 4);
   W.loop("0", N, false, [&](const Text &P) {
     if (Form == 0) {
       W.loop(P + " + 1", N, false, [&](const Text &I) {
         Scale(I, P);
-        W.loop(P + " + 1", N, false, [&](const Text &J) { Subtract(I, J, A(I, P), A(P, J)); });
+        W.loop(P + " + 1", N, false,
+               [&](const Text &J) { Subtract(I, J, A(I, P), A(P, J)); });
       });
     } else if (Form == 1) {
       W.loop("0", P, false, [&](const Text &J) {
-        W.loop("0", J, false, [&](const Text &K) { Subtract(P, J, A(P, K), A(K, J)); });
+        W.loop("0", J, false,
+               [&](const Text &K) { Subtract(P, J, A(P, K), A(K, J)); });
         Scale(P, J);
       });
       W.loop(P, N, false, [&](const Text &J) {
-        W.loop("0", P, false, [&](const Text &K) { Subtract(P, J, A(P, K), A(K, J)); });
+        W.loop("0", P, false,
+               [&](const Text &K) { Subtract(P, J, A(P, K), A(K, J)); });
       });
     } else if (Form == 2) {
       W.loop("0", P + " + 1", false, [&](const Text &J) {
         W.line("T rest = " + A(P, J) + ";");
-        W.loop("0", J, false, [&](const Text &K) { W.line("rest -= " + A(P, K) + " * " + A(J, K) + " * alpha;"); });
-        W.line(A(P, J) + " = rest" + (W.isFloat() ? " / (4 + rest * rest);" : " + 1;"));
+        W.loop("0", J, false, [&](const Text &K) {
+          W.line("rest -= " + A(P, K) + " * " + A(J, K) + " * alpha;");
+        });
+        W.line(A(P, J) + " = rest" +
+               (W.isFloat() ? " / (4 + rest * rest);" : " + 1;"));
       });
     } else {
       W.loop("0", W.size(1), false, [&](const Text &J) {
         W.loop(Form == 3 ? "0" : P + " + 1", Form == 3 ? P : N, false,
-               [&](const Text &K) { Subtract(P, J, W.element('B', P, K), A(K, J)); });
+               [&](const Text &K) {
+                 Subtract(P, J, W.element('B', P, K), A(K, J));
+               });
         W.line(A(P, J) + " *= alpha;");
       });
     }
@@ -112,15 +138,20 @@ void writeStencil(Writer &W) {
       Text Sum = W.element(From, I, J);
       for (long Count = W.Random.between(0, 3); Count > 0; --Count) {
         Text Row = IsPlane ? I + W.Random.word({"", " - 1", " + 1"}) : I;
-        Sum += " + " + W.element(From, Row, J + W.Random.word({"", " - 1", " + 1", " + 2"}));
+        Sum +=
+            " + " + W.element(From, Row,
+                              J + W.Random.word({"", " - 1", " + 1", " + 2"}));
       }
-      W.line(W.element(To, I, J) + " = (" + Sum + ")" + (W.isFloat() ? " / 3;" : ";"));
+      W.line(W.element(To, I, J) + " = (" + Sum + ")" +
+             (W.isFloat() ? " / 3;" : ";"));
     };
     Text Lower = W.Random.word({"1", "1", "2"});
     if (!IsPlane)
-      return W.loop(Lower, W.size(1), false, [&](const Text &J) { Point("0", J); });
+      return W.loop(Lower, W.size(1), false,
+                    [&](const Text &J) { Point("0", J); });
     W.loop("1", W.size(0) + " - 1", false, [&](const Text &I) {
-      W.loop(Lower, W.size(1) + " - 1", false, [&](const Text &J) { Point(I, J); });
+      W.loop(Lower, W.size(1) + " - 1", false,
+             [&](const Text &J) { Point(I, J); });
     });
   };
   W.loop("0", W.size(2), false, [&](const Text &Time) {
@@ -143,17 +174,21 @@ void writeScratchRows(Writer &W) {
     if (IsLocal)
       W.line("T row[40];");
     // Part of the row may then be left over from the iteration before.
-    W.loop(IsLocal ? "0" : W.Random.word({"0", "0", "0", I}), N, false, [&](const Text &J) {
-      W.line(Row + "[" + J + "] = " + W.element('A', I, J) + ";");
-      if (W.Random.chance(60))
-        W.loop("0", W.size(2), false, [&](const Text &K) {
-          W.line(Row + "[" + J + "] += " + W.element('A', I, K) + " * " + W.element('C', K, J) + ";");
-        });
-      else
-        W.line("if (" + J + " > 0) " + Row + "[" + J + "] += alpha * " + Row + "[" + J + " - 1];");
-    });
+    W.loop(IsLocal ? "0" : W.Random.word({"0", "0", "0", I}), N, false,
+           [&](const Text &J) {
+             W.line(Row + "[" + J + "] = " + W.element('A', I, J) + ";");
+             if (W.Random.chance(60))
+               W.loop("0", W.size(2), false, [&](const Text &K) {
+                 W.line(Row + "[" + J + "] += " + W.element('A', I, K) + " * " +
+                        W.element('C', K, J) + ";");
+               });
+             else
+               W.line("if (" + J + " > 0) " + Row + "[" + J + "] += alpha * " +
+                      Row + "[" + J + " - 1];");
+           });
     W.loop("0", N, true, [&](const Text &J) {
-      W.line(W.element(W.Random.chance(50) ? 'A' : 'B', I, J) + " = " + Row + "[" + J + "];");
+      W.line(W.element(W.Random.chance(50) ? 'A' : 'B', I, J) + " = " + Row +
+             "[" + J + "];");
     });
   });
 }
@@ -163,13 +198,20 @@ void writePointerLoops(Writer &W) {
   Text Compare = W.Random.word({" != ", " < "});
   W.line("if (ld <= 0) return 3;");
   W.line("T *factor = B;");
-  W.block("for (T *out = A; out" + Compare + "A + " + W.size(0) + " * ld; out += ld)", [&] {
-    W.block("for (T *in = C; in" + Compare + "C + " + W.size(2) + " * ld; in += ld)", [&] {
-      W.line(W.Random.word({"T scale = *factor++;", "T scale = *factor--;", "T scale = in[1];"}));
-      W.block("for (T *p = out, *q = in; p" + Compare + "out + " + W.size(1) + "; p++, q++)",
-              [&] { W.line("*p += scale * *q;"); });
-    });
-  });
+  W.block("for (T *out = A; out" + Compare + "A + " + W.size(0) +
+              " * ld; out += ld)",
+          [&] {
+            W.block("for (T *in = C; in" + Compare + "C + " + W.size(2) +
+                        " * ld; in += ld)",
+                    [&] {
+                      W.line(W.Random.word({"T scale = *factor++;",
+                                            "T scale = *factor--;",
+                                            "T scale = in[1];"}));
+                      W.block("for (T *p = out, *q = in; p" + Compare +
+                                  "out + " + W.size(1) + "; p++, q++)",
+                              [&] { W.line("*p += scale * *q;"); });
+                    });
+          });
   W.line("Results[0] = *factor;");
 }
 

@@ -15,7 +15,8 @@ public:
     for (long Count = Random.pick<long>({1, 1, 2, 3}); Count > 0; --Count)
       nest(Random.between(1, 3));
     for (size_t Number = 0; Number < Scalars.size(); ++Number)
-      W.line("Results[" + std::to_string(Number) + "] = " + Scalars[Number] + ";");
+      W.line("Results[" + std::to_string(Number) + "] = " + Scalars[Number] +
+             ";");
   }
 
 private:
@@ -23,7 +24,9 @@ private:
 
   Text subscript(bool IsColumn) {
     size_t Usual = IsColumn == Random.chance(75) ? 1 : 2;
-    Text I = W.Counters.size() >= Usual && Random.chance(60) ? W.Counters[W.Counters.size() - Usual] : counter();
+    Text I = W.Counters.size() >= Usual && Random.chance(60)
+                 ? W.Counters[W.Counters.size() - Usual]
+                 : counter();
     switch (Random.between(0, 39)) {
     case 0:
     case 1:
@@ -36,7 +39,8 @@ private:
     case 5:
       return "(" + I + " - 1)" + Random.word({" / 2", " % 3", " >> 1", " & 3"});
     case 6:
-      return "min(max(" + I + Random.word({" - 1", " + 1"}) + ", 0), " + W.anySize() + " - 1)";
+      return "min(max(" + I + Random.word({" - 1", " + 1"}) + ", 0), " +
+             W.anySize() + " - 1)";
     case 7:
       return W.anySize() + " - 1 - " + I;
     case 8:
@@ -51,7 +55,9 @@ private:
     return W.element(Array, Row, subscript(true));
   }
 
-  Text anyElement() { return element(static_cast<char>('A' + Random.between(0, 3))); }
+  Text anyElement() {
+    return element(static_cast<char>('A' + Random.between(0, 3)));
+  }
 
   Text condition() {
     Text I = counter();
@@ -67,7 +73,8 @@ private:
     case 4:
       return Random.word({"alpha > 1", "ld > 40", "n2 != 5"});
     case 5:
-      return "(" + I + " > 1 " + Random.word({"&& ", "|| "}) + counter() + " < 9)";
+      return "(" + I + " > 1 " + Random.word({"&& ", "|| "}) + counter() +
+             " < 9)";
     default:
       return anyElement() + " > " + (W.isFloat() ? "1" : "50");
     }
@@ -77,7 +84,8 @@ private:
     long Choice = Random.between(Depth == 0 ? 9 : 0, 19);
     if (Choice < 8) {
       Text Left = value(Depth - 1);
-      Text Operator = W.isFloat() ? Random.word({" + ", " + ", " * ", " - "}) : Random.word({" + ", " ^ ", " * ", " - "});
+      Text Operator = W.isFloat() ? Random.word({" + ", " + ", " * ", " - "})
+                                  : Random.word({" + ", " ^ ", " * ", " - "});
       return "(T)(" + Left + Operator + value(Depth - 1) + ")";
     }
     if (Choice == 8) {
@@ -89,8 +97,11 @@ private:
     if (Choice == 12)
       return Random.chance(50) ? "alpha" : "(T)(" + counter() + " + 1)";
     if (Choice == 13 && Random.chance(30))
-      return W.isFloat() ? "(T)sqrt(" + element('D') + ")" : "C[" + element('D') + " % 64]";
-    return Random.chance(60) ? element(static_cast<char>('C' + Random.between(0, 1))) : anyElement();
+      return W.isFloat() ? "(T)sqrt(" + element('D') + ")"
+                         : "C[" + element('D') + " % 64]";
+    return Random.chance(60)
+               ? element(static_cast<char>('C' + Random.between(0, 1)))
+               : anyElement();
   }
 
   void declare() {
@@ -106,28 +117,40 @@ private:
       if (Random.chance(30))
         W.block("else", [&] { statement(); });
     } else if (Choice == 4 && Random.chance(40)) {
-      W.line("if (" + counter() + " + " + counter() + " > " + Random.word({"40", "60", "ld"}) + ") " +
-             (W.Counters.empty() ? "return 2;" : Random.word({"return 2;", "break;", "continue;"})));
+      W.line("if (" + counter() + " + " + counter() + " > " +
+             Random.word({"40", "60", "ld"}) + ") " +
+             (W.Counters.empty()
+                  ? "return 2;"
+                  : Random.word({"return 2;", "break;", "continue;"})));
     } else if (Choice == 5 && Random.chance(50)) {
-      Text Bytes = ", max(" + (Random.chance(50) ? W.anySize() : counter()) + ", 0) * sizeof(T));";
+      Text Bytes = ", max(" + (Random.chance(50) ? W.anySize() : counter()) +
+                   ", 0) * sizeof(T));";
       Text To = "B + " + counter() + " * ld";
-      W.line(Random.word({"memset(" + To + ", 0", "memmove(" + To + ", C + " + counter() + " * ld",
-                          "memmove(" + To + " + 1, " + To, "memmove(" + To + ", " + To + " + 2"}) + Bytes);
+      W.line(Random.word({"memset(" + To + ", 0",
+                          "memmove(" + To + ", C + " + counter() + " * ld",
+                          "memmove(" + To + " + 1, " + To,
+                          "memmove(" + To + ", " + To + " + 2"}) +
+             Bytes);
     } else if (Choice <= 14 && !Scalars.empty()) {
-      Text Target = Random.pick(Scalars), Operator = Random.word({" += ", " += ", " = "});
+      Text Target = Random.pick(Scalars),
+           Operator = Random.word({" += ", " += ", " = "});
       W.line(Target + Operator + value(2) + ";");
     } else {
-      Text Target = element(Random.chance(70) ? 'A' : 'B'), Operator = Random.word({" = ", " += "});
+      Text Target = element(Random.chance(70) ? 'A' : 'B'),
+           Operator = Random.word({" = ", " += "});
       W.line(Target + Operator + value(2) + ";");
     }
   }
 
   void nest(long Depth) {
     Text Outer = counter();
-    Text Lower = Random.chance(70) || W.Counters.empty() ? Random.word({"0", "0", "0", "1"}) : Outer + Random.word({"", " + 1"});
+    Text Lower = Random.chance(70) || W.Counters.empty()
+                     ? Random.word({"0", "0", "0", "1"})
+                     : Outer + Random.word({"", " + 1"});
     Text Upper = W.anySize();
     if (Random.chance(25))
-      Upper = Random.word({Upper + " - 1", Outer + " + 1", "min(" + Upper + ", " + Outer + " + 4)", "3"});
+      Upper = Random.word({Upper + " - 1", Outer + " + 1",
+                           "min(" + Upper + ", " + Outer + " + 4)", "3"});
     W.loop(Lower, Upper, true, [&](const Text &) {
       size_t Known = Scalars.size();
       if (Random.chance(Depth > 1 ? 40 : 10))
@@ -140,7 +163,9 @@ private:
         nest(Depth - 1);
       if (Depth > 1 && Random.chance(15))
         nest(1);
-      for (long Count = Depth > 1 ? Random.between(0, 1) : Random.pick<long>({1, 1, 2, 3}); Count > 0; --Count)
+      for (long Count = Depth > 1 ? Random.between(0, 1)
+                                  : Random.pick<long>({1, 1, 2, 3});
+           Count > 0; --Count)
         statement();
       if (Scalars.size() > Known)
         W.line(element('B') + " = " + Scalars.back() + ";");

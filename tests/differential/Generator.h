@@ -27,9 +27,16 @@ struct Arguments {
   void *Results;
 };
 
-using KernelFunction = int (*)(void *, void *, void *, void *, Arguments *, long, long, long, long);
+using KernelFunction = int (*)(void *, void *, void *, void *, Arguments *,
+                               long, long, long, long);
 
-enum class Element : uint8_t { Double, Float, Unsigned32, Unsigned8, Unsigned64 };
+enum class Element : uint8_t {
+  Double,
+  Float,
+  Unsigned32,
+  Unsigned8,
+  Unsigned64
+};
 
 struct Kernel {
   std::string Name, Source;
@@ -44,12 +51,16 @@ struct Kernel {
 class Dice {
 public:
   explicit Dice(uint64_t Seed) : Engine(Seed) {}
-  long between(long Least, long Most) { return Least + static_cast<long>(Engine() % (Most - Least + 1)); }
+  long between(long Least, long Most) {
+    return Least + static_cast<long>(Engine() % (Most - Least + 1));
+  }
   bool chance(long Percent) { return between(0, 99) < Percent; }
   template <typename T> T pick(const std::vector<T> &Choices) {
     return Choices[between(0, static_cast<long>(Choices.size()) - 1)];
   }
-  std::string word(const std::vector<std::string> &Choices) { return pick(Choices); }
+  std::string word(const std::vector<std::string> &Choices) {
+    return pick(Choices);
+  }
 
 private:
   std::mt19937_64 Engine;

@@ -15,24 +15,34 @@ static inline long max(long a, long b) { return a > b ? a : b; }
 }
 
 Writer::Writer(uint64_t Seed, Kernel &Out) : Random(Seed), Out(Out) {
-  Out.Type = Random.pick<Element>({Element::Double, Element::Double, Element::Float, Element::Unsigned32,
+  Out.Type = Random.pick<Element>({Element::Double, Element::Double,
+                                   Element::Float, Element::Unsigned32,
                                    Element::Unsigned8, Element::Unsigned64});
-  CounterType = Random.word({"int", "int", "long", "long", "unsigned long", "unsigned", "short"});
+  CounterType = Random.word(
+      {"int", "int", "long", "long", "unsigned long", "unsigned", "short"});
   Out.TakesNegativeSizes = CounterType.find("unsigned") == Text::npos;
-  Layout Usual = Random.pick<Layout>({Layout::Flat, Layout::Flat, Layout::Flat, Layout::Fixed,
-                                      Layout::Transposed, Layout::Unsigned32, Layout::Checked});
+  Layout Usual = Random.pick<Layout>({Layout::Flat, Layout::Flat, Layout::Flat,
+                                      Layout::Fixed, Layout::Transposed,
+                                      Layout::Unsigned32, Layout::Checked});
   for (int Array = 0; Array < 4; ++Array)
-    Layouts.push_back(Random.chance(80) ? Usual : Random.pick<Layout>({Layout::Flat, Layout::Fixed, Layout::Transposed}));
+    Layouts.push_back(Random.chance(80)
+                          ? Usual
+                          : Random.pick<Layout>({Layout::Flat, Layout::Fixed,
+                                                 Layout::Transposed}));
   if (Random.chance(12))
-    Layouts[Random.between(0, 2)] = Random.chance(50) ? Layout::Table : Layout::CheckedTable;
+    Layouts[Random.between(0, 2)] =
+        Random.chance(50) ? Layout::Table : Layout::CheckedTable;
   bool AreFields = Random.chance(20);
   for (const char *Number : {"0", "1", "2"})
-    Sizes.push_back(Random.chance(12) ? std::to_string(Random.between(1, LargestSize))
-                    : AreFields       ? Text("S->Sizes[") + Number + "]"
-                                      : Text("n") + Number);
+    Sizes.push_back(Random.chance(12)
+                        ? std::to_string(Random.between(1, LargestSize))
+                    : AreFields ? Text("S->Sizes[") + Number + "]"
+                                : Text("n") + Number);
 }
 
-void Writer::line(const Text &Code) { Out.Source += Text(size_t(2) * Indent, ' ') + Code + "\n"; }
+void Writer::line(const Text &Code) {
+  Out.Source += Text(size_t(2) * Indent, ' ') + Code + "\n";
+}
 
 void Writer::block(const Text &Head, const std::function<void()> &Body) {
   line(Head + " {");
@@ -49,7 +59,10 @@ void Writer::loop(const Text &Lower, const Text &Upper, bool MayReorder,
   Text I = fresh("i"), Start = "for (" + CounterType + " " + I + " = ";
   bool IsSigned = CounterType.find("unsigned") == Text::npos;
   // An unsigned counter must not meet a negative bound.
-  Text End = "(" + CounterType + ")" + (IsSigned || Upper.find(" - ") == Text::npos ? "(" + Upper + ")" : "max(" + Upper + ", 0)");
+  Text End =
+      "(" + CounterType + ")" +
+      (IsSigned || Upper.find(" - ") == Text::npos ? "(" + Upper + ")"
+                                                   : "max(" + Upper + ", 0)");
   Text Head = Start + Lower + "; " + I + " < " + End + "; " + I + "++)";
   long Form = Random.between(0, 19);
   if (Form == 0 && IsSigned) {
@@ -58,10 +71,12 @@ void Writer::loop(const Text &Lower, const Text &Upper, bool MayReorder,
     Out.TakesNegativeSizes = false;
     Head = Start + "0; " + I + " != " + End + "; " + I + "++)";
   } else if (Form <= 4 && MayReorder) {
-    Head = IsSigned ? Start + End + " - 1; " + I + " >= " + Lower + "; " + I + "--)"
-                    : Start + End + "; " + I + "-- > " + Lower + ";)";
+    Head = IsSigned
+               ? Start + End + " - 1; " + I + " >= " + Lower + "; " + I + "--)"
+               : Start + End + "; " + I + "-- > " + Lower + ";)";
   } else if (Form == 5 && MayReorder) {
-    Head = Start + Lower + "; " + I + " < " + End + "; " + I + " += " + Random.word({"2", "3"}) + ")";
+    Head = Start + Lower + "; " + I + " < " + End + "; " + I +
+           " += " + Random.word({"2", "3"}) + ")";
   }
   Counters.push_back(IsSigned ? I : "(long)" + I);
   block(Head, [&] { Body(Text(Counters.back())); });
@@ -74,7 +89,8 @@ Text Writer::element(char Array, const Text &Row, const Text &Column) {
   case Layout::Flat:
     return Name + "[" + R + " * ld + " + C + "]";
   case Layout::Unsigned32:
-    return "(" + Name + " - 6000)[(unsigned)" + R + " * (unsigned)ld + (unsigned)" + C + " + 6000u]";
+    return "(" + Name + " - 6000)[(unsigned)" + R +
+           " * (unsigned)ld + (unsigned)" + C + " + 6000u]";
   case Layout::Fixed:
     return "((T(*)[44])" + Name + ")[" + Row + "][" + Column + "]";
   case Layout::Transposed:
@@ -84,26 +100,31 @@ Text Writer::element(char Array, const Text &Row, const Text &Column) {
   case Layout::Checked:
     return Name + "[CHECKED(" + R + " * ld + " + C + ", Length)]";
   case Layout::CheckedTable:
-    return "((T **)S->Rows)[" + Row + "][CHECKED(" + Column + ", S->RowLengths[" + Row + "])]";
+    return "((T **)S->Rows)[" + Row + "][CHECKED(" + Column +
+           ", S->RowLengths[" + Row + "])]";
   }
   return "";
 }
 
 Kernel generateKernel(uint64_t Seed) {
-  static const char *const Types[] = {"double", "float", "unsigned", "unsigned char", "unsigned long"};
+  static const char *const Types[] = {"double", "float", "unsigned",
+                                      "unsigned char", "unsigned long"};
   Kernel Out;
   Out.Name = "kernel" + std::to_string(Seed);
   Writer W(Seed, Out);
   Out.TakesOverlap = W.Random.chance(75);
   Text Pointer = Out.TakesOverlap ? "T *" : "T *restrict ";
-  Out.Source = "#undef T\n#define T " + Text(Types[static_cast<int>(Out.Type)]) + "\nint " + Out.Name + "(" +
-               Pointer + "A, " + Pointer + "B, " + Pointer + "C, " + Pointer +
-               "D, struct Arguments *S, long n0, long n1, long n2, long ld) {\n";
+  Out.Source =
+      "#undef T\n#define T " + Text(Types[static_cast<int>(Out.Type)]) +
+      "\nint " + Out.Name + "(" + Pointer + "A, " + Pointer + "B, " + Pointer +
+      "C, " + Pointer +
+      "D, struct Arguments *S, long n0, long n1, long n2, long ld) {\n";
   W.line("T *Results = S->Results, alpha = Results[15];");
   W.line("long Length = S->Length;");
-  W.Random.pick<void (*)(Writer &)>({writeFreeNests, writeFreeNests, writeFreeNests, writeFreeNests,
-                                     writeContraction, writeContraction, writeFactorization, writeStencil,
-                                     writeStencil, writeScratchRows, writePointerLoops})(W);
+  W.Random.pick<void (*)(Writer &)>(
+      {writeFreeNests, writeFreeNests, writeFreeNests, writeFreeNests,
+       writeContraction, writeContraction, writeFactorization, writeStencil,
+       writeStencil, writeScratchRows, writePointerLoops})(W);
   Out.Source += "  return 0;\n}\n";
   return Out;
 }

@@ -10,7 +10,8 @@ namespace differential {
 
 using Text = std::string;
 
-/// Writes the body of one kernel. Its arrays are A to D, with the element type T.
+/// Writes the body of one kernel. Its arrays are A to D, with the element type
+/// T.
 class Writer {
 public:
   Writer(uint64_t Seed, Kernel &Out);
@@ -35,7 +36,15 @@ public:
   std::vector<Text> Counters;
 
 private:
-  enum class Layout : uint8_t { Flat, Unsigned32, Fixed, Transposed, Table, Checked, CheckedTable };
+  enum class Layout : uint8_t {
+    Flat,
+    Unsigned32,
+    Fixed,
+    Transposed,
+    Table,
+    Checked,
+    CheckedTable
+  };
   std::vector<Layout> Layouts;
   std::vector<Text> Sizes;
   Text CounterType;

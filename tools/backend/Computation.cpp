@@ -30,10 +30,13 @@ Tensor Computation::fail(const std::string &Message) {
 Tensor Computation::add(Node N) {
   double Elements = 1;
   for (int64_t Size : N.Result.Sizes)
-    Elements *= Size < 0 ? 2 * MostElements : static_cast<double>(std::max<int64_t>(Size, 1));
+    Elements *= Size < 0 ? 2 * MostElements
+                         : static_cast<double>(std::max<int64_t>(Size, 1));
   if (Elements > MostElements)
-    return fail(N.Result.str() + " has a negative size, or more than 10^10 elements");
-  if (!isFloat(N.Result.Type) && (N.Map == Opcode::Divide || N.Map == Opcode::Exp))
+    return fail(N.Result.str() +
+                " has a negative size, or more than 10^10 elements");
+  if (!isFloat(N.Result.Type) &&
+      (N.Map == Opcode::Divide || N.Map == Opcode::Exp))
     return fail("cannot divide or exponentiate " + N.Result.str());
   Nodes.push_back(std::move(N));
   return Nodes.size() - 1;
@@ -64,14 +67,17 @@ Tensor Computation::unary(Opcode Op, Tensor A) {
   return add(std::move(N));
 }
 
-Tensor Computation::binary(Opcode Op, Tensor A, Tensor B, std::vector<int> Broadcast) {
+Tensor Computation::binary(Opcode Op, Tensor A, Tensor B,
+                           std::vector<int> Broadcast) {
   int Rank = std::max(rankOf(shapeOf(A)), rankOf(shapeOf(B)));
   int Smaller = std::min(rankOf(shapeOf(A)), rankOf(shapeOf(B)));
   if (Broadcast.empty())
     Broadcast = sequence(Rank - Smaller, Smaller);
-  std::string Mismatch = "cannot combine " + shapeOf(A).str() + " with " + shapeOf(B).str();
+  std::string Mismatch =
+      "cannot combine " + shapeOf(A).str() + " with " + shapeOf(B).str();
   if (Op < Opcode::Add || shapeOf(A).Type != shapeOf(B).Type ||
-      static_cast<int>(Broadcast.size()) != Smaller || !areDistinctDimensions(Broadcast, Rank))
+      static_cast<int>(Broadcast.size()) != Smaller ||
+      !areDistinctDimensions(Broadcast, Rank))
     return fail(Mismatch);
 
   Node N;
@@ -79,7 +85,8 @@ Tensor Computation::binary(Opcode Op, Tensor A, Tensor B, std::vector<int> Broad
   N.Map = Op;
   for (Tensor Source : {A, B}) {
     const Shape &Own = shapeOf(Source);
-    std::vector<int> Loops = rankOf(Own) == Rank ? sequence(0, Rank) : Broadcast;
+    std::vector<int> Loops =
+        rankOf(Own) == Rank ? sequence(0, Rank) : Broadcast;
     for (int D = 0; D < rankOf(Own); ++D) {
       int64_t &Size = N.Result.Sizes[Loops[D]];
       if (Own.Sizes[D] == 1)
@@ -94,19 +101,25 @@ Tensor Computation::binary(Opcode Op, Tensor A, Tensor B, std::vector<int> Broad
   return add(std::move(N));
 }
 
-Tensor Computation::dot(Tensor A, Tensor B, int DimensionOfA, int DimensionOfB, int Batch) {
+Tensor Computation::dot(Tensor A, Tensor B, int DimensionOfA, int DimensionOfB,
+                        int Batch) {
   const Shape &Left = shapeOf(A), &Right = shapeOf(B);
-  if (Left.Type != Right.Type || Batch < 0 || DimensionOfA < Batch || DimensionOfB < Batch ||
-      DimensionOfA >= rankOf(Left) || DimensionOfB >= rankOf(Right) ||
+  if (Left.Type != Right.Type || Batch < 0 || DimensionOfA < Batch ||
+      DimensionOfB < Batch || DimensionOfA >= rankOf(Left) ||
+      DimensionOfB >= rankOf(Right) ||
       Left.Sizes[DimensionOfA] != Right.Sizes[DimensionOfB] ||
-      !std::equal(Left.Sizes.begin(), Left.Sizes.begin() + Batch, Right.Sizes.begin()))
-    return fail("cannot multiply " + Left.str() + " by " + Right.str() + " along those dimensions");
+      !std::equal(Left.Sizes.begin(), Left.Sizes.begin() + Batch,
+                  Right.Sizes.begin()))
+    return fail("cannot multiply " + Left.str() + " by " + Right.str() +
+                " along those dimensions");
   Node N;
-  N.Result = {Left.Type, Dimensions(Left.Sizes.begin(), Left.Sizes.begin() + Batch)};
+  N.Result = {Left.Type,
+              Dimensions(Left.Sizes.begin(), Left.Sizes.begin() + Batch)};
   N.Map = Opcode::Multiply;
   N.Reduced = {Left.Sizes[DimensionOfA]};
   int Inner = rankOf(Left) + rankOf(Right) - Batch - 2;
-  for (auto [Source, Summed] : {std::pair(A, DimensionOfA), std::pair(B, DimensionOfB)}) {
+  for (auto [Source, Summed] :
+       {std::pair(A, DimensionOfA), std::pair(B, DimensionOfB)}) {
     std::vector<int> Loops = sequence(0, Batch);
     for (int D = Batch; D < rankOf(shapeOf(Source)); ++D) {
       Loops.push_back(D == Summed ? Inner : rankOf(N.Result));
@@ -139,7 +152,8 @@ Tensor Computation::reduce(Opcode Op, Tensor A, const std::vector<int> &Over) {
 
 Tensor Computation::transpose(Tensor A, const std::vector<int> &Order) {
   const Shape &Own = shapeOf(A);
-  if (Order.size() != Own.Sizes.size() || !areDistinctDimensions(Order, rankOf(Own)))
+  if (Order.size() != Own.Sizes.size() ||
+      !areDistinctDimensions(Order, rankOf(Own)))
     return fail("that is no permutation of the dimensions of " + Own.str());
   Node N;
   N.Result.Type = Own.Type;

@@ -9,7 +9,19 @@
 namespace backend {
 
 /// Integers wrap. Max and Min pass a NaN on. Divide and Exp take floats.
-enum class Opcode : uint8_t { Parameter, Constant, Copy, Negate, Exp, Add, Subtract, Multiply, Divide, Max, Min };
+enum class Opcode : uint8_t {
+  Parameter,
+  Constant,
+  Copy,
+  Negate,
+  Exp,
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Max,
+  Min
+};
 
 /// The number of a node.
 using Tensor = unsigned;
@@ -32,17 +44,20 @@ struct Node {
   double Constant = 0;
 };
 
-/// As with XLA's builder, the first mistake is kept and reported at compile time.
+/// As with XLA's builder, the first mistake is kept and reported at compile
+/// time.
 class Computation {
 public:
   Tensor parameter(Shape Own);
   Tensor scalar(ElementType Type, double Value);
   Tensor unary(Opcode Op, Tensor A);
-  /// If the ranks differ, \p Broadcast says which dimension of the larger operand
-  /// each of the smaller matches; by default the last ones. Size 1 stretches.
+  /// If the ranks differ, \p Broadcast says which dimension of the larger
+  /// operand each of the smaller matches; by default the last ones. Size 1
+  /// stretches.
   Tensor binary(Opcode Op, Tensor A, Tensor B, std::vector<int> Broadcast = {});
   /// Sums over one dimension of each. The first \p Batch dimensions are shared.
-  Tensor dot(Tensor A, Tensor B, int DimensionOfA = 1, int DimensionOfB = 0, int Batch = 0);
+  Tensor dot(Tensor A, Tensor B, int DimensionOfA = 1, int DimensionOfB = 0,
+             int Batch = 0);
   Tensor reduce(Opcode Op, Tensor A, const std::vector<int> &Over);
   /// Dimension N of the result is dimension Order[N] of \p A.
   Tensor transpose(Tensor A, const std::vector<int> &Order);

@@ -6,10 +6,12 @@
 
 namespace backend {
 
-absl::StatusOr<Executable> Executable::compile(const Computation &C, polly::JitConfig Config) {
+absl::StatusOr<Executable> Executable::compile(const Computation &C,
+                                               polly::JitConfig Config) {
   if (!C.status().ok())
     return C.status();
-  absl::StatusOr<std::unique_ptr<polly::Jit>> Code = polly::Jit::create(std::move(Config));
+  absl::StatusOr<std::unique_ptr<polly::Jit>> Code =
+      polly::Jit::create(std::move(Config));
   if (!Code.ok())
     return Code.status();
   llvm::LLVMContext Context;
@@ -32,7 +34,8 @@ absl::StatusOr<Executable> Executable::compile(const Computation &C, polly::JitC
 absl::Status Executable::set(Tensor Parameter, Literal Value) {
   Literal &Buffer = Buffers.at(Parameter);
   if (!(Value.shape() == Buffer.shape()))
-    return absl::InvalidArgumentError("expected " + Buffer.shape().str() + ", not " + Value.shape().str());
+    return absl::InvalidArgumentError("expected " + Buffer.shape().str() +
+                                      ", not " + Value.shape().str());
   Buffer = std::move(Value);
   return absl::OkStatus();
 }

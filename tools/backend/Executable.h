@@ -11,7 +11,8 @@ namespace backend {
 /// Owns the code and a buffer for each tensor. It serves one thread at a time.
 class Executable {
 public:
-  static absl::StatusOr<Executable> compile(const Computation &C, polly::JitConfig Config);
+  static absl::StatusOr<Executable> compile(const Computation &C,
+                                            polly::JitConfig Config);
 
   absl::Status set(Tensor Parameter, Literal Value);
   void run();

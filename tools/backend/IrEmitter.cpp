@@ -13,9 +13,10 @@ namespace {
 class NodeEmitter {
 public:
   NodeEmitter(IRBuilder<> &B, const Computation &C, Tensor Number)
-      : B(B), F(*B.GetInsertBlock()->getParent()), C(C), Number(Number), N(C.nodes()[Number]),
-        IsFloat(isFloat(N.Result.Type)) {
-    Element = !IsFloat                            ? static_cast<Type *>(B.getIntNTy(8 * bytesOf(N.Result.Type)))
+      : B(B), F(*B.GetInsertBlock()->getParent()), C(C), Number(Number),
+        N(C.nodes()[Number]), IsFloat(isFloat(N.Result.Type)) {
+    Element = !IsFloat
+                  ? static_cast<Type *>(B.getIntNTy(8 * bytesOf(N.Result.Type)))
               : N.Result.Type == ElementType::F32 ? B.getFloatTy()
                                                   : B.getDoubleTy();
   }
@@ -32,7 +33,8 @@ public:
 
 private:
   Value *slot(Value *Initial) {
-    Value *Slot = IRBuilder<>(&F.getEntryBlock(), F.getEntryBlock().begin()).CreateAlloca(Initial->getType());
+    Value *Slot = IRBuilder<>(&F.getEntryBlock(), F.getEntryBlock().begin())
+                      .CreateAlloca(Initial->getType());
     B.CreateStore(Initial, Slot);
     return Slot;
   }
@@ -40,30 +42,40 @@ private:
   void nest(ArrayRef<int64_t> Sizes, function_ref<void()> Body) {
     if (Sizes.empty())
       return Body();
-    auto Block = [&](const char *Name) { return BasicBlock::Create(B.getContext(), Name, &F); };
-    BasicBlock *Header = Block("loop_header"), *Inside = Block("loop_body"), *Exit = Block("loop_exit");
+    auto Block = [&](const char *Name) {
+      return BasicBlock::Create(B.getContext(), Name, &F);
+    };
+    BasicBlock *Header = Block("loop_header"), *Inside = Block("loop_body"),
+               *Exit = Block("loop_exit");
     Value *Slot = slot(B.getInt64(0));
     B.CreateBr(Header);
     B.SetInsertPoint(Header);
     Counters.push_back(B.CreateLoad(B.getInt64Ty(), Slot));
-    B.CreateCondBr(B.CreateICmpUGE(Counters.back(), B.getInt64(Sizes.front())), Exit, Inside);
+    B.CreateCondBr(B.CreateICmpUGE(Counters.back(), B.getInt64(Sizes.front())),
+                   Exit, Inside);
     B.SetInsertPoint(Inside);
     nest(Sizes.drop_front(), Body);
-    B.CreateStore(B.CreateAdd(Counters.pop_back_val(), B.getInt64(1), "", true, true), Slot);
+    B.CreateStore(
+        B.CreateAdd(Counters.pop_back_val(), B.getInt64(1), "", true, true),
+        Slot);
     B.CreateBr(Header);
     B.SetInsertPoint(Exit);
   }
 
   Value *addressOf(const Node::Operand &Source) {
     Value *Index = B.getInt64(0);
-    for (auto [Size, Loop] : zip(C.nodes()[Source.Source].Result.Sizes, Source.Loops))
-      Index = B.CreateNSWAdd(B.CreateNSWMul(Index, B.getInt64(Size)), Loop < 0 ? B.getInt64(0) : Counters[Loop]);
+    for (auto [Size, Loop] :
+         zip(C.nodes()[Source.Source].Result.Sizes, Source.Loops))
+      Index = B.CreateNSWAdd(B.CreateNSWMul(Index, B.getInt64(Size)),
+                             Loop < 0 ? B.getInt64(0) : Counters[Loop]);
     return B.CreateInBoundsGEP(Element, F.getArg(Source.Source), Index);
   }
 
   Value *constant(double Value) const {
-    return IsFloat ? ConstantFP::get(Element, Value)
-                   : ConstantInt::get(Element, static_cast<int64_t>(Value), /*IsSigned=*/true, /*ImplicitTrunc=*/true);
+    return IsFloat
+               ? ConstantFP::get(Element, Value)
+               : ConstantInt::get(Element, static_cast<int64_t>(Value),
+                                  /*IsSigned=*/true, /*ImplicitTrunc=*/true);
   }
 
   Value *apply(Opcode Op, Value *X, Value *Y) {
@@ -81,9 +93,11 @@ private:
     case Opcode::Divide:
       return B.CreateFDiv(X, Y);
     case Opcode::Max:
-      return B.CreateBinaryIntrinsic(IsFloat ? Intrinsic::maximum : Intrinsic::smax, X, Y);
+      return B.CreateBinaryIntrinsic(
+          IsFloat ? Intrinsic::maximum : Intrinsic::smax, X, Y);
     case Opcode::Min:
-      return B.CreateBinaryIntrinsic(IsFloat ? Intrinsic::minimum : Intrinsic::smin, X, Y);
+      return B.CreateBinaryIntrinsic(
+          IsFloat ? Intrinsic::minimum : Intrinsic::smin, X, Y);
     default:
       return X;
     }
@@ -93,7 +107,8 @@ private:
     SmallVector<Value *, 2> Operands;
     for (const Node::Operand &Source : N.Operands)
       Operands.push_back(B.CreateLoad(Element, addressOf(Source)));
-    return Operands.empty() ? constant(N.Constant) : apply(N.Map, Operands.front(), Operands.back());
+    return Operands.empty() ? constant(N.Constant)
+                            : apply(N.Map, Operands.front(), Operands.back());
   }
 
   Value *identity() const {
@@ -129,13 +144,16 @@ private:
 
 void emitComputation(const Computation &C, Module &M) {
   IRBuilder<> B(M.getContext());
-  auto Define = [&](const char *Name, size_t Pointers, GlobalValue::LinkageTypes Linkage) {
+  auto Define = [&](const char *Name, size_t Pointers,
+                    GlobalValue::LinkageTypes Linkage) {
     SmallVector<Type *> Parameters(Pointers, B.getPtrTy());
-    Function *F = Function::Create(FunctionType::get(B.getVoidTy(), Parameters, false), Linkage, Name, M);
+    Function *F = Function::Create(
+        FunctionType::get(B.getVoidTy(), Parameters, false), Linkage, Name, M);
     B.SetInsertPoint(BasicBlock::Create(M.getContext(), "entry", F));
     return F;
   };
-  Function *Body = Define("computation", C.nodes().size(), Function::InternalLinkage);
+  Function *Body =
+      Define("computation", C.nodes().size(), Function::InternalLinkage);
   Body->addFnAttr(Attribute::NoInline);
   for (Argument &Buffer : Body->args()) {
     Buffer.addAttr(Attribute::NoAlias);
@@ -147,7 +165,9 @@ void emitComputation(const Computation &C, Module &M) {
   Function *Entry = Define("run", 1, Function::ExternalLinkage);
   SmallVector<Value *> Buffers;
   for (size_t Number = 0; Number < C.nodes().size(); ++Number)
-    Buffers.push_back(B.CreateLoad(B.getPtrTy(), B.CreateConstGEP1_64(B.getPtrTy(), Entry->getArg(0), Number)));
+    Buffers.push_back(B.CreateLoad(
+        B.getPtrTy(),
+        B.CreateConstGEP1_64(B.getPtrTy(), Entry->getArg(0), Number)));
   B.CreateCall(Body, Buffers);
   B.CreateRetVoid();
 }

@@ -15,12 +15,14 @@ int64_t Shape::elements() const {
 }
 
 std::string Shape::str() const {
-  std::string Text = (isFloat(Type) ? "f" : "s") + std::to_string(8 * bytesOf(Type)) + "[";
+  std::string Text =
+      (isFloat(Type) ? "f" : "s") + std::to_string(8 * bytesOf(Type)) + "[";
   for (const int64_t &Size : Sizes)
     Text += (&Size == Sizes.data() ? "" : ",") + std::to_string(Size);
   return Text + "]";
 }
 
-Literal::Literal(Shape Own) : Own(std::move(Own)), Lines(bytes() / sizeof(Line) + 1) {}
+Literal::Literal(Shape Own)
+    : Own(std::move(Own)), Lines(bytes() / sizeof(Line) + 1) {}
 
 } // namespace backend

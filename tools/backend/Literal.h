@@ -32,7 +32,9 @@ struct Shape {
   Dimensions Sizes;
 
   int64_t elements() const;
-  bool operator==(const Shape &Other) const { return Type == Other.Type && Sizes == Other.Sizes; }
+  bool operator==(const Shape &Other) const {
+    return Type == Other.Type && Sizes == Other.Sizes;
+  }
   /// Such as `f32[3,4]`.
   std::string str() const;
 };
@@ -43,7 +45,8 @@ public:
   explicit Literal(Shape Own = {});
 
   /// \p Values has one for each element.
-  template <typename T> static Literal of(Dimensions Sizes, const std::vector<T> &Values) {
+  template <typename T>
+  static Literal of(Dimensions Sizes, const std::vector<T> &Values) {
     Literal Result({elementTypeOf<T>(), std::move(Sizes)});
     if (Result.bytes() != 0)
       std::memcpy(Result.data(), Values.data(), Result.bytes());

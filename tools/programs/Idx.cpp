@@ -9,8 +9,11 @@ using namespace llvm;
 
 namespace programs {
 
-absl::StatusOr<IdxTensor> parseIdx(StringRef Contents, const std::string &Name) {
-  auto Invalid = [&](const std::string &Why) { return absl::InvalidArgumentError(Name + ": " + Why); };
+absl::StatusOr<IdxTensor> parseIdx(StringRef Contents,
+                                   const std::string &Name) {
+  auto Invalid = [&](const std::string &Why) {
+    return absl::InvalidArgumentError(Name + ": " + Why);
+  };
   constexpr char UnsignedBytes = 8;
   if (Contents.starts_with("\x1f\x8b"))
     return Invalid("it is compressed; run gunzip on it first");
@@ -25,13 +28,15 @@ absl::StatusOr<IdxTensor> parseIdx(StringRef Contents, const std::string &Name) 
   IdxTensor Tensor;
   uint64_t Count = 1;
   for (size_t D = 0; D < Rank; ++D) {
-    Tensor.Sizes.push_back(support::endian::read32be(Contents.data() + 4 + 4 * D));
+    Tensor.Sizes.push_back(
+        support::endian::read32be(Contents.data() + 4 + 4 * D));
     Count = SaturatingMultiply<uint64_t>(Count, Tensor.Sizes.back());
   }
   Contents = Contents.drop_front(4 + 4 * Rank);
   if (Count != Contents.size())
-    return Invalid("its header promises " + std::to_string(Count) + " bytes of data, but " +
-                   std::to_string(Contents.size()) + " follow");
+    return Invalid("its header promises " + std::to_string(Count) +
+                   " bytes of data, but " + std::to_string(Contents.size()) +
+                   " follow");
   Tensor.Bytes.assign(Contents.bytes_begin(), Contents.bytes_end());
   return Tensor;
 }

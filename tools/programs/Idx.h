@@ -16,7 +16,8 @@ struct IdxTensor {
 };
 
 /// Errors mention \p Name.
-absl::StatusOr<IdxTensor> parseIdx(llvm::StringRef Contents, const std::string &Name);
+absl::StatusOr<IdxTensor> parseIdx(llvm::StringRef Contents,
+                                   const std::string &Name);
 absl::StatusOr<IdxTensor> readIdx(const std::string &Path);
 
 /// The whole file, which may have at most 2 GB.

@@ -34,22 +34,27 @@ Dataset generateDataset() {
   return Data;
 }
 
-absl::StatusOr<Dataset> readDataset(const std::string &ImagePath, const std::string &LabelPath) {
+absl::StatusOr<Dataset> readDataset(const std::string &ImagePath,
+                                    const std::string &LabelPath) {
   if (ImagePath.empty() || LabelPath.empty())
-    return absl::InvalidArgumentError("give both --images and --labels, or neither");
-  absl::StatusOr<IdxTensor> Images = readIdx(ImagePath), Labels = readIdx(LabelPath);
+    return absl::InvalidArgumentError(
+        "give both --images and --labels, or neither");
+  absl::StatusOr<IdxTensor> Images = readIdx(ImagePath),
+                            Labels = readIdx(LabelPath);
   if (!Images.ok() || !Labels.ok())
     return Images.ok() ? Labels.status() : Images.status();
   if (Images->Sizes.size() < 2 || Images->Bytes.empty())
     return absl::InvalidArgumentError(ImagePath + ": it holds no images");
   int64_t Examples = Images->Sizes[0];
   if (Labels->Sizes != std::vector{Examples})
-    return absl::InvalidArgumentError(LabelPath + ": it does not hold one label for each of the " +
-                                      std::to_string(Examples) + " images");
+    return absl::InvalidArgumentError(
+        LabelPath + ": it does not hold one label for each of the " +
+        std::to_string(Examples) + " images");
   if (*std::max_element(Labels->Bytes.begin(), Labels->Bytes.end()) >= Classes)
     return absl::InvalidArgumentError(LabelPath + ": it has a label above 9");
   auto Pixels = static_cast<int64_t>(Images->Bytes.size()) / Examples;
-  return Dataset{Examples, Pixels, std::move(Images->Bytes), std::move(Labels->Bytes)};
+  return Dataset{Examples, Pixels, std::move(Images->Bytes),
+                 std::move(Labels->Bytes)};
 }
 
 /// One step of gradient descent on the cross-entropy of a batch.
@@ -63,36 +68,49 @@ struct TrainingStep {
     Tensor Rate = C.scalar(F32, LearningRate / static_cast<double>(Batch));
     Scores = C.binary(Opcode::Add, C.dot(Images, Weights), Bias);
     Tensor Highest = C.reduce(Opcode::Max, Scores, {1});
-    Tensor Odds = C.unary(Opcode::Exp, C.binary(Opcode::Subtract, Scores, Highest, {0}));
-    Tensor Chances = C.binary(Opcode::Divide, Odds, C.reduce(Opcode::Add, Odds, {1}), {0});
-    Tensor Error = C.binary(Opcode::Multiply, C.binary(Opcode::Subtract, Chances, Targets), Rate);
-    NextWeights = C.binary(Opcode::Subtract, Weights, C.dot(Images, Error, 0, 0));
-    NextBias = C.binary(Opcode::Subtract, Bias, C.reduce(Opcode::Add, Error, {0}));
+    Tensor Odds =
+        C.unary(Opcode::Exp, C.binary(Opcode::Subtract, Scores, Highest, {0}));
+    Tensor Chances =
+        C.binary(Opcode::Divide, Odds, C.reduce(Opcode::Add, Odds, {1}), {0});
+    Tensor Error = C.binary(Opcode::Multiply,
+                            C.binary(Opcode::Subtract, Chances, Targets), Rate);
+    NextWeights =
+        C.binary(Opcode::Subtract, Weights, C.dot(Images, Error, 0, 0));
+    NextBias =
+        C.binary(Opcode::Subtract, Bias, C.reduce(Opcode::Add, Error, {0}));
   }
 
   Computation C;
   Tensor Images, Targets, Weights, Bias, Scores, NextWeights, NextBias;
 };
 
-absl::StatusOr<Measurement> train(const Dataset &Data, unsigned Steps, const polly::JitConfig &Config) {
+absl::StatusOr<Measurement> train(const Dataset &Data, unsigned Steps,
+                                  const polly::JitConfig &Config) {
   int64_t Batch = std::min(BatchSize, Data.Examples);
   TrainingStep Step(Batch, Data.Pixels);
   Measurement Taken;
   absl::StatusOr<Executable> Code;
-  Taken.CompileSeconds = secondsFor([&] { Code = Executable::compile(Step.C, Config); });
+  Taken.CompileSeconds =
+      secondsFor([&] { Code = Executable::compile(Step.C, Config); });
   if (!Code.ok())
     return Code.status();
 
   int64_t Right = 0;
   for (int64_t Done = 0; Done < Steps; ++Done) {
-    auto ExampleAt = [&](int64_t Row) { return (Done * Batch + Row) % Data.Examples; };
+    auto ExampleAt = [&](int64_t Row) {
+      return (Done * Batch + Row) % Data.Examples;
+    };
     std::vector<float> Images, Targets(Batch * Classes);
     for (int64_t Row = 0; Row < Batch; ++Row) {
       for (int64_t Pixel = 0; Pixel < Data.Pixels; ++Pixel)
-        Images.push_back(static_cast<float>(Data.Images[ExampleAt(Row) * Data.Pixels + Pixel]) / 255);
+        Images.push_back(
+            static_cast<float>(
+                Data.Images[ExampleAt(Row) * Data.Pixels + Pixel]) /
+            255);
       Targets[Row * Classes + Data.Labels[ExampleAt(Row)]] = 1;
     }
-    absl::Status Set = Code->set(Step.Images, Literal::of({Batch, Data.Pixels}, Images));
+    absl::Status Set =
+        Code->set(Step.Images, Literal::of({Batch, Data.Pixels}, Images));
     Set.Update(Code->set(Step.Targets, Literal::of({Batch, Classes}, Targets)));
     Taken.RunSeconds += secondsFor([&] { Code->run(); });
     Set.Update(Code->set(Step.Weights, Code->get(Step.NextWeights)));
@@ -104,28 +122,38 @@ absl::StatusOr<Measurement> train(const Dataset &Data, unsigned Steps, const pol
     Right = 0;
     for (int64_t Row = 0; Row < Batch; ++Row) {
       auto First = Scores.begin() + Row * Classes;
-      Right += std::max_element(First, First + Classes) - First == Data.Labels[ExampleAt(Row)];
+      Right += std::max_element(First, First + Classes) - First ==
+               Data.Labels[ExampleAt(Row)];
     }
   }
   Taken.Operations = Step.C.operationCount() * Steps;
   for (Tensor Learned : {Step.Weights, Step.Bias})
-    Taken.Result.append(static_cast<const char *>(Code->get(Learned).data()), Code->get(Learned).bytes());
-  Taken.Report = llvm::formatv("accuracy on the last training batch: {0:P1}\n",
-                               static_cast<double>(Right) / static_cast<double>(Batch));
+    Taken.Result.append(static_cast<const char *>(Code->get(Learned).data()),
+                        Code->get(Learned).bytes());
+  Taken.Report =
+      llvm::formatv("accuracy on the last training batch: {0:P1}\n",
+                    static_cast<double>(Right) / static_cast<double>(Batch));
   return Taken;
 }
 
 } // namespace
 
-absl::StatusOr<Program> mnistSoftmax(const std::string &Images, const std::string &Labels, unsigned Steps) {
+absl::StatusOr<Program> mnistSoftmax(const std::string &Images,
+                                     const std::string &Labels,
+                                     unsigned Steps) {
   bool IsGenerated = Images.empty() && Labels.empty();
-  absl::StatusOr<Dataset> Data = IsGenerated ? generateDataset() : readDataset(Images, Labels);
+  absl::StatusOr<Dataset> Data =
+      IsGenerated ? generateDataset() : readDataset(Images, Labels);
   if (!Data.ok())
     return Data.status();
   std::string Description = llvm::formatv(
-      "mnist_softmax: {0} steps of softmax regression on {1} {2}", Steps, Data->Examples,
-      IsGenerated ? "generated images (not MNIST; give --images and --labels for that)" : "images from " + Images);
-  return Program{Description, [Data = std::move(*Data), Steps](const polly::JitConfig &Config) {
+      "mnist_softmax: {0} steps of softmax regression on {1} {2}", Steps,
+      Data->Examples,
+      IsGenerated
+          ? "generated images (not MNIST; give --images and --labels for that)"
+          : "images from " + Images);
+  return Program{Description, [Data = std::move(*Data),
+                               Steps](const polly::JitConfig &Config) {
                    return train(Data, Steps, Config);
                  }};
 }

@@ -29,7 +29,8 @@ Program matmul(backend::ElementType Type, int64_t Size);
 Program elementwise(backend::ElementType Type, int64_t Size);
 /// Softmax regression on the two IDX files, or on generated data if both names
 /// are empty.
-absl::StatusOr<Program> mnistSoftmax(const std::string &Images, const std::string &Labels, unsigned Steps);
+absl::StatusOr<Program> mnistSoftmax(const std::string &Images,
+                                     const std::string &Labels, unsigned Steps);
 /// The function `main` of a file of LLVM IR. Its result is its exit status, its
 /// standard output, and the numbers in its external variables.
 absl::StatusOr<Program> irFile(const std::string &Path);
