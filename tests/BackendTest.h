@@ -93,10 +93,11 @@ inline Outcome run(const Computation &C, const std::vector<Literal> &Arguments,
 template <typename T>
 testing::AssertionResult holds(const Outcome &Seen,
                                const std::vector<T> &Expected) {
-  std::vector<T> Actual = Seen.Result.values<T>();
-  if (Actual.size() != Expected.size())
+  if (Seen.Result.bytes() != Expected.size() * sizeof(T) ||
+      Seen.Result.shape().Type != elementTypeOf<T>())
     return testing::AssertionFailure()
            << "the result is " << Seen.Result.shape().str();
+  std::vector<T> Actual = Seen.Result.values<T>();
   for (size_t Place = 0; Place < Actual.size(); ++Place) {
     T A = Actual[Place], E = Expected[Place];
     if (!(std::isnan(A) && std::isnan(E)) &&

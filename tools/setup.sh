@@ -83,7 +83,7 @@ fetch_isl() {
   mkdir -p "$DISTDIR"
   say "fetching isl's source"
   scratch=$(mktemp -d)
-  have apt-get && (cd "$scratch" && download_source_package isl) >"$archive.log" 2>&1 || true
+  (cd "$scratch" && download_source_package isl) >"$archive.log" 2>&1 || true
   if [[ -f $scratch/isl_0.25.orig.tar.xz ]]; then
     mv "$scratch/isl_0.25.orig.tar.xz" "$archive"
   else

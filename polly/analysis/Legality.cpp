@@ -237,6 +237,7 @@ private:
   bool checkSequence(const ScheduleNode &Node, const InstanceSets &Expected,
                      const Orderings &Open) {
     std::vector<InstanceSets> Shares;
+    Shares.reserve(Node.Children.size());
     for (const ScheduleNode &Child : Node.Children)
       Shares.push_back(instancesUnder(Child));
     for (const auto &[Statement, Whole] : Expected)

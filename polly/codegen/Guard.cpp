@@ -62,20 +62,26 @@ Value *GuardEmitter::input(unsigned Number) {
   return E.Inputs[Number];
 }
 
-Value *GuardEmitter::tableMinimum(const Parameter &P) {
+Value *GuardEmitter::tableExtreme(const Parameter &P) {
+  bool IsMinimum = P.K == Parameter::Kind::TableMinimum;
   Value *First = B.CreatePtrAdd(input(P.Input), checkedSize(P.Definition));
   Value *Count = checkedSize(P.Count);
-  Value *Least = B.local(B.getInt64Ty());
-  B.CreateStore(B.integer(P.Max), Least);
-  B.repeat("table", Count, [&](Value *Row) {
-    Value *Slot = B.CreatePtrAdd(First, B.CreateMul(Row, B.integer(P.Stride)));
-    Value *Entry =
-        B.CreateFreeze(B.CreateAlignedLoad(E.IR.Types[P.Type], Slot, Align(1)));
-    B.CreateStore(B.min(B.CreateLoad(B.getInt64Ty(), Least),
-                        B.CreateSExt(Entry, B.getInt64Ty())),
-                  Least);
-  });
-  return B.CreateLoad(B.getInt64Ty(), Least);
+  Value *Extreme = B.local(B.getInt64Ty());
+  B.CreateStore(B.integer(IsMinimum ? P.Max : P.Min), Extreme);
+  B.repeat(
+      "table", Count,
+      [&](Value *Row) {
+        Value *Slot =
+            B.CreatePtrAdd(First, B.CreateMul(Row, B.integer(P.Stride)));
+        Value *Entry = B.CreateFreeze(
+            B.CreateAlignedLoad(E.IR.Types[P.Type], Slot, Align(1)));
+        Value *Wide = B.CreateSExt(Entry, B.getInt64Ty()),
+              *SoFar = B.CreateLoad(B.getInt64Ty(), Extreme);
+        B.CreateStore(IsMinimum ? B.min(SoFar, Wide) : B.max(SoFar, Wide),
+                      Extreme);
+      },
+      LoopFreedom::Vectorize);
+  return B.CreateLoad(B.getInt64Ty(), Extreme);
 }
 
 void GuardEmitter::defineParameter(unsigned Number) {
@@ -85,8 +91,8 @@ void GuardEmitter::defineParameter(unsigned Number) {
   Value *Result = nullptr;
   if (P.K == Parameter::Kind::Derived) {
     Result = checkedSize(P.Definition);
-  } else if (P.K == Parameter::Kind::TableMinimum) {
-    Result = tableMinimum(P);
+  } else if (P.K >= Parameter::Kind::TableMinimum) {
+    Result = tableExtreme(P);
   } else {
     // The original may never have looked at it.
     Result = B.CreateFreeze(input(P.Input));

@@ -31,7 +31,7 @@ public:
 private:
   void require(const Expr &Condition);
   void defineParameter(unsigned Number);
-  llvm::Value *tableMinimum(const Parameter &P);
+  llvm::Value *tableExtreme(const Parameter &P);
   llvm::Value *input(unsigned Number);
   llvm::Value *hoist(llvm::Value *V);
 

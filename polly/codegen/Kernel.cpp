@@ -3,6 +3,7 @@
 #include "polly/codegen/Operations.h"
 #include "polly/codegen/Threads.h"
 #include "polly/codegen/Tile.h"
+#include "llvm/IR/Module.h"
 #include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Transforms/Utils/FunctionComparator.h"
 
@@ -53,10 +54,10 @@ public:
     Outputs = B.local(B.getPtrTy(), Rows.Width);
     Scratch = B.local(Sum, Rows.Width * Columns.Width);
     Scratch->setAlignment(Align(BufferAlignment));
-    B.CreateMemSet(
-        Scratch, B.getInt8(0),
-        *Scratch->getAllocationSize(B.GetInsertBlock()->getDataLayout()),
-        Scratch->getAlign());
+    B.CreateMemSet(Scratch, B.getInt8(0),
+                   B.module().getDataLayout().getTypeAllocSize(
+                       Scratch->getAllocatedType()),
+                   Scratch->getAlign());
 
     Value *Depth = countOf(K.Reduction, 1);
     Value *ColumnBytes = B.CreateMul(

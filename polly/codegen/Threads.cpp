@@ -11,11 +11,7 @@ namespace polly {
 constexpr int64_t LeastSharedWork = 1 << 16;
 
 /// The values of omp_sched_t.
-enum RuntimeSchedule : uint8_t {
-  StaticSchedule = 1,
-  DynamicSchedule,
-  GuidedSchedule
-};
+constexpr int64_t StaticSchedule = 1, DynamicSchedule = 2, GuidedSchedule = 3;
 
 static Value *askRuntime(Builder &B, StringRef Function) {
   return B.CreateSExt(B.callExternal(Function, B.getInt32Ty(), {}),

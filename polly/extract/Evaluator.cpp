@@ -138,9 +138,10 @@ std::optional<Symbolic> Evaluator::divideExactly(Symbolic S,
     if (!Part) {
       Symbolic Rounded = quotient(exactly(Factor, false), Divisor, At);
       merge(S.Needs, Rounded.Needs);
-      Expr Excess = Names.toExpr(Factor - Rounded.Value * Divisor);
-      S.Needs.insert(addObligation(
-          {Obligation::Kind::Fact, At, 0, {}, {}, equal(Excess, 0), NoIndex}));
+      // As two bounds, so that the context learns how the two sizes relate.
+      Polynomial Excess = Factor - Rounded.Value * Divisor;
+      for (int64_t Sign : {1, -1})
+        S.Needs.insert(needRange(Excess * Sign, 0, std::nullopt, nullptr));
       Part = Rounded.Value;
     }
     Total = Total + *Part * Polynomial::term(Varying);

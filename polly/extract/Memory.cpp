@@ -119,6 +119,15 @@ bool Memory::separateDimensions(const Group &G, ArrayRef<Polynomial> Strides,
   };
   for (unsigned Outer = 0; Outer < Strides.size(); ++Outer) {
     for (unsigned Inner = Outer + 1; Inner < Strides.size(); ++Inner) {
+      // One loop walks the array as a whole, and another row by row.
+      constexpr int64_t Huge = 1 << 20;
+      if (Inner + 1 == Strides.size() &&
+          typicalValue(X.Model, Extents[Inner].count(), Huge) >
+              1000 *
+                  std::max<double>(
+                      typicalValue(X.Model, Names.toExpr(Strides[Outer]), Huge),
+                      Huge))
+        return Guard.require(0, Check::Kind::Shape, first(G).At);
       bool IsOrdered = Inner + 1 == Strides.size() ||
                        Strides[Outer].divideExactly(Strides[Inner]);
       Expr Apart = Fits(Inner, Outer) || (IsOrdered ? 0 : Fits(Outer, Inner));
@@ -136,7 +145,7 @@ bool Memory::shapeElements(Group &G, Array &A) {
   for (unsigned Member : G.Members) {
     Granule = std::gcd(Granule, bytesOf(References[Member]));
     Offsets.push_back(References[Member].Address.Value);
-    G.IsBounded &= !References[Member].Modelled.IsIndirect;
+    G.IsIndirect |= References[Member].Modelled.IsIndirect;
   }
   auto DomainOf = [&](unsigned Access) -> const Set & {
     return References[G.Members[Access]].Domain;
@@ -181,6 +190,12 @@ bool Memory::shapeElements(Group &G, Array &A) {
     G.Bytes.Min = G.Bytes.Min + Range.Min * A.Strides.back();
     G.Bytes.Max = G.Bytes.Max + Range.Max * A.Strides.back();
   }
+  for (unsigned Member : G.Members) {
+    const Reference &R = References[Member];
+    G.IsBounded &= !R.Modelled.IsIndirect || R.Reach;
+    if (R.Reach)
+      G.Bytes.include({{R.Reach->Min, R.Reach->Max + (bytesOf(R) - 1)}, 1});
+  }
   return !G.IsWritten || separateDimensions(G, S->Strides, Extents);
 }
 
@@ -194,7 +209,7 @@ bool Memory::makeArray(Group &G) {
     const Reference &R = References[Member];
     return R.Type == first(G).Type && R.Modelled.Width == 1;
   });
-  if (A.K == Array::Kind::Memory && G.IsBounded && IsUniform &&
+  if (A.K == Array::Kind::Memory && !G.IsIndirect && IsUniform &&
       isPrivate(Base)) {
     A.K = Array::Kind::Temporary;
     A.Type = X.typeOf(first(G).Type);

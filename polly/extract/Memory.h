@@ -21,6 +21,8 @@ struct Reference {
   Access Modelled;
   /// Whether a statement makes it. Other loads serve only bounds and addresses.
   bool IsUsed = false;
+  /// If data decides the address: the offsets that it can have, if known.
+  std::optional<ExprRange> Reach;
 };
 
 /// Collects references, then gives each base a shape and adds the checks under
@@ -49,6 +51,7 @@ private:
     Extent Bytes, Rows;
     /// Whether Bytes is known.
     bool IsBounded = true;
+    bool IsIndirect = false;
   };
   struct GuardRead {
     llvm::LoadInst *Load;

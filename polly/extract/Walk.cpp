@@ -253,7 +253,8 @@ bool Walk::run() {
       return false;
     if (!factsOf(Block))
       continue;
-    if ((X.Failure = screenBlock(*Block, X.TLI)))
+    X.Failure = screenBlock(*Block, X.TLI);
+    if (X.Failure)
       return false;
     for (Instruction &I : *Block) {
       auto *Call = dyn_cast<MemIntrinsic>(&I);

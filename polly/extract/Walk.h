@@ -82,6 +82,15 @@ private:
   std::optional<bool> ruleOutByTable(llvm::BranchInst &Branch,
                                      llvm::Value *Test, bool Stays);
 
+  bool isTable(llvm::LoadInst &Load);
+  /// The least or the greatest value that \p Load, which isTable, can give.
+  std::optional<Polynomial> extremeOf(llvm::LoadInst &Load,
+                                      Parameter::Kind Which);
+  std::optional<ExprRange> rangeOfData(llvm::Value *V, llvm::Instruction &At,
+                                       unsigned Distance);
+  std::optional<ExprRange> rangeOfAddress(llvm::Instruction &Access,
+                                          const Symbolic &Object);
+
   bool visitAccess(llvm::Instruction &I);
   bool visitSweep(llvm::MemIntrinsic &Call);
   llvm::Type *elementTypeOf(llvm::MemIntrinsic &Call, const Symbolic &Target,

@@ -3,7 +3,7 @@
 #include "polly/extract/Walk.h"
 
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DataLayout.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include <numeric>
 
@@ -19,6 +19,13 @@ static bool isSeparable(const Polynomial &Offset, const Symbols &Names) {
              return Names.depthOf(Monomial{Factor}) > 0;
            }) <= 1;
   });
+}
+
+/// The pointer from which the region computes \p Pointer.
+static Value *baseOf(Value *Pointer, const Region &R) {
+  while (R.defines(Pointer) && isa<GetElementPtrInst>(Pointer))
+    Pointer = cast<GetElementPtrInst>(Pointer)->getPointerOperand();
+  return Pointer;
 }
 
 bool Walk::visitAccess(Instruction &I) {
@@ -39,7 +46,7 @@ bool Walk::visitAccess(Instruction &I) {
   Value *Pointer = getLoadStorePointerOperand(&I);
   std::optional<Symbolic> Address = Values.evaluate(Pointer, Scope);
   if (!Address || !isSeparable(Address->Value, Names)) {
-    Address = Values.evaluate(getUnderlyingObject(Pointer), Scope);
+    Address = Values.evaluate(baseOf(Pointer, X.R), Scope);
     if (!Address || Address->OddBase)
       return X.refuse(&I, ReasonKind::UnknownBase,
                       "it follows a pointer that changes inside the nest");
@@ -49,6 +56,8 @@ bool Walk::visitAccess(Instruction &I) {
   if (!meet(Address->Needs))
     return false;
   R.Address = *Address;
+  if (R.Modelled.IsIndirect && !Address->RowLoad)
+    R.Reach = rangeOfAddress(I, *Address);
   if (Address->OddBase) {
     Set Odd = Values.oddIterations(Address->SwapLoop, Scope);
     Reference Other = R;
@@ -138,7 +147,7 @@ bool Walk::visitSweep(MemIntrinsic &Call) {
              take(isl_pw_aff_nonneg_set, Names.toIsl(*Count - Step - 1, Depth));
   auto Add = [&](Symbolic Start, bool IsWrite, MaybeAlign Alignment) {
     Start.Value = Start.Value + (Descends ? *Count - Step - 1 : Step) * Bytes;
-    Reference R{&Call, std::move(Start), Element, S.Domain, {}, false};
+    Reference R{&Call, std::move(Start), Element, S.Domain, {}, false, {}};
     R.Modelled.IsWrite = IsWrite;
     R.Modelled.Alignment =
         commonAlignment(Alignment.valueOrOne(), Bytes).value();

@@ -119,45 +119,22 @@ std::optional<bool> Walk::ruleOutByTable(BranchInst &Branch, Value *Test,
       Stays ? Compare->getPredicate() : Compare->getInversePredicate();
   bool IsLess = ICmpInst::isLT(Predicate) || ICmpInst::isLE(Predicate);
   auto *Length = dyn_cast<LoadInst>(Compare->getOperand(IsLess ? 1 : 0));
-  if (!Length || !X.R.defines(Length) || !Length->getType()->isIntegerTy() ||
-      !Values.invariants().looksUnchanged(*Length))
-    return std::nullopt;
   const Loop *Scope = X.scopeOf(&Branch);
   const BlockFacts &Facts = Blocks[Branch.getParent()];
-  std::optional<Symbolic> Entry =
-      Values.evaluate(Length->getPointerOperand(), Scope);
   std::optional<Symbolic> Index =
       Values.evaluate(Compare->getOperand(IsLess ? 0 : 1), Scope);
-  if (!Entry || !Index || Index->Base || Entry->RowLoad || Entry->OddBase ||
-      Entry->Value.degree() != 1 || Names.isInvariant(Entry->Value) ||
-      !Facts.IsCertain || !Values.invariants().representative(Entry->Base))
+  if (!Length || !isTable(*Length) || !Index || Index->Base)
     return std::nullopt;
 
   unsigned Bits = Length->getType()->getIntegerBitWidth();
   Index =
       Values.asUnsigned(Values.asSigned(*Index, Bits, &Branch), Bits, &Branch);
-  if (!meet(Index->Needs) || !meet(Entry->Needs) || !Arrays.protectGuardReads())
+  std::optional<Polynomial> Shortest =
+      meet(Index->Needs) ? extremeOf(*Length, Parameter::Kind::TableMinimum)
+                         : std::nullopt;
+  if (!Shortest)
     return false;
-  Extent Entries = Guard.extentOfLinear(Entry->Value, Facts.Domain);
-  if (!Guard.require(Entries.Exists, Check::Kind::Size, &Branch))
-    return false;
-  Parameter Shortest;
-  Shortest.K = Parameter::Kind::TableMinimum;
-  Shortest.Name = "shortest " + sourceName(Length, "row");
-  Shortest.Input = X.inputOf(Entry->Base);
-  Shortest.Type = X.typeOf(Length->getType());
-  Shortest.Stride = Entry->Value
-                        .filter([&](const Monomial &M, int64_t) {
-                          return Names.depthOf(M) > 0;
-                        })
-                        .content();
-  Shortest.Definition = Entries.Min;
-  Shortest.Count = floorDiv(Entries.Max - Entries.Min, Shortest.Stride) + 1;
-  Shortest.Stage = X.Model.Guard.size();
-  Expr Table = Names.address(Entry->Base);
-  Arrays.addGuardRead(
-      Length, {Table + Entries.Min, Table + Entries.Max + (Bits - 1) / 8});
-  Polynomial Room = Names.parameter(std::move(Shortest)) - Index->Value -
+  Polynomial Room = *Shortest - Index->Value -
                     (CmpInst::isStrictPredicate(Predicate) ? 1 : 0);
   return Guard.assumeWithin(Room, 0, std::nullopt, Facts.Domain,
                             Check::Kind::SideExit, &Branch);

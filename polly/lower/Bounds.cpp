@@ -81,7 +81,7 @@ VariableBounds boundsOf(const Set &Values, unsigned Variable,
         (Bounds.*Side).reset();
         break;
       }
-      Bounds.*Side = Bounds.*Side ? Widest(*(Bounds.*Side), *Own) : *Own;
+      Bounds.*Side = Widest((Bounds.*Side).value_or(*Own), *Own);
     }
   }
   return Bounds;

@@ -313,6 +313,7 @@ std::vector<Statement> splitStatement(const Statement &S, const Set &Context) {
     Parts.push_back(std::move(Part));
   }
   std::vector<Statement> Statements;
+  Statements.reserve(Parts.size());
   for (const BitVector &Part : Parts)
     Statements.push_back(narrowDomain(keepOnly(S, Part), Context));
   return Statements;

@@ -51,8 +51,14 @@ DimensionSet dimensionsOf(const PwAff &F) {
   return Found;
 }
 
-double typicalValue(const Parameter &P) {
-  return static_cast<double>(std::max(P.Min, std::min<int64_t>(P.Max, 1000)));
+double typicalValue(const Scop &S, const Expr &E, int64_t Size) {
+  return E.evaluate([&](unsigned Variable) {
+    const Parameter &P = S.Parameters[Variable];
+    if (P.K == Parameter::Kind::Derived &&
+        P.Definition.kind() == Expr::Kind::Mul)
+      return typicalValue(S, P.Definition, Size);
+    return static_cast<double>(std::max(P.Min, std::min(P.Max, Size)));
+  });
 }
 
 static void describe(const Scop &S, const Statement &Stmt, raw_ostream &OS) {

@@ -35,9 +35,10 @@ struct Parameter {
     Address,
     /// The value of Definition.
     Derived,
-    /// The least of the integers of Type that lie Definition bytes from
+    /// The extremes of the integers of Type that lie Definition bytes from
     /// Input, and every Stride bytes after that, Count in all.
     TableMinimum,
+    TableMaximum,
   };
   Kind K = Kind::Integer;
   std::string Name;
@@ -224,8 +225,8 @@ constexpr DimensionSet only(unsigned Dimension) { return 1U << Dimension; }
 /// The dimensions that \p F changes with.
 DimensionSet dimensionsOf(const isl::PwAff &F);
 
-/// A guess at a parameter's value, for estimates.
-double typicalValue(const Parameter &P);
+/// The value of \p E if each size is as close to \p Size as it can be.
+double typicalValue(const Scop &S, const Expr &E, int64_t Size = 1000);
 
 std::string describe(const Scop &S);
 

@@ -75,7 +75,7 @@ private:
   std::vector<Set> farConditions(unsigned I, unsigned Variable) const {
     std::vector<Set> Conditions;
     const Set &Instances = Task.Pieces[I].Instances;
-    for (unsigned D = 0; IsUpdate[I] && D < Deepest; ++D) {
+    for (unsigned D = 0; D < Task.Profiles[I].Trips.size(); ++D) {
       PwAff Own = dimensionOn(Instances, D),
             First = variableOn(Instances, Variable);
       if (int Side = sideOf(I, D))
@@ -105,7 +105,6 @@ private:
            !P.Opts.ProcessUnprofitable))
         continue;
       Clock[I] = D;
-      IsUpdate[I] = true;
       IsUpdate[I] = !farConditions(I, P.NextVariable).empty();
       Trips = std::max(Trips, Profile.Trips[D]);
     }

@@ -112,8 +112,8 @@ public:
     // What does not fill a vector runs one iteration at a time.
     double Span = Vector.Lanes > 1 ? Points[Vector.Dimension] : 1;
     bool IsKnown = B.Pieces.front()->Bounded & only(Vector.Dimension);
-    double Rest =
-        IsKnown ? std::fmod(Span, Vector.width()) : (Vector.width() - 1) / 2.0;
+    double Narrowest = Vector.Copies > 2 ? Vector.Lanes : Vector.width();
+    double Rest = IsKnown ? std::fmod(Span, Narrowest) : (Narrowest - 1) / 2;
     double Share = Vector.Lanes > 1 ? std::min(Rest / Span, 1.0) : 0;
     double Compute =
         Instances *
@@ -212,7 +212,9 @@ private:
           if (Op.K == Kind::Store && StaysPut && !B.IsOriginal && Width == 1)
             Count /= InnerTrips;
           double Stride = IsWide ? std::fabs(Strides[Vector.Dimension]) : 0;
-          if (Stride != 0 && Stride != Laid.Access.Bytes) {
+          if (B.IsOriginal && Stride <= WidestInterleave * Laid.Access.Bytes) {
+            Arithmetic += Stride > Laid.Access.Bytes ? Count : 0;
+          } else if (Stride != 0 && Stride != Laid.Access.Bytes) {
             Arithmetic += Count * Scalarized;
             Count *= Scalarized;
           }

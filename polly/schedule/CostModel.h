@@ -14,6 +14,10 @@
 
 namespace polly {
 
+/// LLVM vectorizes accesses whose stride is up to this many elements by
+/// shuffles.
+constexpr double WidestInterleave = 4;
+
 /// One of the loops around a body, outermost first.
 struct Level {
   unsigned Loop = 0;

@@ -36,7 +36,7 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
                               }) -
                   Task.Profiles.begin();
   const Set &Domain = P.S.Statements[Main].Domain;
-  std::vector<Expr> Extents;
+  SmallVector<Expr> Extents;
   for (unsigned D = 0; D < dimensionCount(Domain); ++D)
     Extents.push_back(
         rangeOf(dimensionOn(Domain, D), Domain, P.S.Context).count());

@@ -35,11 +35,8 @@ static void addStrides(const Scop &S, const Array &A,
                        ArrayRef<PwAff> Subscripts, AccessProfile &Profile) {
   double Dense = Profile.Bytes;
   for (unsigned Position = Subscripts.size(); Position-- > 0; Dense *= 1000) {
-    double Stride = A.Strides.empty()
-                        ? Dense
-                        : A.Strides[Position].evaluate([&](unsigned Variable) {
-                            return typicalValue(S.Parameters[Variable]);
-                          });
+    double Stride =
+        A.Strides.empty() ? Dense : typicalValue(S, A.Strides[Position]);
     if (A.K == Array::Kind::Rows && Position == 0)
       Stride = Scattered;
     DimensionSet Used = dimensionsOf(Subscripts[Position]);

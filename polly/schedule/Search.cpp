@@ -3,6 +3,7 @@
 #include "polly/schedule/Blocking.h"
 #include "polly/schedule/Contractions.h"
 #include "polly/schedule/Pivot.h"
+#include "polly/schedule/Sketch.h"
 #include "polly/schedule/Skewing.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
@@ -15,35 +16,12 @@ using namespace polly::isl;
 namespace polly {
 namespace {
 
-/// A set of pieces.
-using Group = uint64_t;
 using Active = SmallVector<const Dependence *, 16>;
 
 /// Past this many costed bodies, each further step takes its first option.
 constexpr unsigned MaxEvaluations = 2500;
 /// More code must buy at least this much time.
 constexpr double ComplexityPenalty = 1.04;
-
-SmallVector<unsigned, 8> membersOf(Group G) {
-  SmallVector<unsigned, 8> Members;
-  for (; G; G &= G - 1)
-    Members.push_back(countr_zero(G));
-  return Members;
-}
-
-/// A schedule that costs no isl operation until it is chosen.
-struct Sketch {
-  double Cycles = HUGE_VAL;
-  Group Members = 0;
-  /// A loop around the one child. With neither that nor children, the members
-  /// in order.
-  std::optional<Level> Loop;
-  std::vector<Sketch> Children;
-  const Contraction *Kernel = nullptr;
-  const ScheduleNode *Finished = nullptr;
-
-  bool isValid() const { return Cycles < HUGE_VAL; }
-};
 
 void keepCheaper(Sketch &Best, Sketch Other) {
   if (Other.Cycles < Best.Cycles)
@@ -70,41 +48,6 @@ public:
       if (D.Level >= Task.Depth)
         Open.push_back(&D);
     return Everything ? plan(Everything, Open) : Sketch();
-  }
-
-  ScheduleNode realize(const Sketch &Plan) {
-    if (Plan.Finished)
-      return *Plan.Finished;
-    if (Plan.Loop) {
-      const Level &L = *Plan.Loop;
-      std::map<unsigned, PwAff> Position;
-      for (unsigned I : membersOf(Plan.Members))
-        Position[Task.Pieces[I].Statement] =
-            dimensionOn(statementOf(I).Domain, L.Dimension);
-      unsigned Variable = P.NextVariable++;
-      ScheduleNode Node = ScheduleNode::loop(
-          P.S.Loops[L.Loop].Name, Variable, std::move(Position),
-          std::max(L.TileSize, 1U), realize(Plan.Children[0]));
-      Node.Lanes = L.Lanes;
-      Node.Copies = L.Copies;
-      return Node;
-    }
-    std::vector<ScheduleNode> Children;
-    for (const Sketch &Child : Plan.Children) {
-      ScheduleNode Node = realize(Child);
-      if (Node.K == ScheduleNode::Kind::Sequence)
-        append_range(Children, Node.Children);
-      else
-        Children.push_back(std::move(Node));
-    }
-    for (unsigned I : membersOf(Plan.Children.empty() ? Plan.Members : 0))
-      Children.push_back(ScheduleNode::instance(Task.Pieces[I].Statement,
-                                                Task.Pieces[I].Instances));
-    if (Plan.Kernel) {
-      Children[0].K = ScheduleNode::Kind::Kernel;
-      Children[0].Blocks = *Plan.Kernel;
-    }
-    return ScheduleNode::sequence(std::move(Children));
   }
 
 private:
@@ -202,15 +145,6 @@ private:
     };
     return IsLong(Plan.Kernel->Rows) && IsLong(Plan.Kernel->Columns.back()) &&
            IsLong(Plan.Kernel->Reduction);
-  }
-
-  static bool hasKernel(const Sketch &Plan) {
-    return Plan.Kernel || Plan.Finished || any_of(Plan.Children, hasKernel);
-  }
-
-  static bool hasVector(const Sketch &Plan) {
-    return (Plan.Loop && Plan.Loop->Lanes > 1) ||
-           any_of(Plan.Children, hasVector);
   }
 
   bool sameLoops(Group G) const {
@@ -398,7 +332,9 @@ private:
       IsInnermost &= freeIn(I) == only(D);
       IsContiguous |=
           any_of(Profile.Interior->Accesses, [&](const AccessProfile &A) {
-            return A.Bytes != 0 && std::fabs(A.Strides[D]) == A.Bytes;
+            double Stride = A.Bytes == 0 ? 0 : std::fabs(A.Strides[D]);
+            return Stride != 0 &&
+                   Stride <= A.Bytes * (AsWritten ? WidestInterleave : 1);
           });
       IsContiguous |=
           any_of(statementOf(I).Operations, [](const Operation &Op) {
@@ -612,11 +548,12 @@ private:
 } // namespace
 
 Proposal search(Planning &P, const Problem &Task) {
+  // The sketch points into the search.
   Search Finder(P, Task, /*AsWritten=*/false);
   Sketch Best = Finder.run();
   if (!Best.isValid())
     return {{}, HUGE_VAL};
-  return {Finder.realize(Best), Best.Cycles};
+  return {realize(P, Task, Best), Best.Cycles};
 }
 
 double originalCycles(Planning &P, const Problem &Task) {

@@ -54,12 +54,14 @@ private:
   T *Object = nullptr;
 };
 
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define POLLY_ISL_HANDLE(Name, Type)                                           \
   template <> struct Traits<isl_##Type> {                                      \
     static isl_##Type *copy(isl_##Type *P) { return isl_##Type##_copy(P); }    \
     static void free(isl_##Type *P) { isl_##Type##_free(P); }                  \
   };                                                                           \
   using Name = Handle<isl_##Type>
+// NOLINTEND(bugprone-macro-parentheses)
 POLLY_ISL_HANDLE(Aff, aff);
 POLLY_ISL_HANDLE(BasicMap, basic_map);
 POLLY_ISL_HANDLE(BasicSet, basic_set);

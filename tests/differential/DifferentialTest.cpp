@@ -81,7 +81,7 @@ template <typename T> struct Machine {
     for (T &Value : Memory)
       Value =
           std::is_floating_point_v<T>
-              ? static_cast<T>(0.5 + static_cast<double>(Noise() % 997) / 997)
+              ? static_cast<T>(static_cast<double>(Noise() % 997 + 500) / 997)
               : static_cast<T>(Noise() % 100);
     // The first trials are ordinary, so that the guard passes.
     bool IsHostile = Trial >= 3;
@@ -106,8 +106,9 @@ template <typename T> struct Machine {
 
     for (long Row = -TableReach; Row < TableReach; ++Row) {
       Rows.push_back(
-          &Memory[4 * Stretch + Reach + (Row ^ (Trial % 2 * 5)) * 80]);
-      RowLengths.push_back(IsHostile && Random.chance(1) ? 9 : 79);
+          &Memory[4 * Stretch + Reach + (Row ^ (Trial % 2 * 5L)) * 80]);
+      RowLengths.push_back(
+          IsHostile && Random.chance(1) ? 9 : Random.between(70, 79));
     }
     if (IsHostile && Random.chance(40))
       Rows[TableReach + Random.between(0, 9)] =

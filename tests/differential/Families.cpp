@@ -16,7 +16,7 @@ static Text update(Writer &W, const Text &Sum, const Text &I, const Text &J,
                    const Text &K) {
   Text X = eitherWay(W, 'B', I, K),
        Y = eitherWay(W, W.Random.chance(80) ? 'C' : 'B', K, J);
-  switch (W.Random.between(0, 7)) {
+  switch (W.Random.between(0, 8)) {
   case 0:
     return Sum + " += (T)(alpha * " + X + ") * " + Y + ";";
   case 1:
@@ -27,12 +27,21 @@ static Text update(Writer &W, const Text &Sum, const Text &I, const Text &J,
   case 3:
     return Sum + " += " + X + " * " + Y + " + " + W.element('D', I, K) + " * " +
            W.element('D', J, K) + ";";
+  case 5:
+    return Sum + " += " + W.element('B', "S->RowLengths[" + I + "] - 70", K) +
+           " * " + Y + ";";
   case 4:
     return Sum + " = " + Sum + " * alpha - (T)(" + X + " + D[" + I + "]) * " +
            W.element('C', "1", J + " + " + K) + ";";
   default:
     return Sum + " += " + X + " * " + Y + ";";
   }
+}
+
+static Text slidingProduct(Writer &W, const Text &I, const Text &J,
+                           const Text &K, const Text &Shift) {
+  return "sum += " + W.element('B', I + " + " + Shift, K) + " * " +
+         W.element('C', K, J + " + " + Shift) + ";";
 }
 
 /// Bounds that may be tied to an outer counter.
@@ -69,10 +78,8 @@ void writeContraction(Writer &W) {
         triangularLoop(W, 2, [&](const Text &K) {
           if (W.Random.chance(80))
             return W.line(update(W, "sum", I, J, K));
-          W.loop("0", "3", false, [&](const Text &L) {
-            W.line("sum += " + W.element('B', I + " + " + L, K) + " * " +
-                   W.element('C', K, J + " + " + L) + ";");
-          });
+          W.loop("0", "3", false,
+                 [&](const Text &L) { W.line(slidingProduct(W, I, J, K, L)); });
         });
       W.line(Output + W.Random.word({" = sum;", " += sum;", " = sum * alpha;",
                                      " = sum > 9 ? sum : 0;"}));

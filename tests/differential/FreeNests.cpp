@@ -43,6 +43,9 @@ private:
              W.anySize() + " - 1)";
     case 7:
       return W.anySize() + " - 1 - " + I;
+    case 9:
+      return Random.word({"(S->RowLengths[" + I + "] - 70)",
+                          "(S->RowLengths[" + I + "] & 15)"});
     case 8:
       return IsColumn ? "2 * " + I : "(signed char)(" + I + " * 7) / 4";
     default:

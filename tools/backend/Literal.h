@@ -53,9 +53,10 @@ public:
     return Result;
   }
 
+  /// \p T is the element type.
   template <typename T> std::vector<T> values() const {
     const auto *First = static_cast<const T *>(data());
-    return {First, First + bytes() / sizeof(T)};
+    return {First, First + Own.elements()};
   }
 
   const Shape &shape() const { return Own; }

@@ -97,7 +97,8 @@ def chart(rows: list[Row], columns: list[str]) -> str:
         return f'<text x="{x:.0f}" y="{y:.0f}" text-anchor="{anchor}" fill="{colour}">{html.escape(words)}</text>'
 
     parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="820" height="{bottom + 34}" font-family="sans-serif" font-size="13">',
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="820" height="{bottom + 34}" '
+        'font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="white"/>',
         label(left, 20, "Speed-up over -O3. A dot is a kernel; a bar is a geometric mean."),
     ]

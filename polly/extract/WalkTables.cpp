@@ -1,0 +1,147 @@
+// Bounds on what data can be: row lengths, and indices from tables.
+
+#include "polly/extract/Walk.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/Support/KnownBits.h"
+
+using namespace llvm;
+
+namespace polly {
+
+/// Whether the guard can read all that \p Load reads, ahead of the region.
+bool Walk::isTable(LoadInst &Load) {
+  const BlockFacts *Facts = factsOf(Load.getParent());
+  if (!Facts || !Facts->IsCertain || !Load.getType()->isIntegerTy() ||
+      !Values.invariants().looksUnchanged(Load))
+    return false;
+  std::optional<Symbolic> Entry =
+      Values.evaluate(Load.getPointerOperand(), X.scopeOf(&Load));
+  return Entry && !Entry->RowLoad && !Entry->OddBase &&
+         Entry->Value.degree() == 1 && !Names.isInvariant(Entry->Value) &&
+         Values.invariants().representative(Entry->Base);
+}
+
+std::optional<Polynomial> Walk::extremeOf(LoadInst &Load,
+                                          Parameter::Kind Which) {
+  std::optional<Symbolic> Entry =
+      Values.evaluate(Load.getPointerOperand(), X.scopeOf(&Load));
+  if (!Entry || !meet(Entry->Needs) || !Arrays.protectGuardReads())
+    return std::nullopt;
+  Extent Entries =
+      Guard.extentOfLinear(Entry->Value, factsOf(Load.getParent())->Domain);
+  if (!Guard.require(Entries.Exists, Check::Kind::Size, &Load))
+    return std::nullopt;
+  Parameter Extreme;
+  Extreme.K = Which;
+  Extreme.Name =
+      (Which == Parameter::Kind::TableMinimum ? "least " : "greatest ") +
+      sourceName(&Load, "entry");
+  Extreme.Input = X.inputOf(Entry->Base);
+  Extreme.Type = X.typeOf(Load.getType());
+  Extreme.Stride = Entry->Value
+                       .filter([&](const Monomial &M, int64_t) {
+                         return Names.depthOf(M) > 0;
+                       })
+                       .content();
+  Extreme.Definition = Entries.Min;
+  Extreme.Count = floorDiv(Entries.Max - Entries.Min, Extreme.Stride) + 1;
+  Extreme.Stage = X.Model.Guard.size();
+  Expr Table = Names.address(Entry->Base);
+  Arrays.addGuardRead(
+      &Load, {Table + Entries.Min,
+              Table + Entries.Max + (X.Model.Types[Extreme.Type].Bytes - 1)});
+  return Names.parameter(std::move(Extreme));
+}
+
+static ExprRange product(const ExprRange &A, const ExprRange &B) {
+  if (B.Min == B.Max && B.Min.isConstant() && B.Min.value() >= 0)
+    return {A.Min * B.Min, A.Max * B.Min};
+  Expr Corners[] = {A.Min * B.Min, A.Min * B.Max, A.Max * B.Min, A.Max * B.Max};
+  return {
+      minimum(minimum(Corners[0], Corners[1]), minimum(Corners[2], Corners[3])),
+      maximum(maximum(Corners[0], Corners[1]),
+              maximum(Corners[2], Corners[3]))};
+}
+
+/// The values of the integer \p V, taken as signed, wherever \p At uses it.
+std::optional<ExprRange> Walk::rangeOfData(Value *V, Instruction &At,
+                                           unsigned Distance) {
+  constexpr unsigned MaxDistance = 6, NarrowBits = 20;
+  unsigned Bits = V->getType()->getIntegerBitWidth();
+  if (std::optional<Symbolic> Known = Values.evaluate(V, X.scopeOf(&At));
+      Known && !Known->Base) {
+    Known = Values.asSigned(*Known, Bits, &At);
+    if (canMeet(Known->Needs) && meet(Known->Needs))
+      return Guard.extentOf(Known->Value, factsOf(At.getParent())->Domain, &At);
+  }
+  ConstantRange Range =
+      ConstantRange::fromKnownBits(computeKnownBits(V, X.DL), /*IsSigned=*/true)
+          .intersectWith(computeConstantRange(V, /*ForSigned=*/true));
+  if (!Range.isEmptySet() && Range.getMinSignedBits() <= NarrowBits)
+    return ExprRange{Range.getSignedMin().getSExtValue(),
+                     Range.getSignedMax().getSExtValue()};
+
+  auto *I = dyn_cast<Instruction>(V);
+  if (!X.R.defines(V) || Distance == MaxDistance)
+    return std::nullopt;
+  if (auto *Load = dyn_cast<LoadInst>(I); Load && isTable(*Load)) {
+    std::optional<Polynomial> Min =
+        extremeOf(*Load, Parameter::Kind::TableMinimum);
+    std::optional<Polynomial> Max =
+        extremeOf(*Load, Parameter::Kind::TableMaximum);
+    return Min && Max ? std::optional(
+                            ExprRange{Names.toExpr(*Min), Names.toExpr(*Max)})
+                      : std::nullopt;
+  }
+  bool IsAdd = I->getOpcode() == Instruction::Add;
+  if (!isa<SExtInst, ZExtInst>(I) && !IsAdd &&
+      I->getOpcode() != Instruction::Mul)
+    return std::nullopt;
+  std::optional<ExprRange> A = rangeOfData(I->getOperand(0), At, Distance + 1);
+  if (!A || isa<SExtInst>(I))
+    return A;
+  if (isa<ZExtInst>(I))
+    return Guard.require(atLeast(A->Min, 0), Check::Kind::Overflow, I)
+               ? A
+               : std::nullopt;
+  std::optional<ExprRange> B = rangeOfData(I->getOperand(1), At, Distance + 1);
+  if (!B)
+    return std::nullopt;
+  ExprRange Result =
+      IsAdd ? ExprRange{A->Min + B->Min, A->Max + B->Max} : product(*A, *B);
+  int64_t Limit = int64_t(1) << std::min(Bits - 1, 62U);
+  Expr Fits = atLeast(Result.Min, -Limit) && atLeast(Limit - 1, Result.Max);
+  return Guard.require(Fits, Check::Kind::Overflow, I) ? std::optional(Result)
+                                                       : std::nullopt;
+}
+
+/// The offsets from the base of \p Object at which \p Access can start.
+std::optional<ExprRange> Walk::rangeOfAddress(Instruction &Access,
+                                              const Symbolic &Object) {
+  ExprRange Total;
+  Value *Pointer = getLoadStorePointerOperand(&Access);
+  while (Values.invariants().representative(Pointer) != Object.Base) {
+    auto *GEP = dyn_cast<GEPOperator>(Pointer);
+    SmallMapVector<Value *, APInt, 4> Indices;
+    APInt Constant(64, 0);
+    if (!GEP || !GEP->collectOffset(X.DL, 64, Indices, Constant))
+      return std::nullopt;
+    Total = {Total.Min + Constant.getSExtValue(),
+             Total.Max + Constant.getSExtValue()};
+    for (const auto &[Index, Scale] : Indices) {
+      std::optional<ExprRange> Range = rangeOfData(Index, Access, 0);
+      if (!Range)
+        return std::nullopt;
+      Range = product(*Range, {Scale.getSExtValue(), Scale.getSExtValue()});
+      Total = {Total.Min + Range->Min, Total.Max + Range->Max};
+    }
+    Pointer = GEP->getPointerOperand();
+  }
+  return Total;
+}
+
+} // namespace polly
