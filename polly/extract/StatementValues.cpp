@@ -262,17 +262,30 @@ unsigned StatementBuilder::load(Segment &S, LoadInst &Load) {
 }
 
 unsigned StatementBuilder::merge(Segment &S, PHINode &Phi) {
-  std::optional<unsigned> Merged;
+  SmallVector<BasicBlock *> Sources;
+  SmallVector<unsigned> Incoming;
   for (BasicBlock *From : Phi.blocks()) {
     if (!Flow.isLive(From, Phi.getParent()))
       continue;
-    unsigned Value = valueOf(S, Phi.getIncomingValueForBlock(From));
-    unsigned Arrives = Merged ? predicateOf(S, From, Phi.getParent()) : NoIndex;
-    Merged = Merged && Arrives != NoIndex ? add(S, Kind::Select, Phi.getType(),
-                                                {Arrives, Value, *Merged})
-                                          : Value;
+    Sources.push_back(From);
+    Incoming.push_back(valueOf(S, Phi.getIncomingValueForBlock(From)));
   }
-  return Merged ? *Merged : valueOf(S, Constant::getNullValue(Phi.getType()));
+  if (Incoming.empty())
+    return valueOf(S, Constant::getNullValue(Phi.getType()));
+  // `if (a && b) sum += x` then takes one select, on the whole condition.
+  unsigned Usual = *max_element(Incoming, [&](unsigned A, unsigned B) {
+    return count(Incoming, A) < count(Incoming, B);
+  });
+  unsigned Merged = Usual;
+  for (auto [From, Value] : zip(Sources, Incoming)) {
+    if (Value == Usual)
+      continue;
+    unsigned Arrives = predicateOf(S, From, Phi.getParent());
+    Merged = Arrives == NoIndex ? Value
+                                : add(S, Kind::Select, Phi.getType(),
+                                      {Arrives, Value, Merged});
+  }
+  return Merged;
 }
 
 unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
