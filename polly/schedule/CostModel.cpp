@@ -276,8 +276,7 @@ private:
       return count_if(Laid.Access.Strides,
                       [](double Stride) { return Stride != 0; }) > 1;
     });
-    double MostStreams =
-        PrefetchedStreams / std::max(1.0, static_cast<double>(Matrices));
+    double MostStreams = PrefetchedStreams / (Matrices > 1 ? 2 : 1);
     // A cache serves the reuse across the iterations of a loop if it holds what
     // one iteration touches.
     unsigned First = Sweeps.size();

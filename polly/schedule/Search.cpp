@@ -358,12 +358,11 @@ private:
       // LLVM vectorizes a loop once it has unrolled the short ones inside.
       constexpr double MostUnrolled = 32;
       if (!AsWritten || innerTrips(G, D) <= MostUnrolled)
-        Add(Lanes, Trips >= 8 * Lanes && (IsInnermost || HasJam) &&
-                           !(IsInnermost && HasJam)
-                       ? 2
-                       : 1);
-      if (!AsWritten && !IsInnermost)
-        Add(Lanes, HasJam ? 2 : 4);
+        Add(Lanes, Trips >= 8 * Lanes && IsInnermost != HasJam ? 2 : 1);
+      if (!AsWritten && !IsInnermost && !HasJam) {
+        Add(Lanes, 2);
+        Add(Lanes, 4);
+      }
     }
     if (!(IsInnermost && !Forms.empty() && !AsWritten && isHurried()))
       Forms.push_back(Plain);
