@@ -38,18 +38,20 @@ std::vector<T> reference(const Product &P, const std::vector<T> &A,
 template <typename T>
 Outcome multiply(const Product &P, const std::vector<T> &A,
                  const std::vector<T> &B, const Flags &Given) {
-  Literal Left =
-      Literal::of(P.TransposeA ? Dimensions{P.Batch, P.Depth, P.Rows}
-                               : Dimensions{P.Batch, P.Rows, P.Depth},
-                  A);
-  Literal Right =
-      Literal::of(P.TransposeB ? Dimensions{P.Batch, P.Columns, P.Depth}
-                               : Dimensions{P.Batch, P.Depth, P.Columns},
-                  B);
+  int Batched = P.Batch > 1;
+  auto Operand = [&](const std::vector<T> &Values, int64_t Other,
+                     bool IsDepthFirst) {
+    Dimensions Sizes(Batched, P.Batch);
+    Sizes.push_back(IsDepthFirst ? P.Depth : Other);
+    Sizes.push_back(IsDepthFirst ? Other : P.Depth);
+    return Literal::of(Sizes, Values);
+  };
+  Literal Left = Operand(A, P.Rows, P.TransposeA),
+          Right = Operand(B, P.Columns, !P.TransposeB);
   Computation C;
   Tensor First = C.parameter(Left.shape());
-  C.dot(First, C.parameter(Right.shape()), P.TransposeA ? 1 : 2,
-        P.TransposeB ? 2 : 1, 1);
+  C.dot(First, C.parameter(Right.shape()), Batched + !P.TransposeA,
+        Batched + P.TransposeB, Batched);
   Outcome Seen = run(C, {Left, Right}, Given);
   EXPECT_TRUE(holds(Seen, reference(P, A, B)))
       << P.Rows << " x " << P.Columns << " x " << P.Depth;
