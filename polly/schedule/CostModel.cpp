@@ -112,7 +112,13 @@ public:
     // What does not fill a vector runs one iteration at a time.
     double Span = Vector.Lanes > 1 ? Points[Vector.Dimension] : 1;
     bool IsKnown = B.Pieces.front()->Bounded & only(Vector.Dimension);
-    double Narrowest = Vector.Copies > 2 ? Vector.Lanes : Vector.width();
+    // A short loop whose bounds move is half as long on average, at any length.
+    if (IsKnown && Span <= 32 && B.Pieces.front()->Coupled[Vector.Dimension]) {
+      IsKnown = false;
+      Span /= 2;
+    }
+    bool HasSingleVectors = Vector.Copies > 2 && (IsKnown || !B.IsReorderable);
+    double Narrowest = HasSingleVectors ? Vector.Lanes : Vector.width();
     double Rest = IsKnown ? std::fmod(Span, Narrowest) : (Narrowest - 1) / 2;
     double Share = Vector.Lanes > 1 ? std::min(Rest / Span, 1.0) : 0;
     double Compute =
@@ -180,12 +186,18 @@ private:
 
   double perInstance(const Level &Vector, const Level &Jam) const {
     double Loads = 0, Stores = 0, Arithmetic = 0, Slow = 0;
-    unsigned Inner = B.Levels.empty() ? 0 : B.Levels.back().Dimension;
     double Width = Vector.width() * Jam.Copies;
-    double InnerTrips =
-        B.Levels.empty() ? 1 : Sweeps[B.Levels.size() - 1].Trips;
-    if (Vector.Lanes == 1 && !B.Levels.empty())
-      InnerTrips *= B.Levels.back().Lanes > 1 ? B.Levels.back().width() : 1;
+    size_t Depth = B.Levels.size();
+    // LLVM leaves no loop around a single vector.
+    if (B.IsOriginal && Depth > 1 && Vector.Lanes > 1 &&
+        Sweeps[Depth - 1].Trips <= 1)
+      --Depth;
+    unsigned Inner = Depth == 0 ? 0 : B.Levels[Depth - 1].Dimension;
+    double InnerTrips = Depth == 0 ? 1 : Sweeps[Depth - 1].Trips;
+    if (Vector.Lanes == 1 && Depth > 0 && B.Levels.back().Lanes > 1)
+      InnerTrips *= B.Levels.back().width();
+    bool IsUnrolled = B.IsOriginal && InnerTrips <= 16 &&
+                      (Vector.Lanes == 1 || Depth < B.Levels.size());
     double Live = 0;
     for (const PieceProfile *P : B.Pieces) {
       const BodyProfile &Profile = bodyOf(*P, Vector.Lanes > 1);
@@ -245,9 +257,7 @@ private:
         std::max(1.0, Window / (InnerTrips * Instructions * Width));
     double Chains = Vector.width() *
                     (B.JamSharesChain ? std::min(Jam.Copies, 2U) : Jam.Copies);
-    double Start = B.IsOriginal && InnerTrips <= 16 && Vector.Lanes == 1
-                       ? 0
-                       : LoopStartCycles;
+    double Start = IsUnrolled ? 0 : LoopStartCycles;
     return std::max(Issue, B.Recurrence / Chains / Overlap) + 0.1 * Issue +
            (Start + ReductionCycles) / (InnerTrips * Width);
   }

@@ -100,11 +100,31 @@ static std::optional<int64_t> spreadOf(const Set &Instances,
   return Widest ? std::optional(*Widest + 1) : std::nullopt;
 }
 
+/// Notes if \p C is the end of a tile that the source itself has: `j < 32*t +
+/// 32`.
+static void noteTile(const Constraint &C, DimensionSet Used,
+                     PieceProfile &Profile, MutableArrayRef<double> TileSizes) {
+  if (popcount(Used) != 2)
+    return;
+  unsigned Outer = countr_zero(Used), Inner = Log2_32(Used);
+  auto FactorOf = [&](unsigned D) {
+    return toInteger(
+               keep(isl_constraint_get_coefficient_val, C, isl_dim_set, D))
+        .value_or(0);
+  };
+  constexpr int64_t SmallestTile = 4;
+  if (FactorOf(Inner) != -1 || FactorOf(Outer) < SmallestTile)
+    return;
+  Profile.IsTiled = true;
+  TileSizes[Inner] = static_cast<double>(FactorOf(Outer));
+}
+
 PieceProfile profilePiece(const Scop &S, const Piece &P) {
   const Statement &Stmt = S.Statements[P.Statement];
   unsigned Depth = Stmt.Loops.size();
   PieceProfile Profile;
   Profile.Coupled.resize(Depth);
+  SmallVector<double, 8> TileSizes(Depth, HUGE_VAL);
   DimensionSet Pinned = 0;
   std::vector<BasicSet> Parts =
       disjunctsOf(take(isl_set_compute_divs, P.Instances));
@@ -117,6 +137,7 @@ PieceProfile profilePiece(const Scop &S, const Piece &P) {
                       (IsEquality &&
                        keep(isl_aff_involves_locals,
                             keep(isl_constraint_get_aff, C)) == isl_bool_true);
+      noteTile(C, Used, Profile, TileSizes);
       if (IsEquality && !HasHoles && Used != 0)
         Pinned |= only(Log2_32(Used));
       for (unsigned D = 0; D < Depth; ++D)
@@ -137,7 +158,8 @@ PieceProfile profilePiece(const Scop &S, const Piece &P) {
   bool IsPart = P.Instances.get() != Stmt.Domain.get();
   for (unsigned D = 0; D < Depth; ++D) {
     constexpr double LargestKnown = 1 << 24;
-    auto Most = static_cast<double>(S.Loops[Stmt.Loops[D]].MaxTripCount);
+    double Most = std::min(
+        static_cast<double>(S.Loops[Stmt.Loops[D]].MaxTripCount), TileSizes[D]);
     if (Pinned & only(D))
       Most = 1;
     else if (std::optional<int64_t> Spread =

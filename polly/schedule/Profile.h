@@ -41,6 +41,9 @@ struct PieceProfile {
   /// itself if it has holes.
   llvm::SmallVector<DimensionSet, 8> Coupled;
 
+  /// Whether the source has tiles of its own, and so an order that was chosen.
+  bool IsTiled = false;
+
   const Statement &statement() const { return *Whole->Source; }
 };
 

@@ -452,7 +452,10 @@ private:
     DimensionSet Common = commonTo(G);
     const Statement &First = statementOf(countr_zero(G));
     Sketch Best;
-    if (!AsWritten && !isHurried()) {
+    bool KeepsOrder = AsWritten || any_of(membersOf(G), [&](unsigned I) {
+                        return Task.Profiles[I].IsTiled;
+                      });
+    if (!KeepsOrder && !isHurried()) {
       Best = planTiles(G, Open);
       if (Best.isValid() &&
           (!P.Opts.TileSizes.empty() || P.Opts.DefaultTileSize))
@@ -471,7 +474,7 @@ private:
         if (isHurried() && Best.isValid())
           return Best;
       }
-      if (AsWritten)
+      if (KeepsOrder)
         break;
     }
     return Best;
