@@ -1,4 +1,4 @@
-//===- Flags.h - Options from text, without global state --------*- C++ -*-===//
+//===- Flags.h - Options from flags -----------------------------*- C++ -*-===//
 
 #ifndef POLLY_FLAGS_H
 #define POLLY_FLAGS_H
@@ -14,6 +14,9 @@ namespace polly {
 /// give on a command line. An error names the flag, and the nearest known one.
 /// Thread-safe.
 llvm::Expected<Options> parseFlags(llvm::ArrayRef<std::string> Flags);
+
+/// The options that LLVM's command line, as last parsed, gives.
+Options optionsFromCommandLine();
 
 } // namespace polly
 

@@ -4,9 +4,14 @@
 #define POLLY_OPTIONS_H
 
 #include <cstdint>
+#include <functional>
+#include <map>
+#include <string>
 #include <vector>
 
 namespace polly {
+
+struct Report;
 
 /// Where in LLVM's pipeline the optimizer runs.
 enum class Position : uint8_t { Early, AfterInlining, BeforeVectorizer };
@@ -15,6 +20,15 @@ enum class OpenMPBackend : uint8_t { LLVM, GNU };
 
 /// How threads share the iterations of a parallel loop.
 enum class Scheduling : uint8_t { Static, Dynamic, Guided, Runtime };
+
+/// The steps that a region goes through, in order.
+enum class Step : uint8_t { Model, Dependences, Schedule, Loops, Code };
+
+/// How eagerly statements and nests share loops.
+enum class Fusion : uint8_t { Min, Max, WhereItPays };
+
+/// The dependences whose distances isl's scheduler keeps short.
+enum class Proximity : uint8_t { All, Flow, None };
 
 /// Each field has a `-polly-*` flag; docs/flags.md describes them. A plain
 /// value, so pipelines with different options can run side by side.
@@ -57,6 +71,133 @@ struct Options {
   /// Count the runs of fast versions in the global `polly_fast_runs`, a 64-bit
   /// integer with weak linkage.
   bool CountFastRuns = false;
+
+  /// Regular expressions for parts of function names.
+  std::vector<std::string> OnlyFunctions, IgnoredFunctions;
+  /// Part of a region's name.
+  std::string OnlyRegion;
+  /// Whether sibling nests may form one region.
+  bool MergeNests = true;
+  /// An isl set of parameters, which the guard checks.
+  std::string Context;
+  Step LastStep = Step::Code;
+  bool RunInliner = false;
+  bool RemoveDeadInstances = false;
+
+  /// What a region may hold.
+  bool AllowIndirectAccesses = true;
+  bool AllowDataConditions = true;
+  bool AllowConditionalLoops = false;
+  bool AllowErrnoCalls = true;
+  bool AllowSideExits = true;
+  bool AllowUnsigned = true;
+  bool AllowRunTimeStrides = true;
+  bool AllowInvariantLoads = true;
+  bool AllowOverlapChecks = true;
+  /// Limits on the guard.
+  unsigned MostAssumedCases = 150;
+  unsigned MostCheckedSizes = 32;
+  unsigned MostCheckedArrays = 64;
+
+  /// Promises by the user. Results are wrong if one is broken.
+  bool IgnoreAliasing = false;
+  bool IgnoreWrapping = false;
+  bool IgnoreRowBounds = false;
+  bool IgnoreLegality = false;
+  bool AssumeAligned = false;
+
+  /// Give each iteration its own copy of a scratch array.
+  bool Privatize = true;
+  bool Reductions = true;
+  bool MultiplicativeReductions = true;
+
+  /// If not, the loops keep the order of the source.
+  bool Reschedule = true;
+  /// If not, loops are only reordered and distributed.
+  bool PostOptimize = true;
+  Fusion Fuse = Fusion::WhereItPays;
+  bool SecondLevelTiling = false;
+  std::vector<unsigned> SecondLevelTileSizes;
+  unsigned DefaultSecondLevelTileSize = 16;
+  bool RegisterTiling = false;
+  std::vector<unsigned> RegisterTileSizes;
+  unsigned DefaultRegisterTileSize = 2;
+  bool Vectorize = true;
+  /// The lanes of a vector loop. 0 fills a register.
+  unsigned VectorLanes = 0;
+  /// Packed kernels for three loops, and for more.
+  bool MatrixKernels = true;
+  bool TensorKernels = true;
+  /// Share every loop that can be shared, at every size.
+  bool ForceParallel = false;
+
+  /// For isl's scheduler, which finds skewed bands. -1 is no limit.
+  int MostCoefficient = 8;
+  int MostConstantTerm = 32;
+  bool MaximizeBands = false;
+  bool OuterCoincidence = false;
+  bool SimplifyDependences = true;
+  Proximity KeptShort = Proximity::None;
+  std::vector<std::string> IslArguments;
+
+  /// Each is taken from the target if it is 0.
+  unsigned Level1Ways = 0;
+  unsigned Level2Ways = 0;
+  unsigned CacheLineBytes = 0;
+  unsigned MultiplyAddLatency = 0;
+  unsigned MultiplyAddsPerCycle = 0;
+  /// For a target that does not say.
+  unsigned DefaultLevel1CacheBytes = 0;
+  unsigned DefaultLevel2CacheBytes = 0;
+  unsigned DefaultLevel1Ways = 8;
+  unsigned DefaultLevel2Ways = 8;
+
+  bool Export = false;
+  bool Import = false;
+  std::string JSCoPFolder = ".";
+  std::string ImportPostfix;
+
+  bool PrintRegions = false;
+  bool PrintInstructions = false;
+  bool PrintDependences = false;
+  bool PrintLoops = false;
+  bool PrintAccesses = false;
+  bool PrintIndependentLoops = false;
+  bool PrintImports = false;
+  /// Where the Print fields write, instead of standard error.
+  bool PrintToStandardOutput = false;
+
+  bool PrintReport = false;
+  /// Files, or folders that get a file for each module.
+  std::string JSONReport, HTMLReport;
+  /// Report every obstacle in a nest, not just the first.
+  bool ListAllObstacles = false;
+  bool PrintNotices = true;
+
+  /// Draw control flow graphs, with instructions or with only their blocks.
+  bool Draw = false, DrawBlocks = false;
+  bool Show = false, ShowBlocks = false;
+  bool ShowResult = false;
+  bool DrawAllFunctions = false;
+  std::string DrawnFunctions;
+
+  bool DumpBefore = false, DumpAfter = false;
+  std::vector<std::string> DumpBeforeFiles, DumpAfterFiles;
+
+  /// The generated code writes these to standard error.
+  bool Monitor = false;
+  bool TraceGuards = false;
+  bool TraceStatements = false;
+  bool TraceAccesses = false;
+  bool VerifyFunctions = false;
+
+  /// The flags that gave these options, so that those without effect can be
+  /// pointed out. A switch that was turned off is false.
+  std::map<std::string, bool> GivenFlags;
+  /// Called once for each module, on the thread that runs the pipeline.
+  std::function<void(const Report &)> OnReport;
+  /// Called for an error, such as a malformed file, instead of printing it.
+  std::function<void(const std::string &)> OnError;
 };
 
 } // namespace polly

@@ -23,13 +23,17 @@ namespace polly {
 /// so the registry stays as it is. May be called any number of times.
 void initializePollyPasses(llvm::PassRegistry &Registry);
 
-/// Adds Polly to the default pipelines of \p PB, if `-polly` is given. The
-/// flags are read whenever a pipeline is built, so the host must not parse them
+/// Adds Polly to the default pipelines of \p PB, for all functions if `-polly`
+/// is given, and otherwise for those that opt in. The flags are read whenever a pipeline is built, so the host must not parse them
 /// then.
 void registerPollyPasses(llvm::PassBuilder &PB);
 
 /// The same with \p Opts. The flags play no part.
 void registerPollyPasses(llvm::PassBuilder &PB, const Options &Opts);
+
+/// Whether Polly has printed an error in this process, such as for a malformed
+/// file. It never ends its host, so a tool asks this for its exit status.
+bool hasPrintedError();
 
 } // namespace polly
 

@@ -44,6 +44,7 @@ install_packages() {
 install_build_packages() {
   install_packages \
     clang-22:/usr/bin/clang-22 \
+    libclang-22-dev:/usr/lib/llvm-22/lib/libclangDriver.a \
     lld-22:/usr/bin/ld.lld-22 \
     llvm-22-dev:/usr/lib/llvm-22/lib/libLLVMCore.a \
     llvm-22:/usr/lib/llvm-22/bin/opt \
@@ -52,6 +53,13 @@ install_build_packages() {
     'libzstd-dev:/usr/include/zstd.h' \
     'zlib1g-dev:/usr/include/zlib.h' \
     'libgmp-dev:/usr/lib/*/libgmp.a' \
+    'libopenblas-dev:/usr/lib/*/libopenblas.so' \
+    'libisl-dev:/usr/include/isl/ctx.h' \
+    cmake:/usr/bin/cmake \
+    make:/usr/bin/make \
+    pkgconf:/usr/bin/pkg-config \
+    graphviz:/usr/bin/dot \
+    python3-jsonschema:/usr/lib/python3/dist-packages/jsonschema \
     libabsl-dev:/usr/include/absl \
     libgtest-dev:/usr/include/gtest \
     libgmock-dev:/usr/include/gmock \

@@ -2,6 +2,7 @@
 
 #include "polly/analysis/Reductions.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -75,6 +76,37 @@ Map between(const Map &Pairs, const Set &Sources, const Set &Targets) {
               take(isl_map_intersect_domain, Pairs, Sources), Targets);
 }
 
+Violation exampleOf(const Scop &S, const Ordering &O, const Map &Wrong) {
+  Set Pairs = take(isl_set_drop_unused_params,
+                   take(isl_set_flatten, take(isl_map_wrap, Wrong)));
+  Point Example = take(isl_set_sample_point, Pairs);
+  Violation Found{O.Source, O.Target, O.Array, {}, {}, {}};
+  size_t Depth = S.Statements[O.Source].Loops.size();
+  for (auto [D, Value] : enumerate(coordinatesOf(Example, isl_dim_set)))
+    (D < Depth ? Found.SourceInstance : Found.TargetInstance).push_back(Value);
+  for (auto [D, Value] : enumerate(coordinatesOf(Example, isl_dim_param))) {
+    unsigned Variable =
+        variableOf(isl_set_get_dim_name(Pairs.get(), isl_dim_param, D));
+    if (Variable < S.Parameters.size())
+      Found.Parameters[Variable] = Value;
+  }
+  return Found;
+}
+
+std::string describe(const Scop &S, const Violation &V) {
+  auto Instance = [&](unsigned Statement, ArrayRef<int64_t> Counters) {
+    return nameOf(S.Statements[Statement]) + "[" +
+           join(map_range(Counters, itostr), ", ") + "]";
+  };
+  std::string Text = Instance(V.Source, V.SourceInstance) + " must run before " +
+                     Instance(V.Target, V.TargetInstance);
+  const char *Separator = " when ";
+  for (auto [Variable, Value] : V.Parameters)
+    Text += std::exchange(Separator, ", ") + S.Parameters[Variable].Name +
+            " = " + itostr(Value);
+  return Text;
+}
+
 class Checker {
 public:
   Checker(const Scop &S, bool FindIndependent)
@@ -86,23 +118,26 @@ public:
       Expected[Number] = Stmt.Domain;
     bool IsLegal = check(Root, Expected, sourceOrderings(S));
     if (failed(S.Ctx))
-      return outOfBudget("the legality check");
+      return outOfBudget("the legality check", "-polly-dependences-computeout");
     if (!IsLegal)
       return Reason{ReasonKind::IllegalSchedule, Problem};
     return Independent;
   }
 
+  Violation Broken;
+
 private:
-  bool reject(const Ordering &O) {
+  /// \p Wrong are pairs of \p O that are out of order.
+  bool reject(const Ordering &O, const Map &Wrong) {
+    Broken = exampleOf(S, O, Wrong);
     Problem = "the schedule breaks a dependence on '" + S.Arrays[O.Array].Name +
-              "' from S" + std::to_string(O.Source) + " to S" +
-              std::to_string(O.Target);
+              "': " + describe(S, Broken);
     return false;
   }
 
   bool miscounts(unsigned Statement) {
-    Problem = "the schedule does not run each instance of S" +
-              std::to_string(Statement) + " once";
+    Problem = "the schedule does not run each instance of " +
+              nameOf(S.Statements[Statement]) + " once";
     return false;
   }
 
@@ -141,7 +176,7 @@ private:
           Tied = Tied & take(isl_pw_aff_eq_map, Loop->Position.at(O.Source),
                              Loop->Position.at(O.Target));
       if (!provenEmpty(Tied))
-        return reject(O);
+        return reject(O, Tied);
     }
     return true;
   }
@@ -155,7 +190,7 @@ private:
         OneSum = take(isl_map_equate, OneSum, isl_dim_in, D, isl_dim_out, D);
       if (!is_sorted(C.Reduction) ||
           keep(isl_map_is_subset, O.Pairs, OneSum) != isl_bool_true)
-        return reject(O);
+        return reject(O, O.Pairs);
     }
     // Operands are read ahead, so none may be among the sums.
     Set Runs = restrictParameters(Node.Instances, S.Context);
@@ -168,8 +203,10 @@ private:
     for (const auto &[Number, Op] : enumerate(Stmt.Operations))
       if (Op.K == Operation::Kind::Load && Number != C.Accumulator &&
           Stmt.Accesses[Op.Source].Array == Sum.Array &&
-          !provenEmpty(Footprint(Stmt.Accesses[Op.Source]) & Footprint(Sum)))
-        return reject({Node.Statement, Node.Statement, Sum.Array, false, {}});
+          !provenEmpty(Footprint(Stmt.Accesses[Op.Source]) & Footprint(Sum))) {
+        Problem = "a kernel reads the sums of '" + S.Arrays[Sum.Array].Name + "' ahead";
+        return false;
+      }
     return true;
   }
 
@@ -193,7 +230,7 @@ private:
       if (IsIndependent)
         IsIndependent = !GoesBack && provenEmpty(Where(isl_pw_aff_lt_map));
       if ((GoesBack && !O.IsReduction) || (MustBeIndependent && !IsIndependent))
-        return reject(O);
+        return reject(O, Where(GoesBack ? isl_pw_aff_gt_map : isl_pw_aff_lt_map));
       // The iterations of a jammed loop are interleaved, so it orders nothing.
       if (Node.Step > 1)
         O.Pairs = between(O.Pairs, currentIteration(Node, O.Source),
@@ -256,7 +293,7 @@ private:
           if (Last == First)
             Inner.push_back(std::move(Part));
           else if (!O.IsReduction && !provenEmpty(Part.Pairs))
-            return reject(O);
+            return reject(O, Part.Pairs);
         }
       }
       if (!check(Child, Shares[First], Inner))
@@ -277,8 +314,12 @@ private:
 } // namespace
 
 Result<IndependentLoops> checkLegality(const Scop &S, const ScheduleNode &Root,
-                                       bool FindIndependent) {
-  return Checker(S, FindIndependent).run(Root);
+                                       bool FindIndependent, Violation *Broken) {
+  Checker Own(S, FindIndependent);
+  Result<IndependentLoops> Outcome = Own.run(Root);
+  if (Broken)
+    *Broken = std::move(Own.Broken);
+  return Outcome;
 }
 
 } // namespace polly

@@ -35,6 +35,8 @@ public:
   const Binding &IR;
   const Program &P;
   const Options &Opts;
+  /// The region, as counters and traces name it.
+  std::string Title;
   std::vector<llvm::Value *> Variables;
   std::vector<llvm::Value *> Inputs;
   /// By array: its base, its table, or its buffer.

@@ -1,6 +1,7 @@
 #include "polly/codegen/Guard.h"
 
 #include "polly/codegen/Overlap.h"
+#include "polly/codegen/Probes.h"
 
 using namespace llvm;
 
@@ -14,27 +15,29 @@ unsigned GuardEmitter::stageOf(const Scop &S, const Expr &Condition) {
   return Stage;
 }
 
-void GuardEmitter::require(Value *Holds) {
+void GuardEmitter::require(Value *Holds, const std::string &Meaning) {
   if (!Refuse || Holds == B.getTrue())
     return;
+  if (watchesGuard(E.Opts))
+    B.ifThen(B.CreateNot(Holds), [&] { probeRefusal(E, Meaning); });
   BasicBlock *Next = B.addBlock("guard");
   B.CreateCondBr(Holds, Next, Refuse);
   B.SetInsertPoint(Next);
 }
 
-void GuardEmitter::require(const Expr &Condition) {
+void GuardEmitter::require(const Expr &Condition, const std::string &Meaning) {
   define(Condition);
   Value *Overflow = B.getFalse();
   Value *Holds = E.checkedCondition(Condition, Overflow);
   require(Overflow == B.getFalse() ? Holds
-                                   : B.CreateAnd(Holds, B.CreateNot(Overflow)));
+                                   : B.CreateAnd(Holds, B.CreateNot(Overflow)), Meaning);
 }
 
 Value *GuardEmitter::checkedSize(const Expr &Size) {
   define(Size);
   Value *Overflow = B.getFalse();
   Value *Result = Refuse ? E.checkedInteger(Size, Overflow) : E.integer(Size);
-  require(B.CreateNot(Overflow));
+  require(B.CreateNot(Overflow), "a product of sizes fits 64 bits");
   return Result;
 }
 
@@ -104,7 +107,7 @@ void GuardEmitter::defineParameter(unsigned Number) {
   E.Variables[Number] = Result;
   if (Refuse && (P.Min == -ParameterLimit || P.Max == ParameterLimit))
     require(B.CreateICmpULE(B.CreateSub(Result, B.integer(P.Min)),
-                            B.integer(P.Max - P.Min)));
+                            B.integer(P.Max - P.Min)), "'" + P.Name + "' is within 2^40");
 }
 
 void GuardEmitter::define(const Expr &Uses) {
@@ -116,8 +119,9 @@ void GuardEmitter::emitChecks(const Expr &Worthwhile) {
   unsigned WorkStage = std::min<size_t>(stageOf(S, Worthwhile), S.Guard.size());
   for (const auto &[Stage, C] : enumerate(S.Guard)) {
     if (Stage == WorkStage)
-      require(Worthwhile);
-    require(C.Condition);
+      require(Worthwhile, describeWorthwhile(S, Worthwhile));
+    std::string Meaning = watchesGuard(E.Opts) ? describe(S, C) : "";
+    require(C.Condition, Meaning);
     for (const Span &Bytes : C.Spans) {
       checkedSize(Bytes.Bytes.count() + Bytes.Rows.count());
       checkedSize(Bytes.Bytes.Min);
@@ -126,21 +130,19 @@ void GuardEmitter::emitChecks(const Expr &Worthwhile) {
         input(S.Arrays[Bytes.Array].Base);
     }
     if (!C.Spans.empty())
-      require(emitOverlapCheck(E, C.Spans));
+      require(emitOverlapCheck(E, C.Spans), Meaning);
   }
   if (WorkStage == S.Guard.size())
-    require(Worthwhile);
+    require(Worthwhile, describeWorthwhile(S, Worthwhile));
 
   for (const auto &[Number, P] : enumerate(S.Parameters))
-    if (P.Stage != NoIndex && P.K != Parameter::Kind::Address)
+    if (P.isSize())
       defineParameter(Number);
   for (const auto &[Number, A] : enumerate(S.Arrays))
     if (A.Base != NoIndex)
       E.Bases[Number] = input(A.Base);
-  for (const Statement &Stmt : S.Statements)
-    for (const Operation &Op : Stmt.Operations)
-      if (Op.K == Operation::Kind::Input)
-        input(Op.Source);
+  for (unsigned Number : usedInputs(S))
+    input(Number);
 }
 
 } // namespace polly

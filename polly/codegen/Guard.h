@@ -26,10 +26,11 @@ public:
   void emitChecks(const Expr &Worthwhile);
   /// The value of \p Size. Fails if that overflows.
   llvm::Value *checkedSize(const Expr &Size);
-  void require(llvm::Value *Holds);
+  /// \p Meaning is for counters and traces.
+  void require(llvm::Value *Holds, const std::string &Meaning);
 
 private:
-  void require(const Expr &Condition);
+  void require(const Expr &Condition, const std::string &Meaning);
   void defineParameter(unsigned Number);
   llvm::Value *tableExtreme(const Parameter &P);
   llvm::Value *input(unsigned Number);

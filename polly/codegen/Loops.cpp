@@ -4,6 +4,7 @@
 #include "polly/codegen/Operations.h"
 #include "polly/codegen/Threads.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "polly/codegen/Replacement.h"
 
 using namespace llvm;
 
@@ -57,6 +58,8 @@ private:
       return emitCopies(C.Body, 0, {});
     case Code::Kind::Kernel:
       return Kernels.emit(C);
+    case Code::Kind::Call:
+      return emitReplacement(E, C.Name);
     }
   }
 

@@ -3,6 +3,7 @@
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "polly/codegen/Probes.h"
 
 using namespace llvm;
 
@@ -13,6 +14,11 @@ using Kind = Operation::Kind;
 static bool isVector(const Value *V) { return V && V->getType()->isVectorTy(); }
 
 void OperationEmitter::run() {
+  if (E.Opts.TraceStatements)
+    forEachLane([&](unsigned) {
+      traceInstance(E, Body);
+      return nullptr;
+    });
   for (unsigned Number = 0; Number < Values.size(); ++Number)
     valueOf(Number);
 }
@@ -262,11 +268,19 @@ Value *OperationEmitter::access(const Operation &Op) {
                : V;
   };
   Value *Runs = valueOf(Op.Predicate);
-  if (Op.K == Kind::Load)
-    return Convert(accessLanes(Op, nullptr, Runs), E.IR.Types[Op.Type]);
-  accessLanes(Op, Convert(valueOf(Op.Operands[0]), E.storedType(Op.Type)),
-              Runs);
-  return B.getTrue();
+  bool IsWrite = Op.K == Kind::Store;
+  Value *Data = IsWrite ? Convert(valueOf(Op.Operands[0]), E.storedType(Op.Type))
+                        : accessLanes(Op, nullptr, Runs);
+  if (IsWrite)
+    accessLanes(Op, Data, Runs);
+  if (E.Opts.TraceAccesses)
+    forEachLane([&](unsigned Lane) {
+      return when(laneOf(Runs, Lane), nullptr, [&] {
+        traceAccess(E, Body.Addresses[Op.Source], IsWrite, laneOf(Data, Lane));
+        return nullptr;
+      });
+    });
+  return IsWrite ? B.getTrue() : Convert(Data, E.IR.Types[Op.Type]);
 }
 
 } // namespace polly

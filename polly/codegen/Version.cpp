@@ -15,6 +15,8 @@
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
+#include "polly/codegen/Probes.h"
+#include "polly/codegen/Replacement.h"
 
 using namespace llvm;
 
@@ -30,7 +32,7 @@ static Value *emitAllocation(Emitter &E, GuardEmitter &Guard) {
     // Far more than any machine has, and far less than overflows.
     constexpr int64_t Absurd = int64_t(1) << 44;
     Value *Size = Guard.checkedSize(alignedSize(Bytes));
-    Guard.require(B.CreateICmpULT(Size, B.integer(Absurd)));
+    Guard.require(B.CreateICmpULT(Size, B.integer(Absurd)), "its buffers have a sane size");
     return std::pair(
         std::exchange(Total, B.CreateAdd(Total, B.CreateMul(Size, Copies))),
         Size);
@@ -52,7 +54,7 @@ static Value *emitAllocation(Emitter &E, GuardEmitter &Guard) {
 
   Value *Memory = B.callExternal(
       "malloc", B.getPtrTy(), {B.CreateAdd(Total, B.integer(BufferAlignment))});
-  Guard.require(B.CreateIsNotNull(Memory));
+  Guard.require(B.CreateIsNotNull(Memory), "malloc succeeds");
   Value *Padding =
       B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Memory, B.getInt64Ty())),
                   BufferAlignment - 1);
@@ -61,17 +63,6 @@ static Value *emitAllocation(Emitter &E, GuardEmitter &Guard) {
   for (auto [Array, Offset] : Offsets)
     E.Bases[Array] = B.CreatePtrAdd(Start, Offset);
   return Memory;
-}
-
-static void countRun(Builder &B) {
-  auto *Counter = cast<GlobalVariable>(
-      B.module().getOrInsertGlobal("polly_fast_runs", B.getInt64Ty()));
-  if (Counter->isDeclaration()) {
-    Counter->setLinkage(GlobalValue::WeakAnyLinkage);
-    Counter->setInitializer(B.getInt64(0));
-  }
-  B.CreateAtomicRMW(AtomicRMWInst::Add, Counter, B.integer(1), {},
-                    AtomicOrdering::Monotonic);
 }
 
 /// The function returns whether it did the work. Its arguments say where the
@@ -89,8 +80,7 @@ static Closure outlineFastVersion(Emitter &E, const Region &R,
                      Value *Memory = emitAllocation(E, Guard);
                      for (auto [Result, Pointer] : zip(E.IR.Results, Results))
                        E.Bases[Result.second] = Pointer;
-                     if (E.Opts.CountFastRuns)
-                       countRun(B);
+probeFastRun(E);
                      emitLoops(E);
                      if (Memory)
                        B.callExternal("free", B.getVoidTy(), {Memory});
@@ -111,6 +101,33 @@ static void simplify(Function &F, FunctionAnalysisManager &FAM) {
   FAM.clear(F, F.getName());
 }
 
+/// Returns the ways into the original: for small sizes, and after the guard.
+static std::pair<BasicBlock *, BasicBlock *> probeOriginal(Emitter &E, const Region &R, Value *Start, const Expr &Worthwhile) {
+  Builder &B = E.B;
+  IRBuilderBase::InsertPointGuard Resume(B);
+  BasicBlock *Small = B.addBlock("small"), *Slow = B.addBlock("original");
+  B.SetInsertPoint(Small);
+  probeRefusal(E, describeWorthwhile(E.S, Worthwhile));
+  B.CreateBr(Slow);
+  B.SetInsertPoint(Slow);
+  probeOriginalRun(E);
+  B.CreateBr(R.Blocks.front());
+  B.SetInsertPoint(R.Blocks.back()->getTerminator());
+  probeTimeSince(E, Start, /*IsFast=*/false);
+  return {Small, Slow};
+}
+
+/// What keeps the calls in \p C from being made, or nothing.
+static std::optional<Reason> checkCallees(const Module &M, const Code &C) {
+  if (C.K == Code::Kind::Call)
+    if (std::string Problem = problemWithCallee(M, C.Name); !Problem.empty())
+      return Reason{ReasonKind::BadInput, "the callee '" + C.Name + "' " + Problem};
+  for (const Code &Child : C.Children)
+    if (std::optional<Reason> Why = checkCallees(M, Child))
+      return Why;
+  return std::nullopt;
+}
+
 /// Tries the fast version before the region. If \p Worthwhile is false, which
 /// folds away for small constant sizes, there is not even a call.
 static void splice(Emitter &E, const Region &R, const Closure &Fast,
@@ -123,7 +140,12 @@ static void splice(Emitter &E, const Region &R, const Closure &Fast,
   B.SetCurrentDebugLocation(Location);
   BasicBlock *Try = B.addBlock("try"), *Done = B.addBlock("done");
   GuardEmitter(E, R, nullptr).define(Worthwhile);
-  B.CreateCondBr(E.condition(Worthwhile), Try, Original);
+  Value *Start = probeClock(E);
+  Value *IsLarge = E.condition(Worthwhile);
+  BasicBlock *Small = Original;
+  if (watchesGuard(E.Opts))
+    std::tie(Small, Original) = probeOriginal(E, R, Start, Worthwhile);
+  B.CreateCondBr(IsLarge, Try, Small);
 
   B.SetInsertPoint(Try);
   SmallVector<Value *> Cells;
@@ -131,6 +153,7 @@ static void splice(Emitter &E, const Region &R, const Closure &Fast,
     Cells.push_back(B.local(E.storedType(E.S.Arrays[Array].Type)));
   B.CreateCondBr(B.call(Fast, Cells), Done, Original);
   B.SetInsertPoint(Done);
+  probeTimeSince(E, Start, /*IsFast=*/true);
   B.SetInsertPoint(B.CreateBr(R.After));
   for (auto [Result, Cell] : zip(E.IR.Results, Cells)) {
     Instruction *Slow = Result.first;
@@ -148,12 +171,15 @@ static void splice(Emitter &E, const Region &R, const Closure &Fast,
 }
 
 Result<std::vector<Function *>>
-addFastVersion(const Region &R, const BoundScop &Modelled, const Program &P,
+addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title, const BoundScop &Modelled, const Program &P,
                const Options &Opts, FunctionAnalysisManager &FAM) {
   Function &Host = *R.Before->getParent();
+  if (std::optional<Reason> Why = checkCallees(*Host.getParent(), P.Root))
+    return *Why;
   Builder B(Host);
   bool IsQuickToTest = GuardEmitter::stageOf(Modelled.Model, P.Worthwhile) == 0;
   Emitter Inside(B, Modelled.Model, Modelled.IR, P, Opts);
+  Inside.Title = Title;
   Closure Fast =
       outlineFastVersion(Inside, R, IsQuickToTest ? 1 : P.Worthwhile);
 
@@ -170,11 +196,11 @@ addFastVersion(const Region &R, const BoundScop &Modelled, const Program &P,
   for (Function *F : B.Functions)
     simplify(*F, FAM);
 
-  LoopInfo &LI = FAM.getResult<LoopAnalysis>(Host);
   for (BasicBlock *Block : R.Blocks)
     if (LI.isLoopHeader(Block))
       addStringMetadataToLoop(LI.getLoopFor(Block), VersionedProperty, 1);
   Emitter Outside(B, Modelled.Model, Modelled.IR, P, Opts);
+  Outside.Title = Title;
   splice(Outside, R, Fast, IsQuickToTest ? P.Worthwhile : 1);
   return B.Functions;
 }

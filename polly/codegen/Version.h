@@ -13,13 +13,17 @@ namespace polly {
 /// Builds \p P and its guard in new functions and verifies them. Then turns \p
 /// R into `if (!fast(...)) original`, which leaves the analyses of its function
 /// stale. Returns the new functions, callees first. On failure, nothing
-/// changes.
+/// changes. Counters and traces call the region \p Title.
 Result<std::vector<llvm::Function *>>
-addFastVersion(const Region &R, const BoundScop &Modelled, const Program &P,
+addFastVersion(const Region &R, const llvm::LoopInfo &LI, const std::string &Title, const BoundScop &Modelled, const Program &P,
                const Options &Opts, llvm::FunctionAnalysisManager &FAM);
 
 /// Removes the attributes of \p F that a fast version makes untrue.
 void dropStaleAttributes(llvm::Function &F);
+
+/// Has the counters of -polly-codegen-perf-monitoring printed when the program
+/// ends. Returns whether \p M has any that were not yet.
+bool addCounterPrinter(llvm::Module &M);
 
 } // namespace polly
 

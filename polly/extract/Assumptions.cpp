@@ -26,6 +26,8 @@ bool Assumptions::impossible(Check::Kind Kind, Instruction *At) {
     Message = "an index or a counter wraps around";
   else if (Kind == Check::Kind::Shape)
     Message = "a subscript runs past the end of its row";
+  else if (Kind == Check::Kind::Stride)
+    Message = "the distance between its rows is negative";
   else if (Kind == Check::Kind::SideExit)
     Message = "it always leaves a loop early";
   else if (Kind == Check::Kind::Overlap)
@@ -34,13 +36,13 @@ bool Assumptions::impossible(Check::Kind Kind, Instruction *At) {
 }
 
 bool Assumptions::require(const Expr &Holds, Check::Kind Kind,
-                          Instruction *At) {
+                          Instruction *At, std::string Subject) {
   if (Holds.is(0))
     return impossible(Kind, At);
   if (!Holds.is(1) && none_of(X.Model.Guard, [&](const Check &C) {
         return C.Condition == Holds;
       }))
-    X.Model.Guard.push_back({Kind, Holds, {}});
+    X.Model.Guard.push_back({Kind, Holds, {}, std::move(Subject), {}});
   return true;
 }
 
@@ -56,8 +58,12 @@ bool Assumptions::assume(const Set &Parameters, Check::Kind Kind,
   Set Narrowed = coalesce(Context & Parameters);
   if (provenEmpty(Narrowed))
     return impossible(Kind, At);
-  if (!require(toExpr(take(isl_set_gist, Narrowed, Context)), Kind, At))
+  Set Passing = take(isl_set_gist, Narrowed, Context);
+  size_t Before = X.Model.Guard.size();
+  if (!require(toExpr(Passing), Kind, At))
     return false;
+  if (X.Model.Guard.size() > Before)
+    X.Model.Guard.back().Passing = Passing;
   // The context stays convex, which keeps every later step cheap.
   if (isPolyhedron(Narrowed))
     Context = take(isl_set_remove_redundancies, Narrowed);
@@ -129,7 +135,7 @@ Extent Assumptions::extentOfLinear(const Polynomial &Value, const Set &Domain) {
 
 bool Assumptions::assumeStride(const Polynomial &Stride, Instruction *At) {
   return assumeWithin(Stride, 0, std::nullopt, X.universe(0),
-                      Check::Kind::Shape, At);
+                      Check::Kind::Stride, At);
 }
 
 std::optional<Extent> Assumptions::extentOf(const Polynomial &Value,

@@ -3,11 +3,15 @@
 #ifndef POLLY_EXTRACT_BINDING_H
 #define POLLY_EXTRACT_BINDING_H
 
+#include <map>
+#include <string>
 #include <utility>
 #include <vector>
 
 namespace llvm {
 class Instruction;
+class Loop;
+class PHINode;
 class Type;
 class Value;
 } // namespace llvm
@@ -21,9 +25,16 @@ struct Binding {
   std::vector<llvm::Value *> Inputs;
   /// The instruction that each Compute operation repeats.
   std::vector<llvm::Instruction *> Computations;
+  /// The instruction of each access and each dead store.
+  std::vector<llvm::Instruction *> Accesses;
+  /// By loop, for those that the IR has: it, and its counter or null.
+  std::map<unsigned, std::pair<const llvm::Loop *, llvm::PHINode *>> Loops;
   /// Instructions that are used after the region, with their Result arrays.
   std::vector<std::pair<llvm::Instruction *, unsigned>> Results;
 };
+
+/// A name for \p V that its user may recognize, or \p Fallback.
+std::string sourceName(llvm::Value *V, const std::string &Fallback);
 
 } // namespace polly
 

@@ -1,4 +1,4 @@
-#include "polly/extract/Canonicalize.h"
+#include "polly/ScopInfo.h"
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"

@@ -31,6 +31,11 @@ static bool hasOtherUse(const PHINode &Phi, const Value *Next) {
   return any_of(Phi.users(), IsOther) || any_of(Next->users(), IsOther);
 }
 
+static bool isStepped(const PHINode &Phi, const Value *Next) {
+  return match(Next, m_Add(m_Specific(&Phi), m_Constant())) ||
+         match(Next, m_PtrAdd(m_Specific(&Phi), m_Constant()));
+}
+
 const LoopCounter &Evaluator::counterOf(const Loop *L) {
   if (auto Found = Counters.find(L); Found != Counters.end())
     return Found->second;
@@ -38,9 +43,12 @@ const LoopCounter &Evaluator::counterOf(const Loop *L) {
   Counter.Number = X.Model.Loops.size();
   Counter.Symbol = Names.counter(X.depthOf(L), {-Unbounded, Unbounded});
   X.Model.Loops.emplace_back().Name = "i" + std::to_string(Counter.Number);
+  X.IR.Loops[Counter.Number] = {L, nullptr};
   for (PHINode &Phi : L->getHeader()->phis()) {
     Value *Next = nextValue(Phi, L);
     const APInt *Stride = nullptr;
+    if (PHINode *&Variable = X.IR.Loops[Counter.Number].second; !Variable && isStepped(Phi, Next))
+      Variable = &Phi;
     if (!match(Next, m_Add(m_Specific(&Phi), m_APInt(Stride))) ||
         !Stride->abs().isOne() || !hasOtherUse(Phi, Next))
       continue;
@@ -52,6 +60,7 @@ const LoopCounter &Evaluator::counterOf(const Loop *L) {
     Counter.First =
         Start->Value * Stride->getSExtValue() + (Phi.hasOneUse() ? 1 : 0);
     Counter.Needs = Start->Needs;
+    X.IR.Loops[Counter.Number].second = &Phi;
     std::string &Name = X.Model.Loops[Counter.Number].Name;
     Name = sourceName(&Phi, Name);
     break;

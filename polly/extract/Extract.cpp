@@ -1,10 +1,11 @@
 #include "polly/extract/Extract.h"
 
+#include "polly/extract/Permissions.h"
 #include "polly/extract/Screen.h"
 #include "polly/extract/Statements.h"
 #include "polly/model/Rewrite.h"
 #include "llvm/Analysis/AliasAnalysis.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -124,6 +125,32 @@ static unsigned countSizes(const Scop &Model) {
   return Sizes.size();
 }
 
+/// The first check after which no value of \p Parameters is left.
+static unsigned checkAgainst(const Scop &Model, Set Parameters) {
+  for (const auto &[Number, C] : enumerate(Model.Guard)) {
+    if (provenEmpty(Parameters))
+      break;
+    if (C.Passing && provenEmpty(Parameters = Parameters & C.Passing))
+      return Number;
+  }
+  return NoIndex;
+}
+
+static void listDeadStores(Extraction &X, const Walk &Flow) {
+  for (BasicBlock *Block : X.R.Blocks) {
+    Set Runs = Flow.parametersThatReach(Block);
+    if (!provenEmpty(Runs & X.Model.Context))
+      continue;
+    for (Instruction &I : *Block) {
+      if (!isa<StoreInst, MemIntrinsic>(I))
+        continue;
+      X.Model.DeadStores.push_back({static_cast<unsigned>(X.IR.Accesses.size()),
+                                    checkAgainst(X.Model, Runs)});
+      X.IR.Accesses.push_back(&I);
+    }
+  }
+}
+
 static bool extract(Extraction &X) {
   Symbols Names(X);
   Evaluator Values(X, Names);
@@ -138,20 +165,26 @@ static bool extract(Extraction &X) {
     addStatements(X.Model, Segment);
   }
   settleStages(X.Model);
+  for (auto [Number, S] : enumerate(X.Model.Statements))
+    S.Number = Number;
+  if (X.For != Reader::Optimizer)
+    listDeadStores(X, Flow);
   return !exceeds(X, X.Model.Statements.size(), MaxStatements, "statements") &&
          !exceeds(X, countSizes(X.Model), MaxSizes, "run-time bounds") &&
          modelErrno(X, Arrays);
 }
 
 Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
-                              isl_ctx *Ctx, unsigned Operations) {
-  Budget Limit(Ctx, Operations);
+                              isl_ctx *Ctx, const Options &Opts, Reader For) {
+  Budget Limit(Ctx, Opts.AnalysisBudget);
   Extraction X(R, Facts, Ctx);
-  bool IsModelled = !isTooLarge(X) && extract(X);
+  X.For = For;
+  X.AllowsConditionalLoops = Opts.AllowConditionalLoops;
+  bool IsModelled = !isTooLarge(X) && extract(X) && applyPermissions(X, Opts);
   if (X.Failure)
     return *X.Failure;
   if (!IsModelled || X.failed())
-    return outOfBudget("modelling");
+    return outOfBudget("modelling", "-polly-analysis-computeout");
   return BoundScop{std::move(X.Model), std::move(X.IR)};
 }
 

@@ -3,9 +3,10 @@
 #ifndef POLLY_EXTRACT_EXTRACT_H
 #define POLLY_EXTRACT_EXTRACT_H
 
+#include "polly/Options.h"
 #include "polly/extract/Binding.h"
 #include "polly/model/Scop.h"
-#include "polly/support/Reason.h"
+#include "polly/Reason.h"
 
 namespace llvm {
 class AAResults;
@@ -32,9 +33,20 @@ struct BoundScop {
   Binding IR;
 };
 
-/// Models \p R, whose IR stays as it is, in \p Budget isl operations.
+/// Who will read a model.
+enum class Reader : uint8_t {
+  /// It needs only the range of an array that is just read.
+  Optimizer,
+  /// Such arrays get their shapes too, and dead stores are listed.
+  User,
+  /// The guard also keeps their rows apart, so that their subscripts can be
+  /// compared with those of another region.
+  OtherRegions,
+};
+
+/// Models \p R, whose IR stays as it is.
 Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
-                              isl_ctx *Ctx, unsigned Budget);
+                              isl_ctx *Ctx, const Options &Opts, Reader For);
 
 } // namespace polly
 

@@ -36,6 +36,8 @@ public:
   isl::Set universe(unsigned Depth) const;
 
   const Region &R;
+  Reader For = Reader::Optimizer;
+  bool AllowsConditionalLoops = false;
   const llvm::DataLayout &DL;
   Scop Model;
   Binding IR;
@@ -47,9 +49,6 @@ private:
 
 /// Whether \p Inner is \p Outer or inside it. Null is the whole region.
 bool encloses(const llvm::Loop *Outer, const llvm::Loop *Inner);
-
-/// A name for \p V that its user may recognize, or \p Fallback.
-std::string sourceName(llvm::Value *V, const std::string &Fallback);
 
 } // namespace polly
 

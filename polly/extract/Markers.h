@@ -1,4 +1,4 @@
-//===- Markers.h - What keeps code from being optimized twice ---*- C++ -*-===//
+//===- Markers.h - What keeps code from being optimized ---------*- C++ -*-===//
 
 #ifndef POLLY_EXTRACT_MARKERS_H
 #define POLLY_EXTRACT_MARKERS_H
@@ -10,6 +10,10 @@ constexpr const char *GeneratedAttribute = "polly-generated";
 
 /// The loop property of an original that already has a fast version.
 constexpr const char *VersionedProperty = "polly.loop.versioned";
+
+/// The loop property of a loop whose function opted out, which outlasts
+/// inlining.
+constexpr const char *ExcludedProperty = "polly.loop.excluded";
 
 } // namespace polly
 

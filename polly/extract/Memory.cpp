@@ -27,6 +27,8 @@ Memory::Memory(Extraction &X, Symbols &Names, Evaluator &Values,
 }
 
 unsigned Memory::add(Reference R) {
+  R.Modelled.Source = X.IR.Accesses.size();
+  X.IR.Accesses.push_back(R.At);
   References.push_back(std::move(R));
   return References.size() - 1;
 }
@@ -107,7 +109,7 @@ bool Memory::shapeRows(Group &G, Array &A) {
   return Guard.require(G.Rows.Exists, Check::Kind::Size, first(G).At);
 }
 
-bool Memory::separateDimensions(const Group &G, ArrayRef<Polynomial> Strides,
+bool Memory::separateDimensions(const Group &G, const std::string &Name, ArrayRef<Polynomial> Strides,
                                 ArrayRef<Extent> Extents) {
   // Of any two dimensions, one must fit into a single step of the other.
   auto Fits = [&](unsigned Inner, unsigned Outer) {
@@ -132,7 +134,7 @@ bool Memory::separateDimensions(const Group &G, ArrayRef<Polynomial> Strides,
                        Strides[Outer].divideExactly(Strides[Inner]);
       Expr Apart = Fits(Inner, Outer) || (IsOrdered ? 0 : Fits(Outer, Inner));
       if (!Guard.require(!Extents[Outer].Exists || Apart, Check::Kind::Shape,
-                         first(G).At))
+                         first(G).At, "the rows of '" + Name + "' stay apart"))
         return false;
     }
   }
@@ -154,7 +156,7 @@ bool Memory::shapeElements(Group &G, Array &A) {
   if (!S)
     return X.refuse(first(G).At, ReasonKind::UnboundedAccess,
                     "the subscripts of '" + A.Name + "' fit no array shape");
-  if (G.IsWritten) {
+  if (G.IsWritten || X.For != Reader::Optimizer) {
     settleRowEnds(*S, Names, [&](const Polynomial &Subscript, unsigned Access) {
       const Set &Domain = DomainOf(Access);
       return Guard.isEmpty(
@@ -196,7 +198,7 @@ bool Memory::shapeElements(Group &G, Array &A) {
     if (R.Reach)
       G.Bytes.include({{R.Reach->Min, R.Reach->Max + (bytesOf(R) - 1)}, 1});
   }
-  return !G.IsWritten || separateDimensions(G, S->Strides, Extents);
+  return (!G.IsWritten && X.For != Reader::OtherRegions) || separateDimensions(G, A.Name, S->Strides, Extents);
 }
 
 bool Memory::makeArray(Group &G) {

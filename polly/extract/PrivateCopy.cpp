@@ -1,6 +1,6 @@
 #include "polly/extract/PrivateCopy.h"
 
-#include "polly/extract/Canonicalize.h"
+#include "polly/ScopInfo.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -13,9 +13,7 @@ using namespace llvm;
 
 namespace polly {
 
-/// The copy shares the original's debug information, so that its blocks can
-/// move back as they are.
-static Function *cloneBody(Function &F) {
+Function *cloneBody(Function &F, ValueToValueMapTy &Copies) {
   Function *Copy = Function::Create(
       F.getFunctionType(), Function::ExternalLinkage, F.getAddressSpace(),
       F.getName() + ".polly", F.getParent());
@@ -24,7 +22,6 @@ static Function *cloneBody(Function &F) {
   if (F.hasPersonalityFn())
     Copy->setPersonalityFn(F.getPersonalityFn());
   Copy->setSubprogram(F.getSubprogram());
-  ValueToValueMapTy Copies;
   for (auto [From, To] : zip(F.args(), Copy->args())) {
     To.setName(From.getName());
     Copies[&From] = &To;
@@ -40,7 +37,11 @@ static Function *cloneBody(Function &F) {
 }
 
 PrivateCopy::PrivateCopy(Function &Original, FunctionAnalysisManager &FAM)
-    : Original(Original), FAM(FAM), Copy(cloneBody(Original)) {
+    : Original(Original), FAM(FAM) {
+  {
+    ValueToValueMapTy Copies;
+    Copy = cloneBody(Original, Copies);
+  }
   canonicalize(*Copy, FAM);
 }
 

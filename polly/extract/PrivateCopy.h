@@ -5,8 +5,13 @@
 
 #include "polly/extract/Extract.h"
 #include "llvm/IR/PassManager.h"
+#include "llvm/Transforms/Utils/ValueMapper.h"
 
 namespace polly {
+
+/// Adds a copy of \p F to its module. The copy shares the original's debug
+/// information, so that its blocks can move back as they are.
+llvm::Function *cloneBody(llvm::Function &F, llvm::ValueToValueMapTy &Copies);
 
 /// A copy of a function in the form that extraction reads best. Unless it is
 /// committed, it leaves no trace in the module.

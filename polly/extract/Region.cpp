@@ -178,27 +178,29 @@ static BasicBlock *findJoin(BasicBlock *Start, const Loop &Last,
   return nullptr;
 }
 
-std::optional<Region> isolateRegion(ArrayRef<Loop *> Run, DominatorTree &DT,
+Result<Region> isolateRegion(ArrayRef<Loop *> Run, DominatorTree &DT,
                                     LoopInfo &LI) {
+  const Reason Irregular{ReasonKind::IrregularControlFlow,
+          "a loop has several entries, or no exit that every iteration passes"};
   Region R;
   R.Parent = Run.front()->getParentLoop();
   if (!all_of(Run, [](const Loop *L) { return L->isLoopSimplifyForm(); }))
-    return std::nullopt;
+    return Irregular;
   R.Before = Run.front()->getLoopPreheader();
   for (const Loop *L : Run)
     R.Before = DT.findNearestCommonDominator(R.Before, L->getLoopPreheader());
   if (LI.getLoopFor(R.Before) != R.Parent ||
       !isa<BranchInst>(R.Before->getTerminator()))
-    return std::nullopt;
+    return Irregular;
 
   BasicBlock *Start = SplitBlock(R.Before, R.Before->getTerminator(), &DT, &LI);
   BasicBlock *Join = findJoin(Start, *Run.back(), LI, R.Blocks);
   if (!Join || Join->isEHPad())
-    return std::nullopt;
+    return Irregular;
   for (BasicBlock *Block : drop_begin(R.Blocks))
     if (!all_of(predecessors(Block),
                 [&](BasicBlock *From) { return R.contains(From); }))
-      return std::nullopt;
+      return Irregular;
 
   SetVector<BasicBlock *> Arriving;
   for (BasicBlock *From : predecessors(Join))
@@ -208,7 +210,7 @@ std::optional<Region> isolateRegion(ArrayRef<Loop *> Run, DominatorTree &DT,
   BasicBlock *Last =
       SplitBlockPredecessors(Join, Arriving.getArrayRef(), ".region", &DT, &LI);
   if (!Last)
-    return std::nullopt;
+    return Irregular;
   R.Blocks.insert(Last);
   R.After = SplitBlock(Last, Last->getTerminator(), &DT, &LI);
   return R;

@@ -3,10 +3,9 @@
 #ifndef POLLY_EXTRACT_REGION_H
 #define POLLY_EXTRACT_REGION_H
 
+#include "polly/Reason.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SetVector.h"
-#include <optional>
-#include <vector>
 
 namespace llvm {
 class BasicBlock;
@@ -53,7 +52,7 @@ bool canShareRegion(const llvm::Loop &First, const llvm::Loop &Second,
 
 /// The smallest region around the sibling loops \p Run, which are in simplified
 /// form. Splits blocks at its ends, and keeps the analyses up to date.
-std::optional<Region> isolateRegion(llvm::ArrayRef<llvm::Loop *> Run,
+Result<Region> isolateRegion(llvm::ArrayRef<llvm::Loop *> Run,
                                     llvm::DominatorTree &DT,
                                     llvm::LoopInfo &LI);
 

@@ -12,7 +12,7 @@ Reason reasonAt(const Instruction *Cause, ReasonKind Kind,
                 std::string Message) {
   unsigned Line =
       Cause && Cause->getDebugLoc() ? Cause->getDebugLoc().getLine() : 0;
-  return {Kind, std::move(Message), Line};
+  return {Kind, std::move(Message), Line, Cause};
 }
 
 bool isScalarType(const Type *T) {

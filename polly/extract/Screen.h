@@ -8,7 +8,7 @@
 #ifndef POLLY_EXTRACT_SCREEN_H
 #define POLLY_EXTRACT_SCREEN_H
 
-#include "polly/support/Reason.h"
+#include "polly/Reason.h"
 #include <optional>
 
 namespace llvm {

@@ -53,6 +53,18 @@ bool Walk::isLive(const BasicBlock *From, const BasicBlock *To) const {
   return Arriving && !Guard.isEmpty(Arriving);
 }
 
+Set Walk::parametersThatReach(const BasicBlock *Block) const {
+  if (const BlockFacts *Facts = factsOf(Block))
+    return parametersOf(Facts->Domain);
+  while (!factsOf(X.DT.getNode(Block)->getIDom()->getBlock()))
+    Block = X.DT.getNode(Block)->getIDom()->getBlock();
+  Set Reaching = parametersOf(emptyOf(X.universe(0)));
+  for (const BasicBlock *From : predecessors(Block))
+    if (Set Arriving = arrivals(From, Block))
+      Reaching = Reaching | parametersOf(Arriving);
+  return Reaching;
+}
+
 bool Walk::alwaysReaches(const BasicBlock *From, const BasicBlock *To) const {
   const Loop *Scope = X.scopeOf(To);
   SmallPtrSet<const BasicBlock *, 16> Seen{From, To};
@@ -147,7 +159,7 @@ bool Walk::enterLoop(const Loop *L) {
     return X.refuse(Test, ReasonKind::LimitExceeded,
                     "it is more than " + std::to_string(MaxDepth) +
                         " loops deep");
-  if (!Entry->IsCertain)
+  if (!Entry->IsCertain && !X.AllowsConditionalLoops)
     return X.refuse(Test, ReasonKind::DataDependentLoop,
                     "data decides whether an inner loop runs");
   std::optional<LoopBound> Bound = Values.boundOf(L);
@@ -171,6 +183,9 @@ bool Walk::enterLoop(const Loop *L) {
   Body = coalesce(Body);
   Set Header = coalesce(Reached | (Started & NonNegative(Counter.First - Now)));
   Blocks[L->getHeader()].Domain = Header;
+  // If data decides whether the loop runs, its statements get a predicate.
+  Blocks[L->getHeader()].IsCertain = Entry->IsCertain;
+  Blocks[L->getHeader()].Twin = L->getLoopPreheader();
   Continuing[L] = Body;
   bool TestsLast = Exiting == L->getLoopLatch();
   if (!meet(Bound->Needs) ||
@@ -241,7 +256,7 @@ bool Walk::visitBranch(BranchInst &Branch) {
          (!IsInvariant || !all_of(Next, LeadsToLoop) ||
           !testsForUnitStride(Branch.getCondition()) ||
           Guard.isEmpty(Facts.Domain & If->Holds) ||
-          Guard.assume(parametersOf(If->Holds), Check::Kind::Shape, &Branch));
+          Guard.assume(parametersOf(If->Holds), Check::Kind::Size, &Branch));
 }
 
 bool Walk::run() {

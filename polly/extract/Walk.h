@@ -58,6 +58,9 @@ public:
   /// The iterations of \p To that may come from \p From.
   isl::Set arrivals(const llvm::BasicBlock *From,
                     const llvm::BasicBlock *To) const;
+  /// The parameters for which \p Block would run if the guard did not hold. For
+  /// one that never runs, they may be too many.
+  isl::Set parametersThatReach(const llvm::BasicBlock *Block) const;
 
   /// Two for a pointer that alternates between buffers.
   llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<unsigned, 2>>

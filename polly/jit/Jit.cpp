@@ -1,7 +1,7 @@
 #include "polly/jit/Jit.h"
 
 #include "polly/Flags.h"
-#include "polly/RegisterPasses.h"
+#include "polly/passes/Pipeline.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -50,7 +50,7 @@ private:
     bool handleDiagnostics(const DiagnosticInfo &Info) override {
       const auto *Remark = dyn_cast<DiagnosticInfoOptimizationBase>(&Info);
       if (Remark && Config.OnRemark &&
-          Remark->getPassName().starts_with("polly"))
+          is_contained({"polly", "polly-detect"}, Remark->getPassName()))
         Config.OnRemark(
             {Remark->getPassName().str(), Remark->getRemarkName().str(),
              Remark->getFunction().getName().str(), Remark->getMsg()});
@@ -108,25 +108,27 @@ Error addOpenMPRuntime(orc::LLJIT &Engine, OpenMPBackend Backend) {
   return Error::success();
 }
 
-void optimize(Module &M, TargetMachine &Machine, const JitConfig &Config,
-              const Options &Opts) {
+/// Returns Polly's errors, if there are any.
+std::string optimize(Module &M, TargetMachine &Machine, const JitConfig &Config, Options Opts) {
   for (Function &F : M)
     if (!F.isDeclaration() && !F.hasFnAttribute("target-cpu"))
       F.addFnAttr("target-cpu", Machine.getTargetCPU());
   PipelineTuningOptions Tuning;
   Tuning.SLPVectorization = Config.VectorizeStraightLineCode;
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Components;
-  ModuleAnalysisManager Modules;
-  PassBuilder PB(&Machine, Tuning);
-  registerPollyPasses(PB, Opts);
-  PB.registerModuleAnalyses(Modules);
-  PB.registerCGSCCAnalyses(Components);
-  PB.registerFunctionAnalyses(Functions);
-  PB.registerLoopAnalyses(Loops);
-  PB.crossRegisterProxies(Loops, Functions, Components, Modules);
-  PB.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(M, Modules);
+  std::string Errors;
+  Opts.OnError = [&](const std::string &Message) { Errors += Message + "\n"; };
+  Opts.OnReport = Config.OnReport;
+  runDefaultPipeline(M, &Machine, OptimizationLevel::O3, Tuning, Opts);
+  return Errors;
+}
+
+/// Makes \p F visible, and returns its name.
+std::string expose(Function &F, const std::string &Prefix) {
+  if (F.hasLocalLinkage()) {
+    F.setName(Prefix + F.getName());
+    F.setLinkage(GlobalValue::ExternalLinkage);
+  }
+  return F.getName().str();
 }
 
 /// Takes the static constructors out of \p M, and makes them visible by name.
@@ -137,13 +139,8 @@ std::vector<std::string> takeConstructors(Module &M,
     if (Constructor.Func)
       ByPriority.emplace(Constructor.Priority, Constructor.Func);
   std::vector<std::string> Names;
-  for (auto [Priority, F] : ByPriority) {
-    if (F->hasLocalLinkage()) {
-      F->setName(Prefix + F->getName());
-      F->setLinkage(GlobalValue::ExternalLinkage);
-    }
-    Names.push_back(F->getName().str());
-  }
+  for (auto [Priority, F] : ByPriority)
+    Names.push_back(expose(*F, Prefix));
   if (GlobalVariable *List = M.getNamedGlobal("llvm.global_ctors"))
     List->eraseFromParent();
   return Names;
@@ -160,6 +157,8 @@ struct Jit::State {
   /// What the linker has reported since the last lookup.
   std::string LinkErrors;
   std::vector<std::string> Constructors;
+  /// Those of -polly-codegen-perf-monitoring.
+  std::vector<std::string> CounterPrinters;
   std::unique_ptr<orc::LLJIT> Engine;
 
   State(JitConfig Config, Options Opts, orc::JITTargetMachineBuilder Machine)
@@ -168,7 +167,12 @@ struct Jit::State {
 };
 
 Jit::Jit(std::unique_ptr<State> Own) : Own(std::move(Own)) {}
-Jit::~Jit() = default;
+
+Jit::~Jit() {
+  for (const std::string &Name : Own->CounterPrinters)
+    if (absl::StatusOr<void *> Address = lookup(Name); Address.ok())
+      reinterpret_cast<void (*)()>(*Address)();
+}
 
 absl::StatusOr<std::unique_ptr<Jit>> Jit::create(JitConfig Config) {
   Expected<Options> Opts = parseFlags(Config.ClOpts);
@@ -217,12 +221,15 @@ absl::Status Jit::addModule(Module &M) {
                                       " is not valid IR: " + Problem);
 
   DiagnosticScope Diagnostics(M.getContext(), Own->Config);
-  optimize(M, **Machine, Own->Config, Own->Opts);
+  if (std::string Errors = optimize(M, **Machine, Own->Config, Own->Opts); !Errors.empty())
+    return absl::InvalidArgumentError(Errors);
   if (verifyModule(M, &OS))
     return absl::InternalError("the optimizer broke " +
                                M.getModuleIdentifier() + ": " + Problem);
-  std::vector<std::string> Constructors =
-      takeConstructors(M, "module" + std::to_string(Own->Modules++) + ".");
+  std::string Prefix = "module" + std::to_string(Own->Modules++) + ".";
+  std::vector<std::string> Constructors = takeConstructors(M, Prefix);
+  Function *Printer = M.getFunction("polly.counters.print");
+  std::string PrinterName = Printer ? expose(*Printer, Prefix) : "";
   Expected<std::unique_ptr<MemoryBuffer>> Object =
       orc::SimpleCompiler(**Machine)(M);
   if (!Object)
@@ -233,6 +240,8 @@ absl::Status Jit::addModule(Module &M) {
     return toStatus(std::move(Clash), absl::StatusCode::kInvalidArgument);
   std::scoped_lock Guard(Own->Lock);
   append_range(Own->Constructors, Constructors);
+  if (Printer)
+    Own->CounterPrinters.push_back(PrinterName);
   return absl::OkStatus();
 }
 

@@ -4,6 +4,7 @@
 #define POLLY_JIT_JIT_H
 
 #include "absl/status/statusor.h"
+#include "polly/Report.h"
 #include <functional>
 #include <memory>
 #include <string>
@@ -34,6 +35,8 @@ struct JitConfig {
   bool VectorizeStraightLineCode = false;
   /// Called for each of Polly's remarks, on the thread that adds the module.
   std::function<void(const JitRemark &)> OnRemark;
+  /// Called once for each module, on that thread too.
+  std::function<void(const Report &)> OnReport;
 };
 
 /// Compiles modules at -O3 into one program. Thread-safe. A failure is always
@@ -43,6 +46,7 @@ public:
   static absl::StatusOr<std::unique_ptr<Jit>> create(JitConfig Config);
   Jit(const Jit &) = delete;
   Jit &operator=(const Jit &) = delete;
+  /// Prints the counters of `-polly-codegen-perf-monitoring`.
   ~Jit();
 
   /// Optimizes \p M in place, and adds its code. No other thread may use the

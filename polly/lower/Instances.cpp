@@ -11,6 +11,7 @@ namespace polly {
 
 static Address addressIn(const Array &A, ArrayRef<Expr> Subscripts) {
   Address Result;
+  Result.Subscripts = Subscripts;
   for (auto [D, Subscript] : enumerate(Subscripts)) {
     if (D == 0 && A.K == Array::Kind::Rows)
       Result.TableOffset = Subscript * A.Strides[D] + A.TableOffset;
@@ -53,7 +54,9 @@ lowerInstance(const Scop &S, const Statement &Stmt, const Set &Pinned,
     return Values;
   };
 
-  Instance Lowered{Stmt.Operations, {}, {}};
+  Instance Lowered{nameOf(Stmt), {}, Stmt.Operations, {}, {}};
+  for (unsigned D = 0; D < Stmt.Loops.size(); ++D)
+    Lowered.Counters.push_back(toExpr(keep(isl_pw_multi_aff_get_at, Point, D)));
   for (Operation &Op : Lowered.Operations) {
     Expr Value;
     for (const Operation::Term &Term : Op.Terms)

@@ -81,7 +81,7 @@ public:
           universeOf(Stmt.Domain);
     Lowered.Root = lower(P.Root, Outermost);
     if (failed(S.Ctx))
-      return outOfBudget("code generation");
+      return outOfBudget("code generation", "-polly-codegen-computeout");
     if (Failure)
       return *Failure;
     return std::move(Lowered);
@@ -129,6 +129,12 @@ private:
   Code lower(const ScheduleNode &Node, const Scope &In) {
     if (Failure || failed(S.Ctx))
       return {};
+    if (!Node.Callee.empty()) {
+      Code Call;
+      Call.K = Code::Kind::Call;
+      Call.Name = Node.Callee;
+      return Call;
+    }
     if (Node.K == ScheduleNode::Kind::Loop)
       return lowerLoop(Node, In);
     if (Node.K == ScheduleNode::Kind::Kernel)
@@ -284,7 +290,7 @@ private:
           std::pair(&K.Columns, &K.Blocks.Columns),
           std::pair(&K.Reduction, &K.Blocks.Reduction)}) {
       for (unsigned D : *Dimensions) {
-        Axes->push_back({Lowered.VariableCount++, {}});
+        Axes->push_back({Lowered.VariableCount++, {}, S.Loops[S.Statements[Node.Statement].Loops[D]].Name});
         Pinned = Pinned & equal(dimensionOn(Pinned, D),
                                 variableOn(Pinned, Axes->back().Variable));
       }

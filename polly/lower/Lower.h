@@ -9,7 +9,7 @@
 #define POLLY_LOWER_LOWER_H
 
 #include "polly/lower/Program.h"
-#include "polly/support/Reason.h"
+#include "polly/Reason.h"
 
 namespace polly {
 

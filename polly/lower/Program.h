@@ -28,11 +28,16 @@ struct Address {
   Expr Offset;
   /// Of a table of rows: where the row's pointer is.
   Expr TableOffset;
+  /// For the user to read; of memory only.
+  std::vector<Expr> Subscripts;
   unsigned Alignment = 1;
   bool IsIndirect = false;
 };
 
 struct Instance {
+  /// The statement's name, and the values of its counters.
+  std::string Name;
+  std::vector<Expr> Counters;
   std::vector<Operation> Operations;
   /// By operation: the value of an Index or a Test.
   std::vector<Expr> Values;
@@ -45,6 +50,7 @@ struct Kernel {
   struct Axis {
     unsigned Variable = 0;
     ExprRange Range;
+    std::string Name;
   };
   Contraction Blocks;
   std::vector<Axis> Rows, Columns, Reduction;
@@ -55,12 +61,13 @@ struct Kernel {
 };
 
 struct Code {
-  enum class Kind : uint8_t { Sequence, If, For, Instance, Kernel };
+  enum class Kind : uint8_t { Sequence, If, For, Instance, Kernel, Call };
   Kind K = Kind::Sequence;
   /// A For has its body, and may have a simpler one for Interior.
   std::vector<Code> Children;
   Expr Condition;
 
+  /// Of a loop, or of the function that a Call calls.
   std::string Name;
   unsigned Variable = NoIndex;
   /// Holds an iteration's place among the Lanes * Copies that run together.

@@ -23,6 +23,8 @@ struct User {
 void findUsers(const Scop &S, const ScheduleNode &Node,
                std::vector<const ScheduleNode *> Loops,
                std::map<unsigned, std::vector<User>> &Users) {
+  if (!Node.Callee.empty())
+    return;
   if (Node.K == ScheduleNode::Kind::Loop)
     Loops.push_back(&Node);
   for (const ScheduleNode &Child : Node.Children)

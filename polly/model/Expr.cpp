@@ -305,6 +305,9 @@ std::string Expr::str(function_ref<std::string(unsigned)> NameOf) const {
   case Kind::Select:
     return "(" + A + " ? " + B + " : " + operand(2).str(NameOf) + ")";
   case Kind::AtLeast:
+    // `n - 1 >= 0` reads better as `n >= 1`.
+    if (operand(1).is(0) && operand(0).kind() == Kind::Add && operand(0).operand(1).isConstant() && operand(0).operand(1).value() > INT64_MIN)
+      return operand(0).operand(0).str(NameOf) + " >= " + std::to_string(-operand(0).operand(1).value());
     return A + " >= " + B;
   case Kind::Equal:
     return A + " == " + B;

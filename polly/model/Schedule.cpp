@@ -93,8 +93,45 @@ ScheduleNode sourceOrder(const Scop &S, unsigned &NextVariable) {
   return sourceOrder(S, 0, S.Statements.size(), 0, NextVariable);
 }
 
-static void describe(const ScheduleNode &Node, unsigned Depth,
+/// Appends the coordinates that \p Node decides to the times under it.
+static void appendTimes(const ScheduleNode &Node, std::vector<Map> &Times) {
+  for (const auto &[Place, Child] : enumerate(Node.Children)) {
+    int64_t Rank = Place;
+    forEachLeaf(Child, [&](const ScheduleNode &Leaf) {
+      PwAff Value = Node.K == ScheduleNode::Kind::Loop
+                        ? Node.Position.at(Leaf.Statement)
+                        : constantOn(Leaf.Instances, Rank);
+      Map &Time = Times[Leaf.Statement];
+      Time = take(isl_map_flat_range_product, Time,
+                  take(isl_map_from_pw_aff, Value));
+    });
+    appendTimes(Child, Times);
+  }
+}
+
+std::vector<Map> sourceTimes(const Scop &S) {
+  std::vector<Map> Times;
+  Times.reserve(S.Statements.size());
+  for (const Statement &Stmt : S.Statements)
+    Times.push_back(take(isl_map_from_domain, universeOf(Stmt.Domain)));
+  unsigned Variable = 0;
+  appendTimes(sourceOrder(S, Variable), Times);
+  int Longest = 1;
+  for (const Map &Time : Times)
+    Longest = std::max(Longest, keep(isl_map_dim, Time, isl_dim_out));
+  for (Map &Time : Times)
+    for (int D = keep(isl_map_dim, Time, isl_dim_out); D < Longest; ++D)
+      Time = take(isl_map_fix_si, take(isl_map_add_dims, Time, isl_dim_out, 1),
+                  isl_dim_out, D, 0);
+  return Times;
+}
+
+static void describe(const Scop &S, const ScheduleNode &Node, unsigned Depth,
                      raw_ostream &OS) {
+  if (!Node.Callee.empty()) {
+    OS.indent(2 * (Depth + 1)) << "call " << Node.Callee << "\n";
+    return;
+  }
   if (Node.K != ScheduleNode::Kind::Sequence)
     OS.indent(2 * ++Depth);
   if (Node.K == ScheduleNode::Kind::Loop) {
@@ -107,20 +144,20 @@ static void describe(const ScheduleNode &Node, unsigned Depth,
       OS << " jammed " << Node.Copies << " times";
     OS << "\n";
   } else if (Node.isLeaf()) {
-    OS << "S" << Node.Statement;
+    OS << nameOf(S.Statements[Node.Statement]);
     if (Node.K == ScheduleNode::Kind::Kernel)
       OS << " in a packed " << Node.Blocks.TileRows << " x "
          << Node.Blocks.tileColumns() << " kernel";
     OS << "\n";
   }
   for (const ScheduleNode &Child : Node.Children)
-    describe(Child, Depth, OS);
+    describe(S, Child, Depth, OS);
 }
 
-std::string describe(const ScheduleNode &Node) {
+std::string describe(const Scop &S, const ScheduleNode &Node) {
   std::string Text;
   raw_string_ostream OS(Text);
-  describe(Node, 0, OS);
+  describe(S, Node, 0, OS);
   return Text;
 }
 
@@ -131,6 +168,8 @@ static void summarize(const ScheduleNode &Node, DimensionSet Outer,
     if (Applies && !is_contained(Steps, Step))
       Steps.push_back(Step);
   };
+  if (!Node.Callee.empty())
+    return Note(true, "a call of '" + Node.Callee + "'");
   Note(Node.K == ScheduleNode::Kind::Kernel,
        "a packed " + utostr(Node.Blocks.TileRows) + " x " +
            utostr(Node.Blocks.tileColumns()) + " kernel");
@@ -149,7 +188,7 @@ static void summarize(const ScheduleNode &Node, DimensionSet Outer,
     summarize(Child, Outer, Steps);
 }
 
-std::string summarize(const Scop &S, const ScheduleNode &Root) {
+std::vector<std::string> summarize(const Scop &S, const ScheduleNode &Root) {
   auto CountNests = [](const ScheduleNode &Node) {
     if (Node.K != ScheduleNode::Kind::Sequence)
       return std::ptrdiff_t(1);
@@ -164,7 +203,9 @@ std::string summarize(const Scop &S, const ScheduleNode &Root) {
   if (Gained != 0)
     Steps.emplace_back(Gained > 0 ? "distribution" : "fusion");
   summarize(Root, 0, Steps);
-  return Steps.empty() ? "the same loop order" : join(Steps, ", ");
+  if (Steps.empty())
+    Steps.emplace_back("the same loop order");
+  return Steps;
 }
 
 } // namespace polly

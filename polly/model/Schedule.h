@@ -59,6 +59,9 @@ struct ScheduleNode {
   isl::Set Instances;
   Contraction Blocks;
 
+  /// If set, a call of this function does the work of the whole subtree.
+  std::string Callee;
+
   bool isLeaf() const { return K == Kind::Instance || K == Kind::Kernel; }
   unsigned width() const { return Lanes * Copies; }
   const ScheduleNode &body() const { return Children.front(); }
@@ -87,6 +90,8 @@ struct Plan {
   std::map<unsigned, Home> Homes;
   /// Whether the sizes are large enough for the plan to pay.
   Expr Worthwhile = 1;
+  /// Each run of isl's scheduler, for the user to read.
+  std::vector<std::string> SchedulerRuns;
 };
 
 /// The instances of \p Statement in the current iteration of \p Loop.
@@ -105,11 +110,14 @@ InstanceSets instancesUnder(const ScheduleNode &Node);
 /// The order of the source. Numbers its variables from \p NextVariable on.
 ScheduleNode sourceOrder(const Scop &S, unsigned &NextVariable);
 
-/// The loops, a line each.
-std::string describe(const ScheduleNode &Node);
+/// The same order, as a map from each statement's instances to their times.
+std::vector<isl::Map> sourceTimes(const Scop &S);
 
-/// The transformations that lead from the source to \p Root, in one clause.
-std::string summarize(const Scop &S, const ScheduleNode &Root);
+/// The loops, a line each.
+std::string describe(const Scop &S, const ScheduleNode &Node);
+
+/// The transformations that lead from the source to \p Root.
+std::vector<std::string> summarize(const Scop &S, const ScheduleNode &Root);
 
 } // namespace polly
 

@@ -1,7 +1,7 @@
 #include "polly/model/Scop.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/raw_ostream.h"
+#include "polly/model/IslExpr.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -61,51 +61,73 @@ double typicalValue(const Scop &S, const Expr &E, int64_t Size) {
   });
 }
 
-static void describe(const Scop &S, const Statement &Stmt, raw_ostream &OS) {
-  static const char *const Kinds[] = {"input",  "index", "test", "",
-                                      "select", "and",   "or",   "not",
-                                      "load",   "store"};
-  for (const auto &[Number, Op] : enumerate(Stmt.Operations)) {
-    OS << "    %" << Number << " = " << Kinds[static_cast<unsigned>(Op.K)]
-       << Op.Name << " " << S.Types[Op.Type].Name;
-    for (unsigned Operand : Op.Operands)
-      OS << " %" << Operand;
-    if (Op.isAccess()) {
-      const Access &A = Stmt.Accesses[Op.Source];
-      OS << " " << S.Arrays[A.Array].Name << " "
-         << toString(accessRelation(S, A, universeOf(Stmt.Domain)));
-    }
-    if (Op.K == Operation::Kind::Test)
-      OS << " " << toString(Op.Condition);
-    if (Op.Predicate != NoIndex)
-      OS << " if %" << Op.Predicate;
-    OS << "\n";
-  }
+bool narrowContext(Scop &S, const Set &Wanted) {
+  if (provenSubset(S.Context, Wanted))
+    return true;
+  Set Narrowed = coalesce(S.Context & Wanted);
+  if (provenEmpty(Narrowed))
+    return false;
+  Check &Added = S.Guard.emplace_back();
+  Added.Passing = take(isl_set_gist, Narrowed, S.Context);
+  Added.Condition = toExpr(Added.Passing);
+  if (isPolyhedron(Narrowed))
+    S.Context = Narrowed;
+  return true;
 }
 
-std::string describe(const Scop &S) {
-  std::string Text;
-  raw_string_ostream OS(Text);
-  auto NameOf = [&](unsigned Variable) { return S.Parameters[Variable].Name; };
-  for (const auto &[Number, P] : enumerate(S.Parameters))
-    if (P.K != Parameter::Kind::Address)
-      OS << "  p" << Number << ": " << P.Name << "\n";
-  OS << "  context: " << toString(S.Context) << "\n";
-  for (const Check &C : S.Guard)
-    OS << "  assumes: "
-       << (C.Spans.empty() ? C.Condition.str(NameOf) : "rows do not overlap")
-       << "\n";
-  for (const Array &A : S.Arrays) {
-    OS << "  array " << A.Name << ", strides:";
-    for (const Expr &Stride : A.Strides)
-      OS << " [" << Stride.str(NameOf) << "]";
-    OS << "\n";
-  }
-  for (const auto &[Number, Stmt] : enumerate(S.Statements)) {
-    OS << "  S" << Number << ": " << toString(Stmt.Domain) << "\n";
-    describe(S, Stmt, OS);
-  }
-  return Text;
+std::vector<unsigned> usedInputs(const Scop &S) {
+  std::vector<unsigned> Used;
+  for (const Statement &Stmt : S.Statements)
+    for (const Operation &Op : Stmt.Operations)
+      if (Op.K == Operation::Kind::Input && !is_contained(Used, Op.Source))
+        Used.push_back(Op.Source);
+  return Used;
+}
+
+bool neverRuns(const Scop &S, const Statement &Stmt) {
+  return provenEmpty(restrictParameters(Stmt.Domain, S.Context));
+}
+
+std::string nameOf(const Statement &Stmt) {
+  return Stmt.Number == NoIndex ? "Copy" : "Stmt" + std::to_string(Stmt.Number);
+}
+
+const char *nameOf(Check::Kind Kind) {
+  static const char *const Names[] = {"size",      "overflow", "shape",
+                                      "side-exit", "overlap",  "stride"};
+  return Names[static_cast<unsigned>(Kind)];
+}
+
+std::string describe(const Scop &S, const Expr &E) {
+  return E.str([&](unsigned Variable) { return S.Parameters[Variable].Name; });
+}
+
+std::string describe(const Scop &S, const Check &C) {
+  // The arithmetic of addresses would tell the user nothing.
+  if (C.K == Check::Kind::Overlap || (C.K == Check::Kind::Overflow && !C.Subject.empty()))
+    return C.Subject;
+  static const char *const Purposes[] = {
+      "", "no index wraps around", "rows stay apart", "no loop is left early",
+      "", "no stride is negative"};
+  std::string Purpose =
+      C.Subject.empty() ? Purposes[static_cast<unsigned>(C.K)] : C.Subject;
+  return (Purpose.empty() ? "" : Purpose + ": ") + describe(S, C.Condition);
+}
+
+/// \p E without the limits that only keep its products from overflowing.
+static Expr withoutCaps(const Expr &E) {
+  if (E.isConstant() || E.kind() == Expr::Kind::Variable)
+    return E;
+  std::vector<Expr> Operands;
+  for (const Expr &Operand : E.operands())
+    Operands.push_back(withoutCaps(Operand));
+  if (E.kind() == Expr::Kind::Min && (Operands[0].is(WorkCap) || Operands[1].is(WorkCap)))
+    return Operands[Operands[0].is(WorkCap) ? 1 : 0];
+  return Expr::make(E.kind(), std::move(Operands));
+}
+
+std::string describeWorthwhile(const Scop &S, const Expr &Condition) {
+  return "the sizes are large enough to gain: " + describe(S, withoutCaps(Condition));
 }
 
 } // namespace polly

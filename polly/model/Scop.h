@@ -19,6 +19,9 @@ constexpr unsigned NoIndex = ~0U;
 /// The guard keeps every size below this, so that bounds cannot overflow.
 constexpr int64_t ParameterLimit = int64_t(1) << 40;
 
+/// An estimate of work takes no factor above this, so that it cannot overflow.
+constexpr int64_t WorkCap = 1 << 20;
+
 struct ValueType {
   std::string Name;
   unsigned Bytes = 0;
@@ -51,6 +54,9 @@ struct Parameter {
   /// How many checks must pass before the value may be computed. NoIndex if the
   /// model does not use it.
   unsigned Stage = NoIndex;
+
+  /// Whether the statements may depend on it.
+  bool isSize() const { return Stage != NoIndex && K != Kind::Address; }
 };
 
 struct Array {
@@ -93,6 +99,8 @@ struct Access {
   /// How many elements of the last dimension it covers.
   unsigned Width = 1;
   unsigned Alignment = 1;
+  /// The number of the instruction that makes it, or NoIndex.
+  unsigned Source = NoIndex;
 };
 
 /// What an operation costs, and whether it may run on values that the original
@@ -160,6 +168,14 @@ struct Statement {
   isl::Set Domain;
   std::vector<Operation> Operations;
   std::vector<Access> Accesses;
+  /// The number in its name. NoIndex for a copy that the source does not have.
+  unsigned Number = NoIndex;
+};
+
+/// A store, by the number of its instruction, that never runs once the check
+/// Cause has passed. With NoIndex, no check is the cause.
+struct DeadStore {
+  unsigned Source = 0, Cause = NoIndex;
 };
 
 struct SourceLoop {
@@ -180,12 +196,16 @@ struct Span {
 
 /// One step of the guard, which may rely on all steps before it.
 struct Check {
-  enum class Kind : uint8_t { Size, Overflow, Shape, SideExit, Overlap, Work };
+  enum class Kind : uint8_t { Size, Overflow, Shape, SideExit, Overlap, Stride };
   Kind K = Kind::Size;
   /// Fails as well if its arithmetic overflows.
   Expr Condition = 1;
   /// No written span may overlap another span.
   std::vector<Span> Spans;
+  /// What it shows, for the user, if it is about named arrays.
+  std::string Subject;
+  /// The parameters that pass, if isl knows.
+  isl::Set Passing;
 };
 
 struct Scop {
@@ -197,6 +217,7 @@ struct Scop {
   std::vector<Array> Arrays;
   /// In the order of the source.
   std::vector<Statement> Statements;
+  std::vector<DeadStore> DeadStores;
   /// The model is exact when all of these pass.
   std::vector<Check> Guard;
   /// Parameter values, among them all for which the guard passes.
@@ -228,7 +249,23 @@ DimensionSet dimensionsOf(const isl::PwAff &F);
 /// The value of \p E if each size is as close to \p Size as it can be.
 double typicalValue(const Scop &S, const Expr &E, int64_t Size = 1000);
 
-std::string describe(const Scop &S);
+/// Adds the check that the parameters are in \p Wanted, and narrows the context.
+/// False if it could never pass.
+bool narrowContext(Scop &S, const isl::Set &Wanted);
+
+/// The inputs that operations take, in order of first use.
+std::vector<unsigned> usedInputs(const Scop &S);
+
+/// Whether \p Stmt has no instance in the context.
+bool neverRuns(const Scop &S, const Statement &Stmt);
+
+std::string nameOf(const Statement &Stmt);
+const char *nameOf(Check::Kind Kind);
+
+/// These use the names of the source.
+std::string describe(const Scop &S, const Expr &E);
+std::string describe(const Scop &S, const Check &C);
+std::string describeWorthwhile(const Scop &S, const Expr &Condition);
 
 } // namespace polly
 

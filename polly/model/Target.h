@@ -15,6 +15,9 @@ struct Target {
   unsigned CacheLineBytes = 64;
   int64_t Level1Bytes = int64_t(32) << 10;
   int64_t Level2Bytes = int64_t(512) << 10;
+  unsigned Level1Ways = 8, Level2Ways = 8;
+  /// How many independent vector sums keep the arithmetic busy, or 0.
+  unsigned SumsInFlight = 0;
 };
 
 } // namespace polly

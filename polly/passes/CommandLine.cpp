@@ -1,13 +1,17 @@
-#include "polly/passes/CommandLine.h"
+#include "polly/RegisterPasses.h"
 
-#include "polly/passes/FlagTable.h"
+#include "polly/Flags.h"
+#include "polly/flags/FlagTable.h"
+#include "polly/passes/Pipeline.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/CommandLine.h"
 #include <deque>
 
 using namespace llvm;
 
 namespace polly {
+
 namespace {
 
 /// Keeps a value as text, once the table has accepted it.
@@ -28,17 +32,21 @@ struct FlagParser : cl::parser<std::string> {
 
 struct RegisteredFlags {
   RegisteredFlags() {
-    for (const Flag &F : allFlags()) {
+    for (const Flag *F : allFlags()) {
+      bool IsSwitch = F->Value.Expects.empty();
+      std::string &Help = Helps.emplace_back(F->IsInert ? "No effect: " : "");
+      Help += F->Help + (IsSwitch || F->IsInert ? "" : ". Takes " + F->Value.Expects);
       auto &Option = All.emplace_back(
-          StringRef(F.Name), cl::desc(F.Help), cl::cat(Category),
-          F.Expects.empty() ? cl::ValueOptional : cl::ValueRequired,
-          cl::value_desc(F.Expects.empty() ? "bool" : "value"));
-      Option.getParser().Described = &F;
+          StringRef(F->Name), cl::desc(Help), cl::cat(Category),
+          IsSwitch ? cl::ValueOptional : cl::ValueRequired,
+          cl::value_desc(IsSwitch ? "bool" : "value"));
+      Option.getParser().Described = F;
     }
   }
 
   cl::OptionCategory Category{"Polly options"};
-  std::deque<cl::opt<std::string, false, FlagParser>> All;
+  std::deque<std::string> Helps;
+  std::deque<cl::list<std::string, bool, FlagParser>> All;
 };
 
 RegisteredFlags &registeredFlags() {
@@ -52,14 +60,26 @@ RegisteredFlags &registeredFlags() {
 
 } // namespace
 
-void registerFlags() { registeredFlags(); }
-
 Options optionsFromCommandLine() {
-  Options Opts = optionsWithoutFlags();
+  std::multimap<unsigned, std::pair<const Flag *, StringRef>> ByPosition;
   for (const auto &[F, Option] : zip(allFlags(), registeredFlags().All))
-    if (Option.getNumOccurrences() > 0)
-      F.Apply(Opts, Option.getValue());
+    for (unsigned Use = 0; Use < Option.size(); ++Use)
+      ByPosition.insert({Option.getPosition(Use), {F, Option[Use]}});
+  Options Opts = optionsWithoutFlags();
+  for (auto [F, Text] : make_second_range(ByPosition))
+    F->applyOrExplain(Opts, Text);
   return Opts;
 }
 
+void initializePollyPasses(PassRegistry &) { registeredFlags(); }
+
+void registerPollyPasses(PassBuilder &PB) {
+  addToPipelines(PB, optionsFromCommandLine);
+}
+
 } // namespace polly
+
+PassPluginLibraryInfo getPollyPluginInfo() {
+  return {LLVM_PLUGIN_API_VERSION, "Polly", LLVM_VERSION_STRING,
+          [](PassBuilder &PB) { polly::registerPollyPasses(PB); }};
+}

@@ -1,10 +1,14 @@
 #include "polly/passes/Passes.h"
 
-#include "polly/passes/Driver.h"
+#include "polly/driver/Driver.h"
+#include "polly/driver/Selection.h"
+#include "polly/extract/Markers.h"
+#include "polly/flags/FlagTable.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -64,6 +68,8 @@ PreservedAnalyses PollySCCPass::run(LazyCallGraph::SCC &C,
                                     CGSCCAnalysisManager &AM,
                                     LazyCallGraph &Graph,
                                     CGSCCUpdateResult &Updates) const {
+  if (!Log->Opts.Enabled && none_of(C, [](LazyCallGraph::Node &Node) { return optsIn(Node.getFunction()); }))
+    return PreservedAnalyses::all();
   FunctionAnalysisManager &FAM =
       AM.getResult<FunctionAnalysisManagerCGSCCProxy>(C, Graph).getManager();
   LazyCallGraph::SCC *Current = &C;
@@ -73,7 +79,7 @@ PreservedAnalyses PollySCCPass::run(LazyCallGraph::SCC &C,
     if (Graph.lookupSCC(*Node) != Current)
       continue;
     Function &F = Node->getFunction();
-    std::vector<Function *> Added = optimizeFunction(F, Opts, FAM);
+    std::vector<Function *> Added = optimizeFunction(F, *Log, FAM);
     if (Added.empty())
       continue;
     Changed = true;
@@ -90,23 +96,68 @@ PreservedAnalyses PollySCCPass::run(LazyCallGraph::SCC &C,
   return Kept;
 }
 
-PreservedAnalyses PollyModulePass::run(Module &M,
-                                       ModuleAnalysisManager &AM) const {
-  FunctionAnalysisManager &FAM =
-      AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
-  bool Changed = false;
-  for (Function *F : to_vector(make_pointer_range(M))) {
-    if (optimizeFunction(*F, Opts, FAM).empty())
-      continue;
-    Changed = true;
-    FAM.invalidate(*F, PreservedAnalyses::none());
-  }
-  if (!Changed)
+PreservedAnalyses PollyModulePass::run(Module &M, ModuleAnalysisManager &AM) const {
+  if (!Run(M, AM))
     return PreservedAnalyses::all();
   // What was inferred about globals did not know of the new functions.
   PreservedAnalyses Kept = PreservedAnalyses::none();
   Kept.abandon<GlobalsAA>();
   return Kept;
+}
+
+PreservedAnalyses PollyFunctionPass::run(Function &F, FunctionAnalysisManager &FAM) const {
+  return Run(F, FAM) ? PreservedAnalyses::none() : PreservedAnalyses::all();
+}
+
+bool beginModule(Module &M, Journal &Log) {
+  for (auto [Flag, Patterns] : {std::pair("-polly-only-func=", &Log.Opts.OnlyFunctions),
+                                std::pair("-polly-ignore-func=", &Log.Opts.IgnoredFunctions)})
+    for (const std::string &Pattern : *Patterns)
+      if (Log.Opts.Enabled && none_of(M, [&](const Function &F) { return !F.isDeclaration() && matches(Pattern, F); }))
+        Log.notice(Flag + Pattern + " matches no function");
+  return markSelection(M, Log.Opts);
+}
+
+static void dump(const Module &M, std::vector<std::string> Paths, const char *Suffix, Journal &Log) {
+  if (Suffix)
+    Paths.push_back(sys::path::stem(M.getModuleIdentifier()).str() + Suffix);
+  if (Paths.empty() || !Log.Opts.Enabled)
+    return;
+  std::string Text;
+  raw_string_ostream(Text) << M;
+  for (const std::string &Path : Paths)
+    Log.write(Path, Text, /*IsAnnounced=*/true);
+}
+
+void dumpBefore(const Module &M, Journal &Log) {
+  dump(M, Log.Opts.DumpBeforeFiles, Log.Opts.DumpBefore ? "-before.ll" : nullptr, Log);
+}
+
+bool optimizeModule(Module &M, Journal &Log, ModuleAnalysisManager &AM) {
+  FunctionAnalysisManager &FAM =
+      AM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
+  bool Changed = false;
+  for (Function *F : to_vector(make_pointer_range(M))) {
+    if (optimizeFunction(*F, Log, FAM).empty())
+      continue;
+    Changed = true;
+    FAM.invalidate(*F, PreservedAnalyses::none());
+  }
+  return Changed;
+}
+
+bool endModule(Module &M, Journal &Log) {
+  bool Changed = Log.Opts.Monitor && finishModule(M);
+  dump(M, Log.Opts.DumpAfterFiles, Log.Opts.DumpAfter ? "-after.ll" : nullptr, Log);
+  // At link time, the flags have acted in the compile before.
+  bool WasOptimized = !Log.Happened.has(Event::Code) &&
+      any_of(M, [](const Function &F) { return F.hasFnAttribute(GeneratedAttribute); });
+  if (!WasOptimized)
+    for (const std::string &Line : idleFlags(Log.Opts, Log.Happened))
+      Log.notice(Line);
+  if (Log.Opts.Enabled || Log.Happened.has(Event::Nest) || Log.Opts.OnReport)
+    Log.close(M.getSourceFileName());
+  return Changed;
 }
 
 } // namespace polly

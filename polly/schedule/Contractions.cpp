@@ -3,6 +3,7 @@
 #include "polly/model/Rewrite.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
+#include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -128,7 +129,6 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
       Bytes += S.Types[P.statement().Operations[Number].Type].Bytes;
     return Bytes;
   };
-  C.Lanes = std::max(1U, Machine.VectorBytes / P.Whole->WidestBytes);
   // The tile fills the registers that its operands and one product leave.
   int Registers = static_cast<int>(Machine.VectorRegisters);
   double Vectors = std::ceil(P.Trips[C.Columns.back()] / C.Lanes);
@@ -140,6 +140,8 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
   int Rows = std::min(Registers / static_cast<int>(C.TileVectors), 8);
   if (Rows < 2)
     return false;
+  if (Machine.SumsInFlight)
+    Rows = std::clamp<int>(divideCeil(Machine.SumsInFlight, C.TileVectors), 2, Rows);
   double Extent = P.Trips[C.Rows.back()];
   C.TileRows =
       static_cast<unsigned>(std::ceil(Extent / std::ceil(Extent / Rows)));
@@ -150,9 +152,14 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
   constexpr int64_t RowBlockBytes = 1 << 20;
   int64_t RowBytes = C.TileRows * BytesOf(C.RowOperands);
   int64_t ColumnBytes = C.tileColumns() * BytesOf(C.ColumnOperands);
-  C.BlockDepth = std::max<int64_t>(4, Machine.Level1Bytes * 7 / 8 /
-                                          (RowBytes + ColumnBytes) / 4 * 4);
-  C.BlockColumnTiles = std::max<int64_t>(1, Machine.Level2Bytes / 2 /
+  // Some ways of each cache are left to the output and to what passes through.
+  auto Room = [](int64_t Bytes, int64_t Ways, int64_t Left) {
+    return std::max(Bytes / 4, Bytes * (Ways - Left) / Ways);
+  };
+  int64_t Grain = std::max(1U, Machine.CacheLineBytes / 16);
+  C.BlockDepth = std::max(Grain, Room(Machine.Level1Bytes, Machine.Level1Ways, 1) /
+                                          (RowBytes + ColumnBytes) / Grain * Grain);
+  C.BlockColumnTiles = std::max<int64_t>(1, Room(Machine.Level2Bytes, Machine.Level2Ways, 4) /
                                                 (C.BlockDepth * ColumnBytes));
   C.BlockRowTiles =
       std::max<int64_t>(1, std::min(RowBlockBytes, 8 * Machine.Level2Bytes) /
@@ -163,7 +170,7 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
 std::optional<Contraction> matchContraction(const Scop &S, const Piece &P,
                                             const PieceProfile &Profile,
                                             DimensionSet Free,
-                                            const Target &Machine) {
+                                            const Target &Machine, bool UsesVectors) {
   const Statement &Stmt = Profile.statement();
   DimensionSet Reduction = reductionDimensions(*Profile.Whole) & Free;
   DimensionSet Output = Free & ~Reduction;
@@ -184,6 +191,8 @@ std::optional<Contraction> matchContraction(const Scop &S, const Piece &P,
   });
   if (!findSides(Profile, Output, Vector, C))
     return std::nullopt;
+  if (UsesVectors)
+    C.Lanes = std::max(1U, Machine.VectorBytes / Profile.Whole->WidestBytes);
   unsigned TileOperations = findOperands(S, *Profile.Whole, Free, C);
   if (TileOperations == 0 || !hasKernelDomain(P, Profile, Free) ||
       !chooseBlocks(S, Profile, TileOperations, Machine, C))

@@ -17,7 +17,7 @@ DimensionSet reductionDimensions(const BodyProfile &Body);
 std::optional<Contraction> matchContraction(const Scop &S, const Piece &P,
                                             const PieceProfile &Profile,
                                             DimensionSet Free,
-                                            const Target &Machine);
+                                            const Target &Machine, bool UsesVectors);
 
 } // namespace polly
 

@@ -70,6 +70,14 @@ double sharedBytes(const Cluster &A, const Cluster &B) {
   return Bytes;
 }
 
+bool wantsFusion(const Planning &P, const Cluster &A, const Cluster &B) {
+  if (P.Opts.Fuse == Fusion::Max)
+    return !A.Arrays.empty() && !B.Arrays.empty();
+  return sharedBytes(A, B) > (P.Opts.ProcessUnprofitable
+                                  ? 0
+                                  : static_cast<double>(P.Machine.Level2Bytes));
+}
+
 bool connects(const Dependence &D, const Cluster &From, const Cluster &To) {
   return (From.Statements >> D.Source & 1) && (To.Statements >> D.Target & 1);
 }
@@ -115,7 +123,7 @@ ScheduleNode finish(Planning &P, Cluster C) {
 } // namespace
 
 Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
-  if (Plan.Root.K != ScheduleNode::Kind::Sequence)
+  if (Plan.Root.K != ScheduleNode::Kind::Sequence || P.Opts.Fuse == Fusion::Min)
     return Plan;
   std::vector<Cluster> Clusters;
   for (ScheduleNode &Nest : Plan.Root.Children) {
@@ -130,10 +138,7 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
               return connects(D, Earlier, Between);
             });
           });
-      double Worthwhile = P.Opts.ProcessUnprofitable
-                              ? 0
-                              : static_cast<double>(P.Machine.Level2Bytes);
-      std::optional<int64_t> Shift = Bytes > Worthwhile && !IsNeeded
+      std::optional<int64_t> Shift = wantsFusion(P, Earlier, Next) && !IsNeeded
                                          ? shiftBetween(Task, Earlier, Next)
                                          : std::nullopt;
       if (!Shift)

@@ -1,7 +1,6 @@
 #include "polly/schedule/Planner.h"
 
 #include "polly/analysis/Homes.h"
-#include "polly/analysis/Legality.h"
 #include "polly/model/IslExpr.h"
 #include "polly/schedule/Fusion.h"
 #include "polly/schedule/Search.h"
@@ -9,6 +8,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cmath>
+#include "polly/schedule/Sharing.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -41,11 +41,10 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
     Extents.push_back(
         rangeOf(dimensionOn(Domain, D), Domain, P.S.Context).count());
   auto Product = [&](ArrayRef<unsigned> Dimensions) {
-    constexpr int64_t Cap = 1 << 20;
     Expr Total = 1;
     for (auto [Count, D] : enumerate(Dimensions))
       Total =
-          (Count < 2 ? Total : minimum(Total, Cap)) * minimum(Extents[D], Cap);
+          (Count < 2 ? Total : minimum(Total, WorkCap)) * minimum(Extents[D], WorkCap);
     return Total;
   };
 
@@ -77,35 +76,17 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
   return atLeast(Product(Together), LeastWork) && Fills;
 }
 
-static bool hasLoopOrKernel(const ScheduleNode &Node) {
-  return Node.K == ScheduleNode::Kind::Loop ||
-         Node.K == ScheduleNode::Kind::Kernel ||
-         any_of(Node.Children, hasLoopOrKernel);
-}
-
-/// Marks the outermost loops and kernels that threads can share. Returns
-/// whether there is one.
-static bool markParallel(const Scop &S, ScheduleNode &Node,
-                         const IndependentLoops &Independent, bool IsNested) {
-  // An innermost loop that starts again and again is too short for a team.
-  if (IsNested && Node.K == ScheduleNode::Kind::Loop &&
-      !hasLoopOrKernel(Node.body()))
-    return false;
-  bool SetsErrno = false;
-  forEachLeaf(Node, [&](const ScheduleNode &Leaf) {
-    SetsErrno |= any_of(S.Statements[Leaf.Statement].Operations,
-                        [](const Operation &Op) { return Op.SetsErrno; });
-  });
-  // Each thread has an errno of its own.
-  Node.IsParallel = !SetsErrno && (Node.K == ScheduleNode::Kind::Kernel ||
-                                   (Node.K == ScheduleNode::Kind::Loop &&
-                                    Independent.count(Node.Variable)));
-  bool Found = Node.IsParallel;
-  for (ScheduleNode &Child : Node.Children)
-    Found |= !Node.IsParallel &&
-             markParallel(S, Child, Independent,
-                          IsNested || Node.K == ScheduleNode::Kind::Loop);
-  return Found;
+/// The dependence that does most to keep the loops as they are, as a clause.
+static std::string describeHindrance(const Scop &S, ArrayRef<Dependence> Dependences) {
+  const Dependence *Deepest = nullptr;
+  for (const Dependence &D : Dependences)
+    if (D.IsFlow && !D.IsReduction && D.Level < D.Signs.size() &&
+        (!Deepest || D.Level > Deepest->Level))
+      Deepest = &D;
+  if (!Deepest)
+    return "";
+  return "; loop '" + S.Loops[S.Statements[Deepest->Source].Loops[Deepest->Level]].Name +
+         "' carries a dependence on '" + S.Arrays[Deepest->Array].Name + "'";
 }
 
 Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
@@ -120,34 +101,35 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
     Task.Profiles.push_back(P.profile(Whole));
   Task.Dependences = std::move(Dependences);
   if (failed(S.Ctx))
-    return outOfBudget("scheduling");
+    return outOfBudget("scheduling", "-polly-schedule-computeout");
 
-  Proposal Best = fuseNests(P, Task, search(P, Task));
-  double Gain = originalCycles(P, Task) / Best.Cycles;
+  Proposal Best{{}, HUGE_VAL};
+  if (Opts.Reschedule)
+    Best = fuseNests(P, Task, search(P, Task));
+  double Gain = 1;
   if (Best.Cycles == HUGE_VAL)
     Best.Root = sourceOrder(S, P.NextVariable);
-  bool HasThreads = false;
-  if (Opts.Parallel) {
-    Result<IndependentLoops> Independent =
-        checkLegality(S, Best.Root, /*FindIndependent=*/true);
-    if (!Independent)
-      return Independent.reason();
-    HasThreads = markParallel(S, Best.Root, *Independent, /*IsNested=*/false);
-  }
+  else
+    Gain = originalCycles(P, Task) / Best.Cycles;
+  Result<bool> HasThreads = shareAmongThreads(S, Best.Root, Opts);
+  if (!HasThreads)
+    return HasThreads.reason();
   if (failed(S.Ctx))
-    return outOfBudget("scheduling");
+    return outOfBudget("scheduling", "-polly-schedule-computeout");
 
-  Plan Chosen{std::move(Best.Root), P.NextVariable, P.Homes, 1};
-  if (Opts.ProcessUnprofitable)
+  Plan Chosen{std::move(Best.Root), P.NextVariable, P.Homes, 1, P.SchedulerRuns};
+  if (Opts.ProcessUnprofitable || (Opts.ForceParallel && *HasThreads))
     return Chosen;
-  if (!(Gain >= ClearGain) && !(HasThreads && Gain >= 0.9))
+  if (!Opts.Reschedule && !*HasThreads)
+    return Reason{ReasonKind::Stopped, "the options keep its loops in their order"};
+  if (!(Gain >= ClearGain) && !(*HasThreads && Gain >= 0.9))
     return Reason{ReasonKind::Unprofitable,
                   formatv("no other order of its loops is clearly faster (the "
-                          "best is estimated at {0:F2}x)",
-                          Gain)};
+                          "best is estimated at {0:F2}x){1}",
+                          Gain, describeHindrance(S, Task.Dependences))};
   Chosen.Worthwhile = isWorthwhile(P, Task, Chosen.Root);
   if (failed(S.Ctx))
-    return outOfBudget("scheduling");
+    return outOfBudget("scheduling", "-polly-schedule-computeout");
   if (Chosen.Worthwhile.is(0))
     return Reason{ReasonKind::Unprofitable, "its loops are too short to gain"};
   return Chosen;

@@ -7,7 +7,7 @@
 #include "polly/analysis/Dependences.h"
 #include "polly/model/Schedule.h"
 #include "polly/model/Target.h"
-#include "polly/support/Reason.h"
+#include "polly/Reason.h"
 
 namespace polly {
 

@@ -34,10 +34,27 @@ PieceProfile Planning::profile(const Piece &P) const {
   return Profile;
 }
 
+unsigned sizeAt(ArrayRef<unsigned> Sizes, unsigned Position, unsigned Default) {
+  return Position < Sizes.size() ? Sizes[Position] : Default;
+}
+
 unsigned Planning::tileSize(unsigned Position, unsigned Suggested) const {
-  if (Position < Opts.TileSizes.size())
-    return Opts.TileSizes[Position];
-  return Opts.DefaultTileSize ? Opts.DefaultTileSize : Suggested;
+  return sizeAt(Opts.TileSizes, Position, Opts.DefaultTileSize ? Opts.DefaultTileSize : Suggested);
+}
+
+bool Planning::asksForTiles() const {
+  return !Opts.TileSizes.empty() || Opts.DefaultTileSize ||
+         Opts.SecondLevelTiling;
+}
+
+bool Planning::allows(const Contraction &C) const {
+  // A trace follows single instances, which a kernel does not have.
+  if (!Opts.PackedKernels || !Opts.PostOptimize || Opts.TraceStatements ||
+      Opts.TraceAccesses)
+    return false;
+  return C.Rows.size() + C.Columns.size() + C.Reduction.size() == 3
+             ? Opts.MatrixKernels
+             : Opts.TensorKernels;
 }
 
 SmallVector<uint64_t, 8>

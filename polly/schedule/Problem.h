@@ -19,6 +19,10 @@ struct Planning {
   PieceProfile profile(const Piece &P) const;
   /// The size that the options give the tile at \p Position, or \p Suggested.
   unsigned tileSize(unsigned Position, unsigned Suggested) const;
+  /// Whether the options ask for tiles wherever they are possible.
+  bool asksForTiles() const;
+  bool allowsTiles() const { return Opts.Tiling && Opts.PostOptimize; }
+  bool allows(const Contraction &C) const;
 
   const Scop &S;
   const Options &Opts;
@@ -26,12 +30,16 @@ struct Planning {
   std::map<unsigned, Home> Homes;
   CostModel Costs;
   unsigned NextVariable;
+  std::vector<std::string> SchedulerRuns;
 
 private:
   std::deque<Statement> Interiors;
   /// By statement: whole, then interior.
   std::vector<std::pair<BodyProfile, BodyProfile>> Bodies;
 };
+
+/// The entry of a list of sizes at \p Position, if it is that long.
+unsigned sizeAt(llvm::ArrayRef<unsigned> Sizes, unsigned Position, unsigned Default);
 
 /// Pieces to put in order, inside loops that are already chosen.
 struct Problem {

@@ -2,6 +2,7 @@
 
 #include "polly/schedule/Blocking.h"
 #include "polly/schedule/Contractions.h"
+#include "polly/schedule/Forms.h"
 #include "polly/schedule/Pivot.h"
 #include "polly/schedule/Sketch.h"
 #include "polly/schedule/Skewing.h"
@@ -16,8 +17,6 @@ using namespace polly::isl;
 namespace polly {
 namespace {
 
-using Active = SmallVector<const Dependence *, 16>;
-
 /// Past this many costed bodies, each further step takes its first option.
 constexpr unsigned MaxEvaluations = 2500;
 /// More code must buy at least this much time.
@@ -31,7 +30,7 @@ void keepCheaper(Sketch &Best, Sketch Other) {
 class Search {
 public:
   Search(Planning &P, const Problem &Task, bool AsWritten)
-      : P(P), Task(Task), AsWritten(AsWritten), Users(P.S.Arrays.size()),
+      : P(P), Task(Task), AsWritten(AsWritten), Forms(P, Task, AsWritten), Users(P.S.Arrays.size()),
         SharedLevels(P.S.Arrays.size(), UINT8_MAX) {
     for (unsigned I = 0; I < Task.Pieces.size(); ++I) {
       Everything |= Group(1) << I;
@@ -55,13 +54,8 @@ private:
     return Task.Profiles[I].statement();
   }
 
-  /// The dimensions of piece \p I that still need a loop.
   DimensionSet freeIn(unsigned I) const {
-    DimensionSet Free = only(statementOf(I).Loops.size()) - 1;
-    for (const Level &L : Path)
-      if (!L.TileSize)
-        Free &= ~only(L.Dimension);
-    return Free;
+    return freeDimensions(statementOf(I), Path);
   }
 
   /// The free dimensions that are the same loop in all of \p G.
@@ -118,8 +112,11 @@ private:
     // What is best alone is tried first, since that is where kernels are found.
     if (Parts.size() > 1 && !AsWritten) {
       Best = planEach(Parts, Open);
-      if (hasKernel(Best))
+      if (hasKernel(Best) || (P.Opts.Fuse == Fusion::Min && Best.isValid()))
         return Best;
+      if (P.Opts.Fuse == Fusion::Max)
+        if (Sketch Fused = planLoops(G, Open); Fused.isValid())
+          return Fused;
       Best.Cycles *= ComplexityPenalty;
       SmallVector<Group, 8> Bodies =
           joinWhile(Parts, [&](Group Last, Group Next) {
@@ -190,14 +187,14 @@ private:
 
   Sketch planKernel(Group G, const Active &Open) {
     unsigned I = countr_zero(G);
-    if (!P.Opts.PackedKernels || !has_single_bit(G) ||
+    if (!has_single_bit(G) ||
         !all_of(Path, [](const Level &L) { return L.isPlain(); }))
       return {};
     auto [Entry, IsNew] = Kernels.try_emplace({I, freeIn(I)});
     if (IsNew)
       Entry->second = matchContraction(P.S, Task.Pieces[I], Task.Profiles[I],
-                                       freeIn(I), P.Machine);
-    if (!Entry->second)
+                                       freeIn(I), P.Machine, P.Opts.Vectorize);
+    if (!Entry->second || !P.allows(*Entry->second))
       return {};
     const Contraction &C = *Entry->second;
     unsigned Sum = statementOf(I).Operations[C.Store].Source;
@@ -249,7 +246,7 @@ private:
   }
 
   Sketch planStrips(Group G, const Active &Open) {
-    if (!P.Opts.Tiling || Open.empty() || !isSourcePrefix() ||
+    if (!P.allowsTiles() || Open.empty() || !isSourcePrefix() ||
         Path.size() > Task.Depth + 1)
       return {};
     return attempt(G, 0, [&] {
@@ -263,7 +260,7 @@ private:
 
   /// For two loops that both carry a recurrence.
   Sketch planWavefront(Group G, const Active &Open, const Sketch &Best) {
-    if (!Best.Loop || !isSourcePrefix() || !sameLoops(G) ||
+    if (!P.Opts.PostOptimize || !Best.Loop || !isSourcePrefix() || !sameLoops(G) ||
         popcount(commonTo(G)) != 2 || hasVector(Best))
       return {};
     unsigned Outer = Path.size();
@@ -281,98 +278,6 @@ private:
     if (Plan.isValid())
       Plan.Cycles = Cycles;
     return Plan;
-  }
-
-  bool haveSameRange(unsigned A, unsigned B, unsigned Dimension) {
-    const Set &First = Task.Pieces[A].Instances,
-              &Second = Task.Pieces[B].Instances;
-    auto [Entry, IsNew] = SameRanges.try_emplace({A, B, Dimension}, true);
-    if (IsNew && First.get() != Second.get()) {
-      unsigned Depth = commonDepth(statementOf(A), statementOf(B));
-      auto Bounds = [&](const Set &Instances) {
-        Set Own = take(isl_set_drop_constraints_not_involving_dims, Instances,
-                       isl_dim_set, Dimension, 1);
-        return take(isl_set_project_out, Own, isl_dim_set, Depth,
-                    dimensionCount(Own) - Depth);
-      };
-      Entry->second = keep(isl_set_is_equal, Bounds(First), Bounds(Second)) ==
-                      isl_bool_true;
-    }
-    return Entry->second;
-  }
-
-  /// Whether all iterations of the loop take the same path through its body.
-  bool hasUniformBody(Group G, unsigned Dimension) {
-    return all_of(membersOf(G), [&](unsigned I) {
-      return !(Task.Profiles[I].Coupled[Dimension] & freeIn(I)) &&
-             haveSameRange(countr_zero(G), I, Dimension);
-    });
-  }
-
-  /// The most iterations that the loops inside \p Dimension have together.
-  double innerTrips(Group G, unsigned Dimension) const {
-    double Most = 1;
-    for (unsigned I : membersOf(G)) {
-      double Trips = 1;
-      for (auto [D, Count] : enumerate(Task.Profiles[I].Trips))
-        Trips *= D != Dimension && (freeIn(I) & only(D)) ? Count : 1;
-      Most = std::max(Most, Trips);
-    }
-    return Most;
-  }
-
-  SmallVector<Level, 6> formsOf(Group G, const Active &Open, Level Plain) {
-    unsigned D = Plain.Dimension, Widest = 1;
-    double Trips = 1;
-    bool IsContiguous = false, IsInnermost = true;
-    for (unsigned I : membersOf(G)) {
-      const PieceProfile &Profile = Task.Profiles[I];
-      Widest = std::max(Widest, Profile.Whole->WidestBytes);
-      Trips = std::max(Trips, Profile.Trips[D]);
-      IsInnermost &= freeIn(I) == only(D);
-      IsContiguous |=
-          any_of(Profile.Interior->Accesses, [&](const AccessProfile &A) {
-            double Stride = A.Bytes == 0 ? 0 : std::fabs(A.Strides[D]);
-            return Stride != 0 &&
-                   Stride <= A.Bytes * (AsWritten ? WidestInterleave : 1);
-          });
-      IsContiguous |=
-          any_of(statementOf(I).Operations, [](const Operation &Op) {
-            return Op.Cost == Effort::FloatDivide;
-          });
-    }
-    bool HasVector = any_of(Path, [](const Level &L) { return L.Lanes > 1; });
-    bool HasJam = any_of(
-        Path, [](const Level &L) { return L.Lanes == 1 && L.Copies > 1; });
-    SmallVector<Level, 6> Forms;
-    auto Add = [&](unsigned Lanes, unsigned Copies) {
-      if (Lanes * Copies <= Trips)
-        Forms.push_back({Plain.Loop, D, 0, Lanes, Copies});
-    };
-    bool IsIndependent = all_of(
-        Open, [&](const Dependence *Dep) { return Dep->Signs[D] == Zero; });
-    unsigned Lanes = std::min(P.Machine.VectorBytes / Widest,
-                              bit_floor(static_cast<unsigned>(Trips)));
-    if (IsIndependent && IsContiguous && !HasVector && Lanes > 1 &&
-        hasUniformBody(G, D)) {
-      // LLVM vectorizes a loop once it has unrolled the short ones inside.
-      constexpr double MostUnrolled = 32;
-      if (!AsWritten || innerTrips(G, D) <= MostUnrolled)
-        Add(Lanes, Trips >= 8 * Lanes && IsInnermost != HasJam ? 2 : 1);
-      if (!AsWritten && !IsInnermost && !HasJam) {
-        Add(Lanes, 2);
-        Add(Lanes, 4);
-      }
-    }
-    if (!(IsInnermost && !Forms.empty() && !AsWritten && isHurried()))
-      Forms.push_back(Plain);
-    if (!AsWritten && !HasJam && !IsInnermost && !isHurried() &&
-        hasUniformBody(G, D)) {
-      Add(1, 4);
-      if (!HasVector)
-        Add(1, 8);
-    }
-    return Forms;
   }
 
   Sketch planInside(Group G, const Active &Open, const Level &L) {
@@ -414,24 +319,28 @@ private:
   /// Tiles the loops that different accesses would each like to be innermost.
   Sketch planTiles(Group G, const Active &Open) {
     DimensionSet Wanted = contiguousDimensions(G) & commonTo(G);
-    bool IsAsked = !P.Opts.TileSizes.empty() || P.Opts.DefaultTileSize;
+    bool IsAsked = P.asksForTiles();
     if (IsAsked)
       Wanted = commonTo(G);
-    if (!P.Opts.Tiling || popcount(Wanted) < 2 || Task.StripDepth > 0 ||
+    if (!P.allowsTiles() || popcount(Wanted) < 2 || Task.StripDepth > 0 ||
         !all_of(Path, [](const Level &L) { return L.isPlain(); }))
       return {};
     const PieceProfile &First = Task.Profiles[countr_zero(G)];
-    SmallVector<Level, 4> Tiles;
-    for (unsigned D = 0; Wanted >> D; ++D) {
+    SmallVector<Level, 4> Tiles, InnerTiles;
+    for (unsigned D = 0, Position = 0; Wanted >> D; ++D) {
       if (!(Wanted & only(D)))
         continue;
       if (!canGoOutermost(Open, D))
         return {};
-      unsigned Size = P.tileSize(Tiles.size(),
+      unsigned Size = P.tileSize(Position,
                                  std::max(32U, 256 / First.Whole->WidestBytes));
       if (Size > 1 && (IsAsked || First.Trips[D] > 2 * Size))
         Tiles.push_back({First.statement().Loops[D], D, Size});
+      unsigned Inner = sizeAt(P.Opts.SecondLevelTileSizes, Position++, P.Opts.DefaultSecondLevelTileSize);
+      if (P.Opts.SecondLevelTiling && Inner > 1 && (Inner < Size || Size == 1))
+        InnerTiles.push_back({First.statement().Loops[D], D, Inner});
     }
+    Tiles.append(InnerTiles);
     if (Tiles.empty())
       return {};
     Path.append(Tiles);
@@ -450,15 +359,13 @@ private:
 
   Sketch planLoops(Group G, const Active &Open) {
     DimensionSet Common = commonTo(G);
-    const Statement &First = statementOf(countr_zero(G));
     Sketch Best;
     bool KeepsOrder = AsWritten || any_of(membersOf(G), [&](unsigned I) {
                         return Task.Profiles[I].IsTiled;
                       });
     if (!KeepsOrder && !isHurried()) {
       Best = planTiles(G, Open);
-      if (Best.isValid() &&
-          (!P.Opts.TileSizes.empty() || P.Opts.DefaultTileSize))
+      if (Best.isValid() && P.asksForTiles())
         return Best;
     }
     // In a deep nest, a loop may only be overtaken by its neighbours.
@@ -467,12 +374,15 @@ private:
       if (!(Common & only(D)) || !canGoOutermost(Open, D))
         continue;
       double Penalty = Tried++ == 0 ? 1 : ComplexityPenalty;
-      for (const Level &Form : formsOf(G, Open, {First.Loops[D], D})) {
+      for (const LoopForms::Choice &Form : Forms.of(G, Open, Path, D, isHurried())) {
         Sketch Plan = planInside(G, Open, Form);
+        bool IsSettled = Form.IsAsked && Plan.isValid();
         Plan.Cycles *= Penalty;
         keepCheaper(Best, std::move(Plan));
         if (isHurried() && Best.isValid())
           return Best;
+        if (IsSettled)
+          break;
       }
       if (KeepsOrder)
         break;
@@ -529,6 +439,7 @@ private:
   Planning &P;
   const Problem &Task;
   bool AsWritten;
+  LoopForms Forms;
   Group Everything = 0;
   /// For each array, the pieces that access it.
   std::vector<Group> Users;
@@ -543,7 +454,6 @@ private:
       Kernels;
   std::map<std::tuple<Group, size_t, unsigned>, std::optional<Proposal>>
       Attempts;
-  std::map<std::tuple<unsigned, unsigned, unsigned>, bool> SameRanges;
   std::map<std::pair<unsigned, unsigned>, double> Latencies;
 };
 

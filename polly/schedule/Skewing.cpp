@@ -4,92 +4,12 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
+#include "polly/schedule/Band.h"
 
 using namespace llvm;
 using namespace polly::isl;
 
 namespace polly {
-
-/// For each loop of a band, the position of each statement in it.
-using Band = std::vector<std::map<unsigned, PwAff>>;
-
-static std::string nameOf(unsigned Piece) {
-  return "S" + std::to_string(Piece);
-}
-
-/// The outermost permutable band that isl's scheduler finds for the loops of
-/// \p Task that are still free.
-static Band findPermutableBand(const Scop &S, const Problem &Task) {
-  Space NoParameters(isl_space_params_alloc(S.Ctx, 0));
-  UnionSet Domain = take(isl_union_set_empty, NoParameters);
-  UnionMap Validity = take(isl_union_map_empty, NoParameters);
-  // Only distances matter here, and isl is much quicker without the bounds.
-  for (const auto &[I, Part] : enumerate(Task.Pieces)) {
-    Set Instances = take(
-        isl_set_from_basic_set,
-        take(isl_set_affine_hull, take(isl_set_remove_divs, Part.Instances)));
-    Instances =
-        take(isl_set_project_out, Instances, isl_dim_set, 0, Task.Depth);
-    Instances =
-        Set(isl_set_set_tuple_name(Instances.release(), nameOf(I).c_str()));
-    Domain = take(isl_union_set_add_set, Domain, Instances);
-  }
-  for (const Dependence &D : Task.Dependences) {
-    Map Pairs =
-        take(isl_map_from_basic_map,
-             take(isl_map_affine_hull, take(isl_map_remove_divs, D.Conflicts)));
-    Dependence Unbounded = D;
-    Unbounded.Conflicts = Pairs;
-    Pairs = Unbounded.pairs();
-    for (auto [Side, I] :
-         {std::pair(isl_dim_in, D.Source), std::pair(isl_dim_out, D.Target)}) {
-      Pairs = take(isl_map_project_out, Pairs, Side, 0, Task.Depth);
-      Pairs =
-          Map(isl_map_set_tuple_name(Pairs.release(), Side, nameOf(I).c_str()));
-    }
-    Validity = take(isl_union_map_add_map, Validity, Pairs);
-  }
-  isl_options_set_schedule_max_coefficient(S.Ctx, 8);
-  isl_options_set_schedule_max_constant_term(S.Ctx, 32);
-  isl_options_set_schedule_whole_component(S.Ctx, 1);
-  isl_options_set_schedule_treat_coalescing(S.Ctx, 0);
-  Tree Scheduled =
-      take(isl_schedule_constraints_compute_schedule,
-           take(isl_schedule_constraints_set_validity,
-                take(isl_schedule_constraints_on_domain, Domain), Validity));
-  // The bounds that were left out may have been what made a schedule possible.
-  if (!Scheduled && isl_ctx_last_error(S.Ctx) == isl_error_unknown)
-    isl_ctx_reset_error(S.Ctx);
-  TreeNode Top = take(isl_schedule_node_first_child,
-                      keep(isl_schedule_get_root, Scheduled));
-  if (!Top || keep(isl_schedule_node_get_type, Top) != isl_schedule_node_band ||
-      keep(isl_schedule_node_band_get_permutable, Top) != isl_bool_true)
-    return {};
-
-  MultiUnionPwAff Rows = keep(isl_schedule_node_band_get_partial_schedule, Top);
-  Band Found(std::max(0, keep(isl_schedule_node_band_n_member, Top)));
-  for (auto [Member, Positions] : enumerate(Found)) {
-    UnionPwAff Row = keep(isl_multi_union_pw_aff_get_at, Rows, Member);
-    for (const auto &[I, Part] : enumerate(Task.Pieces)) {
-      Space Own(isl_space_set_alloc(
-          S.Ctx, 0, dimensionCount(Part.Instances) - Task.Depth));
-      Own = Space(isl_space_set_tuple_name(Own.release(), isl_dim_set,
-                                           nameOf(I).c_str()));
-      Own = take(isl_space_add_dims, take(isl_space_from_domain, Own),
-                 isl_dim_out, 1);
-      std::vector<std::pair<Set, Aff>> Pieces = piecesOf(
-          PwAff(isl_union_pw_aff_extract_pw_aff(Row.get(), Own.release())));
-      if (Pieces.size() != 1)
-        return {};
-      PwAff Position =
-          take(isl_pw_aff_reset_tuple_id,
-               take(isl_pw_aff_from_aff, Pieces[0].second), isl_dim_in);
-      Positions[Part.Statement] =
-          take(isl_pw_aff_insert_dims, Position, isl_dim_in, 0, Task.Depth);
-    }
-  }
-  return Found;
-}
 
 static bool changesWithTime(unsigned Array, const Problem &Task) {
   return any_of(Task.Dependences, [&](const Dependence &D) {
@@ -198,7 +118,7 @@ std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
   bool IsLarge = Footprint > static_cast<double>(P.Machine.Level2Bytes) ||
                  Main.Bounded >> (Time + 1) == 0 || P.Opts.ProcessUnprofitable;
   Band Rows = IsLarge && HasNeighbours && Points > 1
-                  ? findPermutableBand(P.S, Task)
+                  ? findPermutableBand(P, Task)
                   : Band();
   unsigned MainStatement = Task.Pieces[&Main - Task.Profiles.data()].Statement;
   if (Rows.size() < 2 || dimensionsOf(Rows[0][MainStatement]) != only(Time))
@@ -246,7 +166,7 @@ std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
 }
 
 std::optional<Proposal> skewIntoWavefront(Planning &P, const Problem &Task) {
-  Band Rows = findPermutableBand(P.S, Task);
+  Band Rows = findPermutableBand(P, Task);
   // Without shifts, the statements of one point keep their order.
   auto IsUniform = [](const std::map<unsigned, PwAff> &Row) {
     return all_of(Row, [&](const auto &Entry) {

@@ -116,6 +116,14 @@ PwAff variableOn(const Set &Domain, unsigned Variable) {
               variableId(isl_set_get_ctx(Domain.get()), Variable));
 }
 
+PwAff extended(const PwAff &F, const Set &Domain) {
+  PwAff Simple = take(isl_pw_aff_coalesce, take(isl_pw_aff_gist, F, Domain));
+  std::vector<std::pair<Set, Aff>> Pieces = piecesOf(Simple);
+  if (Pieces.size() == 1)
+    return take(isl_pw_aff_from_aff, Pieces[0].second);
+  return take(isl_pw_aff_union_add, Simple, constantOn(Domain, 0));
+}
+
 Id variableId(isl_ctx *Ctx, unsigned Variable) {
   std::string Name = "p" + std::to_string(Variable);
   return Id(isl_id_alloc(Ctx, Name.c_str(), nullptr));
@@ -192,6 +200,22 @@ Set setOf(Constraint C) {
               take(isl_basic_set_from_constraint, std::move(C)));
 }
 
+Set named(Set S, const std::string &Name) {
+  return Set(isl_set_set_tuple_name(S.release(), Name.c_str()));
+}
+Map named(Map M, isl_dim_type Side, const std::string &Name) {
+  return Map(isl_map_set_tuple_name(M.release(), Side, Name.c_str()));
+}
+
+std::vector<int64_t> coordinatesOf(const Point &P, isl_dim_type Kind) {
+  std::vector<int64_t> Values(
+      std::max(0, keep(isl_space_dim, keep(isl_point_get_space, P), Kind)));
+  for (unsigned D = 0; D < Values.size(); ++D)
+    Values[D] =
+        toInteger(keep(isl_point_get_coordinate_val, P, Kind, D)).value_or(0);
+  return Values;
+}
+
 static std::string adoptText(char *Owned) {
   std::string Text = Owned ? Owned : "(unknown)";
   std::free(Owned);
@@ -205,6 +229,12 @@ std::string toString(const Map &M) {
 }
 std::string toString(const PwAff &F) {
   return adoptText(isl_pw_aff_to_str(F.get()));
+}
+std::string toString(const UnionMap &M) {
+  return adoptText(isl_union_map_to_str(M.get()));
+}
+std::string toString(const Tree &T) {
+  return adoptText(isl_schedule_to_str(T.get()));
 }
 
 } // namespace polly::isl

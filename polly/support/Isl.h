@@ -1,4 +1,4 @@
-//===- Isl.h - Owning handles for isl's C interface -------------*- C++ -*-===//
+//===- Isl.h - Budgets, and short forms of isl calls ------------*- C++ -*-===//
 //
 // isl reports an error, an exhausted budget included, by returning null. Null
 // handles pass through every call, and a predicate on one proves nothing. Each
@@ -9,19 +9,7 @@
 #ifndef POLLY_SUPPORT_ISL_H
 #define POLLY_SUPPORT_ISL_H
 
-#include "isl/aff.h"
-#include "isl/constraint.h"
-#include "isl/ctx.h"
-#include "isl/id.h"
-#include "isl/local_space.h"
-#include "isl/map.h"
-#include "isl/schedule.h"
-#include "isl/schedule_node.h"
-#include "isl/set.h"
-#include "isl/space.h"
-#include "isl/union_map.h"
-#include "isl/union_set.h"
-#include "isl/val.h"
+#include "polly/IslHandle.h"
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -29,82 +17,6 @@
 #include <vector>
 
 namespace polly::isl {
-
-template <typename T> struct Traits;
-
-/// One reference to an isl object, or null.
-template <typename T> class Handle {
-public:
-  Handle() = default;
-  explicit Handle(T *Owned) : Object(Owned) {}
-  Handle(const Handle &Other) : Object(Other.copy()) {}
-  Handle(Handle &&Other) noexcept : Object(std::exchange(Other.Object, {})) {}
-  Handle &operator=(Handle Other) noexcept {
-    std::swap(Object, Other.Object);
-    return *this;
-  }
-  ~Handle() { Traits<T>::free(Object); }
-
-  T *get() const { return Object; }
-  T *copy() const { return Traits<T>::copy(Object); }
-  T *release() { return std::exchange(Object, {}); }
-  explicit operator bool() const { return Object != nullptr; }
-
-private:
-  T *Object = nullptr;
-};
-
-// NOLINTBEGIN(bugprone-macro-parentheses)
-#define POLLY_ISL_HANDLE(Name, Type)                                           \
-  template <> struct Traits<isl_##Type> {                                      \
-    static isl_##Type *copy(isl_##Type *P) { return isl_##Type##_copy(P); }    \
-    static void free(isl_##Type *P) { isl_##Type##_free(P); }                  \
-  };                                                                           \
-  using Name = Handle<isl_##Type>
-// NOLINTEND(bugprone-macro-parentheses)
-POLLY_ISL_HANDLE(Aff, aff);
-POLLY_ISL_HANDLE(BasicMap, basic_map);
-POLLY_ISL_HANDLE(BasicSet, basic_set);
-POLLY_ISL_HANDLE(Constraint, constraint);
-POLLY_ISL_HANDLE(Id, id);
-POLLY_ISL_HANDLE(LocalSpace, local_space);
-POLLY_ISL_HANDLE(Map, map);
-POLLY_ISL_HANDLE(MultiAff, multi_aff);
-POLLY_ISL_HANDLE(MultiUnionPwAff, multi_union_pw_aff);
-POLLY_ISL_HANDLE(PwAff, pw_aff);
-POLLY_ISL_HANDLE(PwMultiAff, pw_multi_aff);
-POLLY_ISL_HANDLE(Tree, schedule);
-POLLY_ISL_HANDLE(ScheduleConstraints, schedule_constraints);
-POLLY_ISL_HANDLE(TreeNode, schedule_node);
-POLLY_ISL_HANDLE(Set, set);
-POLLY_ISL_HANDLE(Space, space);
-POLLY_ISL_HANDLE(UnionMap, union_map);
-POLLY_ISL_HANDLE(UnionPwAff, union_pw_aff);
-POLLY_ISL_HANDLE(UnionSet, union_set);
-POLLY_ISL_HANDLE(Val, val);
-#undef POLLY_ISL_HANDLE
-
-namespace detail {
-template <typename T> T *give(const Handle<T> &H) { return H.copy(); }
-template <typename T> T *give(Handle<T> &&H) { return H.release(); }
-template <typename T> T give(const T &Plain) { return Plain; }
-template <typename T> T *lend(const Handle<T> &H) { return H.get(); }
-template <typename T> T lend(const T &Plain) { return Plain; }
-template <typename T> Handle<T> adopt(T *Owned) { return Handle<T>(Owned); }
-template <typename T> T adopt(T Plain) { return Plain; }
-} // namespace detail
-
-/// Calls an isl function whose object arguments are all __isl_take.
-template <typename Function, typename... Arguments>
-auto take(Function Call, Arguments &&...Values) {
-  return detail::adopt(Call(detail::give(std::forward<Arguments>(Values))...));
-}
-
-/// Calls an isl function whose object arguments are all __isl_keep.
-template <typename Function, typename... Arguments>
-auto keep(Function Call, const Arguments &...Values) {
-  return detail::adopt(Call(detail::lend(Values)...));
-}
 
 /// Owns an isl context. It serves one thread, and outlives its handles.
 class Context {
@@ -166,6 +78,8 @@ Set equal(PwAff A, PwAff B);
 PwAff constantOn(const Set &Domain, int64_t Value);
 PwAff dimensionOn(const Set &Domain, unsigned Position);
 PwAff variableOn(const Set &Domain, unsigned Variable);
+/// A simple one that agrees with \p F on \p Domain.
+PwAff extended(const PwAff &F, const Set &Domain);
 
 /// isl parameters stand for numbered variables.
 Id variableId(isl_ctx *Ctx, unsigned Variable);
@@ -184,9 +98,12 @@ std::vector<Constraint> constraintsOf(const BasicSet &S);
 std::vector<std::pair<Set, Aff>> piecesOf(const PwAff &F);
 Set setOf(Constraint C);
 
-std::string toString(const Set &S);
-std::string toString(const Map &M);
-std::string toString(const PwAff &F);
+/// These name the tuples of a copy.
+Set named(Set S, const std::string &Name);
+Map named(Map M, isl_dim_type Side, const std::string &Name);
+
+/// The coordinates of \p P of one kind. Those that do not fit are 0.
+std::vector<int64_t> coordinatesOf(const Point &P, isl_dim_type Kind);
 
 } // namespace polly::isl
 

@@ -202,6 +202,7 @@ void writeScratchRows(Writer &W) {
 
 void writePointerLoops(Writer &W) {
   W.Out.TakesNegativeSizes = false;
+  ++W.Out.Nests;
   Text Compare = W.Random.word({" != ", " < "});
   W.line("if (ld <= 0) return 3;");
   W.line("T *factor = B;");

@@ -25,6 +25,8 @@ struct Arguments {
   long Length;
   /// Sixteen values of the element type, for scalars that outlive the loops.
   void *Results;
+  /// Where some loops start to count, often near the end of their type.
+  long Far;
 };
 
 using KernelFunction = int (*)(void *, void *, void *, void *, Arguments *,
@@ -45,6 +47,8 @@ struct Kernel {
   bool TakesNegativeSizes = true;
   /// Whether its arrays may overlap.
   bool TakesOverlap = true;
+  /// Its outermost loops.
+  unsigned Nests = 0;
 };
 
 /// The same on every platform, which the standard distributions are not.

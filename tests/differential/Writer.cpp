@@ -4,7 +4,7 @@ namespace differential {
 
 std::string prelude() {
   return R"(
-struct Arguments { long Sizes[3], Pitch; void **Rows; long *RowLengths, Length; void *Results; };
+struct Arguments { long Sizes[3], Pitch; void **Rows; long *RowLengths, Length; void *Results; long Far; };
 double sqrt(double);
 void *memset(void *, int, unsigned long), *memcpy(void *, const void *, unsigned long);
 void *memmove(void *, const void *, unsigned long);
@@ -78,7 +78,14 @@ void Writer::loop(const Text &Lower, const Text &Upper, bool MayReorder,
     Head = Start + Lower + "; " + I + " < " + End + "; " + I +
            " += " + Random.word({"2", "3"}) + ")";
   }
-  Counters.push_back(IsSigned ? I : "(long)" + I);
+  Text Counter = IsSigned ? I : "(long)" + I;
+  if (Form == 6 && Random.chance(50)) {
+    Text Type = Random.word({"long", "unsigned", "unsigned long"}), Far = "(" + Type + ")Far";
+    Head = "for (" + Type + " " + I + " = " + Far + " + (" + Lower + "); " + I + " < (" + Type + ")(" + Far + " + max(" + Upper + ", " + Lower + ")); " + I + "++)";
+    Counter = "(long)(" + I + " - " + Far + ")";
+  }
+  Out.Nests += Counters.empty();
+  Counters.push_back(Counter);
   block(Head, [&] { Body(Text(Counters.back())); });
   Counters.pop_back();
 }
@@ -120,7 +127,7 @@ Kernel generateKernel(uint64_t Seed) {
       "C, " + Pointer +
       "D, struct Arguments *S, long n0, long n1, long n2, long ld) {\n";
   W.line("T *Results = S->Results, alpha = Results[15];");
-  W.line("long Length = S->Length;");
+  W.line("long Length = S->Length, Far = S->Far;");
   W.Random.pick<void (*)(Writer &)>(
       {writeFreeNests, writeFreeNests, writeFreeNests, writeFreeNests,
        writeContraction, writeContraction, writeFactorization, writeStencil,

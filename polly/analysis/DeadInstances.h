@@ -1,0 +1,16 @@
+//===- DeadInstances.h - Stores that are overwritten unread -----*- C++ -*-===//
+
+#ifndef POLLY_ANALYSIS_DEADINSTANCES_H
+#define POLLY_ANALYSIS_DEADINSTANCES_H
+
+#include "polly/model/Scop.h"
+
+namespace polly {
+
+/// \p S without the instances whose only effect the region itself overwrites
+/// before anything reads it.
+Scop withoutDeadInstances(Scop S);
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,198 @@
+#include "polly/driver/Driver.h"
+
+#include "polly/codegen/Version.h"
+#include "polly/driver/Selection.h"
+#include "polly/driver/Stages.h"
+#include "polly/driver/TargetQuery.h"
+#include "polly/driver/Verdicts.h"
+#include "polly/extract/Markers.h"
+#include "polly/extract/PrivateCopy.h"
+#include "polly/extract/Region.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Module.h"
+#include "llvm/IR/Verifier.h"
+
+using namespace llvm;
+
+namespace polly {
+
+namespace {
+
+constexpr unsigned MaxRegions = 64;
+
+Reason singleLoop() {
+  return {ReasonKind::SingleLoop,
+          "it is a single loop, which LLVM's own passes handle well"};
+}
+
+class Driver {
+public:
+  Driver(Function &F, Journal &Log, FunctionAnalysisManager &FAM)
+      : F(F), Log(Log), Opts(Log.Opts), FAM(FAM),
+        TLI(FAM.getResult<TargetLibraryAnalysis>(F)) {}
+
+  NewFunctions run() {
+    if (!deservesCopy())
+      return {};
+    Machine = targetOf(F, FAM.getResult<TargetIRAnalysis>(F), Opts, Log.Happened);
+    std::optional<Verdicts> Said;
+    {
+      PrivateCopy Copy(F, FAM);
+      Said.emplace(F, Copy.function(), Copy.facts().LI, Log);
+      refuseCycles(Copy.function(), Copy.facts().DT, *Said);
+      NestQueue Queue(Copy.facts().LI, TLI, Opts.MergeNests);
+      for (LoopRun Run; !(Run = Queue.next(Copy.facts().LI)).empty();)
+        attempt(Run, Copy, Queue, *Said);
+      if (!Added.empty()) {
+        Copy.commit();
+        dropStaleAttributes(F);
+      }
+    }
+    Said->publish();
+    inspectResult();
+    return Added;
+  }
+
+private:
+  /// A loop that may yet be inlined into a nest is worth more as part of that.
+  bool optimizesSingleLoops() const {
+    return (Opts.ProcessUnprofitable || Opts.Parallel) &&
+           (F.use_empty() || F.hasFnAttribute(Attribute::NoInline));
+  }
+
+  bool modelsSingleLoops() const {
+    return optimizesSingleLoops() || Opts.Export || Opts.Import || Opts.LastStep < Step::Code;
+  }
+
+  /// Whether \p Siblings, or loops inside them, may be worth modelling.
+  bool hasCandidate(ArrayRef<Loop *> Siblings) const {
+    bool FollowsCandidate = false;
+    for (const Loop *L : Siblings) {
+      bool IsClear = !isVersioned(L) && !obstacleIn(*L, TLI);
+      if (IsClear ? FollowsCandidate || !L->isInnermost() || modelsSingleLoops()
+                  : !isVersioned(L) && hasCandidate(L->getSubLoops()))
+        return true;
+      FollowsCandidate = IsClear;
+    }
+    return false;
+  }
+
+  static SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdgesOf(const Function &Body) {
+    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Edges;
+    FindFunctionBackedges(Body, Edges);
+    return Edges;
+  }
+
+  void refuseCycles(const Function &Body, const DominatorTree &DT, Verdicts &Said) const {
+    if (!hasAudience(F, Log))
+      return;
+    SmallPtrSet<const BasicBlock *, 4> Seen;
+    for (auto [From, To] : backEdgesOf(Body))
+      if (!DT.dominates(To, From) && Seen.insert(To).second)
+        Said.refuseCycle(*From->getTerminator());
+  }
+
+  /// If not, gives each nest its verdict. Keeps its analyses to itself, since
+  /// some passes act differently when they find one cached.
+  bool deservesCopy() {
+    if (backEdgesOf(F).empty() && !Opts.DrawAllFunctions)
+      return false;
+    DominatorTree DT(F);
+    LoopInfo LI(DT);
+    Log.Happened.note(Event::Nest, !LI.empty());
+    std::optional<Reason> Why = exclusionOf(F, Opts);
+    if (!Why)
+      Why = obstacleIn(F);
+    if (!Why && hasCandidate(outermostLoops(LI)))
+      return true;
+    if (!hasAudience(F, Log))
+      return false;
+    Verdicts Said(F, F, LI, Log);
+    refuseCycles(F, DT, Said);
+    for (Loop *L : outermostLoops(LI))
+      if (!isVersioned(L))
+        Said.refuse(L, Said.open(L), Why ? *Why : obstacleIn(*L, TLI).value_or(singleLoop()), TLI);
+    Said.publish();
+    return false;
+  }
+
+  Result<NewFunctions> optimize(ArrayRef<Loop *> Run, const FunctionFacts &Facts, const Verdicts &Said, NestReport &Account) {
+    if (!StringRef(Said.Names.headerOf(*Run.front())).contains(Opts.OnlyRegion))
+      return Reason{ReasonKind::Excluded, "-polly-only-region does not name its header, " + Said.Names.headerOf(*Run.front())};
+    Log.Happened.note(Event::SelectedRegion);
+    if (std::optional<Reason> Why = obstacleIn(*Run.front(), TLI))
+      return *Why;
+    std::optional<Reason> Futility;
+    if (Run.size() == 1 && Run.front()->isInnermost() && !optimizesSingleLoops())
+      Futility = singleLoop();
+    if (Futility && !modelsSingleLoops())
+      return *Futility;
+    if (++Regions > MaxRegions)
+      return Reason{ReasonKind::LimitExceeded, "its function has more than " +
+                                                   std::to_string(MaxRegions) +
+                                                   " regions"};
+    Result<Region> R = isolateRegion(Run, Facts.DT, Facts.LI);
+    if (!R)
+      return R.reason();
+    return optimizeRegion({*R, Facts, Machine, FAM, Log, Account, hasAudience(F, Log), Futility});
+  }
+
+  void attempt(const LoopRun &Run, PrivateCopy &Copy, NestQueue &Queue, Verdicts &Said) {
+    FunctionFacts Facts = Copy.facts();
+    NestReport Account = Said.open(Run);
+    Result<NewFunctions> Outcome = optimize(Run, Facts, Said, Account);
+    if (Outcome) {
+      append_range(Added, *Outcome);
+      Said.record(Run, Account);
+      Copy.invalidate();
+      return;
+    }
+    const Reason &Why = Outcome.reason();
+    // The verdict of the loop around it has said as much.
+    bool IsEvident = !Run.front()->isOutermost() && !Account.IsModelled &&
+        (Why.Kind == ReasonKind::SingleLoop || Why.Kind == ReasonKind::Excluded);
+    if (Queue.giveUp(Run, Why.Kind, Facts.LI) && !IsEvident)
+      Said.refuse(Run, std::move(Account), Why, TLI);
+  }
+
+  void inspectResult() {
+    if (Added.empty())
+      return;
+    std::string Problem;
+    raw_string_ostream OS(Problem);
+    if (Opts.VerifyFunctions && verifyFunction(F, &OS))
+      Log.error("'" + F.getName().str() + "' is invalid after code generation: " + Problem);
+    if (!Opts.ShowResult)
+      return;
+    drawResult(F, Log);
+    for (Function *New : Added)
+      drawResult(*New, Log);
+  }
+
+  Function &F;
+  Journal &Log;
+  const Options &Opts;
+  FunctionAnalysisManager &FAM;
+  const TargetLibraryInfo &TLI;
+  Target Machine;
+  unsigned Regions = 0;
+  NewFunctions Added;
+};
+
+} // namespace
+
+std::vector<Function *> optimizeFunction(Function &F, Journal &Log,
+                                         FunctionAnalysisManager &FAM) {
+  if (F.isDeclaration() || F.hasAvailableExternallyLinkage() ||
+      F.hasFnAttribute(GeneratedAttribute) || (!Log.Opts.Enabled && !optsIn(F)))
+    return {};
+  return Driver(F, Log, FAM).run();
+}
+
+bool finishModule(Module &M) { return addCounterPrinter(M); }
+
+} // namespace polly

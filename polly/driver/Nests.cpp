@@ -1,0 +1,120 @@
+#include "polly/driver/Nests.h"
+
+#include "polly/extract/Markers.h"
+#include "polly/extract/Region.h"
+#include "polly/extract/Screen.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DataLayout.h"
+#include "llvm/IR/Function.h"
+
+using namespace llvm;
+
+namespace polly {
+
+constexpr unsigned MaxLoopsInRun = 8, MaxFunctionSize = 50000;
+
+LoopRun outermostLoops(const LoopInfo &LI) { return LoopRun(reverse(LI)); }
+
+bool isVersioned(const Loop *L) {
+  return getBooleanLoopAttribute(L, VersionedProperty);
+}
+
+std::optional<Reason> obstacleIn(const Function &F) {
+    if (F.hasFnAttribute(Attribute::StrictFP) || F.isPresplitCoroutine() ||
+        F.hasGC() || any_of(F, [](const BasicBlock &Block) {
+          return Block.hasAddressTaken();
+        }))
+      return Reason{ReasonKind::UnsupportedInstruction,
+                    "its function is a coroutine, or uses strict floating "
+                    "point, a garbage collector or computed jumps"};
+    if (F.getDataLayout().getPointerSizeInBits() != 64 ||
+        F.getDataLayout().getAllocaAddrSpace() != 0)
+      return Reason{ReasonKind::UnsupportedType, "the target is no 64-bit CPU"};
+    if (F.getInstructionCount() > MaxFunctionSize)
+      return Reason{ReasonKind::LimitExceeded,
+                    "its function has more than " +
+                        std::to_string(MaxFunctionSize) + " instructions"};
+    return std::nullopt;
+}
+
+std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI) {
+  for (const BasicBlock *Block : L.blocks()) {
+    MDNode *Properties = Block->getTerminator()->getMetadata(LLVMContext::MD_loop);
+    if (Properties && findOptionMDForLoopID(Properties, ExcludedProperty))
+      return Reason{ReasonKind::Excluded, "a loop comes from a function that opts out, or that -polly-ignore-func names"};
+    for (const Instruction &I : *Block)
+      if (std::optional<Reason> Why = screenEffects(I, TLI))
+        return Why;
+  }
+  return std::nullopt;
+}
+
+NestQueue::NestQueue(const LoopInfo &LI, const TargetLibraryInfo &TLI, bool MergesNests)
+    : TLI(TLI), MergesNests(MergesNests) {
+  add(outermostLoops(LI), LI);
+}
+
+void NestQueue::add(ArrayRef<Loop *> Siblings, const LoopInfo &LI) {
+    decltype(Pending) Runs;
+    const Loop *Previous = nullptr;
+    for (const Loop *L : Siblings) {
+      if (isVersioned(L))
+        continue;
+      bool IsClear = MergesNests && !obstacleIn(*L, TLI);
+      if (!IsClear || !Previous || Runs.back().size() == MaxLoopsInRun ||
+          !canShareRegion(*Previous, *L, LI, TLI))
+        Runs.emplace_back();
+      Runs.back().push_back(L->getHeader());
+      Previous = IsClear ? L : nullptr;
+    }
+    append_range(Pending, reverse(Runs));
+}
+
+LoopRun NestQueue::next(const LoopInfo &LI) {
+  LoopRun Run;
+  if (!Pending.empty())
+    for (BasicBlock *Header : Pending.pop_back_val())
+      Run.push_back(LI.getLoopFor(Header));
+  return Run;
+}
+
+bool NestQueue::giveUp(ArrayRef<Loop *> Run, ReasonKind Why, const LoopInfo &LI) {
+  if (Why == ReasonKind::Stopped || Why == ReasonKind::BadInput)
+    return true;
+  // One unsuitable part costs only the smallest nest around it.
+  if (Run.size() > 1) {
+    for (const Loop *L : reverse(Run))
+      Pending.push_back({L->getHeader()});
+    return false;
+  }
+  if (Why != ReasonKind::Unprofitable)
+    add(Run.front()->getSubLoops(), LI);
+  return true;
+}
+
+RegionNames::RegionNames(const Function &F, const LoopInfo &LI) {
+  DenseMap<const BasicBlock *, unsigned> Numbers;
+  for (const BasicBlock &Block : F)
+    Numbers.try_emplace(&Block, Numbers.size());
+  auto NameOf = [&](const BasicBlock *Block) -> std::string {
+    if (!Block)
+      return "FunctionExit";
+    return "%" + (Block->hasName() ? Block->getName().str() : std::to_string(Numbers[Block]));
+  };
+  for (const Loop *L : LI.getLoopsInPreorder()) {
+    SmallVector<BasicBlock *> Exits;
+    L->getExitBlocks(Exits);
+    const auto *Regular = find_if_not(Exits, isDeadEnd);
+    Ends[L->getHeader()] = {NameOf(L->getHeader()), NameOf(Regular == Exits.end() ? nullptr : *Regular)};
+  }
+}
+
+std::string RegionNames::headerOf(const Loop &L) const {
+  return Ends.lookup(L.getHeader()).first;
+}
+
+std::string RegionNames::of(ArrayRef<Loop *> Run) const {
+  return headerOf(*Run.front()) + "---" + Ends.lookup(Run.back()->getHeader()).second;
+}
+
+} // namespace polly

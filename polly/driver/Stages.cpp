@@ -1,0 +1,140 @@
+#include "polly/driver/Stages.h"
+
+#include "polly/analysis/DeadInstances.h"
+#include "polly/analysis/Legality.h"
+#include "polly/analysis/Privatize.h"
+#include "polly/codegen/Version.h"
+#include "polly/driver/Account.h"
+#include "polly/driver/Exchange.h"
+#include "polly/exchange/Phrases.h"
+#include "polly/lower/Listing.h"
+#include "polly/lower/Lower.h"
+#include "polly/schedule/Planner.h"
+
+using namespace llvm;
+
+namespace polly {
+
+template <typename Stage>
+static auto withBudget(const Scop &S, uint64_t Operations, Stage Run) {
+  isl::Budget Limit(S.Ctx, Operations);
+  return Run();
+}
+
+static Reason stoppedAfter(const char *What) {
+  return {ReasonKind::Stopped, std::string("the options stop after its ") + What};
+}
+
+/// Also simplifies \p S, which takes a new model.
+static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
+  if (Opts.RemoveDeadInstances) {
+    isl::Budget Limit(S.Ctx, Opts.DependenceBudget);
+    if (Scop Lean = withoutDeadInstances(S); !isl::failed(S.Ctx))
+      S = std::move(Lean);
+  }
+  isl::Budget Limit(S.Ctx, Opts.DependenceBudget);
+  if (Opts.RemoveDeadInstances || Opts.Import || !Opts.Context.empty())
+    erase_if(S.Statements, [&](const Statement &Stmt) { return neverRuns(S, Stmt); });
+  std::vector<Dependence> Found = computeDependences(S, wholeStatements(S));
+  if (std::optional<Scop> Private = Opts.Privatize ? privatizeScratchArrays(S, Found) : std::nullopt) {
+    S = std::move(*Private);
+    Found = computeDependences(S, wholeStatements(S));
+  }
+  if (isl::failed(S.Ctx))
+    return outOfBudget("dependences", "-polly-dependences-computeout");
+  return Found;
+}
+
+static Result<Plan> schedule(const Job &J, Scop &S, const Directions &Given) {
+  const Options &Opts = J.Log.Opts;
+  if (!Given.isEmpty())
+    return withBudget(S, DirectedAllowance * Opts.ScheduleBudget, [&] { return followDirections(S, Given, Opts); });
+  if (Opts.LastStep < Step::Schedule)
+    return stoppedAfter("model");
+  if (J.Futility)
+    return *J.Futility;
+  Result<std::vector<Dependence>> Dependences = analyse(S, Opts);
+  if (!Dependences)
+    return Dependences.reason();
+  J.Log.Happened.note(Event::Schedule);
+  return withBudget(S, Opts.ScheduleBudget, [&] {
+    return planSchedule(S, std::move(*Dependences), Opts, J.Machine);
+  });
+}
+
+static void printSchedule(const Job &J, const Scop &S, const Plan &Chosen) {
+  std::string Text;
+  for (const std::string &Run : Chosen.SchedulerRuns)
+    Text += "isl's scheduler:\n" + Run;
+  J.Log.print(Text + "schedule of " + J.Account.Region + " in " + J.Account.Function + ":\n" + describe(S, Chosen.Root));
+}
+
+Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled, const Directions &Given) {
+  const Options &Opts = J.Log.Opts;
+  Scop &S = Modelled.Model;
+  Result<Plan> Chosen = schedule(J, S, Given);
+  if (!Chosen)
+    return Chosen.reason();
+  J.Log.Happened.note(Event::Plan);
+  J.Log.Happened.note(Event::SchedulerRun, !Chosen->SchedulerRuns.empty());
+  if (Opts.PrintSchedules)
+    printSchedule(J, S, *Chosen);
+
+  uint64_t Allowance = Given.isEmpty() ? 1 : DirectedAllowance;
+  Result<IndependentLoops> Legal = withBudget(S, Allowance * Opts.DependenceBudget, [&] {
+    return checkLegality(S, Chosen->Root, Opts.PrintIndependentLoops);
+  });
+  if (!Legal && !Opts.IgnoreLegality)
+    return Legal.reason();
+  if (Opts.LastStep < Step::Loops)
+    return stoppedAfter(Opts.LastStep == Step::Schedule ? "schedule" : "model");
+
+  Result<Program> Lowered = withBudget(S, Allowance * Opts.CodeGenerationBudget,
+                                       [&] { return lowerPlan(S, *Chosen); });
+  if (!Lowered)
+    return Lowered.reason();
+  if (Opts.PrintLoops)
+      J.Log.print("loops of " + J.Account.Region + " in " + J.Account.Function + ":\n" +
+          listProgram(S, *Lowered, {Opts.PrintAccesses, Legal && Opts.PrintIndependentLoops ? *Legal : IndependentLoops()}));
+  if (Opts.LastStep < Step::Code)
+    return stoppedAfter("new loops");
+
+  Result<NewFunctions> Added = addFastVersion(J.R, J.Facts.LI, placeOf(J.Account), Modelled, *Lowered, Opts, J.FAM);
+  if (Added)
+    accountForCode(J, S, *Chosen, *Lowered);
+  return Added;
+}
+
+/// What goes wrong with a user's own file is an error, and the last word.
+static Reason rejectFile(const Job &J, const Reason &Why) {
+  if (Why.Kind == ReasonKind::Stopped)
+    return Why;
+  std::string Message = importPath(J) + ": " + Why.Message;
+  J.Log.error(Message);
+  return {ReasonKind::BadInput, Message};
+}
+
+Result<NewFunctions> optimizeRegion(const Job &J) {
+  const Options &Opts = J.Log.Opts;
+  isl::Context Isl;
+  bool IsForUser = Opts.Export || Opts.Import || Opts.LastStep < Step::Schedule;
+  Result<BoundScop> Modelled = extractScop(J.R, J.Facts, Isl.get(), Opts, IsForUser ? Reader::User : Reader::Optimizer);
+  if (!Modelled)
+    return Modelled.reason();
+  if (!Opts.Context.empty()) {
+    isl::Budget Limit(Isl.get(), Opts.AnalysisBudget);
+    if (std::optional<Reason> Why = applyContext(J, *Modelled))
+      return *Why;
+    if (isl::failed(Isl.get()))
+      return outOfBudget("-polly-context", "-polly-analysis-computeout");
+  }
+  accountForModel(J, Modelled->Model);
+
+  Result<Directions> Given = exchangeModel(J, *Modelled);
+  if (!Given)
+    return rejectFile(J, Given.reason());
+  Result<NewFunctions> Added = transformRegion(J, *Modelled, *Given);
+  return Added || Given->isEmpty() ? Added : rejectFile(J, Added.reason());
+}
+
+} // namespace polly

@@ -1,0 +1,43 @@
+//===- Stages.h - One region, from IR to its fast version -------*- C++ -*-===//
+
+#ifndef POLLY_DRIVER_STAGES_H
+#define POLLY_DRIVER_STAGES_H
+
+#include "polly/driver/Journal.h"
+#include "polly/extract/Extract.h"
+#include "polly/model/Target.h"
+#include "polly/schedule/Directions.h"
+#include "llvm/IR/PassManager.h"
+
+namespace polly {
+
+/// One region, and where to say what becomes of it.
+struct Job {
+  const Region &R;
+  const FunctionFacts &Facts;
+  const Target &Machine;
+  llvm::FunctionAnalysisManager &FAM;
+  Journal &Log;
+  /// Comes with the names of the function and the region.
+  NestReport &Account;
+  /// Whether to spell out the guard and the new loops in Account.
+  bool IsHeard = false;
+  /// Why the planner need not look at it, if so.
+  std::optional<Reason> Futility;
+};
+
+/// A user's own schedule gets this many times the budgets.
+constexpr uint64_t DirectedAllowance = 4;
+
+/// Callees first.
+using NewFunctions = std::vector<llvm::Function *>;
+
+/// On success, the analyses of the region's function are stale.
+Result<NewFunctions> optimizeRegion(const Job &J);
+
+/// The stages after the model. Without directions, the planner chooses.
+Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled, const Directions &Given);
+
+} // namespace polly
+
+#endif

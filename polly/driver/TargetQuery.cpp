@@ -1,0 +1,61 @@
+#include "polly/driver/TargetQuery.h"
+
+#include "llvm/ADT/StringSwitch.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace polly {
+
+/// LLVM reports 256 KB for every x86 processor. 0 if the name is not known.
+static int64_t level2KilobytesOf(StringRef Processor) {
+  return StringSwitch<int64_t>(Processor)
+      .Cases({"znver1", "znver2", "znver3", "icelake-client", "rocketlake"},
+             512)
+      .StartsWith("znver", 1024)
+      .Cases({"skylake-avx512", "cascadelake", "cooperlake", "icelake-server",
+              "tigerlake"},
+             1024)
+      .EndsWith("rapids", 2048)
+      .Cases(
+          {"alderlake", "raptorlake", "meteorlake", "arrowlake", "lunarlake"},
+          1024)
+      .StartsWith("neoverse", 1024)
+      .StartsWith("apple", 2048)
+      .Default(0);
+}
+
+Target targetOf(const Function &F, const TargetTransformInfo &TTI,
+                const Options &Opts, Events &Happened) {
+  using Info = TargetTransformInfo;
+  auto FirstKnown = [](std::initializer_list<int64_t> Values) {
+    return *find_if(Values, [](int64_t Value) { return Value != 0; });
+  };
+  Target Machine;
+  auto Bits = static_cast<int64_t>(
+      TTI.getRegisterBitWidth(Info::RGK_FixedWidthVector).getFixedValue());
+  Machine.VectorBytes = FirstKnown({Opts.VectorRegisterBits, Bits, 64}) / 8;
+  Machine.VectorRegisters = FirstKnown(
+      {Opts.VectorRegisters,
+       TTI.getNumberOfRegisters(TTI.getRegisterClassForType(true)), 16});
+  Machine.HasFusedMultiplyAdd =
+      !F.getParent()->getTargetTriple().isX86() || Bits >= 256;
+  StringRef Processor = F.getFnAttribute("target-cpu").getValueAsString();
+  int64_t Level1 = TTI.getCacheSize(Info::CacheLevel::L1D).value_or(0);
+  int64_t Level2 = level2KilobytesOf(Processor) << 10;
+  if (Level2 == 0)
+    Level2 = TTI.getCacheSize(Info::CacheLevel::L2D).value_or(0);
+  Happened.note(Event::UnknownCache, Level1 == 0 || Level2 == 0);
+  Machine.Level1Bytes = FirstKnown({Opts.Level1CacheBytes, Level1, Opts.DefaultLevel1CacheBytes, Machine.Level1Bytes});
+  Machine.Level2Bytes = FirstKnown({Opts.Level2CacheBytes, Level2, Opts.DefaultLevel2CacheBytes, Machine.Level2Bytes});
+  // LLVM knows the ways of no processor: it reports 8 for all of x86.
+  Machine.Level1Ways = FirstKnown({Opts.Level1Ways, Opts.DefaultLevel1Ways, Machine.Level1Ways});
+  Machine.Level2Ways = FirstKnown({Opts.Level2Ways, Opts.DefaultLevel2Ways, Machine.Level2Ways});
+  Machine.CacheLineBytes = FirstKnown({Opts.CacheLineBytes, Machine.CacheLineBytes});
+  if (Opts.MultiplyAddLatency || Opts.MultiplyAddsPerCycle)
+    Machine.SumsInFlight = FirstKnown({Opts.MultiplyAddLatency, 4}) * FirstKnown({Opts.MultiplyAddsPerCycle, 2});
+  return Machine;
+}
+
+} // namespace polly

@@ -1,0 +1,17 @@
+//===- JsonText.h - JSON as editors save it ---------------------*- C++ -*-===//
+
+#ifndef POLLY_EXCHANGE_JSONTEXT_H
+#define POLLY_EXCHANGE_JSONTEXT_H
+
+#include "polly/Reason.h"
+#include "llvm/Support/JSON.h"
+
+namespace polly {
+
+/// Takes UTF-8 with or without a byte order mark, UTF-16 with one, and any line
+/// ends. A reason gives the line and the column.
+Result<llvm::json::Value> parseJSON(llvm::StringRef Contents);
+
+} // namespace polly
+
+#endif

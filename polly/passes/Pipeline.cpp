@@ -1,0 +1,136 @@
+#include "polly/passes/Pipeline.h"
+
+#include "polly/RegisterPasses.h"
+#include "polly/ScopInfo.h"
+#include "polly/passes/NamedPasses.h"
+#include "polly/passes/Passes.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+
+namespace polly {
+
+namespace {
+
+/// Adds the passes of one pipeline after another. LLVM calls its hooks in the
+/// order in which they are listed here.
+class Hooks {
+public:
+  explicit Hooks(std::function<Options()> GetOptions) : GetOptions(std::move(GetOptions)) {}
+
+  void beforeInlining(ModulePassManager &Passes, OptimizationLevel Level) {
+    Current = nullptr;
+    if (!Level.isOptimizingForSpeed())
+      return;
+    const Options &Opts = journal()->Opts;
+    add(Passes, [](Module &M, Journal &Log, ModuleAnalysisManager &) {
+      if (Log.Opts.Where != Position::BeforeVectorizer)
+        dumpBefore(M, Log);
+      return beginModule(M, Log);
+    });
+    if (Opts.Where != Position::Early)
+      return;
+    if (Opts.Enabled && Opts.RunInliner)
+      Passes.addPass(ModuleInlinerWrapperPass(getInlineParams(Level.getSpeedupLevel(), Level.getSizeLevel())));
+    add(Passes, optimizeModule);
+    addEnd(Passes);
+  }
+
+  void afterInlining(CGSCCPassManager &Passes, OptimizationLevel Level) {
+    if (Level.isOptimizingForSpeed() && journal()->Opts.Where == Position::AfterInlining)
+      Passes.addPass(PollySCCPass(journal()));
+  }
+
+  void beforeVectorizer(ModulePassManager &Passes, OptimizationLevel Level) {
+    if (!Level.isOptimizingForSpeed()) {
+      add(Passes, [](Module &M, Journal &Log, ModuleAnalysisManager &) {
+        if (Log.Opts.Enabled)
+          Log.notice("-polly has no effect at -O0, -Os and -Oz");
+        // That says all that there is to say about the other flags.
+        Options Quiet = Log.Opts;
+        if (Quiet.Enabled) {
+          Quiet.GivenFlags.clear();
+          Quiet.Parallel = false;
+        }
+        SaveAndRestore Silenced(Log.Opts, Quiet);
+        return endModule(M, Log);
+      });
+    } else if (journal()->Opts.Where == Position::BeforeVectorizer) {
+      add(Passes, [](Module &M, Journal &Log, ModuleAnalysisManager &AM) {
+        dumpBefore(M, Log);
+        return optimizeModule(M, Log, AM);
+      });
+      addEnd(Passes);
+    } else if (journal()->Opts.Where == Position::AfterInlining) {
+      addEnd(Passes);
+    }
+    Current = nullptr;
+  }
+
+  /// The pipeline of a full link has only the hook after inlining.
+  void afterLink(ModulePassManager &Passes) {
+    if (Current && Current->Opts.Where == Position::AfterInlining)
+      addEnd(Passes);
+    Current = nullptr;
+  }
+
+private:
+  const SharedJournal &journal() {
+    if (!Current)
+      Current = std::make_shared<Journal>(GetOptions());
+    return Current;
+  }
+
+  void add(ModulePassManager &Passes, bool (*Run)(Module &, Journal &, ModuleAnalysisManager &)) {
+    Passes.addPass(PollyModulePass([Log = journal(), Run](Module &M, ModuleAnalysisManager &AM) { return Run(M, *Log, AM); }));
+  }
+
+  void addEnd(ModulePassManager &Passes) {
+    add(Passes, [](Module &M, Journal &Log, ModuleAnalysisManager &) { return endModule(M, Log); });
+  }
+
+  std::function<Options()> GetOptions;
+  /// That of the pipeline under construction.
+  SharedJournal Current;
+};
+
+} // namespace
+
+void addToPipelines(PassBuilder &PB, const std::function<Options()> &GetOptions) {
+  auto Own = std::make_shared<Hooks>(GetOptions);
+  PB.registerPipelineEarlySimplificationEPCallback([=](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase) { Own->beforeInlining(Passes, Level); });
+  PB.registerCGSCCOptimizerLateEPCallback([=](CGSCCPassManager &Passes, OptimizationLevel Level) { Own->afterInlining(Passes, Level); });
+  PB.registerOptimizerEarlyEPCallback([=](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase) { Own->beforeVectorizer(Passes, Level); });
+  PB.registerFullLinkTimeOptimizationLastEPCallback([=](ModulePassManager &Passes, OptimizationLevel) { Own->afterLink(Passes); });
+  PB.registerAnalysisRegistrationCallback([=](FunctionAnalysisManager &FAM) {
+    FAM.registerPass([&] { return ScopInfoAnalysis(GetOptions()); });
+  });
+  addPassNames(PB, GetOptions);
+}
+
+void registerPollyPasses(PassBuilder &PB, const Options &Opts) {
+  addToPipelines(PB, [Opts] { return Opts; });
+}
+
+void runDefaultPipeline(Module &M, TargetMachine *Machine, const OptimizationLevel &Level,
+                        const PipelineTuningOptions &Tuning, const Options &Opts) {
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  PassBuilder PB(Machine, Tuning);
+  registerPollyPasses(PB, Opts);
+  PB.registerModuleAnalyses(Modules);
+  PB.registerCGSCCAnalyses(Components);
+  PB.registerFunctionAnalyses(Functions);
+  PB.registerLoopAnalyses(Loops);
+  PB.crossRegisterProxies(Loops, Functions, Components, Modules);
+  PB.buildPerModuleDefaultPipeline(Level).run(M, Modules);
+}
+
+void printNotice(const std::string &Message, const Options &Opts) {
+  Journal(Opts).notice(Message);
+}
+
+} // namespace polly

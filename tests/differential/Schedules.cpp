@@ -1,0 +1,73 @@
+#include "tests/differential/Schedules.h"
+
+#include "polly/ScopInfo.h"
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Passes/PassBuilder.h"
+
+using namespace llvm;
+using namespace polly;
+
+namespace differential {
+
+/// A map from times of \p Rank dimensions to others.
+static std::string randomChange(long Rank, Dice &Random) {
+  std::vector<std::string> Old;
+  for (long D = 0; D < Rank; ++D)
+    Old.push_back("t" + itostr(D));
+  std::vector<std::string> New = Old;
+  for (long Steps = Random.between(1, 2); Steps > 0; --Steps) {
+    long A = Random.between(0, Rank - 1), B = Random.between(0, Rank - 1);
+    switch (Random.between(0, 5)) {
+    case 0:
+      New[A] = "-(" + New[A] + ")";
+      break;
+    case 1:
+      New[A] += " + " + Old[B];
+      break;
+    case 2:
+      New.insert(New.begin() + std::min(A, B), Random.word({"", "4*"}) + "floor(" + Old[A] + "/4)");
+      break;
+    case 3:
+      New[A] = "0";
+      break;
+    default:
+      std::swap(New[A], New[B]);
+    }
+  }
+  return "{ [" + join(Old, ", ") + "] -> [" + join(New, ", ") + "] }";
+}
+
+void scheduleAtRandom(Module &M, const Options &Opts, Dice &Random, std::map<std::string, uint64_t> &Verdicts) {
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  PassBuilder PB;
+  Functions.registerPass([&] { return ScopInfoAnalysis(Opts); });
+  PB.registerModuleAnalyses(Modules);
+  PB.registerCGSCCAnalyses(Components);
+  PB.registerFunctionAnalyses(Functions);
+  PB.registerLoopAnalyses(Loops);
+  PB.crossRegisterProxies(Loops, Functions, Components, Modules);
+  ModulePassManager Inliner;
+  cantFail(PB.parsePassPipeline(Inliner, "function(sroa),cgscc(inline)"));
+  Inliner.run(M, Modules);
+
+  for (Function *F : to_vector(make_pointer_range(M))) {
+    if (F->isDeclaration())
+      continue;
+    canonicalize(*F, Functions);
+    std::vector<ScopRegion> Regions = Functions.getResult<ScopInfoAnalysis>(*F).Regions;
+    if (Regions.empty() || Regions[0].model().Statements.empty())
+      continue;
+    const isl::Map &Time = Regions[0].model().Statements[0].Schedule;
+    std::string Change = randomChange(isl::keep(isl_map_dim, Time, isl_dim_out), Random);
+    isl::UnionMap Schedule = isl::take(isl_union_map_apply_range, Regions[0].schedule(),
+        isl::UnionMap(isl_union_map_read_from_str(isl_map_get_ctx(Time.get()), Change.c_str())));
+    std::optional<Reason> Refusal = Regions[0].generateCode(Schedule, Functions);
+    ++Verdicts[std::string("own schedule: ") + (Refusal ? nameOf(Refusal->Kind) : "applied")];
+  }
+}
+
+} // namespace differential
