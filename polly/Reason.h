@@ -32,9 +32,9 @@ namespace polly {
   X(BudgetExhausted)                                                           \
   X(Unprofitable)                                                              \
   X(IllegalSchedule)                                                           \
-  X(InvalidCode) \
-  X(Excluded) \
-  X(Stopped) \
+  X(InvalidCode)                                                               \
+  X(Excluded)                                                                  \
+  X(Stopped)                                                                   \
   X(BadInput)
 
 enum class ReasonKind : uint8_t {

@@ -24,8 +24,8 @@ namespace polly {
 void initializePollyPasses(llvm::PassRegistry &Registry);
 
 /// Adds Polly to the default pipelines of \p PB, for all functions if `-polly`
-/// is given, and otherwise for those that opt in. The flags are read whenever a pipeline is built, so the host must not parse them
-/// then.
+/// is given, and otherwise for those that opt in. The flags are read whenever a
+/// pipeline is built, so the host must not parse them then.
 void registerPollyPasses(llvm::PassBuilder &PB);
 
 /// The same with \p Opts. The flags play no part.

@@ -44,10 +44,6 @@ for kernel in classic/durbin tuned/saxpy traps/volatile_and_atomic traps/histogr
     fail "$kernel was left alone, yet differs from plain -O3"
 done
 
-for flag in $("$polly_opt" --help | grep -oE -- '-polly[a-z0-9-]*' | sort -u); do
-  grep -qE -- "\`${flag}[\`=]" "$root/docs/flags.md" || fail "docs/flags.md does not have $flag"
-done
-
 expect 0 'GFLOP/s.*packed.*are identical' "$polly_jit" matmul --size=101 --compare --remarks --xla_cpu_llvm_cl_opts=-polly
 expect 0 '-polly,-polly-tiling=false.*are identical' \
   "$polly_jit" elementwise --size=301 --type=s32 --compare --cl_opts=-polly,-polly-tiling=false

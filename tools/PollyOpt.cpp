@@ -22,15 +22,19 @@ optMain(int Count, char **Arguments,
 namespace {
 
 /// LLVM's own passes that tutorials mix with Polly's.
-constexpr StringRef CommonPasses[] = {"mem2reg", "sroa", "instcombine", "simplifycfg", "early-cse", "loop-simplify", "instnamer"};
+constexpr StringRef CommonPasses[] = {
+    "mem2reg",   "sroa",          "instcombine", "simplifycfg",
+    "early-cse", "loop-simplify", "instnamer"};
 /// The default pipeline of alias analyses has all of these.
-constexpr StringRef AliasAnalyses[] = {"basicaa", "basic-aa", "tbaa", "scoped-noalias-aa"};
+constexpr StringRef AliasAnalyses[] = {"basicaa", "basic-aa", "tbaa",
+                                       "scoped-noalias-aa"};
 constexpr StringRef Levels[] = {"O0", "O1", "O2", "O3", "Os", "Oz"};
 
 /// The flags that show something, and so need no other pipeline than their own.
 bool showsSomething(StringRef Name) {
-  return any_of(std::array{"polly-print-", "polly-dot", "polly-show", "polly-export"},
-                [&](StringRef Start) { return Name.starts_with(Start); });
+  return any_of(
+      std::array{"polly-print-", "polly-dot", "polly-show", "polly-export"},
+      [&](StringRef Start) { return Name.starts_with(Start); });
 }
 
 class CommandLine {
@@ -41,13 +45,17 @@ public:
     for (size_t Place = 1; Place < Given.size(); ++Place) {
       StringRef Word = Given[Place];
       auto [Name, Value] = Word.ltrim('-').split('=');
-      const cl::Option *Known = Word.starts_with("-") ? cl::getRegisteredOptions().lookup(Name) : nullptr;
+      const cl::Option *Known = Word.starts_with("-")
+                                    ? cl::getRegisteredOptions().lookup(Name)
+                                    : nullptr;
       if (Word.starts_with("-") && takeAsPass(Name, Word))
         continue;
       if (Word.starts_with("-") && !Known && !checkUnknown(Name))
         return false;
       Kept.push_back(Word.str());
-      if (Known && !Word.contains('=') && Known->getValueExpectedFlag() == cl::ValueRequired && Place + 1 < Given.size())
+      if (Known && !Word.contains('=') &&
+          Known->getValueExpectedFlag() == cl::ValueRequired &&
+          Place + 1 < Given.size())
         Value = Kept.emplace_back(Given[++Place]);
       if (Known)
         note(Name, Value);
@@ -63,12 +71,14 @@ private:
   bool takeAsPass(StringRef Name, StringRef Word) {
     if (Word.contains('='))
       return false;
-    if (is_contained(shortPassNames(), Name) || is_contained(CommonPasses, Name))
+    if (is_contained(shortPassNames(), Name) ||
+        is_contained(CommonPasses, Name))
       Passes.push_back(Name.str());
     else if (Name == "analyze")
       Analyzes = true;
     else if (is_contained(AliasAnalyses, Name))
-      printNotice("-" + Name.str() + " has no effect: that analysis is always on", {});
+      printNotice(
+          "-" + Name.str() + " has no effect: that analysis is always on", {});
     else
       return false;
     return true;
@@ -80,10 +90,13 @@ private:
     std::vector<StringRef> Names = shortPassNames();
     Names.emplace_back(nearestFlag(Name).Name);
     StringRef Start = Name.take_front(100);
-    StringRef Nearest = *min_element(Names, [&](StringRef A, StringRef B) { return Start.edit_distance(A) < Start.edit_distance(B); });
+    StringRef Nearest = *min_element(Names, [&](StringRef A, StringRef B) {
+      return Start.edit_distance(A) < Start.edit_distance(B);
+    });
     if (!Name.contains("polly") && Start.edit_distance(Nearest) > Slip)
       return true;
-    errs() << "polly-opt: unknown option '-" << Name << "'; did you mean '-" << Nearest << "'?\n";
+    errs() << "polly-opt: unknown option '-" << Name << "'; did you mean '-"
+           << Nearest << "'?\n";
     return false;
   }
 
@@ -92,7 +105,8 @@ private:
     Shows |= showsSomething(Name);
     if (Name == "passes" || Name == "p") {
       HasPipeline = true;
-      RunsPolly |= any_of(std::array{"polly", "scops", "<O"}, [&](StringRef Part) { return Value.contains(Part); });
+      RunsPolly |= any_of(std::array{"polly", "scops", "<O"},
+                          [&](StringRef Part) { return Value.contains(Part); });
     } else if (is_contained(Levels, Name)) {
       Level = {Passes.size(), Kept.size() - 1};
     }
@@ -100,7 +114,9 @@ private:
 
   bool settlePipeline() {
     if (HasPipeline && !Passes.empty()) {
-      errs() << "polly-opt: -" << Passes.front() << " cannot be given beside -passes; put '" << Passes.front() << "' in that list\n";
+      errs() << "polly-opt: -" << Passes.front()
+             << " cannot be given beside -passes; put '" << Passes.front()
+             << "' in that list\n";
       return false;
     }
     if (Analyzes) {
@@ -110,13 +126,18 @@ private:
       Kept.emplace_back("-disable-output");
     }
     if (Level && !Passes.empty()) {
-      Passes.insert(Passes.begin() + Level->first, "default<" + StringRef(Kept[Level->second]).ltrim('-').str() + ">");
+      Passes.insert(Passes.begin() + Level->first,
+                    "default<" +
+                        StringRef(Kept[Level->second]).ltrim('-').str() + ">");
       Kept.erase(Kept.begin() + Level->second);
     }
     // Only these make and look at no model.
     bool Models = RunsPolly || Level || any_of(Passes, [](StringRef Pass) {
-      return !is_contained(CommonPasses, Pass) && !is_contained({"polly-canonicalize", "polly-prepare", "polly-cleanup"}, Pass);
-    });
+                    return !is_contained(CommonPasses, Pass) &&
+                           !is_contained({"polly-canonicalize", "polly-prepare",
+                                          "polly-cleanup"},
+                                         Pass);
+                  });
     if (Shows && !Models && !HasPipeline)
       Passes.emplace_back("polly-custom");
     else
@@ -132,7 +153,8 @@ private:
   std::vector<std::string> Passes;
   /// The places of -O3 or the like, among the passes and among Kept.
   std::optional<std::pair<size_t, size_t>> Level;
-  bool Analyzes = false, HasFlags = false, Shows = false, HasPipeline = false, RunsPolly = false;
+  bool Analyzes = false, HasFlags = false, Shows = false, HasPipeline = false,
+       RunsPolly = false;
 };
 
 void explainIdleFlags() {
@@ -146,7 +168,9 @@ void explainIdleFlags() {
   }
   if (!Names.empty())
     printNotice(join(Names, ", ") + (Names.size() == 1 ? " has" : " have") +
-        " no effect, since no pass runs Polly; give -O3 -polly, or -passes=polly", Opts);
+                    " no effect, since no pass runs Polly; give -O3 -polly, or "
+                    "-passes=polly",
+                Opts);
 }
 
 } // namespace
@@ -168,6 +192,7 @@ int main(int Count, char **Arguments) {
     if (Line.IsIdle)
       explainIdleFlags();
   };
-  int Status = optMain(static_cast<int>(Line.Kept.size()), Words.data(), {Explain});
+  int Status =
+      optMain(static_cast<int>(Line.Kept.size()), Words.data(), {Explain});
   return Status == 0 && hasPrintedError() ? 1 : Status;
 }

@@ -98,8 +98,8 @@ std::string describe(const Scop &S, const Violation &V) {
     return nameOf(S.Statements[Statement]) + "[" +
            join(map_range(Counters, itostr), ", ") + "]";
   };
-  std::string Text = Instance(V.Source, V.SourceInstance) + " must run before " +
-                     Instance(V.Target, V.TargetInstance);
+  std::string Text = Instance(V.Source, V.SourceInstance) +
+                     " must run before " + Instance(V.Target, V.TargetInstance);
   const char *Separator = " when ";
   for (auto [Variable, Value] : V.Parameters)
     Text += std::exchange(Separator, ", ") + S.Parameters[Variable].Name +
@@ -204,7 +204,8 @@ private:
       if (Op.K == Operation::Kind::Load && Number != C.Accumulator &&
           Stmt.Accesses[Op.Source].Array == Sum.Array &&
           !provenEmpty(Footprint(Stmt.Accesses[Op.Source]) & Footprint(Sum))) {
-        Problem = "a kernel reads the sums of '" + S.Arrays[Sum.Array].Name + "' ahead";
+        Problem = "a kernel reads the sums of '" + S.Arrays[Sum.Array].Name +
+                  "' ahead";
         return false;
       }
     return true;
@@ -230,7 +231,8 @@ private:
       if (IsIndependent)
         IsIndependent = !GoesBack && provenEmpty(Where(isl_pw_aff_lt_map));
       if ((GoesBack && !O.IsReduction) || (MustBeIndependent && !IsIndependent))
-        return reject(O, Where(GoesBack ? isl_pw_aff_gt_map : isl_pw_aff_lt_map));
+        return reject(O,
+                      Where(GoesBack ? isl_pw_aff_gt_map : isl_pw_aff_lt_map));
       // The iterations of a jammed loop are interleaved, so it orders nothing.
       if (Node.Step > 1)
         O.Pairs = between(O.Pairs, currentIteration(Node, O.Source),
@@ -314,7 +316,8 @@ private:
 } // namespace
 
 Result<IndependentLoops> checkLegality(const Scop &S, const ScheduleNode &Root,
-                                       bool FindIndependent, Violation *Broken) {
+                                       bool FindIndependent,
+                                       Violation *Broken) {
   Checker Own(S, FindIndependent);
   Result<IndependentLoops> Outcome = Own.run(Root);
   if (Broken)

@@ -8,8 +8,8 @@
 #ifndef POLLY_ANALYSIS_LEGALITY_H
 #define POLLY_ANALYSIS_LEGALITY_H
 
-#include "polly/model/Schedule.h"
 #include "polly/Reason.h"
+#include "polly/model/Schedule.h"
 #include <set>
 
 namespace polly {
@@ -28,7 +28,8 @@ struct Violation {
 /// Succeeds if \p Root runs each instance once and keeps every dependence. With
 /// \p FindIndependent, the result lists the loops that threads could share.
 Result<IndependentLoops> checkLegality(const Scop &S, const ScheduleNode &Root,
-                                       bool FindIndependent = false, Violation *Broken = nullptr);
+                                       bool FindIndependent = false,
+                                       Violation *Broken = nullptr);
 
 } // namespace polly
 

@@ -18,9 +18,11 @@ namespace {
 /// Models runs of loops of one function.
 class Modeller {
 public:
-  Modeller(std::shared_ptr<ScopContext::State> Context, Function &F, FunctionAnalysisManager &FAM)
+  Modeller(std::shared_ptr<ScopContext::State> Context, Function &F,
+           FunctionAnalysisManager &FAM)
       : Context(std::move(Context)), F(F), LI(FAM.getResult<LoopAnalysis>(F)),
-        TLI(FAM.getResult<TargetLibraryAnalysis>(F)), Labels(F, LI), Copy(F, TLI) {}
+        TLI(FAM.getResult<TargetLibraryAnalysis>(F)), Labels(F, LI),
+        Copy(F, TLI) {}
 
   Result<ScopRegion> model(ArrayRef<Loop *> Run) {
     Result<ScopRegion> Outcome = modelCopy(Run);
@@ -28,7 +30,8 @@ public:
       return Outcome;
     Reason Why = Outcome.reason();
     if (Why.Cause && Why.Cause->getFunction() != &F)
-      Why.Cause = dyn_cast_or_null<Instruction>(Copy.originalOf(const_cast<Instruction *>(Why.Cause)));
+      Why.Cause = dyn_cast_or_null<Instruction>(
+          Copy.originalOf(const_cast<Instruction *>(Why.Cause)));
     return Why;
   }
 
@@ -55,18 +58,25 @@ private:
       Copies.push_back(Facts.LI.getLoopFor(Copy.copyOf(L->getHeader())));
     }
     for (auto [First, Second] : zip(Copies, drop_begin(Copies)))
-      if (First->getParentLoop() != Second->getParentLoop() || !canShareRegion(*First, *Second, Facts.LI, TLI))
-        return Reason{ReasonKind::IrregularControlFlow, "the loops are no siblings that run one right after another"};
+      if (First->getParentLoop() != Second->getParentLoop() ||
+          !canShareRegion(*First, *Second, Facts.LI, TLI))
+        return Reason{
+            ReasonKind::IrregularControlFlow,
+            "the loops are no siblings that run one right after another"};
     return isolateRegion(Copies, Facts.DT, Facts.LI);
   }
 
   /// Subscripts can be compared only if they count in the same strides.
   std::optional<Reason> checkShapes(const ScopModel &M) {
     for (const ScopArray &A : M.Arrays) {
-      const std::vector<std::string> &First = Context->Strides.try_emplace(A.Name, A.Strides).first->second;
+      const std::vector<std::string> &First =
+          Context->Strides.try_emplace(A.Name, A.Strides).first->second;
       if (First != A.Strides && Context->For == Reader::OtherRegions)
-        return Reason{ReasonKind::UnboundedAccess, "'" + A.SourceName + "' has the strides [" + join(A.Strides, ", ") +
-                          "] here, and [" + join(First, ", ") + "] in an earlier region of the context"};
+        return Reason{ReasonKind::UnboundedAccess,
+                      "'" + A.SourceName + "' has the strides [" +
+                          join(A.Strides, ", ") + "] here, and [" +
+                          join(First, ", ") +
+                          "] in an earlier region of the context"};
     }
     return std::nullopt;
   }
@@ -78,7 +88,8 @@ private:
     Result<Region> R = isolate(Run, Facts);
     if (!R)
       return R.reason();
-    Result<BoundScop> Modelled = extractScop(*R, Facts, Context->Isl.get(), Context->Opts, Context->For);
+    Result<BoundScop> Modelled =
+        extractScop(*R, Facts, Context->Isl.get(), Context->Opts, Context->For);
     if (!Modelled)
       return Modelled.reason();
     for (Statement &Stmt : Modelled->Model.Statements)
@@ -95,8 +106,9 @@ private:
     if (std::optional<Reason> Why = checkShapes(Described))
       return *Why;
     Context->NextStatement += Described.Statements.size();
-    return ScopRegion(std::make_shared<ScopRegion::State>(ScopRegion::State{
-        Context, &F, Run.vec(), std::move(Modelled->Model), std::move(Names), std::move(Described)}));
+    return ScopRegion(std::make_shared<ScopRegion::State>(
+        ScopRegion::State{Context, &F, Run.vec(), std::move(Modelled->Model),
+                          std::move(Names), std::move(Described)}));
   }
 
   std::shared_ptr<ScopContext::State> Context;
@@ -115,13 +127,17 @@ ScopContext::ScopContext(Options Opts) : Own(std::make_shared<State>()) {
 
 isl_ctx *ScopContext::isl() const { return Own->Isl.get(); }
 
-void ScopContext::name(const Value &V, const std::string &Name) { Own->Names.assign(V, Name); }
+void ScopContext::name(const Value &V, const std::string &Name) {
+  Own->Names.assign(V, Name);
+}
 
-Result<ScopRegion> ScopContext::model(ArrayRef<Loop *> Siblings, FunctionAnalysisManager &FAM) {
+Result<ScopRegion> ScopContext::model(ArrayRef<Loop *> Siblings,
+                                      FunctionAnalysisManager &FAM) {
   if (Siblings.empty())
     return Reason{ReasonKind::BadInput, "no loop was given"};
   Function &F = *Siblings.front()->getHeader()->getParent();
-  if (any_of(Siblings, [&](const Loop *L) { return L->getHeader()->getParent() != &F; }))
+  if (any_of(Siblings,
+             [&](const Loop *L) { return L->getHeader()->getParent() != &F; }))
     return Reason{ReasonKind::BadInput, "the loops are in different functions"};
   return Modeller(Own, F, FAM).model(Siblings);
 }
@@ -134,15 +150,19 @@ ScopInfo ScopContext::model(Function &F, FunctionAnalysisManager &FAM) {
 
 AnalysisKey ScopInfoAnalysis::Key;
 
-ScopInfoAnalysis::Result ScopInfoAnalysis::run(Function &F, FunctionAnalysisManager &FAM) const {
+ScopInfoAnalysis::Result
+ScopInfoAnalysis::run(Function &F, FunctionAnalysisManager &FAM) const {
   ScopContext Context(Opts);
   Context.Own->For = Reader::User;
   return {Context.model(F, FAM)};
 }
 
-bool ScopInfoAnalysis::Result::invalidate(Function &F, const PreservedAnalyses &Kept, FunctionAnalysisManager::Invalidator &Others) {
+bool ScopInfoAnalysis::Result::invalidate(
+    Function &F, const PreservedAnalyses &Kept,
+    FunctionAnalysisManager::Invalidator &Others) {
   auto Checker = Kept.getChecker<ScopInfoAnalysis>();
-  return !(Checker.preserved() || Checker.preservedSet<AllAnalysesOn<Function>>()) ||
+  return !(Checker.preserved() ||
+           Checker.preservedSet<AllAnalysesOn<Function>>()) ||
          (!F.isDeclaration() && Others.invalidate<LoopAnalysis>(F, Kept));
 }
 

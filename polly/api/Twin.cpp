@@ -16,7 +16,8 @@ namespace polly {
 
 struct OwnFacts::Analyses {
   Analyses(Function &F, const TargetLibraryInfo &TLI)
-      : TLI(TLI), DT(F), LI(DT), AC(F), Basic(F.getDataLayout(), F, TLI, AC, &DT),
+      : TLI(TLI), DT(F), LI(DT), AC(F),
+        Basic(F.getDataLayout(), F, TLI, AC, &DT),
         Types(F.hasFnAttribute(Attribute::SanitizeType)), AA(TLI) {
     AA.addAAResult(Basic);
     AA.addAAResult(Scopes);
@@ -33,14 +34,18 @@ struct OwnFacts::Analyses {
   AAResults AA;
 };
 
-OwnFacts::OwnFacts(Function &F, const TargetLibraryInfo &TLI) : Own(std::make_unique<Analyses>(F, TLI)) {
+OwnFacts::OwnFacts(Function &F, const TargetLibraryInfo &TLI)
+    : Own(std::make_unique<Analyses>(F, TLI)) {
   for (Loop *L : to_vector(Own->LI))
-    simplifyLoop(L, &Own->DT, &Own->LI, nullptr, &Own->AC, nullptr, /*PreserveLCSSA=*/false);
+    simplifyLoop(L, &Own->DT, &Own->LI, nullptr, &Own->AC, nullptr,
+                 /*PreserveLCSSA=*/false);
 }
 
 OwnFacts::~OwnFacts() = default;
 
-FunctionFacts OwnFacts::get() const { return {Own->DT, Own->LI, Own->AA, Own->AC, Own->TLI}; }
+FunctionFacts OwnFacts::get() const {
+  return {Own->DT, Own->LI, Own->AA, Own->AC, Own->TLI};
+}
 
 Twin::Twin(Function &Original, const TargetLibraryInfo &TLI) {
   ValueToValueMapTy Copies;

@@ -6,8 +6,8 @@
 #include "polly/extract/Extract.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/IR/PassManager.h"
-#include <memory>
 #include "llvm/IR/ValueMap.h"
+#include <memory>
 
 namespace polly {
 
@@ -38,7 +38,9 @@ public:
   FunctionFacts facts() const { return Facts->get(); }
   /// Null for a value that only the copy has.
   llvm::Value *originalOf(llvm::Value *V) const;
-  llvm::BasicBlock *copyOf(const llvm::BasicBlock *Block) const { return Blocks.lookup(Block); }
+  llvm::BasicBlock *copyOf(const llvm::BasicBlock *Block) const {
+    return Blocks.lookup(Block);
+  }
 
 private:
   struct KeepsKeys : llvm::ValueMapConfig<llvm::Value *> {

@@ -30,7 +30,8 @@ void GuardEmitter::require(const Expr &Condition, const std::string &Meaning) {
   Value *Overflow = B.getFalse();
   Value *Holds = E.checkedCondition(Condition, Overflow);
   require(Overflow == B.getFalse() ? Holds
-                                   : B.CreateAnd(Holds, B.CreateNot(Overflow)), Meaning);
+                                   : B.CreateAnd(Holds, B.CreateNot(Overflow)),
+          Meaning);
 }
 
 Value *GuardEmitter::checkedSize(const Expr &Size) {
@@ -107,7 +108,8 @@ void GuardEmitter::defineParameter(unsigned Number) {
   E.Variables[Number] = Result;
   if (Refuse && (P.Min == -ParameterLimit || P.Max == ParameterLimit))
     require(B.CreateICmpULE(B.CreateSub(Result, B.integer(P.Min)),
-                            B.integer(P.Max - P.Min)), "'" + P.Name + "' is within 2^40");
+                            B.integer(P.Max - P.Min)),
+            "'" + P.Name + "' is within 2^40");
 }
 
 void GuardEmitter::define(const Expr &Uses) {

@@ -2,9 +2,9 @@
 
 #include "polly/codegen/Kernel.h"
 #include "polly/codegen/Operations.h"
+#include "polly/codegen/Replacement.h"
 #include "polly/codegen/Threads.h"
 #include "llvm/Support/SaveAndRestore.h"
-#include "polly/codegen/Replacement.h"
 
 using namespace llvm;
 

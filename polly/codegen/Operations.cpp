@@ -1,9 +1,9 @@
 #include "polly/codegen/Operations.h"
 
+#include "polly/codegen/Probes.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
-#include "polly/codegen/Probes.h"
 
 using namespace llvm;
 
@@ -269,8 +269,9 @@ Value *OperationEmitter::access(const Operation &Op) {
   };
   Value *Runs = valueOf(Op.Predicate);
   bool IsWrite = Op.K == Kind::Store;
-  Value *Data = IsWrite ? Convert(valueOf(Op.Operands[0]), E.storedType(Op.Type))
-                        : accessLanes(Op, nullptr, Runs);
+  Value *Data = IsWrite
+                    ? Convert(valueOf(Op.Operands[0]), E.storedType(Op.Type))
+                    : accessLanes(Op, nullptr, Runs);
   if (IsWrite)
     accessLanes(Op, Data, Runs);
   if (E.Opts.TraceAccesses)

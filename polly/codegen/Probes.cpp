@@ -12,7 +12,13 @@ namespace polly {
 
 namespace {
 /// In the order in which a region's counters are printed.
-enum class Counter : uint8_t { FastCalls, FastTime, OriginalCalls, OriginalTime, Refusals };
+enum class Counter : uint8_t {
+  FastCalls,
+  FastTime,
+  OriginalCalls,
+  OriginalTime,
+  Refusals
+};
 } // namespace
 
 /// On a counter that is not printed yet: its region, its kind and its text.
@@ -20,10 +26,14 @@ constexpr const char *CounterMetadata = "polly.monitor";
 
 static void print(IRBuilder<> &B, StringRef Format, ArrayRef<Value *> Values) {
   constexpr unsigned StandardError = 2;
-  SmallVector<Value *> Arguments{B.getInt32(StandardError), B.CreateGlobalString(Format, "polly.format")};
+  SmallVector<Value *> Arguments{B.getInt32(StandardError),
+                                 B.CreateGlobalString(Format, "polly.format")};
   Arguments.append(Values.begin(), Values.end());
-  FunctionType *Type = FunctionType::get(B.getInt32Ty(), {B.getInt32Ty(), B.getPtrTy()}, /*isVarArg=*/true);
-  B.CreateCall(B.GetInsertBlock()->getModule()->getOrInsertFunction("dprintf", Type), Arguments);
+  FunctionType *Type = FunctionType::get(
+      B.getInt32Ty(), {B.getInt32Ty(), B.getPtrTy()}, /*isVarArg=*/true);
+  B.CreateCall(
+      B.GetInsertBlock()->getModule()->getOrInsertFunction("dprintf", Type),
+      Arguments);
 }
 
 /// A user's text is always an argument, never part of a format.
@@ -31,23 +41,33 @@ static Value *text(IRBuilder<> &B, StringRef Text) {
   return B.CreateGlobalString(Text, "polly.text");
 }
 
-static void count(Emitter &E, Counter Kind, Value *Amount, StringRef Text = "") {
+static void count(Emitter &E, Counter Kind, Value *Amount,
+                  StringRef Text = "") {
   if (!E.Opts.Monitor)
     return;
   Builder &B = E.B;
-  auto *Total = new GlobalVariable(B.module(), B.getInt64Ty(), /*isConstant=*/false, GlobalValue::InternalLinkage, B.getInt64(0), "polly.counter");
+  auto *Total = new GlobalVariable(
+      B.module(), B.getInt64Ty(), /*isConstant=*/false,
+      GlobalValue::InternalLinkage, B.getInt64(0), "polly.counter");
   LLVMContext &Context = B.getContext();
-  Total->setMetadata(CounterMetadata, MDNode::get(Context, {MDString::get(Context, E.Title),
-       ConstantAsMetadata::get(B.getInt8(static_cast<uint8_t>(Kind))), MDString::get(Context, Text)}));
-  B.CreateAtomicRMW(AtomicRMWInst::Add, Total, Amount, {}, AtomicOrdering::Monotonic);
+  Total->setMetadata(CounterMetadata,
+                     MDNode::get(Context, {MDString::get(Context, E.Title),
+                                           ConstantAsMetadata::get(B.getInt8(
+                                               static_cast<uint8_t>(Kind))),
+                                           MDString::get(Context, Text)}));
+  B.CreateAtomicRMW(AtomicRMWInst::Add, Total, Amount, {},
+                    AtomicOrdering::Monotonic);
 }
 
-bool watchesGuard(const Options &Opts) { return Opts.Monitor || Opts.TraceGuards; }
+bool watchesGuard(const Options &Opts) {
+  return Opts.Monitor || Opts.TraceGuards;
+}
 
 void probeRefusal(Emitter &E, const std::string &Condition) {
   count(E, Counter::Refusals, E.B.integer(1), Condition);
   if (E.Opts.TraceGuards)
-    print(E.B, "polly: %s: the guard failed on: %s\n", {text(E.B, E.Title), text(E.B, Condition)});
+    print(E.B, "polly: %s: the guard failed on: %s\n",
+          {text(E.B, E.Title), text(E.B, Condition)});
 }
 
 void probeFastRun(Emitter &E) {
@@ -67,7 +87,9 @@ void probeFastRun(Emitter &E) {
                     AtomicOrdering::Monotonic);
 }
 
-void probeOriginalRun(Emitter &E) { count(E, Counter::OriginalCalls, E.B.integer(1)); }
+void probeOriginalRun(Emitter &E) {
+  count(E, Counter::OriginalCalls, E.B.integer(1));
+}
 
 Value *probeClock(Emitter &E) {
   if (!E.Opts.Monitor)
@@ -76,17 +98,23 @@ Value *probeClock(Emitter &E) {
   unsigned Monotonic = B.module().getTargetTriple().isOSDarwin() ? 6 : 1;
   Type *Int64 = B.getInt64Ty();
   Value *Time = B.local(Int64, 2);
-  B.callExternal("clock_gettime", B.getInt32Ty(), {B.getInt32(Monotonic), Time});
-  Value *Seconds = B.CreateMul(B.CreateLoad(Int64, Time), B.integer(1000000000));
-  return B.CreateAdd(Seconds, B.CreateLoad(Int64, B.CreateConstGEP1_32(Int64, Time, 1)));
+  B.callExternal("clock_gettime", B.getInt32Ty(),
+                 {B.getInt32(Monotonic), Time});
+  Value *Seconds =
+      B.CreateMul(B.CreateLoad(Int64, Time), B.integer(1000000000));
+  return B.CreateAdd(Seconds,
+                     B.CreateLoad(Int64, B.CreateConstGEP1_32(Int64, Time, 1)));
 }
 
 void probeTimeSince(Emitter &E, Value *Start, bool IsFast) {
   if (Start)
-    count(E, IsFast ? Counter::FastTime : Counter::OriginalTime, E.B.CreateSub(probeClock(E), Start));
+    count(E, IsFast ? Counter::FastTime : Counter::OriginalTime,
+          E.B.CreateSub(probeClock(E), Start));
 }
 
-static void printWith(Emitter &E, StringRef Name, std::string Format, ArrayRef<Expr> Numbers, StringRef End, Value *Data = nullptr) {
+static void printWith(Emitter &E, StringRef Name, std::string Format,
+                      ArrayRef<Expr> Numbers, StringRef End,
+                      Value *Data = nullptr) {
   SmallVector<Value *> Values{text(E.B, Name)};
   ListSeparator Comma;
   for (const Expr &Number : Numbers) {
@@ -112,31 +140,46 @@ void traceAccess(Emitter &E, const Address &Place, bool IsWrite, Value *Data) {
     End = "] = %lld\n";
     Data = B.CreateSExt(Data, B.getInt64Ty());
   }
-  printWith(E, E.S.Arrays[Place.Array].Name, IsWrite ? "  store %s[" : "  load %s[",
-            Place.IsIndirect ? ArrayRef<Expr>() : ArrayRef(Place.Subscripts), End, Data);
+  printWith(E, E.S.Arrays[Place.Array].Name,
+            IsWrite ? "  store %s[" : "  load %s[",
+            Place.IsIndirect ? ArrayRef<Expr>() : ArrayRef(Place.Subscripts),
+            End, Data);
 }
 
-static void printRegion(Builder &B, StringRef Title, ArrayRef<GlobalVariable *> Counters) {
-  auto Read = [&](GlobalVariable *Total) { return B.CreateLoad(B.getInt64Ty(), Total); };
+static void printRegion(Builder &B, StringRef Title,
+                        ArrayRef<GlobalVariable *> Counters) {
+  auto Read = [&](GlobalVariable *Total) {
+    return B.CreateLoad(B.getInt64Ty(), Total);
+  };
   auto KindOf = [](GlobalVariable *Total) {
-    return static_cast<Counter>(mdconst::extract<ConstantInt>(Total->getMetadata(CounterMetadata)->getOperand(1))->getZExtValue());
+    return static_cast<Counter>(
+        mdconst::extract<ConstantInt>(
+            Total->getMetadata(CounterMetadata)->getOperand(1))
+            ->getZExtValue());
   };
   SmallVector<Value *> Values{text(B, Title)};
-  for (Counter Kind : {Counter::FastCalls, Counter::FastTime, Counter::OriginalCalls, Counter::OriginalTime}) {
+  for (Counter Kind : {Counter::FastCalls, Counter::FastTime,
+                       Counter::OriginalCalls, Counter::OriginalTime}) {
     // LLVM removes the counter of a path that it proves dead.
     Value *Sum = B.integer(0);
     for (GlobalVariable *Total : Counters)
       if (KindOf(Total) == Kind)
         Sum = B.CreateAdd(Sum, Read(Total));
     if (Kind == Counter::FastTime || Kind == Counter::OriginalTime)
-      Sum = B.CreateFDiv(B.CreateSIToFP(Sum, B.getDoubleTy()), ConstantFP::get(B.getDoubleTy(), 1e6));
+      Sum = B.CreateFDiv(B.CreateSIToFP(Sum, B.getDoubleTy()),
+                         ConstantFP::get(B.getDoubleTy(), 1e6));
     Values.push_back(Sum);
   }
-  print(B, "polly: %s\n  fast version: %lld calls, %.3f ms\n  original: %lld calls, %.3f ms\n", Values);
+  print(B,
+        "polly: %s\n  fast version: %lld calls, %.3f ms\n  original: %lld "
+        "calls, %.3f ms\n",
+        Values);
   for (GlobalVariable *Total : Counters) {
     if (KindOf(Total) == Counter::Refusals) {
       Value *Calls = Read(Total);
-      StringRef Condition = cast<MDString>(Total->getMetadata(CounterMetadata)->getOperand(2))->getString();
+      StringRef Condition =
+          cast<MDString>(Total->getMetadata(CounterMetadata)->getOperand(2))
+              ->getString();
       B.ifThen(B.CreateIsNotNull(Calls), [&] {
         print(B, "    %lld calls failed on: %s\n", {Calls, text(B, Condition)});
       });
@@ -149,11 +192,13 @@ bool addCounterPrinter(Module &M) {
   MapVector<StringRef, SmallVector<GlobalVariable *>> ByRegion;
   for (GlobalVariable &Global : M.globals())
     if (MDNode *About = Global.getMetadata(CounterMetadata))
-      ByRegion[cast<MDString>(About->getOperand(0))->getString()].push_back(&Global);
+      ByRegion[cast<MDString>(About->getOperand(0))->getString()].push_back(
+          &Global);
   if (ByRegion.empty())
     return false;
-  Function *Printer = Function::Create(FunctionType::get(Type::getVoidTy(M.getContext()), false),
-                                       Function::InternalLinkage, "polly.counters.print", M);
+  Function *Printer = Function::Create(
+      FunctionType::get(Type::getVoidTy(M.getContext()), false),
+      Function::InternalLinkage, "polly.counters.print", M);
   Builder B(*Printer);
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Printer));
   for (const auto &[Title, Counters] : ByRegion)

@@ -20,7 +20,8 @@ void probeTimeSince(Emitter &E, llvm::Value *Start, bool IsFast);
 
 void traceInstance(Emitter &E, const Instance &Body);
 /// \p Data is a scalar.
-void traceAccess(Emitter &E, const Address &Place, bool IsWrite, llvm::Value *Data);
+void traceAccess(Emitter &E, const Address &Place, bool IsWrite,
+                 llvm::Value *Data);
 
 } // namespace polly
 

@@ -8,7 +8,8 @@ using namespace llvm;
 namespace polly {
 
 std::string problemWithCallee(const Module &M, StringRef Callee) {
-  if (Callee.empty() || isDigit(Callee[0]) || !all_of(Callee, [](char C) { return isAlnum(C) || C == '_'; }))
+  if (Callee.empty() || isDigit(Callee[0]) ||
+      !all_of(Callee, [](char C) { return isAlnum(C) || C == '_'; }))
     return "is no identifier";
   const GlobalValue *Known = M.getNamedValue(Callee);
   if (Known && (!isa<Function>(Known) || !Known->hasExternalLinkage()))
@@ -31,7 +32,8 @@ void emitReplacement(Emitter &E, const std::string &Callee) {
       Parameters.push_back(E.Variables[Number]);
   for (const auto &[Number, A] : enumerate(E.S.Arrays)) {
     bool IsShared = A.Base != NoIndex || A.K == Array::Kind::Result;
-    Arrays.push_back(IsShared ? E.Bases[Number] : ConstantPointerNull::get(B.getPtrTy()));
+    Arrays.push_back(IsShared ? E.Bases[Number]
+                              : ConstantPointerNull::get(B.getPtrTy()));
     for (const Expr &Stride : A.Strides)
       Strides.push_back(E.integer(Stride));
   }
@@ -40,10 +42,12 @@ void emitReplacement(Emitter &E, const std::string &Callee) {
 
   // LLVM's call graph takes no new edge to a definition, so go by the symbol.
   const Function *Known = B.module().getFunction(Callee);
-  std::string Symbol = Known && !Known->isDeclaration() ? "\1" + Callee : Callee;
-  B.callExternal(Symbol, B.getVoidTy(),
-                 {listOf(B, B.getInt64Ty(), Parameters), listOf(B, B.getPtrTy(), Arrays),
-                  listOf(B, B.getInt64Ty(), Strides), listOf(B, B.getPtrTy(), Inputs)});
+  std::string Symbol =
+      Known && !Known->isDeclaration() ? "\1" + Callee : Callee;
+  B.callExternal(
+      Symbol, B.getVoidTy(),
+      {listOf(B, B.getInt64Ty(), Parameters), listOf(B, B.getPtrTy(), Arrays),
+       listOf(B, B.getInt64Ty(), Strides), listOf(B, B.getPtrTy(), Inputs)});
 }
 
 } // namespace polly

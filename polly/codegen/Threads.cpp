@@ -96,8 +96,10 @@ void emitTeam(Emitter &E, const Expr &Work, int64_t LeastWork,
         B.CreateRetVoid();
       });
   constexpr int64_t AnyWork = 128;
-  Value *IsLarge = E.condition(E.Opts.ForceParallel ? 1 :
-      atLeast(Work, E.Opts.ProcessUnprofitable ? AnyWork : LeastWork));
+  Value *IsLarge = E.condition(
+      E.Opts.ForceParallel
+          ? 1
+          : atLeast(Work, E.Opts.ProcessUnprofitable ? AnyWork : LeastWork));
   B.ifThen(
       B.CreateAnd(B.CreateICmpSGT(E.Threads, B.integer(1)), IsLarge),
       [&] { emitFork(E, Member); },

@@ -2,6 +2,8 @@
 
 #include "polly/codegen/Guard.h"
 #include "polly/codegen/Loops.h"
+#include "polly/codegen/Probes.h"
+#include "polly/codegen/Replacement.h"
 #include "polly/codegen/Threads.h"
 #include "polly/extract/Markers.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -15,8 +17,6 @@
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
-#include "polly/codegen/Probes.h"
-#include "polly/codegen/Replacement.h"
 
 using namespace llvm;
 
@@ -32,7 +32,8 @@ static Value *emitAllocation(Emitter &E, GuardEmitter &Guard) {
     // Far more than any machine has, and far less than overflows.
     constexpr int64_t Absurd = int64_t(1) << 44;
     Value *Size = Guard.checkedSize(alignedSize(Bytes));
-    Guard.require(B.CreateICmpULT(Size, B.integer(Absurd)), "its buffers have a sane size");
+    Guard.require(B.CreateICmpULT(Size, B.integer(Absurd)),
+                  "its buffers have a sane size");
     return std::pair(
         std::exchange(Total, B.CreateAdd(Total, B.CreateMul(Size, Copies))),
         Size);
@@ -80,7 +81,7 @@ static Closure outlineFastVersion(Emitter &E, const Region &R,
                      Value *Memory = emitAllocation(E, Guard);
                      for (auto [Result, Pointer] : zip(E.IR.Results, Results))
                        E.Bases[Result.second] = Pointer;
-probeFastRun(E);
+                     probeFastRun(E);
                      emitLoops(E);
                      if (Memory)
                        B.callExternal("free", B.getVoidTy(), {Memory});
@@ -102,7 +103,9 @@ static void simplify(Function &F, FunctionAnalysisManager &FAM) {
 }
 
 /// Returns the ways into the original: for small sizes, and after the guard.
-static std::pair<BasicBlock *, BasicBlock *> probeOriginal(Emitter &E, const Region &R, Value *Start, const Expr &Worthwhile) {
+static std::pair<BasicBlock *, BasicBlock *>
+probeOriginal(Emitter &E, const Region &R, Value *Start,
+              const Expr &Worthwhile) {
   Builder &B = E.B;
   IRBuilderBase::InsertPointGuard Resume(B);
   BasicBlock *Small = B.addBlock("small"), *Slow = B.addBlock("original");
@@ -121,7 +124,8 @@ static std::pair<BasicBlock *, BasicBlock *> probeOriginal(Emitter &E, const Reg
 static std::optional<Reason> checkCallees(const Module &M, const Code &C) {
   if (C.K == Code::Kind::Call)
     if (std::string Problem = problemWithCallee(M, C.Name); !Problem.empty())
-      return Reason{ReasonKind::BadInput, "the callee '" + C.Name + "' " + Problem};
+      return Reason{ReasonKind::BadInput,
+                    "the callee '" + C.Name + "' " + Problem};
   for (const Code &Child : C.Children)
     if (std::optional<Reason> Why = checkCallees(M, Child))
       return Why;
@@ -171,8 +175,9 @@ static void splice(Emitter &E, const Region &R, const Closure &Fast,
 }
 
 Result<std::vector<Function *>>
-addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title, const BoundScop &Modelled, const Program &P,
-               const Options &Opts, FunctionAnalysisManager &FAM) {
+addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
+               const BoundScop &Modelled, const Program &P, const Options &Opts,
+               FunctionAnalysisManager &FAM) {
   Function &Host = *R.Before->getParent();
   if (std::optional<Reason> Why = checkCallees(*Host.getParent(), P.Root))
     return *Why;

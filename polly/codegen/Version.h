@@ -15,8 +15,10 @@ namespace polly {
 /// stale. Returns the new functions, callees first. On failure, nothing
 /// changes. Counters and traces call the region \p Title.
 Result<std::vector<llvm::Function *>>
-addFastVersion(const Region &R, const llvm::LoopInfo &LI, const std::string &Title, const BoundScop &Modelled, const Program &P,
-               const Options &Opts, llvm::FunctionAnalysisManager &FAM);
+addFastVersion(const Region &R, const llvm::LoopInfo &LI,
+               const std::string &Title, const BoundScop &Modelled,
+               const Program &P, const Options &Opts,
+               llvm::FunctionAnalysisManager &FAM);
 
 /// Removes the attributes of \p F that a fast version makes untrue.
 void dropStaleAttributes(llvm::Function &F);

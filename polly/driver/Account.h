@@ -10,7 +10,8 @@ namespace polly {
 
 void accountForModel(const Job &J, const Scop &S);
 /// Once the fast version is in place.
-void accountForCode(const Job &J, const Scop &S, const Plan &Chosen, const Program &Lowered);
+void accountForCode(const Job &J, const Scop &S, const Plan &Chosen,
+                    const Program &Lowered);
 
 } // namespace polly
 

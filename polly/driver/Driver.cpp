@@ -38,7 +38,8 @@ public:
   NewFunctions run() {
     if (!deservesCopy())
       return {};
-    Machine = targetOf(F, FAM.getResult<TargetIRAnalysis>(F), Opts, Log.Happened);
+    Machine =
+        targetOf(F, FAM.getResult<TargetIRAnalysis>(F), Opts, Log.Happened);
     std::optional<Verdicts> Said;
     {
       PrivateCopy Copy(F, FAM);
@@ -65,7 +66,8 @@ private:
   }
 
   bool modelsSingleLoops() const {
-    return optimizesSingleLoops() || Opts.Export || Opts.Import || Opts.LastStep < Step::Code;
+    return optimizesSingleLoops() || Opts.Export || Opts.Import ||
+           Opts.LastStep < Step::Code;
   }
 
   /// Whether \p Siblings, or loops inside them, may be worth modelling.
@@ -81,13 +83,15 @@ private:
     return false;
   }
 
-  static SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> backEdgesOf(const Function &Body) {
+  static SmallVector<std::pair<const BasicBlock *, const BasicBlock *>>
+  backEdgesOf(const Function &Body) {
     SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Edges;
     FindFunctionBackedges(Body, Edges);
     return Edges;
   }
 
-  void refuseCycles(const Function &Body, const DominatorTree &DT, Verdicts &Said) const {
+  void refuseCycles(const Function &Body, const DominatorTree &DT,
+                    Verdicts &Said) const {
     if (!hasAudience(F, Log))
       return;
     SmallPtrSet<const BasicBlock *, 4> Seen;
@@ -115,19 +119,26 @@ private:
     refuseCycles(F, DT, Said);
     for (Loop *L : outermostLoops(LI))
       if (!isVersioned(L))
-        Said.refuse(L, Said.open(L), Why ? *Why : obstacleIn(*L, TLI).value_or(singleLoop()), TLI);
+        Said.refuse(L, Said.open(L),
+                    Why ? *Why : obstacleIn(*L, TLI).value_or(singleLoop()),
+                    TLI);
     Said.publish();
     return false;
   }
 
-  Result<NewFunctions> optimize(ArrayRef<Loop *> Run, const FunctionFacts &Facts, const Verdicts &Said, NestReport &Account) {
+  Result<NewFunctions> optimize(ArrayRef<Loop *> Run,
+                                const FunctionFacts &Facts,
+                                const Verdicts &Said, NestReport &Account) {
     if (!StringRef(Said.Names.headerOf(*Run.front())).contains(Opts.OnlyRegion))
-      return Reason{ReasonKind::Excluded, "-polly-only-region does not name its header, " + Said.Names.headerOf(*Run.front())};
+      return Reason{ReasonKind::Excluded,
+                    "-polly-only-region does not name its header, " +
+                        Said.Names.headerOf(*Run.front())};
     Log.Happened.note(Event::SelectedRegion);
     if (std::optional<Reason> Why = obstacleIn(*Run.front(), TLI))
       return *Why;
     std::optional<Reason> Futility;
-    if (Run.size() == 1 && Run.front()->isInnermost() && !optimizesSingleLoops())
+    if (Run.size() == 1 && Run.front()->isInnermost() &&
+        !optimizesSingleLoops())
       Futility = singleLoop();
     if (Futility && !modelsSingleLoops())
       return *Futility;
@@ -138,10 +149,12 @@ private:
     Result<Region> R = isolateRegion(Run, Facts.DT, Facts.LI);
     if (!R)
       return R.reason();
-    return optimizeRegion({*R, Facts, Machine, FAM, Log, Account, hasAudience(F, Log), Futility});
+    return optimizeRegion(
+        {*R, Facts, Machine, FAM, Log, Account, hasAudience(F, Log), Futility});
   }
 
-  void attempt(const LoopRun &Run, PrivateCopy &Copy, NestQueue &Queue, Verdicts &Said) {
+  void attempt(const LoopRun &Run, PrivateCopy &Copy, NestQueue &Queue,
+               Verdicts &Said) {
     FunctionFacts Facts = Copy.facts();
     NestReport Account = Said.open(Run);
     Result<NewFunctions> Outcome = optimize(Run, Facts, Said, Account);
@@ -154,7 +167,8 @@ private:
     const Reason &Why = Outcome.reason();
     // The verdict of the loop around it has said as much.
     bool IsEvident = !Run.front()->isOutermost() && !Account.IsModelled &&
-        (Why.Kind == ReasonKind::SingleLoop || Why.Kind == ReasonKind::Excluded);
+                     (Why.Kind == ReasonKind::SingleLoop ||
+                      Why.Kind == ReasonKind::Excluded);
     if (Queue.giveUp(Run, Why.Kind, Facts.LI) && !IsEvident)
       Said.refuse(Run, std::move(Account), Why, TLI);
   }
@@ -165,7 +179,8 @@ private:
     std::string Problem;
     raw_string_ostream OS(Problem);
     if (Opts.VerifyFunctions && verifyFunction(F, &OS))
-      Log.error("'" + F.getName().str() + "' is invalid after code generation: " + Problem);
+      Log.error("'" + F.getName().str() +
+                "' is invalid after code generation: " + Problem);
     if (!Opts.ShowResult)
       return;
     drawResult(F, Log);

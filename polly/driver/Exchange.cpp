@@ -17,7 +17,8 @@ std::optional<Reason> applyContext(const Job &J, BoundScop &Modelled) {
   Result<Set> Given = parseParameters(S.Ctx, J.Log.Opts.Context);
   if (!Given) {
     J.Log.error("-polly-context " + Given.reason().Message);
-    return Reason{ReasonKind::BadInput, "-polly-context " + Given.reason().Message};
+    return Reason{ReasonKind::BadInput,
+                  "-polly-context " + Given.reason().Message};
   }
   // One flag serves all regions, so each takes the parameters that it has.
   ScopNames Names = Namer().namesFor(Modelled);
@@ -30,12 +31,14 @@ std::optional<Reason> applyContext(const Job &J, BoundScop &Modelled) {
   }
   Given = Names.fromUser(*Given);
   if (Given && !narrowContext(S, *Given))
-    return Reason{ReasonKind::Excluded, "-polly-context contradicts what its model assumes"};
+    return Reason{ReasonKind::Excluded,
+                  "-polly-context contradicts what its model assumes"};
   return std::nullopt;
 }
 
 static std::string exportPath(const Job &J) {
-  return J.Log.Opts.JSCoPFolder + "/" + jscopFileName(J.Account.Function, J.Account.Region);
+  return J.Log.Opts.JSCoPFolder + "/" +
+         jscopFileName(J.Account.Function, J.Account.Region);
 }
 
 std::string importPath(const Job &J) {
@@ -44,10 +47,12 @@ std::string importPath(const Job &J) {
 }
 
 static std::string heading(const char *What, const Job &J) {
-  return What + (" of " + J.Account.Region) + " in " + J.Account.Function + ":\n";
+  return What + (" of " + J.Account.Region) + " in " + J.Account.Function +
+         ":\n";
 }
 
-static void show(const Job &J, const BoundScop &Modelled, const ScopNames &Names) {
+static void show(const Job &J, const BoundScop &Modelled,
+                 const ScopNames &Names) {
   const Options &Opts = J.Log.Opts;
   const Scop &S = Modelled.Model;
   // Looking at a region must not change what becomes of it.
@@ -58,28 +63,36 @@ static void show(const Job &J, const BoundScop &Modelled, const ScopNames &Names
   if (Opts.PrintScops || Opts.PrintInstructions)
     J.Log.print(heading("model", J) + toText(M, Opts.PrintInstructions));
   if (Opts.PrintDependences)
-    J.Log.print(heading("dependences", J) + toText(M, describeDependences(S, Names)));
+    J.Log.print(heading("dependences", J) +
+                toText(M, describeDependences(S, Names)));
   std::string Contents = Opts.Export ? exportJSCoP(M, S, Names) : "";
   if (failed(S.Ctx))
-    J.Log.notice(J.Account.Region + " in " + J.Account.Function + " is not fully shown or exported: " +
+    J.Log.notice(J.Account.Region + " in " + J.Account.Function +
+                 " is not fully shown or exported: " +
                  outOfBudget("that", "-polly-dependences-computeout").Message);
-  else if (Opts.Export && Opts.Import && Opts.ImportPostfix.empty() && sys::fs::exists(exportPath(J)))
-    J.Log.notice("-polly-export keeps " + exportPath(J) + ", which is being imported");
+  else if (Opts.Export && Opts.Import && Opts.ImportPostfix.empty() &&
+           sys::fs::exists(exportPath(J)))
+    J.Log.notice("-polly-export keeps " + exportPath(J) +
+                 ", which is being imported");
   else if (Opts.Export)
     J.Log.write(exportPath(J), Contents, /*IsAnnounced=*/true);
 }
 
-static Result<Directions> readDirections(const Job &J, Scop &S, const ScopNames &Names) {
+static Result<Directions> readDirections(const Job &J, Scop &S,
+                                         const ScopNames &Names) {
   std::string Path = importPath(J);
   sys::fs::file_status Status;
   if (sys::fs::status(Path, Status) == std::errc::no_such_file_or_directory) {
-    J.Log.notice("-polly-import finds no file " + Path + ", so that region keeps its own schedule");
+    J.Log.notice("-polly-import finds no file " + Path +
+                 ", so that region keeps its own schedule");
     return Directions();
   }
   if (sys::fs::exists(Status) && !sys::fs::is_regular_file(Status))
     return Reason{ReasonKind::BadInput, "it is no regular file"};
   if (Status.getSize() > MaxJSCoPBytes)
-    return Reason{ReasonKind::BadInput, "it is larger than " + std::to_string(MaxJSCoPBytes >> 20) + " MB"};
+    return Reason{ReasonKind::BadInput,
+                  "it is larger than " + std::to_string(MaxJSCoPBytes >> 20) +
+                      " MB"};
   ErrorOr<std::unique_ptr<MemoryBuffer>> Contents = MemoryBuffer::getFile(Path);
   if (!Contents)
     return Reason{ReasonKind::BadInput, Contents.getError().message()};
@@ -87,18 +100,21 @@ static Result<Directions> readDirections(const Job &J, Scop &S, const ScopNames 
   return importJSCoP((*Contents)->getBuffer(), S, Names);
 }
 
-static void showImport(const Job &J, const BoundScop &Modelled, const Directions &Given) {
+static void showImport(const Job &J, const BoundScop &Modelled,
+                       const Directions &Given) {
   Budget Limit(Modelled.Model.Ctx, J.Log.Opts.DependenceBudget);
   ScopNames Names = Namer().namesFor(Modelled);
   ScopModel M = describeModel(Modelled, J.R, Names, J.Facts.LI);
   for (auto [Stmt, Time] : zip(M.Statements, Given.Times))
     Stmt.Schedule = named(Names.forUser(Time), isl_dim_in, Stmt.Name);
-  J.Log.print(heading("imported model", J) + toText(M, /*ShowsInstructions=*/false));
+  J.Log.print(heading("imported model", J) +
+              toText(M, /*ShowsInstructions=*/false));
 }
 
 Result<Directions> exchangeModel(const Job &J, BoundScop &Modelled) {
   const Options &Opts = J.Log.Opts;
-  bool IsShown = Opts.PrintScops || Opts.PrintInstructions || Opts.PrintDependences || Opts.Export;
+  bool IsShown = Opts.PrintScops || Opts.PrintInstructions ||
+                 Opts.PrintDependences || Opts.Export;
   if (!IsShown && !Opts.Import)
     return Directions();
   ScopNames Names = Namer().namesFor(Modelled);

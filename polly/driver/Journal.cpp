@@ -41,7 +41,8 @@ bool hasPrintedError() {
 }
 
 bool Journal::keepsNests() const {
-  return Opts.PrintReport || Opts.OnReport || !Opts.JSONReport.empty() || !Opts.HTMLReport.empty();
+  return Opts.PrintReport || Opts.OnReport || !Opts.JSONReport.empty() ||
+         !Opts.HTMLReport.empty();
 }
 
 void Journal::add(NestReport Nest) {
@@ -70,7 +71,8 @@ void Journal::print(const std::string &Text) const {
   printLocked(Opts.PrintToStandardOutput ? outs() : errs(), Text);
 }
 
-bool Journal::write(const std::string &Path, StringRef Contents, bool IsAnnounced) {
+bool Journal::write(const std::string &Path, StringRef Contents,
+                    bool IsAnnounced) {
   if (Error Failure = writeFile(Path, Contents)) {
     error("cannot write " + toString(std::move(Failure)));
     return false;
@@ -80,13 +82,18 @@ bool Journal::write(const std::string &Path, StringRef Contents, bool IsAnnounce
   return true;
 }
 
-void Journal::writeReport(const std::string &Path, const char *Extension, const std::string &Contents) {
+void Journal::writeReport(const std::string &Path, const char *Extension,
+                          const std::string &Contents) {
   if (!sys::fs::is_directory(Path)) {
     write(Path, Contents);
     return;
   }
   // A build may compile one name many times, or in many folders.
-  write(Path + "/" + asFileName(Current.Module + "\n" + Contents, Current.Module.size()) + Extension, Contents);
+  write(
+      Path + "/" +
+          asFileName(Current.Module + "\n" + Contents, Current.Module.size()) +
+          Extension,
+      Contents);
 }
 
 void Journal::close(const std::string &ModuleName) {

@@ -24,7 +24,8 @@ public:
   /// What a flag asked to see.
   void print(const std::string &Text) const;
   /// Says where the file went, or why it could not be written.
-  bool write(const std::string &Path, llvm::StringRef Contents, bool IsAnnounced = false);
+  bool write(const std::string &Path, llvm::StringRef Contents,
+             bool IsAnnounced = false);
 
   /// Sends the report out, and starts afresh.
   void close(const std::string &ModuleName);
@@ -33,7 +34,8 @@ public:
   Events Happened;
 
 private:
-  void writeReport(const std::string &Path, const char *Extension, const std::string &Contents);
+  void writeReport(const std::string &Path, const char *Extension,
+                   const std::string &Contents);
 
   Report Current;
 };

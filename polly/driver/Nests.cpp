@@ -20,28 +20,31 @@ bool isVersioned(const Loop *L) {
 }
 
 std::optional<Reason> obstacleIn(const Function &F) {
-    if (F.hasFnAttribute(Attribute::StrictFP) || F.isPresplitCoroutine() ||
-        F.hasGC() || any_of(F, [](const BasicBlock &Block) {
-          return Block.hasAddressTaken();
-        }))
-      return Reason{ReasonKind::UnsupportedInstruction,
-                    "its function is a coroutine, or uses strict floating "
-                    "point, a garbage collector or computed jumps"};
-    if (F.getDataLayout().getPointerSizeInBits() != 64 ||
-        F.getDataLayout().getAllocaAddrSpace() != 0)
-      return Reason{ReasonKind::UnsupportedType, "the target is no 64-bit CPU"};
-    if (F.getInstructionCount() > MaxFunctionSize)
-      return Reason{ReasonKind::LimitExceeded,
-                    "its function has more than " +
-                        std::to_string(MaxFunctionSize) + " instructions"};
-    return std::nullopt;
+  if (F.hasFnAttribute(Attribute::StrictFP) || F.isPresplitCoroutine() ||
+      F.hasGC() || any_of(F, [](const BasicBlock &Block) {
+        return Block.hasAddressTaken();
+      }))
+    return Reason{ReasonKind::UnsupportedInstruction,
+                  "its function is a coroutine, or uses strict floating "
+                  "point, a garbage collector or computed jumps"};
+  if (F.getDataLayout().getPointerSizeInBits() != 64 ||
+      F.getDataLayout().getAllocaAddrSpace() != 0)
+    return Reason{ReasonKind::UnsupportedType, "the target is no 64-bit CPU"};
+  if (F.getInstructionCount() > MaxFunctionSize)
+    return Reason{ReasonKind::LimitExceeded,
+                  "its function has more than " +
+                      std::to_string(MaxFunctionSize) + " instructions"};
+  return std::nullopt;
 }
 
 std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI) {
   for (const BasicBlock *Block : L.blocks()) {
-    MDNode *Properties = Block->getTerminator()->getMetadata(LLVMContext::MD_loop);
+    MDNode *Properties =
+        Block->getTerminator()->getMetadata(LLVMContext::MD_loop);
     if (Properties && findOptionMDForLoopID(Properties, ExcludedProperty))
-      return Reason{ReasonKind::Excluded, "a loop comes from a function that opts out, or that -polly-ignore-func names"};
+      return Reason{ReasonKind::Excluded,
+                    "a loop comes from a function that opts out, or that "
+                    "-polly-ignore-func names"};
     for (const Instruction &I : *Block)
       if (std::optional<Reason> Why = screenEffects(I, TLI))
         return Why;
@@ -49,25 +52,26 @@ std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI) {
   return std::nullopt;
 }
 
-NestQueue::NestQueue(const LoopInfo &LI, const TargetLibraryInfo &TLI, bool MergesNests)
+NestQueue::NestQueue(const LoopInfo &LI, const TargetLibraryInfo &TLI,
+                     bool MergesNests)
     : TLI(TLI), MergesNests(MergesNests) {
   add(outermostLoops(LI), LI);
 }
 
 void NestQueue::add(ArrayRef<Loop *> Siblings, const LoopInfo &LI) {
-    decltype(Pending) Runs;
-    const Loop *Previous = nullptr;
-    for (const Loop *L : Siblings) {
-      if (isVersioned(L))
-        continue;
-      bool IsClear = MergesNests && !obstacleIn(*L, TLI);
-      if (!IsClear || !Previous || Runs.back().size() == MaxLoopsInRun ||
-          !canShareRegion(*Previous, *L, LI, TLI))
-        Runs.emplace_back();
-      Runs.back().push_back(L->getHeader());
-      Previous = IsClear ? L : nullptr;
-    }
-    append_range(Pending, reverse(Runs));
+  decltype(Pending) Runs;
+  const Loop *Previous = nullptr;
+  for (const Loop *L : Siblings) {
+    if (isVersioned(L))
+      continue;
+    bool IsClear = MergesNests && !obstacleIn(*L, TLI);
+    if (!IsClear || !Previous || Runs.back().size() == MaxLoopsInRun ||
+        !canShareRegion(*Previous, *L, LI, TLI))
+      Runs.emplace_back();
+    Runs.back().push_back(L->getHeader());
+    Previous = IsClear ? L : nullptr;
+  }
+  append_range(Pending, reverse(Runs));
 }
 
 LoopRun NestQueue::next(const LoopInfo &LI) {
@@ -78,7 +82,8 @@ LoopRun NestQueue::next(const LoopInfo &LI) {
   return Run;
 }
 
-bool NestQueue::giveUp(ArrayRef<Loop *> Run, ReasonKind Why, const LoopInfo &LI) {
+bool NestQueue::giveUp(ArrayRef<Loop *> Run, ReasonKind Why,
+                       const LoopInfo &LI) {
   if (Why == ReasonKind::Stopped || Why == ReasonKind::BadInput)
     return true;
   // One unsuitable part costs only the smallest nest around it.
@@ -99,13 +104,16 @@ RegionNames::RegionNames(const Function &F, const LoopInfo &LI) {
   auto NameOf = [&](const BasicBlock *Block) -> std::string {
     if (!Block)
       return "FunctionExit";
-    return "%" + (Block->hasName() ? Block->getName().str() : std::to_string(Numbers[Block]));
+    return "%" + (Block->hasName() ? Block->getName().str()
+                                   : std::to_string(Numbers[Block]));
   };
   for (const Loop *L : LI.getLoopsInPreorder()) {
     SmallVector<BasicBlock *> Exits;
     L->getExitBlocks(Exits);
     const auto *Regular = find_if_not(Exits, isDeadEnd);
-    Ends[L->getHeader()] = {NameOf(L->getHeader()), NameOf(Regular == Exits.end() ? nullptr : *Regular)};
+    Ends[L->getHeader()] = {
+        NameOf(L->getHeader()),
+        NameOf(Regular == Exits.end() ? nullptr : *Regular)};
   }
 }
 
@@ -114,7 +122,8 @@ std::string RegionNames::headerOf(const Loop &L) const {
 }
 
 std::string RegionNames::of(ArrayRef<Loop *> Run) const {
-  return headerOf(*Run.front()) + "---" + Ends.lookup(Run.back()->getHeader()).second;
+  return headerOf(*Run.front()) + "---" +
+         Ends.lookup(Run.back()->getHeader()).second;
 }
 
 } // namespace polly

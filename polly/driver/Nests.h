@@ -28,18 +28,21 @@ bool isVersioned(const llvm::Loop *L);
 
 /// Obstacles that no canonicalization removes.
 std::optional<Reason> obstacleIn(const llvm::Function &F);
-std::optional<Reason> obstacleIn(const llvm::Loop &L, const llvm::TargetLibraryInfo &TLI);
+std::optional<Reason> obstacleIn(const llvm::Loop &L,
+                                 const llvm::TargetLibraryInfo &TLI);
 
 /// The longest runs of sibling loops first; after a failure, their parts.
 class NestQueue {
 public:
-  NestQueue(const llvm::LoopInfo &LI, const llvm::TargetLibraryInfo &TLI, bool MergesNests);
+  NestQueue(const llvm::LoopInfo &LI, const llvm::TargetLibraryInfo &TLI,
+            bool MergesNests);
 
   /// None at the end. \p LI may be newer than the last one.
   LoopRun next(const llvm::LoopInfo &LI);
   /// Queues what may succeed where \p Run did not. Returns whether \p Why is
   /// the last word on its loops.
-  bool giveUp(llvm::ArrayRef<llvm::Loop *> Run, ReasonKind Why, const llvm::LoopInfo &LI);
+  bool giveUp(llvm::ArrayRef<llvm::Loop *> Run, ReasonKind Why,
+              const llvm::LoopInfo &LI);
 
 private:
   void add(llvm::ArrayRef<llvm::Loop *> Siblings, const llvm::LoopInfo &LI);
@@ -60,7 +63,8 @@ public:
 
 private:
   /// By header.
-  llvm::DenseMap<const llvm::BasicBlock *, std::pair<std::string, std::string>> Ends;
+  llvm::DenseMap<const llvm::BasicBlock *, std::pair<std::string, std::string>>
+      Ends;
 };
 
 } // namespace polly

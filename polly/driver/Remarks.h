@@ -16,7 +16,8 @@ bool wantsRemarks(const llvm::Function &F);
 
 /// From the pass `polly`, or `polly-detect` if the nest was not modelled. What
 /// a model assumes comes from `polly-scops`.
-void emitRemarks(const llvm::Function &F, const llvm::DebugLoc &Location, const NestReport &Nest);
+void emitRemarks(const llvm::Function &F, const llvm::DebugLoc &Location,
+                 const NestReport &Nest);
 
 } // namespace polly
 

@@ -22,7 +22,8 @@ bool matches(StringRef Pattern, const Function &F) {
 }
 
 static bool matchesAny(ArrayRef<std::string> Patterns, const Function &F) {
-  return any_of(Patterns, [&](StringRef Pattern) { return matches(Pattern, F); });
+  return any_of(Patterns,
+                [&](StringRef Pattern) { return matches(Pattern, F); });
 }
 
 bool optsIn(const Function &F) {
@@ -31,20 +32,24 @@ bool optsIn(const Function &F) {
 
 static bool optsOut(const Function &F) {
   // The second is the attribute that LLVM's Polly reads.
-  return F.getFnAttribute(Choice).getValueAsString() == "off" || F.hasFnAttribute("polly.skip.fn");
+  return F.getFnAttribute(Choice).getValueAsString() == "off" ||
+         F.hasFnAttribute("polly.skip.fn");
 }
 
 std::optional<Reason> exclusionOf(const Function &F, const Options &Opts) {
   if (F.hasOptNone() || F.hasOptSize())
-    return Reason{ReasonKind::OptimizationDisabled, "its function is not to be optimized for speed"};
+    return Reason{ReasonKind::OptimizationDisabled,
+                  "its function is not to be optimized for speed"};
   if (optsOut(F))
     return Reason{ReasonKind::Excluded, "its function opts out"};
   if (optsIn(F))
     return std::nullopt;
   if (matchesAny(Opts.IgnoredFunctions, F))
-    return Reason{ReasonKind::Excluded, "-polly-ignore-func names its function"};
+    return Reason{ReasonKind::Excluded,
+                  "-polly-ignore-func names its function"};
   if (!Opts.OnlyFunctions.empty() && !matchesAny(Opts.OnlyFunctions, F))
-    return Reason{ReasonKind::Excluded, "-polly-only-func does not name its function"};
+    return Reason{ReasonKind::Excluded,
+                  "-polly-only-func does not name its function"};
   return std::nullopt;
 }
 
@@ -59,7 +64,8 @@ static bool readAnnotations(Module &M) {
       continue;
     auto *F = dyn_cast<Function>(Entry->getOperand(0)->stripPointerCasts());
     StringRef Text;
-    if (F && getConstantStringInfo(Entry->getOperand(1), Text) && is_contained({"polly", "no-polly"}, Text)) {
+    if (F && getConstantStringInfo(Entry->getOperand(1), Text) &&
+        is_contained({"polly", "no-polly"}, Text)) {
       F->addFnAttr(Choice, Text == "polly" ? "on" : "off");
       Changed = true;
     }
@@ -72,7 +78,8 @@ bool markSelection(Module &M, const Options &Opts) {
   if (!Opts.Enabled && none_of(M, optsIn))
     return Changed;
   for (Function &F : M) {
-    if (F.isDeclaration() || F.use_empty() || !(optsOut(F) || (!optsIn(F) && matchesAny(Opts.IgnoredFunctions, F))))
+    if (F.isDeclaration() || F.use_empty() ||
+        !(optsOut(F) || (!optsIn(F) && matchesAny(Opts.IgnoredFunctions, F))))
       continue;
     DominatorTree DT(F);
     LoopInfo LI(DT);

@@ -22,7 +22,8 @@ static auto withBudget(const Scop &S, uint64_t Operations, Stage Run) {
 }
 
 static Reason stoppedAfter(const char *What) {
-  return {ReasonKind::Stopped, std::string("the options stop after its ") + What};
+  return {ReasonKind::Stopped,
+          std::string("the options stop after its ") + What};
 }
 
 /// Also simplifies \p S, which takes a new model.
@@ -34,9 +35,11 @@ static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
   }
   isl::Budget Limit(S.Ctx, Opts.DependenceBudget);
   if (Opts.RemoveDeadInstances || Opts.Import || !Opts.Context.empty())
-    erase_if(S.Statements, [&](const Statement &Stmt) { return neverRuns(S, Stmt); });
+    erase_if(S.Statements,
+             [&](const Statement &Stmt) { return neverRuns(S, Stmt); });
   std::vector<Dependence> Found = computeDependences(S, wholeStatements(S));
-  if (std::optional<Scop> Private = Opts.Privatize ? privatizeScratchArrays(S, Found) : std::nullopt) {
+  if (std::optional<Scop> Private =
+          Opts.Privatize ? privatizeScratchArrays(S, Found) : std::nullopt) {
     S = std::move(*Private);
     Found = computeDependences(S, wholeStatements(S));
   }
@@ -48,7 +51,8 @@ static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
 static Result<Plan> schedule(const Job &J, Scop &S, const Directions &Given) {
   const Options &Opts = J.Log.Opts;
   if (!Given.isEmpty())
-    return withBudget(S, DirectedAllowance * Opts.ScheduleBudget, [&] { return followDirections(S, Given, Opts); });
+    return withBudget(S, DirectedAllowance * Opts.ScheduleBudget,
+                      [&] { return followDirections(S, Given, Opts); });
   if (Opts.LastStep < Step::Schedule)
     return stoppedAfter("model");
   if (J.Futility)
@@ -66,10 +70,12 @@ static void printSchedule(const Job &J, const Scop &S, const Plan &Chosen) {
   std::string Text;
   for (const std::string &Run : Chosen.SchedulerRuns)
     Text += "isl's scheduler:\n" + Run;
-  J.Log.print(Text + "schedule of " + J.Account.Region + " in " + J.Account.Function + ":\n" + describe(S, Chosen.Root));
+  J.Log.print(Text + "schedule of " + J.Account.Region + " in " +
+              J.Account.Function + ":\n" + describe(S, Chosen.Root));
 }
 
-Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled, const Directions &Given) {
+Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
+                                     const Directions &Given) {
   const Options &Opts = J.Log.Opts;
   Scop &S = Modelled.Model;
   Result<Plan> Chosen = schedule(J, S, Given);
@@ -81,9 +87,10 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled, const Di
     printSchedule(J, S, *Chosen);
 
   uint64_t Allowance = Given.isEmpty() ? 1 : DirectedAllowance;
-  Result<IndependentLoops> Legal = withBudget(S, Allowance * Opts.DependenceBudget, [&] {
-    return checkLegality(S, Chosen->Root, Opts.PrintIndependentLoops);
-  });
+  Result<IndependentLoops> Legal =
+      withBudget(S, Allowance * Opts.DependenceBudget, [&] {
+        return checkLegality(S, Chosen->Root, Opts.PrintIndependentLoops);
+      });
   if (!Legal && !Opts.IgnoreLegality)
     return Legal.reason();
   if (Opts.LastStep < Step::Loops)
@@ -94,12 +101,17 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled, const Di
   if (!Lowered)
     return Lowered.reason();
   if (Opts.PrintLoops)
-      J.Log.print("loops of " + J.Account.Region + " in " + J.Account.Function + ":\n" +
-          listProgram(S, *Lowered, {Opts.PrintAccesses, Legal && Opts.PrintIndependentLoops ? *Legal : IndependentLoops()}));
+    J.Log.print(
+        "loops of " + J.Account.Region + " in " + J.Account.Function + ":\n" +
+        listProgram(S, *Lowered,
+                    {Opts.PrintAccesses, Legal && Opts.PrintIndependentLoops
+                                             ? *Legal
+                                             : IndependentLoops()}));
   if (Opts.LastStep < Step::Code)
     return stoppedAfter("new loops");
 
-  Result<NewFunctions> Added = addFastVersion(J.R, J.Facts.LI, placeOf(J.Account), Modelled, *Lowered, Opts, J.FAM);
+  Result<NewFunctions> Added = addFastVersion(
+      J.R, J.Facts.LI, placeOf(J.Account), Modelled, *Lowered, Opts, J.FAM);
   if (Added)
     accountForCode(J, S, *Chosen, *Lowered);
   return Added;
@@ -118,7 +130,9 @@ Result<NewFunctions> optimizeRegion(const Job &J) {
   const Options &Opts = J.Log.Opts;
   isl::Context Isl;
   bool IsForUser = Opts.Export || Opts.Import || Opts.LastStep < Step::Schedule;
-  Result<BoundScop> Modelled = extractScop(J.R, J.Facts, Isl.get(), Opts, IsForUser ? Reader::User : Reader::Optimizer);
+  Result<BoundScop> Modelled =
+      extractScop(J.R, J.Facts, Isl.get(), Opts,
+                  IsForUser ? Reader::User : Reader::Optimizer);
   if (!Modelled)
     return Modelled.reason();
   if (!Opts.Context.empty()) {

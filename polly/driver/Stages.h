@@ -36,7 +36,8 @@ using NewFunctions = std::vector<llvm::Function *>;
 Result<NewFunctions> optimizeRegion(const Job &J);
 
 /// The stages after the model. Without directions, the planner chooses.
-Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled, const Directions &Given);
+Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
+                                     const Directions &Given);
 
 } // namespace polly
 

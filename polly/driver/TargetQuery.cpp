@@ -47,14 +47,22 @@ Target targetOf(const Function &F, const TargetTransformInfo &TTI,
   if (Level2 == 0)
     Level2 = TTI.getCacheSize(Info::CacheLevel::L2D).value_or(0);
   Happened.note(Event::UnknownCache, Level1 == 0 || Level2 == 0);
-  Machine.Level1Bytes = FirstKnown({Opts.Level1CacheBytes, Level1, Opts.DefaultLevel1CacheBytes, Machine.Level1Bytes});
-  Machine.Level2Bytes = FirstKnown({Opts.Level2CacheBytes, Level2, Opts.DefaultLevel2CacheBytes, Machine.Level2Bytes});
+  Machine.Level1Bytes =
+      FirstKnown({Opts.Level1CacheBytes, Level1, Opts.DefaultLevel1CacheBytes,
+                  Machine.Level1Bytes});
+  Machine.Level2Bytes =
+      FirstKnown({Opts.Level2CacheBytes, Level2, Opts.DefaultLevel2CacheBytes,
+                  Machine.Level2Bytes});
   // LLVM knows the ways of no processor: it reports 8 for all of x86.
-  Machine.Level1Ways = FirstKnown({Opts.Level1Ways, Opts.DefaultLevel1Ways, Machine.Level1Ways});
-  Machine.Level2Ways = FirstKnown({Opts.Level2Ways, Opts.DefaultLevel2Ways, Machine.Level2Ways});
-  Machine.CacheLineBytes = FirstKnown({Opts.CacheLineBytes, Machine.CacheLineBytes});
+  Machine.Level1Ways =
+      FirstKnown({Opts.Level1Ways, Opts.DefaultLevel1Ways, Machine.Level1Ways});
+  Machine.Level2Ways =
+      FirstKnown({Opts.Level2Ways, Opts.DefaultLevel2Ways, Machine.Level2Ways});
+  Machine.CacheLineBytes =
+      FirstKnown({Opts.CacheLineBytes, Machine.CacheLineBytes});
   if (Opts.MultiplyAddLatency || Opts.MultiplyAddsPerCycle)
-    Machine.SumsInFlight = FirstKnown({Opts.MultiplyAddLatency, 4}) * FirstKnown({Opts.MultiplyAddsPerCycle, 2});
+    Machine.SumsInFlight = FirstKnown({Opts.MultiplyAddLatency, 4}) *
+                           FirstKnown({Opts.MultiplyAddsPerCycle, 2});
   return Machine;
 }
 

@@ -22,11 +22,13 @@ static bool isDrawn(const Function &F, const Options &Opts) {
 }
 
 static bool wantsPicture(const Function &F, const Options &Opts) {
-  return (Opts.Draw || Opts.DrawBlocks || Opts.Show || Opts.ShowBlocks) && isDrawn(F, Opts);
+  return (Opts.Draw || Opts.DrawBlocks || Opts.Show || Opts.ShowBlocks) &&
+         isDrawn(F, Opts);
 }
 
 bool hasAudience(const Function &F, const Journal &Log) {
-  return Log.keepsNests() || Log.Opts.PrintRegions || wantsRemarks(F) || wantsPicture(F, Log.Opts);
+  return Log.keepsNests() || Log.Opts.PrintRegions || wantsRemarks(F) ||
+         wantsPicture(F, Log.Opts);
 }
 
 static void locate(NestReport &Nest, const DILocation *Start) {
@@ -45,14 +47,17 @@ static DebugLoc startOf(const Loop &L) {
       if (I.getDebugLoc() && I.getDebugLoc().getLine() != 0)
         return I.getDebugLoc();
   DISubprogram *Around = L.getHeader()->getParent()->getSubprogram();
-  return Around ? DILocation::get(Around->getContext(), Around->getLine(), 0, Around) : nullptr;
+  return Around ? DILocation::get(Around->getContext(), Around->getLine(), 0,
+                                  Around)
+                : nullptr;
 }
 
 static Obstacle obstacleFor(const Reason &Why) {
   return {Why.Kind, Why.Message, Why.Line, Why.Cause ? toText(*Why.Cause) : ""};
 }
 
-Verdicts::Verdicts(const Function &F, const Function &Body, const LoopInfo &LI, Journal &Log)
+Verdicts::Verdicts(const Function &F, const Function &Body, const LoopInfo &LI,
+                   Journal &Log)
     : Names(Body, LI), F(F), Log(Log), IsHeard(hasAudience(F, Log)) {
   if (wantsPicture(F, Log.Opts))
     Drawing.emplace(Body, LI);
@@ -73,14 +78,16 @@ void Verdicts::record(ArrayRef<Loop *> Run, const NestReport &Account) {
     auto &[Start, Own] = All.emplace_back(startOf(*L), Account);
     locate(Own, Start);
     Own.LastLine = lastLineOf(L->getBlocks(), Start);
-    if (DebugLoc End = L->getLocRange().getEnd(); End && Start && End->getFile() == Start->getFile())
+    if (DebugLoc End = L->getLocRange().getEnd();
+        End && Start && End->getFile() == Start->getFile())
       Own.LastLine = std::max(Own.LastLine, End.getLine());
     if (Drawing)
       Drawing->mark(L->getHeader(), Own);
   }
 }
 
-void Verdicts::refuse(ArrayRef<Loop *> Run, NestReport Account, const Reason &Why, const TargetLibraryInfo &TLI) {
+void Verdicts::refuse(ArrayRef<Loop *> Run, NestReport Account,
+                      const Reason &Why, const TargetLibraryInfo &TLI) {
   constexpr size_t MostObstacles = 20;
   if (!IsHeard)
     return;
@@ -89,7 +96,8 @@ void Verdicts::refuse(ArrayRef<Loop *> Run, NestReport Account, const Reason &Wh
   if (Log.Opts.ListAllObstacles)
     for (const BasicBlock *Block : Run.front()->blocks())
       for (const Instruction &I : *Block)
-        if (std::optional<Reason> More = screenEffects(I, TLI); More && &I != Why.Cause && Account.Obstacles.size() < MostObstacles)
+        if (std::optional<Reason> More = screenEffects(I, TLI);
+            More && &I != Why.Cause && Account.Obstacles.size() < MostObstacles)
           Account.Obstacles.push_back(obstacleFor(*More));
   record(Run, Account);
 }
@@ -98,14 +106,19 @@ void Verdicts::refuseCycle(const Instruction &Jump) {
   NestReport &Own = All.emplace_back(Jump.getDebugLoc(), NestReport()).second;
   Own.Function = F.getName();
   locate(Own, Jump.getDebugLoc());
-  Own.Obstacles = {obstacleFor(reasonAt(&Jump, ReasonKind::IrregularControlFlow, "it has several entries"))};
+  Own.Obstacles = {obstacleFor(reasonAt(&Jump, ReasonKind::IrregularControlFlow,
+                                        "it has several entries"))};
 }
 
-static void deliver(const std::string &Prefix, const Function &F, const std::string &Graph, bool IsShown, Journal &Log) {
+static void deliver(const std::string &Prefix, const Function &F,
+                    const std::string &Graph, bool IsShown, Journal &Log) {
   std::string Path = asFileName(Prefix + "." + F.getName().str()) + ".dot";
   Log.Happened.note(Event::Picture);
-  auto Has = [](StringRef Variable) { return !sys::Process::GetEnv(Variable).value_or("").empty(); };
-  if (Log.write(Path, Graph, /*IsAnnounced=*/true) && IsShown && (Has("DISPLAY") || Has("WAYLAND_DISPLAY")))
+  auto Has = [](StringRef Variable) {
+    return !sys::Process::GetEnv(Variable).value_or("").empty();
+  };
+  if (Log.write(Path, Graph, /*IsAnnounced=*/true) && IsShown &&
+      (Has("DISPLAY") || Has("WAYLAND_DISPLAY")))
     DisplayGraph(Path, /*wait=*/false);
 }
 
@@ -124,7 +137,10 @@ void Verdicts::publish() {
   draw();
   for (auto &[Start, Nest] : All) {
     if (Log.Opts.PrintRegions)
-      Log.print(placeOf(Nest) + ": " + (Nest.IsModelled ? "modelled as region " + Nest.Region : verdictOf(Nest)) + "\n");
+      Log.print(placeOf(Nest) + ": " +
+                (Nest.IsModelled ? "modelled as region " + Nest.Region
+                                 : verdictOf(Nest)) +
+                "\n");
     if (wantsRemarks(F))
       emitRemarks(F, Start, Nest);
     Log.add(std::move(Nest));
@@ -135,7 +151,8 @@ void drawResult(Function &F, Journal &Log) {
   if (!isDrawn(F, Log.Opts))
     return;
   DominatorTree DT(F);
-  deliver("cfg", F, Picture(F, LoopInfo(DT)).toDOT(F.getName().str(), true), /*IsShown=*/true, Log);
+  deliver("cfg", F, Picture(F, LoopInfo(DT)).toDOT(F.getName().str(), true),
+          /*IsShown=*/true, Log);
 }
 
 } // namespace polly

@@ -16,13 +16,15 @@ bool hasAudience(const llvm::Function &F, const Journal &Log);
 class Verdicts {
 public:
   /// \p Body, whose loops \p LI has, is \p F or its private copy.
-  Verdicts(const llvm::Function &F, const llvm::Function &Body, const llvm::LoopInfo &LI, Journal &Log);
+  Verdicts(const llvm::Function &F, const llvm::Function &Body,
+           const llvm::LoopInfo &LI, Journal &Log);
 
   /// What is known of \p Run before it is tried.
   NestReport open(llvm::ArrayRef<llvm::Loop *> Run) const;
   /// Gives each loop of \p Run the verdict \p Account.
   void record(llvm::ArrayRef<llvm::Loop *> Run, const NestReport &Account);
-  void refuse(llvm::ArrayRef<llvm::Loop *> Run, NestReport Account, const Reason &Why, const llvm::TargetLibraryInfo &TLI);
+  void refuse(llvm::ArrayRef<llvm::Loop *> Run, NestReport Account,
+              const Reason &Why, const llvm::TargetLibraryInfo &TLI);
   /// For a cycle that is no loop.
   void refuseCycle(const llvm::Instruction &Jump);
 

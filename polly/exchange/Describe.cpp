@@ -4,11 +4,11 @@
 #include "polly/model/Schedule.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DataLayout.h"
 #include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
-#include "llvm/IR/GetElementPtrTypeIterator.h"
-#include "llvm/IR/DataLayout.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -27,13 +27,15 @@ struct Product {
       return multiply(E.operand(0)) && multiply(E.operand(1));
     if (E.kind() == Expr::Kind::Variable)
       Variables.push_back(E.value());
-    return E.kind() == Expr::Kind::Variable || (E.isConstant() && !MulOverflow(Constant, E.value(), Constant));
+    return E.kind() == Expr::Kind::Variable ||
+           (E.isConstant() && !MulOverflow(Constant, E.value(), Constant));
   }
 };
 
 std::optional<Expr> quotientOf(const Expr &Outer, const Expr &Inner) {
   Product Top, Bottom;
-  if (!Top.multiply(Outer) || !Bottom.multiply(Inner) || Bottom.Constant <= 0 || Top.Constant % Bottom.Constant != 0)
+  if (!Top.multiply(Outer) || !Bottom.multiply(Inner) || Bottom.Constant <= 0 ||
+      Top.Constant % Bottom.Constant != 0)
     return std::nullopt;
   for (int64_t Variable : Bottom.Variables) {
     auto *Found = find(Top.Variables, Variable);
@@ -65,9 +67,11 @@ void describeComputation(const Instruction &I, ScopOperation &Op) {
   const DataLayout &DL = I.getDataLayout();
   for (auto Step = gep_type_begin(I); Step != gep_type_end(I); ++Step) {
     StructType *Record = Step.getStructTypeOrNull();
-    Op.Scales.push_back(Record ? 0 : Step.getSequentialElementStride(DL).getKnownMinValue());
+    Op.Scales.push_back(
+        Record ? 0 : Step.getSequentialElementStride(DL).getKnownMinValue());
     if (Record)
-      Op.Offset += DL.getStructLayout(Record)->getElementOffset(cast<ConstantInt>(Step.getOperand())->getZExtValue());
+      Op.Offset += DL.getStructLayout(Record)->getElementOffset(
+          cast<ConstantInt>(Step.getOperand())->getZExtValue());
   }
 }
 
@@ -76,13 +80,16 @@ std::optional<uint64_t> bitsOf(const Value *V) {
     return Integer->getZExtValue();
   if (const auto *Float = dyn_cast<ConstantFP>(V))
     return Float->getValue().bitcastToAPInt().getZExtValue();
-  return isa<UndefValue, ConstantPointerNull>(V) ? std::optional<uint64_t>(0) : std::nullopt;
+  return isa<UndefValue, ConstantPointerNull>(V) ? std::optional<uint64_t>(0)
+                                                 : std::nullopt;
 }
 
 class Describer {
 public:
-  Describer(const BoundScop &Modelled, const Region &R, const ScopNames &Names, const LoopInfo &LI, Origin Original)
-      : S(Modelled.Model), IR(Modelled.IR), R(R), Names(Names), LI(LI), Original(Original), Inputs(usedInputs(S)) {}
+  Describer(const BoundScop &Modelled, const Region &R, const ScopNames &Names,
+            const LoopInfo &LI, Origin Original)
+      : S(Modelled.Model), IR(Modelled.IR), R(R), Names(Names), LI(LI),
+        Original(Original), Inputs(usedInputs(S)) {}
 
   ScopModel run() {
     ScopModel M;
@@ -102,7 +109,8 @@ public:
       if (C.Condition.is(1) && C.Spans.empty())
         continue;
       Places[Number] = M.Assumptions.size();
-      M.Assumptions.push_back({{nameOf(C.K), describe(S, C)}, Names.forUser(C.Passing)});
+      M.Assumptions.push_back(
+          {{nameOf(C.K), describe(S, C)}, Names.forUser(C.Passing)});
     }
     for (const DeadStore &Dead : S.DeadStores) {
       ScopDeadStore &Own = M.DeadStores.emplace_back();
@@ -128,16 +136,20 @@ private:
         Start = Own;
     if (!Start)
       return "";
-    return Start->getFilename().str() + ":" + utostr(Start->getLine()) + "-" + utostr(lastLineOf(R.Blocks.getArrayRef(), Start));
+    return Start->getFilename().str() + ":" + utostr(Start->getLine()) + "-" +
+           utostr(lastLineOf(R.Blocks.getArrayRef(), Start));
   }
 
   ScopParameter parameter(const Parameter &P, const std::string &Name) const {
-    ScopParameter Own{Name, ScopParameter::Kind::Value, P.Name, "", P.Min, P.Max};
+    ScopParameter Own{Name, ScopParameter::Kind::Value, P.Name, "", P.Min,
+                      P.Max};
     if (P.K == Parameter::Kind::Derived) {
       Own.K = ScopParameter::Kind::Derived;
       Own.Definition = Names.text(P.Definition);
     } else if (P.K != Parameter::Kind::Integer) {
-      Own.K = P.K == Parameter::Kind::TableMinimum ? ScopParameter::Kind::TableMinimum : ScopParameter::Kind::TableMaximum;
+      Own.K = P.K == Parameter::Kind::TableMinimum
+                  ? ScopParameter::Kind::TableMinimum
+                  : ScopParameter::Kind::TableMaximum;
     } else {
       Own.Value = original(IR.Inputs[P.Input]);
       Value *Narrow = IR.Inputs[P.Input];
@@ -168,12 +180,14 @@ private:
     Own.TableOffset = A.TableOffset;
     Own.Base = A.Base == NoIndex ? nullptr : original(IR.Inputs[A.Base]);
     Own.Dimensions = A.Strides.size();
-    Own.ElementType = A.Strides.empty() ? "i32" : "i" + itostr(8 * A.Strides.back().value());
+    Own.ElementType =
+        A.Strides.empty() ? "i32" : "i" + itostr(8 * A.Strides.back().value());
     for (const Statement &Stmt : reverse(S.Statements)) {
       for (const Operation &Op : reverse(Stmt.Operations)) {
         if (!Op.isAccess() || Stmt.Accesses[Op.Source].Array != Number)
           continue;
-        Own.Dimensions = std::max<unsigned>(Own.Dimensions, Stmt.Accesses[Op.Source].Subscripts.size());
+        Own.Dimensions = std::max<unsigned>(
+            Own.Dimensions, Stmt.Accesses[Op.Source].Subscripts.size());
         if (Stmt.Accesses[Op.Source].Width == 1)
           Own.ElementType = S.Types[Op.Type].Name;
       }
@@ -189,7 +203,9 @@ private:
   }
 
   ScopOperation operation(const Operation &Op, const Statement &Stmt) const {
-    static const char *const Opcodes[] = {"input", "index", "test", "", "select", "all", "any", "not", "load", "store"};
+    static const char *const Opcodes[] = {"input",  "index", "test", "",
+                                          "select", "all",   "any",  "not",
+                                          "load",   "store"};
     ScopOperation Own;
     Own.Opcode = Opcodes[static_cast<unsigned>(Op.K)];
     Own.Type = S.Types[Op.Type].Name;
@@ -201,7 +217,8 @@ private:
     if (Op.K == Operation::Kind::Test)
       Own.Condition = named(Names.forUser(Op.Condition), nameOf(Stmt));
     for (const Operation::Term &Term : Op.Terms)
-      Own.Terms.push_back({Names.text(Term.Scale), onStatement(Names.forUser(Term.Value), Stmt)});
+      Own.Terms.push_back({Names.text(Term.Scale),
+                           onStatement(Names.forUser(Term.Value), Stmt)});
     if (Op.K == Operation::Kind::Compute) {
       describeComputation(*IR.Computations[Op.Source], Own);
       Own.Instruction = original(IR.Computations[Op.Source]);
@@ -218,7 +235,8 @@ private:
   }
 
   PwAff onStatement(const PwAff &F, const Statement &Stmt) const {
-    return take(isl_pw_aff_set_tuple_id, F, isl_dim_in, Id(isl_id_alloc(S.Ctx, nameOf(Stmt).c_str(), nullptr)));
+    return take(isl_pw_aff_set_tuple_id, F, isl_dim_in,
+                Id(isl_id_alloc(S.Ctx, nameOf(Stmt).c_str(), nullptr)));
   }
 
   ScopStatement statement(const Statement &Stmt, const Map &Time) const {
@@ -230,18 +248,24 @@ private:
       ScopDimension &Dimension = Own.Dimensions.emplace_back();
       Dimension.Name = S.Loops[Number].Name;
       if (auto Found = IR.Loops.find(Number); Found != IR.Loops.end()) {
-        Dimension.Loop = LI.getLoopFor(original(Found->second.first->getHeader()));
+        Dimension.Loop =
+            LI.getLoopFor(original(Found->second.first->getHeader()));
         Dimension.InductionVariable = original(Found->second.second);
       }
     }
     for (const Access &A : Stmt.Accesses) {
-      Map Relation = named(Names.forUser(accessRelation(S, A, universeOf(Stmt.Domain))), isl_dim_in, Own.Name);
-      Own.Accesses.push_back({A.Array, A.IsWrite, A.IsUncertain, A.IsIndirect,
-                              named(Relation, isl_dim_out, Names.Arrays[A.Array]), instructionOf(A)});
+      Map Relation =
+          named(Names.forUser(accessRelation(S, A, universeOf(Stmt.Domain))),
+                isl_dim_in, Own.Name);
+      Own.Accesses.push_back(
+          {A.Array, A.IsWrite, A.IsUncertain, A.IsIndirect,
+           named(Relation, isl_dim_out, Names.Arrays[A.Array]),
+           instructionOf(A)});
     }
     for (const Operation &Op : Stmt.Operations) {
       Own.Operations.push_back(operation(Op, Stmt));
-      if (Instruction *I = Own.Operations.back().Instruction; I && !is_contained(Own.Instructions, I))
+      if (Instruction *I = Own.Operations.back().Instruction;
+          I && !is_contained(Own.Instructions, I))
         Own.Instructions.push_back(I);
     }
     return Own;
@@ -249,7 +273,9 @@ private:
 
   Tree tree(const ScheduleNode &Node, const ScopModel &M) const {
     if (Node.isLeaf())
-      return take(isl_schedule_from_domain, take(isl_union_set_from_set, M.Statements[Node.Statement].Domain));
+      return take(
+          isl_schedule_from_domain,
+          take(isl_union_set_from_set, M.Statements[Node.Statement].Domain));
     if (Node.Children.empty())
       return take(isl_schedule_empty, keep(isl_set_get_space, M.Context));
     Tree All = tree(Node.Children.front(), M);
@@ -257,10 +283,13 @@ private:
       All = take(isl_schedule_sequence, All, tree(Child, M));
     if (Node.K != ScheduleNode::Kind::Loop)
       return All;
-    UnionPwAff Row = take(isl_union_pw_aff_empty, keep(isl_set_get_space, M.Context));
+    UnionPwAff Row =
+        take(isl_union_pw_aff_empty, keep(isl_set_get_space, M.Context));
     for (const auto &[Number, Position] : Node.Position)
-      Row = take(isl_union_pw_aff_add_pw_aff, Row, onStatement(Names.forUser(Position), S.Statements[Number]));
-    return take(isl_schedule_insert_partial_schedule, All, take(isl_multi_union_pw_aff_from_union_pw_aff, Row));
+      Row = take(isl_union_pw_aff_add_pw_aff, Row,
+                 onStatement(Names.forUser(Position), S.Statements[Number]));
+    return take(isl_schedule_insert_partial_schedule, All,
+                take(isl_multi_union_pw_aff_from_union_pw_aff, Row));
   }
 
   const Scop &S;
@@ -274,17 +303,21 @@ private:
 
 } // namespace
 
-ScopModel describeModel(const BoundScop &Modelled, const Region &R, const ScopNames &Names, const LoopInfo &LI, Origin Original) {
+ScopModel describeModel(const BoundScop &Modelled, const Region &R,
+                        const ScopNames &Names, const LoopInfo &LI,
+                        Origin Original) {
   return Describer(Modelled, R, Names, LI, Original).run();
 }
 
 const char *nameOf(ScopParameter::Kind Kind) {
-  static const char *const Names[] = {"value", "counter", "derived", "table-minimum", "table-maximum"};
+  static const char *const Names[] = {"value", "counter", "derived",
+                                      "table-minimum", "table-maximum"};
   return Names[static_cast<unsigned>(Kind)];
 }
 
 const char *nameOf(ScopArray::Kind Kind) {
-  static const char *const Names[] = {"memory", "rows", "temporary", "result", "errno"};
+  static const char *const Names[] = {"memory", "rows", "temporary", "result",
+                                      "errno"};
   return Names[static_cast<unsigned>(Kind)];
 }
 

@@ -16,9 +16,11 @@ namespace polly {
 
 /// \p LI is that of the IR that \p Original leads to. Both run isl, under the
 /// caller's budget.
-ScopModel describeModel(const BoundScop &Modelled, const Region &R, const ScopNames &Names,
-                        const llvm::LoopInfo &LI, Origin Original = {});
-std::vector<ScopDependence> describeDependences(const Scop &S, const ScopNames &Names);
+ScopModel describeModel(const BoundScop &Modelled, const Region &R,
+                        const ScopNames &Names, const llvm::LoopInfo &LI,
+                        Origin Original = {});
+std::vector<ScopDependence> describeDependences(const Scop &S,
+                                                const ScopNames &Names);
 
 const char *nameOf(ScopParameter::Kind Kind);
 const char *nameOf(ScopArray::Kind Kind);
@@ -26,7 +28,8 @@ const char *nameOf(ScopDependence::Kind Kind);
 
 /// The last source line of \p Blocks in the function that
 /// \p Start is in, or 0.
-unsigned lastLineOf(llvm::ArrayRef<llvm::BasicBlock *> Blocks, const llvm::DILocation *Start);
+unsigned lastLineOf(llvm::ArrayRef<llvm::BasicBlock *> Blocks,
+                    const llvm::DILocation *Start);
 
 } // namespace polly
 

@@ -9,7 +9,8 @@ using namespace polly::isl;
 namespace polly {
 
 /// The elements of each array that the statement reads, or writes.
-static std::map<unsigned, Map> elementsOf(const Scop &S, const Statement &Stmt, bool Written) {
+static std::map<unsigned, Map> elementsOf(const Scop &S, const Statement &Stmt,
+                                          bool Written) {
   std::map<unsigned, Map> ByArray;
   for (const Access &A : Stmt.Accesses) {
     if (A.IsWrite != Written)
@@ -20,7 +21,8 @@ static std::map<unsigned, Map> elementsOf(const Scop &S, const Statement &Stmt, 
   return ByArray;
 }
 
-std::vector<ScopDependence> describeDependences(const Scop &S, const ScopNames &Names) {
+std::vector<ScopDependence> describeDependences(const Scop &S,
+                                                const ScopNames &Names) {
   using Kind = ScopDependence::Kind;
   std::vector<Map> Times = sourceTimes(S);
   std::vector<ScopDependence> Found;
@@ -36,13 +38,18 @@ std::vector<ScopDependence> describeDependences(const Scop &S, const ScopNames &
       for (const auto &[Array, Elements] : Earlier[Source]) {
         if (!Later[Target].count(Array))
           continue;
-        Map Pairs = take(isl_map_apply_range, Elements, take(isl_map_reverse, Later[Target][Array])) &
+        Map Pairs = take(isl_map_apply_range, Elements,
+                         take(isl_map_reverse, Later[Target][Array])) &
                     take(isl_map_lex_lt_map, Times[Source], Times[Target]);
         if (provenEmpty(take(isl_map_intersect_params, Pairs, S.Context)))
           continue;
         Pairs = Names.forUser(take(isl_map_coalesce, Pairs));
-        Pairs = named(named(Pairs, isl_dim_in, nameOf(S.Statements[Source])), isl_dim_out, nameOf(S.Statements[Target]));
-        Found.push_back({K, Source, Target, Array, Source == Target && reorderableArray(S.Statements[Source]) == Array, Pairs});
+        Pairs = named(named(Pairs, isl_dim_in, nameOf(S.Statements[Source])),
+                      isl_dim_out, nameOf(S.Statements[Target]));
+        Found.push_back({K, Source, Target, Array,
+                         Source == Target &&
+                             reorderableArray(S.Statements[Source]) == Array,
+                         Pairs});
       }
     }
   }

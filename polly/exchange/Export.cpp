@@ -13,7 +13,8 @@ using namespace polly::isl;
 namespace polly {
 
 template <typename Range, typename Function>
-static void writeObjects(json::OStream &J, StringRef Key, const Range &Items, Function Write) {
+static void writeObjects(json::OStream &J, StringRef Key, const Range &Items,
+                         Function Write) {
   J.attributeArray(Key, [&] {
     for (const auto &Item : Items)
       J.object([&] { Write(Item); });
@@ -25,11 +26,14 @@ static void writeOperation(json::OStream &J, const ScopOperation &Op) {
   J.attribute("type", Op.Type);
   if (!Op.Operands.empty())
     J.attribute("operands", json::Array(Op.Operands));
-  for (auto [Key, Place] : {std::pair("if", Op.Predicate), std::pair("access", Op.Access), std::pair("input", Op.Input)})
+  for (auto [Key, Place] :
+       {std::pair("if", Op.Predicate), std::pair("access", Op.Access),
+        std::pair("input", Op.Input)})
     if (Place)
       J.attribute(Key, *Place);
   if (!Op.Detail.empty())
-    J.attribute(Op.Opcode == "call" ? "callee" : "predicate", asUnicode(Op.Detail));
+    J.attribute(Op.Opcode == "call" ? "callee" : "predicate",
+                asUnicode(Op.Detail));
   if (!Op.Flags.empty())
     J.attribute("flags", json::Array(Op.Flags));
   if (Op.Condition)
@@ -61,10 +65,12 @@ static void writeStatement(json::OStream &J, const ScopStatement &Stmt) {
     if (A.IsIndirect)
       J.attribute("indirect", true);
   });
-  writeObjects(J, "operations", Stmt.Operations, [&](const ScopOperation &Op) { writeOperation(J, Op); });
+  writeObjects(J, "operations", Stmt.Operations,
+               [&](const ScopOperation &Op) { writeOperation(J, Op); });
 }
 
-static void writeDeadStore(json::OStream &J, const ScopModel &M, const ScopDeadStore &Dead) {
+static void writeDeadStore(json::OStream &J, const ScopModel &M,
+                           const ScopDeadStore &Dead) {
   J.attribute("name", Dead.Name);
   J.attribute("domain", "{ " + Dead.Name + "[] : false }");
   J.attribute("schedule", "{ " + Dead.Name + "[] -> [] : false }");
@@ -73,7 +79,10 @@ static void writeDeadStore(json::OStream &J, const ScopModel &M, const ScopDeadS
   J.attributeObject("never_runs", [&] {
     if (Dead.Assumption)
       J.attribute("assumption", *Dead.Assumption);
-    J.attribute("because", Dead.Assumption ? asUnicode(M.Assumptions[*Dead.Assumption].Meaning) : "its conditions never hold");
+    J.attribute("because",
+                Dead.Assumption
+                    ? asUnicode(M.Assumptions[*Dead.Assumption].Meaning)
+                    : "its conditions never hold");
   });
 }
 
@@ -113,10 +122,12 @@ static std::string sourceLoops(Scop S, const ScopNames &Names) {
   AsWritten.VariableCount = S.Parameters.size();
   AsWritten.Root = sourceOrder(S, AsWritten.VariableCount);
   Result<Program> Lowered = lowerPlan(S, AsWritten);
-  return Lowered ? listProgram(S, *Lowered) : "// " + Lowered.reason().Message + "\n";
+  return Lowered ? listProgram(S, *Lowered)
+                 : "// " + Lowered.reason().Message + "\n";
 }
 
-std::string exportJSCoP(const ScopModel &M, const Scop &S, const ScopNames &Names) {
+std::string exportJSCoP(const ScopModel &M, const Scop &S,
+                        const ScopNames &Names) {
   std::string Text;
   raw_string_ostream OS(Text);
   json::OStream J(OS, /*IndentSize=*/2);
@@ -140,19 +151,21 @@ std::string exportJSCoP(const ScopModel &M, const Scop &S, const ScopNames &Name
       if (A.Holds)
         J.attribute("holds", toString(A.Holds));
     });
-    writeObjects(J, "dependences", describeDependences(S, Names), [&](const ScopDependence &D) {
-      J.attribute("kind", nameOf(D.K));
-      J.attribute("array", M.Arrays[D.Array].Name);
-      J.attribute("reduction", D.IsReduction);
-      J.attribute("relation", toString(D.Pairs));
-    });
+    writeObjects(J, "dependences", describeDependences(S, Names),
+                 [&](const ScopDependence &D) {
+                   J.attribute("kind", nameOf(D.K));
+                   J.attribute("array", M.Arrays[D.Array].Name);
+                   J.attribute("reduction", D.IsReduction);
+                   J.attribute("relation", toString(D.Pairs));
+                 });
     J.attribute("schedule_tree", toString(M.ScheduleTree));
     J.attribute("ast", asUnicode(sourceLoops(S, Names)));
   });
   return Text + "\n";
 }
 
-std::string jscopFileName(const std::string &Function, const std::string &Region) {
+std::string jscopFileName(const std::string &Function,
+                          const std::string &Region) {
   return asFileName(Function + "___" + Region) + ".jscop";
 }
 

@@ -19,13 +19,17 @@ std::string asFileName(StringRef Text, size_t Shown) {
   // Neither a hidden file, nor a parent folder, nor an option.
   if (!Name.empty() && (Name[0] == '.' || Name[0] == '-'))
     Name[0] = '_';
-  return Name == Text ? Name : Name + "." + utohexstr(xxh3_64bits(Text), /*LowerCase=*/true);
+  return Name == Text
+             ? Name
+             : Name + "." + utohexstr(xxh3_64bits(Text), /*LowerCase=*/true);
 }
 
 Error writeFile(const std::string &Path, StringRef Contents) {
   // Renaming over a device or a link would replace it, not write to it.
   sys::fs::file_type Kind = sys::fs::get_file_type(Path, /*Follow=*/false);
-  if (is_contained({sys::fs::file_type::regular_file, sys::fs::file_type::status_error}, Kind))
+  if (is_contained(
+          {sys::fs::file_type::regular_file, sys::fs::file_type::status_error},
+          Kind))
     return writeToOutput(Path, [&](raw_ostream &OS) {
       OS << Contents;
       return Error::success();

@@ -11,7 +11,8 @@ namespace polly {
 
 /// \p Text as one part of a path. At most \p Shown characters of it stay
 /// readable, and different texts stay different.
-std::string asFileName(llvm::StringRef Text, size_t Shown = llvm::StringRef::npos);
+std::string asFileName(llvm::StringRef Text,
+                       size_t Shown = llvm::StringRef::npos);
 
 /// Replaces the file whole, or leaves it as it was. An error names the path.
 llvm::Error writeFile(const std::string &Path, llvm::StringRef Contents);

@@ -22,8 +22,10 @@ static std::optional<Reason> checkNesting(StringRef Text) {
     Depth += C == '[' || C == '{';
     Depth -= Depth > 0 && (C == ']' || C == '}');
     if (Depth > MaxDepth)
-      return Reason{ReasonKind::BadInput, "line " + std::to_string(Text.take_front(Place).count('\n') + 1) +
-                  ": it is nested more than " + std::to_string(MaxDepth) + " deep"};
+      return Reason{
+          ReasonKind::BadInput,
+          "line " + std::to_string(Text.take_front(Place).count('\n') + 1) +
+              ": it is nested more than " + std::to_string(MaxDepth) + " deep"};
   }
   return std::nullopt;
 }
@@ -43,7 +45,8 @@ Result<json::Value> parseJSON(StringRef Contents) {
     return *Why;
   Expected<json::Value> Parsed = json::parse(Text);
   if (!Parsed)
-    return Reason{ReasonKind::BadInput, "it is no JSON: " + toString(Parsed.takeError())};
+    return Reason{ReasonKind::BadInput,
+                  "it is no JSON: " + toString(Parsed.takeError())};
   return std::move(*Parsed);
 }
 

@@ -16,15 +16,19 @@ std::string toText(const Instruction &I) {
   return StringRef(Text).split(", !").first.trim().str();
 }
 
-static void printOperations(const ScopModel &M, const ScopStatement &Stmt, raw_ostream &OS) {
+static void printOperations(const ScopModel &M, const ScopStatement &Stmt,
+                            raw_ostream &OS) {
   for (const auto &[Number, Op] : enumerate(Stmt.Operations)) {
-    OS << "    %" << Number << " = " << Op.Opcode << " " << (Op.Detail.empty() ? "" : Op.Detail + " ") << Op.Type;
+    OS << "    %" << Number << " = " << Op.Opcode << " "
+       << (Op.Detail.empty() ? "" : Op.Detail + " ") << Op.Type;
     for (unsigned Operand : Op.Operands)
       OS << " %" << Operand;
     if (Op.Access)
       OS << " " << toString(Stmt.Accesses[*Op.Access].Relation);
     if (const ScopInput *Input = Op.Input ? &M.Inputs[*Op.Input] : nullptr)
-      OS << " " << (Input->Constant ? "0x" + utohexstr(*Input->Constant) : Input->Name);
+      OS << " "
+         << (Input->Constant ? "0x" + utohexstr(*Input->Constant)
+                             : Input->Name);
     if (Op.Condition)
       OS << " " << toString(Op.Condition);
     for (const ScopOperation::Term &Term : Op.Terms)
@@ -39,7 +43,8 @@ std::string toText(const ScopModel &M, bool ShowsInstructions) {
   std::string Text;
   raw_string_ostream OS(Text);
   for (const ScopParameter &P : M.Parameters)
-    OS << "  parameter " << P.Name << ": " << (P.Definition.empty() ? nameOf(P.K) : P.Definition) << "\n";
+    OS << "  parameter " << P.Name << ": "
+       << (P.Definition.empty() ? nameOf(P.K) : P.Definition) << "\n";
   OS << "  context: " << toString(M.Context) << "\n";
   for (const ScopAssumption &A : M.Assumptions)
     OS << "  assumes: " << A.Meaning << "\n";
@@ -47,10 +52,12 @@ std::string toText(const ScopModel &M, bool ShowsInstructions) {
     OS << "  array " << A.SourceName << ", strides:";
     for (const std::string &Stride : A.Strides)
       OS << " [" << Stride << "]";
-    OS << " (" << A.Name << ", " << nameOf(A.K) << " of " << A.ElementType << ")\n";
+    OS << " (" << A.Name << ", " << nameOf(A.K) << " of " << A.ElementType
+       << ")\n";
   }
   for (const ScopStatement &Stmt : M.Statements) {
-    OS << "  " << Stmt.Name << ": " << toString(Stmt.Domain) << "\n    at " << toString(Stmt.Schedule) << "\n";
+    OS << "  " << Stmt.Name << ": " << toString(Stmt.Domain) << "\n    at "
+       << toString(Stmt.Schedule) << "\n";
     printOperations(M, Stmt, OS);
     for (const Instruction *I : Stmt.Instructions)
       if (ShowsInstructions)
@@ -58,14 +65,18 @@ std::string toText(const ScopModel &M, bool ShowsInstructions) {
   }
   for (const ScopDeadStore &Dead : M.DeadStores)
     OS << "  " << Dead.Name << " never runs"
-       << (Dead.Assumption ? ", since the model assumes " + M.Assumptions[*Dead.Assumption].Meaning : "") << "\n";
+       << (Dead.Assumption ? ", since the model assumes " +
+                                 M.Assumptions[*Dead.Assumption].Meaning
+                           : "")
+       << "\n";
   return Text;
 }
 
 std::string toText(const ScopModel &M, ArrayRef<ScopDependence> Dependences) {
   std::string Text = Dependences.empty() ? "  none\n" : "";
   for (const ScopDependence &D : Dependences)
-    Text += std::string("  ") + nameOf(D.K) + (D.IsReduction ? " (reduction)" : "") + " on " +
+    Text += std::string("  ") + nameOf(D.K) +
+            (D.IsReduction ? " (reduction)" : "") + " on " +
             M.Arrays[D.Array].SourceName + ": " + toString(D.Pairs) + "\n";
   return Text;
 }

@@ -9,7 +9,8 @@
 namespace polly {
 
 std::string toText(const ScopModel &M, bool ShowsInstructions);
-std::string toText(const ScopModel &M, llvm::ArrayRef<ScopDependence> Dependences);
+std::string toText(const ScopModel &M,
+                   llvm::ArrayRef<ScopDependence> Dependences);
 
 /// \p I as IR, without its metadata.
 std::string toText(const llvm::Instruction &I);

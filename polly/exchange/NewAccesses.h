@@ -12,7 +12,9 @@ namespace polly {
 /// \p Relation of \p Array. The guard knows only the memory that \p Original
 /// touches, so it must stay within that. Returns a predicate that says what is
 /// wrong, or nothing.
-std::string redirectAccess(Scop &S, const Scop &Original, unsigned Place, unsigned Number, unsigned Array, const isl::Map &Relation);
+std::string redirectAccess(Scop &S, const Scop &Original, unsigned Place,
+                           unsigned Number, unsigned Array,
+                           const isl::Map &Relation);
 
 } // namespace polly
 

@@ -11,7 +11,8 @@ std::string placeOf(const NestReport &Nest) {
   std::string Function = "in " + demangle(Nest.Function);
   if (Nest.File.empty())
     return Function + ", " + Nest.Region;
-  return Nest.File + ":" + utostr(Nest.Line) + ":" + utostr(Nest.Column) + ": " + Function;
+  return Nest.File + ":" + utostr(Nest.Line) + ":" + utostr(Nest.Column) +
+         ": " + Function;
 }
 
 static std::string phraseFor(const Obstacle &O) {
@@ -19,11 +20,13 @@ static std::string phraseFor(const Obstacle &O) {
 }
 
 std::string verdictOf(const NestReport &Nest) {
-  return Nest.isOptimized() ? "optimized: " + join(Nest.Transformations, ", ")
-                            : "left alone: " + phraseFor(Nest.Obstacles.front());
+  return Nest.isOptimized()
+             ? "optimized: " + join(Nest.Transformations, ", ")
+             : "left alone: " + phraseFor(Nest.Obstacles.front());
 }
 
-std::vector<std::pair<std::string, std::string>> factsOf(const NestReport &Nest) {
+std::vector<std::pair<std::string, std::string>>
+factsOf(const NestReport &Nest) {
   std::vector<std::pair<std::string, std::string>> Facts;
   auto Add = [&](const char *Label, std::string Fact) {
     if (!Fact.empty())

@@ -14,7 +14,8 @@ std::string placeOf(const NestReport &Nest);
 std::string verdictOf(const NestReport &Nest);
 
 /// The rest of what is known, each with a label.
-std::vector<std::pair<std::string, std::string>> factsOf(const NestReport &Nest);
+std::vector<std::pair<std::string, std::string>>
+factsOf(const NestReport &Nest);
 
 } // namespace polly
 

@@ -33,7 +33,9 @@ static std::string labelOf(ArrayRef<std::string> Lines) {
 }
 
 Picture::Picture(const Function &F, const LoopInfo &LI) : Clusters(1) {
-  auto Around = [&](const Loop *L) { return L ? ClusterOf[L->getHeader()] : 0; };
+  auto Around = [&](const Loop *L) {
+    return L ? ClusterOf[L->getHeader()] : 0;
+  };
   for (const Loop *L : LI.getLoopsInPreorder()) {
     Clusters[Around(L->getParentLoop())].Inner.push_back(Clusters.size());
     ClusterOf[L->getHeader()] = Clusters.size();
@@ -64,14 +66,16 @@ void Picture::mark(const BasicBlock *Header, const NestReport &Verdict) {
   if (!ClusterOf.contains(Header))
     return;
   Cluster &Own = Clusters[ClusterOf[Header]];
-  Own.Label = {placeOf(Verdict), (Verdict.IsModelled ? "modelled, " : "") + verdictOf(Verdict)};
+  Own.Label = {placeOf(Verdict),
+               (Verdict.IsModelled ? "modelled, " : "") + verdictOf(Verdict)};
   if (Verdict.isOptimized())
     Own.Color = "#c7ebc7";
   else
     Own.Color = Verdict.IsModelled ? "#cfe3f7" : "#f9d3cd";
 }
 
-void Picture::write(raw_ostream &OS, unsigned Number, bool ShowsInstructions) const {
+void Picture::write(raw_ostream &OS, unsigned Number,
+                    bool ShowsInstructions) const {
   const Cluster &Own = Clusters[Number];
   for (unsigned Member : Own.Nodes) {
     std::vector<std::string> Lines{Nodes[Member].Name};
@@ -81,7 +85,8 @@ void Picture::write(raw_ostream &OS, unsigned Number, bool ShowsInstructions) co
   }
   for (unsigned Inner : Own.Inner) {
     const Cluster &Loop = Clusters[Inner];
-    OS << "subgraph cluster_" << Inner << " {\nlabel=" << labelOf(Loop.Label) << ";\n";
+    OS << "subgraph cluster_" << Inner << " {\nlabel=" << labelOf(Loop.Label)
+       << ";\n";
     if (Loop.Color)
       OS << "style=filled; fillcolor=\"" << Loop.Color << "\";\n";
     else
@@ -91,11 +96,14 @@ void Picture::write(raw_ostream &OS, unsigned Number, bool ShowsInstructions) co
   }
 }
 
-std::string Picture::toDOT(const std::string &Title, bool ShowsInstructions) const {
+std::string Picture::toDOT(const std::string &Title,
+                           bool ShowsInstructions) const {
   std::string Text;
   raw_string_ostream OS(Text);
-  OS << "digraph {\nlabel=" << labelOf(Title) << ";\nlabelloc=t; labeljust=l; fontname=Helvetica;\n"
-     << "node [shape=box, style=filled, fillcolor=white, fontname=Courier, fontsize=10];\n";
+  OS << "digraph {\nlabel=" << labelOf(Title)
+     << ";\nlabelloc=t; labeljust=l; fontname=Helvetica;\n"
+     << "node [shape=box, style=filled, fillcolor=white, fontname=Courier, "
+        "fontsize=10];\n";
   write(OS, 0, ShowsInstructions);
   for (const auto &[From, Own] : enumerate(Nodes))
     for (unsigned To : Own.Successors)

@@ -35,7 +35,8 @@ private:
     std::vector<std::string> Label;
     const char *Color = nullptr;
   };
-  void write(llvm::raw_ostream &OS, unsigned Number, bool ShowsInstructions) const;
+  void write(llvm::raw_ostream &OS, unsigned Number,
+             bool ShowsInstructions) const;
 
   std::vector<Node> Nodes;
   std::vector<Cluster> Clusters;

@@ -40,8 +40,11 @@ static void writeNest(json::OStream &J, const NestReport &Nest) {
   J.attribute("modelled", Nest.IsModelled);
   J.attributeArray("obstacles", [&] {
     for (const Obstacle &O : Nest.Obstacles)
-      J.value(json::Object{{"kind", nameOf(O.Kind)}, {"message", asUnicode(O.Message)}, {"line", O.Line},
-                           {"instruction", asUnicode(O.Instruction)}, {"advice", adviceFor(O.Kind)}});
+      J.value(json::Object{{"kind", nameOf(O.Kind)},
+                           {"message", asUnicode(O.Message)},
+                           {"line", O.Line},
+                           {"instruction", asUnicode(O.Instruction)},
+                           {"advice", adviceFor(O.Kind)}});
   });
   J.attribute("transformations", listOf(Nest.Transformations));
   J.attribute("tile_sizes", json::Array(Nest.TileSizes));
@@ -49,7 +52,8 @@ static void writeNest(json::OStream &J, const NestReport &Nest) {
   J.attribute("parallel_loops", listOf(Nest.ParallelLoops));
   J.attributeArray("guard", [&] {
     for (const GuardCondition &C : Nest.Guard)
-      J.value(json::Object{{"kind", C.Kind}, {"meaning", asUnicode(C.Meaning)}});
+      J.value(
+          json::Object{{"kind", C.Kind}, {"meaning", asUnicode(C.Meaning)}});
   });
   J.attribute("new_loops", asUnicode(Nest.NewLoops));
 }

@@ -51,45 +51,55 @@ public:
   /// Empty if the file cannot be read.
   ArrayRef<StringRef> linesOf(const NestReport &Nest) {
     constexpr uint64_t MaxBytes = uint64_t(64) << 20;
-    SmallString<128> Path(sys::path::is_absolute(Nest.File) ? "" : Nest.Directory);
+    SmallString<128> Path(sys::path::is_absolute(Nest.File) ? ""
+                                                            : Nest.Directory);
     sys::path::append(Path, Nest.File);
     auto [Entry, IsNew] = Files.try_emplace(Path);
     auto &[Buffer, Lines] = Entry->second;
     sys::fs::file_status Status;
-    if (IsNew && !sys::fs::status(Path, Status) && sys::fs::is_regular_file(Status) && Status.getSize() <= MaxBytes)
+    if (IsNew && !sys::fs::status(Path, Status) &&
+        sys::fs::is_regular_file(Status) && Status.getSize() <= MaxBytes)
       if (auto Contents = MemoryBuffer::getFile(Path))
         (Buffer = std::move(*Contents))->getBuffer().split(Lines, '\n');
     return Lines;
   }
 
 private:
-  StringMap<std::pair<std::unique_ptr<MemoryBuffer>, SmallVector<StringRef>>> Files;
+  StringMap<std::pair<std::unique_ptr<MemoryBuffer>, SmallVector<StringRef>>>
+      Files;
 };
 
 void writeSource(raw_ostream &OS, const NestReport &Nest, Sources &Files) {
   constexpr size_t MostLines = 200;
   ArrayRef<StringRef> Lines = Files.linesOf(Nest);
   if (Nest.Line == 0 || Nest.Line > Lines.size()) {
-    OS << (Nest.Line == 0 ? "<p>Compile with -g to see the source.</p>" : "<p>The source file could not be read.</p>");
+    OS << (Nest.Line == 0 ? "<p>Compile with -g to see the source.</p>"
+                          : "<p>The source file could not be read.</p>");
     return;
   }
   OS << "<pre>";
-  size_t Last = std::min<size_t>({Nest.LastLine, Lines.size(), Nest.Line + MostLines});
+  size_t Last =
+      std::min<size_t>({Nest.LastLine, Lines.size(), Nest.Line + MostLines});
   for (size_t Line = Nest.Line; Line <= Last; ++Line) {
     std::string Text = escaped(Lines[Line - 1].rtrim());
-    bool IsCause = any_of(Nest.Obstacles, [&](const Obstacle &O) { return O.Line == Line; });
-    OS << formatv("{0,4}  ", Line) << (IsCause ? "<mark>" + Text + "</mark>" : Text) << "\n";
+    bool IsCause = any_of(Nest.Obstacles,
+                          [&](const Obstacle &O) { return O.Line == Line; });
+    OS << formatv("{0,4}  ", Line)
+       << (IsCause ? "<mark>" + Text + "</mark>" : Text) << "\n";
   }
   OS << (Last < Nest.LastLine ? "      ...\n" : "") << "</pre>";
 }
 
 void writeNest(raw_ostream &OS, const NestReport &Nest, Sources &Files) {
-  OS << (Nest.isOptimized() ? "<section class=\"optimized\">" : "<section>") << "\n<h2>" << escaped(placeOf(Nest)) << "</h2>\n<p>"
-     << escaped(verdictOf(Nest)) << "</p>\n<div class=\"sides\">\n<div><h3>Source</h3>";
+  OS << (Nest.isOptimized() ? "<section class=\"optimized\">" : "<section>")
+     << "\n<h2>" << escaped(placeOf(Nest)) << "</h2>\n<p>"
+     << escaped(verdictOf(Nest))
+     << "</p>\n<div class=\"sides\">\n<div><h3>Source</h3>";
   writeSource(OS, Nest, Files);
   OS << "</div>\n";
   if (Nest.isOptimized())
-    OS << "<div><h3>New loops</h3><pre>" << escaped(Nest.NewLoops) << "</pre></div>\n";
+    OS << "<div><h3>New loops</h3><pre>" << escaped(Nest.NewLoops)
+       << "</pre></div>\n";
   OS << "</div>\n<dl>\n";
   for (const auto &[Label, Fact] : factsOf(Nest))
     OS << "<dt>" << Label << "</dt><dd>" << escaped(Fact) << "</dd>\n";
@@ -103,8 +113,11 @@ std::string toHTML(const Report &R) {
   raw_string_ostream OS(Page);
   std::string Title = "Loops of " + escaped(R.Module);
   OS << Head << "<title>" << Title << "</title>\n<h1>" << Title << "</h1>\n<p>"
-     << count_if(R.Nests, [](const NestReport &Nest) { return Nest.isOptimized(); }) << " of " << R.Nests.size() << " nests were optimized.</p>\n";
-  for (const std::string &Message : concat<const std::string>(R.Errors, R.Notices))
+     << count_if(R.Nests,
+                 [](const NestReport &Nest) { return Nest.isOptimized(); })
+     << " of " << R.Nests.size() << " nests were optimized.</p>\n";
+  for (const std::string &Message :
+       concat<const std::string>(R.Errors, R.Notices))
     OS << "<p><mark>" << escaped(Message) << "</mark></p>\n";
   Sources Files;
   for (const NestReport &Nest : R.Nests)

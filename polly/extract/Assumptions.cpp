@@ -35,8 +35,8 @@ bool Assumptions::impossible(Check::Kind Kind, Instruction *At) {
   return X.refuse(At, ReasonKind::ImpossibleAssumption, Message);
 }
 
-bool Assumptions::require(const Expr &Holds, Check::Kind Kind,
-                          Instruction *At, std::string Subject) {
+bool Assumptions::require(const Expr &Holds, Check::Kind Kind, Instruction *At,
+                          std::string Subject) {
   if (Holds.is(0))
     return impossible(Kind, At);
   if (!Holds.is(1) && none_of(X.Model.Guard, [&](const Check &C) {

@@ -22,7 +22,8 @@ public:
   Assumptions(Extraction &X, Symbols &Names) : X(X), Names(Names) {}
 
   /// Each of these returns false, with a reason, if it cannot ever hold.
-  bool require(const Expr &Holds, Check::Kind Kind, llvm::Instruction *At, std::string Subject = "");
+  bool require(const Expr &Holds, Check::Kind Kind, llvm::Instruction *At,
+               std::string Subject = "");
   bool assume(const isl::Set &Parameters, Check::Kind Kind,
               llvm::Instruction *At);
   bool assumeEmpty(const isl::Set &Iterations, Check::Kind Kind,

@@ -161,8 +161,10 @@ private:
   std::optional<Polynomial> limitFor(const Comparison &C, const llvm::Loop *L,
                                      Obligations &Needs);
 
+  /// With \p MayWrap, `i - 1 < n` is false at 0, rather than ruled out.
   bool compare(llvm::ICmpInst &Compare, bool Truth, const llvm::Loop *Scope,
-               std::vector<Comparison> &Found, Obligations &Needs);
+               std::vector<Comparison> &Found, Obligations &Needs,
+               bool MayWrap = false);
   std::optional<Condition> conditionOnce(llvm::Value *V,
                                          const llvm::Loop *Scope);
 

@@ -17,7 +17,8 @@ constexpr int MaxDisjuncts = 6;
 constexpr unsigned MaxLogicDepth = 24;
 
 bool Evaluator::compare(ICmpInst &Compare, bool Truth, const Loop *Scope,
-                        std::vector<Comparison> &Found, Obligations &Needs) {
+                        std::vector<Comparison> &Found, Obligations &Needs,
+                        bool MayWrap) {
   std::optional<Symbolic> A = evaluate(Compare.getOperand(0), Scope);
   std::optional<Symbolic> B =
       A ? evaluate(Compare.getOperand(1), Scope) : std::nullopt;
@@ -55,6 +56,13 @@ bool Evaluator::compare(ICmpInst &Compare, bool Truth, const Loop *Scope,
     A = asSigned(*A, Bits, &Compare);
     if (Names.boundsOf(A->Value).Min < 0)
       Found.push_back({Comparison::Kind::NonNegative, A->Value});
+  } else if (MayWrap && !IsEquality && !A->IsUnsigned &&
+             !Names.isInvariant(A->Value) && Names.isInvariant(B->Value) &&
+             !B->Value.isConstant() && Names.boundsOf(A->Value).Min < 0) {
+    // The same, up to a size.
+    A = asSigned(*A, Bits, &Compare);
+    B = asUnsigned(asSigned(*B, Bits, &Compare), Bits, &Compare);
+    Found.push_back({Comparison::Kind::NonNegative, A->Value});
   } else if (A->IsSigned && A->Value.isConstant() && A->Value.constant() < 0) {
     // The same, for a range that ends at -1.
     B = asSigned(*B, Bits, &Compare);
@@ -157,7 +165,7 @@ std::optional<Condition> Evaluator::conditionOnce(Value *V, const Loop *Scope) {
                                     match(Compare->getOperand(1), m_Negative());
   Condition C{Everything, {}};
   std::vector<Comparison> Comparisons;
-  if (!compare(*Compare, Truth, Scope, Comparisons, C.Needs))
+  if (!compare(*Compare, Truth, Scope, Comparisons, C.Needs, /*MayWrap=*/true))
     return std::nullopt;
   for (const auto &[Kind, Difference] : Comparisons) {
     std::optional<Polynomial> Linear = Names.linearize(Difference);

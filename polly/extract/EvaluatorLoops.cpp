@@ -47,7 +47,8 @@ const LoopCounter &Evaluator::counterOf(const Loop *L) {
   for (PHINode &Phi : L->getHeader()->phis()) {
     Value *Next = nextValue(Phi, L);
     const APInt *Stride = nullptr;
-    if (PHINode *&Variable = X.IR.Loops[Counter.Number].second; !Variable && isStepped(Phi, Next))
+    if (PHINode *&Variable = X.IR.Loops[Counter.Number].second;
+        !Variable && isStepped(Phi, Next))
       Variable = &Phi;
     if (!match(Next, m_Add(m_Specific(&Phi), m_APInt(Stride))) ||
         !Stride->abs().isOne() || !hasOtherUse(Phi, Next))

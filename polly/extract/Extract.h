@@ -4,9 +4,9 @@
 #define POLLY_EXTRACT_EXTRACT_H
 
 #include "polly/Options.h"
+#include "polly/Reason.h"
 #include "polly/extract/Binding.h"
 #include "polly/model/Scop.h"
-#include "polly/Reason.h"
 
 namespace llvm {
 class AAResults;

@@ -2,9 +2,11 @@
 
 #include "polly/extract/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DebugProgramInstruction.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
@@ -91,6 +93,17 @@ std::string sourceName(Value *V, const std::string &Fallback) {
     return V->getName().str();
   if (const auto *Formal = dyn_cast<Argument>(V))
     return "arg" + std::to_string(Formal->getArgNo());
+  // A field or a scalar that is passed by reference.
+  if (auto *Load = dyn_cast<LoadInst>(V)) {
+    int64_t Offset = 0;
+    Value *Base = GetPointerBaseWithConstantOffset(
+        Load->getPointerOperand(), Offset, Load->getDataLayout());
+    if (std::string Name = isa<LoadInst>(Base) ? "" : sourceName(Base, "");
+        !Name.empty())
+      return Offset == 0
+                 ? "(*" + Name + ")"
+                 : "(*(" + Name + " + " + std::to_string(Offset) + " bytes))";
+  }
   return Fallback;
 }
 

@@ -109,7 +109,8 @@ bool Memory::shapeRows(Group &G, Array &A) {
   return Guard.require(G.Rows.Exists, Check::Kind::Size, first(G).At);
 }
 
-bool Memory::separateDimensions(const Group &G, const std::string &Name, ArrayRef<Polynomial> Strides,
+bool Memory::separateDimensions(const Group &G, const std::string &Name,
+                                ArrayRef<Polynomial> Strides,
                                 ArrayRef<Extent> Extents) {
   // Of any two dimensions, one must fit into a single step of the other.
   auto Fits = [&](unsigned Inner, unsigned Outer) {
@@ -198,7 +199,8 @@ bool Memory::shapeElements(Group &G, Array &A) {
     if (R.Reach)
       G.Bytes.include({{R.Reach->Min, R.Reach->Max + (bytesOf(R) - 1)}, 1});
   }
-  return (!G.IsWritten && X.For != Reader::OtherRegions) || separateDimensions(G, A.Name, S->Strides, Extents);
+  return (!G.IsWritten && X.For != Reader::OtherRegions) ||
+         separateDimensions(G, A.Name, S->Strides, Extents);
 }
 
 bool Memory::makeArray(Group &G) {

@@ -72,7 +72,8 @@ private:
   std::vector<Group> groupByBase();
   bool shapeRows(Group &G, Array &A);
   bool shapeElements(Group &G, Array &A);
-  bool separateDimensions(const Group &G, const std::string &Name, llvm::ArrayRef<Polynomial> Strides,
+  bool separateDimensions(const Group &G, const std::string &Name,
+                          llvm::ArrayRef<Polynomial> Strides,
                           llvm::ArrayRef<Extent> Extents);
   bool makeArray(Group &G);
   ExprRange addressesOf(const Group &G);

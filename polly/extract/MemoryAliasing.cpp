@@ -69,8 +69,10 @@ bool Memory::protectGuardReads() {
       Expr Base = Names.address(R.Address.Base);
       ExprRange Written{Base + Bytes->Min,
                         Base + Bytes->Max + (bytesOf(R) - 1)};
-      if (!Guard.require(areDisjoint(Written, Read.Range), Check::Kind::Overlap,
-                         R.At, "'" + sourceName(R.Address.Base, "array") + "' does not overlap a size or a pointer that the nest loads"))
+      if (!Guard.require(
+              areDisjoint(Written, Read.Range), Check::Kind::Overlap, R.At,
+              "'" + sourceName(R.Address.Base, "array") +
+                  "' does not overlap a size or a pointer that the nest loads"))
         return false;
     }
   }
@@ -93,7 +95,9 @@ bool Memory::separateArrays(const std::vector<Group> &Groups) {
     // That the range can be computed shows that no address wraps around.
     if (A.IsWritten && A.IsBounded &&
         !Guard.require(!A.Bytes.Exists || atLeast(A.Bytes.Max, A.Bytes.Min),
-                       Check::Kind::Overflow, first(A).At, "the size of '" + X.Model.Arrays[A.Array].Name + "' fits 64 bits"))
+                       Check::Kind::Overflow, first(A).At,
+                       "the size of '" + X.Model.Arrays[A.Array].Name +
+                           "' fits 64 bits"))
       return false;
     for (const Group &B : ArrayRef(Groups).take_front(Number)) {
       if (!mayAlias(A, B))
@@ -108,7 +112,10 @@ bool Memory::separateArrays(const std::vector<Group> &Groups) {
       if (!first(A).Address.RowLoad && !first(B).Address.RowLoad &&
           !Guard.require(!A.Bytes.Exists || !B.Bytes.Exists ||
                              areDisjoint(addressesOf(A), addressesOf(B)),
-                         Check::Kind::Overlap, first(A).At, "'" + X.Model.Arrays[A.Array].Name + "' does not overlap '" + X.Model.Arrays[B.Array].Name + "'"))
+                         Check::Kind::Overlap, first(A).At,
+                         "'" + X.Model.Arrays[A.Array].Name +
+                             "' does not overlap '" +
+                             X.Model.Arrays[B.Array].Name + "'"))
         return false;
     }
   }
@@ -119,7 +126,8 @@ bool Memory::separateRows(const std::vector<Group> &Groups) {
   auto HasRows = [&](const Group &G) { return first(G).Address.RowLoad; };
   if (none_of(Groups, HasRows))
     return protectGuardReads();
-  Check Walk{Check::Kind::Overlap, 1, {}, "no written row overlaps anything else", {}};
+  Check Walk{
+      Check::Kind::Overlap, 1, {}, "no written row overlaps anything else", {}};
   for (const Group &G : Groups) {
     if (!G.IsBounded)
       return X.refuse(first(G).At, ReasonKind::UnboundedAccess,

@@ -179,9 +179,10 @@ static BasicBlock *findJoin(BasicBlock *Start, const Loop &Last,
 }
 
 Result<Region> isolateRegion(ArrayRef<Loop *> Run, DominatorTree &DT,
-                                    LoopInfo &LI) {
-  const Reason Irregular{ReasonKind::IrregularControlFlow,
-          "a loop has several entries, or no exit that every iteration passes"};
+                             LoopInfo &LI) {
+  const Reason Irregular{
+      ReasonKind::IrregularControlFlow,
+      "a loop has several entries, or no exit that every iteration passes"};
   Region R;
   R.Parent = Run.front()->getParentLoop();
   if (!all_of(Run, [](const Loop *L) { return L->isLoopSimplifyForm(); }))

@@ -53,8 +53,7 @@ bool canShareRegion(const llvm::Loop &First, const llvm::Loop &Second,
 /// The smallest region around the sibling loops \p Run, which are in simplified
 /// form. Splits blocks at its ends, and keeps the analyses up to date.
 Result<Region> isolateRegion(llvm::ArrayRef<llvm::Loop *> Run,
-                                    llvm::DominatorTree &DT,
-                                    llvm::LoopInfo &LI);
+                             llvm::DominatorTree &DT, llvm::LoopInfo &LI);
 
 } // namespace polly
 

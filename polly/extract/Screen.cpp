@@ -71,6 +71,9 @@ static Role roleOfCall(const CallInst &Call, const TargetLibraryInfo &TLI) {
       all_of(Call.args(),
              [](const Use &U) { return U->getType()->isFloatingPointTy(); }))
     return Role::Pure;
+  // These are known even before LLVM has given their declarations attributes.
+  if (onlyErrnoValue(Call, TLI) != 0)
+    return Call.doesNotAccessMemory() ? Role::Pure : Role::SetsErrno;
   if (!Call.doesNotThrow() || !Call.willReturn() || Call.getType()->isVoidTy())
     return Role::Forbidden;
   if (Call.doesNotAccessMemory())

@@ -257,7 +257,8 @@ PHINode *StatementBuilder::cellDonor(PHINode &Phi) {
       dyn_cast<PHINode>(Phi.getIncomingValueForBlock(L->getLoopPreheader()));
   const Loop *Own = Donor ? X.scopeOf(Donor) : nullptr;
   if (!Own || Own->getHeader() != Donor->getParent() ||
-      Donors.contains(Donor) || !Flow.factsOf(L->getHeader())->IsCertain || isInduction(*Donor, Own))
+      Donors.contains(Donor) || !Flow.factsOf(L->getHeader())->IsCertain ||
+      isInduction(*Donor, Own))
     return nullptr;
   if (Own != X.parentOf(L) &&
       (X.parentOf(Own) != X.parentOf(L) ||

@@ -31,8 +31,11 @@ std::string flagManual() {
   std::string Text = Preface;
   raw_string_ostream OS(Text);
   for (const FlagGroup &Group : flagGroups()) {
-    OS << "\n## " << Group.Title << "\n\n" << Group.Introduction << (*Group.Introduction ? "\n\n" : "")
-       << (Group.Flags.front().IsInert ? "| Flag | Why |\n|---|---|\n" : "| Flag | Default | Meaning |\n|---|---|---|\n");
+    OS << "\n## " << Group.Title << "\n\n"
+       << Group.Introduction << (*Group.Introduction ? "\n\n" : "")
+       << (Group.Flags.front().IsInert
+               ? "| Flag | Why |\n|---|---|\n"
+               : "| Flag | Default | Meaning |\n|---|---|---|\n");
     for (const Flag &F : Group.Flags)
       writeRow(OS, F);
   }

@@ -13,14 +13,19 @@ namespace polly {
 namespace {
 
 /// \p Parse returns false for a malformed value.
-FlagValue expecting(const std::string &Expects, std::function<std::string(const Options &)> Show,
+FlagValue expecting(const std::string &Expects,
+                    std::function<std::string(const Options &)> Show,
                     const std::function<bool(Options &, StringRef)> &Parse) {
   return {Expects, std::move(Show), [=](Options &Opts, StringRef Text) {
-            return Parse(Opts, Text) ? "" : "is not " + (Expects.empty() ? "true or false" : Expects);
+            return Parse(Opts, Text)
+                       ? ""
+                       : "is not " +
+                             (Expects.empty() ? "true or false" : Expects);
           }};
 }
 
-bool parseNumber(StringRef Text, unsigned Least, unsigned Most, unsigned &Number) {
+bool parseNumber(StringRef Text, unsigned Least, unsigned Most,
+                 unsigned &Number) {
   return !Text.getAsInteger(10, Number) && Number >= Least && Number <= Most;
 }
 
@@ -48,15 +53,20 @@ std::string problemWithPattern(StringRef Text) {
   // LLVM's matcher recurses on groups, and copies what a bound repeats.
   constexpr size_t MaxLength = 1000, MaxBounds = 2;
   if (Text.size() > MaxLength || Text.count('{') > MaxBounds)
-    return "has a regular expression of more than " + utostr(MaxLength) + " characters or " + utostr(MaxBounds) + " bounds";
+    return "has a regular expression of more than " + utostr(MaxLength) +
+           " characters or " + utostr(MaxBounds) + " bounds";
   std::string Problem;
-  return Regex(Text).isValid(Problem) ? "" : "has a bad regular expression: " + Problem;
+  return Regex(Text).isValid(Problem)
+             ? ""
+             : "has a bad regular expression: " + Problem;
 }
 
 } // namespace
 
-FlagValue toggle(bool Default, const std::function<void(Options &, bool)> &Set) {
-  return expecting("", [=](const Options &) { return Default ? "on" : "off"; },
+FlagValue toggle(bool Default,
+                 const std::function<void(Options &, bool)> &Set) {
+  return expecting(
+      "", [=](const Options &) { return Default ? "on" : "off"; },
       [=](Options &Opts, StringRef Text) {
         bool IsOn = is_contained({"", "true", "TRUE", "True", "1"}, Text);
         Set(Opts, IsOn);
@@ -65,41 +75,53 @@ FlagValue toggle(bool Default, const std::function<void(Options &, bool)> &Set) 
 }
 
 FlagValue toggle(bool Options::*Field) {
-  return toggle(optionsWithoutFlags().*Field, [=](Options &Opts, bool IsOn) { Opts.*Field = IsOn; });
+  return toggle(optionsWithoutFlags().*Field,
+                [=](Options &Opts, bool IsOn) { Opts.*Field = IsOn; });
 }
 
 FlagValue yesOrNo(bool Options::*Field) { return choice(Field, {"no", "yes"}); }
 
 FlagValue number(unsigned Options::*Field, unsigned Least, unsigned Most) {
-  return expecting("a number from " + utostr(Least) + " to " + utostr(Most),
-      [=](const Options &Opts) { return Opts.*Field < Least ? "automatic" : utostr(Opts.*Field); },
-      [=](Options &Opts, StringRef Text) { return parseNumber(Text, Least, Most, Opts.*Field); });
+  return expecting(
+      "a number from " + utostr(Least) + " to " + utostr(Most),
+      [=](const Options &Opts) {
+        return Opts.*Field < Least ? "automatic" : utostr(Opts.*Field);
+      },
+      [=](Options &Opts, StringRef Text) {
+        return parseNumber(Text, Least, Most, Opts.*Field);
+      });
 }
 
 FlagValue property(unsigned Options::*Field, unsigned Least, unsigned Most) {
   FlagValue Known = number(Field, Least, Most);
   return {Known.Expects, Known.Show, [=](Options &Opts, StringRef Text) {
-    Opts.*Field = 0;
-    return Text == "-1" ? "" : Known.Apply(Opts, Text);
-  }};
+            Opts.*Field = 0;
+            return Text == "-1" ? "" : Known.Apply(Opts, Text);
+          }};
 }
 
 FlagValue powerOfTwo(unsigned Options::*Field, unsigned Least, unsigned Most) {
   FlagValue Any = property(Field, Least, Most);
-  return expecting("a power of two from " + utostr(Least) + " to " + utostr(Most), Any.Show,
+  return expecting(
+      "a power of two from " + utostr(Least) + " to " + utostr(Most), Any.Show,
       [=](Options &Opts, StringRef Text) {
         return Any.Apply(Opts, Text).empty() && popcount(Opts.*Field) <= 1;
       });
 }
 
 FlagValue limit(int Options::*Field) {
-  return expecting("a number, or -1 for no limit", [=](const Options &Opts) { return itostr(Opts.*Field); },
-      [=](Options &Opts, StringRef Text) { return !Text.getAsInteger(10, Opts.*Field) && Opts.*Field >= -1; });
+  return expecting(
+      "a number, or -1 for no limit",
+      [=](const Options &Opts) { return itostr(Opts.*Field); },
+      [=](Options &Opts, StringRef Text) {
+        return !Text.getAsInteger(10, Opts.*Field) && Opts.*Field >= -1;
+      });
 }
 
 FlagValue sizes(std::vector<unsigned> Options::*Field, unsigned Most) {
-  return expecting("numbers from 1 to " + utostr(Most) + ", separated by ',' or ':'", nullptr,
-      [=](Options &Opts, StringRef Text) {
+  return expecting(
+      "numbers from 1 to " + utostr(Most) + ", separated by ',' or ':'",
+      nullptr, [=](Options &Opts, StringRef Text) {
         (Opts.*Field).clear();
         return all_of(itemsOf(Text), [&](StringRef Item) {
           return parseNumber(Item, 1, Most, (Opts.*Field).emplace_back());
@@ -107,8 +129,11 @@ FlagValue sizes(std::vector<unsigned> Options::*Field, unsigned Most) {
       });
 }
 
-FlagValue choice(const std::vector<StringRef> &Names, StringRef Default, const std::function<void(Options &, unsigned)> &Set) {
-  return expecting("one of " + join(Names, ", "), [=](const Options &) { return Default.str(); },
+FlagValue choice(const std::vector<StringRef> &Names, StringRef Default,
+                 const std::function<void(Options &, unsigned)> &Set) {
+  return expecting(
+      "one of " + join(Names, ", "),
+      [=](const Options &) { return Default.str(); },
       [=](Options &Opts, StringRef Text) {
         auto Found = find(Names, Text);
         if (Found != Names.end())
@@ -118,7 +143,8 @@ FlagValue choice(const std::vector<StringRef> &Names, StringRef Default, const s
 }
 
 FlagValue text(std::string Options::*Field, const char *Expects) {
-  return expecting(Expects, [=](const Options &Opts) { return Opts.*Field; },
+  return expecting(
+      Expects, [=](const Options &Opts) { return Opts.*Field; },
       [=](Options &Opts, StringRef Text) {
         Opts.*Field = Text;
         return !Text.empty() || (Options().*Field).empty();
@@ -140,9 +166,11 @@ FlagValue paths(std::vector<std::string> Options::*Field) {
 }
 
 FlagValue patterns(std::vector<std::string> Options::*Field) {
-  return {"regular expressions, separated by ',' or ':'", nullptr, [=](Options &Opts, StringRef Text) {
+  return {"regular expressions, separated by ',' or ':'", nullptr,
+          [=](Options &Opts, StringRef Text) {
             for (StringRef Item : itemsOf(Text)) {
-              if (std::string Problem = problemWithPattern(Item); !Problem.empty())
+              if (std::string Problem = problemWithPattern(Item);
+                  !Problem.empty())
                 return Problem;
               (Opts.*Field).push_back(Item.str());
             }
@@ -151,15 +179,18 @@ FlagValue patterns(std::vector<std::string> Options::*Field) {
 }
 
 FlagValue schedulerOption() {
-  return expecting("an option of isl's scheduler, such as --schedule-max-coefficient=4 or --no-schedule-whole-component", nullptr,
-      [](Options &Opts, StringRef Text) {
+  return expecting(
+      "an option of isl's scheduler, such as --schedule-max-coefficient=4 or "
+      "--no-schedule-whole-component",
+      nullptr, [](Options &Opts, StringRef Text) {
         Opts.IslArguments.push_back(Text.str());
         return applySchedulerOption(isl::Context().get(), Text);
       });
 }
 
 FlagValue parameterSet() {
-  return {"an isl set of parameters", nullptr, [](Options &Opts, StringRef Text) {
+  return {"an isl set of parameters", nullptr,
+          [](Options &Opts, StringRef Text) {
             Opts.Context = Text;
             if (Text.empty())
               return std::string();
@@ -170,7 +201,9 @@ FlagValue parameterSet() {
           }};
 }
 
-FlagValue anySwitch() { return toggle(false, [](Options &, bool) {}); }
+FlagValue anySwitch() {
+  return toggle(false, [](Options &, bool) {});
+}
 
 FlagValue anyNumber() {
   return expecting("a number", nullptr, [](Options &, StringRef Text) {
@@ -180,7 +213,8 @@ FlagValue anyNumber() {
 }
 
 FlagValue anyText() {
-  return expecting("a name", nullptr, [](Options &, StringRef) { return true; });
+  return expecting("a name", nullptr,
+                   [](Options &, StringRef) { return true; });
 }
 
 } // namespace polly

@@ -22,15 +22,19 @@ FlagValue limit(int Options::*Field);
 FlagValue sizes(std::vector<unsigned> Options::*Field, unsigned Most);
 
 /// \p Set gets the place of the value in \p Names.
-FlagValue choice(const std::vector<llvm::StringRef> &Names, llvm::StringRef Default,
+FlagValue choice(const std::vector<llvm::StringRef> &Names,
+                 llvm::StringRef Default,
                  const std::function<void(Options &, unsigned)> &Set);
 
 /// For an enumeration in the order of \p Names.
 template <typename Enum>
-FlagValue choice(Enum Options::*Field, const std::vector<llvm::StringRef> &Names) {
+FlagValue choice(Enum Options::*Field,
+                 const std::vector<llvm::StringRef> &Names) {
   auto Default = static_cast<size_t>(Options().*Field);
   return choice(Names, Default < Names.size() ? Names[Default] : "",
-                [=](Options &Opts, unsigned Place) { Opts.*Field = static_cast<Enum>(Place); });
+                [=](Options &Opts, unsigned Place) {
+                  Opts.*Field = static_cast<Enum>(Place);
+                });
 }
 
 FlagValue text(std::string Options::*Field, const char *Expects);

@@ -43,14 +43,18 @@ static const char *absenceOf(Event Missing) {
   return "";
 }
 
-std::vector<std::string> idleFlags(const Options &Opts, const Events &Happened) {
+std::vector<std::string> idleFlags(const Options &Opts,
+                                   const Events &Happened) {
   // By the end of the sentence.
-  MapVector<std::string, std::vector<std::string>, std::map<std::string, unsigned>> Idle;
+  MapVector<std::string, std::vector<std::string>,
+            std::map<std::string, unsigned>>
+      Idle;
   std::map<std::string, bool> Given = Opts.GivenFlags;
   if (Opts.Parallel)
     Given.try_emplace("polly-parallel", true);
   // Whoever writes -polly=false knows that it is off.
-  bool IsForgotten = !Opts.Enabled && !Given.count("polly") && !Happened.has(Event::Nest);
+  bool IsForgotten =
+      !Opts.Enabled && !Given.count("polly") && !Happened.has(Event::Nest);
   for (const auto &[Name, IsOn] : Given) {
     const Flag &F = nearestFlag(Name);
     std::string Cause;
@@ -69,7 +73,8 @@ std::vector<std::string> idleFlags(const Options &Opts, const Events &Happened) 
   }
   std::vector<std::string> Lines;
   for (const auto &[Cause, Names] : Idle)
-    Lines.push_back(join(Names, ", ") + (Names.size() == 1 ? " has" : " have") + " no effect" + Cause);
+    Lines.push_back(join(Names, ", ") + (Names.size() == 1 ? " has" : " have") +
+                    " no effect" + Cause);
   return Lines;
 }
 

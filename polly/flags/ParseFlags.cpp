@@ -34,7 +34,8 @@ const Flag &nearestFlag(StringRef Name) {
 std::string Flag::applyOrExplain(Options &Opts, StringRef Text) const {
   if (std::string Problem = Value.Apply(Opts, Text); !Problem.empty())
     return "'" + Text.str() + "' " + Problem;
-  bool IsOff = Value.Expects.empty() && (Text == "0" || Text.equals_insensitive("false"));
+  bool IsOff = Value.Expects.empty() &&
+               (Text == "0" || Text.equals_insensitive("false"));
   Opts.GivenFlags[Name] = !IsOff;
   return "";
 }

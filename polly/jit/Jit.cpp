@@ -109,7 +109,8 @@ Error addOpenMPRuntime(orc::LLJIT &Engine, OpenMPBackend Backend) {
 }
 
 /// Returns Polly's errors, if there are any.
-std::string optimize(Module &M, TargetMachine &Machine, const JitConfig &Config, Options Opts) {
+std::string optimize(Module &M, TargetMachine &Machine, const JitConfig &Config,
+                     Options Opts) {
   for (Function &F : M)
     if (!F.isDeclaration() && !F.hasFnAttribute("target-cpu"))
       F.addFnAttr("target-cpu", Machine.getTargetCPU());
@@ -221,7 +222,8 @@ absl::Status Jit::addModule(Module &M) {
                                       " is not valid IR: " + Problem);
 
   DiagnosticScope Diagnostics(M.getContext(), Own->Config);
-  if (std::string Errors = optimize(M, **Machine, Own->Config, Own->Opts); !Errors.empty())
+  if (std::string Errors = optimize(M, **Machine, Own->Config, Own->Opts);
+      !Errors.empty())
     return absl::InvalidArgumentError(Errors);
   if (verifyModule(M, &OS))
     return absl::InternalError("the optimizer broke " +

@@ -13,7 +13,8 @@ namespace {
 
 class Lister {
 public:
-  Lister(const Scop &S, const ListingStyle &Style, raw_ostream &OS) : S(S), Style(Style), OS(OS) {
+  Lister(const Scop &S, const ListingStyle &Style, raw_ostream &OS)
+      : S(S), Style(Style), OS(OS) {
     for (const auto &[Variable, P] : enumerate(S.Parameters))
       Names[Variable] = P.Name;
   }
@@ -46,7 +47,8 @@ private:
   }
 
   void listBody(const Code &Body) {
-    bool NeedsBraces = Body.K == Code::Kind::Sequence && Body.Children.size() != 1;
+    bool NeedsBraces =
+        Body.K == Code::Kind::Sequence && Body.Children.size() != 1;
     OS << (NeedsBraces ? " {\n" : "\n");
     ++Depth;
     list(Body);
@@ -55,12 +57,14 @@ private:
       line() << "}\n";
   }
 
-  void openLoop(std::string Name, unsigned Variable, const ExprRange &Range, int64_t Step) {
+  void openLoop(std::string Name, unsigned Variable, const ExprRange &Range,
+                int64_t Step) {
     replace(Name, ' ', '_');
     while (is_contained(make_second_range(Names), Name))
       Name += "_";
     Names[Variable] = Name;
-    line() << "for (" << Name << " = " << text(Range.Min) << "; " << Name << " <= " << text(Range.Max) << "; " << Name
+    line() << "for (" << Name << " = " << text(Range.Min) << "; " << Name
+           << " <= " << text(Range.Max) << "; " << Name
            << (Step == 1 ? "++" : " += " + itostr(Step)) << ")";
   }
 
@@ -74,18 +78,22 @@ private:
     if (Loop.Copies > 1)
       line() << "#pragma unroll_and_jam(" << Loop.Copies << ")\n";
     SaveAndRestore Scope(Names);
-    openLoop(Loop.Name + (Loop.Step > 1 ? "_tile" : ""), Loop.Variable, Loop.Range, Loop.Step);
+    openLoop(Loop.Name + (Loop.Step > 1 ? "_tile" : ""), Loop.Variable,
+             Loop.Range, Loop.Step);
     listBody(Loop.Children[0]);
   }
 
   void listKernel(const Code &Call) {
     const Kernel &K = Call.Product;
-    line() << "// packed: tiles of " << K.Blocks.TileRows << " x " << K.Blocks.tileColumns() << ", in blocks of "
-           << K.Blocks.BlockRowTiles << " x " << K.Blocks.BlockColumnTiles << " tiles and " << K.Blocks.BlockDepth << " steps"
+    line() << "// packed: tiles of " << K.Blocks.TileRows << " x "
+           << K.Blocks.tileColumns() << ", in blocks of "
+           << K.Blocks.BlockRowTiles << " x " << K.Blocks.BlockColumnTiles
+           << " tiles and " << K.Blocks.BlockDepth << " steps"
            << (Call.IsParallel ? ", on threads\n" : "\n");
     SaveAndRestore Scope(Names);
     SaveAndRestore Outer(Depth);
-    for (const Kernel::Axis &Axis : concat<const Kernel::Axis>(K.Rows, K.Columns, K.Reduction)) {
+    for (const Kernel::Axis &Axis :
+         concat<const Kernel::Axis>(K.Rows, K.Columns, K.Reduction)) {
       openLoop(Axis.Name, Axis.Variable, Axis.Range, 1);
       OS << "\n";
       ++Depth;
@@ -99,13 +107,16 @@ private:
 
   void listInstance(const Instance &Body) {
     auto Text = [&](const Expr &E) { return text(E); };
-    line() << Body.Name << "(" << join(map_range(Body.Counters, Text), ", ") << ");";
+    line() << Body.Name << "(" << join(map_range(Body.Counters, Text), ", ")
+           << ");";
     const char *Separator = " // ";
     for (const Operation &Op : Body.Operations) {
       if (!Style.ShowsAccesses || !Op.isAccess())
         continue;
       const Address &Place = Body.Addresses[Op.Source];
-      OS << std::exchange(Separator, ", ") << (Op.K == Operation::Kind::Load ? "read " : "write ") << S.Arrays[Place.Array].Name;
+      OS << std::exchange(Separator, ", ")
+         << (Op.K == Operation::Kind::Load ? "read " : "write ")
+         << S.Arrays[Place.Array].Name;
       for (const Expr &Subscript : Place.Subscripts)
         OS << "[" << (Place.IsIndirect ? "?" : text(Subscript)) << "]";
     }
@@ -122,7 +133,8 @@ private:
 
 } // namespace
 
-std::string listProgram(const Scop &S, const Program &P, const ListingStyle &Style) {
+std::string listProgram(const Scop &S, const Program &P,
+                        const ListingStyle &Style) {
   std::string Text;
   raw_string_ostream OS(Text);
   Lister(S, Style, OS).list(P.Root);

@@ -14,7 +14,8 @@ struct ListingStyle {
   std::set<unsigned> Independent;
 };
 
-std::string listProgram(const Scop &S, const Program &P, const ListingStyle &Style = {});
+std::string listProgram(const Scop &S, const Program &P,
+                        const ListingStyle &Style = {});
 
 } // namespace polly
 

@@ -290,7 +290,9 @@ private:
           std::pair(&K.Columns, &K.Blocks.Columns),
           std::pair(&K.Reduction, &K.Blocks.Reduction)}) {
       for (unsigned D : *Dimensions) {
-        Axes->push_back({Lowered.VariableCount++, {}, S.Loops[S.Statements[Node.Statement].Loops[D]].Name});
+        Axes->push_back({Lowered.VariableCount++,
+                         {},
+                         S.Loops[S.Statements[Node.Statement].Loops[D]].Name});
         Pinned = Pinned & equal(dimensionOn(Pinned, D),
                                 variableOn(Pinned, Axes->back().Variable));
       }

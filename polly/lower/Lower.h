@@ -8,8 +8,8 @@
 #ifndef POLLY_LOWER_LOWER_H
 #define POLLY_LOWER_LOWER_H
 
-#include "polly/lower/Program.h"
 #include "polly/Reason.h"
+#include "polly/lower/Program.h"
 
 namespace polly {
 

@@ -297,7 +297,8 @@ std::string Expr::str(function_ref<std::string(unsigned)> NameOf) const {
       return (operand(1).is(-1) ? "-" : B + "*") + Group(0, A);
     return Group(0, A) + "*" + Group(1, B);
   case Kind::FloorDiv:
-    return "floor(" + Group(0, A) + " / " + Group(1, B) + ")";
+    return "floor(" + Group(0, A) + " / " +
+           (operand(1).kind() == Kind::Mul ? "(" + B + ")" : Group(1, B)) + ")";
   case Kind::Min:
     return "min(" + A + ", " + B + ")";
   case Kind::Max:
@@ -306,8 +307,11 @@ std::string Expr::str(function_ref<std::string(unsigned)> NameOf) const {
     return "(" + A + " ? " + B + " : " + operand(2).str(NameOf) + ")";
   case Kind::AtLeast:
     // `n - 1 >= 0` reads better as `n >= 1`.
-    if (operand(1).is(0) && operand(0).kind() == Kind::Add && operand(0).operand(1).isConstant() && operand(0).operand(1).value() > INT64_MIN)
-      return operand(0).operand(0).str(NameOf) + " >= " + std::to_string(-operand(0).operand(1).value());
+    if (operand(1).is(0) && operand(0).kind() == Kind::Add &&
+        operand(0).operand(1).isConstant() &&
+        operand(0).operand(1).value() > INT64_MIN)
+      return operand(0).operand(0).str(NameOf) +
+             " >= " + std::to_string(-operand(0).operand(1).value());
     return A + " >= " + B;
   case Kind::Equal:
     return A + " == " + B;

@@ -1,7 +1,7 @@
 #include "polly/model/Scop.h"
 
-#include "llvm/ADT/STLExtras.h"
 #include "polly/model/IslExpr.h"
+#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -104,7 +104,8 @@ std::string describe(const Scop &S, const Expr &E) {
 
 std::string describe(const Scop &S, const Check &C) {
   // The arithmetic of addresses would tell the user nothing.
-  if (C.K == Check::Kind::Overlap || (C.K == Check::Kind::Overflow && !C.Subject.empty()))
+  if (C.K == Check::Kind::Overlap ||
+      (C.K == Check::Kind::Overflow && !C.Subject.empty()))
     return C.Subject;
   static const char *const Purposes[] = {
       "", "no index wraps around", "rows stay apart", "no loop is left early",
@@ -121,13 +122,15 @@ static Expr withoutCaps(const Expr &E) {
   std::vector<Expr> Operands;
   for (const Expr &Operand : E.operands())
     Operands.push_back(withoutCaps(Operand));
-  if (E.kind() == Expr::Kind::Min && (Operands[0].is(WorkCap) || Operands[1].is(WorkCap)))
+  if (E.kind() == Expr::Kind::Min &&
+      (Operands[0].is(WorkCap) || Operands[1].is(WorkCap)))
     return Operands[Operands[0].is(WorkCap) ? 1 : 0];
   return Expr::make(E.kind(), std::move(Operands));
 }
 
 std::string describeWorthwhile(const Scop &S, const Expr &Condition) {
-  return "the sizes are large enough to gain: " + describe(S, withoutCaps(Condition));
+  return "the sizes are large enough to gain: " +
+         describe(S, withoutCaps(Condition));
 }
 
 } // namespace polly

@@ -196,7 +196,14 @@ struct Span {
 
 /// One step of the guard, which may rely on all steps before it.
 struct Check {
-  enum class Kind : uint8_t { Size, Overflow, Shape, SideExit, Overlap, Stride };
+  enum class Kind : uint8_t {
+    Size,
+    Overflow,
+    Shape,
+    SideExit,
+    Overlap,
+    Stride
+  };
   Kind K = Kind::Size;
   /// Fails as well if its arithmetic overflows.
   Expr Condition = 1;
@@ -249,8 +256,8 @@ DimensionSet dimensionsOf(const isl::PwAff &F);
 /// The value of \p E if each size is as close to \p Size as it can be.
 double typicalValue(const Scop &S, const Expr &E, int64_t Size = 1000);
 
-/// Adds the check that the parameters are in \p Wanted, and narrows the context.
-/// False if it could never pass.
+/// Adds the check that the parameters are in \p Wanted, and narrows the
+/// context. False if it could never pass.
 bool narrowContext(Scop &S, const isl::Set &Wanted);
 
 /// The inputs that operations take, in order of first use.

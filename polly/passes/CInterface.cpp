@@ -14,7 +14,8 @@
 using namespace llvm;
 using namespace polly;
 
-static Error optimize(Module &M, TargetMachine *Machine, StringRef Text, char **JSON) {
+static Error optimize(Module &M, TargetMachine *Machine, StringRef Text,
+                      char **JSON) {
   std::vector<std::string> Flags{"-polly"};
   OptimizationLevel Level = OptimizationLevel::O3;
   for (const std::string &Word : splitFlags(Text)) {
@@ -31,26 +32,36 @@ static Error optimize(Module &M, TargetMachine *Machine, StringRef Text, char **
   std::string Problem;
   raw_string_ostream OS(Problem);
   if (verifyModule(M, &OS))
-    return createStringError(M.getModuleIdentifier() + " is not valid IR: " + Problem);
+    return createStringError(M.getModuleIdentifier() +
+                             " is not valid IR: " + Problem);
 
   std::vector<std::string> Errors;
-  Opts->OnError = [&](const std::string &Message) { Errors.push_back(Message); };
+  Opts->OnError = [&](const std::string &Message) {
+    Errors.push_back(Message);
+  };
   if (JSON)
-    Opts->OnReport = [&](const Report &R) { *JSON = strdup(toJSON(R).c_str()); };
+    Opts->OnReport = [&](const Report &R) {
+      *JSON = strdup(toJSON(R).c_str());
+    };
   PipelineTuningOptions Tuning;
   Tuning.SLPVectorization = Level.getSpeedupLevel() > 1;
   runDefaultPipeline(M, Machine, Level, Tuning, *Opts);
-  return Errors.empty() ? Error::success() : createStringError(join(Errors, "\n"));
+  return Errors.empty() ? Error::success()
+                        : createStringError(join(Errors, "\n"));
 }
 
 // NOLINTBEGIN(readability-identifier-naming)
 
-LLVMErrorRef PollyOptimizeModule(LLVMModuleRef Module, LLVMTargetMachineRef Machine, const char *Flags, char **Report) {
+LLVMErrorRef PollyOptimizeModule(LLVMModuleRef Module,
+                                 LLVMTargetMachineRef Machine,
+                                 const char *Flags, char **Report) {
   if (Report)
     *Report = nullptr;
   if (!Module)
     return wrap(createStringError("the module is null"));
-  return wrap(optimize(*unwrap(Module), reinterpret_cast<TargetMachine *>(Machine), Flags ? Flags : "", Report));
+  return wrap(optimize(*unwrap(Module),
+                       reinterpret_cast<TargetMachine *>(Machine),
+                       Flags ? Flags : "", Report));
 }
 
 void PollyDisposeReport(char *Report) { std::free(Report); }

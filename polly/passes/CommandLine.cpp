@@ -35,7 +35,8 @@ struct RegisteredFlags {
     for (const Flag *F : allFlags()) {
       bool IsSwitch = F->Value.Expects.empty();
       std::string &Help = Helps.emplace_back(F->IsInert ? "No effect: " : "");
-      Help += F->Help + (IsSwitch || F->IsInert ? "" : ". Takes " + F->Value.Expects);
+      Help += F->Help +
+              (IsSwitch || F->IsInert ? "" : ". Takes " + F->Value.Expects);
       auto &Option = All.emplace_back(
           StringRef(F->Name), cl::desc(Help), cl::cat(Category),
           IsSwitch ? cl::ValueOptional : cl::ValueRequired,

@@ -104,20 +104,24 @@ struct Chain {
 
 /// LLVM does not say how many passes a manager has.
 template <typename Manager> struct PassCounter : Manager {
-  static size_t of(const Manager &Own) { return (Own.*&PassCounter::Passes).size(); }
+  static size_t of(const Manager &Own) {
+    return (Own.*&PassCounter::Passes).size();
+  }
 };
 
 /// The phases that \p Name stands for; nothing if it is no such pass.
 std::optional<std::vector<std::string>> phasesOf(StringRef Name) {
   if (Name.consume_front("print<") && Name.consume_back(">")) {
     StringRef Printer = printerOf(Name);
-    return Printer.empty() ? std::nullopt : std::optional(std::vector{Printer.str()});
+    return Printer.empty() ? std::nullopt
+                           : std::optional(std::vector{Printer.str()});
   }
   for (const ShortName &Known : ShortNames)
     if (Name == Known.Name && !Known.Phase.empty())
       return std::vector{Known.Phase.str()};
   auto [Pass, Parameters] = Name.split('<');
-  if (!is_contained({"polly", "polly-custom"}, Pass) || (Pass != Name && !Parameters.consume_back(">")))
+  if (!is_contained({"polly", "polly-custom"}, Pass) ||
+      (Pass != Name && !Parameters.consume_back(">")))
     return std::nullopt;
   std::vector<std::string> Phases;
   if (Pass == "polly")
@@ -128,11 +132,14 @@ std::optional<std::vector<std::string>> phasesOf(StringRef Name) {
   return Phases;
 }
 
-bool addPreparation(StringRef Name, FunctionPassManager &Passes, const Options &Opts) {
+bool addPreparation(StringRef Name, FunctionPassManager &Passes,
+                    const Options &Opts) {
   if (Name == "polly-canonicalize") {
-    Passes.addPass(PollyFunctionPass([Opts](Function &F, FunctionAnalysisManager &FAM) {
+    Passes.addPass(PollyFunctionPass([Opts](Function &F,
+                                            FunctionAnalysisManager &FAM) {
       if (F.hasOptNone())
-        Journal(Opts).notice("polly-canonicalize leaves optnone functions alone; give clang -Xclang -disable-O0-optnone");
+        Journal(Opts).notice("polly-canonicalize leaves optnone functions "
+                             "alone; give clang -Xclang -disable-O0-optnone");
       else
         canonicalize(F, FAM);
       return !F.hasOptNone();
@@ -151,15 +158,18 @@ bool addPreparation(StringRef Name, FunctionPassManager &Passes, const Options &
 
 class NameParser {
 public:
-  explicit NameParser(std::function<Options()> GetOptions) : GetOptions(std::move(GetOptions)) {}
+  explicit NameParser(std::function<Options()> GetOptions)
+      : GetOptions(std::move(GetOptions)) {}
 
   template <typename Unit, typename Pass>
   bool parse(StringRef Name, PassManager<Unit> &Passes) {
     if (!Name.contains("polly") && !Name.contains("scops"))
       return false;
-    if (FunctionPassManager Preparation; addPreparation(Name, Preparation, GetOptions())) {
+    if (FunctionPassManager Preparation;
+        addPreparation(Name, Preparation, GetOptions())) {
       if constexpr (std::is_same_v<Unit, Module>)
-        Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Preparation)));
+        Passes.addPass(
+            createModuleToFunctionPassAdaptor(std::move(Preparation)));
       else
         Passes.addPass(std::move(Preparation));
       return true;
@@ -170,10 +180,13 @@ public:
     using Counter = PassCounter<PassManager<Unit>>;
     std::shared_ptr<Chain> Own = Last.lock();
     // After code generation, further phases look at the new code.
-    if (Own && LastManager == &Passes && LastCount == Counter::of(Passes) && Own->Log.Opts.LastStep < Step::Code)
+    if (Own && LastManager == &Passes && LastCount == Counter::of(Passes) &&
+        Own->Log.Opts.LastStep < Step::Code)
       return Own->extend(*Phases);
     Last = Own = std::make_shared<Chain>(GetOptions());
-    Passes.addPass(Pass([Own](Unit &IR, AnalysisManager<Unit> &AM) { return Own->run(IR, AM); }));
+    Passes.addPass(Pass([Own](Unit &IR, AnalysisManager<Unit> &AM) {
+      return Own->run(IR, AM);
+    }));
     LastManager = &Passes;
     LastCount = Counter::of(Passes);
     return Own->extend(*Phases);
@@ -204,12 +217,16 @@ StringRef printerOf(StringRef Name) {
 
 void addPassNames(PassBuilder &PB, const std::function<Options()> &GetOptions) {
   auto Parser = std::make_shared<NameParser>(GetOptions);
-  PB.registerPipelineParsingCallback([=](StringRef Name, ModulePassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
-    return Parser->parse<Module, PollyModulePass>(Name, Passes);
-  });
-  PB.registerPipelineParsingCallback([=](StringRef Name, FunctionPassManager &Passes, ArrayRef<PassBuilder::PipelineElement>) {
-    return Parser->parse<Function, PollyFunctionPass>(Name, Passes);
-  });
+  PB.registerPipelineParsingCallback(
+      [=](StringRef Name, ModulePassManager &Passes,
+          ArrayRef<PassBuilder::PipelineElement>) {
+        return Parser->parse<Module, PollyModulePass>(Name, Passes);
+      });
+  PB.registerPipelineParsingCallback(
+      [=](StringRef Name, FunctionPassManager &Passes,
+          ArrayRef<PassBuilder::PipelineElement>) {
+        return Parser->parse<Function, PollyFunctionPass>(Name, Passes);
+      });
 }
 
 } // namespace polly

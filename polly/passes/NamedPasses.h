@@ -12,7 +12,8 @@ class PassBuilder;
 
 namespace polly {
 
-void addPassNames(llvm::PassBuilder &PB, const std::function<Options()> &GetOptions);
+void addPassNames(llvm::PassBuilder &PB,
+                  const std::function<Options()> &GetOptions);
 
 /// The names that stand for one pass or phase, such as `polly-codegen`.
 std::vector<llvm::StringRef> shortPassNames();

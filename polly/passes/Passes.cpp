@@ -68,7 +68,9 @@ PreservedAnalyses PollySCCPass::run(LazyCallGraph::SCC &C,
                                     CGSCCAnalysisManager &AM,
                                     LazyCallGraph &Graph,
                                     CGSCCUpdateResult &Updates) const {
-  if (!Log->Opts.Enabled && none_of(C, [](LazyCallGraph::Node &Node) { return optsIn(Node.getFunction()); }))
+  if (!Log->Opts.Enabled && none_of(C, [](LazyCallGraph::Node &Node) {
+        return optsIn(Node.getFunction());
+      }))
     return PreservedAnalyses::all();
   FunctionAnalysisManager &FAM =
       AM.getResult<FunctionAnalysisManagerCGSCCProxy>(C, Graph).getManager();
@@ -96,7 +98,8 @@ PreservedAnalyses PollySCCPass::run(LazyCallGraph::SCC &C,
   return Kept;
 }
 
-PreservedAnalyses PollyModulePass::run(Module &M, ModuleAnalysisManager &AM) const {
+PreservedAnalyses PollyModulePass::run(Module &M,
+                                       ModuleAnalysisManager &AM) const {
   if (!Run(M, AM))
     return PreservedAnalyses::all();
   // What was inferred about globals did not know of the new functions.
@@ -105,20 +108,25 @@ PreservedAnalyses PollyModulePass::run(Module &M, ModuleAnalysisManager &AM) con
   return Kept;
 }
 
-PreservedAnalyses PollyFunctionPass::run(Function &F, FunctionAnalysisManager &FAM) const {
+PreservedAnalyses PollyFunctionPass::run(Function &F,
+                                         FunctionAnalysisManager &FAM) const {
   return Run(F, FAM) ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
 bool beginModule(Module &M, Journal &Log) {
-  for (auto [Flag, Patterns] : {std::pair("-polly-only-func=", &Log.Opts.OnlyFunctions),
-                                std::pair("-polly-ignore-func=", &Log.Opts.IgnoredFunctions)})
+  for (auto [Flag, Patterns] :
+       {std::pair("-polly-only-func=", &Log.Opts.OnlyFunctions),
+        std::pair("-polly-ignore-func=", &Log.Opts.IgnoredFunctions)})
     for (const std::string &Pattern : *Patterns)
-      if (Log.Opts.Enabled && none_of(M, [&](const Function &F) { return !F.isDeclaration() && matches(Pattern, F); }))
+      if (Log.Opts.Enabled && none_of(M, [&](const Function &F) {
+            return !F.isDeclaration() && matches(Pattern, F);
+          }))
         Log.notice(Flag + Pattern + " matches no function");
   return markSelection(M, Log.Opts);
 }
 
-static void dump(const Module &M, std::vector<std::string> Paths, const char *Suffix, Journal &Log) {
+static void dump(const Module &M, std::vector<std::string> Paths,
+                 const char *Suffix, Journal &Log) {
   if (Suffix)
     Paths.push_back(sys::path::stem(M.getModuleIdentifier()).str() + Suffix);
   if (Paths.empty() || !Log.Opts.Enabled)
@@ -130,7 +138,8 @@ static void dump(const Module &M, std::vector<std::string> Paths, const char *Su
 }
 
 void dumpBefore(const Module &M, Journal &Log) {
-  dump(M, Log.Opts.DumpBeforeFiles, Log.Opts.DumpBefore ? "-before.ll" : nullptr, Log);
+  dump(M, Log.Opts.DumpBeforeFiles,
+       Log.Opts.DumpBefore ? "-before.ll" : nullptr, Log);
 }
 
 bool optimizeModule(Module &M, Journal &Log, ModuleAnalysisManager &AM) {
@@ -148,10 +157,13 @@ bool optimizeModule(Module &M, Journal &Log, ModuleAnalysisManager &AM) {
 
 bool endModule(Module &M, Journal &Log) {
   bool Changed = Log.Opts.Monitor && finishModule(M);
-  dump(M, Log.Opts.DumpAfterFiles, Log.Opts.DumpAfter ? "-after.ll" : nullptr, Log);
+  dump(M, Log.Opts.DumpAfterFiles, Log.Opts.DumpAfter ? "-after.ll" : nullptr,
+       Log);
   // At link time, the flags have acted in the compile before.
-  bool WasOptimized = !Log.Happened.has(Event::Code) &&
-      any_of(M, [](const Function &F) { return F.hasFnAttribute(GeneratedAttribute); });
+  bool WasOptimized =
+      !Log.Happened.has(Event::Code) && any_of(M, [](const Function &F) {
+        return F.hasFnAttribute(GeneratedAttribute);
+      });
   if (!WasOptimized)
     for (const std::string &Line : idleFlags(Log.Opts, Log.Happened))
       Log.notice(Line);

@@ -15,16 +15,19 @@ using SharedJournal = std::shared_ptr<Journal>;
 /// the filters. Returns whether \p M changed.
 bool beginModule(llvm::Module &M, Journal &Log);
 void dumpBefore(const llvm::Module &M, Journal &Log);
-bool optimizeModule(llvm::Module &M, Journal &Log, llvm::ModuleAnalysisManager &AM);
+bool optimizeModule(llvm::Module &M, Journal &Log,
+                    llvm::ModuleAnalysisManager &AM);
 /// After the last: points out idle flags, and sends the report.
 bool endModule(llvm::Module &M, Journal &Log);
 
 /// A pass that runs even on code that is not to be optimized, since it has a
 /// verdict for that too. Run returns whether the module changed.
 struct PollyModulePass : llvm::PassInfoMixin<PollyModulePass> {
-  using Action = std::function<bool(llvm::Module &, llvm::ModuleAnalysisManager &)>;
+  using Action =
+      std::function<bool(llvm::Module &, llvm::ModuleAnalysisManager &)>;
   explicit PollyModulePass(Action Run) : Run(std::move(Run)) {}
-  llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &AM) const;
+  llvm::PreservedAnalyses run(llvm::Module &M,
+                              llvm::ModuleAnalysisManager &AM) const;
   static bool isRequired() { return true; }
   Action Run;
 };
@@ -41,9 +44,11 @@ struct PollySCCPass : llvm::PassInfoMixin<PollySCCPass> {
 
 /// The same, for pipelines of function passes.
 struct PollyFunctionPass : llvm::PassInfoMixin<PollyFunctionPass> {
-  using Action = std::function<bool(llvm::Function &, llvm::FunctionAnalysisManager &)>;
+  using Action =
+      std::function<bool(llvm::Function &, llvm::FunctionAnalysisManager &)>;
   explicit PollyFunctionPass(Action Run) : Run(std::move(Run)) {}
-  llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &FAM) const;
+  llvm::PreservedAnalyses run(llvm::Function &F,
+                              llvm::FunctionAnalysisManager &FAM) const;
   static bool isRequired() { return true; }
   Action Run;
 };

@@ -18,7 +18,8 @@ struct Phase {
 };
 
 constexpr const char *AlwaysDone = "modelling always does that";
-constexpr const char *NoScalarPhases = "scalars always get storage that suits the schedule";
+constexpr const char *NoScalarPhases =
+    "scalars always get storage that suits the schedule";
 
 const Phase AllPhases[] = {
     {"prepare"},
@@ -30,7 +31,8 @@ const Phase AllPhases[] = {
     {"view-scops-only", Step::Model, &Options::ShowBlocks},
     {"scops"},
     {"print-scops", Step::Model, &Options::PrintScops},
-    {"flatten", Step::Model, nullptr, "schedules are printed and exported flat anyway"},
+    {"flatten", Step::Model, nullptr,
+     "schedules are printed and exported flat anyway"},
     {"deps", Step::Dependences},
     {"print-deps", Step::Dependences, &Options::PrintDependences},
     {"import-jscop", Step::Model, &Options::Import},
@@ -41,7 +43,8 @@ const Phase AllPhases[] = {
     {"delicm", Step::Model, nullptr, NoScalarPhases},
     {"mse", Step::Model, nullptr, NoScalarPhases},
     {"dce", Step::Dependences, &Options::RemoveDeadInstances},
-    {"prune", Step::Model, nullptr, "the cost model decides what is worth optimizing"},
+    {"prune", Step::Model, nullptr,
+     "the cost model decides what is worth optimizing"},
     {"opt-isl", Step::Schedule},
     {"print-opt-isl", Step::Schedule, &Options::PrintSchedules},
     {"export-jscop", Step::Model, &Options::Export},
@@ -52,23 +55,27 @@ const Phase AllPhases[] = {
 
 const Phase &nearestPhase(StringRef Name) {
   constexpr size_t LongestName = 100;
-  return *min_element(AllPhases, [Name = Name.take_front(LongestName)](const Phase &A, const Phase &B) {
+  return *min_element(AllPhases, [Name = Name.take_front(LongestName)](
+                                     const Phase &A, const Phase &B) {
     return Name.edit_distance(A.Name) < Name.edit_distance(B.Name);
   });
 }
 
 } // namespace
 
-Expected<Options> optionsForPhases(Options Opts, ArrayRef<std::string> Phases, std::vector<std::string> &Notices) {
+Expected<Options> optionsForPhases(Options Opts, ArrayRef<std::string> Phases,
+                                   std::vector<std::string> &Notices) {
   std::set<const Phase *> Chosen;
   Step Stop = Opts.LastStep;
   for (StringRef Name : Phases) {
-    bool IsStop = Name.consume_front("stopafter="), IsOff = !IsStop && Name.consume_front("no-");
+    bool IsStop = Name.consume_front("stopafter="),
+         IsOff = !IsStop && Name.consume_front("no-");
     if (Name == "default-opts" || Name == "end2end")
       Name = Name == "end2end" ? "codegen" : "opt-isl";
     const Phase &Nearest = nearestPhase(Name);
     if (Name != Nearest.Name)
-      return createStringError("unknown phase '" + Name + "'; did you mean '" + Nearest.Name + "'?");
+      return createStringError("unknown phase '" + Name + "'; did you mean '" +
+                               Nearest.Name + "'?");
     if (IsStop)
       Stop = std::min(Stop, Nearest.Reaches);
     else if (IsOff)
@@ -79,14 +86,17 @@ Expected<Options> optionsForPhases(Options Opts, ArrayRef<std::string> Phases, s
       Opts.*Nearest.Sets = false;
   }
 
-  Step Last = Opts.PrintLoops ? Step::Loops : Opts.PrintSchedules ? Step::Schedule : Step::Model;
+  Step Last = Opts.PrintLoops       ? Step::Loops
+              : Opts.PrintSchedules ? Step::Schedule
+                                    : Step::Model;
   for (const Phase *P : Chosen) {
     Last = std::max(Last, P->Reaches);
     if (P->Sets)
       Opts.*P->Sets = true;
     Opts.PrintToStandardOutput |= P->Name.starts_with("print-");
     if (P->Idle)
-      Notices.push_back("the phase '" + P->Name.str() + "' has no effect here: " + P->Idle);
+      Notices.push_back("the phase '" + P->Name.str() +
+                        "' has no effect here: " + P->Idle);
   }
   Opts.Enabled = true;
   Opts.LastStep = std::min(Last, Stop);

@@ -12,7 +12,9 @@ namespace polly {
 
 /// The options that run \p Phases and what they need, and no more. \p Notices
 /// gets a line for each phase that has no effect.
-llvm::Expected<Options> optionsForPhases(Options Opts, llvm::ArrayRef<std::string> Phases, std::vector<std::string> &Notices);
+llvm::Expected<Options> optionsForPhases(Options Opts,
+                                         llvm::ArrayRef<std::string> Phases,
+                                         std::vector<std::string> &Notices);
 
 } // namespace polly
 

@@ -17,7 +17,8 @@ namespace {
 /// order in which they are listed here.
 class Hooks {
 public:
-  explicit Hooks(std::function<Options()> GetOptions) : GetOptions(std::move(GetOptions)) {}
+  explicit Hooks(std::function<Options()> GetOptions)
+      : GetOptions(std::move(GetOptions)) {}
 
   void beforeInlining(ModulePassManager &Passes, OptimizationLevel Level) {
     Current = nullptr;
@@ -32,13 +33,15 @@ public:
     if (Opts.Where != Position::Early)
       return;
     if (Opts.Enabled && Opts.RunInliner)
-      Passes.addPass(ModuleInlinerWrapperPass(getInlineParams(Level.getSpeedupLevel(), Level.getSizeLevel())));
+      Passes.addPass(ModuleInlinerWrapperPass(
+          getInlineParams(Level.getSpeedupLevel(), Level.getSizeLevel())));
     add(Passes, optimizeModule);
     addEnd(Passes);
   }
 
   void afterInlining(CGSCCPassManager &Passes, OptimizationLevel Level) {
-    if (Level.isOptimizingForSpeed() && journal()->Opts.Where == Position::AfterInlining)
+    if (Level.isOptimizingForSpeed() &&
+        journal()->Opts.Where == Position::AfterInlining)
       Passes.addPass(PollySCCPass(journal()));
   }
 
@@ -82,12 +85,18 @@ private:
     return Current;
   }
 
-  void add(ModulePassManager &Passes, bool (*Run)(Module &, Journal &, ModuleAnalysisManager &)) {
-    Passes.addPass(PollyModulePass([Log = journal(), Run](Module &M, ModuleAnalysisManager &AM) { return Run(M, *Log, AM); }));
+  void add(ModulePassManager &Passes,
+           bool (*Run)(Module &, Journal &, ModuleAnalysisManager &)) {
+    Passes.addPass(PollyModulePass(
+        [Log = journal(), Run](Module &M, ModuleAnalysisManager &AM) {
+          return Run(M, *Log, AM);
+        }));
   }
 
   void addEnd(ModulePassManager &Passes) {
-    add(Passes, [](Module &M, Journal &Log, ModuleAnalysisManager &) { return endModule(M, Log); });
+    add(Passes, [](Module &M, Journal &Log, ModuleAnalysisManager &) {
+      return endModule(M, Log);
+    });
   }
 
   std::function<Options()> GetOptions;
@@ -97,12 +106,23 @@ private:
 
 } // namespace
 
-void addToPipelines(PassBuilder &PB, const std::function<Options()> &GetOptions) {
+void addToPipelines(PassBuilder &PB,
+                    const std::function<Options()> &GetOptions) {
   auto Own = std::make_shared<Hooks>(GetOptions);
-  PB.registerPipelineEarlySimplificationEPCallback([=](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase) { Own->beforeInlining(Passes, Level); });
-  PB.registerCGSCCOptimizerLateEPCallback([=](CGSCCPassManager &Passes, OptimizationLevel Level) { Own->afterInlining(Passes, Level); });
-  PB.registerOptimizerEarlyEPCallback([=](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase) { Own->beforeVectorizer(Passes, Level); });
-  PB.registerFullLinkTimeOptimizationLastEPCallback([=](ModulePassManager &Passes, OptimizationLevel) { Own->afterLink(Passes); });
+  PB.registerPipelineEarlySimplificationEPCallback(
+      [=](ModulePassManager &Passes, OptimizationLevel Level,
+          ThinOrFullLTOPhase) { Own->beforeInlining(Passes, Level); });
+  PB.registerCGSCCOptimizerLateEPCallback(
+      [=](CGSCCPassManager &Passes, OptimizationLevel Level) {
+        Own->afterInlining(Passes, Level);
+      });
+  PB.registerOptimizerEarlyEPCallback(
+      [=](ModulePassManager &Passes, OptimizationLevel Level,
+          ThinOrFullLTOPhase) { Own->beforeVectorizer(Passes, Level); });
+  PB.registerFullLinkTimeOptimizationLastEPCallback(
+      [=](ModulePassManager &Passes, OptimizationLevel) {
+        Own->afterLink(Passes);
+      });
   PB.registerAnalysisRegistrationCallback([=](FunctionAnalysisManager &FAM) {
     FAM.registerPass([&] { return ScopInfoAnalysis(GetOptions()); });
   });
@@ -113,8 +133,10 @@ void registerPollyPasses(PassBuilder &PB, const Options &Opts) {
   addToPipelines(PB, [Opts] { return Opts; });
 }
 
-void runDefaultPipeline(Module &M, TargetMachine *Machine, const OptimizationLevel &Level,
-                        const PipelineTuningOptions &Tuning, const Options &Opts) {
+void runDefaultPipeline(Module &M, TargetMachine *Machine,
+                        const OptimizationLevel &Level,
+                        const PipelineTuningOptions &Tuning,
+                        const Options &Opts) {
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;

@@ -16,11 +16,14 @@ class TargetMachine;
 namespace polly {
 
 /// \p GetOptions is called once for each pipeline that is built.
-void addToPipelines(llvm::PassBuilder &PB, const std::function<Options()> &GetOptions);
+void addToPipelines(llvm::PassBuilder &PB,
+                    const std::function<Options()> &GetOptions);
 
 /// Builds the default pipeline with Polly in it, and runs it.
-void runDefaultPipeline(llvm::Module &M, llvm::TargetMachine *Machine, const llvm::OptimizationLevel &Level,
-                        const llvm::PipelineTuningOptions &Tuning, const Options &Opts);
+void runDefaultPipeline(llvm::Module &M, llvm::TargetMachine *Machine,
+                        const llvm::OptimizationLevel &Level,
+                        const llvm::PipelineTuningOptions &Tuning,
+                        const Options &Opts);
 
 /// Says, once in the process, that a flag has no effect.
 void printNotice(const std::string &Message, const Options &Opts);

@@ -22,7 +22,8 @@ constexpr Setting Settings[] = {
     {"max-coefficient", isl_options_set_schedule_max_coefficient, false},
     {"max-constant-term", isl_options_set_schedule_max_constant_term, false},
     {"maximize-band-depth", isl_options_set_schedule_maximize_band_depth, true},
-    {"maximize-coincidence", isl_options_set_schedule_maximize_coincidence, true},
+    {"maximize-coincidence", isl_options_set_schedule_maximize_coincidence,
+     true},
     {"outer-coincidence", isl_options_set_schedule_outer_coincidence, true},
     {"split-scaled", isl_options_set_schedule_split_scaled, true},
     {"treat-coalescing", isl_options_set_schedule_treat_coalescing, true},
@@ -37,15 +38,18 @@ bool applySchedulerOption(isl_ctx *Ctx, StringRef Text) {
   if (!IsNegated && !Text.consume_front("--schedule-"))
     return false;
   auto [Name, Given] = Text.split('=');
-  if (Name == "algorithm" && !IsNegated && is_contained({"isl", "feautrier"}, Given))
+  if (Name == "algorithm" && !IsNegated &&
+      is_contained({"isl", "feautrier"}, Given))
     return isl_options_set_schedule_algorithm(
-               Ctx, Given == "isl" ? ISL_SCHEDULE_ALGORITHM_ISL
-                                   : ISL_SCHEDULE_ALGORITHM_FEAUTRIER) == isl_stat_ok;
+               Ctx, Given == "isl"
+                        ? ISL_SCHEDULE_ALGORITHM_ISL
+                        : ISL_SCHEDULE_ALGORITHM_FEAUTRIER) == isl_stat_ok;
   for (const Setting &Known : Settings) {
     int Value = !IsNegated;
     if (Known.Name == Name &&
-        (Known.IsSwitch ? Name == Text
-                        : !IsNegated && !Given.getAsInteger(10, Value) && Value >= -1))
+        (Known.IsSwitch
+             ? Name == Text
+             : !IsNegated && !Given.getAsInteger(10, Value) && Value >= -1))
       return Known.Apply(Ctx, Value) == isl_stat_ok;
   }
   return false;
@@ -75,30 +79,36 @@ static Tree runScheduler(Planning &P, const Problem &Task) {
   for (const auto &[I, Part] : enumerate(Task.Pieces)) {
     Set Instances = Part.Instances;
     if (P.Opts.SimplifyDependences)
-      Instances = take(isl_set_from_basic_set,
-        take(isl_set_affine_hull, take(isl_set_remove_divs, Instances)));
+      Instances =
+          take(isl_set_from_basic_set,
+               take(isl_set_affine_hull, take(isl_set_remove_divs, Instances)));
     Instances =
         take(isl_set_project_out, Instances, isl_dim_set, 0, Task.Depth);
     Domain = take(isl_union_set_add_set, Domain, named(Instances, nameOf(I)));
   }
   for (Dependence D : Task.Dependences) {
     if (P.Opts.SimplifyDependences)
-      D.Conflicts = take(isl_map_from_basic_map,
-             take(isl_map_affine_hull, take(isl_map_remove_divs, D.Conflicts)));
+      D.Conflicts = take(
+          isl_map_from_basic_map,
+          take(isl_map_affine_hull, take(isl_map_remove_divs, D.Conflicts)));
     Map Pairs = D.pairs();
     for (auto [Side, I] :
          {std::pair(isl_dim_in, D.Source), std::pair(isl_dim_out, D.Target)})
-      Pairs = named(take(isl_map_project_out, Pairs, Side, 0, Task.Depth), Side, nameOf(I));
+      Pairs = named(take(isl_map_project_out, Pairs, Side, 0, Task.Depth), Side,
+                    nameOf(I));
     Validity = take(isl_union_map_add_map, Validity, Pairs);
     if (P.Opts.KeptShort == Proximity::All ||
         (P.Opts.KeptShort == Proximity::Flow && D.IsFlow))
       Close = take(isl_union_map_add_map, Close, Pairs);
   }
-  ScheduleConstraints Constraints = take(isl_schedule_constraints_set_proximity,
-      take(isl_schedule_constraints_set_validity,
-                take(isl_schedule_constraints_on_domain, Domain), Validity), Close);
+  ScheduleConstraints Constraints =
+      take(isl_schedule_constraints_set_proximity,
+           take(isl_schedule_constraints_set_validity,
+                take(isl_schedule_constraints_on_domain, Domain), Validity),
+           Close);
   if (P.Opts.OuterCoincidence)
-    Constraints = take(isl_schedule_constraints_set_coincidence, Constraints, Validity);
+    Constraints =
+        take(isl_schedule_constraints_set_coincidence, Constraints, Validity);
   configureScheduler(P.S.Ctx, P.Opts);
   Tree Scheduled = take(isl_schedule_constraints_compute_schedule, Constraints);
   // The bounds that were left out may have been what made a schedule possible.
@@ -106,8 +116,9 @@ static Tree runScheduler(Planning &P, const Problem &Task) {
     isl_ctx_reset_error(P.S.Ctx);
   std::string &Run = P.SchedulerRuns.emplace_back();
   if (P.Opts.PrintSchedules)
-    Run = "  must keep: " + toString(Validity) + "\n  keeps short: " +
-          toString(Close) + "\n  found: " + toString(Scheduled) + "\n";
+    Run = "  must keep: " + toString(Validity) +
+          "\n  keeps short: " + toString(Close) +
+          "\n  found: " + toString(Scheduled) + "\n";
   return Scheduled;
 }
 

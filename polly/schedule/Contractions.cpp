@@ -2,8 +2,8 @@
 
 #include "polly/model/Rewrite.h"
 #include "llvm/ADT/STLExtras.h"
-#include <cmath>
 #include "llvm/Support/MathExtras.h"
+#include <cmath>
 
 using namespace llvm;
 using namespace polly::isl;
@@ -141,7 +141,8 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
   if (Rows < 2)
     return false;
   if (Machine.SumsInFlight)
-    Rows = std::clamp<int>(divideCeil(Machine.SumsInFlight, C.TileVectors), 2, Rows);
+    Rows = std::clamp<int>(divideCeil(Machine.SumsInFlight, C.TileVectors), 2,
+                           Rows);
   double Extent = P.Trips[C.Rows.back()];
   C.TileRows =
       static_cast<unsigned>(std::ceil(Extent / std::ceil(Extent / Rows)));
@@ -157,20 +158,21 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
     return std::max(Bytes / 4, Bytes * (Ways - Left) / Ways);
   };
   int64_t Grain = std::max(1U, Machine.CacheLineBytes / 16);
-  C.BlockDepth = std::max(Grain, Room(Machine.Level1Bytes, Machine.Level1Ways, 1) /
-                                          (RowBytes + ColumnBytes) / Grain * Grain);
-  C.BlockColumnTiles = std::max<int64_t>(1, Room(Machine.Level2Bytes, Machine.Level2Ways, 4) /
-                                                (C.BlockDepth * ColumnBytes));
+  C.BlockDepth =
+      std::max(Grain, Room(Machine.Level1Bytes, Machine.Level1Ways, 1) /
+                          (RowBytes + ColumnBytes) / Grain * Grain);
+  C.BlockColumnTiles =
+      std::max<int64_t>(1, Room(Machine.Level2Bytes, Machine.Level2Ways, 4) /
+                               (C.BlockDepth * ColumnBytes));
   C.BlockRowTiles =
       std::max<int64_t>(1, std::min(RowBlockBytes, 8 * Machine.Level2Bytes) /
                                (C.BlockDepth * RowBytes));
   return true;
 }
 
-std::optional<Contraction> matchContraction(const Scop &S, const Piece &P,
-                                            const PieceProfile &Profile,
-                                            DimensionSet Free,
-                                            const Target &Machine, bool UsesVectors) {
+std::optional<Contraction>
+matchContraction(const Scop &S, const Piece &P, const PieceProfile &Profile,
+                 DimensionSet Free, const Target &Machine, bool UsesVectors) {
   const Statement &Stmt = Profile.statement();
   DimensionSet Reduction = reductionDimensions(*Profile.Whole) & Free;
   DimensionSet Output = Free & ~Reduction;

@@ -14,10 +14,9 @@ DimensionSet reductionDimensions(const BodyProfile &Body);
 
 /// The kernel for the dimensions \p Free of the piece, if its operations and
 /// its domain have the form. Dependences are for the caller to check.
-std::optional<Contraction> matchContraction(const Scop &S, const Piece &P,
-                                            const PieceProfile &Profile,
-                                            DimensionSet Free,
-                                            const Target &Machine, bool UsesVectors);
+std::optional<Contraction>
+matchContraction(const Scop &S, const Piece &P, const PieceProfile &Profile,
+                 DimensionSet Free, const Target &Machine, bool UsesVectors);
 
 } // namespace polly
 

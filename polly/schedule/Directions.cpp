@@ -2,9 +2,9 @@
 
 #include "polly/analysis/Legality.h"
 #include "polly/schedule/Sharing.h"
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 #include <numeric>
-#include "llvm/ADT/ArrayRef.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -16,13 +16,17 @@ namespace {
 using Coordinates = std::vector<PwAff>;
 
 Reason badSchedule(const Statement &Stmt, const std::string &Problem) {
-  return {ReasonKind::BadInput, "the schedule of " + nameOf(Stmt) + " " + Problem};
+  return {ReasonKind::BadInput,
+          "the schedule of " + nameOf(Stmt) + " " + Problem};
 }
 
-Result<Coordinates> coordinatesIn(const Scop &S, const Statement &Stmt, const Map &Time) {
+Result<Coordinates> coordinatesIn(const Scop &S, const Statement &Stmt,
+                                  const Map &Time) {
   Set Domain = restrictParameters(Stmt.Domain, S.Context);
   if (keep(isl_map_dim, Time, isl_dim_out) > MaxTimeDimensions)
-    return badSchedule(Stmt, "has more than " + std::to_string(MaxTimeDimensions) + " dimensions");
+    return badSchedule(Stmt, "has more than " +
+                                 std::to_string(MaxTimeDimensions) +
+                                 " dimensions");
   if (!provenSubset(Domain, take(isl_map_domain, Time)))
     return badSchedule(Stmt, "gives some instances no time");
   // Without the bounds of the domain, the functions stay as they were written.
@@ -35,14 +39,17 @@ Result<Coordinates> coordinatesIn(const Scop &S, const Statement &Stmt, const Ma
   Coordinates Found;
   for (int D = 0, E = keep(isl_map_dim, Time, isl_dim_out); D < E; ++D) {
     PwAff One = keep(isl_pw_multi_aff_get_at, All, D);
-    Found.push_back(plainlyUniverse(take(isl_pw_aff_domain, One)) ? One : extended(One, Domain));
+    Found.push_back(plainlyUniverse(take(isl_pw_aff_domain, One))
+                        ? One
+                        : extended(One, Domain));
   }
   return Found;
 }
 
 std::optional<int64_t> constantIn(const PwAff &F) {
   std::vector<std::pair<Set, Aff>> Pieces = piecesOf(F);
-  if (Pieces.size() != 1 || keep(isl_aff_is_cst, Pieces[0].second) != isl_bool_true)
+  if (Pieces.size() != 1 ||
+      keep(isl_aff_is_cst, Pieces[0].second) != isl_bool_true)
     return std::nullopt;
   return toInteger(keep(isl_aff_get_constant_val, Pieces[0].second));
 }
@@ -54,13 +61,15 @@ int64_t divisorOf(const PwAff &F) {
   Set Values = take(isl_set_project_out_all_params,
                     take(isl_map_range, take(isl_map_from_pw_aff, F)));
   int64_t Stride = toInteger(keep(isl_set_get_stride, Values, 0)).value_or(1);
-  std::vector<int64_t> One = coordinatesOf(take(isl_set_sample_point, Values), isl_dim_set);
+  std::vector<int64_t> One =
+      coordinatesOf(take(isl_set_sample_point, Values), isl_dim_set);
   return One.empty() ? 1 : std::gcd(Stride, One[0]);
 }
 
 class TreeBuilder {
 public:
-  TreeBuilder(const Scop &S, std::vector<Coordinates> Times, unsigned &NextVariable)
+  TreeBuilder(const Scop &S, std::vector<Coordinates> Times,
+              unsigned &NextVariable)
       : S(S), Times(std::move(Times)), NextVariable(NextVariable) {}
 
   ScheduleNode build(ArrayRef<unsigned> Group, unsigned Depth) {
@@ -86,7 +95,8 @@ public:
 
 private:
   /// The loop is named after one of the statement \p Moving.
-  ScheduleNode buildLoop(ArrayRef<unsigned> Group, unsigned Depth, unsigned Moving) {
+  ScheduleNode buildLoop(ArrayRef<unsigned> Group, unsigned Depth,
+                         unsigned Moving) {
     // Tiles are often given by their first point, which would leave gaps.
     int64_t Divisor = 0;
     for (unsigned I : Group)
@@ -95,16 +105,21 @@ private:
     for (unsigned I : Group) {
       Position[I] = Times[I][Depth];
       if (Divisor > 1)
-        Position[I] = take(isl_pw_aff_floor, take(isl_pw_aff_div, Position[I], constantOn(S.Statements[I].Domain, Divisor)));
+        Position[I] = take(isl_pw_aff_floor,
+                           take(isl_pw_aff_div, Position[I],
+                                constantOn(S.Statements[I].Domain, Divisor)));
     }
     DimensionSet Used = dimensionsOf(Position[Moving]);
     std::string Name = "time";
     if (has_single_bit(Used))
       Name = S.Loops[S.Statements[Moving].Loops[countr_zero(Used)]].Name;
-    if (any_of(piecesOf(Position[Moving]), [](const auto &Piece) { return keep(isl_aff_involves_locals, Piece.second) == isl_bool_true; }))
+    if (any_of(piecesOf(Position[Moving]), [](const auto &Piece) {
+          return keep(isl_aff_involves_locals, Piece.second) == isl_bool_true;
+        }))
       Name = "tile of " + Name;
     unsigned Variable = NextVariable++;
-    return ScheduleNode::loop(Name, Variable, std::move(Position), 1, build(Group, Depth + 1));
+    return ScheduleNode::loop(Name, Variable, std::move(Position), 1,
+                              build(Group, Depth + 1));
   }
 
   const Scop &S;
@@ -113,7 +128,8 @@ private:
 };
 
 /// \p Ranks come before the times, and so split the statements into nests.
-Result<ScheduleNode> treeFor(const Scop &S, ArrayRef<Map> Given, ArrayRef<int64_t> Ranks, unsigned &NextVariable) {
+Result<ScheduleNode> treeFor(const Scop &S, ArrayRef<Map> Given,
+                             ArrayRef<int64_t> Ranks, unsigned &NextVariable) {
   std::vector<Map> Source = sourceTimes(S);
   std::vector<Coordinates> Times(S.Statements.size());
   std::vector<unsigned> Running;
@@ -137,7 +153,8 @@ Result<ScheduleNode> treeFor(const Scop &S, ArrayRef<Map> Given, ArrayRef<int64_
   for (unsigned I : Running) {
     const Statement &Stmt = S.Statements[I];
     Times[I].resize(Longest, constantOn(Stmt.Domain, 0));
-    if (Result<Coordinates> Rest = HasTies ? coordinatesIn(S, Stmt, Source[I]) : Coordinates())
+    if (Result<Coordinates> Rest =
+            HasTies ? coordinatesIn(S, Stmt, Source[I]) : Coordinates())
       append_range(Times[I], *Rest);
     else
       return Rest.reason();
@@ -165,16 +182,22 @@ std::optional<Reason> checkReplaceable(const Scop &S, unsigned Replaced) {
     if (S.Arrays[A.Array].K != Array::Kind::Temporary)
       continue;
     for (const auto &[I, Other] : enumerate(S.Statements))
-      if (I != Replaced && any_of(Other.Accesses, [&](const Access &B) { return B.Array == A.Array; }))
+      if (I != Replaced && any_of(Other.Accesses, [&](const Access &B) {
+            return B.Array == A.Array;
+          }))
         return Reason{ReasonKind::BadInput,
-                      nameOf(S.Statements[Replaced]) + " shares the temporary '" + S.Arrays[A.Array].Name + "' with " + nameOf(Other) + ", so only the whole region can be replaced"};
+                      nameOf(S.Statements[Replaced]) +
+                          " shares the temporary '" + S.Arrays[A.Array].Name +
+                          "' with " + nameOf(Other) +
+                          ", so only the whole region can be replaced"};
   }
   return std::nullopt;
 }
 
 /// Gives each replaced statement a nest of its own. The others stay on their
 /// side of it, or all go to \p Side: before it if negative, after if positive.
-std::vector<int64_t> ranksAround(const Scop &S, const Directions &Given, int64_t Side) {
+std::vector<int64_t> ranksAround(const Scop &S, const Directions &Given,
+                                 int64_t Side) {
   auto Count = static_cast<int64_t>(S.Statements.size());
   std::vector<int64_t> Ranks;
   int64_t Rank = 0;
@@ -188,32 +211,46 @@ std::vector<int64_t> ranksAround(const Scop &S, const Directions &Given, int64_t
   return Ranks;
 }
 
-Result<ScheduleNode> splitOff(const Scop &S, const Directions &Given, unsigned &NextVariable) {
+Result<ScheduleNode> splitOff(const Scop &S, const Directions &Given,
+                              unsigned &NextVariable) {
   if (Given.Times.empty())
     for (int64_t Side : {0, -1, 1}) {
-      Result<ScheduleNode> Root = treeFor(S, {}, ranksAround(S, Given, Side), NextVariable);
+      Result<ScheduleNode> Root =
+          treeFor(S, {}, ranksAround(S, Given, Side), NextVariable);
       if (!Root || checkLegality(S, *Root))
         return Root;
     }
   // The user's own order, or one that shows the dependence in the way.
-  return treeFor(S, Given.Times, Given.Times.empty() ? ranksAround(S, Given, 0) : std::vector<int64_t>(S.Statements.size()), NextVariable);
+  return treeFor(S, Given.Times,
+                 Given.Times.empty()
+                     ? ranksAround(S, Given, 0)
+                     : std::vector<int64_t>(S.Statements.size()),
+                 NextVariable);
 }
 
-Result<ScheduleNode> rootFor(const Scop &S, const Directions &Given, unsigned &NextVariable) {
+Result<ScheduleNode> rootFor(const Scop &S, const Directions &Given,
+                             unsigned &NextVariable) {
   bool IsWhole = Given.Callees.count(NoIndex);
   if (IsWhole && Given.Callees.size() > 1)
-    return Reason{ReasonKind::BadInput, "both the region and one of its statements are to be replaced"};
-  Result<ScheduleNode> Root = Given.Callees.empty() || IsWhole
-          ? treeFor(S, Given.Times, std::vector<int64_t>(S.Statements.size()), NextVariable)
+    return Reason{
+        ReasonKind::BadInput,
+        "both the region and one of its statements are to be replaced"};
+  Result<ScheduleNode> Root =
+      Given.Callees.empty() || IsWhole
+          ? treeFor(S, Given.Times, std::vector<int64_t>(S.Statements.size()),
+                    NextVariable)
           : splitOff(S, Given, NextVariable);
   if (!Root)
     return Root;
   for (const auto &[Replaced, Callee] : Given.Callees) {
-    if (std::optional<Reason> Why = IsWhole ? std::nullopt : checkReplaceable(S, Replaced))
+    if (std::optional<Reason> Why =
+            IsWhole ? std::nullopt : checkReplaceable(S, Replaced))
       return *Why;
     ScheduleNode *Subtree = IsWhole ? &*Root : subtreeOf(*Root, Replaced);
     if (!Subtree)
-      return badSchedule(S.Statements[Replaced], "gives it no nest of its own, so no call can replace it");
+      return badSchedule(
+          S.Statements[Replaced],
+          "gives it no nest of its own, so no call can replace it");
     Subtree->Callee = Callee;
   }
   return Root;
@@ -221,11 +258,13 @@ Result<ScheduleNode> rootFor(const Scop &S, const Directions &Given, unsigned &N
 
 } // namespace
 
-Result<Plan> followDirections(const Scop &S, const Directions &Given, const Options &Opts) {
+Result<Plan> followDirections(const Scop &S, const Directions &Given,
+                              const Options &Opts) {
   Plan Directed;
   Directed.VariableCount = S.Parameters.size();
   Result<ScheduleNode> Root = rootFor(S, Given, Directed.VariableCount);
-  Result<bool> Shared = Root ? shareAmongThreads(S, *Root, Opts) : Root.reason();
+  Result<bool> Shared =
+      Root ? shareAmongThreads(S, *Root, Opts) : Root.reason();
   if (failed(S.Ctx))
     return outOfBudget("scheduling", "-polly-schedule-computeout");
   if (!Shared)

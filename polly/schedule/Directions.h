@@ -25,7 +25,8 @@ struct Directions {
 };
 
 /// The plan that does what \p Given says. It has not been checked for legality.
-Result<Plan> followDirections(const Scop &S, const Directions &Given, const Options &Opts);
+Result<Plan> followDirections(const Scop &S, const Directions &Given,
+                              const Options &Opts);
 
 } // namespace polly
 

@@ -17,54 +17,62 @@ DimensionSet freeDimensions(const Statement &Stmt, ArrayRef<Level> Path) {
 }
 
 bool LoopForms::haveSameRange(unsigned A, unsigned B, unsigned Dimension) {
-    const Set &First = Task.Pieces[A].Instances,
-              &Second = Task.Pieces[B].Instances;
-    auto [Entry, IsNew] = SameRanges.try_emplace({A, B, Dimension}, true);
-    if (IsNew && First.get() != Second.get()) {
-      unsigned Depth = commonDepth(Task.Profiles[A].statement(), Task.Profiles[B].statement());
-      auto Bounds = [&](const Set &Instances) {
-        Set Own = take(isl_set_drop_constraints_not_involving_dims, Instances,
-                       isl_dim_set, Dimension, 1);
-        return take(isl_set_project_out, Own, isl_dim_set, Depth,
-                    dimensionCount(Own) - Depth);
-      };
-      Entry->second = keep(isl_set_is_equal, Bounds(First), Bounds(Second)) ==
-                      isl_bool_true;
-    }
-    return Entry->second;
+  const Set &First = Task.Pieces[A].Instances,
+            &Second = Task.Pieces[B].Instances;
+  auto [Entry, IsNew] = SameRanges.try_emplace({A, B, Dimension}, true);
+  if (IsNew && First.get() != Second.get()) {
+    unsigned Depth =
+        commonDepth(Task.Profiles[A].statement(), Task.Profiles[B].statement());
+    auto Bounds = [&](const Set &Instances) {
+      Set Own = take(isl_set_drop_constraints_not_involving_dims, Instances,
+                     isl_dim_set, Dimension, 1);
+      return take(isl_set_project_out, Own, isl_dim_set, Depth,
+                  dimensionCount(Own) - Depth);
+    };
+    Entry->second =
+        keep(isl_set_is_equal, Bounds(First), Bounds(Second)) == isl_bool_true;
+  }
+  return Entry->second;
 }
 
 /// Whether all iterations of the loop take the same path through its body.
-bool LoopForms::hasUniformBody(Group G, ArrayRef<Level> Path, unsigned Dimension) {
-    return all_of(membersOf(G), [&](unsigned I) {
-      const PieceProfile &Profile = Task.Profiles[I];
-      return !(Profile.Coupled[Dimension] & freeDimensions(Profile.statement(), Path)) &&
-             haveSameRange(countr_zero(G), I, Dimension);
-    });
+bool LoopForms::hasUniformBody(Group G, ArrayRef<Level> Path,
+                               unsigned Dimension) {
+  return all_of(membersOf(G), [&](unsigned I) {
+    const PieceProfile &Profile = Task.Profiles[I];
+    return !(Profile.Coupled[Dimension] &
+             freeDimensions(Profile.statement(), Path)) &&
+           haveSameRange(countr_zero(G), I, Dimension);
+  });
 }
 
 /// The most iterations that the loops inside \p Dimension have together.
-double LoopForms::innerTrips(Group G, ArrayRef<Level> Path, unsigned Dimension) const {
-    double Most = 1;
-    for (unsigned I : membersOf(G)) {
-      DimensionSet Inner = freeDimensions(Task.Profiles[I].statement(), Path) & ~only(Dimension);
-      double Trips = 1;
-      for (auto [D, Count] : enumerate(Task.Profiles[I].Trips))
-        Trips *= Inner & only(D) ? Count : 1;
-      Most = std::max(Most, Trips);
-    }
-    return Most;
+double LoopForms::innerTrips(Group G, ArrayRef<Level> Path,
+                             unsigned Dimension) const {
+  double Most = 1;
+  for (unsigned I : membersOf(G)) {
+    DimensionSet Inner =
+        freeDimensions(Task.Profiles[I].statement(), Path) & ~only(Dimension);
+    double Trips = 1;
+    for (auto [D, Count] : enumerate(Task.Profiles[I].Trips))
+      Trips *= Inner & only(D) ? Count : 1;
+    Most = std::max(Most, Trips);
+  }
+  return Most;
 }
 
-bool LoopForms::gainsFromVectors(const PieceProfile &Profile, unsigned Dimension) const {
-  return any_of(Profile.Interior->Accesses, [&](const AccessProfile &A) {
-            double Stride = A.Bytes == 0 ? 0 : std::fabs(A.Strides[Dimension]);
-            return Stride != 0 &&
-                   Stride <= A.Bytes * (AsWritten ? WidestInterleave : 1);
-          }) ||
-          any_of(Profile.statement().Operations, [](const Operation &Op) {
-            return Op.Cost == Effort::FloatDivide;
-          });
+bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
+                                 unsigned Dimension) const {
+  return any_of(Profile.Interior->Accesses,
+                [&](const AccessProfile &A) {
+                  double Stride =
+                      A.Bytes == 0 ? 0 : std::fabs(A.Strides[Dimension]);
+                  return Stride != 0 &&
+                         Stride <= A.Bytes * (AsWritten ? WidestInterleave : 1);
+                }) ||
+         any_of(Profile.statement().Operations, [](const Operation &Op) {
+           return Op.Cost == Effort::FloatDivide;
+         });
 }
 
 /// The copies that the options ask of the next loop, as far as the code stays
@@ -79,61 +87,67 @@ unsigned LoopForms::registerTileSize(ArrayRef<Level> Path) const {
     Jammed += L.Copies > 1;
     Copies *= L.Copies;
   }
-  unsigned Size = sizeAt(P.Opts.RegisterTileSizes, Position, P.Opts.DefaultRegisterTileSize);
+  unsigned Size = sizeAt(P.Opts.RegisterTileSizes, Position,
+                         P.Opts.DefaultRegisterTileSize);
   return Jammed < MostJammedLoops ? std::min(Size, MostCopies / Copies) : 1;
 }
 
-SmallVector<LoopForms::Choice, 6> LoopForms::of(Group G, const Active &Open, ArrayRef<Level> Path, unsigned D, bool IsHurried) {
-    Level Plain{Task.Profiles[countr_zero(G)].statement().Loops[D], D};
-    if (!AsWritten && !P.Opts.PostOptimize)
-      return {{Plain}};
-    unsigned Widest = 1;
-    double Trips = 1;
-    bool Gains = false, IsInnermost = true;
-    for (unsigned I : membersOf(G)) {
-      const PieceProfile &Profile = Task.Profiles[I];
-      Widest = std::max(Widest, Profile.Whole->WidestBytes);
-      Trips = std::max(Trips, Profile.Trips[D]);
-      IsInnermost &= freeDimensions(Profile.statement(), Path) == only(D);
-      Gains |= gainsFromVectors(Profile, D);
-    }
-    bool HasVector = any_of(Path, [](const Level &L) { return L.Lanes > 1; });
-    bool HasJam = any_of(
-        Path, [](const Level &L) { return L.Lanes == 1 && L.Copies > 1; });
-    unsigned Lanes = std::min(P.Machine.VectorBytes / Widest,
-                              bit_floor(static_cast<unsigned>(Trips)));
-    if (!AsWritten && (!P.Opts.Vectorize || P.Opts.VectorLanes))
-      Lanes = P.Opts.Vectorize ? P.Opts.VectorLanes : 1;
-    bool TakesVectors = Gains && !HasVector && Lanes > 1 &&
-        all_of(Open, [&](const Dependence *Dep) { return Dep->Signs[D] == Zero; }) &&
-        hasUniformBody(G, Path, D);
+SmallVector<LoopForms::Choice, 6> LoopForms::of(Group G, const Active &Open,
+                                                ArrayRef<Level> Path,
+                                                unsigned D, bool IsHurried) {
+  Level Plain{Task.Profiles[countr_zero(G)].statement().Loops[D], D};
+  if (!AsWritten && !P.Opts.PostOptimize)
+    return {{Plain}};
+  unsigned Widest = 1;
+  double Trips = 1;
+  bool Gains = false, IsInnermost = true;
+  for (unsigned I : membersOf(G)) {
+    const PieceProfile &Profile = Task.Profiles[I];
+    Widest = std::max(Widest, Profile.Whole->WidestBytes);
+    Trips = std::max(Trips, Profile.Trips[D]);
+    IsInnermost &= freeDimensions(Profile.statement(), Path) == only(D);
+    Gains |= gainsFromVectors(Profile, D);
+  }
+  bool HasVector = any_of(Path, [](const Level &L) { return L.Lanes > 1; });
+  bool HasJam =
+      any_of(Path, [](const Level &L) { return L.Lanes == 1 && L.Copies > 1; });
+  unsigned Lanes = std::min(P.Machine.VectorBytes / Widest,
+                            bit_floor(static_cast<unsigned>(Trips)));
+  if (!AsWritten && (!P.Opts.Vectorize || P.Opts.VectorLanes))
+    Lanes = P.Opts.Vectorize ? P.Opts.VectorLanes : 1;
+  bool TakesVectors =
+      Gains && !HasVector && Lanes > 1 &&
+      all_of(Open,
+             [&](const Dependence *Dep) { return Dep->Signs[D] == Zero; }) &&
+      hasUniformBody(G, Path, D);
 
-    SmallVector<Choice, 6> Forms;
-    auto Add = [&](unsigned Lanes, unsigned Copies, bool IsAsked = false) {
-      if (Lanes * Copies <= Trips)
-        Forms.push_back({{Plain.Loop, D, 0, Lanes, Copies}, IsAsked});
-    };
-    if (unsigned Size = registerTileSize(Path); Size > 1 && hasUniformBody(G, Path, D))
-      Add(TakesVectors && IsInnermost ? Lanes : 1, Size, /*IsAsked=*/true);
-    if (TakesVectors) {
-      // LLVM vectorizes a loop once it has unrolled the short ones inside.
-      constexpr double MostUnrolled = 32;
-      if (!AsWritten || innerTrips(G, Path, D) <= MostUnrolled)
-        Add(Lanes, Trips >= 8 * Lanes && IsInnermost != HasJam ? 2 : 1);
-      if (!AsWritten && !IsInnermost && !HasJam) {
-        Add(Lanes, 2);
-        Add(Lanes, 4);
-      }
+  SmallVector<Choice, 6> Forms;
+  auto Add = [&](unsigned Lanes, unsigned Copies, bool IsAsked = false) {
+    if (Lanes * Copies <= Trips)
+      Forms.push_back({{Plain.Loop, D, 0, Lanes, Copies}, IsAsked});
+  };
+  if (unsigned Size = registerTileSize(Path);
+      Size > 1 && hasUniformBody(G, Path, D))
+    Add(TakesVectors && IsInnermost ? Lanes : 1, Size, /*IsAsked=*/true);
+  if (TakesVectors) {
+    // LLVM vectorizes a loop once it has unrolled the short ones inside.
+    constexpr double MostUnrolled = 32;
+    if (!AsWritten || innerTrips(G, Path, D) <= MostUnrolled)
+      Add(Lanes, Trips >= 8 * Lanes && IsInnermost != HasJam ? 2 : 1);
+    if (!AsWritten && !IsInnermost && !HasJam) {
+      Add(Lanes, 2);
+      Add(Lanes, 4);
     }
-    if (!(IsInnermost && !Forms.empty() && !AsWritten && IsHurried))
-      Forms.push_back({Plain});
-    if (!AsWritten && !HasJam && !IsInnermost && !IsHurried &&
-        hasUniformBody(G, Path, D)) {
-      Add(1, 4);
-      if (!HasVector)
-        Add(1, 8);
-    }
-    return Forms;
+  }
+  if (!(IsInnermost && !Forms.empty() && !AsWritten && IsHurried))
+    Forms.push_back({Plain});
+  if (!AsWritten && !HasJam && !IsInnermost && !IsHurried &&
+      hasUniformBody(G, Path, D)) {
+    Add(1, 4);
+    if (!HasVector)
+      Add(1, 8);
+  }
+  return Forms;
 }
 
 } // namespace polly

@@ -26,12 +26,14 @@ public:
 
   /// The forms worth trying for a loop over \p Dimension around \p G.
   llvm::SmallVector<Choice, 6> of(Group G, const Active &Open,
-                                  llvm::ArrayRef<Level> Path, unsigned Dimension, bool IsHurried);
+                                  llvm::ArrayRef<Level> Path,
+                                  unsigned Dimension, bool IsHurried);
 
 private:
   bool haveSameRange(unsigned A, unsigned B, unsigned Dimension);
   bool hasUniformBody(Group G, llvm::ArrayRef<Level> Path, unsigned Dimension);
-  double innerTrips(Group G, llvm::ArrayRef<Level> Path, unsigned Dimension) const;
+  double innerTrips(Group G, llvm::ArrayRef<Level> Path,
+                    unsigned Dimension) const;
   bool gainsFromVectors(const PieceProfile &Profile, unsigned Dimension) const;
   unsigned registerTileSize(llvm::ArrayRef<Level> Path) const;
 

@@ -4,11 +4,11 @@
 #include "polly/model/IslExpr.h"
 #include "polly/schedule/Fusion.h"
 #include "polly/schedule/Search.h"
+#include "polly/schedule/Sharing.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cmath>
-#include "polly/schedule/Sharing.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -43,8 +43,8 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
   auto Product = [&](ArrayRef<unsigned> Dimensions) {
     Expr Total = 1;
     for (auto [Count, D] : enumerate(Dimensions))
-      Total =
-          (Count < 2 ? Total : minimum(Total, WorkCap)) * minimum(Extents[D], WorkCap);
+      Total = (Count < 2 ? Total : minimum(Total, WorkCap)) *
+              minimum(Extents[D], WorkCap);
     return Total;
   };
 
@@ -77,7 +77,8 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
 }
 
 /// The dependence that does most to keep the loops as they are, as a clause.
-static std::string describeHindrance(const Scop &S, ArrayRef<Dependence> Dependences) {
+static std::string describeHindrance(const Scop &S,
+                                     ArrayRef<Dependence> Dependences) {
   const Dependence *Deepest = nullptr;
   for (const Dependence &D : Dependences)
     if (D.IsFlow && !D.IsReduction && D.Level < D.Signs.size() &&
@@ -85,7 +86,8 @@ static std::string describeHindrance(const Scop &S, ArrayRef<Dependence> Depende
       Deepest = &D;
   if (!Deepest)
     return "";
-  return "; loop '" + S.Loops[S.Statements[Deepest->Source].Loops[Deepest->Level]].Name +
+  return "; loop '" +
+         S.Loops[S.Statements[Deepest->Source].Loops[Deepest->Level]].Name +
          "' carries a dependence on '" + S.Arrays[Deepest->Array].Name + "'";
 }
 
@@ -117,11 +119,13 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
   if (failed(S.Ctx))
     return outOfBudget("scheduling", "-polly-schedule-computeout");
 
-  Plan Chosen{std::move(Best.Root), P.NextVariable, P.Homes, 1, P.SchedulerRuns};
+  Plan Chosen{std::move(Best.Root), P.NextVariable, P.Homes, 1,
+              P.SchedulerRuns};
   if (Opts.ProcessUnprofitable || (Opts.ForceParallel && *HasThreads))
     return Chosen;
   if (!Opts.Reschedule && !*HasThreads)
-    return Reason{ReasonKind::Stopped, "the options keep its loops in their order"};
+    return Reason{ReasonKind::Stopped,
+                  "the options keep its loops in their order"};
   if (!(Gain >= ClearGain) && !(*HasThreads && Gain >= 0.9))
     return Reason{ReasonKind::Unprofitable,
                   formatv("no other order of its loops is clearly faster (the "

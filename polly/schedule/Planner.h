@@ -4,10 +4,10 @@
 #define POLLY_SCHEDULE_PLANNER_H
 
 #include "polly/Options.h"
+#include "polly/Reason.h"
 #include "polly/analysis/Dependences.h"
 #include "polly/model/Schedule.h"
 #include "polly/model/Target.h"
-#include "polly/Reason.h"
 
 namespace polly {
 

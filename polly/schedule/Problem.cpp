@@ -39,7 +39,8 @@ unsigned sizeAt(ArrayRef<unsigned> Sizes, unsigned Position, unsigned Default) {
 }
 
 unsigned Planning::tileSize(unsigned Position, unsigned Suggested) const {
-  return sizeAt(Opts.TileSizes, Position, Opts.DefaultTileSize ? Opts.DefaultTileSize : Suggested);
+  return sizeAt(Opts.TileSizes, Position,
+                Opts.DefaultTileSize ? Opts.DefaultTileSize : Suggested);
 }
 
 bool Planning::asksForTiles() const {

@@ -39,7 +39,8 @@ private:
 };
 
 /// The entry of a list of sizes at \p Position, if it is that long.
-unsigned sizeAt(llvm::ArrayRef<unsigned> Sizes, unsigned Position, unsigned Default);
+unsigned sizeAt(llvm::ArrayRef<unsigned> Sizes, unsigned Position,
+                unsigned Default);
 
 /// Pieces to put in order, inside loops that are already chosen.
 struct Problem {

@@ -30,8 +30,8 @@ void keepCheaper(Sketch &Best, Sketch Other) {
 class Search {
 public:
   Search(Planning &P, const Problem &Task, bool AsWritten)
-      : P(P), Task(Task), AsWritten(AsWritten), Forms(P, Task, AsWritten), Users(P.S.Arrays.size()),
-        SharedLevels(P.S.Arrays.size(), UINT8_MAX) {
+      : P(P), Task(Task), AsWritten(AsWritten), Forms(P, Task, AsWritten),
+        Users(P.S.Arrays.size()), SharedLevels(P.S.Arrays.size(), UINT8_MAX) {
     for (unsigned I = 0; I < Task.Pieces.size(); ++I) {
       Everything |= Group(1) << I;
       for (const Access &A : statementOf(I).Accesses)
@@ -124,6 +124,8 @@ private:
           });
       if (Bodies.size() > 1 && Bodies.size() < Parts.size() && !isHurried())
         keepCheaper(Best, planEach(Bodies, Open));
+      if (P.Opts.MaximizeBands && Bodies.size() > 1 && Best.isValid())
+        return Best;
     }
     keepCheaper(Best, planLoops(G, Open));
     if (Parts.size() == 1 && !AsWritten)
@@ -260,8 +262,8 @@ private:
 
   /// For two loops that both carry a recurrence.
   Sketch planWavefront(Group G, const Active &Open, const Sketch &Best) {
-    if (!P.Opts.PostOptimize || !Best.Loop || !isSourcePrefix() || !sameLoops(G) ||
-        popcount(commonTo(G)) != 2 || hasVector(Best))
+    if (!P.Opts.PostOptimize || !Best.Loop || !isSourcePrefix() ||
+        !sameLoops(G) || popcount(commonTo(G)) != 2 || hasVector(Best))
       return {};
     unsigned Outer = Path.size();
     const Statement &First = statementOf(countr_zero(G));
@@ -332,11 +334,12 @@ private:
         continue;
       if (!canGoOutermost(Open, D))
         return {};
-      unsigned Size = P.tileSize(Position,
-                                 std::max(32U, 256 / First.Whole->WidestBytes));
+      unsigned Size =
+          P.tileSize(Position, std::max(32U, 256 / First.Whole->WidestBytes));
       if (Size > 1 && (IsAsked || First.Trips[D] > 2 * Size))
         Tiles.push_back({First.statement().Loops[D], D, Size});
-      unsigned Inner = sizeAt(P.Opts.SecondLevelTileSizes, Position++, P.Opts.DefaultSecondLevelTileSize);
+      unsigned Inner = sizeAt(P.Opts.SecondLevelTileSizes, Position++,
+                              P.Opts.DefaultSecondLevelTileSize);
       if (P.Opts.SecondLevelTiling && Inner > 1 && (Inner < Size || Size == 1))
         InnerTiles.push_back({First.statement().Loops[D], D, Inner});
     }
@@ -374,7 +377,8 @@ private:
       if (!(Common & only(D)) || !canGoOutermost(Open, D))
         continue;
       double Penalty = Tried++ == 0 ? 1 : ComplexityPenalty;
-      for (const LoopForms::Choice &Form : Forms.of(G, Open, Path, D, isHurried())) {
+      for (const LoopForms::Choice &Form :
+           Forms.of(G, Open, Path, D, isHurried())) {
         Sketch Plan = planInside(G, Open, Form);
         bool IsSettled = Form.IsAsked && Plan.isValid();
         Plan.Cycles *= Penalty;

@@ -14,7 +14,8 @@ static bool hasLoopOrKernel(const ScheduleNode &Node) {
 }
 
 static bool markParallel(const Scop &S, ScheduleNode &Node,
-                         const IndependentLoops &Independent, bool IsNested, bool IsForced) {
+                         const IndependentLoops &Independent, bool IsNested,
+                         bool IsForced) {
   if (!Node.Callee.empty())
     return false;
   // An innermost loop that starts again and again is too short for a team.
@@ -32,9 +33,10 @@ static bool markParallel(const Scop &S, ScheduleNode &Node,
                                     Independent.count(Node.Variable)));
   bool Found = Node.IsParallel;
   for (ScheduleNode &Child : Node.Children)
-    Found |= !Node.IsParallel &&
-             markParallel(S, Child, Independent,
-                          IsNested || Node.K == ScheduleNode::Kind::Loop, IsForced);
+    Found |=
+        !Node.IsParallel &&
+        markParallel(S, Child, Independent,
+                     IsNested || Node.K == ScheduleNode::Kind::Loop, IsForced);
   return Found;
 }
 
@@ -45,7 +47,8 @@ Result<bool> shareAmongThreads(const Scop &S, ScheduleNode &Root,
   Result<IndependentLoops> Independent =
       checkLegality(S, Root, /*FindIndependent=*/true);
   if (Independent)
-    return markParallel(S, Root, *Independent, /*IsNested=*/false, Opts.ForceParallel);
+    return markParallel(S, Root, *Independent, /*IsNested=*/false,
+                        Opts.ForceParallel);
   if (Opts.IgnoreLegality)
     return false;
   return Independent.reason();

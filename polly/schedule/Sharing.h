@@ -11,7 +11,8 @@ namespace polly {
 
 /// If the options ask for threads, marks the outermost loops and kernels that
 /// they can share. Returns whether there is one.
-Result<bool> shareAmongThreads(const Scop &S, ScheduleNode &Root, const Options &Opts);
+Result<bool> shareAmongThreads(const Scop &S, ScheduleNode &Root,
+                               const Options &Opts);
 
 } // namespace polly
 

@@ -1,10 +1,10 @@
 #include "polly/schedule/Skewing.h"
 
+#include "polly/schedule/Band.h"
 #include "polly/schedule/Search.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
-#include "polly/schedule/Band.h"
 
 using namespace llvm;
 using namespace polly::isl;

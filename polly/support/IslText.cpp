@@ -1,7 +1,7 @@
 #include "polly/support/IslText.h"
 
-#include "isl/stream.h"
 #include "llvm/ADT/StringExtras.h"
+#include "isl/stream.h"
 
 using namespace llvm;
 
@@ -29,7 +29,8 @@ static std::optional<Reason> screen(StringRef Text) {
     if (Depth > MaxNesting)
       return badText("is nested more than " + Twine(MaxNesting) + " deep");
     if (Digits > MaxDigits)
-      return badText("has a number of more than " + Twine(MaxDigits) + " digits");
+      return badText("has a number of more than " + Twine(MaxDigits) +
+                     " digits");
   }
   std::string Lower = Text.lower();
   unsigned Prefixes = 0;

@@ -1,16 +1,16 @@
 // Compiles random nests with and without Polly, and compares them bit for bit.
 // POLLY_FIRST_BATCH and POLLY_BATCHES choose other and more of them.
 
-#include "polly/jit/Jit.h"
 #include "polly/Flags.h"
+#include "polly/jit/Jit.h"
 #include "tests/differential/Schedules.h"
 #include "tests/differential/Trials.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
-#include "llvm/Support/SourceMgr.h"
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/SourceMgr.h"
 #include "gtest/gtest.h"
 #include <fstream>
 
@@ -33,7 +33,8 @@ std::string compileToIR(const std::string &Source, Dice &Random) {
       std::getenv("CLANG"), "-O2",   "-w",  "-c", "-emit-llvm",
       "-ffp-contract=off",  "-fPIC", Input, "-o", Output};
 #ifdef __x86_64__
-  Command.emplace_back(Random.pick<const char *>({"-march=x86-64", "-march=x86-64-v2", "-march=native"}));
+  Command.emplace_back(Random.pick<const char *>(
+      {"-march=x86-64", "-march=x86-64-v2", "-march=native"}));
 #endif
   if (Random.chance(20))
     Command.emplace_back("-fwrapv");
@@ -51,7 +52,9 @@ std::string compileToIR(const std::string &Source, Dice &Random) {
 
 /// Small caches and tiles let small arrays cross their edges.
 std::vector<std::string> randomFlags(Dice &Random) {
-  std::vector<std::string> Flags{"-polly", "-polly-count-fast-runs", "-polly-notices=false", "-polly-codegen-verify"};
+  std::vector<std::string> Flags{"-polly", "-polly-count-fast-runs",
+                                 "-polly-notices=false",
+                                 "-polly-codegen-verify"};
   auto Sometimes = [&](long Percent, const std::vector<std::string> &More) {
     if (Random.chance(Percent))
       Flags.insert(Flags.end(), More.begin(), More.end());
@@ -66,10 +69,18 @@ std::vector<std::string> randomFlags(Dice &Random) {
                  Random.word({"64", "256", "512"})});
   Sometimes(20, {"-polly-target-vector-registers=32"});
   Sometimes(10, {"-polly-pattern-matching-based-opts=false"});
-  for (const char *Flag : {"-polly-2nd-level-tiling", "-polly-register-tiling", "-polly-loopfusion-greedy", "-polly-opt-fusion=min",
-        "-polly-prevect-width=3", "-polly-merge-nests=false", "-polly-parallel-force", "-polly-run-inliner", "-polly-opt-optimize-only=all"})
+  for (const char *Flag : {"-polly-2nd-level-tiling", "-polly-register-tiling",
+                           "-polly-loopfusion-greedy", "-polly-opt-fusion=min",
+                           "-polly-prevect-width=3", "-polly-merge-nests=false",
+                           "-polly-parallel-force", "-polly-run-inliner",
+                           "-polly-opt-optimize-only=all"})
     Sometimes(8, {Flag});
-  for (const char *Flag : {"-polly-vectorizer=none", "-polly-postopts=false", "-polly-reschedule=false", "-polly-opt-simplify-deps=no", "-polly-opt-outer-coincidence=yes", "-polly-dependences-analysis-type=memory-based", "-polly-detect-reductions=false"})
+  for (const char *Flag :
+       {"-polly-vectorizer=none", "-polly-postopts=false",
+        "-polly-reschedule=false", "-polly-opt-simplify-deps=no",
+        "-polly-opt-outer-coincidence=yes",
+        "-polly-dependences-analysis-type=memory-based",
+        "-polly-detect-reductions=false"})
     Sometimes(3, {Flag});
   Sometimes(20, {"-polly-run-dce"});
   Sometimes(30, {"-polly-allow-nonaffine-loops"});
@@ -89,11 +100,26 @@ struct Tally {
   std::vector<std::string> Faults;
 };
 
-std::unique_ptr<polly::Jit> compile(const std::string &IR, polly::JitConfig Config,
-                                    llvm::function_ref<void(llvm::Module &)> Prepare) {
+void count(const polly::NestReport &Nest, const std::string &Context,
+           Tally &Total) {
+  std::string Verdict =
+      Nest.isOptimized() ? "Optimized" : polly::nameOf(Nest.Obstacles[0].Kind);
+  // That is the JIT, finding code that is finished.
+  if (Verdict != "OptimizationDisabled")
+    ++Total.Verdicts[Verdict];
+  // The later stages would have caught a fault of the earlier ones.
+  if (Verdict == "InvalidCode" || Verdict == "IllegalSchedule")
+    Total.Faults.push_back(Context + ", " + Nest.Function + ": " +
+                           Nest.Obstacles[0].Message);
+}
+
+std::unique_ptr<polly::Jit>
+compile(const std::string &IR, polly::JitConfig Config,
+        llvm::function_ref<void(llvm::Module &)> Prepare) {
   llvm::LLVMContext Context;
   llvm::SMDiagnostic Problem;
-  std::unique_ptr<llvm::Module> M = llvm::parseIR(llvm::MemoryBufferRef(IR, "nests"), Problem, Context);
+  std::unique_ptr<llvm::Module> M =
+      llvm::parseIR(llvm::MemoryBufferRef(IR, "nests"), Problem, Context);
   Prepare(*M);
   std::unique_ptr<polly::Jit> Code = *polly::Jit::create(std::move(Config));
   EXPECT_EQ(Code->addModule(*M), absl::OkStatus());
@@ -113,26 +139,38 @@ void runBatch(uint64_t Batch, Tally &Total, const std::string &Sabotage = "") {
   polly::JitConfig Config;
   Config.ClOpts = randomFlags(Random);
   Config.ClOpts.push_back(Sabotage);
-  bool HasOwnSchedules = Random.chance(15) || Sabotage == "-disable-polly-legality";
-  std::string Context = "batch " + std::to_string(Batch) + (HasOwnSchedules ? " with its own schedules and " : " with ") +
-                        llvm::join(Config.ClOpts, " ");
+  bool HasOwnSchedules =
+      Random.chance(15) || Sabotage == "-disable-polly-legality";
+  // LLVM can hide a fault as well as show one, and takes most of the time.
+  bool IsAlone = Random.chance(75);
+  std::string Context =
+      "batch " + std::to_string(Batch) + (IsAlone ? " without -O3," : "") +
+      (HasOwnSchedules ? " with its own schedules and " : " with ") +
+      llvm::join(Config.ClOpts, " ");
   // Written at once, since wrong code may well crash.
   std::ofstream(testing::TempDir() + "batch") << Context << "\n";
-  Config.OnRemark = [&](const polly::JitRemark &Remark) {
-    ++Total.Verdicts[Remark.Name];
-    // The later stages would have caught a fault of the earlier ones.
-    if (Remark.Name == "InvalidCode" || Remark.Name == "IllegalSchedule")
-      Total.Faults.push_back(Context + ", " + Remark.Function + ": " + Remark.Message);
+  Config.OnReport = [&](const polly::Report &Seen) {
+    for (const polly::NestReport &Nest : Seen.Nests)
+      count(Nest, Context, Total);
+    llvm::append_range(Total.Faults, Seen.Errors);
   };
+  polly::Options Opts = llvm::cantFail(polly::parseFlags(Config.ClOpts));
+  Opts.OnReport = Config.OnReport;
   std::unique_ptr<polly::Jit> Reference = compile(IR, {}, makeReference);
   std::unique_ptr<polly::Jit> Fast = compile(IR, Config, [&](llvm::Module &M) {
     if (HasOwnSchedules)
-      scheduleAtRandom(M, llvm::cantFail(polly::parseFlags(Config.ClOpts)), Random, Total.Verdicts);
+      scheduleAtRandom(M, Opts, Random, Total.Verdicts);
+    else if (IsAlone)
+      runPollyAlone(M, Opts);
+    if (IsAlone)
+      freeze(M);
   });
 
   for (const auto &[Number, K] : llvm::enumerate(Kernels)) {
     uint64_t Before = Fast->fastRuns();
-    std::string Fault = compareRuns(K, Batch * KernelsPerBatch + Number, *Reference->lookup(K.Name), *Fast->lookup(K.Name));
+    std::string Fault =
+        compareRuns(K, Batch * KernelsPerBatch + Number,
+                    *Reference->lookup(K.Name), *Fast->lookup(K.Name));
     if (!Fault.empty())
       Total.Faults.push_back(llvm::join_items("\n", Context, Fault, K.Source));
     ++Total.Kernels;
@@ -146,13 +184,14 @@ constexpr uint64_t UsualBatches = 50;
 TEST(Differential, RandomNestsComputeTheSameBits) {
   Tally Total;
   uint64_t First = setting("POLLY_FIRST_BATCH", 0);
-  for (uint64_t Batch = First; Batch < First + setting("POLLY_BATCHES", UsualBatches); ++Batch) {
+  for (uint64_t Batch = First;
+       Batch < First + setting("POLLY_BATCHES", UsualBatches); ++Batch) {
     runBatch(Batch, Total);
     for (const std::string &Fault : std::exchange(Total.Faults, {}))
       ADD_FAILURE() << Fault;
   }
-  std::cout << Total.Nests << " nests; the fast version ran in " << Total.RanFast << " of "
-            << Total.Kernels << " kernels\n";
+  std::cout << Total.Nests << " nests; the fast version ran in "
+            << Total.RanFast << " of " << Total.Kernels << " kernels\n";
   for (const auto &[Name, Count] : Total.Verdicts)
     std::cout << "  " << Name << ": " << Count << "\n";
   EXPECT_GE(2 * Total.RanFast, Total.Kernels);
@@ -161,7 +200,8 @@ TEST(Differential, RandomNestsComputeTheSameBits) {
 /// Ends the process at the first wrong result, unless a guard page does.
 void runUntilWrong(const std::string &Sabotage) {
   Tally Total;
-  for (uint64_t Batch = 0; Batch < UsualBatches && Total.Faults.empty(); ++Batch)
+  for (uint64_t Batch = 0; Batch < UsualBatches && Total.Faults.empty();
+       ++Batch)
     runBatch(Batch, Total, Sabotage);
   if (!Total.Faults.empty())
     std::abort();
@@ -175,7 +215,10 @@ TEST_P(WithoutACheckDeathTest, TheSameNestsGoWrong) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Teeth, WithoutACheckDeathTest,
-                         testing::Values("-polly-ignore-aliasing", "-polly-ignore-inbounds", "-polly-ignore-integer-wrapping", "-disable-polly-legality"));
+                         testing::Values("-polly-ignore-aliasing",
+                                         "-polly-ignore-inbounds",
+                                         "-polly-ignore-integer-wrapping",
+                                         "-disable-polly-legality"));
 
 } // namespace
 } // namespace differential

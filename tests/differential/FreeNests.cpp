@@ -68,7 +68,9 @@ private:
     case 0:
       return I + " > 0";
     case 1:
-      return I + " + 1 < " + W.anySize();
+      return Random.word({I + " + 1 < ", "(unsigned long)(" + I + " - 2) < ",
+                          "(unsigned)(" + I + " - 1) >= (unsigned)"}) +
+             W.anySize();
     case 2:
       return I + Random.word({" == ", " < ", " != ", " >= "}) + counter();
     case 3:

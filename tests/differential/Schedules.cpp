@@ -1,5 +1,6 @@
 #include "tests/differential/Schedules.h"
 
+#include "polly/RegisterPasses.h"
 #include "polly/ScopInfo.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -26,7 +27,8 @@ static std::string randomChange(long Rank, Dice &Random) {
       New[A] += " + " + Old[B];
       break;
     case 2:
-      New.insert(New.begin() + std::min(A, B), Random.word({"", "4*"}) + "floor(" + Old[A] + "/4)");
+      New.insert(New.begin() + std::min(A, B),
+                 Random.word({"", "4*"}) + "floor(" + Old[A] + "/4)");
       break;
     case 3:
       New[A] = "0";
@@ -38,35 +40,59 @@ static std::string randomChange(long Rank, Dice &Random) {
   return "{ [" + join(Old, ", ") + "] -> [" + join(New, ", ") + "] }";
 }
 
-void scheduleAtRandom(Module &M, const Options &Opts, Dice &Random, std::map<std::string, uint64_t> &Verdicts) {
+namespace {
+struct Managers {
+  explicit Managers(const Options &Opts) {
+    registerPollyPasses(PB, Opts);
+    PB.registerModuleAnalyses(Modules);
+    PB.registerCGSCCAnalyses(Components);
+    PB.registerFunctionAnalyses(Functions);
+    PB.registerLoopAnalyses(Loops);
+    PB.crossRegisterProxies(Loops, Functions, Components, Modules);
+  }
+
+  void run(Module &M, StringRef Pipeline) {
+    ModulePassManager Passes;
+    cantFail(PB.parsePassPipeline(Passes, Pipeline));
+    Passes.run(M, Modules);
+  }
+
+  PassBuilder PB;
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
   ModuleAnalysisManager Modules;
-  PassBuilder PB;
-  Functions.registerPass([&] { return ScopInfoAnalysis(Opts); });
-  PB.registerModuleAnalyses(Modules);
-  PB.registerCGSCCAnalyses(Components);
-  PB.registerFunctionAnalyses(Functions);
-  PB.registerLoopAnalyses(Loops);
-  PB.crossRegisterProxies(Loops, Functions, Components, Modules);
-  ModulePassManager Inliner;
-  cantFail(PB.parsePassPipeline(Inliner, "function(sroa),cgscc(inline)"));
-  Inliner.run(M, Modules);
+};
+} // namespace
 
+void runPollyAlone(Module &M, const Options &Opts) {
+  Managers(Opts).run(M, "function(sroa),cgscc(inline),polly");
+}
+
+void scheduleAtRandom(Module &M, const Options &Opts, Dice &Random,
+                      std::map<std::string, uint64_t> &Verdicts) {
+  Managers Own(Opts);
+  Own.run(M, "function(sroa),cgscc(inline)");
+  FunctionAnalysisManager &Functions = Own.Functions;
   for (Function *F : to_vector(make_pointer_range(M))) {
     if (F->isDeclaration())
       continue;
     canonicalize(*F, Functions);
-    std::vector<ScopRegion> Regions = Functions.getResult<ScopInfoAnalysis>(*F).Regions;
+    std::vector<ScopRegion> Regions =
+        Functions.getResult<ScopInfoAnalysis>(*F).Regions;
     if (Regions.empty() || Regions[0].model().Statements.empty())
       continue;
     const isl::Map &Time = Regions[0].model().Statements[0].Schedule;
-    std::string Change = randomChange(isl::keep(isl_map_dim, Time, isl_dim_out), Random);
-    isl::UnionMap Schedule = isl::take(isl_union_map_apply_range, Regions[0].schedule(),
-        isl::UnionMap(isl_union_map_read_from_str(isl_map_get_ctx(Time.get()), Change.c_str())));
-    std::optional<Reason> Refusal = Regions[0].generateCode(Schedule, Functions);
-    ++Verdicts[std::string("own schedule: ") + (Refusal ? nameOf(Refusal->Kind) : "applied")];
+    std::string Change =
+        randomChange(isl::keep(isl_map_dim, Time, isl_dim_out), Random);
+    isl::UnionMap Schedule =
+        isl::take(isl_union_map_apply_range, Regions[0].schedule(),
+                  isl::UnionMap(isl_union_map_read_from_str(
+                      isl_map_get_ctx(Time.get()), Change.c_str())));
+    std::optional<Reason> Refusal =
+        Regions[0].generateCode(Schedule, Functions);
+    ++Verdicts[std::string("own schedule: ") +
+               (Refusal ? nameOf(Refusal->Kind) : "applied")];
   }
 }
 

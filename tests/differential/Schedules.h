@@ -1,4 +1,4 @@
-//===- Schedules.h - Random schedules, legal or not -------------*- C++ -*-===//
+//===- Schedules.h - Polly outside the default pipeline ---------*- C++ -*-===//
 
 #ifndef POLLY_TESTS_DIFFERENTIAL_SCHEDULES_H
 #define POLLY_TESTS_DIFFERENTIAL_SCHEDULES_H
@@ -12,6 +12,9 @@ class Module;
 } // namespace llvm
 
 namespace differential {
+
+/// Without the rest of -O3.
+void runPollyAlone(llvm::Module &M, const polly::Options &Opts);
 
 /// Asks the analysis API for code in a random order, for one region of each
 /// function. Counts the outcomes in \p Verdicts.

@@ -24,13 +24,15 @@ constexpr long StretchLength = 2 * Reach;
 /// Memory of which only a chosen part can be touched.
 class Stretch {
 public:
-  Stretch() : Pages(static_cast<char *>(mmap(nullptr, Capacity, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {}
+  Stretch()
+      : Pages(static_cast<char *>(mmap(nullptr, Capacity, PROT_NONE,
+                                       MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {}
   Stretch(const Stretch &) = delete;
   Stretch &operator=(const Stretch &) = delete;
   ~Stretch() { munmap(Pages, Capacity); }
 
-  /// Returns a start from which the bytes from \p First up to \p End exist, with
-  /// a guard page right after them, or right before.
+  /// Returns a start from which the bytes from \p First up to \p End exist,
+  /// with a guard page right after them, or right before.
   char *expose(long First, long End, bool GuardsEnd) {
     long Page = getpagesize(), Bytes = std::max(0L, End - First);
     long Rounded = (Bytes + Page - 1) / Page * Page;
@@ -54,7 +56,8 @@ std::array<Footprint, Stretches> Touched;
 
 void noteTouch(const char *Address, long Bytes) {
   for (Footprint &F : Touched) {
-    auto Offset = static_cast<long>(reinterpret_cast<uintptr_t>(Address) - reinterpret_cast<uintptr_t>(F.Start));
+    auto Offset = static_cast<long>(reinterpret_cast<uintptr_t>(Address) -
+                                    reinterpret_cast<uintptr_t>(F.Start));
     if (Offset >= 0 && Offset < F.Bytes && Bytes > 0) {
       F.First = F.End ? std::min(F.First, Offset) : Offset;
       F.End = std::max(F.End, Offset + Bytes);
@@ -64,7 +67,8 @@ void noteTouch(const char *Address, long Bytes) {
 
 /// The arguments of one call. The same seed gives the same ones.
 template <typename T> struct Call {
-  Call(const Kernel &K, uint64_t Seed, int Trial, const std::array<T *, Stretches> &Starts) {
+  Call(const Kernel &K, uint64_t Seed, int Trial,
+       const std::array<T *, Stretches> &Starts) {
     Dice Random(Seed);
     // The first trials are ordinary, so that the guard passes.
     bool IsHostile = Trial >= 3;
@@ -77,12 +81,18 @@ template <typename T> struct Call {
                       : LargestPitch - Trial % 2;
     Given.Length =
         IsHostile && Random.chance(30) ? Random.between(0, 1800) : Reach;
-    Given.Far = Trial == 0 ? 5 : Random.pick<long>({0, 1L << 31, 1L << 32, 1L << 40, -(1L << 40), INT64_MAX - 200, INT64_MIN + 200}) - Random.between(0, 40);
+    Given.Far =
+        Trial == 0
+            ? 5
+            : Random.pick<long>({0, 1L << 31, 1L << 32, 1L << 40, -(1L << 40),
+                                 INT64_MAX - 200, INT64_MIN + 200}) -
+                  Random.between(0, 40);
     for (long Number = 0; Number < 4; ++Number)
       Arrays[Number] = Starts[Number] + Reach;
     if (IsHostile && K.TakesOverlap && Random.chance(50)) {
       long Other = Random.between(1, 3);
-      Arrays[Other] = Arrays[0] + Random.pick<long>({0, 1, -1, LargestPitch, 900, -1500});
+      Arrays[Other] =
+          Arrays[0] + Random.pick<long>({0, 1, -1, LargestPitch, 900, -1500});
     }
     for (long Row = -TableReach; Row < TableReach; ++Row) {
       Rows.push_back(Starts[4] + Reach + (Row ^ (Trial % 2 * 5L)) * 80);
@@ -91,11 +101,13 @@ template <typename T> struct Call {
     }
     if (IsHostile && Random.chance(40)) {
       long Row = TableReach + Random.between(0, 9);
-      Rows[Row] = K.TakesOverlap && Random.chance(50) ? Arrays[0] + 3 : Rows[TableReach + 4];
+      Rows[Row] = K.TakesOverlap && Random.chance(50) ? Arrays[0] + 3
+                                                      : Rows[TableReach + 4];
     }
     Given.Rows = &Rows[TableReach];
     Given.RowLengths = &RowLengths[TableReach];
-    Results.fill(static_cast<T>(static_cast<double>(Random.between(5, 25)) / 10));
+    Results.fill(
+        static_cast<T>(static_cast<double>(Random.between(5, 25)) / 10));
     Given.Results = Results.data();
   }
 
@@ -112,7 +124,8 @@ template <typename T> struct Call {
   Arguments Given;
 };
 
-template <typename T> std::vector<T> randomValues(uint64_t Seed, bool HasSpecials) {
+template <typename T>
+std::vector<T> randomValues(uint64_t Seed, bool HasSpecials) {
   std::minstd_rand Noise(Seed);
   std::vector<T> Values(Stretches * StretchLength);
   for (T &Value : Values) {
@@ -121,9 +134,11 @@ template <typename T> std::vector<T> randomValues(uint64_t Seed, bool HasSpecial
                 : static_cast<T>(HasSpecials ? 0 - Noise() : Noise() % 100);
     if constexpr (std::is_floating_point_v<T>) {
       using Limits = std::numeric_limits<T>;
-      constexpr T Specials[] = {NAN, INFINITY, -INFINITY, -0.0, Limits::max(), Limits::denorm_min()};
+      constexpr T Specials[] = {NAN,  INFINITY,      -INFINITY,
+                                -0.0, Limits::max(), Limits::denorm_min()};
       if (HasSpecials)
-        Value = Noise() % 500 == 0 ? Specials[Noise() % std::size(Specials)] : Value - 1;
+        Value = Noise() % 500 == 0 ? Specials[Noise() % std::size(Specials)]
+                                   : Value - 1;
     }
   }
   return Values;
@@ -138,7 +153,9 @@ template <typename T> bool areSame(T A, T B) {
 }
 
 template <typename T>
-std::string compareOnce(const Kernel &K, uint64_t Seed, int Trial, const std::vector<T> &Initial, void *Reference, void *Fast) {
+std::string compareOnce(const Kernel &K, uint64_t Seed, int Trial,
+                        const std::vector<T> &Initial, void *Reference,
+                        void *Fast) {
   constexpr long Size = sizeof(T);
   std::vector<T> Expected = Initial;
   std::array<T *, Stretches> Starts;
@@ -152,53 +169,76 @@ std::string compareOnce(const Kernel &K, uint64_t Seed, int Trial, const std::ve
   static Stretch Guarded[Stretches];
   for (int S = 0; S < Stretches; ++S) {
     const Footprint &F = Touched[S];
-    Starts[S] = reinterpret_cast<T *>(Guarded[S].expose(F.First, F.End, (Seed + S) % 3 != 0));
-    std::memcpy(Starts[S] + F.First / Size, &Initial[S * StretchLength + F.First / Size], F.End - F.First);
+    Starts[S] = reinterpret_cast<T *>(
+        Guarded[S].expose(F.First, F.End, (Seed + S) % 3 != 0));
+    std::memcpy(Starts[S] + F.First / Size,
+                &Initial[S * StretchLength + F.First / Size], F.End - F.First);
   }
   Call<T> Second(K, Seed, Trial, Starts);
   int Status = Second.run(Fast);
 
   const Arguments &Given = First.Given;
   auto Failure = [&](const std::string &What) {
-    return formatv("trial {0}, sizes {1} {2} {3}, ld {4}, far {5}: {6}", Trial, Given.Sizes[0], Given.Sizes[1], Given.Sizes[2], Given.Pitch, Given.Far, What).str();
+    return formatv("trial {0}, sizes {1} {2} {3}, ld {4}, far {5}: {6}", Trial,
+                   Given.Sizes[0], Given.Sizes[1], Given.Sizes[2], Given.Pitch,
+                   Given.Far, What)
+        .str();
   };
   for (int S = 0; S < Stretches; ++S)
-    for (long Place = Touched[S].First / Size; Place < Touched[S].End / Size; ++Place)
+    for (long Place = Touched[S].First / Size; Place < Touched[S].End / Size;
+         ++Place)
       if (!areSame(Starts[S][Place], Expected[S * StretchLength + Place]))
         return Failure(formatv("array {0} differs at {1}", S, Place - Reach));
-  if (Status != Wanted || !std::equal(First.Results.begin(), First.Results.end(), Second.Results.begin(), areSame<T>))
+  if (Status != Wanted ||
+      !std::equal(First.Results.begin(), First.Results.end(),
+                  Second.Results.begin(), areSame<T>))
     return Failure("the status or a scalar differs");
   return "";
 }
 
-template <typename T> std::string compareAs(const Kernel &K, uint64_t Seed, void *Reference, void *Fast) {
+template <typename T>
+std::string compareAs(const Kernel &K, uint64_t Seed, void *Reference,
+                      void *Fast) {
   static const std::vector<T> Ordinary = randomValues<T>(1, false);
   std::vector<T> Special = randomValues<T>(Seed, true);
   for (int Trial = 0; Trial < Trials; ++Trial)
-    if (std::string Failure = compareOnce(K, Seed * Trials + Trial, Trial, Trial % 4 == 2 ? Special : Ordinary, Reference, Fast); !Failure.empty())
+    if (std::string Failure =
+            compareOnce(K, Seed * Trials + Trial, Trial,
+                        Trial % 4 == 2 ? Special : Ordinary, Reference, Fast);
+        !Failure.empty())
       return Failure;
   return "";
 }
 
 } // namespace
 
-void makeReference(Module &M) {
+void freeze(Module &M) {
   for (Function &F : M) {
     if (F.isDeclaration())
       continue;
     F.removeFnAttr(Attribute::Memory);
     F.addFnAttr(Attribute::NoInline);
     F.addFnAttr(Attribute::OptimizeNone);
+  }
+}
+
+void makeReference(Module &M) {
+  freeze(M);
+  for (Function &F : M) {
     for (Instruction &I : instructions(F)) {
       IRBuilder<> B(&I);
       auto Note = [&](Value *Pointer, Value *Bytes) {
         if (isa<AllocaInst>(Pointer))
           return;
-        Value *Hook = B.CreateIntToPtr(B.getInt64(reinterpret_cast<uintptr_t>(&noteTouch)), B.getPtrTy());
-        B.CreateCall(FunctionType::get(B.getVoidTy(), {B.getPtrTy(), B.getInt64Ty()}, false), Hook, {Pointer, Bytes});
+        Value *Hook = B.CreateIntToPtr(
+            B.getInt64(reinterpret_cast<uintptr_t>(&noteTouch)), B.getPtrTy());
+        B.CreateCall(FunctionType::get(B.getVoidTy(),
+                                       {B.getPtrTy(), B.getInt64Ty()}, false),
+                     Hook, {Pointer, Bytes});
       };
       if (Value *Pointer = getLoadStorePointerOperand(&I))
-        Note(Pointer, B.getInt64(M.getDataLayout().getTypeStoreSize(getLoadStoreType(&I))));
+        Note(Pointer, B.getInt64(M.getDataLayout().getTypeStoreSize(
+                          getLoadStoreType(&I))));
       if (auto *Sweep = dyn_cast<MemIntrinsic>(&I))
         Note(Sweep->getRawDest(), Sweep->getLength());
       if (auto *Copy = dyn_cast<MemTransferInst>(&I))
@@ -207,9 +247,11 @@ void makeReference(Module &M) {
   }
 }
 
-std::string compareRuns(const Kernel &K, uint64_t Seed, void *Reference, void *Fast) {
+std::string compareRuns(const Kernel &K, uint64_t Seed, void *Reference,
+                        void *Fast) {
   constexpr decltype(&compareAs<double>) ByType[] = {
-      compareAs<double>, compareAs<float>, compareAs<uint32_t>, compareAs<uint8_t>, compareAs<uint64_t>};
+      compareAs<double>, compareAs<float>, compareAs<uint32_t>,
+      compareAs<uint8_t>, compareAs<uint64_t>};
   return ByType[static_cast<int>(K.Type)](K, Seed, Reference, Fast);
 }
 

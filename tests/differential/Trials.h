@@ -11,13 +11,18 @@ class Module;
 
 namespace differential {
 
-/// Keeps \p M from being optimized, and has it report the bytes that it touches.
+/// Has the rest of the compile leave \p M as it is.
+void freeze(llvm::Module &M);
+
+/// Keeps \p M from being optimized, and has it report the bytes that it
+/// touches.
 void makeReference(llvm::Module &M);
 
 /// Runs both with the same random sizes, overlaps and values. \p Fast finds
 /// guard pages right beside what \p Reference touched. Returns the first
 /// difference, or nothing.
-std::string compareRuns(const Kernel &K, uint64_t Seed, void *Reference, void *Fast);
+std::string compareRuns(const Kernel &K, uint64_t Seed, void *Reference,
+                        void *Fast);
 
 } // namespace differential
 

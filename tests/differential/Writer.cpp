@@ -80,8 +80,11 @@ void Writer::loop(const Text &Lower, const Text &Upper, bool MayReorder,
   }
   Text Counter = IsSigned ? I : "(long)" + I;
   if (Form == 6 && Random.chance(50)) {
-    Text Type = Random.word({"long", "unsigned", "unsigned long"}), Far = "(" + Type + ")Far";
-    Head = "for (" + Type + " " + I + " = " + Far + " + (" + Lower + "); " + I + " < (" + Type + ")(" + Far + " + max(" + Upper + ", " + Lower + ")); " + I + "++)";
+    Text Type = Random.word({"long", "unsigned", "unsigned long"}),
+         Far = "(" + Type + ")Far";
+    Head = "for (" + Type + " " + I + " = " + Far + " + (" + Lower + "); " + I +
+           " < (" + Type + ")(" + Far + " + max(" + Upper + ", " + Lower +
+           ")); " + I + "++)";
     Counter = "(long)(" + I + " - " + Far + ")";
   }
   Out.Nests += Counters.empty();

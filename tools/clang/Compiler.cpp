@@ -25,25 +25,31 @@ int runCompiler(const char *Program, ArrayRef<const char *> Arguments) {
   InitializeAllAsmParsers();
 
   auto Compiler = std::make_unique<clang::CompilerInstance>();
-  Compiler->getPCHContainerOperations()->registerWriter(std::make_unique<clang::ObjectFilePCHContainerWriter>());
-  Compiler->getPCHContainerOperations()->registerReader(std::make_unique<clang::ObjectFilePCHContainerReader>());
+  Compiler->getPCHContainerOperations()->registerWriter(
+      std::make_unique<clang::ObjectFilePCHContainerWriter>());
+  Compiler->getPCHContainerOperations()->registerReader(
+      std::make_unique<clang::ObjectFilePCHContainerReader>());
   // How to print diagnostics is itself among the arguments.
   clang::TextDiagnosticBuffer Early;
   clang::DiagnosticOptions Defaults;
-  clang::DiagnosticsEngine Parsing(clang::DiagnosticIDs::create(), Defaults, &Early, /*ShouldOwnClient=*/false);
-  bool IsFine = clang::CompilerInvocation::CreateFromArgs(Compiler->getInvocation(), Arguments, Parsing, Program);
+  clang::DiagnosticsEngine Parsing(clang::DiagnosticIDs::create(), Defaults,
+                                   &Early, /*ShouldOwnClient=*/false);
+  bool IsFine = clang::CompilerInvocation::CreateFromArgs(
+      Compiler->getInvocation(), Arguments, Parsing, Program);
   Compiler->createVirtualFileSystem(vfs::getRealFileSystem(), &Early);
   Compiler->createDiagnostics();
   Early.FlushDiagnostics(Compiler->getDiagnostics());
 
   const clang::FrontendOptions &Front = Compiler->getFrontendOpts();
   if (!Front.TimeTracePath.empty())
-    timeTraceProfilerInitialize(Front.TimeTraceGranularity, Program, Front.TimeTraceVerbose);
+    timeTraceProfilerInitialize(Front.TimeTraceGranularity, Program,
+                                Front.TimeTraceVerbose);
   IsFine = IsFine && clang::ExecuteCompilerInvocation(Compiler.get());
   TimerGroup::printAll(errs());
   TimerGroup::clearAll();
   if (timeTraceProfilerEnabled()) {
-    logAllUnhandledErrors(timeTraceProfilerWrite(Front.TimeTracePath, ""), errs(), "polly-clang: ");
+    logAllUnhandledErrors(timeTraceProfilerWrite(Front.TimeTracePath, ""),
+                          errs(), "polly-clang: ");
     timeTraceProfilerCleanup();
   }
   Compiler->getDiagnosticClient().finish();

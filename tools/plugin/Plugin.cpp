@@ -14,7 +14,8 @@
 using namespace llvm;
 
 /// What the library needs of LLVM, each ended by a zero, and then an empty one.
-/// Its references are weak, so that any host can load it and hear what is wrong.
+/// Its references are weak, so that any host can load it and hear what is
+/// wrong.
 extern "C" const char PollyNeededSymbols[];
 
 namespace {
@@ -37,7 +38,10 @@ void registerWith(PassBuilder &PB) {
   if (Opts)
     return polly::registerPollyPasses(PB, *Opts);
   BadFlagsPass Refusal{{}, toString(Opts.takeError())};
-  PB.registerPipelineStartEPCallback([=](ModulePassManager &Passes, OptimizationLevel) { Passes.addPass(BadFlagsPass(Refusal)); });
+  PB.registerPipelineStartEPCallback(
+      [=](ModulePassManager &Passes, OptimizationLevel) {
+        Passes.addPass(BadFlagsPass(Refusal));
+      });
 }
 
 /// Calls nothing of LLVM's C++ interface, which may be another.
@@ -45,14 +49,22 @@ bool suitsHost() {
   unsigned Major = 0, Minor = 0, Patch = 0;
   if (void *Ask = dlsym(RTLD_DEFAULT, "LLVMGetVersion"))
     reinterpret_cast<decltype(&LLVMGetVersion)>(Ask)(&Major, &Minor, &Patch);
-  if (Major != 0 && (Major != LLVM_VERSION_MAJOR || Minor != LLVM_VERSION_MINOR)) {
-    std::fprintf(stderr, "polly: error: this plugin is for LLVM %d.%d, and its host has LLVM %u.%u\n", LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR, Major, Minor);
+  if (Major != 0 &&
+      (Major != LLVM_VERSION_MAJOR || Minor != LLVM_VERSION_MINOR)) {
+    std::fprintf(stderr,
+                 "polly: error: this plugin is for LLVM %d.%d, and its host "
+                 "has LLVM %u.%u\n",
+                 LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR, Major, Minor);
     return false;
   }
-  for (const char *Name = PollyNeededSymbols; *Name; Name += std::strlen(Name) + 1) {
+  for (const char *Name = PollyNeededSymbols; *Name;
+       Name += std::strlen(Name) + 1) {
     if (dlsym(RTLD_DEFAULT, Name))
       continue;
-    std::fprintf(stderr, "polly: error: this plugin is for LLVM %d.%d, and its host has another, or does not export %s\n", LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR, Name);
+    std::fprintf(stderr,
+                 "polly: error: this plugin is for LLVM %d.%d, and its host "
+                 "has another, or does not export %s\n",
+                 LLVM_VERSION_MAJOR, LLVM_VERSION_MINOR, Name);
     return false;
   }
   return true;
@@ -60,7 +72,8 @@ bool suitsHost() {
 
 } // namespace
 
-extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo llvmGetPassPluginInfo() {
+extern "C" LLVM_ATTRIBUTE_VISIBILITY_DEFAULT PassPluginLibraryInfo
+llvmGetPassPluginInfo() {
   // No host takes version 0, so each ends with its own error.
   if (!suitsHost())
     return {0, "Polly", LLVM_VERSION_STRING, nullptr};
