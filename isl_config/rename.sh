@@ -4,7 +4,7 @@
 set -euo pipefail
 
 nm=$1 objcopy=$2 renamed=$3 header=$4 archive=$5
-symbols=$("$nm" -g --defined-only "$archive" | awk 'NF == 3 && $3 !~ /^_/ { print $3 }' | LC_ALL=C sort -u)
+symbols=$("$nm" -g --defined-only "$archive" | awk 'NF == 3 && $3 !~ /^[_.]|^asan/ { print $3 }' | LC_ALL=C sort -u)
 awk '{ print $1, "polly_" $1 }' <<<"$symbols" >"$header"
 "$objcopy" -D --redefine-syms="$header" "$archive" "$renamed"
 awk '/^isl_/ { print "#pragma redefine_extname", $1, "polly_" $1 }' <<<"$symbols" >"$header"

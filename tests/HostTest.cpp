@@ -2,6 +2,7 @@
 
 #include "polly/RegisterPasses.h"
 #include "polly/jit/Jit.h"
+#include "tests/ColumnSums.h"
 #include "tools/programs/Idx.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/PassRegistry.h"
@@ -16,36 +17,6 @@ namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-
-constexpr const char *ColumnSums = R"(
-define void @sums(i64 %n, ptr %table, ptr %sums) {
-entry:
-  br label %column
-column:
-  %j = phi i64 [ 0, %entry ], [ %j.next, %store ]
-  %more.columns = icmp slt i64 %j, %n
-  br i1 %more.columns, label %row, label %done
-row:
-  %i = phi i64 [ 0, %column ], [ %i.next, %add ]
-  %sum = phi double [ 0.0, %column ], [ %sum.next, %add ]
-  %more.rows = icmp slt i64 %i, %n
-  br i1 %more.rows, label %add, label %store
-add:
-  %start = mul i64 %i, %n
-  %index = add i64 %start, %j
-  %from = getelementptr double, ptr %table, i64 %index
-  %value = load double, ptr %from
-  %sum.next = fadd double %sum, %value
-  %i.next = add i64 %i, 1
-  br label %row
-store:
-  %to = getelementptr double, ptr %sums, i64 %j
-  store double %sum, ptr %to
-  %j.next = add i64 %j, 1
-  br label %column
-done:
-  ret void
-})";
 
 std::string
 optimized(const std::function<void(llvm::PassBuilder &)> &Register) {
@@ -127,66 +98,34 @@ TEST(Registration, InitializationRepeatsOnManyThreads) {
   EXPECT_EQ(llvm::cl::getRegisteredOptions().count("polly"), 1U);
 }
 
-struct Call {
-  uint64_t FastRuns = 0;
-  std::string Verdict;
-};
-
-/// Sums a table of ones, into its own first row if \p Overlap.
-Call sumColumns(std::vector<std::string> Flags, int64_t Size,
-                bool Overlap = false) {
-  Call Seen;
-  JitConfig Config;
-  Config.ClOpts = std::move(Flags);
-  Config.ClOpts.emplace_back("-polly-count-fast-runs");
-  Config.OnRemark = [&](const JitRemark &Remark) {
-    Seen.Verdict += Remark.Name;
-  };
-  std::unique_ptr<Jit> Code = *Jit::create(Config);
-  EXPECT_EQ(Code->addIR(ColumnSums), absl::OkStatus());
-  std::vector<double> Table(Size * Size, 1), Separate(Size);
-  double *Sums = Overlap ? Table.data() : Separate.data();
-  reinterpret_cast<void (*)(int64_t, double *, double *)>(
-      *Code->lookup("sums"))(Size, Table.data(), Sums);
-  EXPECT_THAT(std::vector(Sums, Sums + Size), testing::Each(Size));
-  Seen.FastRuns = Code->fastRuns();
-  return Seen;
-}
-
 TEST(Jit, TheGuardSendsSmallAndOverlappingCallsToTheOriginal) {
   EXPECT_EQ(sumColumns({"-polly"}, 301).FastRuns, 1U);
   EXPECT_EQ(sumColumns({"-polly"}, 5).FastRuns, 0U);
   EXPECT_EQ(sumColumns({"-polly"}, 301, /*Overlap=*/true).FastRuns, 0U);
 }
 
-TEST(Jit, DifferentOptionsWorkSideBySide) {
-  std::vector<std::thread> Threads(6);
-  for (size_t Number = 0; Number < Threads.size(); ++Number)
-    Threads[Number] = std::thread([Number] {
-      EXPECT_EQ(
-          sumColumns({Number % 2 ? "-polly" : "-polly=false"}, 301).FastRuns,
-          Number % 2);
-    });
-  for (std::thread &Thread : Threads)
-    Thread.join();
+TEST(Jit, ReportsReachTheHostAndErrorsAreValues) {
+  Report Seen;
+  JitConfig Config;
+  Config.ClOpts = {"-polly", "-polly-enable-mse", "-polly-notices=false"};
+  Config.OnReport = [&](const Report &R) { Seen = R; };
+  ASSERT_EQ((*Jit::create(Config))->addIR(ColumnSums), absl::OkStatus());
+  ASSERT_EQ(Seen.Nests.size(), 1U);
+  EXPECT_THAT(Seen.Nests[0].VectorLoops, testing::ElementsAre("j"));
+  EXPECT_THAT(toText(Seen), HasSubstr("'sums' does not overlap 'table'"));
+  EXPECT_THAT(Seen.Notices, testing::ElementsAre(
+                                HasSubstr("-polly-enable-mse has no effect")));
+
+  Config.ClOpts = {"-polly", "-polly-dump-after-file=/no/such/folder"};
+  EXPECT_THAT(std::string((*Jit::create(Config))->addIR(ColumnSums).message()),
+              HasSubstr("cannot write"));
 }
 
-TEST(Jit, AnExhaustedBudgetIsAVerdict) {
-  for (const char *Stage : {"analysis", "dependences", "schedule", "codegen"}) {
-    bool EverRan = false;
-    for (unsigned Budget = 1; !EverRan && Budget < 1000000;
-         Budget += Budget / 2 + 1) {
-      Call Seen =
-          sumColumns({"-polly", std::string("-polly-") + Stage +
-                                    "-computeout=" + std::to_string(Budget)},
-                     101);
-      EverRan = Seen.FastRuns == 1;
-      EXPECT_EQ(Seen.Verdict, EverRan ? "Optimized" : "BudgetExhausted")
-          << Stage << " " << Budget;
-      EXPECT_FALSE(EverRan && Budget == 1) << Stage;
-    }
-    EXPECT_TRUE(EverRan) << Stage;
-  }
+TEST(Jit, CountersArePrintedWhenItEnds) {
+  testing::internal::CaptureStderr();
+  sumColumns({"-polly", "-polly-codegen-perf-monitoring"}, 301);
+  EXPECT_THAT(testing::internal::GetCapturedStderr(),
+              HasSubstr("fast version: 1 calls"));
 }
 
 std::string errorFor(std::vector<std::string> Flags) {

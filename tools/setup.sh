@@ -81,7 +81,12 @@ download_source_package() {
     -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD/cache")
   # Third-party repositories often have no source index.
   apt-get "${options[@]}" update || true
-  apt-get "${options[@]}" source --download-only "$1"
+  # A mirror may list a newer version than it has.
+  local version
+  for version in $(apt-cache "${options[@]:1}" showsrc "$1" | sed -n 's/^Version: //p' | sort -rV); do
+    apt-get "${options[@]}" source --download-only "$1=$version" && return
+  done
+  return 1
 }
 
 # Bazel checks the archive's checksum, and downloads it if it is not here.

@@ -12,6 +12,7 @@
 #include "llvm/Support/Program.h"
 #include "llvm/Support/SourceMgr.h"
 #include "gtest/gtest.h"
+#include <csignal>
 #include <fstream>
 
 namespace differential {
@@ -197,21 +198,28 @@ TEST(Differential, RandomNestsComputeTheSameBits) {
   EXPECT_GE(2 * Total.RanFast, Total.Kernels);
 }
 
-/// Ends the process at the first wrong result, unless a guard page does.
+/// Ends the process at the first wrong result.
 void runUntilWrong(const std::string &Sabotage) {
+  std::signal(SIGSEGV, [](int) {
+    constexpr std::string_view Message = "it touched a guard page";
+    _exit(
+        static_cast<int>(write(STDERR_FILENO, Message.data(), Message.size())));
+  });
   Tally Total;
   for (uint64_t Batch = 0; Batch < UsualBatches && Total.Faults.empty();
        ++Batch)
     runBatch(Batch, Total, Sabotage);
-  if (!Total.Faults.empty())
+  if (!Total.Faults.empty()) {
+    std::cerr << Total.Faults[0];
     std::abort();
+  }
 }
 
 class WithoutACheckDeathTest : public testing::TestWithParam<const char *> {};
 
 TEST_P(WithoutACheckDeathTest, TheSameNestsGoWrong) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
-  EXPECT_DEATH(runUntilWrong(GetParam()), "");
+  EXPECT_DEATH(runUntilWrong(GetParam()), "differs|guard page");
 }
 
 INSTANTIATE_TEST_SUITE_P(Teeth, WithoutACheckDeathTest,

@@ -176,6 +176,8 @@ void writeStencil(Writer &W) {
 
 void writeScratchRows(Writer &W) {
   bool IsLocal = W.Random.chance(40);
+  // All of a local row must be written before it is read.
+  W.MayWrap = !IsLocal;
   Text Row = IsLocal ? "row" : "D", N = W.size(1);
   W.loop("0", W.size(0), true, [&](const Text &I) {
     if (IsLocal)

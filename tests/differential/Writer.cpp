@@ -79,7 +79,7 @@ void Writer::loop(const Text &Lower, const Text &Upper, bool MayReorder,
            " += " + Random.word({"2", "3"}) + ")";
   }
   Text Counter = IsSigned ? I : "(long)" + I;
-  if (Form == 6 && Random.chance(50)) {
+  if (Form == 6 && Random.chance(50) && MayWrap) {
     Text Type = Random.word({"long", "unsigned", "unsigned long"}),
          Far = "(" + Type + ")Far";
     Head = "for (" + Type + " " + I + " = " + Far + " + (" + Lower + "); " + I +

@@ -32,6 +32,8 @@ public:
 
   Dice Random;
   Kernel &Out;
+  /// Whether a loop may have bounds that wrap around, and so not run.
+  bool MayWrap = true;
   /// Of the loops that are open, outermost first.
   std::vector<Text> Counters;
 

@@ -1,0 +1,79 @@
+// Many threads, exhausted budgets and long lives. These say most under
+// --config=address and --config=thread.
+
+#include "tests/ColumnSums.h"
+#include <malloc.h>
+#include <thread>
+
+namespace polly {
+namespace {
+
+unsigned setting(const char *Name, unsigned Default) {
+  const char *Value = std::getenv(Name);
+  return Value ? std::strtoul(Value, nullptr, 10) : Default;
+}
+
+TEST(Threads, EightCompileAndRunDifferentModulesWithDifferentOptions) {
+  const std::vector<std::string> Flags = {"-polly=false",
+                                          "-polly-tile-sizes=8:16",
+                                          "-polly-register-tiling",
+                                          "-polly-position=early",
+                                          "-polly-context=[n] -> { : n > 9 }",
+                                          "-polly-enable-mse",
+                                          "-polly-report-json=/dev/null",
+                                          "-polly-only-func=su+ms"};
+  std::vector<std::thread> Threads(Flags.size());
+  for (size_t Number = 0; Number < Threads.size(); ++Number)
+    Threads[Number] = std::thread([&, Number] {
+      std::string IR = std::string(ColumnSums) + "@own" +
+                       std::to_string(Number) + " = global i32 0";
+      IR.replace(IR.find("add i64 %start, %j"), 3,
+                 Number % 2 ? "add nsw" : "add nuw");
+      for (int Round = 0; Round < 3; ++Round)
+        EXPECT_EQ(
+            sumColumns({"-polly", Flags[Number]}, 301, false, IR).FastRuns,
+            Number > 0)
+            << Flags[Number];
+    });
+  for (std::thread &Thread : Threads)
+    Thread.join();
+}
+
+TEST(Budgets, EachOutcomeIsACorrectProgramAndAVerdict) {
+  // Each budget is one more than the last, plus this percentage of it.
+  unsigned Growth = setting("POLLY_BUDGET_GROWTH", 50);
+  for (const char *Stage : {"analysis", "dependences", "schedule", "codegen"}) {
+    bool EverRan = false;
+    for (unsigned Budget = 1; !EverRan && Budget < 1000000;
+         Budget += Budget * Growth / 100 + 1) {
+      Call Seen =
+          sumColumns({"-polly", std::string("-polly-") + Stage +
+                                    "-computeout=" + std::to_string(Budget)},
+                     101);
+      EverRan = Seen.FastRuns == 1;
+      EXPECT_EQ(Seen.Verdict, EverRan ? "Optimized" : "BudgetExhausted")
+          << Stage << " " << Budget;
+      EXPECT_FALSE(EverRan && Budget == 1) << Stage;
+    }
+    EXPECT_TRUE(EverRan) << Stage;
+  }
+}
+
+TEST(Memory, NothingIsLeftOfAModule) {
+  constexpr unsigned WarmUp = 20;
+  unsigned Modules = setting("POLLY_MODULES", 100);
+  size_t Settled = 0;
+  for (unsigned Count = 0; Count < WarmUp + Modules; ++Count) {
+    if (Count == WarmUp)
+      Settled = mallinfo2().uordblks;
+    ASSERT_EQ(sumColumns({"-polly"}, 70).FastRuns, 1U);
+  }
+  auto Growth = static_cast<int64_t>(mallinfo2().uordblks - Settled);
+  std::cout << "the heap grew by " << Growth << " bytes over " << Modules
+            << " modules\n";
+  // malloc's own caches count as in use.
+  EXPECT_LT(Growth, 64 << 10);
+}
+
+} // namespace
+} // namespace polly

@@ -1,0 +1,82 @@
+"""Inputs at and past the stated limits, and the hardest kernels, all on a stack of 512 KB."""
+
+import json
+import unittest
+from pathlib import Path
+
+from harness import KERNELS, POLLY_OPT, ToolTest
+
+NEST = "for (long j = 0; j < n; j++) for (long i = 0; i < n; i++)"
+
+
+def function(body: str, parameters: str = "") -> str:
+    return f"void unknown(void);\nvoid f(long n, double *restrict a{parameters}) {{ {body} }}\n"
+
+
+def deep(count: int) -> str:
+    loops = "".join(f"for (long i{d} = 0; i{d} < n; i{d}++) " for d in range(count))
+    return function(f"{loops} a[{'+'.join(f'i{d}' for d in range(count))}] += 1;")
+
+
+def statements(count: int) -> str:
+    return function(NEST + "{" + "".join(f"a[(i * n + j) * 64 + {s}] += {s + 1};" for s in range(count)) + "}")
+
+
+def arrays(count: int) -> str:
+    names = [f"b{number}" for number in range(count - 1)]
+    terms = "+".join(f"{name}[i]" for name in names)
+    return function(f"{NEST} a[i * n + j] = {terms};", "".join(f", double *{name}" for name in names))
+
+
+def bounds(count: int) -> str:
+    tests = "".join(f"if (i < p{number}) a[(i * n + j) * 16 + {number}] = 1;" for number in range(count - 1))
+    return function(f"{NEST} {{ {tests} }}", "".join(f", long p{number}" for number in range(count - 1)))
+
+
+def expression(count: int) -> str:
+    return function(f"{NEST} {{ double x = a[i * n + j]; {'x = x * x;' * (count - 4)} a[i * n + j] = x; }}")
+
+
+def index(count: int) -> str:
+    return function(f"{NEST} {{ long x = j; {'x = (x ^ i) * 3;' * count} a[x & 7] += 1; }}")
+
+
+def regions(count: int) -> str:
+    return function(f"{NEST} a[i * n + j] *= 2; unknown();" * count)
+
+
+class LimitsTest(ToolTest):
+    def refusals(self, source: Path) -> str:
+        name = self.emit_ir(source, f"-I{KERNELS}")
+        flags = ["-O3", "-polly", "-polly-process-unprofitable", "-polly-report-json=report.json", "-disable-output"]
+        self.call("bash", "-c", 'ulimit -s 512 && exec "$@"', "bash", POLLY_OPT, *flags, name)
+        nests = json.loads(self.read("report.json"))["nests"]
+        self.assertTrue(nests)
+        return "\n".join(obstacle["message"] for nest in nests for obstacle in nest["obstacles"])
+
+    def test_each_limit_is_named_past_it_and_not_before(self) -> None:
+        for write, limit, words in [
+            (deep, 10, "loops deep"),
+            (statements, 48, "stores"),
+            (arrays, 32, "arrays"),
+            (bounds, 14, "run-time bounds"),
+            (regions, 64, "regions"),
+        ]:
+            with self.subTest(words):
+                self.assertNotIn("more than", self.refusals(self.write("at.c", write(limit))))
+                self.assertIn(f"more than {limit} {words}", self.refusals(self.write("past.c", write(limit + 1))))
+
+    def test_deep_expressions_keep_the_stack_small(self) -> None:
+        self.assertEqual(self.refusals(self.write("at.c", expression(160))), "")
+        self.assertIn("more than 160 operations deep", self.refusals(self.write("past.c", expression(2000))))
+        self.assertIn("more than 2500 instructions", self.refusals(self.write("long.c", expression(3000))))
+        self.assertIn("operations deep", self.refusals(self.write("index.c", index(1000))))
+
+    def test_the_hardest_kernels_compile(self) -> None:
+        for source in [*KERNELS.glob("stress/*.c"), KERNELS / "classic/lu.c", KERNELS / "classic/heat_3d.c"]:
+            with self.subTest(source.name):
+                self.assertNotIn("bug", self.refusals(source))
+
+
+if __name__ == "__main__":
+    unittest.main()
