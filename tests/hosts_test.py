@@ -101,6 +101,10 @@ class ReleaseTest(ToolTest):
         self.assertEqual(optimized(), {"wanted"})
         self.assertEqual(optimized("-mllvm", "-polly"), {"plain", "wanted"})
 
+    def test_polly_clang_reports_in_the_terms_of_the_source(self) -> None:
+        said = self.call(self.polly_clang, "-O3", *through_llvm("-polly -polly-report"), "-c", SOURCES[0]).stderr
+        self.assertRegex(said, r"(?s)nests.c:6:3: in product: optimized.*'a' does not overlap 'c'")
+
     def test_the_same_input_gives_the_same_bytes_in_every_host(self) -> None:
         plugin = self.call(CLANG, "-O3", f"-fpass-plugin={self.plugin}", "-S", "-o-", SOURCES[0]).stdout
         for noise in ("0", "165"):

@@ -81,6 +81,14 @@ VariableBounds boundsOf(const Set &Values, unsigned Variable,
         (Bounds.*Side).reset();
         break;
       }
+      // The bound of a part that is empty could be any distance away.
+      constexpr int64_t Beyond = int64_t(1) << 50;
+      Set Exists =
+          take(isl_set_gist,
+               eliminateVariable(take(isl_set_from_basic_set, Part), Variable),
+               Known);
+      Own = select(toExpr(Exists), *Own,
+                   Side == &VariableBounds::Min ? Beyond : -Beyond);
       Bounds.*Side = Widest((Bounds.*Side).value_or(*Own), *Own);
     }
   }

@@ -70,7 +70,24 @@ double sharedBytes(const Cluster &A, const Cluster &B) {
   return Bytes;
 }
 
-bool wantsFusion(const Planning &P, const Cluster &A, const Cluster &B) {
+/// Whether the two begin close together. The fused loop runs through any gap.
+bool startTogether(const Scop &S, const Cluster &A, const Cluster &B) {
+  constexpr int64_t Close = 1024;
+  auto StartOf = [&](const Cluster &C) {
+    const auto &[Statement, Position] = *C.Position.begin();
+    return take(
+        isl_set_dim_min,
+        take(isl_set_apply,
+             restrictParameters(S.Statements[Statement].Domain, S.Context),
+             take(isl_map_from_pw_aff, Position)),
+        0);
+  };
+  PwAff Gap = StartOf(A) - StartOf(B);
+  return constantMinimum(S.Context, Gap).value_or(-Close) > -Close &&
+         constantMaximum(S.Context, Gap).value_or(Close) < Close;
+}
+
+bool gainsFromFusion(const Planning &P, const Cluster &A, const Cluster &B) {
   if (P.Opts.Fuse == Fusion::Max)
     return !A.Arrays.empty() && !B.Arrays.empty();
   return sharedBytes(A, B) > (P.Opts.ProcessUnprofitable
@@ -138,7 +155,9 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
               return connects(D, Earlier, Between);
             });
           });
-      std::optional<int64_t> Shift = wantsFusion(P, Earlier, Next) && !IsNeeded
+      std::optional<int64_t> Shift = gainsFromFusion(P, Earlier, Next) &&
+                                             !IsNeeded &&
+                                             startTogether(P.S, Earlier, Next)
                                          ? shiftBetween(Task, Earlier, Next)
                                          : std::nullopt;
       if (!Shift)

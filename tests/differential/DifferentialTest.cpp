@@ -14,6 +14,7 @@
 #include "gtest/gtest.h"
 #include <csignal>
 #include <fstream>
+#include <unistd.h>
 
 namespace differential {
 namespace {
@@ -143,7 +144,7 @@ void runBatch(uint64_t Batch, Tally &Total, const std::string &Sabotage = "") {
   bool HasOwnSchedules =
       Random.chance(15) || Sabotage == "-disable-polly-legality";
   // LLVM can hide a fault as well as show one, and takes most of the time.
-  bool IsAlone = Random.chance(75);
+  bool IsAlone = Random.chance(88);
   std::string Context =
       "batch " + std::to_string(Batch) + (IsAlone ? " without -O3," : "") +
       (HasOwnSchedules ? " with its own schedules and " : " with ") +
@@ -168,12 +169,16 @@ void runBatch(uint64_t Batch, Tally &Total, const std::string &Sabotage = "") {
   });
 
   for (const auto &[Number, K] : llvm::enumerate(Kernels)) {
+    std::ofstream(testing::TempDir() + "kernel.c") << prelude() << K.Source;
+    // A loop that runs through a gap between far bounds would never end.
+    alarm(30);
     uint64_t Before = Fast->fastRuns();
     std::string Fault =
         compareRuns(K, Batch * KernelsPerBatch + Number,
                     *Reference->lookup(K.Name), *Fast->lookup(K.Name));
     if (!Fault.empty())
       Total.Faults.push_back(llvm::join_items("\n", Context, Fault, K.Source));
+    alarm(0);
     ++Total.Kernels;
     Total.Nests += K.Nests;
     Total.RanFast += Fast->fastRuns() > Before;

@@ -17,6 +17,27 @@ using namespace llvm;
 
 namespace polly {
 
+/// Reports and files are of little use without the source's places and names.
+/// Neither changes the code.
+static void keepSourceNames(clang::CompilerInvocation &Invocation) {
+  bool IsForUser =
+      any_of(Invocation.getFrontendOpts().LLVMArgs, [](StringRef Flag) {
+        return any_of(std::array{"polly-report", "polly-print", "polly-dot",
+                                 "polly-show", "polly-export", "polly-import",
+                                 "polly-only-region", "polly-context",
+                                 "polly-codegen"},
+                      [&](StringRef Start) {
+                        return Flag.ltrim('-').starts_with(Start);
+                      });
+      });
+  if (!IsForUser)
+    return;
+  clang::CodeGenOptions &Code = Invocation.getCodeGenOpts();
+  Code.DiscardValueNames = false;
+  if (Code.getDebugInfo() == codegenoptions::NoDebugInfo)
+    Code.setDebugInfo(codegenoptions::LocTrackingOnly);
+}
+
 int runCompiler(const char *Program, ArrayRef<const char *> Arguments) {
   clang::noteBottomOfStack();
   InitializeAllTargets();
@@ -36,6 +57,7 @@ int runCompiler(const char *Program, ArrayRef<const char *> Arguments) {
                                    &Early, /*ShouldOwnClient=*/false);
   bool IsFine = clang::CompilerInvocation::CreateFromArgs(
       Compiler->getInvocation(), Arguments, Parsing, Program);
+  keepSourceNames(Compiler->getInvocation());
   Compiler->createVirtualFileSystem(vfs::getRealFileSystem(), &Early);
   Compiler->createDiagnostics();
   Early.FlushDiagnostics(Compiler->getDiagnostics());
