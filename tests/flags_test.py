@@ -127,11 +127,18 @@ EFFECTS = [
 ]
 
 # The tests below, or those of reports and files, see what these do.
-TESTED_APART = """
-    -polly -polly-position -polly-run-inliner -polly-report -polly-print-ast -disable-polly-legality
-    -polly-codegen-perf-monitoring -polly-codegen-emit-rtc-print -polly-codegen-trace-stmts
-    -polly-codegen-add-debug-printing
-""".split()
+TESTED_APART = [
+    "-polly",
+    "-polly-position",
+    "-polly-run-inliner",
+    "-polly-report",
+    "-polly-print-ast",
+    "-disable-polly-legality",
+    "-polly-codegen-perf-monitoring",
+    "-polly-codegen-emit-rtc-print",
+    "-polly-codegen-trace-stmts",
+    "-polly-codegen-add-debug-printing",
+]
 
 
 class FlagsTest(ToolTest):
@@ -232,8 +239,10 @@ class FlagsTest(ToolTest):
             self.assertRegex(self.opt("-basic-aa", f"-{name}", "-analyze", only).stdout, printed)
             self.assertNotIn("polly.loop", self.opt(f"-passes={name}", only).stdout)
         for name in ("dot-scops", "view-scops", "dot-scops-only", "view-scops-only"):
-            for form in (f"-{name}", f"-passes={name}"):
-                self.assertRegex(self.opt(form, only).stderr, "wrote scops" + "only" * name.endswith("only") + ".prod")
+            for spelling in (f"-{name}", f"-passes={name}"):
+                self.assertRegex(
+                    self.opt(spelling, only).stderr, "wrote scops" + "only" * name.endswith("only") + ".prod"
+                )
         self.assertIn("model of", self.opt("-passes=polly-custom<print-scops>", only).stdout)
         self.assertNotIn("polly.loop", self.opt("-passes=polly<stopafter=ast>", only).stdout)
         self.assertIn("'delicm' has no effect", self.opt("-passes=polly-custom<delicm>", only).stderr)
@@ -243,6 +252,7 @@ class FlagsTest(ToolTest):
             "-polly-opt-isl -polly-codegen",
             "-polly-codegen -O3",
             "-passes=polly",
+            "-passes=cgscc(inline,function(polly)),function(polly)",
             "-passes=sroa,polly-opt-isl,polly-codegen,polly-cleanup",
             "-passes=polly-custom<prepare;detect;opt-isl;codegen>",
         ]:

@@ -66,7 +66,7 @@ class ReleaseTest(ToolTest):
         self.assertIn("MIT License", (self.release / "share/licenses/polly/isl.txt").read_text())
 
     def test_polly_clang_with_each_kind_of_link(self) -> None:
-        for kind in ([], ["-flto"], ["-flto=thin"], ["-flto=thin", "-fuse-ld=lld"]):
+        for kind in map(str.split, ["", "-flto", "-flto=thin", "-flto=thin -fuse-ld=lld"]):
             with self.subTest(kind):
                 self.call(self.polly_clang, "-O3", *kind, *through_llvm(f"-polly {COUNTED}"), "-c", *SOURCES)
                 self.call(CLANG, "-O3", *kind, "nests.o", "driver.o", "-lm", "-o", "program")

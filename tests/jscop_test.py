@@ -168,7 +168,7 @@ class EditTest(ToolTest):
 
     def test_a_malformed_file_gets_its_place_and_cause(self) -> None:
         schedule, relation = "statements.1.schedule", "statements.1.accesses.0.relation"
-        for path, value, message in [
+        faults: list[tuple[str, object, str]] = [
             ("version", 2, "version is not 1"),
             ("context", None, "context is no string"),
             ("context", "[m] -> { : m > 0 }", "uses 'm', which is no parameter"),
@@ -187,7 +187,8 @@ class EditTest(ToolTest):
             (relation, "{ Stmt1[i, j, k] -> MemRef_z[i, k] }", "not in the list of arrays"),
             (relation, "{ Stmt1[i, j, k] -> MemRef_a[i] }", "has 1 subscripts where the array has 2"),
             (relation, "{ Stmt1[i, j, k] -> MemRef_a[i + 1, k] }", "goes beyond"),
-        ]:
+        ]
+        for path, value, message in faults:
             with self.subTest(message):
                 self.edit(setting(path, value))
                 self.expect_refusal(message)

@@ -170,7 +170,7 @@ std::string computation(const json::Value &Op, ArrayRef<Operand> Operands) {
   SmallVector<Operand> Padded(Operands);
   Padded.resize(3);
   if (StringRef Form = formOf(Name); !Form.empty())
-    return formatv(/*Validate=*/false, Form.data(), Padded[0].Name,
+    return formatv(/*Validate=*/false, Form.str().c_str(), Padded[0].Name,
                    Padded[1].Name, Padded[2].Name, withSign(Padded[0]),
                    withSign(Padded[1]), valueType(Type), Suffix);
   if (!IsCall)

@@ -2,7 +2,7 @@
 
 #include "polly/exchange/Describe.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/IR/Instruction.h"
+#include "llvm/IR/Instructions.h"
 #include "llvm/Support/raw_ostream.h"
 
 using namespace llvm;
@@ -10,10 +10,28 @@ using namespace polly::isl;
 
 namespace polly {
 
-std::string toText(const Instruction &I) {
+static std::string operandText(const Value *V) {
   std::string Text;
-  raw_string_ostream(Text) << I;
-  return StringRef(Text).split(", !").first.trim().str();
+  raw_string_ostream OS(Text);
+  if (V->hasName() || isa<ConstantData>(V))
+    V->printAsOperand(OS, /*PrintType=*/false);
+  return Text.empty() ? "%_" : Text;
+}
+
+// LLVM's own printer numbers the whole module each time.
+std::string toText(const Instruction &I) {
+  std::string Text = I.hasName() ? operandText(&I) + " = " : "";
+  raw_string_ostream OS(Text);
+  OS << I.getOpcodeName() << (I.isVolatile() ? " volatile" : "") << (I.isAtomic() ? " atomic" : "");
+  if (const auto *Compare = dyn_cast<CmpInst>(&I))
+    OS << " " << CmpInst::getPredicateName(Compare->getPredicate());
+  const auto *Call = dyn_cast<CallBase>(&I);
+  Type *T = (isa<StoreInst, CmpInst>(I) ? I.getOperand(0) : &I)->getType();
+  if (Call || !T->isVoidTy())
+    T->print(OS << " ", /*IsForDebug=*/false, /*NoDetails=*/true);
+  std::string Operands = join(map_range(Call ? Call->args() : I.operands(), operandText), ", ");
+  OS << " " << (Call ? operandText(Call->getCalledOperand()) + "(" + Operands + ")" : Operands);
+  return Text;
 }
 
 static void printOperations(const ScopModel &M, const ScopStatement &Stmt,

@@ -12,7 +12,7 @@ std::string toText(const ScopModel &M, bool ShowsInstructions);
 std::string toText(const ScopModel &M,
                    llvm::ArrayRef<ScopDependence> Dependences);
 
-/// \p I as IR, without its metadata.
+/// \p I in a short form of IR. A value without a name is `%_`.
 std::string toText(const llvm::Instruction &I);
 
 } // namespace polly

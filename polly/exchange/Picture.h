@@ -5,12 +5,12 @@
 
 #include "polly/Report.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/Support/raw_ostream.h"
 
 namespace llvm {
 class BasicBlock;
 class Function;
 class LoopInfo;
-class raw_ostream;
 } // namespace llvm
 
 namespace polly {

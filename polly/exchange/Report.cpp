@@ -17,7 +17,7 @@ std::string toText(const Report &R) {
   for (const NestReport &Nest : R.Nests) {
     Text += placeOf(Nest) + ": " + verdictOf(Nest) + "\n";
     for (const auto &[Label, Fact] : factsOf(Nest))
-      Text += "  " + Label + ": " + Fact + "\n";
+      Text += join_items("", "  ", Label, ": ", Fact, "\n");
   }
   return R.Nests.empty() ? R.Module + ": no loops\n" : Text;
 }

@@ -130,7 +130,9 @@ static unsigned checkAgainst(const Scop &Model, Set Parameters) {
   for (const auto &[Number, C] : enumerate(Model.Guard)) {
     if (provenEmpty(Parameters))
       break;
-    if (C.Passing && provenEmpty(Parameters = Parameters & C.Passing))
+    if (C.Passing)
+      Parameters = Parameters & C.Passing;
+    if (provenEmpty(Parameters))
       return Number;
   }
   return NoIndex;

@@ -1,9 +1,12 @@
 #include "polly/extract/Invariants.h"
 
+#include "polly/extract/Markers.h"
 #include "polly/extract/Screen.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -29,13 +32,52 @@ bool Invariants::looksUnchanged(const LoadInst &Load) const {
   });
 }
 
+static bool isFastVersion(const User *U) {
+  const auto *Call = dyn_cast<CallBase>(U);
+  return Call && Call->hasFnAttr(GeneratedAttribute);
+}
+
+/// Whether \p U may free memory of the program, or let another thread do so.
+static bool mayFree(const User *U) {
+  const auto *Call = dyn_cast<CallBase>(U);
+  if (!Call)
+    return cast<Instruction>(U)->isAtomic();
+  return !isFastVersion(U) && !(Call->hasFnAttr(Attribute::NoFree) &&
+                                Call->hasFnAttr(Attribute::NoSync));
+}
+
+static bool isOnlyRead(const Value *Pointer, unsigned Distance = 0) {
+  constexpr unsigned MaxDistance = 3;
+  return all_of(Pointer->users(), [&](const User *U) {
+    return isa<LoadInst>(U) || isFastVersion(U) ||
+           (isa<SelectInst, PHINode>(U) && Distance < MaxDistance &&
+            isOnlyRead(U, Distance + 1));
+  });
+}
+
+/// Whether \p Load is of a scalar passed by reference, as in Fortran, which the
+/// function has already read, and which nothing can have freed since.
+static bool wasReadBefore(const LoadInst &Load, const Extraction &X) {
+  const auto *Formal = dyn_cast<Argument>(Load.getPointerOperand());
+  if (!Formal || none_of(Formal->users(), [&](const User *U) {
+        return isa<LoadInst>(U) && U->getType() == Load.getType() &&
+               X.DT.dominates(cast<Instruction>(U)->getParent(), X.R.Before);
+      }))
+    return false;
+  if (Formal->hasNoAliasAttr() && isOnlyRead(Formal))
+    return true;
+  return none_of(instructions(Formal->getParent()),
+                 [](const Instruction &I) { return mayFree(&I); });
+}
+
 bool Invariants::isHarmless(const Instruction &I) const {
   if (const auto *Load = dyn_cast<LoadInst>(&I)) {
     // What is known of a pointer that the region loads holds only there.
     const Value *Pointer = Load->getPointerOperand();
     return !X.R.defines(Pointer->stripInBoundsConstantOffsets()) &&
-           isDereferenceablePointer(Pointer, Load->getType(), X.DL,
-                                    X.R.Before->getTerminator());
+           (isDereferenceablePointer(Pointer, Load->getType(), X.DL,
+                                     X.R.Before->getTerminator()) ||
+            wasReadBefore(*Load, X));
   }
   return isSafeToSpeculativelyExecuteWithVariableReplaced(&I);
 }

@@ -89,7 +89,7 @@ struct Chain {
     if (!OpenModule)
       begin(*F.getParent());
     OpenModule = F.getParent()->getSourceFileName();
-    if (optimizeFunction(F, Log, FAM).empty())
+    if (!optimizeAlone(F, Log, FAM))
       return false;
     if (Log.Opts.Monitor)
       finishModule(*F.getParent());

@@ -113,6 +113,15 @@ PreservedAnalyses PollyFunctionPass::run(Function &F,
   return Run(F, FAM) ? PreservedAnalyses::none() : PreservedAnalyses::all();
 }
 
+bool optimizeAlone(Function &F, Journal &Log, FunctionAnalysisManager &FAM) {
+  std::vector<Function *> Added = optimizeFunction(F, Log, FAM);
+  // Inside a pipeline over the call graph, that must learn of new functions.
+  auto *Graph = FAM.getResult<ModuleAnalysisManagerFunctionProxy>(F).getCachedResult<LazyCallGraphAnalysis>(*F.getParent());
+  if (LazyCallGraph::Node *Node = Graph ? Graph->lookup(F) : nullptr; Node && Graph->lookupSCC(*Node) && !Added.empty())
+    GraphUpdate(*Graph, Added).addCalleesOf(F);
+  return !Added.empty();
+}
+
 bool beginModule(Module &M, Journal &Log) {
   for (auto [Flag, Patterns] :
        {std::pair("-polly-only-func=", &Log.Opts.OnlyFunctions),

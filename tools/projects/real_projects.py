@@ -13,7 +13,7 @@ from typing import Any
 from cases import LLVM_BIN, StepFailed, check_call, child_cpu_seconds
 from recipes import TOOLS, Isl, Jpeg, Lapack, Project, Results, Workspace, Zstd
 
-MODES = {
+MODES: dict[str, list[str]] = {
     "plain": [],
     "default": ["-polly"],
     "everything": ["-polly", "-polly-process-unprofitable", "-polly-parallel"],
@@ -91,9 +91,7 @@ def main() -> int:
         parser.error(f"unknown package: {', '.join(unknown)}")
     folder = options.folder or Path(tempfile.mkdtemp(prefix="polly-projects-"))
 
-    print(
-        "| Project | Flags | Tests passed (without) | Nests | Modelled | Optimized | Compile time | Commonest refusals |"
-    )
+    print("| Project | Flags | Tests (without) | Nests | Modelled | Optimized | Compile time | Commonest refusals |")
     print("|---|---|--:|--:|--:|--:|--:|---|")
     broken, gains = [], []
     for package in options.packages or projects:
