@@ -144,7 +144,7 @@ private:
       IsIdle = HasFlags && !Models;
     for (std::string &Pass : Passes)
       if (is_contained(CommonPasses, Pass))
-        Pass = "function(" + Pass + ")";
+        Pass = join_items("", "function(", Pass, ")");
     if (!Passes.empty())
       Kept.insert(Kept.begin() + 1, "-passes=" + join(Passes, ","));
     return true;

@@ -72,13 +72,14 @@ private:
 
   /// Whether \p Siblings, or loops inside them, may be worth modelling.
   bool hasCandidate(ArrayRef<Loop *> Siblings) const {
-    bool FollowsCandidate = false;
+    const Loop *Previous = nullptr;
     for (const Loop *L : Siblings) {
       bool IsClear = !isVersioned(L) && !obstacleIn(*L, TLI);
-      if (IsClear ? FollowsCandidate || !L->isInnermost() || modelsSingleLoops()
+      if (IsClear ? !L->isInnermost() || modelsSingleLoops() ||
+                        (Previous && areNeighbours(*Previous, *L, TLI))
                   : !isVersioned(L) && hasCandidate(L->getSubLoops()))
         return true;
-      FollowsCandidate = IsClear;
+      Previous = IsClear ? L : nullptr;
     }
     return false;
   }

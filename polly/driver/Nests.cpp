@@ -4,8 +4,10 @@
 #include "polly/extract/Region.h"
 #include "polly/extract/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Function.h"
+#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 
@@ -37,6 +39,50 @@ std::optional<Reason> obstacleIn(const Function &F) {
   return std::nullopt;
 }
 
+/// Follows operands back from \p V, a few steps and within \p L, to the first
+/// instruction that \p IsWanted.
+static const Instruction *
+findSource(const Value *V, const Loop &L,
+           function_ref<bool(const Instruction &)> IsWanted,
+           unsigned Steps = 5) {
+  const auto *I = dyn_cast<Instruction>(V);
+  if (!I || !L.contains(I) || IsWanted(*I))
+    return I && L.contains(I) ? I : nullptr;
+  if (Steps > 0 && isa<BinaryOperator, CastInst, GetElementPtrInst, PHINode>(I))
+    for (const Value *Operand : make_range(
+             I->op_begin(), I->op_begin() + std::min(I->getNumOperands(), 3U)))
+      if (const Instruction *Found =
+              findSource(Operand, L, IsWanted, Steps - 1))
+        return Found;
+  return nullptr;
+}
+
+/// A search, as of a string or a list, which ends when it finds a value. Such
+/// loops are most of many programs, so they must be refused without a copy.
+static std::optional<Reason> screenSearch(const Loop &L) {
+  auto IsCarried = [&](const Instruction &I) {
+    return isa<PHINode>(I) && I.getParent() == L.getHeader();
+  };
+  auto IsData = [&](const Instruction &I) {
+    const auto *Load = dyn_cast<LoadInst>(&I);
+    return Load &&
+           !isa<AllocaInst>(getUnderlyingObject(Load->getPointerOperand())) &&
+           findSource(Load->getPointerOperand(), L, IsCarried);
+  };
+  for (const BasicBlock *Block : L.blocks()) {
+    const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    const auto *Test = Branch && L.isLoopExiting(Block)
+                           ? dyn_cast<ICmpInst>(Branch->getCondition())
+                           : nullptr;
+    if (Test && Test->isEquality() &&
+        any_of(Test->operands(),
+               [&](const Value *Side) { return findSource(Side, L, IsData); }))
+      return reasonAt(Branch, ReasonKind::DataDependentExit,
+                      "data decides whether it leaves a loop early");
+  }
+  return std::nullopt;
+}
+
 std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI) {
   for (const BasicBlock *Block : L.blocks()) {
     MDNode *Properties =
@@ -49,7 +95,33 @@ std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI) {
       if (std::optional<Reason> Why = screenEffects(I, TLI))
         return Why;
   }
+  for (const Loop *Inner : L.getLoopsInPreorder())
+    if (std::optional<Reason> Why = screenSearch(*Inner))
+      return Why;
   return std::nullopt;
+}
+
+bool areNeighbours(const Loop &First, const Loop &Second,
+                   const TargetLibraryInfo &TLI) {
+  constexpr size_t MostBlocks = 12;
+  SmallVector<BasicBlock *> Exits;
+  First.getExitBlocks(Exits);
+  SmallSetVector<const BasicBlock *, MostBlocks> Seen(Exits.begin(),
+                                                      Exits.end());
+  const Loop *Parent = First.getParentLoop();
+  for (size_t Place = 0, Passed = 0; Place < Seen.size() && Passed < MostBlocks;
+       ++Place) {
+    const BasicBlock *Block = Seen[Place];
+    if (Block == Second.getHeader())
+      return true;
+    if ((Parent && Block == Parent->getHeader()) || isDeadEnd(Block) ||
+        any_of(*Block,
+               [&](const Instruction &I) { return screenEffects(I, TLI); }))
+      continue;
+    Passed += succ_size(Block) > 1;
+    Seen.insert_range(successors(Block));
+  }
+  return false;
 }
 
 NestQueue::NestQueue(const LoopInfo &LI, const TargetLibraryInfo &TLI,

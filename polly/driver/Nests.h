@@ -31,6 +31,11 @@ std::optional<Reason> obstacleIn(const llvm::Function &F);
 std::optional<Reason> obstacleIn(const llvm::Loop &L,
                                  const llvm::TargetLibraryInfo &TLI);
 
+/// Whether \p Second may run soon after \p First, which is all that can be told
+/// before canonicalization.
+bool areNeighbours(const llvm::Loop &First, const llvm::Loop &Second,
+                   const llvm::TargetLibraryInfo &TLI);
+
 /// The longest runs of sibling loops first; after a failure, their parts.
 class NestQueue {
 public:

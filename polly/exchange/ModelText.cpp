@@ -22,15 +22,19 @@ static std::string operandText(const Value *V) {
 std::string toText(const Instruction &I) {
   std::string Text = I.hasName() ? operandText(&I) + " = " : "";
   raw_string_ostream OS(Text);
-  OS << I.getOpcodeName() << (I.isVolatile() ? " volatile" : "") << (I.isAtomic() ? " atomic" : "");
+  OS << I.getOpcodeName() << (I.isVolatile() ? " volatile" : "")
+     << (I.isAtomic() ? " atomic" : "");
   if (const auto *Compare = dyn_cast<CmpInst>(&I))
     OS << " " << CmpInst::getPredicateName(Compare->getPredicate());
   const auto *Call = dyn_cast<CallBase>(&I);
   Type *T = (isa<StoreInst, CmpInst>(I) ? I.getOperand(0) : &I)->getType();
   if (Call || !T->isVoidTy())
     T->print(OS << " ", /*IsForDebug=*/false, /*NoDetails=*/true);
-  std::string Operands = join(map_range(Call ? Call->args() : I.operands(), operandText), ", ");
-  OS << " " << (Call ? operandText(Call->getCalledOperand()) + "(" + Operands + ")" : Operands);
+  std::string Operands =
+      join(map_range(Call ? Call->args() : I.operands(), operandText), ", ");
+  OS << " "
+     << (Call ? operandText(Call->getCalledOperand()) + "(" + Operands + ")"
+              : Operands);
   return Text;
 }
 

@@ -118,8 +118,11 @@ static Reason forbid(const Instruction &I) {
 
 std::optional<Reason> screenEffects(const Instruction &I,
                                     const TargetLibraryInfo &TLI) {
-  bool IsLasting = I.isAtomic() || I.isVolatile() ||
-                   (isa<CallBase>(I) && !isa<IntrinsicInst>(I));
+  bool IsLasting =
+      I.isAtomic() || I.isVolatile() ||
+      (isa<CallBase>(I) &&
+       (!isa<IntrinsicInst>(I) ||
+        cast<IntrinsicInst>(I).getIntrinsicID() == Intrinsic::prefetch));
   if (IsLasting && roleOf(I, TLI) == Role::Forbidden)
     return forbid(I);
   return std::nullopt;

@@ -57,7 +57,7 @@ VariableBounds boundsOf(const Set &Values, unsigned Variable,
   Set Convex = coalesce(take(isl_set_remove_divs, Exact));
   std::vector<BasicSet> Parts = disjunctsOf(Convex);
   if (Parts.empty())
-    return {1, 0, Exact, Exact};
+    return {1, 0, {}, Exact, Exact};
   Set Guard =
       keep(isl_set_n_basic_set, Exact) == 1
           ? constraintsOn(take(isl_set_compute_divs, Exact), Variable, false)
@@ -73,14 +73,17 @@ VariableBounds boundsOf(const Set &Values, unsigned Variable,
   // Where no bound holds for all parts, the widest of their own will do.
   for (auto [Side, Widest] : {std::pair(&VariableBounds::Min, &minimum),
                               std::pair(&VariableBounds::Max, &maximum)}) {
-    if (Bounds.*Side)
+    if (Bounds.*Side) {
+      Bounds.Extremes.push_back(*(Bounds.*Side));
       continue;
+    }
     for (const BasicSet &Part : Parts) {
       std::optional<Expr> Own = boundsOf(Part, Variable).*Side;
       if (!Own) {
         (Bounds.*Side).reset();
         break;
       }
+      Bounds.Extremes.push_back(*Own);
       // The bound of a part that is empty could be any distance away.
       constexpr int64_t Beyond = int64_t(1) << 50;
       Set Exists =

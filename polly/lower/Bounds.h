@@ -11,6 +11,9 @@ namespace polly {
 struct VariableBounds {
   /// Either is missing if the set does not have such a bound.
   std::optional<Expr> Min, Max;
+  /// The variable stays among these. Min and Max may be far larger where the
+  /// range is empty.
+  std::vector<Expr> Extremes;
   /// What must hold of the other variables for the set to have an element.
   isl::Set Guard;
   /// What holds within the bounds.

@@ -116,8 +116,11 @@ private:
       fail(ReasonKind::IllegalSchedule, "a loop of the schedule has no bound");
       return {};
     }
-    Magnitudes[Variable] =
-        std::max(checkMagnitude(*Bounds.Min), checkMagnitude(*Bounds.Max));
+    checkMagnitude(*Bounds.Min);
+    checkMagnitude(*Bounds.Max);
+    double &Largest = Magnitudes[Variable] = 1;
+    for (const Expr &Extreme : Bounds.Extremes)
+      Largest = std::max(Largest, checkMagnitude(Extreme));
     return {*Bounds.Min, *Bounds.Max};
   }
 
@@ -203,6 +206,9 @@ private:
       Set Here =
           equal(Node.Position.at(Number), variableOn(Own, Node.Variable));
       Set Needed = parametersOf(current(Outer, Number, Own) & Here);
+      // Which tiles exist exactly is costly to say, and inner loops test it.
+      if (keep(isl_set_involves_locals, Here) == isl_bool_true)
+        Needed = take(isl_set_remove_divs, Needed);
       Values = Values ? Values | Needed : Needed;
       if (Node.Step == 1)
         In.Pinned[Number] = In.Pinned[Number] & Here;

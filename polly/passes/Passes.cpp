@@ -116,8 +116,10 @@ PreservedAnalyses PollyFunctionPass::run(Function &F,
 bool optimizeAlone(Function &F, Journal &Log, FunctionAnalysisManager &FAM) {
   std::vector<Function *> Added = optimizeFunction(F, Log, FAM);
   // Inside a pipeline over the call graph, that must learn of new functions.
-  auto *Graph = FAM.getResult<ModuleAnalysisManagerFunctionProxy>(F).getCachedResult<LazyCallGraphAnalysis>(*F.getParent());
-  if (LazyCallGraph::Node *Node = Graph ? Graph->lookup(F) : nullptr; Node && Graph->lookupSCC(*Node) && !Added.empty())
+  auto *Graph = FAM.getResult<ModuleAnalysisManagerFunctionProxy>(F)
+                    .getCachedResult<LazyCallGraphAnalysis>(*F.getParent());
+  if (LazyCallGraph::Node *Node = Graph ? Graph->lookup(F) : nullptr;
+      Node && Graph->lookupSCC(*Node) && !Added.empty())
     GraphUpdate(*Graph, Added).addCalleesOf(F);
   return !Added.empty();
 }

@@ -18,7 +18,8 @@ void dumpBefore(const llvm::Module &M, Journal &Log);
 bool optimizeModule(llvm::Module &M, Journal &Log,
                     llvm::ModuleAnalysisManager &AM);
 /// From a function pass.
-bool optimizeAlone(llvm::Function &F, Journal &Log, llvm::FunctionAnalysisManager &FAM);
+bool optimizeAlone(llvm::Function &F, Journal &Log,
+                   llvm::FunctionAnalysisManager &FAM);
 /// After the last: points out idle flags, and sends the report.
 bool endModule(llvm::Module &M, Journal &Log);
 

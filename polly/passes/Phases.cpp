@@ -21,7 +21,7 @@ constexpr const char *AlwaysDone = "modelling always does that";
 constexpr const char *NoScalarPhases =
     "scalars always get storage that suits the schedule";
 
-const Phase AllPhases[] = {
+constexpr Phase AllPhases[] = {
     {"prepare"},
     {"detect"},
     {"print-detect", Step::Model, &Options::PrintRegions},

@@ -5,6 +5,7 @@
 #include "polly/passes/NamedPasses.h"
 #include "polly/passes/Passes.h"
 #include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
@@ -137,11 +138,14 @@ void runDefaultPipeline(Module &M, TargetMachine *Machine,
                         const OptimizationLevel &Level,
                         const PipelineTuningOptions &Tuning,
                         const Options &Opts) {
+  PassInstrumentationCallbacks Callbacks;
+  OptNoneInstrumentation SkipsOptNone(/*DebugLogging=*/false);
+  SkipsOptNone.registerCallbacks(Callbacks);
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
   ModuleAnalysisManager Modules;
-  PassBuilder PB(Machine, Tuning);
+  PassBuilder PB(Machine, Tuning, std::nullopt, &Callbacks);
   registerPollyPasses(PB, Opts);
   PB.registerModuleAnalyses(Modules);
   PB.registerCGSCCAnalyses(Components);

@@ -2,6 +2,7 @@
 
 #include "polly/analysis/Legality.h"
 #include "polly/testing/TextScop.h"
+#include "llvm/ADT/StringExtras.h"
 #include "gmock/gmock.h"
 
 namespace polly {
@@ -23,8 +24,9 @@ std::string planOf(const TextScop &T, const Options &Opts = {},
       Machine);
   if (!Chosen)
     return nameOf(Chosen.reason().Kind);
-  EXPECT_TRUE(checkLegality(T.Model, Chosen->Root)) << describe(Chosen->Root);
-  return summarize(T.Model, Chosen->Root);
+  EXPECT_TRUE(checkLegality(T.Model, Chosen->Root))
+      << describe(T.Model, Chosen->Root);
+  return llvm::join(summarize(T.Model, Chosen->Root), ", ");
 }
 
 TEST(Planner, AllOrdersOfAProductGetTheSameKernel) {

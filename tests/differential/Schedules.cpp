@@ -14,6 +14,7 @@ namespace differential {
 /// A map from times of \p Rank dimensions to others.
 static std::string randomChange(long Rank, Dice &Random) {
   std::vector<std::string> Old;
+  Old.reserve(Rank);
   for (long D = 0; D < Rank; ++D)
     Old.push_back("t" + itostr(D));
   std::vector<std::string> New = Old;

@@ -122,6 +122,7 @@ class Isl(Project):
     package = "isl"
 
     def configure(self, work: Workspace) -> None:
+        work.environment["CXX"] = f"{TOOLS / 'polly-clang'} --driver-mode=g++"
         work.run(
             work.source / "configure", "--disable-shared", "--disable-maintainer-mode", f"CFLAGS=-O2 {work.c_flags}"
         )
