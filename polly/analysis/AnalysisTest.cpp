@@ -139,6 +139,14 @@ TEST(Homes, ASumLivesInTheOutputUnlessThatIsStillNeeded) {
   EXPECT_FALSE(HasHome("A[i,k]", {"C[i,0]", "t[i,j]"}));
 }
 
+TEST(Homes, NoneIfAReaderCouldRunAfterTheFinalStore) {
+  TextScop T;
+  T.add("i,j", Square, {"t[i,j]"})
+      .add("i,j,k", Cube, {"A[i,k]", "t[i,j]"})
+      .add("i,j", Square, {"C[i,j]", "t[i,j]"});
+  EXPECT_TRUE(findHomes(T.Model, dependencesOf(T)).empty());
+}
+
 TEST(Privatize, OnlyARowThatIsWrittenBeforeItIsRead) {
   auto Privatized = [](TextScop &T, const char *Read) {
     T.add("i,j", Square, {"R[j]", "A[i,j]"})

@@ -86,7 +86,14 @@ std::map<unsigned, Home> findHomes(const Scop &S,
         !isFreeFrom(S, Dependences, Users.front(), Users.back(), *Store))
       continue;
     Set Alive = First.Domain & Last.Domain;
+    // Nothing would keep a mere reader ahead of the final store.
+    auto Writes = [&](const Access &A) {
+      return A.Array == Own && A.IsWrite && !A.Where;
+    };
     if (!all_of(Users, [&](unsigned User) {
+          if (User != Users.back() &&
+              none_of(S.Statements[User].Accesses, Writes))
+            return false;
           const Set &Domain = S.Statements[User].Domain;
           Set Elements = take(isl_set_project_out, Domain, isl_dim_set, Depth,
                               dimensionCount(Domain) - Depth);
