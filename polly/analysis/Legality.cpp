@@ -192,18 +192,21 @@ private:
           keep(isl_map_is_subset, O.Pairs, OneSum) != isl_bool_true)
         return reject(O, O.Pairs);
     }
-    // Operands are read ahead, so none may be among the sums.
+    // Operands are read ahead, so none may be another instance's sum.
     Set Runs = restrictParameters(Node.Instances, S.Context);
     for (const ScheduleNode *Loop : Loops)
       Runs = Runs & currentIteration(*Loop, Node.Statement);
     const Access &Sum = Stmt.Accesses[Stmt.Operations[C.Store].Source];
-    auto Footprint = [&](const Access &A) {
-      return take(isl_map_range, accessRelation(S, A, Runs));
+    auto ReadsOtherSums = [&](const Access &A) {
+      Map Writers = take(isl_map_apply_range, accessRelation(S, A, Runs),
+                         take(isl_map_reverse, accessRelation(S, Sum, Runs)));
+      return !provenEmpty(Writers) &&
+             keep(isl_map_is_identity, Writers) != isl_bool_true;
     };
     for (const auto &[Number, Op] : enumerate(Stmt.Operations))
       if (Op.K == Operation::Kind::Load && Number != C.Accumulator &&
           Stmt.Accesses[Op.Source].Array == Sum.Array &&
-          !provenEmpty(Footprint(Stmt.Accesses[Op.Source]) & Footprint(Sum))) {
+          ReadsOtherSums(Stmt.Accesses[Op.Source])) {
         Problem = "a kernel reads the sums of '" + S.Arrays[Sum.Array].Name +
                   "' ahead";
         return false;
