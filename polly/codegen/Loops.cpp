@@ -108,6 +108,13 @@ private:
                : LoopFreedom::Vectorize;
   }
 
+  void enter(const Code &Loop, Value *Counter) {
+    E.Variables[Loop.Variable] = Counter;
+    E.Variables[Loop.SlotVariable] = B.integer(0);
+    for (unsigned Array : Loop.Locals)
+      allocate(Array);
+  }
+
   /// Runs whole groups of iterations from \p First on, up to \p Last.
   void emitSteps(const Code &Loop, const Code &Body, Value *First, Value *Last,
                  unsigned Lanes, unsigned Copies) {
@@ -121,10 +128,7 @@ private:
         Width > 1 ? B.CreateSub(Last, B.integer(Width - 1)) : Last,
         B.integer(Loop.Step * Width),
         [&](Value *Counter) {
-          E.Variables[Loop.Variable] = Counter;
-          E.Variables[Loop.SlotVariable] = B.integer(0);
-          for (unsigned Array : Loop.Locals)
-            allocate(Array);
+          enter(Loop, Counter);
           if (Width > 1)
             Groups.push_back({&Loop, Lanes, Copies});
           emit(Body);
@@ -151,7 +155,27 @@ private:
                                              : Next;
   }
 
+  void emitSkippingGaps(const Code &Loop, const Expr &Resume, Value *First,
+                        Value *Last) {
+    Value *Next = B.local(B.getInt64Ty()), *Counter = nullptr;
+    B.CreateStore(First, Next);
+    B.loopWhile(
+        Loop.Name,
+        [&] {
+          E.Variables[Loop.Variable] = B.CreateLoad(B.getInt64Ty(), Next);
+          Counter = E.integer(Resume);
+          B.CreateStore(B.CreateAdd(Counter, B.integer(1)), Next);
+          return B.CreateICmpSLE(Counter, Last);
+        },
+        [&] {
+          enter(Loop, Counter);
+          emit(Loop.Children[0]);
+        });
+  }
+
   void emitRange(const Code &Loop, Value *First, Value *Last) {
+    if (Loop.Resume)
+      return emitSkippingGaps(Loop, *Loop.Resume, First, Last);
     auto OneByOne = [&](Value *From, Value *To) {
       SaveAndRestore Remainder(IsRemainder, true);
       emitSteps(Loop, Loop.Children[0], From, To, 1, 1);

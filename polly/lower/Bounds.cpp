@@ -51,6 +51,16 @@ static Set constraintsOn(const Set &Values, unsigned Variable, bool Involving) {
               Values, isl_dim_param, Position, 1);
 }
 
+/// Further from 0 than any bound.
+constexpr int64_t Beyond = int64_t(1) << 50;
+
+static Expr hasElement(const BasicSet &Part, unsigned Variable,
+                       const Set &Known) {
+  return toExpr(take(
+      isl_set_gist,
+      eliminateVariable(take(isl_set_from_basic_set, Part), Variable), Known));
+}
+
 VariableBounds boundsOf(const Set &Values, unsigned Variable,
                         const Set &Known) {
   Set Exact = coalesce(take(isl_set_gist, coalesce(Values), Known));
@@ -85,17 +95,30 @@ VariableBounds boundsOf(const Set &Values, unsigned Variable,
       }
       Bounds.Extremes.push_back(*Own);
       // The bound of a part that is empty could be any distance away.
-      constexpr int64_t Beyond = int64_t(1) << 50;
-      Set Exists =
-          take(isl_set_gist,
-               eliminateVariable(take(isl_set_from_basic_set, Part), Variable),
-               Known);
-      Own = select(toExpr(Exists), *Own,
+      Own = select(hasElement(Part, Variable, Known), *Own,
                    Side == &VariableBounds::Min ? Beyond : -Beyond);
       Bounds.*Side = Widest((Bounds.*Side).value_or(*Own), *Own);
     }
   }
   return Bounds;
+}
+
+std::optional<Expr> nextInParts(const Set &Values, unsigned Variable,
+                                const Set &Known) {
+  std::vector<BasicSet> Parts = disjunctsOf(coalesce(
+      take(isl_set_gist, coalesce(take(isl_set_remove_divs, Values)), Known)));
+  if (Parts.size() < 2)
+    return std::nullopt;
+  Expr Current = Expr::variable(Variable), Next = Beyond;
+  for (const BasicSet &Part : Parts) {
+    VariableBounds Own = boundsOf(Part, Variable);
+    Expr IsAhead = hasElement(Part, Variable, Known) &&
+                   atLeast(Own.Max.value_or(Current), Current);
+    Next = minimum(
+        Next,
+        select(IsAhead, maximum(Current, Own.Min.value_or(Current)), Beyond));
+  }
+  return Next;
 }
 
 Set sideBeyond(const Set &Border, const Set &Whole, unsigned Variable) {

@@ -24,9 +24,13 @@ struct VariableBounds {
 VariableBounds boundsOf(const isl::Set &Values, unsigned Variable,
                         const isl::Set &Known);
 
+/// The least value from \p Variable on that a part of \p Values may hold, or
+/// one beyond them all. Missing if there is one part.
+std::optional<Expr> nextInParts(const isl::Set &Values, unsigned Variable,
+                                const isl::Set &Known);
+
 /// A bound on \p Variable that excludes all of \p Border, which lies at one end
-/// of
-/// \p Whole. Null if there is none.
+/// of \p Whole. Null if there is none.
 isl::Set sideBeyond(const isl::Set &Border, const isl::Set &Whole,
                     unsigned Variable);
 

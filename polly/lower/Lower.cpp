@@ -223,6 +223,9 @@ private:
     For.Variable = Node.Variable;
     For.SlotVariable = slotOf(P, Node);
     For.Range = For.Interior = rangeFor(Bounds, Node.Variable);
+    if (Node.MayHaveGaps)
+      For.Resume = nextInParts(Values, Node.Variable, Outer.Known);
+    checkMagnitude(For.Resume.value_or(0));
     For.Step = Node.Step;
     In.Known = Outer.Known & Bounds.Guard & Bounds.Enforced;
     if (provenEmpty(In.Known))

@@ -21,6 +21,10 @@ struct Tracer {
            Value <= static_cast<int64_t>(valueOf(C.Range.Max));
            Value += C.Step) {
         Variables[C.Variable] = static_cast<double>(Value);
+        if (C.Resume)
+          Value =
+              static_cast<int64_t>(Variables[C.Variable] = valueOf(*C.Resume));
+        ++Iterations;
         run(C.Children[0]);
       }
     } else if (C.K == Code::Kind::Sequence || valueOf(C.Condition) != 0) {
@@ -31,10 +35,25 @@ struct Tracer {
 
   std::map<unsigned, double> Variables;
   std::vector<int64_t> Stores;
+  int64_t Iterations = 0;
 };
 
 Result<Program> lowered(const TextScop &T, ScheduleNode Root) {
-  return lowerPlan(T.Model, {std::move(Root), T.NextVariable, {}, 1});
+  return lowerPlan(T.Model, {std::move(Root), T.NextVariable, {}, 1, {}});
+}
+
+TEST(Lower, ALoopSkipsTheGapBetweenItsStatements) {
+  TextScop T;
+  T.add("i", "0 <= i < 3", {"A[i]"}).add("i", "p0 <= i < p0 + 2", {"B[i]"});
+  ScheduleNode Root =
+      T.loop("i", ScheduleNode::sequence({T.leaf(0), T.leaf(1)}));
+  Root.MayHaveGaps = true;
+  Result<Program> P = lowered(T, Root);
+  ASSERT_TRUE(P) << P.reason().Message;
+  Tracer Trace{{{0, 100000}}, {}};
+  Trace.run(P->Root);
+  EXPECT_THAT(Trace.Stores, testing::ElementsAre(0, 1, 2, 100000, 100001));
+  EXPECT_EQ(Trace.Iterations, 5);
 }
 
 TEST(Lower, SkewedTilesVisitEachPointOnce) {

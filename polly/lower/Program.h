@@ -75,6 +75,8 @@ struct Code {
   ExprRange Range;
   /// The part of Range that may run in vectors.
   ExprRange Interior;
+  /// If Range has gaps: the first value from Variable on that is in none.
+  std::optional<Expr> Resume;
   int64_t Step = 1;
   unsigned Lanes = 1, Copies = 1;
   /// The temporaries whose values do not outlive an iteration.

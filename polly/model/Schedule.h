@@ -52,6 +52,9 @@ struct ScheduleNode {
   unsigned Lanes = 1, Copies = 1;
   /// Whether threads share the iterations.
   bool IsParallel = false;
+  /// Whether the positions of the statements may lie any distance apart. Only
+  /// for a loop that takes one iteration at a time.
+  bool MayHaveGaps = false;
 
   unsigned Statement = NoIndex;
   /// The statement's instances that belong to this leaf. It may depend on the

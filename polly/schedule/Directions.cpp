@@ -118,8 +118,10 @@ private:
         }))
       Name = "tile of " + Name;
     unsigned Variable = NextVariable++;
-    return ScheduleNode::loop(Name, Variable, std::move(Position), 1,
-                              build(Group, Depth + 1));
+    ScheduleNode Loop = ScheduleNode::loop(Name, Variable, std::move(Position),
+                                           1, build(Group, Depth + 1));
+    Loop.MayHaveGaps = true;
+    return Loop;
   }
 
   const Scop &S;
