@@ -2,6 +2,7 @@
 // --config=address and --config=thread.
 
 #include "tests/ColumnSums.h"
+#include <cfenv>
 #include <malloc.h>
 #include <thread>
 
@@ -37,6 +38,29 @@ TEST(Threads, EightCompileAndRunDifferentModulesWithDifferentOptions) {
     });
   for (std::thread &Thread : Threads)
     Thread.join();
+}
+
+TEST(Teams, RoundAsTheirCallerDoes) {
+  constexpr int64_t Size = 600;
+  for (const char *Backend :
+       {"-polly-omp-backend=LLVM", "-polly-omp-backend=GNU"}) {
+    JitConfig Config;
+    Config.ClOpts = {"-polly", "-polly-parallel", "-polly-num-threads=2",
+                     "-polly-count-fast-runs", Backend};
+    std::unique_ptr<Jit> Code = *Jit::create(Config);
+    ASSERT_EQ(Code->addIR(ColumnSums), absl::OkStatus());
+    auto *Sum = reinterpret_cast<void (*)(int64_t, double *, double *)>(
+        *Code->lookup("sums"));
+    std::vector<double> Table(Size * Size, 0.1), Nearest(Size), Upward(Size);
+    // This starts the team, whose threads copy the mode of that moment.
+    Sum(Size, Table.data(), Nearest.data());
+    std::fesetround(FE_UPWARD);
+    Sum(Size, Table.data(), Upward.data());
+    std::fesetround(FE_TONEAREST);
+    EXPECT_EQ(Code->fastRuns(), 2U);
+    EXPECT_GT(Upward[0], Nearest[0]);
+    EXPECT_THAT(Upward, testing::Each(Upward[0])) << Backend;
+  }
 }
 
 TEST(Budgets, EachOutcomeIsACorrectProgramAndAVerdict) {

@@ -1,5 +1,7 @@
 #include "polly/codegen/Threads.h"
 
+#include "llvm/IR/IntrinsicsAArch64.h"
+#include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -36,14 +38,42 @@ static Constant *unknownLocation(Builder &B) {
                             GlobalValue::PrivateLinkage, Fields, Name);
 }
 
+/// How this thread rounds and flushes, or null on other targets. LLVM's own
+/// intrinsic for it would need libm.
+static Value *floatMode(Builder &B) {
+  const Triple &Machine = B.module().getTargetTriple();
+  if (Machine.isAArch64())
+    return B.CreateIntrinsic(Intrinsic::aarch64_get_fpcr, {});
+  if (!Machine.isX86())
+    return nullptr;
+  Value *Mode = B.local(B.getInt32Ty());
+  B.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, {Mode});
+  return B.CreateLoad(B.getInt32Ty(), Mode);
+}
+
+static void setFloatMode(Builder &B, Value *Mode) {
+  if (B.module().getTargetTriple().isAArch64()) {
+    B.CreateIntrinsic(Intrinsic::aarch64_set_fpcr, {Mode});
+    return;
+  }
+  Value *Place = B.local(Mode->getType());
+  B.CreateStore(Mode, Place);
+  B.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {Place});
+}
+
 static void emitFork(Emitter &E, const Closure &Member) {
   Builder &B = E.B;
+  // Only libomp on x86 hands the caller's mode to the team by itself.
+  Value *Mode = floatMode(B);
+  SmallVector<Value *> Passed = Member.Captured;
+  if (Mode)
+    Passed.push_back(Mode);
   SmallVector<Type *> Fields;
-  for (Value *V : Member.Captured)
+  for (Value *V : Passed)
     Fields.push_back(V->getType());
   StructType *Shared = StructType::get(B.getContext(), Fields);
   Value *Record = B.local(Shared);
-  for (auto [Number, V] : enumerate(Member.Captured))
+  for (auto [Number, V] : enumerate(Passed))
     B.CreateStore(V, B.CreateStructGEP(Shared, Record, Number));
 
   // libomp passes two thread numbers before the record.
@@ -55,8 +85,15 @@ static void emitFork(Emitter &E, const Closure &Member) {
         for (auto [Number, T] : enumerate(Fields))
           Own.Captured.push_back(B.CreateLoad(
               T, B.CreateStructGEP(Shared, Arguments.back(), Number)));
+        Value *OwnMode = floatMode(B);
+        if (OwnMode)
+          setFloatMode(B, Own.Captured.pop_back_val());
         Value *Thread = askRuntime(B, "omp_get_thread_num");
-        B.call(Own, {Thread, askRuntime(B, "omp_get_num_threads")});
+        // Inlined arithmetic could move past a change of the mode.
+        B.call(Own, {Thread, askRuntime(B, "omp_get_num_threads")})
+            ->setIsNoInline();
+        if (OwnMode)
+          setFloatMode(B, OwnMode);
         B.CreateRetVoid();
       });
 
