@@ -18,6 +18,15 @@ def deep(count: int) -> str:
     return function(f"{loops} a[{'+'.join(f'i{d}' for d in range(count))}] += 1;")
 
 
+def interlocked(count: int) -> str:
+    """Each bound is the tighter of two, so projections square the number of constraints."""
+    loops = "for (long i0 = 0; i0 < n; i0++) for (long i1 = 0; i1 < n; i1++)"
+    for d in range(2, count):
+        first = f"__builtin_elementwise_max(i{d - 1}, i{d - 2} + 1)"
+        loops += f"for (long i{d} = {first}; i{d} < __builtin_elementwise_min(i{d - 1} + n, i{d - 2} + m); i{d}++)"
+    return function(f"{loops} a[i0] += b[i{count - 1}];", ", long m, double *b")
+
+
 def statements(count: int) -> str:
     return function(NEST + "{" + "".join(f"a[(i * n + j) * 64 + {s}] += {s + 1};" for s in range(count)) + "}")
 
@@ -39,6 +48,11 @@ def expression(count: int) -> str:
 
 def index(count: int) -> str:
     return function(f"{NEST} {{ long x = j; {'x = (x ^ i) * 3;' * count} a[x & 7] += 1; }}")
+
+
+def lengths(count: int) -> str:
+    """Each store runs only from its own size on."""
+    return function(NEST + "{" + "".join(f"if (i > {s}) a[(i - {s}) * n + j] += 1;" for s in range(count)) + "}")
 
 
 def regions(count: int) -> str:
@@ -71,6 +85,15 @@ class LimitsTest(ToolTest):
         self.assertIn("more than 160 operations deep", self.refusals(self.write("past.c", expression(2000))))
         self.assertIn("more than 2500 instructions", self.refusals(self.write("long.c", expression(3000))))
         self.assertIn("operations deep", self.refusals(self.write("index.c", index(1000))))
+
+    def test_a_guard_does_not_double_with_each_access(self) -> None:
+        source = self.emit_ir(self.write("lengths.c", lengths(30)))
+        model = self.call(POLLY_OPT, "-polly-canonicalize", "-polly-scops", "-analyze", source).stdout
+        self.assertIn("assumes: the size of", model)
+        self.assertLess(len(model), 1 << 20)
+
+    def test_large_isl_operations_use_up_the_budget(self) -> None:
+        self.assertIn("budget for dependences ran out", self.refusals(self.write("deep.c", interlocked(10))))
 
     def test_the_hardest_kernels_compile(self) -> None:
         for source in [*KERNELS.glob("stress/*.c"), KERNELS / "classic/lu.c", KERNELS / "classic/heat_3d.c"]:

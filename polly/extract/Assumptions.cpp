@@ -9,15 +9,38 @@ using namespace polly::isl;
 
 namespace polly {
 
-void Extent::include(const Extent &Other) {
-  Expr Lower = minimum(Min, Other.Min), Upper = maximum(Max, Other.Max);
-  if (Exists != Other.Exists) {
-    Lower = select(Other.Exists, select(Exists, Lower, Other.Min), Min);
-    Upper = select(Other.Exists, select(Exists, Upper, Other.Max), Max);
+static ExprRange widened(const ExprRange &A, const ExprRange &B) {
+  return {minimum(A.Min, B.Min), maximum(A.Max, B.Max)};
+}
+
+static ExprRange ifExists(const Extent &Part, const ExprRange &Else) {
+  return {select(Part.Exists, Part.Min, Else.Min),
+          select(Part.Exists, Part.Max, Else.Max)};
+}
+
+Extent hullOf(ArrayRef<Extent> Parts) {
+  std::vector<Extent> Cases;
+  for (const Extent &Part : Parts) {
+    auto Same = find_if(
+        Cases, [&](const Extent &Case) { return Case.Exists == Part.Exists; });
+    if (Same == Cases.end())
+      Cases.push_back(Part);
+    else
+      *Same = {widened(*Same, Part), Part.Exists};
   }
-  Min = Lower;
-  Max = Upper;
-  Exists = Exists || Other.Exists;
+  // A case that exists stands in for those that do not. Falling back on the
+  // hull so far would double the expression with each case.
+  Extent Any = Cases.back();
+  for (const Extent &Case : drop_begin(reverse(Cases)))
+    Any = {ifExists(Case, Any), Case.Exists || Any.Exists};
+  auto Certain =
+      find_if(Cases, [](const Extent &Case) { return Case.Exists.is(1); });
+  if (Certain != Cases.end())
+    Any = *Certain;
+  Extent Hull = Any;
+  for (const Extent &Case : drop_begin(Cases, Certain == Cases.end()))
+    Hull = {widened(Hull, ifExists(Case, Any)), Any.Exists};
+  return Hull;
 }
 
 bool Assumptions::impossible(Check::Kind Kind, Instruction *At) {

@@ -11,9 +11,10 @@ namespace polly {
 struct Extent : ExprRange {
   /// Whether the set has an element. If not, Min and Max mean nothing.
   Expr Exists = 1;
-  /// Grows to cover \p Other too.
-  void include(const Extent &Other);
 };
+
+/// Covers each of \p Parts, of which there is at least one.
+Extent hullOf(llvm::ArrayRef<Extent> Parts);
 
 /// Appends to the guard, in the order of the program. What it has appended is
 /// the context of all that follows, and of nothing before.

@@ -93,19 +93,18 @@ bool Memory::shapeRows(Group &G, Array &A) {
   A.K = Array::Kind::Rows;
   A.TableOffset = Offset % Stride;
   A.Strides.emplace_back(Stride);
+  std::vector<Extent> Rows;
   for (unsigned Member : G.Members) {
     Reference &R = References[Member];
     Polynomial Row = (R.Address.Row - A.TableOffset).divide(Stride, 1).first;
-    Extent Rows = Guard.extentOfLinear(Row, R.Domain);
+    Rows.push_back(Guard.extentOfLinear(Row, R.Domain));
     // The guard reads the table, so the original must read it too.
     if (R.Modelled.IsUncertain || R.Modelled.IsIndirect)
       return X.refuse(R.At, ReasonKind::UnknownBase,
                       "data decides whether it follows a row pointer");
-    if (Member == G.Members.front())
-      G.Rows = Rows;
-    G.Rows.include(Rows);
     R.Modelled.Subscripts.push_back(Names.toIsl(Row, dimensionCount(R.Domain)));
   }
+  G.Rows = hullOf(Rows);
   return Guard.require(G.Rows.Exists, Check::Kind::Size, first(G).At);
 }
 
@@ -170,7 +169,7 @@ bool Memory::shapeElements(Group &G, Array &A) {
   }
 
   int64_t Unit = S->Strides.back().constant();
-  std::vector<Extent> Extents(S->Strides.size());
+  std::vector<std::vector<Extent>> Ranges(S->Strides.size());
   for (const auto &[Access, Subscripts] : enumerate(S->Subscripts)) {
     Reference &R = References[G.Members[Access]];
     R.Modelled.Width = bytesOf(R) / Unit;
@@ -180,11 +179,10 @@ bool Memory::shapeElements(Group &G, Array &A) {
       Extent Range = Guard.extentOfLinear(Subscript, R.Domain);
       if (D + 1 == Subscripts.size())
         Range.Max = Range.Max + (R.Modelled.Width - 1);
-      if (Access == 0)
-        Extents[D] = Range;
-      Extents[D].include(Range);
+      Ranges[D].push_back(Range);
     }
   }
+  SmallVector<Extent, 3> Extents(map_range(Ranges, hullOf));
   G.Bytes = {{0, Unit - 1}, Extents.front().Exists};
   for (const auto &[Stride, Range] : zip(S->Strides, Extents)) {
     if (!Guard.assumeStride(Stride, first(G).At))
@@ -197,7 +195,8 @@ bool Memory::shapeElements(Group &G, Array &A) {
     const Reference &R = References[Member];
     G.IsBounded &= !R.Modelled.IsIndirect || R.Reach;
     if (R.Reach)
-      G.Bytes.include({{R.Reach->Min, R.Reach->Max + (bytesOf(R) - 1)}, 1});
+      G.Bytes = hullOf(
+          {G.Bytes, {{R.Reach->Min, R.Reach->Max + (bytesOf(R) - 1)}, 1}});
   }
   return (!G.IsWritten && X.For != Reader::OtherRegions) ||
          separateDimensions(G, A.Name, S->Strides, Extents);
