@@ -308,9 +308,10 @@ static FlagGroup dependenceFlags() {
 static FlagGroup budgetFlags() {
   return {
       "Budgets",
-      "The first four count isl operations for one region, so the outcome is "
-      "the same on every machine, and 0 is no limit. An imported schedule gets "
-      "four times as many. A nest that runs out is left alone, with a verdict.",
+      "The first four count isl operations for one region, large ones by their "
+      "size, so the outcome is the same on every machine. 0 is no limit. An "
+      "imported schedule gets four times as many. A nest that runs out is left "
+      "alone, with a verdict.",
       {
           {"polly-analysis-computeout",
            number(&O::AnalysisBudget, 0, LargestCount), "For modelling"},
