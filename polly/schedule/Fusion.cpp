@@ -27,6 +27,12 @@ struct Cluster {
   std::map<unsigned, PwAff> Position;
   std::map<unsigned, Streaming> Arrays;
   unsigned Width = 1;
+
+  /// The largest use of an array stands for all.
+  void use(unsigned Array, Streaming Walk) {
+    if (Streaming &Known = Arrays[Array]; Walk.Bytes > Known.Bytes)
+      Known = Walk;
+  }
 };
 
 Cluster clusterOf(const Problem &Task, ScheduleNode Nest) {
@@ -54,45 +60,51 @@ Cluster clusterOf(const Problem &Task, ScheduleNode Nest) {
                        std::fabs(A.Strides[D]) < std::fabs(Stride)
                    ? Profile.Trips[D]
                    : 1;
-      C.Arrays[A.Array] = {Stride, Row * Profile.Trips[Outer]};
+      C.use(A.Array, {Stride, Row * Profile.Trips[Outer]});
     }
   }
   C.Nests.push_back(std::move(Nest));
   return C;
 }
 
-double sharedBytes(const Cluster &A, const Cluster &B) {
+/// A temporary counts whole, since it shrinks only if all its users are fused.
+double sharedBytes(const Scop &S, const Cluster &A, const Cluster &B) {
   double Bytes = 0;
-  for (const auto &[Array, Own] : A.Arrays)
-    if (auto Other = B.Arrays.find(Array);
+  for (const auto &[Number, Own] : A.Arrays)
+    if (auto Other = B.Arrays.find(Number);
         Other != B.Arrays.end() && Other->second.Stride == Own.Stride)
-      Bytes += std::min(Own.Bytes, Other->second.Bytes);
+      Bytes += S.Arrays[Number].K == Array::Kind::Temporary
+                   ? std::max(Own.Bytes, Other->second.Bytes)
+                   : std::min(Own.Bytes, Other->second.Bytes);
   return Bytes;
 }
 
-/// Whether the two begin close together. The fused loop runs through any gap.
-bool startTogether(const Scop &S, const Cluster &A, const Cluster &B) {
+/// Whether \p B begins in or close to the range of \p A. The fused loop runs
+/// through any gap.
+bool leaveNoGap(const Scop &S, const Cluster &A, const Cluster &B) {
   constexpr int64_t Close = 1024;
-  auto StartOf = [&](const Cluster &C) {
+  auto RangeOf = [&](const Cluster &C) {
     const auto &[Statement, Position] = *C.Position.begin();
-    return take(
-        isl_set_dim_min,
-        take(isl_set_apply,
-             restrictParameters(S.Statements[Statement].Domain, S.Context),
-             take(isl_map_from_pw_aff, Position)),
-        0);
+    return take(isl_set_apply,
+                restrictParameters(S.Statements[Statement].Domain, S.Context),
+                take(isl_map_from_pw_aff, Position));
   };
-  PwAff Gap = StartOf(A) - StartOf(B);
-  return constantMinimum(S.Context, Gap).value_or(-Close) > -Close &&
-         constantMaximum(S.Context, Gap).value_or(Close) < Close;
+  auto IsSmall = [&](const PwAff &Gap) {
+    return constantMaximum(S.Context, Gap).value_or(Close) < Close;
+  };
+  Set Range = RangeOf(A);
+  PwAff Start = take(isl_set_dim_min, RangeOf(B), 0);
+  PwAff Early = take(isl_set_dim_min, Range, 0) - Start;
+  return IsSmall(Early) && IsSmall(Start - take(isl_set_dim_max, Range, 0));
 }
 
 bool gainsFromFusion(const Planning &P, const Cluster &A, const Cluster &B) {
   if (P.Opts.Fuse == Fusion::Max)
     return !A.Arrays.empty() && !B.Arrays.empty();
-  return sharedBytes(A, B) > (P.Opts.ProcessUnprofitable
-                                  ? 0
-                                  : static_cast<double>(P.Machine.Level2Bytes));
+  return sharedBytes(P.S, A, B) >
+         (P.Opts.ProcessUnprofitable
+              ? 0
+              : static_cast<double>(P.Machine.Level2Bytes));
 }
 
 bool connects(const Dependence &D, const Cluster &From, const Cluster &To) {
@@ -148,7 +160,7 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
     // A cluster may be put off until now if nothing since has depended on it.
     for (unsigned I = Clusters.size(); I-- > 0;) {
       Cluster &Earlier = Clusters[I];
-      double Bytes = sharedBytes(Earlier, Next);
+      double Bytes = sharedBytes(P.S, Earlier, Next);
       bool IsNeeded =
           any_of(drop_begin(Clusters, I + 1), [&](const Cluster &Between) {
             return any_of(Task.Dependences, [&](const Dependence &D) {
@@ -157,7 +169,7 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
           });
       std::optional<int64_t> Shift = gainsFromFusion(P, Earlier, Next) &&
                                              !IsNeeded &&
-                                             startTogether(P.S, Earlier, Next)
+                                             leaveNoGap(P.S, Earlier, Next)
                                          ? shiftBetween(Task, Earlier, Next)
                                          : std::nullopt;
       if (!Shift)
@@ -166,7 +178,8 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
         Earlier.Position[Statement] = Position + *Shift;
       Earlier.Nests.push_back(std::move(Next.Nests.front()));
       Earlier.Statements |= Next.Statements;
-      Earlier.Arrays.merge(Next.Arrays);
+      for (const auto &[Array, Walk] : Next.Arrays)
+        Earlier.use(Array, Walk);
       Earlier.Width = std::max(Earlier.Width, Next.Width);
       Plan.Cycles =
           std::max(Plan.Cycles - Bytes * SavedPerByte, Plan.Cycles / 2);
