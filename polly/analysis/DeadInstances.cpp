@@ -12,8 +12,7 @@ namespace polly {
 /// The statement's one effect, if that is a store to a known element.
 static const Access *onlyStore(const Scop &S, const Statement &Stmt) {
   auto IsWrite = [](const Access &A) { return A.IsWrite; };
-  if (count_if(Stmt.Accesses, IsWrite) != 1 ||
-      any_of(Stmt.Operations, [](const Operation &Op) { return Op.SetsErrno; }))
+  if (count_if(Stmt.Accesses, IsWrite) != 1 || Stmt.setsErrno())
     return nullptr;
   const Access &Store = *find_if(Stmt.Accesses, IsWrite);
   return S.Arrays[Store.Array].K == Array::Kind::Memory && !Store.IsIndirect &&

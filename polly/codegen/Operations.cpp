@@ -165,6 +165,19 @@ Value *OperationEmitter::repeat(const Operation &Op,
   return B.Insert(Copy);
 }
 
+/// All roots of negative numbers set the same errno, so one call stands for
+/// them.
+Value *OperationEmitter::squareRoots(const Operation &Op, Value *Squares,
+                                     Value *Runs) {
+  Value *Fails =
+      B.CreateFCmpOLT(Squares, Constant::getNullValue(Squares->getType()));
+  if (Runs)
+    Fails = B.CreateLogicalAnd(widen(Runs), Fails);
+  B.ifThen(B.CreateOrReduce(B.CreateFreeze(Fails)),
+           [&] { repeat(Op, ConstantFP::get(E.IR.Types[Op.Type], -1)); });
+  return B.CreateUnaryIntrinsic(Intrinsic::sqrt, Squares);
+}
+
 Value *OperationEmitter::compute(const Operation &Op) {
   SmallVector<Value *> Operands;
   for (unsigned Operand : Op.Operands)
@@ -175,6 +188,8 @@ Value *OperationEmitter::compute(const Operation &Op) {
     return when(Runs, Original->getType(),
                 [&] { return repeat(Op, Operands); });
 
+  if (Op.SetsErrno && Op.Cost == Effort::FloatDivide)
+    return squareRoots(Op, widen(Operands[0]), Runs);
   if (Runs || Op.Cost == Effort::Call || isa<GetElementPtrInst>(Original))
     return forEachLane([&](unsigned Lane) {
       SmallVector<Value *> Scalars;
@@ -222,8 +237,8 @@ Value *OperationEmitter::accessLanes(const Operation &Op, Value *Stored,
   else if (Pointers)
     Stride = 0;
   auto First = [&] { return Pointers ? Pointers : E.pointerTo(Place); };
-  if (Stride == Expr(0) && !isVector(Stored) && !isVector(Runs))
-    return when(Runs, Loaded,
+  if (Stride == Expr(0) && !(Stored && (isVector(Stored) || isVector(Runs))))
+    return when(isVector(Runs) ? B.CreateOrReduce(Runs) : Runs, Loaded,
                 [&] { return accessAt(Op, First(), Stored, T, nullptr); });
 
   int64_t Bytes = E.S.Types[Op.Type].Bytes;

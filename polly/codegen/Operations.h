@@ -36,6 +36,8 @@ public:
 private:
   llvm::Value *emit(unsigned Number);
   llvm::Value *compute(const Operation &Op);
+  llvm::Value *squareRoots(const Operation &Op, llvm::Value *Squares,
+                           llvm::Value *Runs);
   llvm::Value *repeat(const Operation &Op,
                       llvm::ArrayRef<llvm::Value *> Operands);
   llvm::Value *access(const Operation &Op);

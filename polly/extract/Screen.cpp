@@ -29,6 +29,12 @@ static LibFunc libraryFunction(const CallBase &Call,
   return TLI.getLibFunc(Call, Known) && TLI.has(Known) ? Known : NotLibFunc;
 }
 
+bool isLibraryRoot(const Instruction &I, const TargetLibraryInfo &TLI) {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && is_contained({LibFunc_sqrt, LibFunc_sqrtf},
+                              libraryFunction(*Call, TLI));
+}
+
 int onlyErrnoValue(const Instruction &I, const TargetLibraryInfo &TLI) {
   switch (libraryFunction(cast<CallBase>(I), TLI)) {
   case LibFunc_sqrt:

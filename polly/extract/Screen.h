@@ -42,6 +42,10 @@ Role roleOf(const llvm::Instruction &I, const llvm::TargetLibraryInfo &TLI);
 int onlyErrnoValue(const llvm::Instruction &I,
                    const llvm::TargetLibraryInfo &TLI);
 
+/// Whether \p I calls the C library's square root.
+bool isLibraryRoot(const llvm::Instruction &I,
+                   const llvm::TargetLibraryInfo &TLI);
+
 /// Whether values of \p T can be the operands of a statement.
 bool isScalarType(const llvm::Type *T);
 

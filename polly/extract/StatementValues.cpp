@@ -304,9 +304,12 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   if (isa<SelectInst>(I) && !isa<FPMathOperator>(I))
     return add(S, Kind::Select, I.getType(), std::move(Operands));
 
-  Effort Cost = effortOf(I);
-  unsigned Runs =
-      Cost >= Effort::IntegerDivide ? predicateOf(S, I.getParent()) : NoIndex;
+  Effort Cost = Part == Role::SetsErrno && isLibraryRoot(I, X.TLI)
+                    ? Effort::FloatDivide
+                    : effortOf(I);
+  unsigned Runs = Cost >= Effort::IntegerDivide || Part == Role::SetsErrno
+                      ? predicateOf(S, I.getParent())
+                      : NoIndex;
   unsigned Number = add(S, Kind::Compute, I.getType(), std::move(Operands),
                         X.IR.Computations.size());
   X.IR.Computations.push_back(&I);

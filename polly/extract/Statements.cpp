@@ -32,11 +32,12 @@ void StatementBuilder::cutSegments() {
     if (!Facts)
       continue;
     const Loop *Scope = X.scopeOf(Block);
-    // A block without effects can run under a predicate instead.
+    // A block without costly effects can run under a predicate instead.
     bool HasEffect = any_of(*Block,
                             [&](const Instruction &I) {
                               return isa<StoreInst>(I) ||
-                                     roleOf(I, X.TLI) == Role::SetsErrno;
+                                     (roleOf(I, X.TLI) == Role::SetsErrno &&
+                                      !isLibraryRoot(I, X.TLI));
                             }) ||
                      any_of(successors(Block), [&](const BasicBlock *Next) {
                        return X.LI.isLoopHeader(Next);

@@ -83,8 +83,8 @@ VariableBounds boundsOf(const Set &Values, unsigned Variable,
   // Where no bound holds for all parts, the widest of their own will do.
   for (auto [Side, Widest] : {std::pair(&VariableBounds::Min, &minimum),
                               std::pair(&VariableBounds::Max, &maximum)}) {
-    if (Bounds.*Side) {
-      Bounds.Extremes.push_back(*(Bounds.*Side));
+    if (const std::optional<Expr> &Common = Bounds.*Side) {
+      Bounds.Extremes.push_back(*Common);
       continue;
     }
     for (const BasicSet &Part : Parts) {

@@ -8,6 +8,10 @@ using namespace polly::isl;
 
 namespace polly {
 
+bool Statement::setsErrno() const {
+  return any_of(Operations, [](const Operation &Op) { return Op.SetsErrno; });
+}
+
 Map accessRelation(const Scop &S, const Access &A, const Set &Domain) {
   Map Relation = take(isl_map_from_domain, A.Where ? Domain & A.Where : Domain);
   if (A.IsIndirect)

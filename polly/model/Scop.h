@@ -110,6 +110,7 @@ enum class Effort : uint8_t {
   Simple,
   Multiply,
   FloatArithmetic,
+  /// Also a square root, even one that sets errno.
   FloatDivide,
   /// May trap.
   IntegerDivide,
@@ -170,6 +171,8 @@ struct Statement {
   std::vector<Access> Accesses;
   /// The number in its name. NoIndex for a copy that the source does not have.
   unsigned Number = NoIndex;
+
+  bool setsErrno() const;
 };
 
 /// A store, by the number of its instruction, that never runs once the check

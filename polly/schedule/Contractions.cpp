@@ -73,7 +73,7 @@ static unsigned findOperands(const Scop &S, const BodyProfile &Body,
     bool HasOwnPredicate = Op.Predicate != NoIndex &&
                            (Number != C.Store || !IsInTile(Op.Predicate));
     if (Op.Operands.empty() || Op.K == Kind::Load || Op.K == Kind::Index ||
-        Op.Cost >= Effort::IntegerDivide || HasOwnPredicate)
+        Op.Cost >= Effort::IntegerDivide || Op.SetsErrno || HasOwnPredicate)
       return 0;
     Count += Op.K != Kind::Store &&
              (Op.K != Kind::Compute || Op.Cost != Effort::Free);

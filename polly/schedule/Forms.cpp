@@ -100,14 +100,17 @@ SmallVector<LoopForms::Choice, 6> LoopForms::of(Group G, const Active &Open,
     return {{Plain}};
   unsigned Widest = 1;
   double Trips = 1;
-  bool Gains = false, IsInnermost = true;
+  bool Gains = false, IsInnermost = true, SetsErrno = false;
   for (unsigned I : membersOf(G)) {
     const PieceProfile &Profile = Task.Profiles[I];
     Widest = std::max(Widest, Profile.Whole->WidestBytes);
     Trips = std::max(Trips, Profile.Trips[D]);
     IsInnermost &= freeDimensions(Profile.statement(), Path) == only(D);
     Gains |= gainsFromVectors(Profile, D);
+    SetsErrno |= Profile.statement().setsErrno();
   }
+  // LLVM vectorizes no loop that may set errno.
+  Gains &= !(AsWritten && SetsErrno);
   bool HasVector = any_of(Path, [](const Level &L) { return L.Lanes > 1; });
   bool HasJam =
       any_of(Path, [](const Level &L) { return L.Lanes == 1 && L.Copies > 1; });

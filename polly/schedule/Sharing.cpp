@@ -24,8 +24,7 @@ static bool markParallel(const Scop &S, ScheduleNode &Node,
     return false;
   bool SetsErrno = false;
   forEachLeaf(Node, [&](const ScheduleNode &Leaf) {
-    SetsErrno |= any_of(S.Statements[Leaf.Statement].Operations,
-                        [](const Operation &Op) { return Op.SetsErrno; });
+    SetsErrno |= S.Statements[Leaf.Statement].setsErrno();
   });
   // Each thread has an errno of its own.
   Node.IsParallel = !SetsErrno && (Node.K == ScheduleNode::Kind::Kernel ||

@@ -6,6 +6,7 @@
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <array>
+#include <cerrno>
 #include <cmath>
 #include <cstring>
 #include <sys/mman.h>
@@ -112,9 +113,12 @@ template <typename T> struct Call {
   }
 
   int run(void *Function) {
-    return reinterpret_cast<KernelFunction>(Function)(
+    errno = 0;
+    int Status = reinterpret_cast<KernelFunction>(Function)(
         Arrays[0], Arrays[1], Arrays[2], Arrays[3], &Given, Given.Sizes[0],
         Given.Sizes[1], Given.Sizes[2], Given.Pitch);
+    Error = errno;
+    return Status;
   }
 
   std::vector<void *> Rows;
@@ -122,6 +126,7 @@ template <typename T> struct Call {
   std::array<T, 16> Results;
   T *Arrays[4];
   Arguments Given;
+  int Error = 0;
 };
 
 template <typename T>
@@ -193,6 +198,9 @@ std::string compareOnce(const Kernel &K, uint64_t Seed, int Trial,
       !std::equal(First.Results.begin(), First.Results.end(),
                   Second.Results.begin(), areSame<T>))
     return Failure("the status or a scalar differs");
+  if (First.Error != Second.Error)
+    return Failure(
+        formatv("errno differs: {0}, not {1}", Second.Error, First.Error));
   return "";
 }
 
