@@ -1,7 +1,7 @@
 #include "polly/ScopInfo.h"
 
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
@@ -82,6 +82,42 @@ static void unmergeStore(const Loop &L) {
   Phi->eraseFromParent();
 }
 
+/// SimplifyCFG makes a switch even of `i == 0 || i == 7`. This undoes that.
+static void expandSwitch(SwitchInst &Switch) {
+  BasicBlock *From = Switch.getParent();
+  IRBuilder<> B(&Switch);
+  auto MoveEdge = [&](BasicBlock *To) {
+    for (PHINode &Phi : To->phis())
+      Phi.setIncomingBlock(Phi.getBasicBlockIndex(From), B.GetInsertBlock());
+    return To;
+  };
+  for (const SwitchInst::CaseHandle &Case : Switch.cases()) {
+    BasicBlock *Next =
+        BasicBlock::Create(From->getContext(), "", From->getParent(),
+                           B.GetInsertBlock()->getNextNode());
+    Value *Matches = B.CreateICmpEQ(Switch.getCondition(), Case.getCaseValue());
+    B.CreateCondBr(Matches, MoveEdge(Case.getCaseSuccessor()), Next);
+    B.SetInsertPoint(Next);
+  }
+  B.CreateBr(MoveEdge(Switch.getDefaultDest()));
+  Switch.eraseFromParent();
+}
+
+static void expandShortSwitches(Function &F, FunctionAnalysisManager &FAM) {
+  constexpr unsigned MostCases = 4;
+  SmallVector<SwitchInst *> Short;
+  for (BasicBlock &Block : F)
+    if (auto *Switch = dyn_cast<SwitchInst>(Block.getTerminator());
+        Switch && Switch->getNumCases() <= MostCases &&
+        !Switch->hasMetadata(LLVMContext::MD_loop) &&
+        FAM.getResult<LoopAnalysis>(F).getLoopFor(&Block))
+      Short.push_back(Switch);
+  for (SwitchInst *Switch : Short)
+    expandSwitch(*Switch);
+  if (!Short.empty())
+    FAM.invalidate(F, PreservedAnalyses::none());
+}
+
 void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
   // Not through a pass manager: the host's instrumentation must not see this.
   auto Run = [&](auto Pass) { FAM.invalidate(F, Pass.run(F, FAM)); };
@@ -95,6 +131,7 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
     Run(JumpThreadingPass());
   Run(InstCombinePass());
   Run(SimplifyCFGPass());
+  expandShortSwitches(F, FAM);
   Run(LoopSimplifyPass());
   for (const Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
     unmergeStore(*L);

@@ -155,7 +155,7 @@ PieceProfile profilePiece(const Scop &S, const Piece &P) {
                  : Deepest == 2
                      ? 2000
                      : std::pow(1e9, 1.0 / static_cast<double>(Deepest));
-  bool IsPart = P.Instances.get() != Stmt.Domain.get();
+  bool IsPart = P.Instances.get() != Stmt.Domain.get() || Parts.size() > 1;
   for (unsigned D = 0; D < Depth; ++D) {
     constexpr double LargestKnown = 1 << 24;
     double Most = std::min(

@@ -64,7 +64,7 @@ private:
 
   Text condition() {
     Text I = counter();
-    switch (Random.between(0, 7)) {
+    switch (Random.between(0, 8)) {
     case 0:
       return I + " > 0";
     case 1:
@@ -80,6 +80,8 @@ private:
     case 5:
       return "(" + I + " > 1 " + Random.word({"&& ", "|| "}) + counter() +
              " < 9)";
+    case 6:
+      return "(" + I + " == 0 || " + I + " == 5)";
     default:
       return anyElement() + " > " + (W.isFloat() ? "1" : "50");
     }
