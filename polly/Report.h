@@ -20,7 +20,7 @@ struct Obstacle {
 /// A condition under which the fast version runs.
 struct GuardCondition {
   /// What it rules out: `size`, `overflow`, `shape`, `side-exit`, `overlap`,
-  /// `stride`, or `work` for sizes too small to gain.
+  /// `stride`, `data`, or `work` for sizes too small to gain.
   std::string Kind;
   /// In the names of the source.
   std::string Meaning;

@@ -88,6 +88,42 @@ Value *GuardEmitter::tableExtreme(const Parameter &P) {
   return B.CreateLoad(B.getInt64Ty(), Extreme);
 }
 
+void GuardEmitter::scan(const Scan &Box, const std::string &Meaning) {
+  SmallVector<std::pair<Value *, Value *>> Sides;
+  for (const Scan::Side &Side : Box.Sides) {
+    Value *Stride = checkedSize(Side.Stride);
+    Sides.emplace_back(Stride, checkedSize(Side.Count));
+  }
+  Value *First = checkedSize(Box.First);
+  const auto *Test = cast<CmpInst>(E.IR.Computations[Box.Test]);
+  Value *Passed = B.local(B.getInt1Ty());
+  B.CreateStore(B.getTrue(), Passed);
+  std::function<void(unsigned, Value *)> Visit = [&](unsigned Side, Value *At) {
+    if (Side == Sides.size()) {
+      Value *Element = B.CreateFreeze(
+          B.CreateAlignedLoad(E.IR.Types[Box.Type], At, Align(1)));
+      Value *Passes = B.CreateCmp(Box.Outcome ? Test->getPredicate()
+                                              : Test->getInversePredicate(),
+                                  Element, Test->getOperand(1));
+      B.CreateStore(B.CreateAnd(B.CreateLoad(B.getInt1Ty(), Passed), Passes),
+                    Passed);
+      return;
+    }
+    bool IsRow = Side + 1 == Sides.size();
+    B.repeat(
+        "scan", Sides[Side].second,
+        [&](Value *Number) {
+          Visit(Side + 1,
+                B.CreatePtrAdd(At, B.CreateMul(Number, Sides[Side].first)));
+        },
+        IsRow ? LoopFreedom::Vectorize : LoopFreedom::None);
+    // Sparse data is turned away after one row.
+    if (IsRow)
+      require(B.CreateLoad(B.getInt1Ty(), Passed), Meaning);
+  };
+  Visit(0, B.CreatePtrAdd(input(Box.Input), First));
+}
+
 void GuardEmitter::defineParameter(unsigned Number) {
   if (E.Variables[Number])
     return;
@@ -133,6 +169,8 @@ void GuardEmitter::emitChecks(const Expr &Worthwhile) {
     }
     if (!C.Spans.empty())
       require(emitOverlapCheck(E, C.Spans), Meaning);
+    if (C.K == Check::Kind::Data && Refuse)
+      scan(C.Elements, Meaning);
   }
   if (WorkStage == S.Guard.size())
     require(Worthwhile, describeWorthwhile(S, Worthwhile));

@@ -33,6 +33,7 @@ private:
   void require(const Expr &Condition, const std::string &Meaning);
   void defineParameter(unsigned Number);
   llvm::Value *tableExtreme(const Parameter &P);
+  void scan(const Scan &Box, const std::string &Meaning);
   llvm::Value *input(unsigned Number);
   llvm::Value *hoist(llvm::Value *V);
 

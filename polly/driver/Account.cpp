@@ -12,7 +12,8 @@ void accountForModel(const Job &J, const Scop &S) {
   J.Account.IsModelled = true;
   J.Account.Guard.clear();
   for (const Check &C : S.Guard) {
-    if (!J.IsHeard || (C.Condition.is(1) && C.Spans.empty()))
+    if (!J.IsHeard ||
+        (C.Condition.is(1) && C.Spans.empty() && C.K != Check::Kind::Data))
       continue;
     std::string Meaning = describe(S, C);
     if (none_of(J.Account.Guard, [&](const GuardCondition &Known) {

@@ -162,6 +162,7 @@ static bool extract(Extraction &X) {
   StatementBuilder Builder(X, Names, Values, Arrays, Flow);
   if (!Flow.run() || !Builder.buildGraphs() || !Arrays.finish())
     return false;
+  append_range(X.Model.Guard, Flow.Scans);
   for (Statement &Segment : Builder.takeStatements()) {
     adoptDeadAccesses(X, Segment);
     addStatements(X.Model, Segment);
@@ -182,6 +183,9 @@ Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
   Extraction X(R, Facts, Ctx);
   X.For = For;
   X.AllowsConditionalLoops = Opts.AllowConditionalLoops;
+  // What other readers assume is about parameters alone.
+  X.AllowsScans = For == Reader::Optimizer && Opts.AllowDataConditions &&
+                  !Opts.AllowConditionalLoops;
   bool IsModelled = !isTooLarge(X) && extract(X) && applyPermissions(X, Opts);
   if (X.Failure)
     return *X.Failure;

@@ -38,6 +38,7 @@ public:
   const Region &R;
   Reader For = Reader::Optimizer;
   bool AllowsConditionalLoops = false;
+  bool AllowsScans = false;
   const llvm::DataLayout &DL;
   Scop Model;
   Binding IR;

@@ -22,6 +22,11 @@ const BlockFacts *Walk::factsOf(const BasicBlock *Block) const {
   return Found == Blocks.end() ? nullptr : &Found->second;
 }
 
+bool Walk::runsOnAnyData(const BasicBlock *Block) const {
+  const BlockFacts *Facts = factsOf(Block);
+  return Facts && Facts->IsCertain && !Skippable.contains(Block);
+}
+
 SmallVector<BasicBlock *, 2>
 Walk::regularSuccessors(const BasicBlock *Block) const {
   const Loop *Scope = X.scopeOf(Block);
@@ -248,7 +253,7 @@ bool Walk::visitBranch(BranchInst &Branch) {
       !isa<CmpInst>(Branch.getCondition()))
     If.reset();
   if (!If || !canMeet(If->Needs)) {
-    Facts.BranchesOnData = true;
+    Facts.BranchesOnData = !assumeNoSkip(Branch);
     return true;
   }
   Facts.Taken = If->Holds;
@@ -281,8 +286,10 @@ bool Walk::run() {
       return X.refuse(Block->getTerminator(), ReasonKind::IrregularControlFlow,
                       "a branch leaves it both ways");
   }
-  return factsOf(X.R.Blocks.back()) ||
-         X.refuse(nullptr, ReasonKind::IrregularControlFlow, "it never ends");
+  return factsOf(X.R.Blocks.back())
+             ? prepareScans()
+             : X.refuse(nullptr, ReasonKind::IrregularControlFlow,
+                        "it never ends");
 }
 
 } // namespace polly

@@ -8,6 +8,7 @@
 
 namespace llvm {
 class BranchInst;
+class CmpInst;
 class MemIntrinsic;
 class StoreInst;
 } // namespace llvm
@@ -66,8 +67,22 @@ public:
   llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<unsigned, 2>>
       References;
   llvm::DenseMap<const llvm::Instruction *, Sweep> Sweeps;
+  /// The checks that read data. They are safe only after all others.
+  std::vector<Check> Scans;
 
 private:
+  /// A test of data that is assumed to be Enters, so that a loop always runs.
+  struct Skip {
+    llvm::CmpInst *Test;
+    bool Enters;
+    llvm::SmallVector<const llvm::Loop *, 2> Moving;
+  };
+  bool assumeNoSkip(llvm::BranchInst &Branch);
+  llvm::SmallVector<const llvm::Loop *, 2> loopsOfBox(llvm::LoadInst &Load);
+  bool prepareScans();
+  /// Whether the original runs \p Block in all of its domain, on any data.
+  bool runsOnAnyData(const llvm::BasicBlock *Block) const;
+
   bool meetHoist(llvm::Instruction &I);
   isl::Set firstIterations(const llvm::BasicBlock *Block);
   isl::Set domainAround(const llvm::Instruction *At, unsigned Depth) const;
@@ -85,6 +100,8 @@ private:
   std::optional<bool> ruleOutByTable(llvm::BranchInst &Branch,
                                      llvm::Value *Test, bool Stays);
 
+  /// The address of \p Load, if the guard can read all that it reads.
+  std::optional<Symbolic> unchangedEntry(llvm::LoadInst &Load);
   bool isTable(llvm::LoadInst &Load);
   /// The least or the greatest value that \p Load, which isTable, can give.
   std::optional<Polynomial> extremeOf(llvm::LoadInst &Load,
@@ -109,6 +126,8 @@ private:
   llvm::DenseMap<const llvm::Loop *, isl::Set> Continuing;
   Obligations Met;
   llvm::SmallPtrSet<llvm::Value *, 8> Hoisted;
+  std::vector<Skip> Skips;
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 8> Skippable;
 };
 
 } // namespace polly

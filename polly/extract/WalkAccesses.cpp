@@ -56,6 +56,8 @@ bool Walk::visitAccess(Instruction &I) {
   if (!meet(Address->Needs))
     return false;
   R.Address = *Address;
+  // The guard reads the row pointers before it looks at data.
+  R.Modelled.IsUncertain |= Address->RowLoad && !runsOnAnyData(I.getParent());
   if (R.Modelled.IsIndirect && !Address->RowLoad)
     R.Reach = rangeOfAddress(I, *Address);
   if (Address->OddBase) {
@@ -110,7 +112,8 @@ bool Walk::visitSweep(MemIntrinsic &Call) {
   std::optional<Symbolic> From =
       Copy ? Values.evaluate(Copy->getRawSource(), Scope) : To;
   if (!Facts.IsCertain || !Length || Length->Base || !To || !From ||
-      To->OddBase || From->OddBase)
+      To->OddBase || From->OddBase ||
+      ((To->RowLoad || From->RowLoad) && !runsOnAnyData(Call.getParent())))
     return Unknown();
   Type *Element = elementTypeOf(Call, *To, Length->Value);
   auto Bytes = static_cast<int64_t>(X.DL.getTypeStoreSize(Element));

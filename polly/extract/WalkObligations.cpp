@@ -18,10 +18,9 @@ Set Walk::firstIterations(const BasicBlock *Block) {
   const Loop *Scope = X.scopeOf(Block);
   if (Scope && Scope->getHeader() == Block)
     return firstIterations(Scope->getLoopPreheader());
-  const BlockFacts *Facts = factsOf(Block);
-  if (!Facts || !Facts->IsCertain)
+  if (!runsOnAnyData(Block))
     return parametersOf(emptyOf(X.universe(0)));
-  Set First = Facts->Domain;
+  Set First = factsOf(Block)->Domain;
   for (const Loop *L = Scope; L; L = X.parentOf(L)) {
     const LoopCounter &Counter = Values.counterOf(L);
     First = First &

@@ -12,17 +12,24 @@ using namespace llvm;
 
 namespace polly {
 
-/// Whether the guard can read all that \p Load reads, ahead of the region.
-bool Walk::isTable(LoadInst &Load) {
-  const BlockFacts *Facts = factsOf(Load.getParent());
-  if (!Facts || !Facts->IsCertain || !Load.getType()->isIntegerTy() ||
+std::optional<Symbolic> Walk::unchangedEntry(LoadInst &Load) {
+  if (!runsOnAnyData(Load.getParent()) ||
       !Values.invariants().looksUnchanged(Load))
-    return false;
+    return std::nullopt;
   std::optional<Symbolic> Entry =
       Values.evaluate(Load.getPointerOperand(), X.scopeOf(&Load));
   return Entry && !Entry->RowLoad && !Entry->OddBase &&
-         Entry->Value.degree() == 1 && !Names.isInvariant(Entry->Value) &&
-         Values.invariants().representative(Entry->Base);
+                 !Names.isInvariant(Entry->Value) &&
+                 Values.invariants().representative(Entry->Base)
+             ? Entry
+             : std::nullopt;
+}
+
+/// Whether \p Load reads integers at a constant stride, as the guard can too.
+bool Walk::isTable(LoadInst &Load) {
+  std::optional<Symbolic> Entry =
+      Load.getType()->isIntegerTy() ? unchangedEntry(Load) : std::nullopt;
+  return Entry && Entry->Value.degree() == 1;
 }
 
 std::optional<Polynomial> Walk::extremeOf(LoadInst &Load,

@@ -97,8 +97,8 @@ std::string nameOf(const Statement &Stmt) {
 }
 
 const char *nameOf(Check::Kind Kind) {
-  static const char *const Names[] = {"size",      "overflow", "shape",
-                                      "side-exit", "overlap",  "stride"};
+  static const char *const Names[] = {
+      "size", "overflow", "shape", "side-exit", "overlap", "stride", "data"};
   return Names[static_cast<unsigned>(Kind)];
 }
 
@@ -108,7 +108,7 @@ std::string describe(const Scop &S, const Expr &E) {
 
 std::string describe(const Scop &S, const Check &C) {
   // The arithmetic of addresses would tell the user nothing.
-  if (C.K == Check::Kind::Overlap ||
+  if (C.K == Check::Kind::Overlap || C.K == Check::Kind::Data ||
       (C.K == Check::Kind::Overflow && !C.Subject.empty()))
     return C.Subject;
   static const char *const Purposes[] = {

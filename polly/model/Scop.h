@@ -197,6 +197,19 @@ struct Span {
   bool IsWritten = false;
 };
 
+/// A box of elements of Type, from First bytes after Input, for all of which
+/// the computation Test must give Outcome.
+struct Scan {
+  struct Side {
+    Expr Stride, Count;
+  };
+  unsigned Input = NoIndex, Type = NoIndex, Test = NoIndex;
+  bool Outcome = true;
+  Expr First;
+  /// Outermost first.
+  std::vector<Side> Sides;
+};
+
 /// One step of the guard, which may rely on all steps before it.
 struct Check {
   enum class Kind : uint8_t {
@@ -205,7 +218,8 @@ struct Check {
     Shape,
     SideExit,
     Overlap,
-    Stride
+    Stride,
+    Data
   };
   Kind K = Kind::Size;
   /// Fails as well if its arithmetic overflows.
@@ -216,6 +230,8 @@ struct Check {
   std::string Subject;
   /// The parameters that pass, if isl knows.
   isl::Set Passing;
+  /// Of Kind::Data.
+  Scan Elements = {};
 };
 
 struct Scop {

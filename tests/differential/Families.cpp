@@ -56,7 +56,29 @@ static void triangularLoop(Writer &W, long Size,
          W.Random.chance(20), Body);
 }
 
+/// A product that skips the inner loop for a zero, or for another value.
+static void writeSkippingProduct(Writer &W) {
+  triangularLoop(W, 0, [&](const Text &I) {
+    triangularLoop(W, 1, [&](const Text &K) {
+      Text Tested = W.Random.chance(80)
+                        ? eitherWay(W, W.Random.chance(90) ? 'B' : 'A', I, K)
+                        : "D[" + K + "]";
+      Text Value = W.Random.word({"0", "0", "1", "200"});
+      auto Row = [&] {
+        triangularLoop(W, 2, [&](const Text &J) {
+          W.line(update(W, W.element('A', I, J), I, J, K));
+        });
+      };
+      W.block("if (" + Tested + " != " + Value + ")", Row);
+      if (W.Random.chance(20))
+        W.line(W.element('D', I, K) + " += 1;");
+    });
+  });
+}
+
 void writeContraction(Writer &W) {
+  if (W.Random.chance(15))
+    return writeSkippingProduct(W);
   if (W.Random.chance(50)) {
     std::array<int, 3> Order{0, 1, 2};
     for (long Steps = W.Random.between(0, 5); Steps > 0; --Steps)
