@@ -2,6 +2,7 @@
 // --config=address and --config=thread.
 
 #include "tests/ColumnSums.h"
+#include <cerrno>
 #include <cfenv>
 #include <malloc.h>
 #include <thread>
@@ -40,7 +41,7 @@ TEST(Threads, EightCompileAndRunDifferentModulesWithDifferentOptions) {
     Thread.join();
 }
 
-TEST(Teams, RoundAsTheirCallerDoes) {
+TEST(Teams, KeepErrnoAndRoundAsTheirCallerDoes) {
   constexpr int64_t Size = 600;
   for (const char *Backend :
        {"-polly-omp-backend=LLVM", "-polly-omp-backend=GNU"}) {
@@ -52,8 +53,10 @@ TEST(Teams, RoundAsTheirCallerDoes) {
     auto *Sum = reinterpret_cast<void (*)(int64_t, double *, double *)>(
         *Code->lookup("sums"));
     std::vector<double> Table(Size * Size, 0.1), Nearest(Size), Upward(Size);
+    errno = EDOM;
     // This starts the team, whose threads copy the mode of that moment.
     Sum(Size, Table.data(), Nearest.data());
+    EXPECT_EQ(errno, EDOM) << Backend;
     std::fesetround(FE_UPWARD);
     Sum(Size, Table.data(), Upward.data());
     std::fesetround(FE_TONEAREST);

@@ -218,4 +218,37 @@ CallInst *Builder::callExternal(StringRef Name, Type *Result,
                     Arguments);
 }
 
+/// The function that returns the address of errno, or nothing.
+static StringRef errnoFunction(const Triple &Machine) {
+  if (Machine.isAndroid() || Machine.isOSNetBSD() || Machine.isOSOpenBSD())
+    return "__errno";
+  if (Machine.isOSDarwin() || Machine.isOSFreeBSD())
+    return "__error";
+  if (Machine.isOSWindows())
+    return "_errno";
+  return Machine.isOSLinux() ? "__errno_location" : "";
+}
+
+void Builder::keepingErrno(bool HasLibC, function_ref<void()> Body) {
+  StringRef Name = errnoFunction(module().getTargetTriple());
+  if (Name.empty() || !(HasLibC || module().getFunction(Name)))
+    return Body();
+  Value *Errno = callExternal(Name, getPtrTy(), {});
+  // Volatile, since LLVM takes it that free leaves errno alone.
+  Value *Before = CreateLoad(getInt32Ty(), Errno, /*isVolatile=*/true);
+  Body();
+  CreateStore(Before, Errno, /*isVolatile=*/true);
+}
+
+Value *Builder::allocate(Value *Bytes) {
+  Value *Memory = nullptr;
+  keepingErrno(false,
+               [&] { Memory = callExternal("malloc", getPtrTy(), {Bytes}); });
+  return Memory;
+}
+
+void Builder::release(Value *Memory) {
+  keepingErrno(false, [&] { callExternal("free", getVoidTy(), {Memory}); });
+}
+
 } // namespace polly

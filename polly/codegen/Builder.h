@@ -73,6 +73,11 @@ public:
   /// Calls a function of the C library or of the OpenMP runtime.
   llvm::CallInst *callExternal(llvm::StringRef Name, llvm::Type *Result,
                                llvm::ArrayRef<llvm::Value *> Arguments);
+  /// Undoes what the library calls in \p Body do to errno. The host need not
+  /// have errno, unless the module names it or \p HasLibC is set.
+  void keepingErrno(bool HasLibC, llvm::function_ref<void()> Body);
+  llvm::Value *allocate(llvm::Value *Bytes);
+  void release(llvm::Value *Memory);
 
   /// Callees come before their callers.
   std::vector<llvm::Function *> Functions;

@@ -17,15 +17,14 @@ public:
     for (const Span &S : Spans)
       Total = Total + (S.Array == NoIndex ? 1 : S.Rows.count());
     Count = E.integer(Total);
-    List = B.callExternal("malloc", B.getPtrTy(),
-                          {B.CreateMul(Count, B.integer(RangeBytes))});
+    List = B.allocate(B.CreateMul(Count, B.integer(RangeBytes)));
     return B.valueIf(
         B.CreateIsNotNull(List),
         [&] {
           collect(Spans);
           sort();
           Value *AreApart = sweep();
-          B.callExternal("free", B.getVoidTy(), {List});
+          B.release(List);
           return AreApart;
         },
         B.getFalse());

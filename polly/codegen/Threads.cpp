@@ -20,9 +20,17 @@ static Value *askRuntime(Builder &B, StringRef Function) {
                       B.getInt64Ty());
 }
 
+/// Any call of the runtime may be the one that starts it, and it then looks for
+/// files that do not exist.
+static void enterRuntime(Builder &B, function_ref<void()> Calls) {
+  B.keepingErrno(/*HasLibC=*/true, Calls);
+}
+
 Value *emitThreadLimit(Emitter &E) {
-  return E.Opts.Threads ? E.B.integer(E.Opts.Threads)
-                        : askRuntime(E.B, "omp_get_max_threads");
+  Value *Limit = E.B.integer(E.Opts.Threads);
+  if (!E.Opts.Threads)
+    enterRuntime(E.B, [&] { Limit = askRuntime(E.B, "omp_get_max_threads"); });
+  return Limit;
 }
 
 /// The source location that libomp wants with each call.
@@ -139,7 +147,7 @@ void emitTeam(Emitter &E, const Expr &Work, int64_t LeastWork,
           : atLeast(Work, E.Opts.ProcessUnprofitable ? AnyWork : LeastWork));
   B.ifThen(
       B.CreateAnd(B.CreateICmpSGT(E.Threads, B.integer(1)), IsLarge),
-      [&] { emitFork(E, Member); },
+      [&] { enterRuntime(B, [&] { emitFork(E, Member); }); },
       [&] { B.call(Member, {B.integer(0), B.integer(1)}); });
 }
 
@@ -152,7 +160,9 @@ void emitSharedLoop(Emitter &E, const Expr &Work, Value *Count, bool IsUneven,
   Value *Chunk = B.integer(E.Opts.ChunkSize);
   if (E.Opts.Sharing == Scheduling::Runtime) {
     Value *Kind = B.local(B.getInt32Ty()), *Size = B.local(B.getInt32Ty());
-    B.callExternal("omp_get_schedule", B.getVoidTy(), {Kind, Size});
+    enterRuntime(B, [&] {
+      B.callExternal("omp_get_schedule", B.getVoidTy(), {Kind, Size});
+    });
     // The high bits are modifiers.
     Schedule = B.CreateAnd(
         B.CreateZExt(B.CreateLoad(B.getInt32Ty(), Kind), Int64), 0xff);

@@ -53,8 +53,7 @@ static Value *emitAllocation(Emitter &E, GuardEmitter &Guard) {
   if (!E.PackedBytes && Offsets.empty())
     return nullptr;
 
-  Value *Memory = B.callExternal(
-      "malloc", B.getPtrTy(), {B.CreateAdd(Total, B.integer(BufferAlignment))});
+  Value *Memory = B.allocate(B.CreateAdd(Total, B.integer(BufferAlignment)));
   Guard.require(B.CreateIsNotNull(Memory), "malloc succeeds");
   Value *Padding =
       B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Memory, B.getInt64Ty())),
@@ -84,7 +83,7 @@ static Closure outlineFastVersion(Emitter &E, const Region &R,
                      probeFastRun(E);
                      emitLoops(E);
                      if (Memory)
-                       B.callExternal("free", B.getVoidTy(), {Memory});
+                       B.release(Memory);
                      B.CreateRet(B.getTrue());
                    });
 }
