@@ -1,7 +1,9 @@
 #include "polly/ScopInfo.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
@@ -118,6 +120,65 @@ static void expandShortSwitches(Function &F, FunctionAnalysisManager &FAM) {
     FAM.invalidate(F, PreservedAnalyses::none());
 }
 
+static bool readsMemoryIn(const Loop &L, const Value *V, unsigned Steps = 5) {
+  const auto *I = dyn_cast<Instruction>(V);
+  return I && L.contains(I) && Steps > 0 &&
+         (I->mayReadFromMemory() || any_of(I->operands(), [&](const Value *Op) {
+            return readsMemoryIn(L, Op, Steps - 1);
+          }));
+}
+
+/// SimplifyCFG merges a test of data with the test whether the loop behind it
+/// is empty. The model needs the latter, without which the bound is garbage.
+/// Returns whether it parted them.
+static bool splitEntryTest(BranchInst &Branch, const Loop &Around,
+                           unsigned Steps = 3) {
+  using namespace PatternMatch;
+  Value *First = nullptr, *Second = nullptr;
+  if (Branch.isUnconditional() || Branch.hasMetadata(LLVMContext::MD_loop) ||
+      Branch.getSuccessor(0) == Branch.getSuccessor(1) ||
+      !match(Branch.getCondition(),
+             m_LogicalOp(m_Value(First), m_Value(Second))) ||
+      !readsMemoryIn(Around, Branch.getCondition()))
+    return false;
+  // The successor that the first test alone cannot lead to.
+  unsigned Late = match(Branch.getCondition(), m_LogicalAnd()) ? 0 : 1;
+  BasicBlock *From = Branch.getParent(), *Early = Branch.getSuccessor(1 - Late);
+  if (!Around.contains(Early) || Early == Around.getHeader())
+    return false;
+  BasicBlock *Rest = From->splitBasicBlock(&Branch);
+  Branch.setCondition(Second);
+  From->getTerminator()->eraseFromParent();
+  BranchInst *Opening =
+      BranchInst::Create(Late ? Early : Rest, Late ? Rest : Early, First, From);
+  Opening->setDebugLoc(Branch.getDebugLoc());
+  for (PHINode &Phi : Early->phis())
+    Phi.addIncoming(Phi.getIncomingValueForBlock(Rest), From);
+  if (Steps > 1)
+    for (BranchInst *Part : {Opening, &Branch})
+      splitEntryTest(*Part, Around, Steps - 1);
+  return true;
+}
+
+static void splitEntryTests(Function &F, FunctionAnalysisManager &FAM) {
+  SmallSetVector<std::pair<BranchInst *, const Loop *>, 8> Entries;
+  const LoopInfo &LI = FAM.getResult<LoopAnalysis>(F);
+  for (const Loop *L : LI.getLoopsInPreorder()) {
+    BasicBlock *Before = L->getLoopPredecessor();
+    while (Before && Before->getSingleSuccessor())
+      Before = Before->getSinglePredecessor();
+    if (Before && !L->isOutermost() &&
+        LI.getLoopFor(Before) == L->getParentLoop())
+      if (auto *Branch = dyn_cast<BranchInst>(Before->getTerminator()))
+        Entries.insert({Branch, L->getParentLoop()});
+  }
+  bool HasSplit = false;
+  for (auto [Branch, Around] : Entries)
+    HasSplit |= splitEntryTest(*Branch, *Around);
+  if (HasSplit)
+    FAM.invalidate(F, PreservedAnalyses::none());
+}
+
 void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
   // Not through a pass manager: the host's instrumentation must not see this.
   auto Run = [&](auto Pass) { FAM.invalidate(F, Pass.run(F, FAM)); };
@@ -132,6 +193,7 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
   Run(InstCombinePass());
   Run(SimplifyCFGPass());
   expandShortSwitches(F, FAM);
+  splitEntryTests(F, FAM);
   Run(LoopSimplifyPass());
   for (const Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
     unmergeStore(*L);

@@ -67,7 +67,7 @@ VariableBounds boundsOf(const Set &Values, unsigned Variable,
   Set Convex = coalesce(take(isl_set_remove_divs, Exact));
   std::vector<BasicSet> Parts = disjunctsOf(Convex);
   if (Parts.empty())
-    return {1, 0, {}, Exact, Exact};
+    return {1, 0, {}, Exact, Exact, Exact};
   Set Guard =
       keep(isl_set_n_basic_set, Exact) == 1
           ? constraintsOn(take(isl_set_compute_divs, Exact), Variable, false)
@@ -77,6 +77,8 @@ VariableBounds boundsOf(const Set &Values, unsigned Variable,
                       : take(isl_set_unshifted_simple_hull, Convex);
   VariableBounds Bounds = boundsOf(Hull, Variable);
   Bounds.Guard = Guard;
+  Bounds.AnyPart = Parts.size() == 1 ? universeOf(Exact)
+                                     : constraintsOn(Convex, Variable, false);
   Bounds.Enforced =
       constraintsOn(take(isl_set_from_basic_set, Hull), Variable, true);
 

@@ -16,6 +16,8 @@ struct VariableBounds {
   std::vector<Expr> Extremes;
   /// What must hold of the other variables for the set to have an element.
   isl::Set Guard;
+  /// The same for a set in several parts. Too costly to be taken as known.
+  isl::Set AnyPart;
   /// What holds within the bounds.
   isl::Set Enforced;
 };

@@ -251,7 +251,9 @@ private:
       if (L.Owner == &Node && !L.LivesIn)
         For.Locals.push_back(Array);
     share(Node, For);
-    return guarded(conditionFor(Bounds.Guard, Outer.Known), std::move(For));
+    // The bounds of a loop that the original skips may be far apart.
+    return guarded(conditionFor(Bounds.Guard & Bounds.AnyPart, Outer.Known),
+                   std::move(For));
   }
 
   void share(const ScheduleNode &Node, Code &C) {

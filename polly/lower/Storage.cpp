@@ -67,11 +67,22 @@ public:
       Result.Dimensions[D].Stride = Bytes;
       Bytes = Bytes * Extents[D].value_or(1);
     }
-    Result.Storage.Bytes = Bytes;
+    // The bounds of a loop that does not run may be far apart.
+    Result.Storage.Bytes =
+        Bytes.isConstant() ? Bytes : select(isAccessed(), Bytes, 0);
     return Result;
   }
 
 private:
+  Expr isAccessed() const {
+    Set Runs = emptyOf(S.Context);
+    for (const User &U : Users)
+      Runs = coalesce(
+          Runs | take(isl_set_remove_divs,
+                      parametersOf(S.Statements[U.Leaf->Statement].Domain)));
+    return toExpr(take(isl_set_gist, Runs, S.Context));
+  }
+
   /// The loop's position as a function of the element, if it is one.
   PwAff positionOfElement(const ScheduleNode &Loop) const {
     unsigned Depth = S.Arrays[Array].Loops.size();

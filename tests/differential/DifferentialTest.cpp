@@ -203,6 +203,16 @@ TEST(Differential, RandomNestsComputeTheSameBits) {
   EXPECT_GE(2 * Total.RanFast, Total.Kernels);
 }
 
+TEST(RareNests, LoopsThatTheOriginalSkipsAreNotEntered) {
+  // Each has an inner loop that never runs, and whose bounds are far apart.
+  for (uint64_t Batch : {10086, 10766, 10803}) {
+    Tally Total;
+    runBatch(Batch, Total);
+    EXPECT_EQ(llvm::join(Total.Faults, "\n"), "");
+    EXPECT_GT(Total.RanFast, 0U) << Batch;
+  }
+}
+
 /// Ends the process at the first wrong result.
 void runUntilWrong(const std::string &Sabotage) {
   std::signal(SIGSEGV, [](int) {
