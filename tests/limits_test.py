@@ -55,6 +55,10 @@ def lengths(count: int) -> str:
     return function(NEST + "{" + "".join(f"if (i > {s}) a[(i - {s}) * n + j] += 1;" for s in range(count)) + "}")
 
 
+def remainder(count: int) -> str:
+    return function(f"for (long i = 0; i < n; i++) for (long j = 0; j < i % {count}; j++) a[j * n + i] += 1;")
+
+
 def regions(count: int) -> str:
     return function(f"{NEST} a[i * n + j] *= 2; unknown();" * count)
 
@@ -74,6 +78,7 @@ class LimitsTest(ToolTest):
             (statements, 48, "stores"),
             (arrays, 32, "arrays"),
             (bounds, 14, "run-time bounds"),
+            (remainder, 128, "iterations at once"),
             (regions, 64, "regions"),
         ]:
             with self.subTest(words):

@@ -461,8 +461,9 @@ std::optional<Symbolic> Evaluator::mask(BinaryOperator &I) {
     return std::nullopt;
   const APInt &Bits = Right->getValue();
   A->IsSigned = A->IsUnsigned = false;
-  if (Bits.isMask(32))
-    return asUnsigned(*A, 32, &I);
+  // A zero extension inside a register.
+  if (Bits.isMask(16) || Bits.isMask(32))
+    return asUnsigned(*A, Bits.countr_one(), &I);
   bool KeepsLow = Bits.isMask();
   APInt Low = KeepsLow ? Bits : ~Bits;
   if (!Low.isMask() || Low.uge(1U << 31))

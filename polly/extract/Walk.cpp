@@ -16,6 +16,9 @@ namespace polly {
 
 constexpr unsigned MaxDepth = 10;
 constexpr int MaxDomainDisjuncts = 8;
+/// New loops get bounds without floors, and test the rest in each iteration. So
+/// they may idle for as long as a bound can jump.
+constexpr int64_t MaxBoundJump = 128;
 
 const BlockFacts *Walk::factsOf(const BasicBlock *Block) const {
   auto Found = Blocks.find(Block);
@@ -153,6 +156,24 @@ bool Walk::assumeLoopRuns(const Loop *L, const LoopBound &Bound,
   });
 }
 
+/// Whether a remainder in \p Slack, which bounds the counter at \p Position,
+/// moves that bound by too many iterations at once.
+static bool jumpsFar(const PwAff &Slack, unsigned Position) {
+  return any_of(piecesOf(Slack), [&](const std::pair<Set, Aff> &Piece) {
+    auto Magnitude = [&](isl_dim_type Kind, int Number) {
+      return std::abs(keep(isl_val_get_d, keep(isl_aff_get_coefficient_val,
+                                               Piece.second, Kind, Number)));
+    };
+    double Step =
+        std::max(1.0, Magnitude(isl_dim_in, static_cast<int>(Position)));
+    return any_of(
+        seq(std::max(0, keep(isl_aff_dim, Piece.second, isl_dim_div))),
+        [&](int Floor) {
+          return Magnitude(isl_dim_div, Floor) > MaxBoundJump * Step;
+        });
+  });
+}
+
 bool Walk::enterLoop(const Loop *L) {
   const BlockFacts *Entry = factsOf(L->getLoopPreheader());
   if (!Entry || Guard.isEmpty(Entry->Domain))
@@ -175,8 +196,11 @@ bool Walk::enterLoop(const Loop *L) {
 
   const LoopCounter &Counter = Values.counterOf(L);
   Polynomial Now = Polynomial::term({Counter.Symbol});
+  bool HasFarJump = false;
   auto NonNegative = [&](const Polynomial &P) {
-    return take(isl_pw_aff_nonneg_set, Names.toIsl(P, Depth));
+    PwAff Slack = Names.toIsl(P, Depth);
+    HasFarJump |= jumpsFar(Slack, Depth - 1);
+    return take(isl_pw_aff_nonneg_set, Slack);
   };
   Set Started = take(isl_set_add_dims, Entry->Domain, isl_dim_set, 1) &
                 NonNegative(Now - Counter.First);
@@ -185,6 +209,10 @@ bool Walk::enterLoop(const Loop *L) {
     Body = Body & NonNegative(Limit);
     Reached = Reached & NonNegative(Limit.substitute(Counter.Symbol, Now - 1));
   }
+  if (HasFarJump)
+    return X.refuse(Test, ReasonKind::LimitExceeded,
+                    "a remainder moves the bound of a loop by more than " +
+                        std::to_string(MaxBoundJump) + " iterations at once");
   Body = coalesce(Body);
   Set Header = coalesce(Reached | (Started & NonNegative(Counter.First - Now)));
   Blocks[L->getHeader()].Domain = Header;

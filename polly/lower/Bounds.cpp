@@ -61,6 +61,16 @@ static Expr hasElement(const BasicSet &Part, unsigned Variable,
       eliminateVariable(take(isl_set_from_basic_set, Part), Variable), Known));
 }
 
+/// The constraints of some part that hold in all. A part may well meet one
+/// only where \p Known holds.
+static BasicSet hullOf(const Set &Parts, const Set &Known) {
+  Set Possible = isPolyhedron(Known) ? Parts & Known : Parts;
+  Set Candidates =
+      take(isl_set_align_params, Parts, keep(isl_set_get_space, Possible));
+  return take(isl_set_unshifted_simple_hull_from_set_list, Possible,
+              isl_set_list_from_set(Candidates.release()));
+}
+
 VariableBounds boundsOf(const Set &Values, unsigned Variable,
                         const Set &Known) {
   Set Exact = coalesce(take(isl_set_gist, coalesce(Values), Known));
@@ -72,9 +82,7 @@ VariableBounds boundsOf(const Set &Values, unsigned Variable,
       keep(isl_set_n_basic_set, Exact) == 1
           ? constraintsOn(take(isl_set_compute_divs, Exact), Variable, false)
           : universeOf(Exact);
-  BasicSet Hull = Parts.size() == 1
-                      ? Parts.front()
-                      : take(isl_set_unshifted_simple_hull, Convex);
+  BasicSet Hull = Parts.size() == 1 ? Parts.front() : hullOf(Convex, Known);
   VariableBounds Bounds = boundsOf(Hull, Variable);
   Bounds.Guard = Guard;
   Bounds.AnyPart = Parts.size() == 1 ? universeOf(Exact)

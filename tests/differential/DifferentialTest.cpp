@@ -203,9 +203,9 @@ TEST(Differential, RandomNestsComputeTheSameBits) {
   EXPECT_GE(2 * Total.RanFast, Total.Kernels);
 }
 
-TEST(RareNests, LoopsThatTheOriginalSkipsAreNotEntered) {
-  // Each has an inner loop that never runs, and whose bounds are far apart.
-  for (uint64_t Batch : {10086, 10766, 10803}) {
+TEST(RareNests, NoLoopIdlesBetweenFarBounds) {
+  // Inner loops that never run, and a bound that is cut to 16 bits.
+  for (uint64_t Batch : {10086, 10766, 10803, 13381}) {
     Tally Total;
     runBatch(Batch, Total);
     EXPECT_EQ(llvm::join(Total.Faults, "\n"), "");
