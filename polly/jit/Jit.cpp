@@ -13,6 +13,7 @@
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
+#include <dlfcn.h>
 #include <mutex>
 
 using namespace llvm;
@@ -99,12 +100,16 @@ machineFor(const std::string &Processor) {
 Error addOpenMPRuntime(orc::LLJIT &Engine, OpenMPBackend Backend) {
   const char *Library =
       Backend == OpenMPBackend::GNU ? "libgomp.so.1" : "libomp.so.5";
-  auto Symbols = orc::DynamicLibrarySearchGenerator::Load(
-      Library, Engine.getDataLayout().getGlobalPrefix());
-  if (!Symbols)
+  // LLVM's own loader would unload it at exit, while its idle threads still
+  // spin.
+  void *Runtime = dlopen(Library, RTLD_LAZY | RTLD_NODELETE);
+  if (!Runtime)
     return createStringError(Twine("-polly-parallel needs ") + Library + ": " +
-                             toString(Symbols.takeError()));
-  Engine.getMainJITDylib().addGenerator(std::move(*Symbols));
+                             dlerror());
+  Engine.getMainJITDylib().addGenerator(
+      std::make_unique<orc::DynamicLibrarySearchGenerator>(
+          sys::DynamicLibrary(Runtime),
+          Engine.getDataLayout().getGlobalPrefix()));
   return Error::success();
 }
 
