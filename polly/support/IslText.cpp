@@ -51,6 +51,8 @@ static Result<Handle<T>> parse(isl_ctx *Ctx, StringRef Text,
   isl_stream *Stream = isl_stream_new_str(Ctx, Terminated.c_str());
   Handle<T> Object(Stream ? Read(Stream) : nullptr);
   bool IsWhole = Object && isl_stream_is_empty(Stream);
+  // Freeing a stream frees only one of the tokens that an error left behind.
+  isl_stream_flush_tokens(Stream);
   isl_stream_free(Stream);
   if (isl_ctx_last_error(Ctx) == isl_error_quota)
     return badText("takes too much work to read");
