@@ -90,7 +90,7 @@ TEST(Matmul, SeveralBlocksOfTheRealCaches) {
 }
 
 TEST(Matmul, Batched) {
-  expectKernel(multiply<float>({41, 59, 37, false, true, 3}, {"-polly"}));
+  expectKernel(multiply<float>({83, 139, 101, false, true, 3}, {"-polly"}));
 }
 
 TEST(Matmul, SizesOfZeroAndOne) {

@@ -10,7 +10,7 @@ check() {
   [[ $triple == aarch64* ]] && select=-mcpu
   echo "== $cpu"
   "$clang" "--target=$triple" "$select=$cpu" -O3 -ffreestanding -Xclang -fwarn-stack-size=16384 \
-    -Xclang -disable-llvm-passes -S -emit-llvm "$source" -o "$out.input.ll"
+    ${PREFERRED_BITS:+"-mprefer-vector-width=$PREFERRED_BITS"} -Xclang -disable-llvm-passes -S -emit-llvm "$source" -o "$out.input.ll"
   "$polly_opt" -O3 -polly -polly-count-fast-runs -verify-each "$out.input.ll" -S -o "$out.ll"
   "$llc" -O3 -verify-machineinstrs "$out.ll" -o "$out.s" 2>"$out.warnings"
   if [[ -s $out.warnings ]]; then
@@ -30,7 +30,7 @@ check() {
 x86_runner() {
   if grep -qw "$1" /proc/cpuinfo; then
     echo env
-  elif [[ $1 != avx512vl ]]; then
+  elif [[ $1 != avx512* ]]; then
     echo qemu-x86_64
   fi
 }
@@ -38,4 +38,6 @@ x86_runner() {
 check x86_64-linux-gnu x86-64 'mulps.*xmm' "$(x86_runner sse2)"
 check x86_64-linux-gnu x86-64-v3 'vfmadd.*ps.*ymm' "$(x86_runner avx2)"
 check x86_64-linux-gnu znver4 'vfmadd.*ps.*zmm2[0-9]' "$(x86_runner avx512vl)"
+check x86_64-linux-gnu skylake-avx512 'vfmadd.*ps.*zmm2[0-9]' "$(x86_runner avx512vl)"
+PREFERRED_BITS=256 check x86_64-linux-gnu cascadelake 'vfmadd.*ps.*ymm2[0-9]' "$(x86_runner avx512_vnni)"
 check aarch64-linux-gnu neoverse-n1 'fmla.*v2[0-9]\.4s' qemu-aarch64

@@ -18,6 +18,8 @@ struct Target {
   unsigned Level1Ways = 8, Level2Ways = 8;
   /// How many independent vector sums keep the arithmetic busy, or 0.
   unsigned SumsInFlight = 0;
+  /// The width of a packed kernel's vectors, or 0 for VectorBytes.
+  unsigned KernelVectorBytes = 0;
 };
 
 } // namespace polly

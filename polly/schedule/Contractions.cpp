@@ -193,8 +193,9 @@ matchContraction(const Scop &S, const Piece &P, const PieceProfile &Profile,
   });
   if (!findSides(Profile, Output, Vector, C))
     return std::nullopt;
+  unsigned Bytes = std::max(Machine.VectorBytes, Machine.KernelVectorBytes);
   if (UsesVectors)
-    C.Lanes = std::max(1U, Machine.VectorBytes / Profile.Whole->WidestBytes);
+    C.Lanes = std::max(1U, Bytes / Profile.Whole->WidestBytes);
   unsigned TileOperations = findOperands(S, *Profile.Whole, Free, C);
   if (TileOperations == 0 || !hasKernelDomain(P, Profile, Free) ||
       !chooseBlocks(S, Profile, TileOperations, Machine, C))
