@@ -1,6 +1,7 @@
 #include "polly/extract/Screen.h"
 
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include <cerrno>
 
@@ -122,8 +123,17 @@ static Reason forbid(const Instruction &I) {
                       "' instruction");
 }
 
+static Reason forbidType(const Instruction &I) {
+  return reasonAt(&I, ReasonKind::UnsupportedType,
+                  "it works on vectors, aggregates or very wide numbers");
+}
+
 std::optional<Reason> screenEffects(const Instruction &I,
                                     const TargetLibraryInfo &TLI) {
+  if (const auto *Store = dyn_cast<StoreInst>(&I);
+      Store && Store->getValueOperand()->getType()->isVectorTy() &&
+      !isa<AllocaInst>(getUnderlyingObject(Store->getPointerOperand())))
+    return forbidType(I);
   bool IsLasting =
       I.isAtomic() || I.isVolatile() ||
       (isa<CallBase>(I) &&
@@ -146,8 +156,7 @@ std::optional<Reason> screenBlock(const BasicBlock &Block,
     };
     if (R != Role::Ignored &&
         (!IsScalar(&I) || !all_of(I.operand_values(), IsScalar)))
-      return reasonAt(&I, ReasonKind::UnsupportedType,
-                      "it works on vectors, aggregates or very wide numbers");
+      return forbidType(I);
   }
   return std::nullopt;
 }

@@ -6,6 +6,7 @@ import shutil
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -18,13 +19,14 @@ MODES: dict[str, list[str]] = {
     "default": ["-polly"],
     "everything": ["-polly", "-polly-process-unprofitable", "-polly-parallel"],
 }
+# A report makes clang track names and lines, so the time comes from one more build, without a report.
+TIMED = "timed"
 
 
 @dataclass
 class Outcome:
-    cpu_seconds: float
-    results: Results
     nests: list[Any]
+    results: Results
 
 
 def unpack(package: str, folder: Path) -> Path:
@@ -36,25 +38,44 @@ def unpack(package: str, folder: Path) -> Path:
     return folder / "source"
 
 
-def try_mode(project: Project, root: Path, mode: str) -> Outcome:
-    print(f"{project.package}: {mode}", file=sys.stderr, flush=True)
+def configure(project: Project, root: Path, mode: str) -> Workspace:
     source, folder = unpack(project.package, root), root / mode
     reports = folder / "reports"
     shutil.rmtree(folder, ignore_errors=True)
     reports.mkdir(parents=True)
-    flags = [*MODES[mode], "-polly-notices=false", f"-polly-report-json={reports}"] if MODES[mode] else []
+    if mode == TIMED:
+        flags = MODES["default"]
+    else:
+        flags = [*MODES[mode], "-polly-notices=false", f"-polly-report-json={reports}"] if MODES[mode] else []
     work = Workspace(source, folder, root / "plain", flags)
     project.configure(work)
     for report in reports.iterdir():
         report.unlink()
+    return work
+
+
+def build(project: Project, work: Workspace) -> tuple[float, list[Any]]:
     start = child_cpu_seconds()
     project.build(work)
     seconds = child_cpu_seconds() - start
-    nests = [nest for report in reports.iterdir() for nest in json.loads(report.read_text())["nests"]]
-    return Outcome(seconds, project.test(work), nests)
+    reports = (work.folder / "reports").iterdir()
+    return seconds, [nest for report in reports for nest in json.loads(report.read_text())["nests"]]
 
 
-def row(package: str, mode: str, outcome: Outcome, plain: Outcome) -> str:
+def try_modes(project: Project, root: Path) -> tuple[dict[str, Outcome], float]:
+    """Also gives the share that the default flags add to the compile time."""
+    print(f"{project.package}: building", file=sys.stderr, flush=True)
+    spaces = {mode: configure(project, root, mode) for mode in [*MODES, TIMED]}
+    # A shared machine's speed drifts by more than the overhead, so the builds run at the same time.
+    with ProcessPoolExecutor(len(spaces)) as pool:
+        jobs = {mode: pool.submit(build, project, work) for mode, work in spaces.items()}
+    seconds = {mode: job.result()[0] for mode, job in jobs.items()}
+    print(f"{project.package}: testing", file=sys.stderr, flush=True)
+    outcomes = {mode: Outcome(jobs[mode].result()[1], project.test(spaces[mode])) for mode in MODES}
+    return outcomes, seconds[TIMED] / seconds["plain"] - 1
+
+
+def row(package: str, mode: str, outcome: Outcome, plain: Outcome, overhead: float) -> str:
     refusals = Counter(nest["obstacles"][0]["kind"] for nest in outcome.nests if nest["obstacles"])
     cells = [
         package,
@@ -63,7 +84,7 @@ def row(package: str, mode: str, outcome: Outcome, plain: Outcome) -> str:
         len(outcome.nests),
         sum(nest["modelled"] for nest in outcome.nests),
         len(outcome.nests) - refusals.total(),
-        f"{outcome.cpu_seconds / plain.cpu_seconds - 1:+.1%}",
+        f"{overhead:+.1%}" if mode == "default" else "",
         ", ".join(f"{kind} {count}" for kind, count in refusals.most_common(3)),
     ]
     return "| " + " | ".join(map(str, cells)) + " |"
@@ -95,10 +116,10 @@ def main() -> int:
     print("|---|---|--:|--:|--:|--:|--:|---|")
     broken, gains = [], []
     for package in options.packages or projects:
-        plain = try_mode(projects[package], folder / package, "plain")
-        for mode in ("default", "everything"):
-            outcome = try_mode(projects[package], folder / package, mode)
-            print(row(package, mode, outcome, plain), flush=True)
+        outcomes, overhead = try_modes(projects[package], folder / package)
+        plain = outcomes.pop("plain")
+        for mode, outcome in outcomes.items():
+            print(row(package, mode, outcome, plain, overhead), flush=True)
             lost = [name for name, passed in plain.results.items() if passed and not outcome.results.get(name)]
             broken += [f"{package}, {mode}: {name} fails only with Polly" for name in lost]
         if not any(plain.results.values()):
