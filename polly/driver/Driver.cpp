@@ -75,11 +75,14 @@ private:
     const Loop *Previous = nullptr;
     for (const Loop *L : Siblings) {
       bool IsClear = !isVersioned(L) && !obstacleIn(*L, TLI);
-      if (IsClear ? !L->isInnermost() || modelsSingleLoops() ||
-                        (Previous && areNeighbours(*Previous, *L, TLI))
-                  : !isVersioned(L) && hasCandidate(L->getSubLoops()))
+      bool IsPartner =
+          IsClear && (Opts.ProcessUnprofitable || mayGainFromFusion(*L));
+      if (IsClear
+              ? !L->isInnermost() || modelsSingleLoops() ||
+                    (IsPartner && Previous && areNeighbours(*Previous, *L, TLI))
+              : !isVersioned(L) && hasCandidate(L->getSubLoops()))
         return true;
-      Previous = IsClear ? L : nullptr;
+      Previous = IsPartner ? L : nullptr;
     }
     return false;
   }

@@ -57,27 +57,38 @@ findSource(const Value *V, const Loop &L,
   return nullptr;
 }
 
-/// A search, as of a string or a list, which ends when it finds a value. Such
-/// loops are most of many programs, so they must be refused without a copy.
-static std::optional<Reason> screenSearch(const Loop &L) {
-  auto IsCarried = [&](const Instruction &I) {
+static bool isCarried(const Value *V, const Loop &L) {
+  return findSource(V, L, [&](const Instruction &I) {
     return isa<PHINode>(I) && I.getParent() == L.getHeader();
-  };
-  auto IsData = [&](const Instruction &I) {
+  });
+}
+
+/// Whether \p V comes from an element that changes with each iteration.
+static bool dependsOnData(const Value *V, const Loop &L) {
+  return findSource(V, L, [&](const Instruction &I) {
     const auto *Load = dyn_cast<LoadInst>(&I);
     return Load &&
            !isa<AllocaInst>(getUnderlyingObject(Load->getPointerOperand())) &&
-           findSource(Load->getPointerOperand(), L, IsCarried);
-  };
+           isCarried(Load->getPointerOperand(), L);
+  });
+}
+
+static const ICmpInst *exitTestOf(const BasicBlock &Block, const Loop &L) {
+  const auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+  return Branch && L.isLoopExiting(&Block)
+             ? dyn_cast<ICmpInst>(Branch->getCondition())
+             : nullptr;
+}
+
+/// A search, as of a string or a list, which ends when it finds a value. Such
+/// loops are most of many programs, so they must be refused without a copy.
+static std::optional<Reason> screenSearch(const Loop &L) {
   for (const BasicBlock *Block : L.blocks()) {
-    const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
-    const auto *Test = Branch && L.isLoopExiting(Block)
-                           ? dyn_cast<ICmpInst>(Branch->getCondition())
-                           : nullptr;
+    const ICmpInst *Test = exitTestOf(*Block, L);
     if (Test && Test->isEquality() &&
         any_of(Test->operands(),
-               [&](const Value *Side) { return findSource(Side, L, IsData); }))
-      return reasonAt(Branch, ReasonKind::DataDependentExit,
+               [&](const Value *Side) { return dependsOnData(Side, L); }))
+      return reasonAt(Block->getTerminator(), ReasonKind::DataDependentExit,
                       "data decides whether it leaves a loop early");
   }
   return std::nullopt;
@@ -99,6 +110,34 @@ std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI) {
     if (std::optional<Reason> Why = screenSearch(*Inner))
       return Why;
   return std::nullopt;
+}
+
+/// Whether \p Test ends \p L after a few iterations, whatever the input.
+static bool endsSoon(const ICmpInst &Test, const Loop &L) {
+  constexpr uint64_t FewIterations = 256;
+  auto IsSmall = [](const Value *V) {
+    const auto *Number = dyn_cast<ConstantInt>(V);
+    return Number && Number->getValue().ule(FewIterations);
+  };
+  const Value *Compared = Test.getOperand(0);
+  if (const auto *Next = dyn_cast<BinaryOperator>(Compared);
+      Next && IsSmall(Next->getOperand(1)))
+    Compared = Next->getOperand(0);
+  const auto *Counter = dyn_cast<PHINode>(Compared);
+  return Counter && Counter->getParent() == L.getHeader() &&
+         IsSmall(Test.getOperand(1)) &&
+         any_of(Counter->incoming_values(), IsSmall);
+}
+
+bool mayGainFromFusion(const Loop &L) {
+  auto Scatters = [&](const Instruction &I) {
+    const auto *Store = dyn_cast<StoreInst>(&I);
+    return Store && dependsOnData(Store->getPointerOperand(), L);
+  };
+  return none_of(L.blocks(), [&](const BasicBlock *Block) {
+    const ICmpInst *Test = exitTestOf(*Block, L);
+    return (Test && endsSoon(*Test, L)) || any_of(*Block, Scatters);
+  });
 }
 
 bool areNeighbours(const Loop &First, const Loop &Second,

@@ -31,6 +31,9 @@ std::optional<Reason> obstacleIn(const llvm::Function &F);
 std::optional<Reason> obstacleIn(const llvm::Loop &L,
                                  const llvm::TargetLibraryInfo &TLI);
 
+/// False for a single loop that is short, or that stores where data says.
+bool mayGainFromFusion(const llvm::Loop &L);
+
 /// Whether \p Second may run soon after \p First, which is all that can be told
 /// before canonicalization.
 bool areNeighbours(const llvm::Loop &First, const llvm::Loop &Second,

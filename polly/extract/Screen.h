@@ -50,7 +50,7 @@ bool isLibraryRoot(const llvm::Instruction &I,
 bool isScalarType(const llvm::Type *T);
 
 /// Why no region can hold \p I even once it is simplified: a call with unknown
-/// effects, or an ordered access.
+/// effects, an ordered access, or the store of a vector.
 std::optional<Reason> screenEffects(const llvm::Instruction &I,
                                     const llvm::TargetLibraryInfo &TLI);
 
