@@ -1,6 +1,8 @@
 #include "polly/jit/Jit.h"
 
 #include "polly/Flags.h"
+#include "polly/jit/Initializers.h"
+#include "polly/jit/TrialCompile.h"
 #include "polly/passes/Pipeline.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
@@ -106,10 +108,13 @@ Error addOpenMPRuntime(orc::LLJIT &Engine, OpenMPBackend Backend) {
   if (!Runtime)
     return createStringError(Twine("-polly-parallel needs ") + Library + ": " +
                              dlerror());
-  Engine.getMainJITDylib().addGenerator(
-      std::make_unique<orc::DynamicLibrarySearchGenerator>(
-          sys::DynamicLibrary(Runtime),
-          Engine.getDataLayout().getGlobalPrefix()));
+  Engine.getMainJITDylib().addGenerator(std::make_unique<
+                                        orc::DynamicLibrarySearchGenerator>(
+      sys::DynamicLibrary(Runtime), Engine.getDataLayout().getGlobalPrefix(),
+      // It would also offer the C library, ahead of what the host overrides.
+      [](const orc::SymbolStringPtr &Name) {
+        return (*Name).contains_insensitive("omp_") || (*Name).contains("kmp");
+      }));
   return Error::success();
 }
 
@@ -128,30 +133,6 @@ std::string optimize(Module &M, TargetMachine &Machine, const JitConfig &Config,
   return Errors;
 }
 
-/// Makes \p F visible, and returns its name.
-std::string expose(Function &F, const std::string &Prefix) {
-  if (F.hasLocalLinkage()) {
-    F.setName(Prefix + F.getName());
-    F.setLinkage(GlobalValue::ExternalLinkage);
-  }
-  return F.getName().str();
-}
-
-/// Takes the static constructors out of \p M, and makes them visible by name.
-std::vector<std::string> takeConstructors(Module &M,
-                                          const std::string &Prefix) {
-  std::multimap<unsigned, Function *> ByPriority;
-  for (orc::CtorDtorIterator::Element Constructor : orc::getConstructors(M))
-    if (Constructor.Func)
-      ByPriority.emplace(Constructor.Priority, Constructor.Func);
-  std::vector<std::string> Names;
-  for (auto [Priority, F] : ByPriority)
-    Names.push_back(expose(*F, Prefix));
-  if (GlobalVariable *List = M.getNamedGlobal("llvm.global_ctors"))
-    List->eraseFromParent();
-  return Names;
-}
-
 } // namespace
 
 struct Jit::State {
@@ -159,26 +140,20 @@ struct Jit::State {
   Options Opts;
   orc::JITTargetMachineBuilder Machine;
   std::atomic<unsigned> Modules = 0;
-  std::mutex Lock;
-  /// What the linker has reported since the last lookup.
-  std::string LinkErrors;
-  std::vector<std::string> Constructors;
-  /// Those of -polly-codegen-perf-monitoring.
-  std::vector<std::string> CounterPrinters;
   std::unique_ptr<orc::LLJIT> Engine;
+  Linker Symbols;
+  Initializers Statics;
 
-  State(JitConfig Config, Options Opts, orc::JITTargetMachineBuilder Machine)
+  State(JitConfig Config, Options Opts, orc::JITTargetMachineBuilder Machine,
+        std::unique_ptr<orc::LLJIT> Own)
       : Config(std::move(Config)), Opts(std::move(Opts)),
-        Machine(std::move(Machine)) {}
+        Machine(std::move(Machine)), Engine(std::move(Own)), Symbols(*Engine),
+        Statics(*Engine, Symbols) {}
 };
 
 Jit::Jit(std::unique_ptr<State> Own) : Own(std::move(Own)) {}
 
-Jit::~Jit() {
-  for (const std::string &Name : Own->CounterPrinters)
-    if (absl::StatusOr<void *> Address = lookup(Name); Address.ok())
-      reinterpret_cast<void (*)()>(*Address)();
-}
+Jit::~Jit() { consumeError(Own->Statics.runDestructors()); }
 
 absl::StatusOr<std::unique_ptr<Jit>> Jit::create(JitConfig Config) {
   Expected<Options> Opts = parseFlags(Config.ClOpts);
@@ -187,8 +162,14 @@ absl::StatusOr<std::unique_ptr<Jit>> Jit::create(JitConfig Config) {
   Expected<orc::JITTargetMachineBuilder> Machine = machineFor(Config.Processor);
   if (!Machine)
     return toStatus(Machine.takeError(), absl::StatusCode::kInvalidArgument);
+  // LLJIT compiles its own small modules on whichever thread needs them.
   auto Engine =
-      orc::LLJITBuilder().setJITTargetMachineBuilder(*Machine).create();
+      orc::LLJITBuilder()
+          .setJITTargetMachineBuilder(*Machine)
+          .setCompileFunctionCreator([](orc::JITTargetMachineBuilder Own) {
+            return std::make_unique<orc::ConcurrentIRCompiler>(std::move(Own));
+          })
+          .create();
   if (!Engine)
     return toStatus(Engine.takeError());
   if (Opts->Enabled && Opts->Parallel)
@@ -196,15 +177,9 @@ absl::StatusOr<std::unique_ptr<Jit>> Jit::create(JitConfig Config) {
       return toStatus(std::move(Missing),
                       absl::StatusCode::kFailedPrecondition);
 
-  auto Own = std::make_unique<State>(std::move(Config), std::move(*Opts),
-                                     std::move(*Machine));
-  Own->Engine = std::move(*Engine);
-  Own->Engine->getExecutionSession().setErrorReporter(
-      [Shared = Own.get()](Error Failure) {
-        std::scoped_lock Guard(Shared->Lock);
-        Shared->LinkErrors += toString(std::move(Failure));
-      });
-  return std::unique_ptr<Jit>(new Jit(std::move(Own)));
+  return std::unique_ptr<Jit>(new Jit(
+      std::make_unique<State>(std::move(Config), std::move(*Opts),
+                              std::move(*Machine), std::move(*Engine))));
 }
 
 absl::Status Jit::addModule(Module &M) {
@@ -233,22 +208,19 @@ absl::Status Jit::addModule(Module &M) {
   if (verifyModule(M, &OS))
     return absl::InternalError("the optimizer broke " +
                                M.getModuleIdentifier() + ": " + Problem);
-  std::string Prefix = "module" + std::to_string(Own->Modules++) + ".";
-  std::vector<std::string> Constructors = takeConstructors(M, Prefix);
-  Function *Printer = M.getFunction("polly.counters.print");
-  std::string PrinterName = Printer ? expose(*Printer, Prefix) : "";
+  if (Error Lacking = checkIntrinsics(M, **Machine))
+    return toStatus(std::move(Lacking), absl::StatusCode::kInvalidArgument);
+  ModuleInitializers Statics =
+      takeInitializers(M, "module" + std::to_string(Own->Modules++) + ".");
   Expected<std::unique_ptr<MemoryBuffer>> Object =
       orc::SimpleCompiler(**Machine)(M);
   if (!Object)
     return toStatus(Object.takeError());
   if (!Diagnostics.Errors.empty())
     return absl::InvalidArgumentError(Diagnostics.Errors);
-  if (Error Clash = Own->Engine->addObjectFile(std::move(*Object)))
+  if (Error Clash = Own->Symbols.add(std::move(*Object)))
     return toStatus(std::move(Clash), absl::StatusCode::kInvalidArgument);
-  std::scoped_lock Guard(Own->Lock);
-  append_range(Own->Constructors, Constructors);
-  if (Printer)
-    Own->CounterPrinters.push_back(PrinterName);
+  Own->Statics.add(std::move(Statics));
   return absl::OkStatus();
 }
 
@@ -265,28 +237,14 @@ absl::Status Jit::addIR(const std::string &Contents, const std::string &Name) {
 }
 
 absl::StatusOr<void *> Jit::lookup(const std::string &Symbol) {
-  Expected<orc::ExecutorAddr> Address = Own->Engine->lookup(Symbol);
+  Expected<void *> Address = Own->Symbols.lookup(Symbol);
   if (Address)
-    return Address->toPtr<void *>();
-  std::string Message = toString(Address.takeError());
-  std::scoped_lock Guard(Own->Lock);
-  return absl::NotFoundError(
-      Own->LinkErrors.empty() ? Message : std::exchange(Own->LinkErrors, ""));
+    return *Address;
+  return toStatus(Address.takeError(), absl::StatusCode::kNotFound);
 }
 
 absl::Status Jit::runConstructors() {
-  std::vector<std::string> Names;
-  {
-    std::scoped_lock Guard(Own->Lock);
-    Names.swap(Own->Constructors);
-  }
-  for (const std::string &Name : Names) {
-    absl::StatusOr<void *> Address = lookup(Name);
-    if (!Address.ok())
-      return Address.status();
-    reinterpret_cast<void (*)()>(*Address)();
-  }
-  return absl::OkStatus();
+  return toStatus(Own->Statics.runConstructors(), absl::StatusCode::kNotFound);
 }
 
 uint64_t Jit::fastRuns() {

@@ -46,7 +46,8 @@ public:
   static absl::StatusOr<std::unique_ptr<Jit>> create(JitConfig Config);
   Jit(const Jit &) = delete;
   Jit &operator=(const Jit &) = delete;
-  /// Prints the counters of `-polly-codegen-perf-monitoring`.
+  /// Runs the handlers of atexit and the static destructors, which print the
+  /// counters of `-polly-codegen-perf-monitoring`.
   ~Jit();
 
   /// Optimizes \p M in place, and adds its code. No other thread may use the
@@ -56,9 +57,12 @@ public:
   absl::Status addIR(const std::string &Contents,
                      const std::string &Name = "<IR>");
 
-  /// The address of a function or a variable.
+  /// The address of a function or a variable. If its module needs a symbol that
+  /// is missing, a later lookup succeeds once that has been added.
   absl::StatusOr<void *> lookup(const std::string &Symbol);
-  /// Runs the static constructors of the modules added since the last call.
+  /// Runs the static constructors of the modules added since the last call, by
+  /// priority. A module that does not link yet gives an error, and waits for
+  /// the next call; the others run.
   absl::Status runConstructors();
   /// How often a fast version has run. Takes `-polly-count-fast-runs`.
   uint64_t fastRuns();
