@@ -30,6 +30,17 @@ enum class Fusion : uint8_t { Min, Max, WhereItPays };
 /// The dependences whose distances isl's scheduler keeps short.
 enum class Proximity : uint8_t { All, Flow, None };
 
+/// Where scratch memory comes from, if there is too much for a stack frame.
+enum class ScratchSource : uint8_t {
+  Heap,
+  /// Blocks shrink to fit the frame. What still does not fit runs the original.
+  Stack,
+  /// Only plans that need no scratch memory are used.
+  None,
+  /// The heap where the function may call malloc, and otherwise the stack.
+  Automatic,
+};
+
 /// Each field has a `-polly-*` flag; docs/flags.md describes them. A plain
 /// value, so pipelines with different options can run side by side.
 struct Options {
@@ -198,6 +209,8 @@ struct Options {
   std::function<void(const Report &)> OnReport;
   /// Called for an error, such as a malformed file, instead of printing it.
   std::function<void(const std::string &)> OnError;
+
+  ScratchSource Scratch = ScratchSource::Automatic;
 };
 
 } // namespace polly

@@ -31,8 +31,10 @@ void registerPollyPasses(llvm::PassBuilder &PB);
 /// The same with \p Opts. The flags play no part.
 void registerPollyPasses(llvm::PassBuilder &PB, const Options &Opts);
 
-/// Whether Polly has printed an error in this process, such as for a malformed
-/// file. It never ends its host, so a tool asks this for its exit status.
+/// Whether Polly has had an error in this process, such as for a malformed
+/// file. An error goes to the diagnostic handler of the module's context, or
+/// else is printed. Polly never ends its host, so a tool asks this for its exit
+/// status.
 bool hasPrintedError();
 
 } // namespace polly

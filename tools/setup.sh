@@ -45,6 +45,7 @@ install_build_packages() {
   install_packages \
     clang-22:/usr/bin/clang-22 \
     libclang-22-dev:/usr/lib/llvm-22/lib/libclangDriver.a \
+    'libclang-rt-22-dev:/usr/lib/llvm-22/lib/clang/22/lib/*/libclang_rt.asan*.a' \
     lld-22:/usr/bin/ld.lld-22 \
     llvm-22-dev:/usr/lib/llvm-22/lib/libLLVMCore.a \
     llvm-22:/usr/lib/llvm-22/bin/opt \

@@ -118,7 +118,8 @@ public:
       Expected[Number] = Stmt.Domain;
     bool IsLegal = check(Root, Expected, sourceOrderings(S));
     if (failed(S.Ctx))
-      return outOfBudget("the legality check", "-polly-dependences-computeout");
+      return whyFailed(S.Ctx, "the legality check",
+                       "-polly-dependences-computeout");
     if (!IsLegal)
       return Reason{ReasonKind::IllegalSchedule, Problem};
     return Independent;

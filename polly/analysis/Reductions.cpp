@@ -26,14 +26,11 @@ unsigned reorderableArray(const Statement &S) {
   if (!Update.IsReorderable || !is_contained(Update.Operands, Old))
     return NoIndex;
 
-  StringRef Name = Update.Name;
-  bool Accumulates =
-      Update.Operands.size() == 2 &&
-      (is_contained({"add", "fadd", "mul", "fmul", "and", "or", "xor"}, Name) ||
-       Name.contains("min") || Name.contains("max"));
-  if (Name == "sub" || Name == "fsub")
+  Reduction Kind = Update.info().Reduces;
+  bool Accumulates = Kind != Reduction::None;
+  if (Kind == Reduction::Difference)
     Accumulates = Update.Operands[0] == Old;
-  else if (Name.starts_with("llvm.fmuladd."))
+  else if (Kind == Reduction::MultiplyAdd)
     Accumulates = Update.Operands[2] == Old;
   unsigned Array = S.Accesses[Store.Source].Array;
   bool IsOnlyUse = count_if(S.Accesses, [&](const Access &A) {

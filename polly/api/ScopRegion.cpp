@@ -28,7 +28,8 @@ static Result<T> ask(const RegionState &Own, Function Query) {
   Budget Limit(Own.Model.Ctx, 10UL * Own.Context->Opts.DependenceBudget);
   Result<T> Answer = Query();
   if (failed(Own.Model.Ctx))
-    return outOfBudget("dependences", "-polly-dependences-computeout");
+    return whyFailed(Own.Model.Ctx, "dependences",
+                     "-polly-dependences-computeout");
   return Answer;
 }
 
@@ -144,11 +145,11 @@ static std::optional<Reason> rewriteInPlace(const RegionState &Own,
   Account.Function = Own.Described.Function;
   Account.Region = Own.Described.Name;
   Result<NewFunctions> Added = transformRegion(
-      {*R, Facts, Machine, FAM, Log, Account, false, std::nullopt}, *Modelled,
-      Given);
+      {F, *R, Facts, Machine, FAM, Log, Account, false, std::nullopt},
+      *Modelled, Given);
   if (!Added)
     return Added.reason();
-  dropStaleAttributes(F);
+  dropStaleAttributes(F, *Added);
   finishModule(*F.getParent());
   return std::nullopt;
 }

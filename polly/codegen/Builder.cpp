@@ -1,8 +1,11 @@
 #include "polly/codegen/Builder.h"
 
+#include "polly/codegen/Inheritance.h"
+#include "polly/extract/Library.h"
 #include "polly/extract/Markers.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Mangler.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -142,19 +145,7 @@ Function *Builder::addFunction(const Twine &Name, FunctionType *Type) {
   Function *F =
       Function::Create(Type, Function::InternalLinkage, Host.getAddressSpace(),
                        Host.getName() + "." + Name, &module());
-  for (Attribute A : Host.getAttributes().getFnAttrs()) {
-    // The original's limit on vector widths does not hold for the new code.
-    if (A.isStringAttribute()
-            ? A.getKindAsString() != "min-legal-vector-width" &&
-                  !A.getKindAsString().starts_with("instrument-function")
-            : is_contained(
-                  {Attribute::UWTable, Attribute::VScaleRange,
-                   Attribute::NoRedZone, Attribute::NullPointerIsValid,
-                   Attribute::SanitizeAddress, Attribute::SanitizeHWAddress,
-                   Attribute::SanitizeMemory, Attribute::SanitizeThread},
-                  A.getKindAsEnum()))
-      F->addFnAttr(A);
-  }
+  inheritAttributes(*F, Host);
   // The alias scopes hold for one call, so the calls must stay apart.
   F->addFnAttr(Attribute::NoInline);
   F->addFnAttr(Attribute::NoUnwind);
@@ -198,6 +189,7 @@ Closure Builder::outline(const Twine &Name, Type *Result,
     });
   }
   Draft->eraseFromParent();
+  inheritDebugInfo(*F, Start);
   Functions.push_back(F);
   return {F, SmallVector<Value *>(Captured.getArrayRef())};
 }
@@ -213,42 +205,45 @@ CallInst *Builder::callExternal(StringRef Name, Type *Result,
   SmallVector<Type *> Types;
   for (Value *Argument : Arguments)
     Types.push_back(Argument->getType());
-  return CreateCall(module().getOrInsertFunction(
-                        Name, FunctionType::get(Result, Types, false)),
+  return CreateCall(external(Name, FunctionType::get(Result, Types, false)),
                     Arguments);
 }
 
-/// The function that returns the address of errno, or nothing.
-static StringRef errnoFunction(const Triple &Machine) {
-  if (Machine.isAndroid() || Machine.isOSNetBSD() || Machine.isOSOpenBSD())
-    return "__errno";
-  if (Machine.isOSDarwin() || Machine.isOSFreeBSD())
-    return "__error";
-  if (Machine.isOSWindows())
-    return "_errno";
-  return Machine.isOSLinux() ? "__errno_location" : "";
+FunctionCallee Builder::external(StringRef Name, FunctionType *Type) {
+  assert(canCallByName(module(), Name) && "the name has another meaning here");
+  const Function *Known = module().getFunction(Name);
+  if (!Known || Known->isDeclaration())
+    return module().getOrInsertFunction(Name, Type);
+  // LLVM's call graph takes no new edge to a definition, so go by the symbol.
+  SmallString<32> Symbol("\1");
+  Mangler::getNameWithPrefix(Symbol, Name, module().getDataLayout());
+  return module().getOrInsertFunction(Symbol, Type);
 }
 
-void Builder::keepingErrno(bool HasLibC, function_ref<void()> Body) {
-  StringRef Name = errnoFunction(module().getTargetTriple());
-  if (Name.empty() || !(HasLibC || module().getFunction(Name)))
+/// XLA's loader has no symbol for errno, and its kernels cannot see one.
+static bool isXlaModule(const Module &M) {
+  return M.getModuleFlag("xla_dylib_index") ||
+         M.getNamedMetadata("xla_cpu_memory_region_name") ||
+         StringRef(M.getSourceFileName()).starts_with("__compute_module");
+}
+
+void Builder::keepingErrno(function_ref<void()> Body) {
+  StringRef Name = errnoFunction(module());
+  if (Name.empty() || isXlaModule(module()))
     return Body();
-  Value *Errno = callExternal(Name, getPtrTy(), {});
+  // The reference is weak, so that it asks nothing new of the program.
+  bool IsNew = !module().getFunction(Name);
+  FunctionCallee Locate = external(Name, FunctionType::get(getPtrTy(), false));
+  if (IsNew)
+    cast<Function>(Locate.getCallee())
+        ->setLinkage(Function::ExternalWeakLinkage);
+  Value *Errno = valueIf(
+      CreateIsNotNull(Locate.getCallee()), [&] { return CreateCall(Locate); },
+      local(getInt32Ty()));
   // Volatile, since LLVM takes it that free leaves errno alone.
   Value *Before = CreateLoad(getInt32Ty(), Errno, /*isVolatile=*/true);
   Body();
   CreateStore(Before, Errno, /*isVolatile=*/true);
-}
-
-Value *Builder::allocate(Value *Bytes) {
-  Value *Memory = nullptr;
-  keepingErrno(false,
-               [&] { Memory = callExternal("malloc", getPtrTy(), {Bytes}); });
-  return Memory;
-}
-
-void Builder::release(Value *Memory) {
-  keepingErrno(false, [&] { callExternal("free", getVoidTy(), {Memory}); });
 }
 
 } // namespace polly

@@ -28,9 +28,11 @@ struct Closure {
 /// An IRBuilder whose blocks are named `polly.*`. Counters are 64 bits wide.
 class Builder : public llvm::IRBuilder<> {
 public:
-  /// New functions take their target attributes from \p Host.
-  explicit Builder(llvm::Function &Host)
-      : IRBuilder(Host.getContext()), Host(Host) {}
+  /// New functions take their attributes from \p Host, and belong to the source
+  /// line \p Start.
+  explicit Builder(llvm::Function &Host,
+                   const llvm::DILocation *Start = nullptr)
+      : IRBuilder(Host.getContext()), Host(Host), Start(Start) {}
 
   llvm::Module &module() const { return *Host.getParent(); }
   llvm::BasicBlock *addBlock(const llvm::Twine &Name);
@@ -73,11 +75,9 @@ public:
   /// Calls a function of the C library or of the OpenMP runtime.
   llvm::CallInst *callExternal(llvm::StringRef Name, llvm::Type *Result,
                                llvm::ArrayRef<llvm::Value *> Arguments);
-  /// Undoes what the library calls in \p Body do to errno. The host need not
-  /// have errno, unless the module names it or \p HasLibC is set.
-  void keepingErrno(bool HasLibC, llvm::function_ref<void()> Body);
-  llvm::Value *allocate(llvm::Value *Bytes);
-  void release(llvm::Value *Memory);
+  llvm::FunctionCallee external(llvm::StringRef Name, llvm::FunctionType *Type);
+  /// Undoes what the library calls in \p Body do to errno.
+  void keepingErrno(llvm::function_ref<void()> Body);
 
   /// Callees come before their callers.
   std::vector<llvm::Function *> Functions;
@@ -88,6 +88,7 @@ private:
   void annotate(llvm::Instruction *Latch, LoopFreedom Freedom);
 
   llvm::Function &Host;
+  const llvm::DILocation *Start;
 };
 
 } // namespace polly

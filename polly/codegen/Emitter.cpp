@@ -8,8 +8,8 @@ namespace polly {
 
 Emitter::Emitter(Builder &B, const Scop &S, const Binding &IR, const Program &P,
                  const Options &Opts)
-    : B(B), S(S), IR(IR), P(P), Opts(Opts), Variables(P.VariableCount),
-      Inputs(IR.Inputs.size()), Bases(S.Arrays.size()) {}
+    : B(B), S(S), IR(IR), P(P), Opts(Opts), Inputs(IR.Inputs.size()),
+      Bases(S.Arrays.size()) {}
 
 void Emitter::scope(Instruction *Access, unsigned Array) {
   if (Scopes.empty()) {
@@ -80,6 +80,8 @@ Value *Emitter::emit(const Expr &E, Value **Overflow) {
   if (E.kind() == Kind::Variable)
     return Variables[E.value()];
   auto MagnitudeOf = [&](unsigned Variable) {
+    if (Variable >= EntryVariable)
+      return Variable == EntryVariable ? 0x1p63 : 0x1p52;
     const Parameter &Size = S.Parameters[Variable];
     return std::max(-static_cast<double>(Size.Min),
                     static_cast<double>(Size.Max));

@@ -37,7 +37,7 @@ public:
   const Options &Opts;
   /// The region, as counters and traces name it.
   std::string Title;
-  std::vector<llvm::Value *> Variables;
+  std::map<unsigned, llvm::Value *> Variables;
   std::vector<llvm::Value *> Inputs;
   /// By array: its base, its table, or its buffer.
   std::vector<llvm::Value *> Bases;
@@ -47,6 +47,8 @@ public:
   std::map<unsigned, llvm::Value *> ThreadBytes;
   /// The most threads that a team will have.
   llvm::Value *Threads = nullptr;
+  /// The function that starts a team, once there is one.
+  llvm::Function *Fork = nullptr;
 
 private:
   llvm::Value *emit(const Expr &E, llvm::Value **Overflow);

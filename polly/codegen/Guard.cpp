@@ -2,6 +2,8 @@
 
 #include "polly/codegen/Overlap.h"
 #include "polly/codegen/Probes.h"
+#include "polly/extract/Library.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -43,21 +45,27 @@ Value *GuardEmitter::checkedSize(const Expr &Size) {
 }
 
 Value *GuardEmitter::hoist(Value *V) {
-  if (!R.defines(V))
+  // As a constant, a worker would take it for its own variable.
+  bool IsThreadLocal =
+      isa<Constant>(V) && cast<Constant>(V)->isThreadDependent();
+  if (!R.defines(V) && !IsThreadLocal)
     return V;
   if (Value *Known = Hoisted.lookup(V))
     return Known;
-  auto *Original = cast<Instruction>(V);
-  if (isa<PHINode>(Original))
-    return hoist(Original->getOperand(0));
-  Instruction *Copy = Original->clone();
-  for (Use &Operand : Copy->operands())
-    Operand.set(hoist(Operand.get()));
+  if (auto *Phi = dyn_cast<PHINode>(V))
+    return hoist(Phi->getOperand(0));
+  if (isa<GlobalValue>(V))
+    return Hoisted[V] = B.CreateThreadLocalAddress(V);
+  Instruction *Copy = IsThreadLocal ? cast<ConstantExpr>(V)->getAsInstruction()
+                                    : cast<Instruction>(V)->clone();
+  if (const auto *Call = dyn_cast<IntrinsicInst>(Copy);
+      !Call || Call->getIntrinsicID() != Intrinsic::threadlocal_address)
+    for (Use &Operand : Copy->operands())
+      Operand.set(hoist(Operand.get()));
   // What held at the original's place need not hold here.
   Copy->dropPoisonGeneratingAnnotations();
   Copy->dropUBImplyingAttrsAndUnknownMetadata();
-  Copy->setDebugLoc({});
-  return Hoisted[V] = B.Insert(Copy, Original->getName());
+  return Hoisted[V] = B.Insert(Copy, V->getName());
 }
 
 Value *GuardEmitter::input(unsigned Number) {
@@ -124,13 +132,57 @@ void GuardEmitter::scan(const Scan &Box, const std::string &Meaning) {
   Visit(0, B.CreatePtrAdd(input(Box.Input), First));
 }
 
+/// A value that is first needed inside a loop would be of no use after it.
+void GuardEmitter::defineAll(ArrayRef<ScanStep> Steps) {
+  for (const ScanStep &Step : Steps) {
+    define(Step.Condition);
+    if (const auto *Loop = std::get_if<ScanLoop>(&Step.Action)) {
+      define(Loop->Range.Min);
+      define(Loop->Range.Max);
+      defineAll(Loop->Body);
+    } else if (const auto *Test = std::get_if<EntryTest>(&Step.Action)) {
+      define(Test->Offset);
+      define(Test->Holds);
+      input(Test->Input);
+    }
+  }
+}
+
+void GuardEmitter::scanTables(ArrayRef<ScanStep> Steps,
+                              const std::string &Meaning) {
+  for (const ScanStep &Step : Steps) {
+    B.ifThen(E.condition(Step.Condition), [&] {
+      if (const auto *Loop = std::get_if<ScanLoop>(&Step.Action)) {
+        Value *First = E.integer(Loop->Range.Min);
+        return B.loop("entry", First, E.integer(Loop->Range.Max), B.integer(1),
+                      [&](Value *Counter) {
+                        E.Variables[Loop->Variable] = Counter;
+                        scanTables(Loop->Body, Meaning);
+                      });
+      }
+      const EntryTest &Test = *std::get_if<EntryTest>(&Step.Action);
+      Value *Place = B.CreatePtrAdd(input(Test.Input), E.integer(Test.Offset));
+      Value *Entry = B.CreateFreeze(
+          B.CreateAlignedLoad(E.IR.Types[Test.Type], Place, Align(1)));
+      E.Variables[EntryVariable] = Entry->getType()->isPointerTy()
+                                       ? B.CreatePtrToInt(Entry, B.getInt64Ty())
+                                       : B.CreateSExt(Entry, B.getInt64Ty());
+      require(Test.Holds, Meaning);
+    });
+  }
+}
+
 void GuardEmitter::defineParameter(unsigned Number) {
-  if (E.Variables[Number])
+  if (Number >= EntryVariable || E.Variables[Number])
     return;
   const Parameter &P = E.S.Parameters[Number];
   Value *Result = nullptr;
   if (P.K == Parameter::Kind::Derived) {
     Result = checkedSize(P.Definition);
+  } else if (P.K == Parameter::Kind::ErrnoAddress) {
+    Result = B.CreatePtrToInt(
+        B.callExternal(errnoFunction(B.module()), B.getPtrTy(), {}),
+        B.getInt64Ty());
   } else if (P.K >= Parameter::Kind::TableMinimum) {
     Result = tableExtreme(P);
   } else {
@@ -160,6 +212,8 @@ void GuardEmitter::emitChecks(const Expr &Worthwhile) {
       require(Worthwhile, describeWorthwhile(S, Worthwhile));
     std::string Meaning = watchesGuard(E.Opts) ? describe(S, C) : "";
     require(C.Condition, Meaning);
+    defineAll(C.Tables);
+    scanTables(C.Tables, Meaning);
     for (const Span &Bytes : C.Spans) {
       checkedSize(Bytes.Bytes.count() + Bytes.Rows.count());
       checkedSize(Bytes.Bytes.Min);

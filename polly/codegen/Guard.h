@@ -34,6 +34,8 @@ private:
   void defineParameter(unsigned Number);
   llvm::Value *tableExtreme(const Parameter &P);
   void scan(const Scan &Box, const std::string &Meaning);
+  void defineAll(llvm::ArrayRef<ScanStep> Steps);
+  void scanTables(llvm::ArrayRef<ScanStep> Steps, const std::string &Meaning);
   llvm::Value *input(unsigned Number);
   llvm::Value *hoist(llvm::Value *V);
 

@@ -97,7 +97,8 @@ private:
   LoopFreedom freedomOf(const Code &Loop, bool IsGrouped) const {
     constexpr int64_t MostUnrolled = 8;
     Expr Trips = Loop.Range.count();
-    if (IsRemainder || hasLoop(Loop.Children[0]))
+    if (IsRemainder || hasLoop(Loop.Children[0]) || !E.S.Allowed.Vectors ||
+        !E.S.Allowed.Unrolling)
       return LoopFreedom::None;
     if (Trips.isConstant() &&
         Trips.value() <= MostUnrolled * Loop.Lanes * Loop.Copies)

@@ -1,6 +1,7 @@
 #include "polly/codegen/Operations.h"
 
 #include "polly/codegen/Probes.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
@@ -146,18 +147,24 @@ Value *OperationEmitter::repeat(const Operation &Op,
   Type *T = IsWide ? widen(Original->getType()) : Original->getType();
   Instruction *Copy = nullptr;
   if (const auto *Call = dyn_cast<CallInst>(Original); Call && IsWide) {
-    Function *Callee = Intrinsic::getOrInsertDeclaration(
-        &B.module(), Call->getIntrinsicID(), {T});
-    Copy = CallInst::Create(Callee, Operands);
-    Copy->copyIRFlags(Original);
+    return B.CreateIntrinsic(T, Call->getIntrinsicID(), Operands,
+                             isa<FPMathOperator>(Call)
+                                 ? FMFSource(Call->getFastMathFlags())
+                                 : FMFSource());
   } else {
     Copy = Original->clone();
     Copy->mutateType(T);
     for (auto [Place, Operand] : enumerate(Operands))
       Copy->setOperand(Place, Operand);
+    // LLVM cannot take the call out of its branch if its operand is volatile.
+    if (Op.Predicate != NoIndex && isSafeToSpeculativelyExecute(Original)) {
+      Value *Cell = B.local(Operands[0]->getType());
+      B.CreateStore(Operands[0], Cell);
+      Copy->setOperand(
+          0, B.CreateLoad(Operands[0]->getType(), Cell, /*isVolatile=*/true));
+    }
     // It may now also run on values that are then discarded.
     Copy->dropUBImplyingAttrsAndMetadata();
-    Copy->setDebugLoc({});
   }
   // Partial sums in another order may wrap where the original's did not.
   if (Op.IsReorderable && T->isIntOrIntVectorTy())
@@ -188,9 +195,9 @@ Value *OperationEmitter::compute(const Operation &Op) {
     return when(Runs, Original->getType(),
                 [&] { return repeat(Op, Operands); });
 
-  if (Op.SetsErrno && Op.Cost == Effort::FloatDivide)
+  if (Op.info().Vector == VectorForm::SquareRoot)
     return squareRoots(Op, widen(Operands[0]), Runs);
-  if (Runs || Op.Cost == Effort::Call || isa<GetElementPtrInst>(Original))
+  if (Runs || Op.info().Vector == VectorForm::PerLane)
     return forEachLane([&](unsigned Lane) {
       SmallVector<Value *> Scalars;
       for (Value *Operand : Operands)

@@ -1,4 +1,5 @@
 #include "polly/codegen/Overlap.h"
+#include "polly/codegen/Scratch.h"
 
 using namespace llvm;
 
@@ -9,22 +10,23 @@ namespace {
 class OverlapCheck {
 public:
   explicit OverlapCheck(Emitter &E)
-      : E(E), B(E.B), Int64(B.getInt64Ty()),
-        Range(FixedVectorType::get(Int64, 2)) {}
+      : E(E), B(E.B), Int64(B.getInt64Ty()), Range(ArrayType::get(Int64, 2)) {}
 
   Value *run(ArrayRef<Span> Spans) {
     Expr Total;
     for (const Span &S : Spans)
       Total = Total + (S.Array == NoIndex ? 1 : S.Rows.count());
     Count = E.integer(Total);
-    List = B.allocate(B.CreateMul(Count, B.integer(RangeBytes)));
+    ScratchSpace Space = acquireScratch(
+        B, E.S.Allowed.Scratch, B.CreateMul(Count, B.integer(RangeBytes)));
+    List = Space.Start;
     return B.valueIf(
         B.CreateIsNotNull(List),
         [&] {
           collect(Spans);
           sort();
           Value *AreApart = sweep();
-          B.release(List);
+          releaseScratch(B, Space);
           return AreApart;
         },
         B.getFalse());
@@ -40,9 +42,7 @@ private:
   void put(Value *Index, Value *Entry) {
     B.CreateAlignedStore(Entry, B.CreateGEP(Range, List, Index), Align(8));
   }
-  Value *startOf(Value *Entry) {
-    return B.CreateExtractElement(Entry, uint64_t(0));
-  }
+  Value *startOf(Value *Entry) { return B.CreateExtractValue(Entry, 0); }
 
   Value *variable(Value *Initial) {
     Value *Cell = B.local(Initial->getType());
@@ -57,10 +57,9 @@ private:
       Value *Length =
           E.integer(maximum(S.Bytes.count(), 0) * (S.IsWritten ? -1 : 1));
       auto Add = [&](Value *Index, Value *Base) {
-        Value *Entry = B.CreateVectorSplat(2, Length);
-        put(Index,
-            B.CreateInsertElement(
-                Entry, B.CreateAdd(Base, E.integer(S.Bytes.Min)), uint64_t(0)));
+        Value *Entry = B.CreateInsertValue(PoisonValue::get(Range), Length, 1);
+        put(Index, B.CreateInsertValue(
+                       Entry, B.CreateAdd(Base, E.integer(S.Bytes.Min)), 0));
       };
       if (S.Array == NoIndex) {
         Add(Next, B.integer(0));
@@ -128,7 +127,7 @@ private:
           *WrittenEnd = variable(B.integer(0));
     B.repeat("sweep", Count, [&](Value *Index) {
       Value *Entry = get(Index), *Start = startOf(Entry);
-      Value *Length = B.CreateExtractElement(Entry, 1),
+      Value *Length = B.CreateExtractValue(Entry, 1),
             *IsWritten = B.CreateIsNeg(Length);
       Value *End = B.CreateAdd(
           Start, B.CreateSelect(IsWritten, B.CreateNeg(Length), Length));

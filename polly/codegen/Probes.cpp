@@ -1,6 +1,7 @@
 #include "polly/codegen/Probes.h"
 
 #include "polly/codegen/Version.h"
+#include "polly/extract/Library.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -24,16 +25,14 @@ enum class Counter : uint8_t {
 /// On a counter that is not printed yet: its region, its kind and its text.
 constexpr const char *CounterMetadata = "polly.monitor";
 
-static void print(IRBuilder<> &B, StringRef Format, ArrayRef<Value *> Values) {
+static void print(Builder &B, StringRef Format, ArrayRef<Value *> Values) {
   constexpr unsigned StandardError = 2;
   SmallVector<Value *> Arguments{B.getInt32(StandardError),
                                  B.CreateGlobalString(Format, "polly.format")};
   Arguments.append(Values.begin(), Values.end());
   FunctionType *Type = FunctionType::get(
       B.getInt32Ty(), {B.getInt32Ty(), B.getPtrTy()}, /*isVarArg=*/true);
-  B.CreateCall(
-      B.GetInsertBlock()->getModule()->getOrInsertFunction("dprintf", Type),
-      Arguments);
+  B.keepingErrno([&] { B.CreateCall(B.external("dprintf", Type), Arguments); });
 }
 
 /// A user's text is always an argument, never part of a format.
@@ -61,6 +60,19 @@ static void count(Emitter &E, Counter Kind, Value *Amount,
 
 bool watchesGuard(const Options &Opts) {
   return Opts.Monitor || Opts.TraceGuards;
+}
+
+std::optional<Reason> checkProbes(const Module &M, const Options &Opts) {
+  if (watchesGuard(Opts) || Opts.TraceStatements || Opts.TraceAccesses)
+    for (StringRef Name : {"dprintf", "clock_gettime"})
+      if (!canCallByName(M, Name))
+        return Reason{ReasonKind::Excluded,
+                      "its counters or traces need '" + Name.str() +
+                          "', which has another meaning in this module"};
+  if (const GlobalValue *Runs = M.getNamedValue("polly_fast_runs");
+      Opts.CountFastRuns && Runs && !isa<GlobalVariable>(Runs))
+    return Reason{ReasonKind::Excluded, "'polly_fast_runs' is no variable"};
+  return std::nullopt;
 }
 
 void probeRefusal(Emitter &E, const std::string &Condition) {

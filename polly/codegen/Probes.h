@@ -10,6 +10,9 @@ namespace polly {
 /// Whether it matters which condition of the guard fails.
 bool watchesGuard(const Options &Opts);
 
+/// Why \p M cannot have the counters and traces that \p Opts ask for, if so.
+std::optional<Reason> checkProbes(const llvm::Module &M, const Options &Opts);
+
 /// Each of these emits nothing unless the options ask for it.
 void probeRefusal(Emitter &E, const std::string &Condition);
 void probeFastRun(Emitter &E);

@@ -40,12 +40,8 @@ void emitReplacement(Emitter &E, const std::string &Callee) {
   for (unsigned Number : usedInputs(E.S))
     Inputs.push_back(listOf(B, E.Inputs[Number]->getType(), E.Inputs[Number]));
 
-  // LLVM's call graph takes no new edge to a definition, so go by the symbol.
-  const Function *Known = B.module().getFunction(Callee);
-  std::string Symbol =
-      Known && !Known->isDeclaration() ? "\1" + Callee : Callee;
   B.callExternal(
-      Symbol, B.getVoidTy(),
+      Callee, B.getVoidTy(),
       {listOf(B, B.getInt64Ty(), Parameters), listOf(B, B.getPtrTy(), Arrays),
        listOf(B, B.getInt64Ty(), Strides), listOf(B, B.getPtrTy(), Inputs)});
 }

@@ -1,5 +1,6 @@
 #include "polly/codegen/Threads.h"
 
+#include "polly/extract/Library.h"
 #include "llvm/IR/IntrinsicsAArch64.h"
 #include "llvm/IR/IntrinsicsX86.h"
 #include "llvm/IR/Module.h"
@@ -15,22 +16,16 @@ constexpr int64_t LeastSharedWork = 1 << 16;
 /// The values of omp_sched_t.
 constexpr int64_t StaticSchedule = 1, DynamicSchedule = 2, GuidedSchedule = 3;
 
-static Value *askRuntime(Builder &B, StringRef Function) {
-  return B.CreateSExt(B.callExternal(Function, B.getInt32Ty(), {}),
-                      B.getInt64Ty());
-}
-
-/// Any call of the runtime may be the one that starts it, and it then looks for
-/// files that do not exist.
-static void enterRuntime(Builder &B, function_ref<void()> Calls) {
-  B.keepingErrno(/*HasLibC=*/true, Calls);
-}
-
-Value *emitThreadLimit(Emitter &E) {
-  Value *Limit = E.B.integer(E.Opts.Threads);
-  if (!E.Opts.Threads)
-    enterRuntime(E.B, [&] { Limit = askRuntime(E.B, "omp_get_max_threads"); });
-  return Limit;
+bool canStartThreads(const Module &M, const Options &Opts) {
+  auto IsFree = [&](StringRef Name) {
+    const Function *Known = M.getFunction(Name);
+    return canCallByName(M, Name) && (!Known || Known->isDeclaration());
+  };
+  if (Opts.Backend == OpenMPBackend::GNU)
+    return IsFree("GOMP_parallel");
+  return IsFree("__kmpc_fork_call") && IsFree("__kmpc_bound_num_threads") &&
+         IsFree("__kmpc_global_thread_num") &&
+         IsFree("__kmpc_push_num_threads");
 }
 
 /// The source location that libomp wants with each call.
@@ -69,58 +64,171 @@ static void setFloatMode(Builder &B, Value *Mode) {
   B.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {Place});
 }
 
-static void emitFork(Emitter &E, const Closure &Member) {
-  Builder &B = E.B;
+/// The largest team that this module has had.
+static GlobalVariable *largestTeam(Builder &B) {
+  constexpr const char *Name = "polly.largest.team";
+  if (GlobalVariable *Known = B.module().getNamedGlobal(Name))
+    return Known;
+  return new GlobalVariable(B.module(), B.getInt64Ty(), /*isConstant=*/false,
+                            GlobalValue::InternalLinkage, B.getInt64(0), Name);
+}
+
+namespace {
+/// The fields of the record that a team shares. Each is 64 bits wide.
+enum Field : uint8_t { Workers, Task, Context, Mode, Tally, FieldCount };
+} // namespace
+
+static Value *fieldOf(Builder &B, Value *Record, Field Which) {
+  return B.CreateConstGEP1_32(B.getInt64Ty(), Record, Which);
+}
+
+/// What each thread of a team runs. It asks none of OpenMP's `omp_*` queries,
+/// which a program may define itself, or get from another runtime.
+static void emitTeamMember(Builder &B, bool IsGNU,
+                           ArrayRef<Value *> Arguments) {
+  Type *Int64 = B.getInt64Ty();
+  Value *Record = Arguments.back();
+  Value *Count = B.CreateLoad(Int64, fieldOf(B, Record, Workers));
+  auto Run = [&](Value *Worker, Value *Of) {
+    Value *Callee = B.CreateLoad(B.getPtrTy(), fieldOf(B, Record, Task));
+    B.CreateCall(
+        FunctionType::get(B.getVoidTy(), {Int64, Int64, B.getPtrTy()}, false),
+        Callee,
+        {Worker, Of, B.CreateLoad(B.getPtrTy(), fieldOf(B, Record, Context))});
+  };
   // Only libomp on x86 hands the caller's mode to the team by itself.
-  Value *Mode = floatMode(B);
-  SmallVector<Value *> Passed = Member.Captured;
-  if (Mode)
-    Passed.push_back(Mode);
-  SmallVector<Type *> Fields;
-  for (Value *V : Passed)
-    Fields.push_back(V->getType());
-  StructType *Shared = StructType::get(B.getContext(), Fields);
-  Value *Record = B.local(Shared);
-  for (auto [Number, V] : enumerate(Passed))
-    B.CreateStore(V, B.CreateStructGEP(Shared, Record, Number));
-
-  // libomp passes two thread numbers before the record.
-  bool IsGNU = E.Opts.Backend == OpenMPBackend::GNU;
-  SmallVector<Type *> Parameters(IsGNU ? 1 : 3, B.getPtrTy());
-  Closure Entry = B.outline(
-      "thread", B.getVoidTy(), Parameters, [&](ArrayRef<Value *> Arguments) {
-        Closure Own{Member.Callee, {}};
-        for (auto [Number, T] : enumerate(Fields))
-          Own.Captured.push_back(B.CreateLoad(
-              T, B.CreateStructGEP(Shared, Arguments.back(), Number)));
-        Value *OwnMode = floatMode(B);
-        if (OwnMode)
-          setFloatMode(B, Own.Captured.pop_back_val());
-        Value *Thread = askRuntime(B, "omp_get_thread_num");
-        // Inlined arithmetic could move past a change of the mode.
-        B.call(Own, {Thread, askRuntime(B, "omp_get_num_threads")})
-            ->setIsNoInline();
-        if (OwnMode)
-          setFloatMode(B, OwnMode);
-        B.CreateRetVoid();
-      });
-
-  Value *Threads = B.CreateTrunc(E.Threads, B.getInt32Ty());
+  Value *OwnMode = floatMode(B);
+  if (OwnMode)
+    setFloatMode(B, B.CreateLoad(OwnMode->getType(), fieldOf(B, Record, Mode)));
   if (IsGNU) {
+    // libgomp does not number its threads, so they draw tickets. The tally
+    // starts at minus the count, and each thread draws one too many.
+    Value *Ticket = nullptr;
+    B.loopWhile(
+        "ticket",
+        [&] {
+          Ticket =
+              B.CreateAtomicRMW(AtomicRMWInst::Add, fieldOf(B, Record, Tally),
+                                B.integer(1), {}, AtomicOrdering::Monotonic);
+          return B.CreateIsNeg(Ticket);
+        },
+        [&] { Run(B.CreateAdd(Ticket, Count), Count); });
+  } else {
+    Value *Thread =
+        B.CreateSExt(B.CreateLoad(B.getInt32Ty(), Arguments[1]), Int64);
+    Value *Team =
+        B.CreateSExt(B.callExternal("__kmpc_bound_num_threads", B.getInt32Ty(),
+                                    unknownLocation(B)),
+                     Int64);
+    B.ifThen(B.CreateIsNull(Thread),
+             [&] { B.CreateStore(Team, fieldOf(B, Record, Tally)); });
+    B.ifThen(B.CreateICmpSLT(Thread, Count),
+             [&] { Run(Thread, B.min(Team, Count)); });
+  }
+  if (OwnMode)
+    setFloatMode(B, OwnMode);
+  B.CreateRetVoid();
+}
+
+static void startTeam(Builder &B, const Options &Opts, Function *Member,
+                      Value *Record) {
+  Value *Threads = B.getInt32(Opts.Threads);
+  if (Opts.Backend == OpenMPBackend::GNU) {
     B.callExternal("GOMP_parallel", B.getVoidTy(),
-                   {Entry.Callee, Record, Threads, B.getInt32(0)});
+                   {Member, Record, Threads, B.getInt32(0)});
     return;
   }
   Constant *Location = unknownLocation(B);
-  Value *Caller =
-      B.callExternal("__kmpc_global_thread_num", B.getInt32Ty(), {Location});
-  B.callExternal("__kmpc_push_num_threads", B.getVoidTy(),
-                 {Location, Caller, Threads});
+  if (Opts.Threads) {
+    Value *Caller =
+        B.callExternal("__kmpc_global_thread_num", B.getInt32Ty(), {Location});
+    B.callExternal("__kmpc_push_num_threads", B.getVoidTy(),
+                   {Location, Caller, Threads});
+  }
   FunctionType *Fork = FunctionType::get(
       B.getVoidTy(), {B.getPtrTy(), B.getInt32Ty(), B.getPtrTy()},
       /*isVarArg=*/true);
-  B.CreateCall(B.module().getOrInsertFunction("__kmpc_fork_call", Fork),
-               {Location, B.getInt32(1), Entry.Callee, Record});
+  B.CreateCall(B.external("__kmpc_fork_call", Fork),
+               {Location, B.getInt32(1), Member, Record});
+}
+
+/// A function (Workers, Task, Context) that calls `Task(w, n, Context)` for
+/// each w below some n, which is at most Workers, and waits for all.
+static Function *forkFunction(Emitter &E) {
+  if (E.Fork)
+    return E.Fork;
+  Builder &B = E.B;
+  Type *Int64 = B.getInt64Ty(), *Pointer = B.getPtrTy();
+  // libomp passes two thread numbers before the record.
+  bool IsGNU = E.Opts.Backend == OpenMPBackend::GNU;
+  Closure Member = B.outline("thread", B.getVoidTy(),
+                             SmallVector<Type *>(IsGNU ? 1 : 3, Pointer),
+                             [&](ArrayRef<Value *> Arguments) {
+                               emitTeamMember(B, IsGNU, Arguments);
+                             });
+  return E.Fork =
+             B.outline("fork", B.getVoidTy(), {Int64, Pointer, Pointer},
+                       [&](ArrayRef<Value *> Arguments) {
+                         Value *Record = B.local(Int64, FieldCount);
+                         for (Field Which : {Workers, Task, Context})
+                           B.CreateStore(Arguments[Which],
+                                         fieldOf(B, Record, Which));
+                         if (Value *Own = floatMode(B))
+                           B.CreateStore(Own, fieldOf(B, Record, Mode));
+                         B.CreateStore(B.CreateNeg(Arguments[Workers]),
+                                       fieldOf(B, Record, Tally));
+                         // A runtime that starts up looks for files that do not
+                         // exist.
+                         B.keepingErrno([&] {
+                           startTeam(B, E.Opts, Member.Callee, Record);
+                         });
+                         if (!E.Opts.Threads)
+                           B.CreateAtomicRMW(
+                               AtomicRMWInst::Max, largestTeam(B),
+                               B.CreateLoad(Int64, fieldOf(B, Record, Tally)),
+                               {}, AtomicOrdering::Monotonic);
+                         B.CreateRetVoid();
+                       })
+                 .Callee;
+}
+
+Value *emitThreadLimit(Emitter &E) {
+  Builder &B = E.B;
+  if (E.Opts.Threads)
+    return B.integer(E.Opts.Threads);
+  auto Largest = [&] {
+    LoadInst *Size = B.CreateLoad(B.getInt64Ty(), largestTeam(B));
+    Size->setAtomic(AtomicOrdering::Monotonic);
+    return Size;
+  };
+  // A team without work shows how large teams are. One of a single thread may
+  // have been inside another.
+  Value *Null = ConstantPointerNull::get(B.getPtrTy());
+  B.ifThen(B.CreateICmpSLE(Largest(), B.integer(1)),
+           [&] { B.CreateCall(forkFunction(E), {B.integer(0), Null, Null}); });
+  return Largest();
+}
+
+static void emitFork(Emitter &E, const Closure &Share) {
+  Builder &B = E.B;
+  SmallVector<Type *> Fields;
+  for (Value *V : Share.Captured)
+    Fields.push_back(V->getType());
+  StructType *Shared = StructType::get(B.getContext(), Fields);
+  Value *Record = B.local(Shared);
+  for (auto [Number, V] : enumerate(Share.Captured))
+    B.CreateStore(V, B.CreateStructGEP(Shared, Record, Number));
+  Closure Unpack = B.outline(
+      "task", B.getVoidTy(), {B.getInt64Ty(), B.getInt64Ty(), B.getPtrTy()},
+      [&](ArrayRef<Value *> Arguments) {
+        Closure Own{Share.Callee, {}};
+        for (auto [Number, T] : enumerate(Fields))
+          Own.Captured.push_back(B.CreateLoad(
+              T, B.CreateStructGEP(Shared, Arguments.back(), Number)));
+        B.call(Own, Arguments.drop_back());
+        B.CreateRetVoid();
+      });
+  B.CreateCall(forkFunction(E), {E.Threads, Unpack.Callee, Record});
 }
 
 void emitTeam(Emitter &E, const Expr &Work, int64_t LeastWork,
@@ -147,7 +255,7 @@ void emitTeam(Emitter &E, const Expr &Work, int64_t LeastWork,
           : atLeast(Work, E.Opts.ProcessUnprofitable ? AnyWork : LeastWork));
   B.ifThen(
       B.CreateAnd(B.CreateICmpSGT(E.Threads, B.integer(1)), IsLarge),
-      [&] { enterRuntime(B, [&] { emitFork(E, Member); }); },
+      [&] { emitFork(E, Member); },
       [&] { B.call(Member, {B.integer(0), B.integer(1)}); });
 }
 
@@ -160,9 +268,13 @@ void emitSharedLoop(Emitter &E, const Expr &Work, Value *Count, bool IsUneven,
   Value *Chunk = B.integer(E.Opts.ChunkSize);
   if (E.Opts.Sharing == Scheduling::Runtime) {
     Value *Kind = B.local(B.getInt32Ty()), *Size = B.local(B.getInt32Ty());
-    enterRuntime(B, [&] {
-      B.callExternal("omp_get_schedule", B.getVoidTy(), {Kind, Size});
-    });
+    // A program's own stub may leave them as they are. Any values are safe.
+    B.CreateStore(B.getInt32(StaticSchedule), Kind);
+    B.CreateStore(B.getInt32(1), Size);
+    if (canCallByName(B.module(), "omp_get_schedule"))
+      B.keepingErrno([&] {
+        B.callExternal("omp_get_schedule", B.getVoidTy(), {Kind, Size});
+      });
     // The high bits are modifiers.
     Schedule = B.CreateAnd(
         B.CreateZExt(B.CreateLoad(B.getInt32Ty(), Kind), Int64), 0xff);

@@ -12,6 +12,9 @@
 
 namespace polly {
 
+/// Whether \p M leaves the runtime's functions their names.
+bool canStartThreads(const llvm::Module &M, const Options &Opts);
+
 /// The most threads that a team will have.
 llvm::Value *emitThreadLimit(Emitter &E);
 

@@ -4,9 +4,12 @@
 #include "polly/codegen/Loops.h"
 #include "polly/codegen/Probes.h"
 #include "polly/codegen/Replacement.h"
+#include "polly/codegen/Scratch.h"
 #include "polly/codegen/Threads.h"
+#include "polly/extract/Library.h"
 #include "polly/extract/Markers.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
@@ -22,9 +25,10 @@ using namespace llvm;
 
 namespace polly {
 
-/// Gives all heap buffers one allocation, which it returns; null if none is
-/// needed. If it fails, so does the guard.
-static Value *emitAllocation(Emitter &E, GuardEmitter &Guard) {
+/// Gives all buffers one allocation, if there are any. If it fails, so does the
+/// guard.
+static std::optional<ScratchSpace> emitAllocation(Emitter &E,
+                                                  GuardEmitter &Guard) {
   Builder &B = E.B;
   E.Threads = E.P.HasThreads ? emitThreadLimit(E) : B.integer(1);
   Value *Total = B.integer(0);
@@ -51,14 +55,11 @@ static Value *emitAllocation(Emitter &E, GuardEmitter &Guard) {
       E.ThreadBytes[Array] = Size;
   }
   if (!E.PackedBytes && Offsets.empty())
-    return nullptr;
-
-  Value *Memory = B.allocate(B.CreateAdd(Total, B.integer(BufferAlignment)));
-  Guard.require(B.CreateIsNotNull(Memory), "malloc succeeds");
-  Value *Padding =
-      B.CreateAnd(B.CreateNeg(B.CreatePtrToInt(Memory, B.getInt64Ty())),
-                  BufferAlignment - 1);
-  Value *Start = B.CreatePtrAdd(Memory, Padding);
+    return std::nullopt;
+  ScratchSpace Memory = acquireScratch(B, E.S.Allowed.Scratch, Total);
+  Guard.require(B.CreateIsNotNull(Memory.Start),
+                "there is memory for its buffers");
+  Value *Start = Memory.Start;
   E.Packed = E.PackedBytes ? Start : nullptr;
   for (auto [Array, Offset] : Offsets)
     E.Bases[Array] = B.CreatePtrAdd(Start, Offset);
@@ -71,21 +72,28 @@ static Closure outlineFastVersion(Emitter &E, const Region &R,
                                   const Expr &Worthwhile) {
   Builder &B = E.B;
   SmallVector<Type *> Parameters(E.IR.Results.size(), B.getPtrTy());
-  return B.outline("fast", B.getInt1Ty(), Parameters,
-                   [&](ArrayRef<Value *> Results) {
-                     BasicBlock *Refuse = B.addBlock("refuse");
-                     ReturnInst::Create(B.getContext(), B.getFalse(), Refuse);
-                     GuardEmitter Guard(E, R, Refuse);
-                     Guard.emitChecks(Worthwhile);
-                     Value *Memory = emitAllocation(E, Guard);
-                     for (auto [Result, Pointer] : zip(E.IR.Results, Results))
-                       E.Bases[Result.second] = Pointer;
-                     probeFastRun(E);
-                     emitLoops(E);
-                     if (Memory)
-                       B.release(Memory);
-                     B.CreateRet(B.getTrue());
-                   });
+  return B.outline(
+      "fast", B.getInt1Ty(), Parameters, [&](ArrayRef<Value *> Results) {
+        BasicBlock *Refuse = B.addBlock("refuse");
+        ReturnInst::Create(B.getContext(), B.getFalse(), Refuse);
+        GuardEmitter Guard(E, R, Refuse);
+        Guard.emitChecks(Worthwhile);
+        std::optional<ScratchSpace> Memory = emitAllocation(E, Guard);
+        for (auto [Result, Pointer] : zip(E.IR.Results, Results))
+          E.Bases[Result.second] = Pointer;
+        probeFastRun(E);
+        if (Memory) {
+          // The scratch memory may take all of this frame.
+          B.call(B.outline("loops", B.getVoidTy(), {}, [&](ArrayRef<Value *>) {
+            emitLoops(E);
+            B.CreateRetVoid();
+          }));
+          releaseScratch(B, *Memory);
+        } else {
+          emitLoops(E);
+        }
+        B.CreateRet(B.getTrue());
+      });
 }
 
 /// New functions come too late for LLVM's simplification passes, and need only
@@ -131,13 +139,54 @@ static std::optional<Reason> checkCallees(const Module &M, const Code &C) {
   return std::nullopt;
 }
 
+/// Whether all accesses through \p Pointer are loads and stores of \p R.
+static bool isConfinedTo(const Region &R, const Value &Pointer) {
+  return all_of(Pointer.uses(), [&](const Use &U) {
+    const User *Taker = U.getUser();
+    if (isa<GetElementPtrInst>(Taker))
+      return isConfinedTo(R, *Taker);
+    return isa<LifetimeIntrinsic>(Taker) ||
+           (R.defines(Taker) &&
+            (isa<LoadInst, MemIntrinsic>(Taker) ||
+             (isa<StoreInst>(Taker) && U.getOperandNo() == 1)));
+  });
+}
+
+/// The fast version skips the region's lifetime markers. So a local that starts
+/// its life there and is used elsewhere must live as long as the function.
+static void extendLifetimes(const Region &R) {
+  SetVector<Value *> Locals;
+  for (BasicBlock *Block : R.Blocks)
+    for (Instruction &I : *Block)
+      if (auto *Marker = dyn_cast<LifetimeIntrinsic>(&I);
+          Marker && Marker->getIntrinsicID() == Intrinsic::lifetime_start &&
+          isa<AllocaInst>(Marker->getArgOperand(0)) &&
+          !isConfinedTo(R, *Marker->getArgOperand(0)))
+        Locals.insert(Marker->getArgOperand(0));
+  for (Value *Local : Locals)
+    for (User *U : make_early_inc_range(Local->users()))
+      if (auto *Marker = dyn_cast<LifetimeIntrinsic>(U))
+        Marker->eraseFromParent();
+}
+
+/// The line of the region's first loop, or else of its function.
+static const DILocation *startOf(const Region &R, const LoopInfo &LI) {
+  DISubprogram *Around = R.Before->getParent()->getSubprogram();
+  if (!Around)
+    return nullptr;
+  for (BasicBlock *Block : R.Blocks)
+    if (LI.isLoopHeader(Block))
+      if (DebugLoc Start = LI.getLoopFor(Block)->getStartLoc())
+        return Start;
+  return DILocation::get(Around->getContext(), Around->getLine(), 0, Around);
+}
+
 /// Tries the fast version before the region. If \p Worthwhile is false, which
 /// folds away for small constant sizes, there is not even a call.
 static void splice(Emitter &E, const Region &R, const Closure &Fast,
-                   const Expr &Worthwhile) {
+                   const Expr &Worthwhile, const DILocation *Location) {
   Builder &B = E.B;
   BasicBlock *Original = R.Blocks.front();
-  DebugLoc Location = R.Before->getTerminator()->getDebugLoc();
   R.Before->getTerminator()->eraseFromParent();
   B.SetInsertPoint(R.Before);
   B.SetCurrentDebugLocation(Location);
@@ -180,7 +229,16 @@ addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
   Function &Host = *R.Before->getParent();
   if (std::optional<Reason> Why = checkCallees(*Host.getParent(), P.Root))
     return *Why;
-  Builder B(Host);
+  if (std::optional<Reason> Why = checkProbes(*Host.getParent(), Opts))
+    return *Why;
+  if (Modelled.Model.Allowed.Scratch == ScratchSource::None &&
+      any_of(P.Buffers,
+             [](const auto &Entry) { return !Entry.second.IsOnStack; }))
+    return Reason{
+        ReasonKind::Excluded,
+        "its plan needs scratch memory, which -polly-scratch=none rules out"};
+  const DILocation *Start = startOf(R, LI);
+  Builder B(Host, Start);
   bool IsQuickToTest = GuardEmitter::stageOf(Modelled.Model, P.Worthwhile) == 0;
   Emitter Inside(B, Modelled.Model, Modelled.IR, P, Opts);
   Inside.Title = Title;
@@ -205,17 +263,23 @@ addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
       addStringMetadataToLoop(LI.getLoopFor(Block), VersionedProperty, 1);
   Emitter Outside(B, Modelled.Model, Modelled.IR, P, Opts);
   Outside.Title = Title;
-  splice(Outside, R, Fast, IsQuickToTest ? P.Worthwhile : 1);
+  splice(Outside, R, Fast, IsQuickToTest ? P.Worthwhile : 1, Start);
+  extendLifetimes(R);
   return B.Functions;
 }
 
-void dropStaleAttributes(Function &F) {
+void dropStaleAttributes(Function &F, ArrayRef<Function *> Added) {
   for (Attribute::AttrKind Kind : {Attribute::Memory, Attribute::NoFree,
                                    Attribute::NoSync, Attribute::Speculatable})
     F.removeFnAttr(Kind);
-  // A sum may now be kept in the array that it ends up in.
-  for (Argument &Formal : F.args())
+  bool HasThreads =
+      any_of(Added, [](const Function *New) { return New->hasAddressTaken(); });
+  for (Argument &Formal : F.args()) {
+    // A sum may now be kept in the array that it ends up in.
     Formal.removeAttr(Attribute::WriteOnly);
+    if (HasThreads)
+      Formal.removeAttr(Attribute::Captures);
+  }
 }
 
 } // namespace polly

@@ -20,8 +20,9 @@ addFastVersion(const Region &R, const llvm::LoopInfo &LI,
                const Program &P, const Options &Opts,
                llvm::FunctionAnalysisManager &FAM);
 
-/// Removes the attributes of \p F that a fast version makes untrue.
-void dropStaleAttributes(llvm::Function &F);
+/// Removes the attributes of \p F that its fast versions \p Added make untrue.
+void dropStaleAttributes(llvm::Function &F,
+                         llvm::ArrayRef<llvm::Function *> Added);
 
 /// Has the counters of -polly-codegen-perf-monitoring printed when the program
 /// ends. Returns whether \p M has any that were not yet.

@@ -50,7 +50,7 @@ public:
         attempt(Run, Copy, Queue, *Said);
       if (!Added.empty()) {
         Copy.commit();
-        dropStaleAttributes(F);
+        dropStaleAttributes(F, Added);
       }
     }
     Said->publish();
@@ -153,8 +153,8 @@ private:
     Result<Region> R = isolateRegion(Run, Facts.DT, Facts.LI);
     if (!R)
       return R.reason();
-    return optimizeRegion(
-        {*R, Facts, Machine, FAM, Log, Account, hasAudience(F, Log), Futility});
+    return optimizeRegion({F, *R, Facts, Machine, FAM, Log, Account,
+                           hasAudience(F, Log), Futility});
   }
 
   void attempt(const LoopRun &Run, PrivateCopy &Copy, NestQueue &Queue,
@@ -209,6 +209,7 @@ std::vector<Function *> optimizeFunction(Function &F, Journal &Log,
   if (F.isDeclaration() || F.hasAvailableExternallyLinkage() ||
       F.hasFnAttribute(GeneratedAttribute) || (!Log.Opts.Enabled && !optsIn(F)))
     return {};
+  Log.Context = &F.getContext();
   return Driver(F, Log, FAM).run();
 }
 

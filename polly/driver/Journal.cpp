@@ -4,7 +4,11 @@
 #include "polly/exchange/Files.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringSet.h"
+#include "llvm/IR/DiagnosticHandler.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/LLVMContext.h"
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/raw_ostream.h"
 #include <mutex>
 
@@ -62,9 +66,19 @@ void Journal::error(const std::string &Message) {
   Current.Errors.push_back(Message);
   if (Opts.OnError)
     return Opts.OnError(Message);
+  // LLVMContext::diagnose would end a host that has no handler.
+  std::string Text = "polly: " + Message;
+  auto *Handler =
+      Context ? const_cast<DiagnosticHandler *>(Context->getDiagHandlerPtr())
+              : nullptr;
+  bool IsHandled =
+      Handler && Handler->handleDiagnostics(DiagnosticInfoGeneric(Text));
+  if (IsHandled)
+    Handler->HasErrors = true;
   std::scoped_lock Guard(terminal().Lock);
   terminal().HasError = true;
-  errs() << "polly: error: " + Message + "\n";
+  if (!IsHandled)
+    errs() << "polly: error: " + Message + "\n";
 }
 
 void Journal::print(const std::string &Text) const {
@@ -84,6 +98,12 @@ bool Journal::write(const std::string &Path, StringRef Contents,
 
 void Journal::writeReport(const std::string &Path, const char *Extension,
                           const std::string &Contents) {
+  // If this fails, so does the write, which names the file.
+  StringRef Folder = sys::path::is_separator(Path.back())
+                         ? StringRef(Path)
+                         : sys::path::parent_path(Path);
+  if (!Folder.empty())
+    std::ignore = sys::fs::create_directories(Folder);
   if (!sys::fs::is_directory(Path)) {
     write(Path, Contents);
     return;
@@ -108,6 +128,7 @@ void Journal::close(const std::string &ModuleName) {
     Opts.OnReport(Current);
   Current = {};
   Happened = {};
+  Context = nullptr;
 }
 
 } // namespace polly

@@ -8,6 +8,10 @@
 #include "polly/support/Event.h"
 #include "llvm/Support/Error.h"
 
+namespace llvm {
+class LLVMContext;
+} // namespace llvm
+
 namespace polly {
 
 /// The options of one pipeline, and what it has done since the last close().
@@ -32,6 +36,8 @@ public:
 
   Options Opts;
   Events Happened;
+  /// That of the current module. Its diagnostic handler gets the errors.
+  llvm::LLVMContext *Context = nullptr;
 
 private:
   void writeReport(const std::string &Path, const char *Extension,

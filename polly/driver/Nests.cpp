@@ -8,6 +8,7 @@
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -21,6 +22,14 @@ bool isVersioned(const Loop *L) {
   return getBooleanLoopAttribute(L, VersionedProperty);
 }
 
+/// A module without a triple is for whatever runs it.
+static bool isForProcessor(const Triple &Machine) {
+  return Machine.isX86() || Machine.isAArch64() || Machine.isPPC() ||
+         Machine.isRISCV() || Machine.isSystemZ() || Machine.isLoongArch() ||
+         Machine.isMIPS() || Machine.isSPARC() || Machine.isWasm() ||
+         Machine.getArch() == Triple::UnknownArch;
+}
+
 std::optional<Reason> obstacleIn(const Function &F) {
   if (F.hasFnAttribute(Attribute::StrictFP) || F.isPresplitCoroutine() ||
       F.hasGC() || any_of(F, [](const BasicBlock &Block) {
@@ -30,7 +39,8 @@ std::optional<Reason> obstacleIn(const Function &F) {
                   "its function is a coroutine, or uses strict floating "
                   "point, a garbage collector or computed jumps"};
   if (F.getDataLayout().getPointerSizeInBits() != 64 ||
-      F.getDataLayout().getAllocaAddrSpace() != 0)
+      F.getDataLayout().getAllocaAddrSpace() != 0 ||
+      !isForProcessor(F.getParent()->getTargetTriple()))
     return Reason{ReasonKind::UnsupportedType, "the target is no 64-bit CPU"};
   if (F.getInstructionCount() > MaxFunctionSize)
     return Reason{ReasonKind::LimitExceeded,
@@ -102,6 +112,11 @@ std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI) {
       return Reason{ReasonKind::Excluded,
                     "a loop comes from a function that opts out, or that "
                     "-polly-ignore-func names"};
+    if (Properties &&
+        findOptionMDForLoopID(Properties, "llvm.loop.disable_nonforced"))
+      return reasonAt(Block->getTerminator(), ReasonKind::Excluded,
+                      "a loop has llvm.loop.disable_nonforced, a pragma that "
+                      "rules out all it does not ask for");
     for (const Instruction &I : *Block)
       if (std::optional<Reason> Why = screenEffects(I, TLI))
         return Why;

@@ -6,10 +6,12 @@
 #include "polly/codegen/Version.h"
 #include "polly/driver/Account.h"
 #include "polly/driver/Exchange.h"
+#include "polly/driver/Restrictions.h"
 #include "polly/exchange/Phrases.h"
 #include "polly/lower/Listing.h"
 #include "polly/lower/Lower.h"
 #include "polly/schedule/Planner.h"
+#include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
 
@@ -44,7 +46,8 @@ static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
     Found = computeDependences(S, wholeStatements(S));
   }
   if (isl::failed(S.Ctx))
-    return outOfBudget("dependences", "-polly-dependences-computeout");
+    return isl::whyFailed(S.Ctx, "dependences",
+                          "-polly-dependences-computeout");
   return Found;
 }
 
@@ -78,9 +81,16 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
                                      const Directions &Given) {
   const Options &Opts = J.Log.Opts;
   Scop &S = Modelled.Model;
+  Result<std::vector<std::string>> Withheld = applyRestrictions(J, Modelled);
+  if (!Withheld)
+    return Withheld.reason();
   Result<Plan> Chosen = schedule(J, S, Given);
-  if (!Chosen)
-    return Chosen.reason();
+  if (!Chosen) {
+    Reason Why = Chosen.reason();
+    if (Why.Kind == ReasonKind::Unprofitable && !Withheld->empty())
+      Why.Message += "; it may use " + join(*Withheld, " and ");
+    return Why;
+  }
   J.Log.Happened.note(Event::Plan);
   J.Log.Happened.note(Event::SchedulerRun, !Chosen->SchedulerRuns.empty());
   if (Opts.PrintSchedules)
@@ -112,8 +122,10 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
 
   Result<NewFunctions> Added = addFastVersion(
       J.R, J.Facts.LI, placeOf(J.Account), Modelled, *Lowered, Opts, J.FAM);
-  if (Added)
+  if (Added) {
     accountForCode(J, S, *Chosen, *Lowered);
+    append_range(J.Account.Transformations, *Withheld);
+  }
   return Added;
 }
 
@@ -140,7 +152,8 @@ Result<NewFunctions> optimizeRegion(const Job &J) {
     if (std::optional<Reason> Why = applyContext(J, *Modelled))
       return *Why;
     if (isl::failed(Isl.get()))
-      return outOfBudget("-polly-context", "-polly-analysis-computeout");
+      return isl::whyFailed(Isl.get(), "-polly-context",
+                            "-polly-analysis-computeout");
   }
   accountForModel(J, Modelled->Model);
 

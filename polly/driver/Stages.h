@@ -13,6 +13,8 @@ namespace polly {
 
 /// One region, and where to say what becomes of it.
 struct Job {
+  /// The function as its callers see it. The region may be in a copy of that.
+  const llvm::Function &Host;
   const Region &R;
   const FunctionFacts &Facts;
   const Target &Machine;

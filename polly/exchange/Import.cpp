@@ -263,7 +263,8 @@ Result<Directions> importJSCoP(StringRef Contents, Scop &S, ScopNames Names) {
     return Document.reason();
   Result<Directions> Given = Importer(S, std::move(Names)).run(*Document);
   if (isl_ctx_last_error(S.Ctx) == isl_error_quota || (Given && failed(S.Ctx)))
-    return outOfBudget("reading the file", "-polly-dependences-computeout");
+    return whyFailed(S.Ctx, "reading the file",
+                     "-polly-dependences-computeout");
   return Given;
 }
 

@@ -462,7 +462,7 @@ std::optional<Symbolic> Evaluator::mask(BinaryOperator &I) {
   const APInt &Bits = Right->getValue();
   A->IsSigned = A->IsUnsigned = false;
   // A zero extension inside a register.
-  if (Bits.isMask(16) || Bits.isMask(32))
+  if (Bits.isMask() && is_contained({16U, 32U}, Bits.countr_one()))
     return asUnsigned(*A, Bits.countr_one(), &I);
   bool KeepsLow = Bits.isMask();
   APInt Low = KeepsLow ? Bits : ~Bits;

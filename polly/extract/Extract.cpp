@@ -1,5 +1,6 @@
 #include "polly/extract/Extract.h"
 
+#include "polly/extract/Opcodes.h"
 #include "polly/extract/Permissions.h"
 #include "polly/extract/Screen.h"
 #include "polly/extract/Statements.h"
@@ -79,7 +80,7 @@ static bool modelErrno(Extraction &X, Memory &Arrays) {
   std::optional<int> Value;
   for (Statement &S : X.Model.Statements) {
     for (const Operation &Op : S.Operations) {
-      if (!Op.SetsErrno)
+      if (!Op.setsErrno())
         continue;
       Call = X.IR.Computations[Op.Source];
       int Own = onlyErrnoValue(*Call, X.TLI);
@@ -92,7 +93,7 @@ static bool modelErrno(Extraction &X, Memory &Arrays) {
     return true;
   for (unsigned Number = 0; Number < Arrays.size(); ++Number) {
     const Reference &R = Arrays.reference(Number);
-    // errno is a single int, so an access that walks an array is not to it.
+    // The guard would always fail for an access to errno itself.
     if (R.Type->isIntegerTy(32) && R.Address.Value.isZero() &&
         isa<CallBase>(R.Address.Base) &&
         isModSet(X.AA.getModRefInfo(Call, MemoryLocation::get(R.At))))
@@ -190,7 +191,7 @@ Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
   if (X.Failure)
     return *X.Failure;
   if (!IsModelled || X.failed())
-    return outOfBudget("modelling", "-polly-analysis-computeout");
+    return whyFailed(Ctx, "modelling", "-polly-analysis-computeout");
   return BoundScop{std::move(X.Model), std::move(X.IR)};
 }
 

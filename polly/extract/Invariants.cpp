@@ -1,6 +1,7 @@
 #include "polly/extract/Invariants.h"
 
 #include "polly/extract/Markers.h"
+#include "polly/extract/Opcodes.h"
 #include "polly/extract/Screen.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/Loads.h"
@@ -79,7 +80,9 @@ bool Invariants::isHarmless(const Instruction &I) const {
                                      X.R.Before->getTerminator()) ||
             wasReadBefore(*Load, X));
   }
-  return isSafeToSpeculativelyExecuteWithVariableReplaced(&I);
+  std::optional<Opcode> Code = opcodeOf(I, X.TLI);
+  return Code && infoOf(*Code).IsSpeculatable &&
+         isSafeToSpeculativelyExecuteWithVariableReplaced(&I);
 }
 
 Value *Invariants::classify(Instruction &I) {

@@ -4,7 +4,9 @@
 
 #include "polly/extract/Screen.h"
 #include "polly/extract/Shape.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include <numeric>
 
@@ -22,6 +24,8 @@ Memory::Memory(Extraction &X, Symbols &Names, Evaluator &Values,
     for (Instruction &I : *Block) {
       DeclaresScopes |= isa<NoAliasScopeDeclInst>(I);
       HasLifetimeMarkers |= isa<LifetimeIntrinsic>(I);
+      if (isa<CallInst>(I) && roleOf(I, X.TLI) == Role::SetsErrno)
+        ErrnoCall = &I;
     }
   }
 }
@@ -43,6 +47,7 @@ bool Memory::isPrivate(Value *Base) const {
         roleOf(*cast<CallInst>(Base), X.TLI) == Role::Allocation))
     return false;
   SmallVector<Value *> Pending{Base};
+  SmallVector<const Instruction *> Accesses;
   while (!Pending.empty()) {
     for (Use &U : Pending.pop_back_val()->uses()) {
       auto *User = cast<Instruction>(U.getUser());
@@ -58,12 +63,24 @@ bool Memory::isPrivate(Value *Base) const {
           (Use != Role::Access && Use != Role::Sweep &&
            Use != Role::Allocation))
         return false;
+      Accesses.push_back(User);
     }
   }
+  if (!isa<AllocaInst>(Base))
+    return true;
   // A stack array that outlives one run of the region may carry values over.
-  return !isa<AllocaInst>(Base) || any_of(Base->users(), [&](const User *U) {
-    return isa<LifetimeIntrinsic>(U) && X.R.defines(U);
-  });
+  bool IsMarkedInside = false, StartsAfresh = false;
+  for (const User *U : Base->users()) {
+    const auto *Marker = dyn_cast<LifetimeIntrinsic>(U);
+    IsMarkedInside |= Marker && X.R.defines(Marker);
+    StartsAfresh |= Marker &&
+                    Marker->getIntrinsicID() == Intrinsic::lifetime_start &&
+                    (!X.R.Parent || X.R.Parent->contains(Marker)) &&
+                    all_of(Accesses, [&](const Instruction *Access) {
+                      return X.DT.dominates(Marker, Access);
+                    });
+  }
+  return IsMarkedInside && StartsAfresh;
 }
 
 std::vector<Memory::Group> Memory::groupByBase() {

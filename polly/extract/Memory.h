@@ -5,6 +5,7 @@
 
 #include "polly/extract/Assumptions.h"
 #include "polly/extract/Evaluator.h"
+#include "polly/extract/TableScan.h"
 #include "llvm/IR/Metadata.h"
 
 namespace polly {
@@ -38,7 +39,10 @@ public:
   /// Notes that the guard reads the bytes \p Range, through \p Load.
   void addGuardRead(llvm::LoadInst *Load, ExprRange Range);
   /// Checks that no write so far hits what the guard has read so far.
-  bool protectGuardReads();
+  bool protectGuardReads() { return protectGuardReads(nullptr); }
+  /// The same, once all references are known. Writes through row pointers are
+  /// left to the tests that this adds to \p RowTests.
+  bool protectTables(std::vector<TableRead> &RowTests);
 
   bool finish();
 
@@ -58,6 +62,7 @@ private:
     ExprRange Range;
     /// References before this one have been checked against it.
     unsigned Checked = 0;
+    bool IsCheckedAgainstErrno = false;
   };
 
   const Reference &first(const Group &G) const {
@@ -68,6 +73,12 @@ private:
                 const llvm::Instruction *Other) const;
   bool mayAlias(const Group &A, const Group &B) const;
   bool isPrivate(llvm::Value *Base) const;
+  bool protectGuardReads(std::vector<TableRead> *RowTests);
+  bool mayBeErrno(const llvm::Instruction *Access, llvm::Value *Object) const;
+  bool mayBeErrno(const Group &G) const;
+  std::optional<ExprRange> errnoBytes(const llvm::Instruction *At);
+  bool separateFromErrno(const ExprRange &Bytes, llvm::Instruction *At,
+                         const std::string &Name);
 
   std::vector<Group> groupByBase();
   bool shapeRows(Group &G, Array &A);
@@ -89,6 +100,8 @@ private:
   /// Alias scopes that are declared inside say nothing across iterations.
   bool DeclaresScopes = false;
   bool HasLifetimeMarkers = false;
+  /// One of the calls that may set errno, or null.
+  llvm::Instruction *ErrnoCall = nullptr;
 };
 
 } // namespace polly

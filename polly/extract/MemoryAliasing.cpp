@@ -2,10 +2,14 @@
 
 #include "polly/extract/Memory.h"
 
+#include "polly/extract/Library.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 
@@ -52,31 +56,112 @@ void Memory::addGuardRead(LoadInst *Load, ExprRange Range) {
   GuardReads.push_back({Load, std::move(Range)});
 }
 
-bool Memory::protectGuardReads() {
+/// errno is memory like any other, and any pointer to an int may name it.
+bool Memory::mayBeErrno(const Instruction *Access, Value *Object) const {
+  constexpr unsigned ErrnoBytes = 4;
+  if (!ErrnoCall ||
+      (!isa<MemIntrinsic>(Access) &&
+       X.DL.getTypeStoreSize(getLoadStoreType(Access)) > ErrnoBytes))
+    return false;
+  const Value *Origin = getUnderlyingObject(Object);
+  const auto *Global = dyn_cast<GlobalVariable>(Origin);
+  AAMDNodes Tags;
+  Tags.TBAA = Access->getAAMetadata().TBAA;
+  return !isIdentifiedFunctionLocal(Origin) &&
+         !(Global && !Global->isDeclaration()) &&
+         isModSet(X.AA.getModRefInfo(
+             ErrnoCall, MemoryLocation::getBeforeOrAfter(Object, Tags)));
+}
+
+bool Memory::mayBeErrno(const Group &G) const {
+  return any_of(G.Members, [&](unsigned Member) {
+    return mayBeErrno(References[Member].At, objectOf(References[Member]));
+  });
+}
+
+std::optional<ExprRange> Memory::errnoBytes(const Instruction *At) {
+  if (errnoFunction(*At->getModule()).empty()) {
+    X.refuse(At, ReasonKind::OpaqueCall, "it may access errno");
+    return std::nullopt;
+  }
+  Expr Address = Names.errnoAddress();
+  return ExprRange{Address, Address + 3};
+}
+
+bool Memory::separateFromErrno(const ExprRange &Bytes, Instruction *At,
+                               const std::string &Name) {
+  std::optional<ExprRange> Errno = errnoBytes(At);
+  return Errno &&
+         Guard.require(areDisjoint(Bytes, *Errno), Check::Kind::Overlap, At,
+                       "errno does not overlap " + Name);
+}
+
+bool Memory::protectGuardReads(std::vector<TableRead> *RowTests) {
+  const std::string Loaded = "a size or a pointer that the nest loads";
   for (GuardRead &Read : GuardReads) {
+    Value *Pointer = Read.Load->getPointerOperand();
+    if (!std::exchange(Read.IsCheckedAgainstErrno, true) &&
+        mayBeErrno(Read.Load, Pointer) &&
+        !separateFromErrno(Read.Range, Read.Load, Loaded))
+      return false;
     for (; Read.Checked < References.size(); ++Read.Checked) {
       const Reference &R = References[Read.Checked];
       if (!R.Modelled.IsWrite || isPrivate(R.Address.Base) ||
-          !mayAlias(R, Read.Load->getPointerOperand(), Read.Load))
+          !mayAlias(R, Pointer, Read.Load))
         continue;
+      bool IsRow = R.Address.RowLoad;
       std::optional<Extent> Bytes =
-          R.Modelled.IsIndirect || R.Address.RowLoad
+          R.Modelled.IsIndirect ||
+                  (IsRow && (!RowTests || R.Modelled.IsUncertain))
               ? std::nullopt
               : Guard.extentOf(R.Address.Value, R.Domain, R.At);
       if (!Bytes)
         return X.refuse(R.At, ReasonKind::UnboundedAccess,
                         "a store may overwrite a bound or a pointer");
-      Expr Base = Names.address(R.Address.Base);
-      ExprRange Written{Base + Bytes->Min,
-                        Base + Bytes->Max + (bytesOf(R) - 1)};
-      if (!Guard.require(
-              areDisjoint(Written, Read.Range), Check::Kind::Overlap, R.At,
-              "'" + sourceName(R.Address.Base, "array") +
-                  "' does not overlap a size or a pointer that the nest loads"))
+      Expr Base =
+          IsRow ? Expr::variable(EntryVariable) : Names.address(R.Address.Base);
+      Expr IsApart =
+          areDisjoint({Base + Bytes->Min, Base + Bytes->Max + (bytesOf(R) - 1)},
+                      Read.Range);
+      if (IsRow) {
+        auto Same = find_if(
+            *RowTests, [&](const TableRead &Test) { return Test.At == R.At; });
+        if (Same != RowTests->end())
+          Same->Holds = Same->Holds && IsApart;
+        else
+          RowTests->push_back({R.At, R.Domain, R.Address.Base, R.Address.Row,
+                               R.Address.RowLoad->getType(), IsApart});
+      } else if (!Guard.require(IsApart, Check::Kind::Overlap, R.At,
+                                "'" + sourceName(R.Address.Base, "array") +
+                                    "' does not overlap " + Loaded)) {
         return false;
+      }
     }
   }
   return true;
+}
+
+bool Memory::protectTables(std::vector<TableRead> &RowTests) {
+  // Only a store to something that the guard has read can end the nest early.
+  if (GuardReads.empty())
+    return true;
+  // It may get there through a row pointer that an earlier store has changed.
+  MapVector<Value *, std::pair<LoadInst *, std::vector<Extent>>> Tables;
+  for (const Reference &R : References) {
+    if (!R.Address.RowLoad || !R.Modelled.IsWrite)
+      continue;
+    auto &[Load, Entries] = Tables[R.Address.Base];
+    Load = R.Address.RowLoad;
+    Entries.push_back(Guard.extentOfLinear(R.Address.Row, R.Domain));
+  }
+  for (const auto &[Base, Table] : Tables) {
+    Extent Entries = hullOf(Table.second);
+    Expr Start = Names.address(Base);
+    addGuardRead(Table.first,
+                 {Start + Entries.Min,
+                  Start + Entries.Max + (X.DL.getPointerSize() - 1)});
+  }
+  return protectGuardReads(&RowTests);
 }
 
 /// Of a table of rows, the addresses of the table itself.
@@ -99,6 +184,16 @@ bool Memory::separateArrays(const std::vector<Group> &Groups) {
                        "the size of '" + X.Model.Arrays[A.Array].Name +
                            "' fits 64 bits"))
       return false;
+    if (mayBeErrno(A) && !first(A).Address.RowLoad) {
+      std::string Name = "'" + X.Model.Arrays[A.Array].Name + "'";
+      if (!A.IsBounded)
+        return X.refuse(
+            first(A).At, ReasonKind::UnboundedAccess,
+            Name + " may reach errno at a subscript that data decides; "
+                   "'restrict' would rule that out");
+      if (!separateFromErrno(addressesOf(A), first(A).At, Name))
+        return false;
+    }
     for (const Group &B : ArrayRef(Groups).take_front(Number)) {
       if (!mayAlias(A, B))
         continue;
@@ -139,6 +234,13 @@ bool Memory::separateRows(const std::vector<Group> &Groups) {
   }
   for (const GuardRead &Read : GuardReads)
     Walk.Spans.push_back({NoIndex, {}, Read.Range, false});
+  if (any_of(Groups,
+             [&](const Group &G) { return HasRows(G) && mayBeErrno(G); })) {
+    std::optional<ExprRange> Errno = errnoBytes(ErrnoCall);
+    if (!Errno)
+      return false;
+    Walk.Spans.push_back({NoIndex, {}, *Errno, true});
+  }
   X.Model.Guard.push_back(std::move(Walk));
   return true;
 }

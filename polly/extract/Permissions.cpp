@@ -34,7 +34,7 @@ static bool permitsStatement(Extraction &X, const Statement &S,
                     "-polly-delinearize=false");
   }
   for (const Operation &Op : S.Operations)
-    if (Op.SetsErrno && !Opts.AllowErrnoCalls)
+    if (Op.setsErrno() && !Opts.AllowErrnoCalls)
       return forbid(X, X.IR.Computations[Op.Source], "a call may set errno",
                     "-polly-allow-modref-calls=false");
   return true;
@@ -102,7 +102,7 @@ static void adjustOperations(Scop &Model, const Options &Opts) {
     for (Operation &Op : S.Operations) {
       Op.IsReorderable &=
           Opts.Reductions && (Opts.MultiplicativeReductions ||
-                              !is_contained({"mul", "fmul"}, Op.Name));
+                              Op.info().Reduces != Reduction::Product);
       if (Opts.AssumeAligned && Op.isAccess())
         S.Accesses[Op.Source].Alignment = bit_floor(Model.Types[Op.Type].Bytes);
     }

@@ -20,6 +20,12 @@ bool Region::defines(const Value *V) const {
   return I && contains(I->getParent());
 }
 
+bool Region::precedes(const Instruction &A, const Instruction &B) const {
+  return A.getParent() == B.getParent()
+             ? A.comesBefore(&B)
+             : find(Blocks, A.getParent()) < find(Blocks, B.getParent());
+}
+
 bool isDeadEnd(const BasicBlock *Block) {
   constexpr unsigned MaxSteps = 8;
   for (unsigned Step = 0; Block && Step < MaxSteps; ++Step) {

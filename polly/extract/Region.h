@@ -10,6 +10,7 @@
 namespace llvm {
 class BasicBlock;
 class DominatorTree;
+class Instruction;
 class Loop;
 class LoopInfo;
 class TargetLibraryInfo;
@@ -34,6 +35,8 @@ struct Region {
   bool contains(const llvm::BasicBlock *Block) const;
   /// Whether \p V is an instruction of the region.
   bool defines(const llvm::Value *V) const;
+  /// Whether \p A comes before \p B in the order of Blocks.
+  bool precedes(const llvm::Instruction &A, const llvm::Instruction &B) const;
 };
 
 /// Whether \p Block leads only to a throw, a panic or the like.

@@ -1,9 +1,9 @@
 #include "polly/extract/Screen.h"
 
-#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "polly/extract/Library.h"
+#include "polly/extract/Opcodes.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include <cerrno>
 
 using namespace llvm;
 
@@ -24,39 +24,7 @@ bool isScalarType(const Type *T) {
   return T->isHalfTy() || T->isBFloatTy() || T->isFloatTy() || T->isDoubleTy();
 }
 
-static LibFunc libraryFunction(const CallBase &Call,
-                               const TargetLibraryInfo &TLI) {
-  LibFunc Known = NotLibFunc;
-  return TLI.getLibFunc(Call, Known) && TLI.has(Known) ? Known : NotLibFunc;
-}
-
-bool isLibraryRoot(const Instruction &I, const TargetLibraryInfo &TLI) {
-  const auto *Call = dyn_cast<CallBase>(&I);
-  return Call && is_contained({LibFunc_sqrt, LibFunc_sqrtf},
-                              libraryFunction(*Call, TLI));
-}
-
-int onlyErrnoValue(const Instruction &I, const TargetLibraryInfo &TLI) {
-  switch (libraryFunction(cast<CallBase>(I), TLI)) {
-  case LibFunc_sqrt:
-  case LibFunc_sqrtf:
-  case LibFunc_sin:
-  case LibFunc_sinf:
-  case LibFunc_cos:
-  case LibFunc_cosf:
-    return EDOM;
-  case LibFunc_exp:
-  case LibFunc_expf:
-  case LibFunc_exp2:
-  case LibFunc_exp2f:
-  case LibFunc_tanh:
-  case LibFunc_tanhf:
-    return ERANGE;
-  default:
-    return 0;
-  }
-}
-
+/// Of a call that is no operation.
 static Role roleOfCall(const CallInst &Call, const TargetLibraryInfo &TLI) {
   if (isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(Call))
     return Role::Ignored;
@@ -64,55 +32,37 @@ static Role roleOfCall(const CallInst &Call, const TargetLibraryInfo &TLI) {
     return Sweep->isVolatile() || !isa<MemSetInst, MemTransferInst>(Sweep)
                ? Role::Forbidden
                : Role::Sweep;
-  const Function *Callee = Call.getCalledFunction();
-  if (!Callee || Call.isConvergent() || Call.isStrictFP() ||
-      Call.hasOperandBundles() || Call.isMustTailCall() ||
-      Call.cannotDuplicate())
-    return Role::Forbidden;
   LibFunc Known = libraryFunction(Call, TLI);
-  if (Known == LibFunc_malloc || Known == LibFunc_free)
-    return Role::Allocation;
-  // XLA declares its math functions without attributes, and defines them later.
-  if (Callee->isDeclaration() && Callee->getName().starts_with("xla.") &&
-      Call.getType()->isFloatingPointTy() &&
-      all_of(Call.args(),
-             [](const Use &U) { return U->getType()->isFloatingPointTy(); }))
-    return Role::Pure;
-  // These are known even before LLVM has given their declarations attributes.
-  if (onlyErrnoValue(Call, TLI) != 0)
-    return Call.doesNotAccessMemory() ? Role::Pure : Role::SetsErrno;
-  if (!Call.doesNotThrow() || !Call.willReturn() || Call.getType()->isVoidTy())
-    return Role::Forbidden;
-  if (Call.doesNotAccessMemory())
-    return Role::Pure;
-  MemoryEffects Effects = Call.getMemoryEffects();
-  bool IsMath = Known != NotLibFunc && Call.getType()->isFloatingPointTy() &&
-                none_of(Call.args(), [](const Use &U) {
-                  return U->getType()->isPointerTy();
-                });
-  return Effects.onlyWritesMemory() &&
-                 (IsMath || Effects.onlyAccessesErrnoMem())
-             ? Role::SetsErrno
-             : Role::Forbidden;
+  return Known == LibFunc_malloc || Known == LibFunc_free ? Role::Allocation
+                                                          : Role::Forbidden;
 }
 
 Role roleOf(const Instruction &I, const TargetLibraryInfo &TLI) {
-  if (const auto *Call = dyn_cast<CallInst>(&I))
-    return roleOfCall(*Call, TLI);
   if (isa<LoadInst, StoreInst>(I))
     return I.isAtomic() || I.isVolatile() ? Role::Forbidden : Role::Access;
-  return isa<BinaryOperator, UnaryOperator, CastInst, CmpInst, SelectInst,
-             GetElementPtrInst, FreezeInst, PHINode, BranchInst>(I)
-             ? Role::Pure
-             : Role::Forbidden;
+  if (isa<PHINode, BranchInst>(I))
+    return Role::Pure;
+  if (std::optional<Opcode> Code = opcodeOf(I, TLI)) {
+    if (infoOf(*Code).Moves == Mobility::SameFrame)
+      return Role::Forbidden;
+    return setsErrno(*Code) ? Role::SetsErrno : Role::Pure;
+  }
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call ? roleOfCall(*Call, TLI) : Role::Forbidden;
 }
 
-static Reason forbid(const Instruction &I) {
+static Reason forbid(const Instruction &I, const TargetLibraryInfo &TLI) {
   if (I.isAtomic() || I.isVolatile())
     return reasonAt(&I, ReasonKind::OrderedMemoryAccess,
                     "it has a volatile or atomic access");
   if (const auto *Call = dyn_cast<CallBase>(&I)) {
     const Function *Callee = Call->getCalledFunction();
+    if (Callee && Callee->isIntrinsic() && Call->doesNotAccessMemory())
+      return reasonAt(&I, ReasonKind::UnsupportedInstruction,
+                      "it uses '" + Callee->getName().str() +
+                          (opcodeOf(I, TLI)
+                               ? "', whose value depends on the stack frame"
+                               : "', which Polly cannot generate"));
     return reasonAt(&I, ReasonKind::OpaqueCall,
                     Callee ? "it calls '" + Callee->getName().str() +
                                  "', which may have side effects"
@@ -140,7 +90,7 @@ std::optional<Reason> screenEffects(const Instruction &I,
        (!isa<IntrinsicInst>(I) ||
         cast<IntrinsicInst>(I).getIntrinsicID() == Intrinsic::prefetch));
   if (IsLasting && roleOf(I, TLI) == Role::Forbidden)
-    return forbid(I);
+    return forbid(I, TLI);
   return std::nullopt;
 }
 
@@ -149,7 +99,7 @@ std::optional<Reason> screenBlock(const BasicBlock &Block,
   for (const Instruction &I : Block) {
     Role R = roleOf(I, TLI);
     if (R == Role::Forbidden)
-      return forbid(I);
+      return forbid(I, TLI);
     auto IsScalar = [](const Value *V) {
       return isScalarType(V->getType()) || V->getType()->isVoidTy() ||
              V->getType()->isLabelTy();

@@ -37,15 +37,6 @@ enum class Role : uint8_t {
 
 Role roleOf(const llvm::Instruction &I, const llvm::TargetLibraryInfo &TLI);
 
-/// The one value that a call of role SetsErrno can give errno, or 0 if it has
-/// several.
-int onlyErrnoValue(const llvm::Instruction &I,
-                   const llvm::TargetLibraryInfo &TLI);
-
-/// Whether \p I calls the C library's square root.
-bool isLibraryRoot(const llvm::Instruction &I,
-                   const llvm::TargetLibraryInfo &TLI);
-
 /// Whether values of \p T can be the operands of a statement.
 bool isScalarType(const llvm::Type *T);
 

@@ -2,9 +2,11 @@
 
 #include "polly/extract/Statements.h"
 
+#include "polly/extract/Opcodes.h"
 #include "polly/extract/Screen.h"
 #include "polly/extract/Shape.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -21,64 +23,32 @@ using Kind = Operation::Kind;
 /// Keeps the stack small.
 constexpr unsigned MaxExpressionDepth = 160;
 
-static Effort effortOf(const Instruction &I) {
-  if (const auto *Call = dyn_cast<CallInst>(&I)) {
-    switch (Call->getIntrinsicID()) {
-    case Intrinsic::sqrt:
-      return Effort::FloatDivide;
-    case Intrinsic::fma:
-    case Intrinsic::fmuladd:
-    case Intrinsic::minnum:
-    case Intrinsic::maxnum:
-    case Intrinsic::minimum:
-    case Intrinsic::maximum:
-    case Intrinsic::floor:
-    case Intrinsic::ceil:
-    case Intrinsic::trunc:
-    case Intrinsic::rint:
-    case Intrinsic::nearbyint:
-    case Intrinsic::roundeven:
-      return Effort::FloatArithmetic;
-    case Intrinsic::fabs:
-    case Intrinsic::copysign:
-      return Effort::Simple;
-    default:
-      return isTriviallyVectorizable(Call->getIntrinsicID()) &&
-                     I.getType()->isIntegerTy() &&
-                     Call->getArgOperand(0)->getType() == I.getType()
-                 ? Effort::Simple
-                 : Effort::Call;
-    }
-  }
-  if (I.isIntDivRem()) {
-    const auto *Divisor = dyn_cast<ConstantInt>(I.getOperand(1));
-    return Divisor && Divisor->getSExtValue() > 0 ? Effort::Multiply
-                                                  : Effort::IntegerDivide;
-  }
-  switch (I.getOpcode()) {
-  case Instruction::FNeg:
-  case Instruction::Freeze:
-  case Instruction::BitCast:
-  case Instruction::SExt:
-  case Instruction::ZExt:
-    return Effort::Free;
-  case Instruction::Mul:
-    return Effort::Multiply;
-  case Instruction::FDiv:
-    return Effort::FloatDivide;
-  case Instruction::FRem:
-    return Effort::Call;
-  default:
-    return I.getType()->isFloatingPointTy() ? Effort::FloatArithmetic
-                                            : Effort::Simple;
-  }
-}
+namespace {
+/// A select's condition, and the value for which the select takes an operand.
+struct Arm {
+  SelectInst *Select;
+  bool Truth;
+};
+} // namespace
 
-static bool isReorderable(const Instruction &I) {
-  if (isa<FPMathOperator>(I))
-    return I.hasAllowReassoc() && I.getOpcode() != Instruction::FDiv;
-  return I.isAssociative() || I.getOpcode() == Instruction::Sub ||
-         isa<MinMaxIntrinsic>(I);
+/// The arm of a select through which all uses of \p I pass.
+static std::optional<Arm> onlyArmUsing(Instruction &I, unsigned Steps = 4) {
+  std::optional<Arm> Common;
+  for (Use &U : I.uses()) {
+    auto *User = cast<Instruction>(U.getUser());
+    std::optional<Arm> Own;
+    if (auto *Select = dyn_cast<SelectInst>(User);
+        Select && U.getOperandNo() > 0)
+      Own = {Select, U.getOperandNo() == 1};
+    else if (Steps > 0 && isSafeToSpeculativelyExecute(User))
+      Own = onlyArmUsing(*User, Steps - 1);
+    if (!Own || (Common && (Common->Select->getCondition() !=
+                                Own->Select->getCondition() ||
+                            Common->Truth != Own->Truth)))
+      return std::nullopt;
+    Common = Own;
+  }
+  return Common;
 }
 
 static Set lifted(const Set &Iterations, unsigned Depth) {
@@ -238,8 +208,9 @@ bool StatementBuilder::canRepeat(Value *V, const Segment &S,
       const Reference &R = Arrays.reference(Number);
       return !R.Modelled.IsUncertain && !isEverWritten(R.Address.Base);
     });
-  return roleOf(*I, X.TLI) == Role::Pure && !isa<FreezeInst>(I) &&
-         effortOf(*I) <= Effort::FloatArithmetic &&
+  std::optional<Opcode> Code = opcodeOf(*I, X.TLI);
+  return Code && Code != Opcode::Freeze &&
+         infoOf(*Code).Cost <= CostClass::FloatArithmetic &&
          all_of(I->operands(), [&](Value *Operand) {
            return canRepeat(Operand, S, Allowance);
          });
@@ -288,15 +259,35 @@ unsigned StatementBuilder::merge(Segment &S, PHINode &Phi) {
   return Merged;
 }
 
+/// When the selects of \p S take the value of \p I; NoIndex for always.
+unsigned StatementBuilder::demandFor(Segment &S, Instruction &I) {
+  std::optional<Arm> Only = onlyArmUsing(I);
+  if (!Only || SegmentOf[Only->Select] != &S)
+    return NoIndex;
+  unsigned Taken = valueOf(S, Only->Select->getCondition());
+  if (!Only->Truth)
+    Taken = add(S, Kind::Not, nullptr, {Taken});
+  return Taken;
+}
+
 unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   if (auto *Load = dyn_cast<LoadInst>(&I))
     return load(S, *Load);
   if (auto *Phi = dyn_cast<PHINode>(&I))
     return merge(S, *Phi);
-  Role Part = roleOf(I, X.TLI);
-  if (Part == Role::Allocation)
+  std::optional<Opcode> Code = opcodeOf(I, X.TLI);
+  if (!Code) {
     X.refuse(&I, ReasonKind::UnknownBase,
              "it allocates a buffer inside the nest");
+    return valueOf(S, Constant::getNullValue(I.getType()));
+  }
+  const OperationInfo &Info = infoOf(*Code);
+  // The calling thread computes it once, and hands it to the workers.
+  if (Value *Same = Info.Moves == Mobility::SameThread && Info.IsSpeculatable
+                        ? Values.invariants().representative(&I)
+                        : nullptr)
+    return add(S, Kind::Input, I.getType(), {}, X.inputOf(Same));
+
   auto *Call = dyn_cast<CallInst>(&I);
   std::vector<unsigned> Operands;
   for (Value *Operand : Call ? Call->args() : I.operands())
@@ -304,23 +295,19 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   if (isa<SelectInst>(I) && !isa<FPMathOperator>(I))
     return add(S, Kind::Select, I.getType(), std::move(Operands));
 
-  Effort Cost = Part == Role::SetsErrno && isLibraryRoot(I, X.TLI)
-                    ? Effort::FloatDivide
-                    : effortOf(I);
-  unsigned Runs = Cost >= Effort::IntegerDivide || Part == Role::SetsErrno
-                      ? predicateOf(S, I.getParent())
-                      : NoIndex;
+  unsigned Runs = Info.IsSpeculatable ? NoIndex : predicateOf(S, I.getParent());
+  // LLVM makes a select of `x > 0 ? log(x) : 0`, and counts on its back end to
+  // put the call under a branch again.
+  if (!Info.IsSpeculatable && isSafeToSpeculativelyExecute(&I))
+    Runs = logic(S, Kind::And, Runs, demandFor(S, I));
   unsigned Number = add(S, Kind::Compute, I.getType(), std::move(Operands),
                         X.IR.Computations.size());
   X.IR.Computations.push_back(&I);
   Operation &Op = S.Graph.Operations[Number];
-  Op.Name =
-      Call ? Call->getCalledFunction()->getName().str() : I.getOpcodeName();
-  Op.Cost = Cost;
+  Op.Code = *Code;
   Op.Predicate = Runs;
-  Op.IsReorderable = isReorderable(I);
-  Op.SetsErrno = Part == Role::SetsErrno;
-  if (Op.SetsErrno)
+  Op.IsReorderable = isReorderable(I, *Code);
+  if (Op.setsErrno())
     S.Ordered.emplace_back(PositionOf[&I], Number);
   return Number;
 }

@@ -2,6 +2,7 @@
 
 #include "polly/extract/Statements.h"
 
+#include "polly/extract/Opcodes.h"
 #include "polly/extract/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -36,8 +37,7 @@ void StatementBuilder::cutSegments() {
     bool HasEffect = any_of(*Block,
                             [&](const Instruction &I) {
                               return isa<StoreInst>(I) ||
-                                     (roleOf(I, X.TLI) == Role::SetsErrno &&
-                                      !isLibraryRoot(I, X.TLI));
+                                     opcodeOf(I, X.TLI) == Opcode::ErrnoCall;
                             }) ||
                      any_of(successors(Block), [&](const BasicBlock *Next) {
                        return X.LI.isLoopHeader(Next);

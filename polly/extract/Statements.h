@@ -60,6 +60,7 @@ private:
 
   unsigned valueOf(Segment &S, llvm::Value *V);
   unsigned locate(Segment &S, llvm::Instruction &I);
+  unsigned demandFor(Segment &S, llvm::Instruction &I);
   unsigned compute(Segment &S, llvm::Instruction &I);
   unsigned load(Segment &S, llvm::LoadInst &Load);
   unsigned merge(Segment &S, llvm::PHINode &Phi);

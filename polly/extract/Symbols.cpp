@@ -97,6 +97,19 @@ Expr Symbols::address(Value *V) {
   return Expr::variable(Entry->second);
 }
 
+Expr Symbols::errnoAddress() {
+  auto [Entry, IsNew] =
+      Addresses.try_emplace(nullptr, X.Model.Parameters.size());
+  if (IsNew) {
+    Parameter &P = X.Model.Parameters.emplace_back();
+    P.K = Parameter::Kind::ErrnoAddress;
+    P.Name = "&errno";
+    P.Min = INT64_MIN;
+    P.Max = INT64_MAX;
+  }
+  return Expr::variable(Entry->second);
+}
+
 Polynomial Symbols::derived(const Expr &Definition, unsigned Stage) {
   if (Definition.isConstant())
     return Definition.value();

@@ -24,6 +24,8 @@ public:
   /// The address in the invariant pointer \p V. It is not bounded, so it is no
   /// symbol.
   Expr address(llvm::Value *V);
+  /// The same for errno.
+  Expr errnoAddress();
   /// The parameter with the given definition. Its stage is at least \p Stage.
   Polynomial derived(const Expr &Definition, unsigned Stage = 0);
   Polynomial parameter(Parameter P);

@@ -315,7 +315,7 @@ bool Walk::run() {
                       "a branch leaves it both ways");
   }
   return factsOf(X.R.Blocks.back())
-             ? prepareScans()
+             ? finishTables() && prepareScans()
              : X.refuse(nullptr, ReasonKind::IrregularControlFlow,
                         "it never ends");
 }

@@ -84,6 +84,11 @@ private:
   bool runsOnAnyData(const llvm::BasicBlock *Block) const;
 
   bool meetHoist(llvm::Instruction &I);
+  isl::Set inFirstIterations(isl::Set Domain, const llvm::Loop *Innermost);
+  void scanLengthsBefore(const llvm::Instruction &I);
+  bool finishTables();
+  /// A check that may scan a whole table, and so must wait for finishTables.
+  void requireLater(Expr Holds, llvm::Instruction *At);
   isl::Set firstIterations(const llvm::BasicBlock *Block);
   isl::Set domainAround(const llvm::Instruction *At, unsigned Depth) const;
 
@@ -127,6 +132,11 @@ private:
   Obligations Met;
   llvm::SmallPtrSet<llvm::Value *, 8> Hoisted;
   std::vector<Skip> Skips;
+  /// The lengths of rows that side exits test.
+  std::vector<TableRead> Lengths;
+  /// What scanLengthsBefore last covered: how many of them, inside which loop.
+  std::pair<size_t, const llvm::Loop *> ScannedLengths;
+  std::vector<std::function<bool()>> LateChecks;
   llvm::SmallPtrSet<const llvm::BasicBlock *, 8> Skippable;
 };
 

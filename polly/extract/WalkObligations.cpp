@@ -20,15 +20,39 @@ Set Walk::firstIterations(const BasicBlock *Block) {
     return firstIterations(Scope->getLoopPreheader());
   if (!runsOnAnyData(Block))
     return parametersOf(emptyOf(X.universe(0)));
-  Set First = factsOf(Block)->Domain;
-  for (const Loop *L = Scope; L; L = X.parentOf(L)) {
+  return parametersOf(inFirstIterations(factsOf(Block)->Domain, Scope));
+}
+
+/// The part of \p Domain in the first iteration of \p Innermost and of the
+/// loops around that.
+Set Walk::inFirstIterations(Set Domain, const Loop *Innermost) {
+  unsigned Depth = dimensionCount(Domain);
+  for (const Loop *L = Innermost; L; L = X.parentOf(L)) {
     const LoopCounter &Counter = Values.counterOf(L);
-    First = First &
-            take(isl_pw_aff_zero_set,
-                 Names.toIsl(Polynomial::term({Counter.Symbol}) - Counter.First,
-                             X.depthOf(Scope)));
+    Domain =
+        Domain &
+        take(isl_pw_aff_zero_set,
+             Names.toIsl(Polynomial::term({Counter.Symbol}) - Counter.First,
+                         Depth));
   }
-  return parametersOf(First);
+  return Domain;
+}
+
+/// Rules out the exits on a row's length that precede the first run of \p I.
+void Walk::scanLengthsBefore(const Instruction &I) {
+  std::vector<TableRead> Earlier;
+  for (TableRead Length : Lengths) {
+    if (!X.R.precedes(*Length.At, I))
+      continue;
+    const Loop *Common = X.scopeOf(&I);
+    while (!encloses(Common, X.scopeOf(Length.At)))
+      Common = X.parentOf(Common);
+    Length.Domain = inFirstIterations(Length.Domain, Common);
+    Earlier.push_back(std::move(Length));
+  }
+  std::pair Covered(Earlier.size(), X.scopeOf(&I));
+  if (std::exchange(ScannedLengths, Covered) != Covered)
+    addTableScan(X, Names, std::move(Earlier));
 }
 
 bool Walk::canMeet(const Obligations &Needs) {
@@ -56,6 +80,7 @@ bool Walk::meetHoist(Instruction &I) {
     if (!Guard.assume(Runs, Check::Kind::Size, &I) ||
         !Arrays.protectGuardReads())
       return false;
+    scanLengthsBefore(I);
   }
   if (auto *Load = dyn_cast<LoadInst>(&I)) {
     Expr Address =
@@ -131,12 +156,26 @@ std::optional<bool> Walk::ruleOutByTable(BranchInst &Branch, Value *Test,
   std::optional<Polynomial> Shortest =
       meet(Index->Needs) ? extremeOf(*Length, Parameter::Kind::TableMinimum)
                          : std::nullopt;
-  if (!Shortest)
+  std::optional<Symbolic> Entry = unchangedEntry(*Length);
+  if (!Shortest || !Entry)
     return false;
-  Polynomial Room = *Shortest - Index->Value -
-                    (CmpInst::isStrictPredicate(Predicate) ? 1 : 0);
-  return Guard.assumeWithin(Room, 0, std::nullopt, Facts.Domain,
-                            Check::Kind::SideExit, &Branch);
+  Polynomial Needed =
+      Index->Value + (CmpInst::isStrictPredicate(Predicate) ? 1 : 0);
+  std::optional<Extent> Longest = Guard.extentOf(Needed, Facts.Domain, &Branch);
+  if (!Longest)
+    return X.refuse(&Branch, ReasonKind::DataDependentExit,
+                    "it may leave early, on a product of counters");
+  Lengths.push_back({Length, factsOf(Length->getParent())->Domain, Entry->Base,
+                     Entry->Value, Length->getType(),
+                     !Longest->Exists ||
+                         atLeast(Expr::variable(EntryVariable), Longest->Max)});
+  // The same, in terms of parameters, for those who read the model.
+  LateChecks.emplace_back(
+      [this, &Branch, Room = *Shortest - Needed, Domain = Facts.Domain] {
+        return Guard.assumeWithin(Room, 0, std::nullopt, Domain,
+                                  Check::Kind::SideExit, &Branch);
+      });
+  return true;
 }
 
 bool Walk::ruleOutExit(BranchInst &Branch, Value *Test, bool Stays) {

@@ -36,7 +36,7 @@ std::optional<Polynomial> Walk::extremeOf(LoadInst &Load,
                                           Parameter::Kind Which) {
   std::optional<Symbolic> Entry =
       Values.evaluate(Load.getPointerOperand(), X.scopeOf(&Load));
-  if (!Entry || !meet(Entry->Needs) || !Arrays.protectGuardReads())
+  if (!Entry || !meet(Entry->Needs))
     return std::nullopt;
   Extent Entries =
       Guard.extentOfLinear(Entry->Value, factsOf(Load.getParent())->Domain);
@@ -56,12 +56,37 @@ std::optional<Polynomial> Walk::extremeOf(LoadInst &Load,
                        .content();
   Extreme.Definition = Entries.Min;
   Extreme.Count = floorDiv(Entries.Max - Entries.Min, Extreme.Stride) + 1;
-  Extreme.Stage = X.Model.Guard.size();
+  LateChecks.emplace_back([this, Number = X.Model.Parameters.size()] {
+    X.Model.Parameters[Number].Stage = X.Model.Guard.size();
+    return true;
+  });
   Expr Table = Names.address(Entry->Base);
   Arrays.addGuardRead(
       &Load, {Table + Entries.Min,
               Table + Entries.Max + (X.Model.Types[Extreme.Type].Bytes - 1)});
   return Names.parameter(std::move(Extreme));
+}
+
+void Walk::requireLater(Expr Holds, Instruction *At) {
+  LateChecks.emplace_back([this, Holds = std::move(Holds), At] {
+    return Guard.require(Holds, Check::Kind::Overflow, At);
+  });
+}
+
+/// Shows that the original reads its tables to their ends, and only then adds
+/// the checks that scan them.
+bool Walk::finishTables() {
+  bool FollowsRows = any_of(seq(Arrays.size()), [&](unsigned Number) {
+    return Arrays.reference(Number).Address.RowLoad;
+  });
+  if (LateChecks.empty() && !FollowsRows)
+    return true;
+  std::vector<TableRead> Reads = std::exchange(Lengths, {});
+  if (!Arrays.protectTables(Reads))
+    return false;
+  addTableScan(X, Names, std::move(Reads));
+  return all_of(LateChecks,
+                [](const std::function<bool()> &Add) { return Add(); });
 }
 
 static ExprRange product(const ExprRange &A, const ExprRange &B) {
@@ -111,19 +136,19 @@ std::optional<ExprRange> Walk::rangeOfData(Value *V, Instruction &At,
   std::optional<ExprRange> A = rangeOfData(I->getOperand(0), At, Distance + 1);
   if (!A || isa<SExtInst>(I))
     return A;
-  if (isa<ZExtInst>(I))
-    return Guard.require(atLeast(A->Min, 0), Check::Kind::Overflow, I)
-               ? A
-               : std::nullopt;
+  if (isa<ZExtInst>(I)) {
+    requireLater(atLeast(A->Min, 0), I);
+    return A;
+  }
   std::optional<ExprRange> B = rangeOfData(I->getOperand(1), At, Distance + 1);
   if (!B)
     return std::nullopt;
   ExprRange Result =
       IsAdd ? ExprRange{A->Min + B->Min, A->Max + B->Max} : product(*A, *B);
   int64_t Limit = int64_t(1) << std::min(Bits - 1, 62U);
-  Expr Fits = atLeast(Result.Min, -Limit) && atLeast(Limit - 1, Result.Max);
-  return Guard.require(Fits, Check::Kind::Overflow, I) ? std::optional(Result)
-                                                       : std::nullopt;
+  requireLater(atLeast(Result.Min, -Limit) && atLeast(Limit - 1, Result.Max),
+               I);
+  return Result;
 }
 
 /// The offsets from the base of \p Object at which \p Access can start.

@@ -135,25 +135,32 @@ static FlagGroup tilingFlags() {
 }
 
 static FlagGroup vectorFlags() {
-  return {"Vectors and kernels",
-          "",
-          {
-              {"polly-vectorizer",
-               choice({"none", "stripmine", "polly"}, "polly",
-                      [](Options &Opts, unsigned Place) {
-                        Opts.Vectorize = Place != 0;
-                      }),
-               "With none, emit no vectors and leave that to LLVM. The other "
-               "two cut loops into strips, and emit those as vectors"},
-              {"polly-prevect-width", number(&O::VectorLanes, 1, 64),
-               "The lanes of a vector loop", Event::Vectors},
-              {"polly-pattern-matching-based-opts", toggle(&O::PackedKernels),
-               "Run contractions in packed kernels"},
-              {"polly-matmul-opt", toggle(&O::MatrixKernels),
-               "Use packed kernels for contractions of three loops"},
-              {"polly-tc-opt", toggle(&O::TensorKernels),
-               "Use packed kernels for contractions of more loops"},
-          }};
+  return {
+      "Vectors and kernels",
+      "",
+      {
+          {"polly-vectorizer",
+           choice({"none", "stripmine", "polly"}, "polly",
+                  [](Options &Opts, unsigned Place) {
+                    Opts.Vectorize = Place != 0;
+                  }),
+           "With none, emit no vectors and leave that to LLVM. The other "
+           "two cut loops into strips, and emit those as vectors"},
+          {"polly-scratch", choice(&O::Scratch, {"heap", "stack", "none"}),
+           "Where scratch memory of more than 14 KB comes from. With stack, "
+           "kernels shrink to fit that, and with none no plan needs any. "
+           "The default is heap where malloc may be called, and otherwise "
+           "stack",
+           Event::Schedule},
+          {"polly-prevect-width", number(&O::VectorLanes, 1, 64),
+           "The lanes of a vector loop", Event::Vectors},
+          {"polly-pattern-matching-based-opts", toggle(&O::PackedKernels),
+           "Run contractions in packed kernels"},
+          {"polly-matmul-opt", toggle(&O::MatrixKernels),
+           "Use packed kernels for contractions of three loops"},
+          {"polly-tc-opt", toggle(&O::TensorKernels),
+           "Use packed kernels for contractions of more loops"},
+      }};
 }
 
 static FlagGroup targetFlags() {

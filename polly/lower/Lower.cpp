@@ -81,7 +81,7 @@ public:
           universeOf(Stmt.Domain);
     Lowered.Root = lower(P.Root, Outermost);
     if (failed(S.Ctx))
-      return outOfBudget("code generation", "-polly-codegen-computeout");
+      return whyFailed(S.Ctx, "code generation", "-polly-codegen-computeout");
     if (Failure)
       return *Failure;
     return std::move(Lowered);

@@ -24,7 +24,7 @@ void addOperands(const Statement &S, BitVector &Live) {
 }
 
 bool hasEffect(const Operation &Op) {
-  return Op.K == Kind::Store || Op.SetsErrno;
+  return Op.K == Kind::Store || Op.setsErrno();
 }
 
 Statement keepOnly(const Statement &S, const BitVector &Live) {
@@ -282,7 +282,7 @@ BitVector costlyOperations(const Statement &S) {
   for (const auto &[I, Op] : enumerate(S.Operations)) {
     OnData[I] = Op.K == Kind::Load || hasEffect(Op) ||
                 any_of(Op.Operands, [&](unsigned J) { return OnData[J]; });
-    Costly[I] = OnData[I] && Op.K == Kind::Compute && Op.Cost != Effort::Free;
+    Costly[I] = OnData[I] && Op.info().Cost != CostClass::Free;
   }
   return Costly;
 }

@@ -9,7 +9,13 @@ using namespace polly::isl;
 namespace polly {
 
 bool Statement::setsErrno() const {
-  return any_of(Operations, [](const Operation &Op) { return Op.SetsErrno; });
+  return any_of(Operations, [](const Operation &Op) { return Op.setsErrno(); });
+}
+
+bool Statement::isThreadBound() const {
+  return any_of(Operations, [](const Operation &Op) {
+    return Op.info().Moves != Mobility::Anywhere;
+  });
 }
 
 Map accessRelation(const Scop &S, const Access &A, const Set &Domain) {
@@ -109,7 +115,7 @@ std::string describe(const Scop &S, const Expr &E) {
 std::string describe(const Scop &S, const Check &C) {
   // The arithmetic of addresses would tell the user nothing.
   if (C.K == Check::Kind::Overlap || C.K == Check::Kind::Data ||
-      (C.K == Check::Kind::Overflow && !C.Subject.empty()))
+      !C.Tables.empty() || (C.K == Check::Kind::Overflow && !C.Subject.empty()))
     return C.Subject;
   static const char *const Purposes[] = {
       "", "no index wraps around", "rows stay apart", "no loop is left early",

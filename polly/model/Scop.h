@@ -9,8 +9,11 @@
 #ifndef POLLY_MODEL_SCOP_H
 #define POLLY_MODEL_SCOP_H
 
+#include "polly/Options.h"
 #include "polly/model/Expr.h"
+#include "polly/model/OperationTable.h"
 #include "polly/support/Isl.h"
+#include <variant>
 
 namespace polly {
 
@@ -42,6 +45,8 @@ struct Parameter {
     /// Input, and every Stride bytes after that, Count in all.
     TableMinimum,
     TableMaximum,
+    /// The address of the calling thread's errno.
+    ErrnoAddress,
   };
   Kind K = Kind::Integer;
   std::string Name;
@@ -103,21 +108,6 @@ struct Access {
   unsigned Source = NoIndex;
 };
 
-/// What an operation costs, and whether it may run on values that the original
-/// never gave it.
-enum class Effort : uint8_t {
-  Free,
-  Simple,
-  Multiply,
-  FloatArithmetic,
-  /// Also a square root, even one that sets errno.
-  FloatDivide,
-  /// May trap.
-  IntegerDivide,
-  /// Has no vector form, and may be undefined for some arguments.
-  Call,
-};
-
 /// A node of a statement's operation graph. Operands precede their users.
 struct Operation {
   enum class Kind : uint8_t {
@@ -153,13 +143,13 @@ struct Operation {
   std::vector<Term> Terms;
   isl::Set Condition;
 
-  /// Of a Compute: the opcode or callee.
-  std::string Name;
-  Effort Cost = Effort::Free;
-  /// Whether chains of this operation may be regrouped and reordered.
+  /// Of a Compute.
+  Opcode Code = Opcode::None;
+  /// Whether the IR lets chains of this reduction be regrouped and reordered.
   bool IsReorderable = false;
-  bool SetsErrno = false;
 
+  const OperationInfo &info() const { return infoOf(Code); }
+  bool setsErrno() const { return polly::setsErrno(Code); }
   bool isAccess() const { return K == Kind::Load || K == Kind::Store; }
 };
 
@@ -173,6 +163,8 @@ struct Statement {
   unsigned Number = NoIndex;
 
   bool setsErrno() const;
+  /// Whether it must run on the thread that runs the region.
+  bool isThreadBound() const;
 };
 
 /// A store, by the number of its instruction, that never runs once the check
@@ -210,6 +202,33 @@ struct Scan {
   std::vector<Side> Sides;
 };
 
+/// In a scan of tables: the entry that was just read, and the counter of the
+/// loop at each depth.
+constexpr unsigned EntryVariable = 1 << 20;
+constexpr unsigned scanVariable(unsigned Depth) {
+  return EntryVariable + 1 + Depth;
+}
+
+/// Reads the integer or pointer of Type that lies Offset bytes from Input, and
+/// fails the guard unless Holds.
+struct EntryTest {
+  unsigned Input = NoIndex, Type = NoIndex;
+  Expr Offset, Holds;
+};
+
+struct ScanStep;
+
+struct ScanLoop {
+  unsigned Variable = 0;
+  ExprRange Range;
+  std::vector<ScanStep> Body;
+};
+
+struct ScanStep {
+  Expr Condition;
+  std::variant<ScanLoop, EntryTest> Action;
+};
+
 /// One step of the guard, which may rely on all steps before it.
 struct Check {
   enum class Kind : uint8_t {
@@ -232,7 +251,19 @@ struct Check {
   isl::Set Passing;
   /// Of Kind::Data.
   Scan Elements = {};
+  /// Tests entries of tables in the order in which the original reads them.
+  std::vector<ScanStep> Tables = {};
 };
+
+/// What the source and its surroundings let a fast version use.
+struct Permissions {
+  bool Vectors = true, Unrolling = true, Threads = true;
+  /// Never Automatic.
+  ScratchSource Scratch = ScratchSource::Heap;
+};
+
+/// Scratch memory of up to this many bytes comes from the stack.
+constexpr int64_t StackScratchBytes = 14 << 10;
 
 struct Scop {
   isl_ctx *Ctx = nullptr;
@@ -248,6 +279,7 @@ struct Scop {
   std::vector<Check> Guard;
   /// Parameter values, among them all for which the guard passes.
   isl::Set Context;
+  Permissions Allowed;
 };
 
 constexpr unsigned BooleanType = 0;

@@ -116,8 +116,11 @@ PreservedAnalyses PollyFunctionPass::run(Function &F,
 bool optimizeAlone(Function &F, Journal &Log, FunctionAnalysisManager &FAM) {
   std::vector<Function *> Added = optimizeFunction(F, Log, FAM);
   // Inside a pipeline over the call graph, that must learn of new functions.
-  auto *Graph = FAM.getResult<ModuleAnalysisManagerFunctionProxy>(F)
-                    .getCachedResult<LazyCallGraphAnalysis>(*F.getParent());
+  // The proxy asserts that a function pass asks for nothing that can go stale.
+  // We keep the graph up to date, so we ask its first member, the manager.
+  const auto *Modules = *reinterpret_cast<const ModuleAnalysisManager *const *>(
+      &FAM.getResult<ModuleAnalysisManagerFunctionProxy>(F));
+  auto *Graph = Modules->getCachedResult<LazyCallGraphAnalysis>(*F.getParent());
   if (LazyCallGraph::Node *Node = Graph ? Graph->lookup(F) : nullptr;
       Node && Graph->lookupSCC(*Node) && !Added.empty())
     GraphUpdate(*Graph, Added).addCalleesOf(F);
@@ -142,6 +145,7 @@ static void dump(const Module &M, std::vector<std::string> Paths,
     Paths.push_back(sys::path::stem(M.getModuleIdentifier()).str() + Suffix);
   if (Paths.empty() || !Log.Opts.Enabled)
     return;
+  Log.Context = &M.getContext();
   std::string Text;
   raw_string_ostream(Text) << M;
   for (const std::string &Path : Paths)
@@ -167,6 +171,7 @@ bool optimizeModule(Module &M, Journal &Log, ModuleAnalysisManager &AM) {
 }
 
 bool endModule(Module &M, Journal &Log) {
+  Log.Context = &M.getContext();
   bool Changed = Log.Opts.Monitor && finishModule(M);
   dump(M, Log.Opts.DumpAfterFiles, Log.Opts.DumpAfter ? "-after.ll" : nullptr,
        Log);

@@ -73,10 +73,11 @@ static unsigned findOperands(const Scop &S, const BodyProfile &Body,
     bool HasOwnPredicate = Op.Predicate != NoIndex &&
                            (Number != C.Store || !IsInTile(Op.Predicate));
     if (Op.Operands.empty() || Op.K == Kind::Load || Op.K == Kind::Index ||
-        Op.Cost >= Effort::IntegerDivide || Op.SetsErrno || HasOwnPredicate)
+        Op.info().Cost == CostClass::Call || !Op.info().IsSpeculatable ||
+        HasOwnPredicate)
       return 0;
     Count += Op.K != Kind::Store &&
-             (Op.K != Kind::Compute || Op.Cost != Effort::Free);
+             (Op.K != Kind::Compute || Op.info().Cost != CostClass::Free);
     for (unsigned Operand : Op.Operands) {
       if (IsInTile(Operand) || !(Body.Varies[Operand] & Free))
         continue;
@@ -153,6 +154,15 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
   constexpr int64_t RowBlockBytes = 1 << 20;
   int64_t RowBytes = C.TileRows * BytesOf(C.RowOperands);
   int64_t ColumnBytes = C.tileColumns() * BytesOf(C.ColumnOperands);
+  if (S.Allowed.Scratch == ScratchSource::Stack) {
+    // Rows are the costlier side to pack, so they get the room.
+    constexpr int64_t Room = StackScratchBytes - 4 * 64, UsualDepth = 32;
+    C.BlockDepth = std::min(UsualDepth, Room / (RowBytes + ColumnBytes));
+    C.BlockColumnTiles = 1;
+    C.BlockRowTiles =
+        (Room / std::max<int64_t>(C.BlockDepth, 1) - ColumnBytes) / RowBytes;
+    return C.BlockDepth > 0;
+  }
   // Some ways of each cache are left to the output and to what passes through.
   auto Room = [](int64_t Bytes, int64_t Ways, int64_t Left) {
     return std::max(Bytes / 4, Bytes * (Ways - Left) / Ways);

@@ -26,7 +26,7 @@ constexpr double Window = 160;
 
 double latencyOf(const Operation &Op) {
   constexpr double Cycles[] = {0, 1, 3, 4, 14, 20, 40};
-  return Op.K == Kind::Compute  ? Cycles[static_cast<unsigned>(Op.Cost)]
+  return Op.K == Kind::Compute  ? Cycles[static_cast<unsigned>(Op.info().Cost)]
          : Op.K == Kind::Select ? 1
                                 : 0;
 }
@@ -233,12 +233,12 @@ private:
           if (Op.Predicate != NoIndex)
             Count *= Op.K == Kind::Store && IsWide ? 4 : 2;
           (Op.K == Kind::Load ? Loads : Stores) += Count;
-        } else if (Op.Cost == Effort::FloatDivide) {
+        } else if (Op.info().Cost == CostClass::FloatDivide) {
           Slow += Count * DivideCycles;
-        } else if (Op.Cost >= Effort::IntegerDivide) {
+        } else if (Op.info().Cost >= CostClass::IntegerDivide) {
           Slow += Count * Scalarized * CallCycles;
-        } else if (Op.K != Kind::Input &&
-                   (Op.K != Kind::Compute || Op.Cost != Effort::Free)) {
+        } else if (Op.K != Kind::Input && (Op.K != Kind::Compute ||
+                                           Op.info().Cost != CostClass::Free)) {
           Arithmetic += Count * (Op.K == Kind::Test ? 2 : 1);
         }
       }
@@ -355,8 +355,9 @@ double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
        zip(P.statement().Operations, P.Whole->Varies))
     if (Op.K == Kind::Compute && (Varies & only(C.Rows.back())) &&
         (Varies & only(C.Columns.back())))
-      Inner += Op.Cost == Effort::FloatDivide ? DivideCycles
-                                              : 1 / ArithmeticPerCycle;
+      Inner += Op.info().Cost == CostClass::FloatDivide
+                   ? DivideCycles
+                   : 1 / ArithmeticPerCycle;
   constexpr double PackCycles = 1.5, OutputCycles = 1, CallOverhead = 400;
   double Packed = Rows * static_cast<double>(C.RowOperands.size()) +
                   Columns * static_cast<double>(C.ColumnOperands.size());

@@ -268,7 +268,7 @@ Result<Plan> followDirections(const Scop &S, const Directions &Given,
   Result<bool> Shared =
       Root ? shareAmongThreads(S, *Root, Opts) : Root.reason();
   if (failed(S.Ctx))
-    return outOfBudget("scheduling", "-polly-schedule-computeout");
+    return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
   if (!Shared)
     return Shared.reason();
   Directed.Root = std::move(*Root);

@@ -71,7 +71,7 @@ bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
                          Stride <= A.Bytes * (AsWritten ? WidestInterleave : 1);
                 }) ||
          any_of(Profile.statement().Operations, [](const Operation &Op) {
-           return Op.Cost == Effort::FloatDivide;
+           return Op.info().Cost == CostClass::FloatDivide;
          });
 }
 
@@ -119,14 +119,16 @@ SmallVector<LoopForms::Choice, 6> LoopForms::of(Group G, const Active &Open,
   if (!AsWritten && (!P.Opts.Vectorize || P.Opts.VectorLanes))
     Lanes = P.Opts.Vectorize ? P.Opts.VectorLanes : 1;
   bool TakesVectors =
-      Gains && !HasVector && Lanes > 1 &&
+      P.S.Allowed.Vectors && Gains && !HasVector && Lanes > 1 &&
       all_of(Open,
              [&](const Dependence *Dep) { return Dep->Signs[D] == Zero; }) &&
       hasUniformBody(G, Path, D);
 
   SmallVector<Choice, 6> Forms;
   auto Add = [&](unsigned Lanes, unsigned Copies, bool IsAsked = false) {
-    if (Lanes * Copies <= Trips)
+    if (!P.S.Allowed.Unrolling && Lanes > 1 && IsInnermost)
+      Copies = 1;
+    if (Lanes * Copies <= Trips && (Copies == 1 || P.S.Allowed.Unrolling))
       Forms.push_back({{Plain.Loop, D, 0, Lanes, Copies}, IsAsked});
   };
   if (unsigned Size = registerTileSize(Path);

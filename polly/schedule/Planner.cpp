@@ -103,7 +103,7 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
     Task.Profiles.push_back(P.profile(Whole));
   Task.Dependences = std::move(Dependences);
   if (failed(S.Ctx))
-    return outOfBudget("scheduling", "-polly-schedule-computeout");
+    return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
 
   Proposal Best{{}, HUGE_VAL};
   if (Opts.Reschedule)
@@ -117,7 +117,7 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
   if (!HasThreads)
     return HasThreads.reason();
   if (failed(S.Ctx))
-    return outOfBudget("scheduling", "-polly-schedule-computeout");
+    return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
 
   Plan Chosen{std::move(Best.Root), P.NextVariable, P.Homes, 1,
               P.SchedulerRuns};
@@ -133,7 +133,7 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
                           Gain, describeHindrance(S, Task.Dependences))};
   Chosen.Worthwhile = isWorthwhile(P, Task, Chosen.Root);
   if (failed(S.Ctx))
-    return outOfBudget("scheduling", "-polly-schedule-computeout");
+    return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
   if (Chosen.Worthwhile.is(0))
     return Reason{ReasonKind::Unprofitable, "its loops are too short to gain"};
   return Chosen;

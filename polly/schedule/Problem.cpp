@@ -49,6 +49,9 @@ bool Planning::asksForTiles() const {
 }
 
 bool Planning::allows(const Contraction &C) const {
+  if (!S.Allowed.Vectors || !S.Allowed.Unrolling ||
+      S.Allowed.Scratch == ScratchSource::None)
+    return false;
   // A trace follows single instances, which a kernel does not have.
   if (!Opts.PackedKernels || !Opts.PostOptimize || Opts.TraceStatements ||
       Opts.TraceAccesses)

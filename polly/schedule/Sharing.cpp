@@ -22,14 +22,13 @@ static bool markParallel(const Scop &S, ScheduleNode &Node,
   if (IsNested && !IsForced && Node.K == ScheduleNode::Kind::Loop &&
       !hasLoopOrKernel(Node.body()))
     return false;
-  bool SetsErrno = false;
+  bool IsThreadBound = false;
   forEachLeaf(Node, [&](const ScheduleNode &Leaf) {
-    SetsErrno |= S.Statements[Leaf.Statement].setsErrno();
+    IsThreadBound |= S.Statements[Leaf.Statement].isThreadBound();
   });
-  // Each thread has an errno of its own.
-  Node.IsParallel = !SetsErrno && (Node.K == ScheduleNode::Kind::Kernel ||
-                                   (Node.K == ScheduleNode::Kind::Loop &&
-                                    Independent.count(Node.Variable)));
+  Node.IsParallel = !IsThreadBound && (Node.K == ScheduleNode::Kind::Kernel ||
+                                       (Node.K == ScheduleNode::Kind::Loop &&
+                                        Independent.count(Node.Variable)));
   bool Found = Node.IsParallel;
   for (ScheduleNode &Child : Node.Children)
     Found |=
@@ -41,7 +40,7 @@ static bool markParallel(const Scop &S, ScheduleNode &Node,
 
 Result<bool> shareAmongThreads(const Scop &S, ScheduleNode &Root,
                                const Options &Opts) {
-  if (!Opts.Parallel)
+  if (!Opts.Parallel || !S.Allowed.Threads)
     return false;
   Result<IndependentLoops> Independent =
       checkLegality(S, Root, /*FindIndependent=*/true);

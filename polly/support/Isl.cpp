@@ -23,6 +23,13 @@ Budget::~Budget() { isl_ctx_set_max_operations(Ctx, 0); }
 
 bool failed(isl_ctx *Ctx) { return isl_ctx_last_error(Ctx) != isl_error_none; }
 
+Reason whyFailed(isl_ctx *Ctx, const std::string &Stage, const char *Flag) {
+  if (isl_ctx_last_error(Ctx) == isl_error_unsupported)
+    return {ReasonKind::LimitExceeded,
+            "a constant in its bounds or subscripts needs more than 64 bits"};
+  return outOfBudget(Stage, Flag);
+}
+
 static Val integerFor(const PwAff &F, int64_t Value) {
   return F ? Val(isl_val_int_from_si(isl_pw_aff_get_ctx(F.get()), Value))
            : Val();

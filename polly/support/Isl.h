@@ -10,6 +10,7 @@
 #define POLLY_SUPPORT_ISL_H
 
 #include "polly/IslHandle.h"
+#include "polly/Reason.h"
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -45,6 +46,10 @@ private:
 
 /// Whether an isl call has failed since the current Budget began.
 bool failed(isl_ctx *Ctx);
+
+/// Why \p Stage failed: a number did not fit, or the budget that \p Flag sets
+/// ran out.
+Reason whyFailed(isl_ctx *Ctx, const std::string &Stage, const char *Flag);
 
 Set operator&(Set A, Set B);
 Set operator|(Set A, Set B);

@@ -57,7 +57,7 @@ const char *adviceFor(ReasonKind Kind) {
     return "report a bug";
   case ReasonKind::Excluded:
   case ReasonKind::Stopped:
-    return "leave out that flag or attribute";
+    return "leave out that flag, pragma or attribute";
   case ReasonKind::BadInput:
     return "correct the input";
   }

@@ -74,15 +74,13 @@ TextScop &TextScop::add(const std::string &Loops, const std::string &Domain,
   }
 
   auto Add = [&](Operation::Kind Kind, std::vector<unsigned> Operands,
-                 const char *Name = "") {
+                 Opcode Code = Opcode::None) {
     Operation &Op = Stmt.Operations.emplace_back();
     Op.K = Kind;
     Op.Type = DoubleType;
     Op.Operands = std::move(Operands);
     Op.Source = Stmt.Accesses.size() - 1;
-    Op.Name = Name;
-    Op.Cost = Kind == Operation::Kind::Compute ? Effort::FloatArithmetic
-                                               : Effort::Free;
+    Op.Code = Code;
     return static_cast<unsigned>(Stmt.Operations.size() - 1);
   };
   std::vector<unsigned> Values;
@@ -95,7 +93,7 @@ TextScop &TextScop::add(const std::string &Loops, const std::string &Domain,
   unsigned Result = Values.back();
   for (size_t Number = Values.size() - 1; Number-- > 0;)
     Result = Add(Operation::Kind::Compute, {Values[Number], Result},
-                 Number == 0 ? "fadd" : "fmul");
+                 Number == 0 ? Opcode::FAdd : Opcode::FMul);
   Stmt.Accesses.push_back(parseAccess(Accesses.front(), Stmt));
   Stmt.Accesses.back().IsWrite = true;
   Add(Operation::Kind::Store, {Result});

@@ -30,13 +30,29 @@ struct BadFlagsPass : PassInfoMixin<BadFlagsPass> {
   std::string Message;
 };
 
+/// A host without a diagnostic handler, such as opt, would end with status 0.
+struct ExitStatusPass : PassInfoMixin<ExitStatusPass> {
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const {
+    if (polly::hasPrintedError() &&
+        !M.getContext().getDiagHandlerPtr()->HasErrors)
+      M.getContext().emitError("Polly failed");
+    return PreservedAnalyses::all();
+  }
+  static bool isRequired() { return true; }
+};
+
 void registerWith(PassBuilder &PB) {
   const char *Text = std::getenv("POLLY_FLAGS");
   std::vector<std::string> Flags = polly::splitFlags(Text ? Text : "");
   Flags.insert(Flags.begin(), "-polly");
   Expected<polly::Options> Opts = polly::parseFlags(Flags);
-  if (Opts)
-    return polly::registerPollyPasses(PB, *Opts);
+  if (Opts) {
+    polly::registerPollyPasses(PB, *Opts);
+    return PB.registerOptimizerLastEPCallback(
+        [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+          Passes.addPass(ExitStatusPass());
+        });
+  }
   BadFlagsPass Refusal{{}, toString(Opts.takeError())};
   PB.registerPipelineStartEPCallback(
       [=](ModulePassManager &Passes, OptimizationLevel) {

@@ -90,6 +90,12 @@ static absl::StatusOr<Measurement> runMain(const std::string &Contents,
           static_cast<const char *>(*Address),
           M->getDataLayout().getTypeStoreSize(G.getValueType()));
   }
+  // Destructors and the handlers of atexit run now.
+  Output = captureOutput([&] { Code->reset(); });
+  if (!Output.ok())
+    return Output.status();
+  Taken.Result += *Output;
+  Taken.Report += *Output;
   return Taken;
 }
 

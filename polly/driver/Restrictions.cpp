@@ -1,0 +1,161 @@
+#include "polly/driver/Restrictions.h"
+
+#include "polly/codegen/Threads.h"
+#include "polly/extract/Library.h"
+#include "polly/extract/Markers.h"
+#include "polly/extract/Screen.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Module.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+
+using namespace llvm;
+
+namespace polly {
+
+static bool isTurnedOff(const Loop &L, StringRef Property) {
+  return getOptionalBoolLoopAttribute(&L, Property) == false;
+}
+
+static bool forbidsVectors(const Loop &L) {
+  return isTurnedOff(L, "llvm.loop.vectorize.enable") ||
+         getOptionalIntLoopAttribute(&L, "llvm.loop.vectorize.width") == 1;
+}
+
+/// At -O1 and under -fno-unroll-loops, clang marks every loop of a module as
+/// the pragma does. That says nothing about one loop.
+static bool marksEveryLoop(const Module &M) {
+  constexpr unsigned MostBlocks = 2000;
+  unsigned Blocks = 0;
+  for (const Function &F : M) {
+    for (const BasicBlock &Block : F) {
+      if (F.hasFnAttribute(GeneratedAttribute) || ++Blocks > MostBlocks)
+        break;
+      MDNode *Properties =
+          Block.getTerminator()->getMetadata(LLVMContext::MD_loop);
+      if (Properties &&
+          !findOptionMDForLoopID(Properties, "llvm.loop.unroll.disable"))
+        return false;
+    }
+  }
+  return true;
+}
+
+static bool forbidsUnrolling(const Loop &L) {
+  // XLA marks its outer loops, which forbids nothing.
+  return getBooleanLoopAttribute(&L, "llvm.loop.unroll_and_jam.disable") ||
+         (L.isInnermost() &&
+          hasUnrollTransformation(&L) == TM_SuppressedByUser &&
+          !marksEveryLoop(*L.getHeader()->getModule()));
+}
+
+/// Whether \p F looks like a function that is given to signal or sigaction.
+static bool isSignalHandler(const Function &F) {
+  const Module &M = *F.getParent();
+  return F.getReturnType()->isVoidTy() &&
+         (F.arg_size() == 1 || F.arg_size() == 3) &&
+         F.getArg(0)->getType()->isIntegerTy(32) && F.hasAddressTaken() &&
+         any_of(std::array{"signal", "sigaction", "sigset", "bsd_signal",
+                           "__sysv_signal"},
+                [&](const char *Name) { return M.getFunction(Name); });
+}
+
+/// What \p F, or a caller in its module, is that must not wait for a lock; or
+/// null.
+static const char *nonBlockingContextOf(const Function &F) {
+  constexpr size_t MaxCallers = 256;
+  SetVector<const Function *> Callers;
+  Callers.insert(&F);
+  for (size_t Place = 0; Place < std::min(Callers.size(), MaxCallers);
+       ++Place) {
+    const Function &Caller = *Callers[Place];
+    if (Caller.hasFnAttribute(Attribute::SanitizeRealtime))
+      return "a real-time function";
+    if (Caller.getCallingConv() == CallingConv::X86_INTR ||
+        Caller.hasFnAttribute("interrupt") || isSignalHandler(Caller))
+      return "a signal or interrupt handler";
+    for (const User *U : Caller.users())
+      if (const auto *Call = dyn_cast<CallBase>(U))
+        Callers.insert(Call->getFunction());
+  }
+  return nullptr;
+}
+
+/// Why the function cannot call the allocator; or null.
+static const char *whyNoHeap(const Job &J, bool IsAsked) {
+  const Module &M = *J.Host.getParent();
+  if (!canCallByName(M, "malloc") || !canCallByName(M, "free"))
+    return "the module has another 'malloc' or 'free'";
+  if (IsAsked)
+    return nullptr;
+  for (const char *Name : {"malloc", "free"})
+    if (const Function *Own = M.getFunction(Name); Own && !Own->isDeclaration())
+      return "the module defines the allocator";
+  const Triple &Machine = M.getTargetTriple();
+  bool IsBareMetal = Machine.isUEFI() || Machine.getOSName() == "none" ||
+                     Machine.getVendorName() == "none";
+  return IsBareMetal || !J.Facts.TLI.has(LibFunc_malloc) ||
+                 !J.Facts.TLI.has(LibFunc_free)
+             ? "there may be no C library"
+             : nullptr;
+}
+
+static std::optional<Reason> checkDistribution(const BoundScop &Modelled) {
+  for (const auto &[Number, Source] : Modelled.IR.Loops) {
+    const Loop &L = *Source.first;
+    if (isTurnedOff(L, "llvm.loop.distribute.enable") &&
+        count_if(Modelled.Model.Statements, [Own = Number](const Statement &S) {
+          return is_contained(S.Loops, Own);
+        }) > 1)
+      return reasonAt(
+          L.getLoopLatch()->getTerminator(), ReasonKind::Excluded,
+          "the pragma distribute(disable) keeps the statements of a "
+          "loop together");
+  }
+  return std::nullopt;
+}
+
+Result<std::vector<std::string>> applyRestrictions(const Job &J,
+                                                   BoundScop &Modelled) {
+  if (std::optional<Reason> Why = checkDistribution(Modelled))
+    return *Why;
+  const Options &Opts = J.Log.Opts;
+  Permissions &Allowed = Modelled.Model.Allowed;
+  std::vector<std::string> Clauses;
+  auto Withhold = [&](bool &Permission, const char *What, const char *Why) {
+    if (Why && std::exchange(Permission, false))
+      Clauses.push_back(formatv("no {0} ({1})", What, Why));
+  };
+
+  for (const auto &[Number, Source] : Modelled.IR.Loops) {
+    if (forbidsVectors(*Source.first))
+      Withhold(Allowed.Vectors, "vectors", "the pragma vectorize(disable)");
+    if (forbidsUnrolling(*Source.first))
+      Withhold(Allowed.Unrolling, "unrolling", "the pragma unroll(disable)");
+  }
+  const char *NoFloat = J.Host.hasFnAttribute(Attribute::NoImplicitFloat)
+                            ? "the attribute noimplicitfloat"
+                            : nullptr;
+  Withhold(Allowed.Vectors, "vectors", NoFloat);
+
+  const char *NonBlocking = nonBlockingContextOf(J.Host);
+  if (Opts.Parallel) {
+    Withhold(Allowed.Threads, "threads", NonBlocking ? NonBlocking : NoFloat);
+    if (!canStartThreads(*J.Host.getParent(), Opts))
+      Withhold(Allowed.Threads, "threads",
+               "the module has other uses for OpenMP's names");
+  }
+
+  bool UsesHeap = Opts.Scratch == ScratchSource::Heap ||
+                  Opts.Scratch == ScratchSource::Automatic;
+  Allowed.Scratch = UsesHeap ? ScratchSource::Stack : Opts.Scratch;
+  Withhold(UsesHeap, "heap",
+           NonBlocking ? NonBlocking
+                       : whyNoHeap(J, Opts.Scratch == ScratchSource::Heap));
+  if (UsesHeap)
+    Allowed.Scratch = ScratchSource::Heap;
+  return Clauses;
+}
+
+} // namespace polly

@@ -1,0 +1,36 @@
+#include "polly/extract/Library.h"
+
+#include "llvm/IR/Module.h"
+
+using namespace llvm;
+
+namespace polly {
+
+LibFunc libraryFunction(const CallBase &Call, const TargetLibraryInfo &TLI) {
+  LibFunc Known = NotLibFunc;
+  return TLI.getLibFunc(Call, Known) && TLI.has(Known) &&
+                 Call.getCalledFunction()->isDeclarationForLinker()
+             ? Known
+             : NotLibFunc;
+}
+
+bool canCallByName(const Module &M, StringRef Name) {
+  const GlobalValue *Known = M.getNamedValue(Name);
+  return !Known || (isa<Function>(Known) && !Known->hasLocalLinkage());
+}
+
+StringRef errnoFunction(const Module &M) {
+  const Triple &Machine = M.getTargetTriple();
+  StringRef Name;
+  if (Machine.isAndroid() || Machine.isOSNetBSD() || Machine.isOSOpenBSD())
+    Name = "__errno";
+  else if (Machine.isOSDarwin() || Machine.isOSFreeBSD())
+    Name = "__error";
+  else if (Machine.isOSWindows())
+    Name = "_errno";
+  else if (Machine.isOSLinux())
+    Name = "__errno_location";
+  return canCallByName(M, Name) ? Name : "";
+}
+
+} // namespace polly
