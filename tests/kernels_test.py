@@ -80,10 +80,20 @@ class KernelsTest(unittest.TestCase):
                     self.assertNotRegex(remarks, "no affine function|data decides|budget|has more than")
 
     def test_threads_keep_results(self) -> None:
-        cases = find_cases(KERNELS, ["classic/", "traps/inside_openmp", "traps/concurrent", "traps/errno"])
+        cases = find_cases(KERNELS, ["classic/", "traps/inside_openmp", "traps/concurrent", "traps/errno_math"])
+        cases += find_cases(
+            KERNELS, ["traps/errno_al", "traps/thread_local", "traps/thread_identity[FORM=0", "traps/short_tables"]
+        )
         for case, outcome in self.start(cases, ["-polly-parallel", "-polly-process-unprofitable"], 2):
             with self.subTest(case.name):
                 self.assertGreater(outcome.result()[0], 0)
+
+    def test_what_depends_on_the_thread_stays_on_it(self) -> None:
+        cases = find_cases(KERNELS, ["traps/thread_identity[FORM=1", "traps/thread_identity[FORM=2"])
+        self.assertEqual(len(cases), 2)
+        for case, outcome in self.start(cases, ["-polly-parallel", "-polly-only-func=paint"], 2):
+            with self.subTest(case.name):
+                self.assertNotIn("threads", outcome.result()[1])
 
     def expect_kernels(self, flags: list[str], *, preoptimize: bool = False) -> None:
         for case, outcome in self.start(find_cases(KERNELS, PRODUCTS), flags, preoptimize=preoptimize):

@@ -64,7 +64,9 @@ class ReportsTest(ToolTest):
         for function in ("product", "columns"):
             self.report("-polly-report-json=all", f"-polly-only-func={function}")
         self.assertEqual(len(list(self.folder.glob("all/*.json"))), 2)
-        self.assertIn("cannot write 'no/such'", self.report("-polly-report-json=no/such", status=1))
+        self.report("-polly-report-json=new/folder/", "-polly-report-html=other/page.html")
+        self.assertEqual(len([*self.folder.glob("new/folder/*.json"), *self.folder.glob("other/page.html")]), 2)
+        self.assertIn("cannot write 'nests.ll/x'", self.report("-polly-report-json=nests.ll/x", status=1))
 
     def test_remarks_and_records_have_the_same_facts(self) -> None:
         only = "-polly-only-func=^product$,calls"

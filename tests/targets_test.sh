@@ -11,7 +11,7 @@ check() {
   echo "== $cpu"
   "$clang" "--target=$triple" "$select=$cpu" -O3 -ffreestanding -Xclang -fwarn-stack-size=16384 \
     ${PREFERRED_BITS:+"-mprefer-vector-width=$PREFERRED_BITS"} -Xclang -disable-llvm-passes -S -emit-llvm "$source" -o "$out.input.ll"
-  "$polly_opt" -O3 -polly -polly-count-fast-runs -verify-each "$out.input.ll" -S -o "$out.ll"
+  "$polly_opt" -O3 -polly -polly-scratch=heap -polly-count-fast-runs -verify-each "$out.input.ll" -S -o "$out.ll"
   "$llc" -O3 -verify-machineinstrs "$out.ll" -o "$out.s" 2>"$out.warnings"
   if [[ -s $out.warnings ]]; then
     cat "$out.warnings"

@@ -3,7 +3,10 @@
 
 #include "polly/Flags.h"
 #include "polly/jit/Jit.h"
+#include "tests/differential/Hosting.h"
+#include "tests/differential/Program.h"
 #include "tests/differential/Schedules.h"
+#include "tests/differential/Surroundings.h"
 #include "tests/differential/Trials.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -14,6 +17,7 @@
 #include "gtest/gtest.h"
 #include <csignal>
 #include <fstream>
+#include <set>
 #include <unistd.h>
 
 namespace differential {
@@ -27,7 +31,9 @@ uint64_t setting(const char *Name, uint64_t Default) {
 }
 
 /// The IR that clang hands to the optimizer, or that it has already optimized.
-std::string compileToIR(const std::string &Source, Dice &Random) {
+std::string compileToIR(const std::string &Source, Dice &Random,
+                        const std::vector<const char *> &Flags,
+                        bool &IsOptimized) {
   std::string Input = testing::TempDir() + "nests.c",
               Output = testing::TempDir() + "nests.bc";
   std::ofstream(Input) << Source;
@@ -42,9 +48,13 @@ std::string compileToIR(const std::string &Source, Dice &Random) {
     Command.emplace_back("-fwrapv");
   if (Random.chance(20))
     Command.emplace_back("-fno-strict-aliasing");
-  if (Random.chance(20))
+  llvm::append_range(Command, Flags);
+  // Sanitizers come after Polly.
+  IsOptimized = Random.chance(20) && sanitizerFlags().empty();
+  if (IsOptimized)
     Command.insert(Command.end(), {"-fno-vectorize", "-fno-slp-vectorize",
-                                   "-fno-unroll-loops"});
+                                   "-mllvm", "-unroll-max-count=1", "-mllvm",
+                                   "-unroll-full-max-count=1"});
   else
     Command.insert(Command.end(), {"-Xclang", "-disable-llvm-passes"});
   EXPECT_EQ(llvm::sys::ExecuteAndWait(Command[0], Command), 0) << Source;
@@ -96,6 +106,21 @@ std::vector<std::string> randomFlags(Dice &Random) {
   return Flags;
 }
 
+/// More for clang, and for Polly.
+void addWideFlags(Dice &Random, std::vector<const char *> &ForClang,
+                  std::vector<std::string> &ForPolly) {
+  for (const char *Flag : {"-g", "-fstack-protector-strong"})
+    if (Random.chance(15))
+      ForClang.push_back(Flag);
+  if (Random.chance(15))
+    ForPolly.push_back("-polly-scratch=" + Random.word({"stack", "none"}));
+  if (Random.chance(20) || isUnderThreadSanitizer())
+    ForPolly.insert(ForPolly.end(),
+                    {"-polly-parallel", "-polly-parallel-force"});
+  if (Random.chance(30) || isUnderThreadSanitizer())
+    ForPolly.emplace_back("-polly-omp-backend=GNU");
+}
+
 struct Tally {
   uint64_t Nests = 0, Kernels = 0, RanFast = 0;
   std::map<std::string, uint64_t> Verdicts;
@@ -106,76 +131,93 @@ void count(const polly::NestReport &Nest, const std::string &Context,
            Tally &Total) {
   std::string Verdict =
       Nest.isOptimized() ? "Optimized" : polly::nameOf(Nest.Obstacles[0].Kind);
-  // That is the JIT, finding code that is finished.
-  if (Verdict != "OptimizationDisabled")
-    ++Total.Verdicts[Verdict];
+  ++Total.Verdicts[Verdict];
   // The later stages would have caught a fault of the earlier ones.
   if (Verdict == "InvalidCode" || Verdict == "IllegalSchedule")
     Total.Faults.push_back(Context + ", " + Nest.Function + ": " +
                            Nest.Obstacles[0].Message);
 }
 
-std::unique_ptr<polly::Jit>
-compile(const std::string &IR, polly::JitConfig Config,
-        llvm::function_ref<void(llvm::Module &)> Prepare) {
-  llvm::LLVMContext Context;
+std::unique_ptr<llvm::Module> parse(const std::string &IR,
+                                    llvm::LLVMContext &Context) {
   llvm::SMDiagnostic Problem;
-  std::unique_ptr<llvm::Module> M =
-      llvm::parseIR(llvm::MemoryBufferRef(IR, "nests"), Problem, Context);
-  Prepare(*M);
-  std::unique_ptr<polly::Jit> Code = *polly::Jit::create(std::move(Config));
-  EXPECT_EQ(Code->addModule(*M), absl::OkStatus());
-  return Code;
+  return llvm::parseIR(llvm::MemoryBufferRef(IR, "nests"), Problem, Context);
 }
 
 /// \p Sabotage is a flag that turns a check off, or empty.
-void runBatch(uint64_t Batch, Tally &Total, const std::string &Sabotage = "") {
-  Dice Random(Batch);
+void runBatch(uint64_t Batch, Tally &Total, bool IsWide,
+              const std::string &Sabotage = "") {
+  Dice Random(Batch), Extra(~Batch);
   std::vector<Kernel> Kernels;
-  std::string Source = prelude();
+  std::string Source = prelude() + (IsWide ? nameClashes(Extra) : "");
   for (uint64_t Number = 0; Number < KernelsPerBatch; ++Number) {
-    Kernels.push_back(generateKernel(Batch * KernelsPerBatch + Number));
+    Kernels.push_back(generateKernel(Batch * KernelsPerBatch + Number, IsWide));
     Source += Kernels.back().Source;
   }
-  std::string IR = compileToIR(Source, Random);
+  std::vector<const char *> ForClang = sanitizerFlags();
+  std::vector<std::string> ForPolly;
+  if (IsWide)
+    addWideFlags(Extra, ForClang, ForPolly);
+  bool IsOptimized = false;
+  std::string IR = compileToIR(Source, Random, ForClang, IsOptimized);
   polly::JitConfig Config;
   Config.ClOpts = randomFlags(Random);
+  llvm::append_range(Config.ClOpts, ForPolly);
   Config.ClOpts.push_back(Sabotage);
   bool HasOwnSchedules =
       Random.chance(15) || Sabotage == "-disable-polly-legality";
   // LLVM can hide a fault as well as show one, and takes most of the time.
-  bool IsAlone = Random.chance(88);
+  bool IsAlone = Random.chance(88) || !sanitizerFlags().empty();
   std::string Context =
       "batch " + std::to_string(Batch) + (IsAlone ? " without -O3," : "") +
       (HasOwnSchedules ? " with its own schedules and " : " with ") +
       llvm::join(Config.ClOpts, " ");
   // Written at once, since wrong code may well crash.
   std::ofstream(testing::TempDir() + "batch") << Context << "\n";
+  // The functions whose first nest was optimized as a whole.
+  std::set<std::string> IsWhole, Reported;
   Config.OnReport = [&](const polly::Report &Seen) {
-    for (const polly::NestReport &Nest : Seen.Nests)
+    for (const polly::NestReport &Nest : Seen.Nests) {
       count(Nest, Context, Total);
+      if (Reported.insert(Nest.Function).second && Nest.isOptimized())
+        IsWhole.insert(Nest.Function);
+    }
     llvm::append_range(Total.Faults, Seen.Errors);
   };
   polly::Options Opts = llvm::cantFail(polly::parseFlags(Config.ClOpts));
   Opts.OnReport = Config.OnReport;
-  std::unique_ptr<polly::Jit> Reference = compile(IR, {}, makeReference);
-  std::unique_ptr<polly::Jit> Fast = compile(IR, Config, [&](llvm::Module &M) {
-    if (HasOwnSchedules)
-      scheduleAtRandom(M, Opts, Random, Total.Verdicts);
-    else if (IsAlone)
-      runPollyAlone(M, Opts);
-    if (IsAlone)
-      freeze(M);
-  });
+  llvm::LLVMContext Owner;
+  std::unique_ptr<llvm::Module> M = parse(IR, Owner);
+  makeReference(*M);
+  auto Reference = std::make_unique<Program>(*M);
+  M = parse(IR, Owner);
+  addFastMathFlags(*M, Kernels);
+  if (HasOwnSchedules)
+    scheduleAtRandom(*M, Opts, Random, Total.Verdicts);
+  else if (IsAlone)
+    runPollyAlone(*M, Opts);
+  EXPECT_EQ(findLostAttribute(*M), "") << Context;
+  instrument(*M);
+  auto Fast = IsAlone ? std::make_unique<Program>(*M)
+                      : std::make_unique<Program>(*M, Config);
 
-  for (const auto &[Number, K] : llvm::enumerate(Kernels)) {
+  for (uint64_t Number = 0; Number < KernelsPerBatch; ++Number) {
+    const Kernel &K = Kernels[Number];
     std::ofstream(testing::TempDir() + "kernel.c") << prelude() << K.Source;
     // A loop that runs through a gap between far bounds would never end.
     alarm(30);
-    uint64_t Before = Fast->fastRuns();
-    std::string Fault =
-        compareRuns(K, Batch * KernelsPerBatch + Number,
-                    *Reference->lookup(K.Name), *Fast->lookup(K.Name));
+    uint64_t Before = Fast->fastRuns(), Seen = Before;
+    // LLVM may speculate a guarded call in the original, or in what it has
+    // already optimized.
+    auto IsErrnoExact = [&] {
+      bool RanOnce =
+          std::exchange(Seen, Fast->fastRuns()) + 1 == Fast->fastRuns();
+      return !K.GuardsLibraryCall ||
+             (RanOnce && !IsOptimized && IsWhole.count(K.Name));
+    };
+    std::string Fault = compareRuns(K, Batch * KernelsPerBatch + Number,
+                                    Reference->lookup(K.Name),
+                                    Fast->lookup(K.Name), IsErrnoExact);
     if (!Fault.empty())
       Total.Faults.push_back(llvm::join_items("\n", Context, Fault, K.Source));
     alarm(0);
@@ -192,7 +234,7 @@ TEST(Differential, RandomNestsComputeTheSameBits) {
   uint64_t First = setting("POLLY_FIRST_BATCH", 0);
   for (uint64_t Batch = First;
        Batch < First + setting("POLLY_BATCHES", UsualBatches); ++Batch) {
-    runBatch(Batch, Total);
+    runBatch(Batch, Total, /*IsWide=*/true);
     for (const std::string &Fault : std::exchange(Total.Faults, {}))
       ADD_FAILURE() << Fault;
   }
@@ -207,7 +249,7 @@ TEST(RareNests, NoLoopIdlesBetweenFarBounds) {
   // Inner loops that never run, and a bound that is cut to 16 bits.
   for (uint64_t Batch : {10086, 10766, 10803, 13381}) {
     Tally Total;
-    runBatch(Batch, Total);
+    runBatch(Batch, Total, /*IsWide=*/false);
     EXPECT_EQ(llvm::join(Total.Faults, "\n"), "");
     EXPECT_GT(Total.RanFast, 0U) << Batch;
   }
@@ -223,7 +265,7 @@ void runUntilWrong(const std::string &Sabotage) {
   Tally Total;
   for (uint64_t Batch = 0; Batch < UsualBatches && Total.Faults.empty();
        ++Batch)
-    runBatch(Batch, Total, Sabotage);
+    runBatch(Batch, Total, /*IsWide=*/false, Sabotage);
   if (!Total.Faults.empty()) {
     std::cerr << Total.Faults[0];
     std::abort();

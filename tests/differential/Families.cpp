@@ -14,7 +14,7 @@ static Text eitherWay(Writer &W, char Array, const Text &First,
 
 static Text update(Writer &W, const Text &Sum, const Text &I, const Text &J,
                    const Text &K) {
-  Text X = eitherWay(W, 'B', I, K),
+  Text X = W.Around.operand(eitherWay(W, 'B', I, K)),
        Y = eitherWay(W, W.Random.chance(80) ? 'C' : 'B', K, J);
   switch (W.Random.between(0, 8)) {
   case 0:
@@ -164,7 +164,7 @@ void writeStencil(Writer &W) {
   bool IsPlane = W.Random.chance(70), Swaps = W.Random.chance(20);
   auto Sweep = [&](char To, char From) {
     auto Point = [&](const Text &I, const Text &J) {
-      Text Sum = W.element(From, I, J);
+      Text Sum = W.Around.operand(W.element(From, I, J));
       for (long Count = W.Random.between(0, 3); Count > 0; --Count) {
         Text Row = IsPlane ? I + W.Random.word({"", " - 1", " + 1"}) : I;
         Sum +=
@@ -245,6 +245,56 @@ void writePointerLoops(Writer &W) {
                     });
           });
   W.line("Results[0] = *factor;");
+}
+
+/// All values are small whole numbers, so no fast-math flag allows another
+/// result.
+void writeExactReduction(Writer &W) {
+  W.Out.FastMath = W.Random.word({"reassoc", "reassoc", "nnan", "ninf", "nsz",
+                                  "arcp", "contract", "afn", "fast", "fast"});
+  Text Step =
+      W.Random.word({"s + x", "s - x", "x - s", "__builtin_fmax(s, x)",
+                     "__builtin_fmin(s, x)", "decayed_max(s, x)",
+                     "decayed_max(s, x)", "x * x + s", "s * (x > 7 ? -1 : 1)"});
+  // The data itself may be infinite, or no number.
+  W.line(
+      "typedef __typeof__(_Generic((T)0, double: 0L, float: 0, default: (T)0)) "
+      "__attribute__((may_alias)) Bits;");
+  W.line("double s = 3;");
+  W.loop("0", W.size(0), true, [&](const Text &J) {
+    W.loop("0", W.size(1), true, [&](const Text &I) {
+      W.line("double x = (((Bits *)B)[" + I + " * ld + " + J + "] & 15) + 1;");
+      W.line("s = " + Step + ";");
+    });
+  });
+  W.line("Results[0] = (long)s & 127;");
+}
+
+void writeErrnoNest(Writer &W) {
+  if (W.Random.chance(30)) {
+    W.Out.GuardsLibraryCall = true;
+    return triangularLoop(W, 0, [&](const Text &I) {
+      triangularLoop(W, 1, [&](const Text &J) {
+        triangularLoop(W, 2, [&](const Text &K) {
+          W.line("double w = (integer(" + W.element('B', I, K) +
+                 ") & 3) - 0.5;");
+          W.line(W.element('A', I, J) +
+                 " += (T)(long)(w > 0 ? 9 * log(w) : 0) * " +
+                 W.element('C', K, J) + ";");
+        });
+      });
+    });
+  }
+  W.loop("0", W.size(0), true, [&](const Text &J) {
+    W.loop("0", W.size(1), true, [&](const Text &I) {
+      if (W.Random.chance(70))
+        W.line("*Error = 0;");
+      W.line(W.element('A', I, J) + " = integer(" +
+             W.Random.word({"sqrt", "log"}) + "((integer(" +
+             W.element('B', I, J) + ") & 7) - 1.5)) & 127;");
+      W.line(W.element('C', I, J) + " = *Error;");
+    });
+  });
 }
 
 } // namespace differential

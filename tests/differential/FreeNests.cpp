@@ -106,9 +106,9 @@ private:
     if (Choice == 13 && Random.chance(30))
       return W.isFloat() ? "(T)sqrt(" + element('D') + ")"
                          : "C[" + element('D') + " % 64]";
-    return Random.chance(60)
-               ? element(static_cast<char>('C' + Random.between(0, 1)))
-               : anyElement();
+    return W.Around.operand(Random.chance(60) ? element(static_cast<char>(
+                                                    'C' + Random.between(0, 1)))
+                                              : anyElement());
   }
 
   void declare() {

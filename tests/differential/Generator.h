@@ -27,6 +27,8 @@ struct Arguments {
   void *Results;
   /// Where some loops start to count, often near the end of their type.
   long Far;
+  /// Often the address of errno.
+  int *Error;
 };
 
 using KernelFunction = int (*)(void *, void *, void *, void *, Arguments *,
@@ -49,6 +51,10 @@ struct Kernel {
   bool TakesOverlap = true;
   /// Its outermost loops.
   unsigned Nests = 0;
+  /// A fast-math flag for all of its operations, or empty.
+  std::string FastMath;
+  /// Whether it guards a library call that LLVM itself may speculate.
+  bool GuardsLibraryCall = false;
 };
 
 /// The same on every platform, which the standard distributions are not.
@@ -72,7 +78,8 @@ private:
 
 /// The declarations that all kernels need.
 std::string prelude();
-Kernel generateKernel(uint64_t Seed);
+/// With \p IsWide, what is in and around the loops varies too.
+Kernel generateKernel(uint64_t Seed, bool IsWide);
 
 } // namespace differential
 

@@ -66,6 +66,10 @@ struct Managers {
 };
 } // namespace
 
+void runPasses(Module &M, const char *Pipeline) {
+  Managers(Options()).run(M, Pipeline);
+}
+
 void runPollyAlone(Module &M, const Options &Opts) {
   Managers(Opts).run(M, "function(sroa),cgscc(inline),polly");
 }

@@ -13,6 +13,8 @@ class Module;
 
 namespace differential {
 
+void runPasses(llvm::Module &M, const char *Pipeline);
+
 /// Without the rest of -O3.
 void runPollyAlone(llvm::Module &M, const polly::Options &Opts);
 

@@ -53,7 +53,8 @@ struct Footprint {
   char *Start = nullptr;
   long Bytes = 0, First = 0, End = 0;
 };
-std::array<Footprint, Stretches> Touched;
+/// After the stretches come the table of rows, and that of their lengths.
+std::array<Footprint, Stretches + 2> Touched;
 
 void noteTouch(const char *Address, long Bytes) {
   for (Footprint &F : Touched) {
@@ -105,11 +106,35 @@ template <typename T> struct Call {
       Rows[Row] = K.TakesOverlap && Random.chance(50) ? Arrays[0] + 3
                                                       : Rows[TableReach + 4];
     }
+    // A row that ends the nest, as a sentinel does.
+    if (Trial == 5)
+      RowLengths[TableReach + Seed / Trials % 9] = 1;
     Given.Rows = &Rows[TableReach];
     Given.RowLengths = &RowLengths[TableReach];
     Results.fill(
         static_cast<T>(static_cast<double>(Random.between(5, 25)) / 10));
     Given.Results = Results.data();
+    Given.Error = Trial % 2 ? &OwnError : &errno;
+  }
+
+  std::array<char *, 2> tables() {
+    return {reinterpret_cast<char *>(Rows.data()),
+            reinterpret_cast<char *>(RowLengths.data())};
+  }
+
+  /// Moves each table next to a guard page, with just the entries that the
+  /// reference touched.
+  void guardTables(uint64_t Seed) {
+    static Stretch Guarded[2];
+    std::array<char *, 2> Moved = tables();
+    for (int Table = 0; Table < 2; ++Table) {
+      const Footprint &F = Touched[Stretches + Table];
+      char *Start = Guarded[Table].expose(F.First, F.End, Seed % 4 != 0);
+      std::memcpy(Start + F.First, Moved[Table] + F.First, F.End - F.First);
+      Moved[Table] = Start;
+    }
+    Given.Rows = reinterpret_cast<void **>(Moved[0]) + TableReach;
+    Given.RowLengths = reinterpret_cast<long *>(Moved[1]) + TableReach;
   }
 
   int run(void *Function) {
@@ -126,7 +151,7 @@ template <typename T> struct Call {
   std::array<T, 16> Results;
   T *Arrays[4];
   Arguments Given;
-  int Error = 0;
+  int Error = 0, OwnError = 5;
 };
 
 template <typename T>
@@ -160,7 +185,7 @@ template <typename T> bool areSame(T A, T B) {
 template <typename T>
 std::string compareOnce(const Kernel &K, uint64_t Seed, int Trial,
                         const std::vector<T> &Initial, void *Reference,
-                        void *Fast) {
+                        void *Fast, const std::function<bool()> &IsErrnoExact) {
   constexpr long Size = sizeof(T);
   std::vector<T> Expected = Initial;
   std::array<T *, Stretches> Starts;
@@ -169,6 +194,8 @@ std::string compareOnce(const Kernel &K, uint64_t Seed, int Trial,
     Touched[S] = {reinterpret_cast<char *>(Starts[S]), StretchLength * Size};
   }
   Call<T> First(K, Seed, Trial, Starts);
+  for (int Table = 0; Table < 2; ++Table)
+    Touched[Stretches + Table] = {First.tables()[Table], 2 * TableReach * 8};
   int Wanted = First.run(Reference);
 
   static Stretch Guarded[Stretches];
@@ -180,6 +207,7 @@ std::string compareOnce(const Kernel &K, uint64_t Seed, int Trial,
                 &Initial[S * StretchLength + F.First / Size], F.End - F.First);
   }
   Call<T> Second(K, Seed, Trial, Starts);
+  Second.guardTables(Seed);
   int Status = Second.run(Fast);
 
   const Arguments &Given = First.Given;
@@ -198,7 +226,7 @@ std::string compareOnce(const Kernel &K, uint64_t Seed, int Trial,
       !std::equal(First.Results.begin(), First.Results.end(),
                   Second.Results.begin(), areSame<T>))
     return Failure("the status or a scalar differs");
-  if (First.Error != Second.Error)
+  if (IsErrnoExact() && First.Error != Second.Error)
     return Failure(
         formatv("errno differs: {0}, not {1}", Second.Error, First.Error));
   return "";
@@ -206,13 +234,13 @@ std::string compareOnce(const Kernel &K, uint64_t Seed, int Trial,
 
 template <typename T>
 std::string compareAs(const Kernel &K, uint64_t Seed, void *Reference,
-                      void *Fast) {
+                      void *Fast, const std::function<bool()> &IsErrnoExact) {
   static const std::vector<T> Ordinary = randomValues<T>(1, false);
   std::vector<T> Special = randomValues<T>(Seed, true);
   for (int Trial = 0; Trial < Trials; ++Trial)
-    if (std::string Failure =
-            compareOnce(K, Seed * Trials + Trial, Trial,
-                        Trial % 4 == 2 ? Special : Ordinary, Reference, Fast);
+    if (std::string Failure = compareOnce(K, Seed * Trials + Trial, Trial,
+                                          Trial % 4 == 2 ? Special : Ordinary,
+                                          Reference, Fast, IsErrnoExact);
         !Failure.empty())
       return Failure;
   return "";
@@ -220,18 +248,7 @@ std::string compareAs(const Kernel &K, uint64_t Seed, void *Reference,
 
 } // namespace
 
-void freeze(Module &M) {
-  for (Function &F : M) {
-    if (F.isDeclaration())
-      continue;
-    F.removeFnAttr(Attribute::Memory);
-    F.addFnAttr(Attribute::NoInline);
-    F.addFnAttr(Attribute::OptimizeNone);
-  }
-}
-
 void makeReference(Module &M) {
-  freeze(M);
   for (Function &F : M) {
     for (Instruction &I : instructions(F)) {
       IRBuilder<> B(&I);
@@ -256,11 +273,12 @@ void makeReference(Module &M) {
 }
 
 std::string compareRuns(const Kernel &K, uint64_t Seed, void *Reference,
-                        void *Fast) {
+                        void *Fast, const std::function<bool()> &IsErrnoExact) {
   constexpr decltype(&compareAs<double>) ByType[] = {
       compareAs<double>, compareAs<float>, compareAs<uint32_t>,
       compareAs<uint8_t>, compareAs<uint64_t>};
-  return ByType[static_cast<int>(K.Type)](K, Seed, Reference, Fast);
+  return ByType[static_cast<int>(K.Type)](K, Seed, Reference, Fast,
+                                          IsErrnoExact);
 }
 
 } // namespace differential

@@ -4,6 +4,7 @@
 #define POLLY_TESTS_DIFFERENTIAL_TRIALS_H
 
 #include "tests/differential/Generator.h"
+#include <functional>
 
 namespace llvm {
 class Module;
@@ -11,18 +12,14 @@ class Module;
 
 namespace differential {
 
-/// Has the rest of the compile leave \p M as it is.
-void freeze(llvm::Module &M);
-
-/// Keeps \p M from being optimized, and has it report the bytes that it
-/// touches.
+/// Has \p M report the bytes that it touches.
 void makeReference(llvm::Module &M);
 
 /// Runs both with the same random sizes, overlaps and values. \p Fast finds
 /// guard pages right beside what \p Reference touched. Returns the first
-/// difference, or nothing.
+/// difference, or nothing. \p IsErrnoExact is asked after each run.
 std::string compareRuns(const Kernel &K, uint64_t Seed, void *Reference,
-                        void *Fast);
+                        void *Fast, const std::function<bool()> &IsErrnoExact);
 
 } // namespace differential
 

@@ -4,17 +4,18 @@ namespace differential {
 
 std::string prelude() {
   return R"(
-struct Arguments { long Sizes[3], Pitch; void **Rows; long *RowLengths, Length; void *Results; long Far; };
+struct Arguments { long Sizes[3], Pitch; void **Rows; long *RowLengths, Length; void *Results; long Far; int *Error; };
 double sqrt(double);
 void *memset(void *, int, unsigned long), *memcpy(void *, const void *, unsigned long);
 void *memmove(void *, const void *, unsigned long);
 static inline long min(long a, long b) { return a < b ? a : b; }
 static inline long max(long a, long b) { return a > b ? a : b; }
 #define CHECKED(i, n) ({ long at = (i); if ((unsigned long)at >= (unsigned long)(n)) return 1; at; })
-)";
+)" + surroundingsPrelude();
 }
 
-Writer::Writer(uint64_t Seed, Kernel &Out) : Random(Seed), Out(Out) {
+Writer::Writer(uint64_t Seed, Kernel &Out, bool IsWide)
+    : Random(Seed), Around(Seed, IsWide), Out(Out) {
   Out.Type = Random.pick<Element>({Element::Double, Element::Double,
                                    Element::Float, Element::Unsigned32,
                                    Element::Unsigned8, Element::Unsigned64});
@@ -32,6 +33,8 @@ Writer::Writer(uint64_t Seed, Kernel &Out) : Random(Seed), Out(Out) {
   if (Random.chance(12))
     Layouts[Random.between(0, 2)] =
         Random.chance(50) ? Layout::Table : Layout::CheckedTable;
+  if (IsWide && Around.Random.chance(8))
+    Layouts[Around.Random.between(0, 2)] = Layout::CheckedTable;
   bool AreFields = Random.chance(20);
   for (const char *Number : {"0", "1", "2"})
     Sizes.push_back(Random.chance(12)
@@ -87,6 +90,7 @@ void Writer::loop(const Text &Lower, const Text &Upper, bool MayReorder,
            ")); " + I + "++)";
     Counter = "(long)(" + I + " - " + Far + ")";
   }
+  Out.Source += Around.beforeLoop(Indent == 1);
   Out.Nests += Counters.empty();
   Counters.push_back(Counter);
   block(Head, [&] { Body(Text(Counters.back())); });
@@ -116,26 +120,30 @@ Text Writer::element(char Array, const Text &Row, const Text &Column) {
   return "";
 }
 
-Kernel generateKernel(uint64_t Seed) {
+Kernel generateKernel(uint64_t Seed, bool IsWide) {
   static const char *const Types[] = {"double", "float", "unsigned",
                                       "unsigned char", "unsigned long"};
   Kernel Out;
   Out.Name = "kernel" + std::to_string(Seed);
-  Writer W(Seed, Out);
+  Writer W(Seed, Out, IsWide);
   Out.TakesOverlap = W.Random.chance(75);
   Text Pointer = Out.TakesOverlap ? "T *" : "T *restrict ";
   Out.Source =
-      "#undef T\n#define T " + Text(Types[static_cast<int>(Out.Type)]) +
-      "\nint " + Out.Name + "(" + Pointer + "A, " + Pointer + "B, " + Pointer +
-      "C, " + Pointer +
+      "#undef T\n#define T " + Text(Types[static_cast<int>(Out.Type)]) + "\n" +
+      W.Around.attributes() + "int " + Out.Name + "(" + Pointer + "A, " +
+      Pointer + "B, " + Pointer + "C, " + Pointer +
       "D, struct Arguments *S, long n0, long n1, long n2, long ld) {\n";
   W.line("T *Results = S->Results, alpha = Results[15];");
   W.line("long Length = S->Length, Far = S->Far;");
-  W.Random.pick<void (*)(Writer &)>(
+  W.line(W.Around.prologue());
+  auto *Family = W.Random.pick<void (*)(Writer &)>(
       {writeFreeNests, writeFreeNests, writeFreeNests, writeFreeNests,
        writeContraction, writeContraction, writeFactorization, writeStencil,
-       writeStencil, writeScratchRows, writePointerLoops})(W);
-  Out.Source += "  return 0;\n}\n";
+       writeStencil, writeScratchRows, writePointerLoops});
+  if (IsWide && W.Around.Random.chance(14))
+    Family = W.Around.Random.chance(50) ? writeExactReduction : writeErrnoNest;
+  Family(W);
+  Out.Source += W.Around.epilogue() + "  return 0;\n}\n";
   return Out;
 }
 

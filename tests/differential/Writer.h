@@ -4,6 +4,7 @@
 #define POLLY_TESTS_DIFFERENTIAL_WRITER_H
 
 #include "tests/differential/Generator.h"
+#include "tests/differential/Surroundings.h"
 #include <functional>
 
 namespace differential {
@@ -14,7 +15,7 @@ using Text = std::string;
 /// T.
 class Writer {
 public:
-  Writer(uint64_t Seed, Kernel &Out);
+  Writer(uint64_t Seed, Kernel &Out, bool IsWide);
 
   /// A loop from \p Lower up to before \p Upper, in one of many spellings. With
   /// \p MayReorder it may also count down or skip. \p Body gets its counter.
@@ -31,6 +32,7 @@ public:
   bool isFloat() const { return Out.Type <= Element::Float; }
 
   Dice Random;
+  Surroundings Around;
   Kernel &Out;
   /// Whether a loop may have bounds that wrap around, and so not run.
   bool MayWrap = true;
@@ -60,6 +62,8 @@ void writeFactorization(Writer &W);
 void writeStencil(Writer &W);
 void writeScratchRows(Writer &W);
 void writePointerLoops(Writer &W);
+void writeExactReduction(Writer &W);
+void writeErrnoNest(Writer &W);
 
 } // namespace differential
 
