@@ -211,6 +211,10 @@ struct Options {
   std::function<void(const std::string &)> OnError;
 
   ScratchSource Scratch = ScratchSource::Automatic;
+  /// The lowering passes after which to print the loop IR.
+  std::vector<std::string> PrintAfter;
+  /// The choices whose candidates to print: "strategies" or "loops".
+  std::vector<std::string> DebugOnly;
 };
 
 } // namespace polly

@@ -66,7 +66,6 @@ class KernelsTest(unittest.TestCase):
         for case, outcome in self.start(find_cases(KERNELS, []), []):
             with self.subTest(case.name):
                 fast_runs, remarks = outcome.result()
-                self.assertRegex(remarks, "loop nest (optimized|left alone)")
                 self.assertNotRegex(remarks, "bug in Polly|the schedule")
                 if case.family in MODELLED_FAMILIES and "packed" in remarks and case.name not in TOO_SMALL:
                     self.assertGreater(fast_runs, 0, remarks)

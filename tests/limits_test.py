@@ -4,9 +4,10 @@ import json
 import unittest
 from pathlib import Path
 
-from harness import KERNELS, POLLY_OPT, ToolTest
+from harness import CLANG, KERNELS, POLLY_OPT, ToolTest
 
 NEST = "for (long j = 0; j < n; j++) for (long i = 0; i < n; i++)"
+ROW = "for (long j = 0; j < 500; j++)"
 
 
 def function(body: str, parameters: str = "") -> str:
@@ -99,6 +100,28 @@ class LimitsTest(ToolTest):
 
     def test_large_isl_operations_use_up_the_budget(self) -> None:
         self.assertIn("budget for dependences ran out", self.refusals(self.write("deep.c", interlocked(10))))
+
+    def test_a_constant_past_64_bits_is_named(self) -> None:
+        nest = "for (long i = 0; i < n; i++) for (long j = 0; j < n; j++)"
+        body = f"{nest} if (i == j * 4000000000 && j >= k * 4000000000) a[j] += 1;"
+        wide = function(f"for (long k = 0; k < n; k++) {body}".replace("long ", "int "))
+        self.assertIn("64 bits", self.refusals(self.write("wide.c", wide.replace("long n", "int n"))))
+
+    def test_no_new_function_has_a_frame_above_16_kilobytes(self) -> None:
+        locals_ = "".join(
+            f"{{ double t[500]; {ROW} t[j] = a[j * n + i]; {ROW} a[j * n + i] = t[499 - j]; }}" for _ in range(8)
+        )
+        many = self.write("many.c", function(f"for (long i = 0; i < n; i++) {{ {locals_} }}"))
+        frames = []
+        for source in [many, *(KERNELS / "classic" / f"{name}.c" for name in ("3mm", "lu", "adi", "correlation"))]:
+            flags = ["-O3", "-polly", "-polly-process-unprofitable", "-polly-parallel"]
+            self.call(POLLY_OPT, *flags, self.emit_ir(source, f"-I{KERNELS}", "-march=native"), "-o", "new.bc")
+            self.call(CLANG, "-O2", "-Xclang", "-disable-llvm-passes", "-fstack-usage", "-c", "new.bc")
+            frames += [line.split("\t") for line in self.read("new.su").splitlines() if ".polly." in line]
+        self.assertGreater(len(frames), 10)
+        # Up to 14 KB of scratch memory come on top of a dynamic frame.
+        for name, size, kind in frames:
+            self.assertLessEqual(int(size), 2048 if kind == "dynamic" else 16384, name)
 
     def test_the_hardest_kernels_compile(self) -> None:
         for source in [*KERNELS.glob("stress/*.c"), KERNELS / "classic/lu.c", KERNELS / "classic/heat_3d.c"]:

@@ -106,6 +106,7 @@ class SurroundingsTest(ToolTest):
     def test_where_no_allocator_may_be_called_the_fast_version_still_runs(self) -> None:
         for source, options, flags in [
             (product(), "", "-polly-scratch=stack"),
+            (product(), "", "-polly-scratch=stack -polly-parallel"),
             (product(), "", "-polly-scratch=none"),
             (product(), "-ffreestanding", ""),
             (product(before="static char malloc[9]; char *keep(void) { return malloc; }"), "", "-polly-scratch=heap"),

@@ -1,4 +1,4 @@
-"""Runs the commands of docs/tutorial.md, and checks what it says that they print."""
+"""Runs the commands of the tutorial and of the architecture page, and checks what those say that they print."""
 
 import os
 import re
@@ -9,11 +9,17 @@ from harness import POLLY_OPT, ROOT, ToolTest
 
 
 class TutorialTest(ToolTest):
-    def test_each_command_prints_what_the_page_shows(self) -> None:
-        shutil.copy(ROOT / "examples/tutorial/matmul.c", self.folder)
-        blocks = re.findall(r"```console\n(.*?)```", (ROOT / "docs/tutorial.md").read_text(), re.DOTALL)
+    def test_the_tutorial(self) -> None:
+        self.follow("docs/tutorial.md", "matmul.c")
+
+    def test_one_nest_through_every_stage(self) -> None:
+        self.follow("docs/architecture.md", "column_sums.c")
+
+    def follow(self, page: str, source: str) -> None:
+        shutil.copy(ROOT / "examples/tutorial" / source, self.folder)
+        blocks = re.findall(r"```console\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
         steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:[^$\n].*\n)*)", "".join(blocks), re.MULTILINE)
-        self.assertGreater(len(steps), 10)
+        self.assertGreater(len(steps), 5)
         for command, shown in steps:
             path = f"{POLLY_OPT.parent}:{os.environ['PATH']}"
             status = int("polly: error" in shown)

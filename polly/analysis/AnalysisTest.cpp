@@ -1,4 +1,4 @@
-#include "polly/analysis/Homes.h"
+#include "polly/analysis/Destinations.h"
 #include "polly/analysis/Legality.h"
 #include "polly/analysis/Privatize.h"
 #include "polly/testing/TextScop.h"
@@ -118,20 +118,20 @@ TEST(Legality, AKernelMustNotReadItsOwnSums) {
     TextScop T;
     T.add("i,j,k", Cube, {"C[i,j]", "C[i,j]", Operand, "B[k,j]"});
     ScheduleNode Kernel = T.leaf(0);
-    Kernel.K = ScheduleNode::Kind::Kernel;
+    Kernel.Blocks.emplace();
     Kernel.Blocks = {{0}, {1}, {2}, 0, 5, {1}, {2}};
     EXPECT_EQ(faultOf(T, Kernel).empty(), Operand[0] == 'A');
   }
 }
 
-TEST(Homes, ASumLivesInTheOutputUnlessThatIsStillNeeded) {
+TEST(Destinations, ASumLivesInTheOutputUnlessThatIsStillNeeded) {
   auto HasHome = [](const char *Operand,
                     const std::vector<std::string> &Epilogue) {
     TextScop T;
     T.add("i,j", Square, {"t[i,j]"})
         .add("i,j,k", Cube, {"t[i,j]", "t[i,j]", Operand})
         .add("i,j", Square, Epilogue);
-    return findHomes(T.Model, dependencesOf(T)).count(0) == 1;
+    return findDestinations(T.Model, dependencesOf(T)).count(0) == 1;
   };
   EXPECT_TRUE(HasHome("A[i,k]", {"C[i,j]", "t[i,j]"}));
   EXPECT_FALSE(HasHome("A[i,k]", {"C[i,j]", "C[i,j]", "t[i,j]"}));
@@ -139,12 +139,12 @@ TEST(Homes, ASumLivesInTheOutputUnlessThatIsStillNeeded) {
   EXPECT_FALSE(HasHome("A[i,k]", {"C[i,0]", "t[i,j]"}));
 }
 
-TEST(Homes, NoneIfAReaderCouldRunAfterTheFinalStore) {
+TEST(Destinations, NoneIfAReaderCouldRunAfterTheFinalStore) {
   TextScop T;
   T.add("i,j", Square, {"t[i,j]"})
       .add("i,j,k", Cube, {"A[i,k]", "t[i,j]"})
       .add("i,j", Square, {"C[i,j]", "t[i,j]"});
-  EXPECT_TRUE(findHomes(T.Model, dependencesOf(T)).empty());
+  EXPECT_TRUE(findDestinations(T.Model, dependencesOf(T)).empty());
 }
 
 TEST(Privatize, OnlyARowThatIsWrittenBeforeItIsRead) {

@@ -164,8 +164,8 @@ private:
     if (Expected.size() != 1 || !Expected.count(Node.Statement) ||
         (!IsWhole && !same(Runs, Expected.at(Node.Statement))))
       return miscounts(Node.Statement);
-    return Node.K == ScheduleNode::Kind::Kernel ? checkKernel(Node, Open)
-                                                : checkInstance(Open);
+    return Node.Blocks ? checkKernel(Node, *Node.Blocks, Open)
+                       : checkInstance(Open);
   }
 
   /// Only the copies of a jammed loop, which run in order, can be left.
@@ -182,8 +182,8 @@ private:
     return true;
   }
 
-  bool checkKernel(const ScheduleNode &Node, const Orderings &Open) {
-    const Contraction &C = Node.Blocks;
+  bool checkKernel(const ScheduleNode &Node, const Contraction &C,
+                   const Orderings &Open) {
     const Statement &Stmt = S.Statements[Node.Statement];
     for (const Ordering &O : Open) {
       Map OneSum = O.Pairs;

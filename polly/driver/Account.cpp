@@ -1,6 +1,8 @@
 #include "polly/driver/Account.h"
 
-#include "polly/lower/Listing.h"
+#include "polly/loopir/Listing.h"
+#include "polly/loopir/Traversal.h"
+#include "polly/lower/BuildLoops.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -12,7 +14,7 @@ void accountForModel(const Job &J, const Scop &S) {
   J.Account.IsModelled = true;
   J.Account.Guard.clear();
   for (const Check &C : S.Guard) {
-    if (!J.IsHeard ||
+    if (!J.WantsDetails ||
         (C.Condition.is(1) && C.Spans.empty() && C.K != Check::Kind::Data))
       continue;
     std::string Meaning = describe(S, C);
@@ -23,51 +25,62 @@ void accountForModel(const Job &J, const Scop &S) {
   }
 }
 
-static void accountForLoops(const Job &J, const Code &C) {
-  auto List = [](std::vector<std::string> &Names, const std::string &Name,
+static void accountForLoops(const Job &J, const loopir::Program &P,
+                            const loopir::Block &Body) {
+  auto NameOf = [&](loopir::VarId Counter) {
+    return StringRef(P.Variables[numberOf(Counter)]);
+  };
+  auto List = [](std::vector<std::string> &Names, StringRef Name,
                  bool Applies) {
     if (Applies && !is_contained(Names, Name))
-      Names.push_back(Name);
+      Names.push_back(Name.str());
   };
-  bool IsKernel = C.K == Code::Kind::Kernel;
-  const Contraction &Blocks = C.Product.Blocks;
-  if (IsKernel)
-    append_range(J.Account.TileSizes,
-                 std::array{Blocks.BlockRowTiles * Blocks.TileRows,
-                            Blocks.BlockColumnTiles * Blocks.tileColumns(),
-                            Blocks.BlockDepth});
-  else if (C.Step > 1)
-    J.Account.TileSizes.push_back(C.Step);
-  List(J.Account.VectorLoops, IsKernel ? C.Product.Columns.back().Name : C.Name,
-       (IsKernel ? Blocks.Lanes : C.Lanes) > 1);
-  List(J.Account.ParallelLoops, IsKernel ? C.Product.Rows.back().Name : C.Name,
-       C.IsParallel);
   Events &Happened = J.Log.Happened;
-  Happened.note(Event::Kernel, IsKernel);
-  Happened.note(Event::Tiles,
-                C.Step > 1 || StringRef(C.Name).starts_with("tile of"));
-  Happened.note(Event::Jam, C.Copies > 1);
-  Happened.note(Event::Vectors, C.Lanes > 1);
-  Happened.note(Event::Threads, C.IsParallel);
-  // The second body of a loop repeats the first.
-  for (const Code &Child :
-       ArrayRef(C.Children)
-           .take_front(C.K == Code::Kind::For ? 1 : C.Children.size()))
-    accountForLoops(J, Child);
+  for (const loopir::Stmt &S : Body) {
+    if (const auto *Branch = S.as<loopir::If>()) {
+      accountForLoops(J, P, Branch->Then);
+    } else if (const auto *Product = S.as<loopir::Contract>()) {
+      append_range(
+          J.Account.TileSizes,
+          std::array{Product->Rows.BlockTiles * Product->Rows.Width,
+                     Product->Columns.BlockTiles * Product->Columns.Width,
+                     Product->BlockDepth});
+      List(J.Account.VectorLoops, NameOf(Product->Columns.Axes.back().Counter),
+           Product->Lanes > 1);
+      List(J.Account.ParallelLoops, NameOf(Product->Rows.Axes.back().Counter),
+           Product->IsParallel);
+      Happened.note(Event::Kernel);
+      Happened.note(Event::Threads, Product->IsParallel);
+    } else if (const auto *Loop = S.as<loopir::For>()) {
+      StringRef Name = NameOf(Loop->Counter);
+      bool IsTiled = !Loop->Step.is(1) && Name.consume_back(TileSuffix);
+      bool HasLanes = Loop->Group && Loop->Group->Lanes > 1;
+      if (IsTiled)
+        J.Account.TileSizes.push_back(Loop->Step.value());
+      List(J.Account.VectorLoops, Name, HasLanes);
+      List(J.Account.ParallelLoops, Name, Loop->IsParallel);
+      Happened.note(Event::Tiles, IsTiled || Name.starts_with("tile of"));
+      Happened.note(Event::Jam, Loop->Group && Loop->Group->Copies > 1);
+      Happened.note(Event::Vectors, HasLanes);
+      Happened.note(Event::Threads, Loop->IsParallel);
+      accountForLoops(J, P, Loop->Body);
+    }
+  }
 }
 
 void accountForCode(const Job &J, const Scop &S, const Plan &Chosen,
-                    const Program &Lowered) {
+                    const loopir::Program &Loops,
+                    const loopir::Program &Lowered) {
   J.Log.Happened.note(Event::Code);
-  accountForLoops(J, Lowered.Root);
-  if (!J.IsHeard)
+  accountForLoops(J, Loops, Loops.Body);
+  if (!J.WantsDetails)
     return;
   accountForModel(J, S);
   if (!Chosen.Worthwhile.is(1))
     J.Account.Guard.insert(J.Account.Guard.begin(),
                            {"work", describeWorthwhile(S, Chosen.Worthwhile)});
   J.Account.Transformations = summarize(S, Chosen.Root);
-  J.Account.NewLoops = listProgram(S, Lowered);
+  J.Account.NewLoops = listProgram(Lowered);
 }
 
 } // namespace polly

@@ -1,10 +1,10 @@
 #include "polly/driver/Driver.h"
 
-#include "polly/codegen/Version.h"
 #include "polly/driver/Selection.h"
 #include "polly/driver/Stages.h"
 #include "polly/driver/TargetQuery.h"
 #include "polly/driver/Verdicts.h"
+#include "polly/emit/Version.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/PrivateCopy.h"
 #include "polly/extract/Region.h"
@@ -96,7 +96,7 @@ private:
 
   void refuseCycles(const Function &Body, const DominatorTree &DT,
                     Verdicts &Said) const {
-    if (!hasAudience(F, Log))
+    if (!wantsDetails(F, Log))
       return;
     SmallPtrSet<const BasicBlock *, 4> Seen;
     for (auto [From, To] : backEdgesOf(Body))
@@ -117,7 +117,7 @@ private:
       Why = obstacleIn(F);
     if (!Why && hasCandidate(outermostLoops(LI)))
       return true;
-    if (!hasAudience(F, Log))
+    if (!wantsDetails(F, Log))
       return false;
     Verdicts Said(F, F, LI, Log);
     refuseCycles(F, DT, Said);
@@ -140,12 +140,12 @@ private:
     Log.Happened.note(Event::SelectedRegion);
     if (std::optional<Reason> Why = obstacleIn(*Run.front(), TLI))
       return *Why;
-    std::optional<Reason> Futility;
+    std::optional<Reason> KnownUnprofitable;
     if (Run.size() == 1 && Run.front()->isInnermost() &&
         !optimizesSingleLoops())
-      Futility = singleLoop();
-    if (Futility && !modelsSingleLoops())
-      return *Futility;
+      KnownUnprofitable = singleLoop();
+    if (KnownUnprofitable && !modelsSingleLoops())
+      return *KnownUnprofitable;
     if (++Regions > MaxRegions)
       return Reason{ReasonKind::LimitExceeded, "its function has more than " +
                                                    std::to_string(MaxRegions) +
@@ -154,7 +154,7 @@ private:
     if (!R)
       return R.reason();
     return optimizeRegion({F, *R, Facts, Machine, FAM, Log, Account,
-                           hasAudience(F, Log), Futility});
+                           wantsDetails(F, Log), KnownUnprofitable});
   }
 
   void attempt(const LoopRun &Run, PrivateCopy &Copy, NestQueue &Queue,

@@ -1,9 +1,9 @@
 #include "polly/driver/Restrictions.h"
 
-#include "polly/codegen/Threads.h"
 #include "polly/extract/Library.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/Screen.h"
+#include "polly/runtime/Threads.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Module.h"

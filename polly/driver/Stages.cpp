@@ -3,24 +3,35 @@
 #include "polly/analysis/DeadInstances.h"
 #include "polly/analysis/Legality.h"
 #include "polly/analysis/Privatize.h"
-#include "polly/codegen/Version.h"
 #include "polly/driver/Account.h"
 #include "polly/driver/Exchange.h"
 #include "polly/driver/Restrictions.h"
+#include "polly/emit/Version.h"
 #include "polly/exchange/Phrases.h"
-#include "polly/lower/Listing.h"
+#include "polly/loopir/Listing.h"
+#include "polly/loopir/Printer.h"
 #include "polly/lower/Lower.h"
 #include "polly/schedule/Planner.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Pass.h"
+#include "llvm/Support/Timer.h"
 
 using namespace llvm;
 
 namespace polly {
 
-template <typename Stage>
-static auto withBudget(const Scop &S, uint64_t Operations, Stage Run) {
-  isl::Budget Limit(S.Ctx, Operations);
+/// Shows \p Name in the table of -time-passes.
+template <typename Stage> static auto timed(StringRef Name, Stage Run) {
+  NamedRegionTimer Clock(Name, Name, "polly", "Polly's stages",
+                         TimePassesIsEnabled);
   return Run();
+}
+
+template <typename Stage>
+static auto withBudget(StringRef Name, const Scop &S, uint64_t Operations,
+                       Stage Run) {
+  isl::Budget Limit(S.Ctx, Operations);
+  return timed(Name, Run);
 }
 
 static Reason stoppedAfter(const char *What) {
@@ -54,19 +65,26 @@ static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
 static Result<Plan> schedule(const Job &J, Scop &S, const Directions &Given) {
   const Options &Opts = J.Log.Opts;
   if (!Given.isEmpty())
-    return withBudget(S, DirectedAllowance * Opts.ScheduleBudget,
+    return withBudget("schedule", S, DirectedAllowance * Opts.ScheduleBudget,
                       [&] { return followDirections(S, Given, Opts); });
   if (Opts.LastStep < Step::Schedule)
     return stoppedAfter("model");
-  if (J.Futility)
-    return *J.Futility;
-  Result<std::vector<Dependence>> Dependences = analyse(S, Opts);
+  if (J.KnownUnprofitable)
+    return *J.KnownUnprofitable;
+  Result<std::vector<Dependence>> Dependences =
+      timed("dependences", [&] { return analyse(S, Opts); });
   if (!Dependences)
     return Dependences.reason();
   J.Log.Happened.note(Event::Schedule);
-  return withBudget(S, Opts.ScheduleBudget, [&] {
-    return planSchedule(S, std::move(*Dependences), Opts, J.Machine);
+  std::string Trace;
+  Result<Plan> Chosen = withBudget("schedule", S, Opts.ScheduleBudget, [&] {
+    return planSchedule(S, std::move(*Dependences), Opts, J.Machine,
+                        Opts.DebugOnly.empty() ? nullptr : &Trace);
   });
+  if (!Trace.empty())
+    J.Log.print("candidates for " + J.Account.Region + " in " +
+                J.Account.Function + ":\n" + Trace);
+  return Chosen;
 }
 
 static void printSchedule(const Job &J, const Scop &S, const Plan &Chosen) {
@@ -98,7 +116,7 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
 
   uint64_t Allowance = Given.isEmpty() ? 1 : DirectedAllowance;
   Result<IndependentLoops> Legal =
-      withBudget(S, Allowance * Opts.DependenceBudget, [&] {
+      withBudget("legality", S, Allowance * Opts.DependenceBudget, [&] {
         return checkLegality(S, Chosen->Root, Opts.PrintIndependentLoops);
       });
   if (!Legal && !Opts.IgnoreLegality)
@@ -106,24 +124,34 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
   if (Opts.LastStep < Step::Loops)
     return stoppedAfter(Opts.LastStep == Step::Schedule ? "schedule" : "model");
 
-  Result<Program> Lowered = withBudget(S, Allowance * Opts.CodeGenerationBudget,
-                                       [&] { return lowerPlan(S, *Chosen); });
+  std::string Title = J.Account.Region + " in " + J.Account.Function;
+  loopir::Program AsBuilt;
+  auto Observe = [&](StringRef Pass, const loopir::Program &P) {
+    if (Pass == loweringPasses().front())
+      AsBuilt = P;
+    if (is_contained(Opts.PrintAfter, Pass))
+      J.Log.print("// " + Title + ", after " + Pass.str() + "\n" + print(P));
+  };
+  Result<loopir::Program> Lowered =
+      withBudget("lower", S, Allowance * Opts.CodeGenerationBudget,
+                 [&] { return lowerPlan(S, *Chosen, Opts, Observe); });
   if (!Lowered)
     return Lowered.reason();
   if (Opts.PrintLoops)
-    J.Log.print(
-        "loops of " + J.Account.Region + " in " + J.Account.Function + ":\n" +
-        listProgram(S, *Lowered,
-                    {Opts.PrintAccesses, Legal && Opts.PrintIndependentLoops
-                                             ? *Legal
-                                             : IndependentLoops()}));
+    J.Log.print("loops of " + Title + ":\n" +
+                listProgram(*Lowered, {Opts.PrintAccesses,
+                                       Legal && Opts.PrintIndependentLoops
+                                           ? *Legal
+                                           : IndependentLoops()}));
   if (Opts.LastStep < Step::Code)
     return stoppedAfter("new loops");
 
-  Result<NewFunctions> Added = addFastVersion(
-      J.R, J.Facts.LI, placeOf(J.Account), Modelled, *Lowered, Opts, J.FAM);
+  Result<NewFunctions> Added = timed("emit", [&] {
+    return addFastVersion(J.R, J.Facts.LI, placeOf(J.Account), Modelled,
+                          *Lowered, Chosen->Worthwhile, Opts, J.FAM);
+  });
   if (Added) {
-    accountForCode(J, S, *Chosen, *Lowered);
+    accountForCode(J, S, *Chosen, AsBuilt, *Lowered);
     append_range(J.Account.Transformations, *Withheld);
   }
   return Added;
@@ -142,9 +170,10 @@ Result<NewFunctions> optimizeRegion(const Job &J) {
   const Options &Opts = J.Log.Opts;
   isl::Context Isl;
   bool IsForUser = Opts.Export || Opts.Import || Opts.LastStep < Step::Schedule;
-  Result<BoundScop> Modelled =
-      extractScop(J.R, J.Facts, Isl.get(), Opts,
-                  IsForUser ? Reader::User : Reader::Optimizer);
+  Result<BoundScop> Modelled = timed("extract", [&] {
+    return extractScop(J.R, J.Facts, Isl.get(), Opts,
+                       IsForUser ? Reader::User : Reader::Optimizer);
+  });
   if (!Modelled)
     return Modelled.reason();
   if (!Opts.Context.empty()) {

@@ -5,7 +5,7 @@
 
 #include "polly/driver/Journal.h"
 #include "polly/extract/Extract.h"
-#include "polly/model/Target.h"
+#include "polly/machine/Target.h"
 #include "polly/schedule/Directions.h"
 #include "llvm/IR/PassManager.h"
 
@@ -23,9 +23,9 @@ struct Job {
   /// Comes with the names of the function and the region.
   NestReport &Account;
   /// Whether to spell out the guard and the new loops in Account.
-  bool IsHeard = false;
+  bool WantsDetails = false;
   /// Why the planner need not look at it, if so.
-  std::optional<Reason> Futility;
+  std::optional<Reason> KnownUnprofitable;
 };
 
 /// A user's own schedule gets this many times the budgets.

@@ -1,30 +1,11 @@
 #include "polly/driver/TargetQuery.h"
 
-#include "llvm/ADT/StringSwitch.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 
 namespace polly {
-
-/// LLVM reports 256 KB for every x86 processor. 0 if the name is not known.
-static int64_t level2KilobytesOf(StringRef Processor) {
-  return StringSwitch<int64_t>(Processor)
-      .Cases({"znver1", "znver2", "znver3", "icelake-client", "rocketlake"},
-             512)
-      .StartsWith("znver", 1024)
-      .Cases({"skylake-avx512", "cascadelake", "cooperlake", "icelake-server",
-              "tigerlake"},
-             1024)
-      .EndsWith("rapids", 2048)
-      .Cases(
-          {"alderlake", "raptorlake", "meteorlake", "arrowlake", "lunarlake"},
-          1024)
-      .StartsWith("neoverse", 1024)
-      .StartsWith("apple", 2048)
-      .Default(0);
-}
 
 /// LLVM keeps to 256 bits on Intel's AVX-512 cores, whose clock drops for wider
 /// vectors. A kernel still runs 1.7 times as fast with them.
@@ -52,9 +33,9 @@ Target targetOf(const Function &F, const TargetTransformInfo &TTI,
        TTI.getNumberOfRegisters(TTI.getRegisterClassForType(true)), 16});
   Machine.HasFusedMultiplyAdd =
       !F.getParent()->getTargetTriple().isX86() || Bits >= 256;
-  StringRef Processor = F.getFnAttribute("target-cpu").getValueAsString();
+  Machine.Core = familyOf(F.getFnAttribute("target-cpu").getValueAsString());
   int64_t Level1 = TTI.getCacheSize(Info::CacheLevel::L1D).value_or(0);
-  int64_t Level2 = level2KilobytesOf(Processor) << 10;
+  int64_t Level2 = Machine.Core.Level2Kilobytes << 10;
   if (Level2 == 0)
     Level2 = TTI.getCacheSize(Info::CacheLevel::L2D).value_or(0);
   Happened.note(Event::UnknownCache, Level1 == 0 || Level2 == 0);

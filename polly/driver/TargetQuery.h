@@ -4,7 +4,7 @@
 #define POLLY_DRIVER_TARGETQUERY_H
 
 #include "polly/Options.h"
-#include "polly/model/Target.h"
+#include "polly/machine/Target.h"
 #include "polly/support/Event.h"
 
 namespace llvm {

@@ -26,7 +26,7 @@ static bool wantsPicture(const Function &F, const Options &Opts) {
          isDrawn(F, Opts);
 }
 
-bool hasAudience(const Function &F, const Journal &Log) {
+bool wantsDetails(const Function &F, const Journal &Log) {
   return Log.keepsNests() || Log.Opts.PrintRegions || wantsRemarks(F) ||
          wantsPicture(F, Log.Opts);
 }
@@ -58,7 +58,7 @@ static Obstacle obstacleFor(const Reason &Why) {
 
 Verdicts::Verdicts(const Function &F, const Function &Body, const LoopInfo &LI,
                    Journal &Log)
-    : Names(Body, LI), F(F), Log(Log), IsHeard(hasAudience(F, Log)) {
+    : Names(Body, LI), F(F), Log(Log), WantsDetails(wantsDetails(F, Log)) {
   if (wantsPicture(F, Log.Opts))
     Drawing.emplace(Body, LI);
 }
@@ -72,7 +72,7 @@ NestReport Verdicts::open(ArrayRef<Loop *> Run) const {
 }
 
 void Verdicts::record(ArrayRef<Loop *> Run, const NestReport &Account) {
-  if (!IsHeard)
+  if (!WantsDetails)
     return;
   for (const Loop *L : Run) {
     auto &[Start, Own] = All.emplace_back(startOf(*L), Account);
@@ -89,7 +89,7 @@ void Verdicts::record(ArrayRef<Loop *> Run, const NestReport &Account) {
 void Verdicts::refuse(ArrayRef<Loop *> Run, NestReport Account,
                       const Reason &Why, const TargetLibraryInfo &TLI) {
   constexpr size_t MostObstacles = 20;
-  if (!IsHeard)
+  if (!WantsDetails)
     return;
   Account.Transformations.clear();
   Account.Obstacles = {obstacleFor(Why)};

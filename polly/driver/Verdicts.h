@@ -11,7 +11,7 @@
 namespace polly {
 
 /// Whether anyone will read what is said about the nests of \p F.
-bool hasAudience(const llvm::Function &F, const Journal &Log);
+bool wantsDetails(const llvm::Function &F, const Journal &Log);
 
 class Verdicts {
 public:
@@ -38,7 +38,7 @@ private:
 
   const llvm::Function &F;
   Journal &Log;
-  bool IsHeard;
+  bool WantsDetails;
   std::optional<Picture> Drawing;
   std::vector<std::pair<llvm::DebugLoc, NestReport>> All;
 };

@@ -2,8 +2,8 @@
 
 #include "polly/exchange/Describe.h"
 #include "polly/exchange/Files.h"
-#include "polly/lower/Listing.h"
-#include "polly/lower/Lower.h"
+#include "polly/loopir/Listing.h"
+#include "polly/lower/BuildLoops.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/JSON.h"
 
@@ -121,8 +121,9 @@ static std::string sourceLoops(Scop S, const ScopNames &Names) {
   Plan AsWritten;
   AsWritten.VariableCount = S.Parameters.size();
   AsWritten.Root = sourceOrder(S, AsWritten.VariableCount);
-  Result<Program> Lowered = lowerPlan(S, AsWritten);
-  return Lowered ? listProgram(S, *Lowered)
+  Result<loopir::Program> Lowered =
+      buildLoops(S, AsWritten, layOutTemporaries(S, AsWritten));
+  return Lowered ? listProgram(*Lowered)
                  : "// " + Lowered.reason().Message + "\n";
 }
 

@@ -141,7 +141,7 @@ static unsigned checkAgainst(const Scop &Model, Set Parameters) {
 
 static void listDeadStores(Extraction &X, const Walk &Flow) {
   for (BasicBlock *Block : X.R.Blocks) {
-    Set Runs = Flow.parametersThatReach(Block);
+    Set Runs = Flow.Domains.parametersThatReach(Block);
     if (!provenEmpty(Runs & X.Model.Context))
       continue;
     for (Instruction &I : *Block) {
@@ -159,11 +159,11 @@ static bool extract(Extraction &X) {
   Evaluator Values(X, Names);
   Assumptions Guard(X, Names);
   Memory Arrays(X, Names, Values, Guard);
-  Walk Flow(X, Names, Values, Guard, Arrays);
+  Walk Flow({X, Names, Values, Guard, Arrays});
   StatementBuilder Builder(X, Names, Values, Arrays, Flow);
   if (!Flow.run() || !Builder.buildGraphs() || !Arrays.finish())
     return false;
-  append_range(X.Model.Guard, Flow.Scans);
+  append_range(X.Model.Guard, Flow.Zeros.Scans);
   for (Statement &Segment : Builder.takeStatements()) {
     adoptDeadAccesses(X, Segment);
     addStatements(X.Model, Segment);

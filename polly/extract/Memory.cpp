@@ -234,7 +234,7 @@ bool Memory::makeArray(Group &G) {
     A.K = Array::Kind::Temporary;
     A.Type = X.typeOf(first(G).Type);
     A.Strides.clear();
-  } else if (!Values.invariants().representative(Base) ||
+  } else if (!Values.Fixed.representative(Base) ||
              (HasLifetimeMarkers &&
               isa<AllocaInst>(getUnderlyingObject(Base)))) {
     return X.refuse(first(G).At, ReasonKind::UnknownBase,

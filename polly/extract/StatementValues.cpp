@@ -82,10 +82,10 @@ unsigned StatementBuilder::logic(Segment &S, Kind K, unsigned A, unsigned B) {
 
 unsigned StatementBuilder::predicateOf(Segment &S, BasicBlock *From,
                                        BasicBlock *To) {
-  const BlockFacts &Facts = *Flow.factsOf(From);
+  const BlockFacts &Facts = *Flow.Domains.factsOf(From);
   if (!Facts.BranchesOnData)
     return logic(S, Kind::And, Facts.IsCertain ? NoIndex : predicateOf(S, From),
-                 test(S, Flow.arrivals(From, To)));
+                 test(S, Flow.Domains.arrivals(From, To)));
   auto *Branch = cast<BranchInst>(From->getTerminator());
   unsigned Taken = valueOf(S, Branch->getCondition());
   if (Branch->getSuccessor(0) != To)
@@ -96,7 +96,7 @@ unsigned StatementBuilder::predicateOf(Segment &S, BasicBlock *From,
 unsigned StatementBuilder::predicateOf(Segment &S, BasicBlock *Block) {
   if (auto Found = S.Known.find(Block); Found != S.Known.end())
     return Found->second;
-  const BlockFacts &Facts = *Flow.factsOf(Block);
+  const BlockFacts &Facts = *Flow.Domains.factsOf(Block);
   std::optional<unsigned> Runs;
   if (Facts.IsCertain) {
     bool IsImplied = Facts.Domain.get() == S.Graph.Domain.get() ||
@@ -106,7 +106,7 @@ unsigned StatementBuilder::predicateOf(Segment &S, BasicBlock *Block) {
     Runs = predicateOf(S, Facts.Twin);
   } else {
     for (BasicBlock *From : predecessors(Block)) {
-      if (!Flow.isLive(From, Block))
+      if (!Flow.Domains.isLive(From, Block))
         continue;
       unsigned Arrives = predicateOf(S, From, Block);
       Runs = Runs ? logic(S, Kind::Or, *Runs, Arrives) : Arrives;
@@ -162,13 +162,13 @@ unsigned StatementBuilder::scalarAccess(Segment &S, unsigned Array,
 bool StatementBuilder::isInduction(Instruction &I, const Loop *Scope) {
   std::optional<Symbolic> Value = Values.evaluate(&I, Scope);
   return Value && !Value->RowLoad && !Value->OddBase &&
-         (!Value->Base || Values.invariants().representative(Value->Base)) &&
-         Flow.canMeet(Value->Needs) && findShape(Value->Value, 1, Names);
+         (!Value->Base || Values.Fixed.representative(Value->Base)) &&
+         Flow.Checks.canMeet(Value->Needs) && findShape(Value->Value, 1, Names);
 }
 
 std::optional<unsigned> StatementBuilder::index(Segment &S, Instruction &I) {
   std::optional<Symbolic> Value = Values.evaluate(&I, S.Scope);
-  if (!Value || !isInduction(I, S.Scope) || !Flow.meet(Value->Needs))
+  if (!Value || !isInduction(I, S.Scope) || !Flow.Checks.meet(Value->Needs))
     return std::nullopt;
   std::optional<Shape> Terms = findShape(Value->Value, 1, Names);
   if (!Terms || !Value->Base != !I.getType()->isPointerTy())
@@ -204,7 +204,7 @@ bool StatementBuilder::canRepeat(Value *V, const Segment &S,
     return Own && Own->getHeader() == I->getParent() && isInduction(*I, Own);
   --Allowance;
   if (isa<LoadInst>(I))
-    return all_of(Flow.References[I], [&](unsigned Number) {
+    return all_of(Flow.Accesses.References[I], [&](unsigned Number) {
       const Reference &R = Arrays.reference(Number);
       return !R.Modelled.IsUncertain && !isEverWritten(R.Address.Base);
     });
@@ -218,7 +218,7 @@ bool StatementBuilder::canRepeat(Value *V, const Segment &S,
 
 unsigned StatementBuilder::load(Segment &S, LoadInst &Load) {
   std::vector<unsigned> Loads;
-  for (unsigned Number : Flow.References[&Load]) {
+  for (unsigned Number : Flow.Accesses.References[&Load]) {
     std::vector<unsigned> Address;
     if (Arrays.reference(Number).Modelled.IsIndirect)
       Address.push_back(valueOf(S, Load.getPointerOperand()));
@@ -227,8 +227,8 @@ unsigned StatementBuilder::load(Segment &S, LoadInst &Load) {
   }
   if (Loads.size() == 1)
     return Loads.front();
-  unsigned IsOdd =
-      test(S, Arrays.reference(Flow.References[&Load][0]).Modelled.Where);
+  unsigned IsOdd = test(
+      S, Arrays.reference(Flow.Accesses.References[&Load][0]).Modelled.Where);
   return add(S, Kind::Select, Load.getType(), {IsOdd, Loads[0], Loads[1]});
 }
 
@@ -236,7 +236,7 @@ unsigned StatementBuilder::merge(Segment &S, PHINode &Phi) {
   SmallVector<BasicBlock *> Sources;
   SmallVector<unsigned> Incoming;
   for (BasicBlock *From : Phi.blocks()) {
-    if (!Flow.isLive(From, Phi.getParent()))
+    if (!Flow.Domains.isLive(From, Phi.getParent()))
       continue;
     Sources.push_back(From);
     Incoming.push_back(valueOf(S, Phi.getIncomingValueForBlock(From)));
@@ -284,7 +284,7 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   const OperationInfo &Info = infoOf(*Code);
   // The calling thread computes it once, and hands it to the workers.
   if (Value *Same = Info.Moves == Mobility::SameThread && Info.IsSpeculatable
-                        ? Values.invariants().representative(&I)
+                        ? Values.Fixed.representative(&I)
                         : nullptr)
     return add(S, Kind::Input, I.getType(), {}, X.inputOf(Same));
 
@@ -357,7 +357,8 @@ unsigned StatementBuilder::valueOf(Segment &S, Value *V) {
   unsigned Number = 0;
   if (!X.R.defines(V))
     Number = add(S, Kind::Input, V->getType(), {}, X.inputOf(V));
-  else if (X.failed() || !Flow.factsOf(cast<Instruction>(V)->getParent()))
+  else if (X.failed() ||
+           !Flow.Domains.factsOf(cast<Instruction>(V)->getParent()))
     Number = valueOf(S, Constant::getNullValue(V->getType()));
   else
     Number = locate(S, *cast<Instruction>(V));

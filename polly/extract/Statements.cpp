@@ -22,14 +22,15 @@ StatementBuilder::Segment &StatementBuilder::addSegment(BasicBlock *Anchor,
   S.Scope = X.scopeOf(Anchor);
   S.Graph.Domain = Domain;
   for (const Loop *L = S.Scope; L; L = X.parentOf(L))
-    S.Graph.Loops.insert(S.Graph.Loops.begin(), Values.counterOf(L).Number);
+    S.Graph.Loops.insert(S.Graph.Loops.begin(),
+                         Values.Loops.counterOf(L).Number);
   return S;
 }
 
 void StatementBuilder::cutSegments() {
   Segment *Current = nullptr;
   for (BasicBlock *Block : X.R.Blocks) {
-    const BlockFacts *Facts = Flow.factsOf(Block);
+    const BlockFacts *Facts = Flow.Domains.factsOf(Block);
     if (!Facts)
       continue;
     const Loop *Scope = X.scopeOf(Block);
@@ -50,7 +51,8 @@ void StatementBuilder::cutSegments() {
     for (Instruction &I : *Block) {
       unsigned Position = PositionOf.size() + 1;
       PositionOf[&I] = Position;
-      if (auto Found = Flow.Sweeps.find(&I); Found != Flow.Sweeps.end()) {
+      if (auto Found = Flow.Accesses.Sweeps.find(&I);
+          Found != Flow.Accesses.Sweeps.end()) {
         Segment &Own = addSegment(Block, Found->second.Domain);
         Own.Graph.Loops.push_back(Found->second.Loop);
         SegmentOf[&I] = &Own;
@@ -65,7 +67,7 @@ void StatementBuilder::cutSegments() {
 }
 
 void StatementBuilder::addSweep(Instruction &Call) {
-  const Sweep &Moved = Flow.Sweeps[&Call];
+  const Sweep &Moved = Flow.Accesses.Sweeps[&Call];
   Segment &S = *SegmentOf[&Call];
   unsigned Value = Moved.Fill ? valueOf(S, Moved.Fill)
                               : access(S, Moved.Source, S.Anchor, {}, 1);
@@ -76,11 +78,12 @@ void StatementBuilder::addSweep(Instruction &Call) {
 /// iteration, as optimized code does. One store after the loop does the same.
 bool StatementBuilder::canSink(StoreInst &Store) {
   const Loop *L = X.scopeOf(&Store);
-  const Reference &Own = Arrays.reference(Flow.References[&Store].back());
+  const Reference &Own =
+      Arrays.reference(Flow.Accesses.References[&Store].back());
   if (!L || regularExiting(*L, X.LI) != L->getLoopLatch() ||
       Own.Modelled.IsUncertain || Own.Address.OddBase ||
       !X.DT.dominates(Store.getParent(), L->getLoopLatch()) ||
-      !Flow.factsOf(regularExit(*L, X.LI)) ||
+      !Flow.Domains.factsOf(regularExit(*L, X.LI)) ||
       std::max(Names.depthOf(Own.Address.Value),
                Names.depthOf(Own.Address.Row)) >= X.depthOf(L))
     return false;
@@ -100,17 +103,17 @@ void StatementBuilder::addStore(StoreInst &Store) {
   Instruction *Place = &Store;
   if (canSink(Store)) {
     Place = &regularExit(*X.scopeOf(&Store), X.LI)->front();
-    Arrays.reference(Flow.References[&Store].back()).Domain =
-        Flow.factsOf(Place->getParent())->Domain;
+    Arrays.reference(Flow.Accesses.References[&Store].back()).Domain =
+        Flow.Domains.factsOf(Place->getParent())->Domain;
   }
   // The exit may begin with a sweep, whose segment is not the block's own.
-  Segment &S = Place == &Store || !Flow.Sweeps.contains(Place)
+  Segment &S = Place == &Store || !Flow.Accesses.Sweeps.contains(Place)
                    ? *SegmentOf[Place]
                    : *std::prev(find_if(Segments, [&](const Segment &Other) {
                        return &Other == SegmentOf[Place];
                      }));
   unsigned Position = PositionOf[Place] - (Place == &Store ? 0 : 1);
-  for (unsigned Number : Flow.References[&Store]) {
+  for (unsigned Number : Flow.Accesses.References[&Store]) {
     std::vector<unsigned> Operands{valueOf(S, Store.getValueOperand())};
     if (Arrays.reference(Number).Modelled.IsIndirect)
       Operands.push_back(valueOf(S, Store.getPointerOperand()));
@@ -121,7 +124,7 @@ void StatementBuilder::addStore(StoreInst &Store) {
 bool StatementBuilder::addRoots(Instruction &I) {
   if (auto *Store = dyn_cast<StoreInst>(&I))
     addStore(*Store);
-  else if (Flow.Sweeps.contains(&I))
+  else if (Flow.Accesses.Sweeps.contains(&I))
     addSweep(I);
   else if (roleOf(I, X.TLI) == Role::SetsErrno)
     valueOf(*SegmentOf[&I], &I);
@@ -160,7 +163,7 @@ void StatementBuilder::addResults() {
 bool StatementBuilder::buildGraphs() {
   cutSegments();
   for (BasicBlock *Block : X.R.Blocks)
-    if (Flow.factsOf(Block) &&
+    if (Flow.Domains.factsOf(Block) &&
         !all_of(*Block, [&](Instruction &I) { return addRoots(I); }))
       return false;
   addResults();
@@ -168,7 +171,7 @@ bool StatementBuilder::buildGraphs() {
     PHINode *Phi = UnwrittenCells.back();
     UnwrittenCells.pop_back();
     for (BasicBlock *From : Phi->blocks()) {
-      if (!Flow.factsOf(From))
+      if (!Flow.Domains.factsOf(From))
         continue;
       Segment &S = *SegmentOf[From->getTerminator()];
       scalarAccess(S, Cells[Phi],
@@ -228,7 +231,7 @@ unsigned StatementBuilder::addTemporary(Instruction &I, const Loop *Scope) {
   X.Model.Arrays[Number].Type = X.typeOf(I.getType());
   std::vector<unsigned> Loops;
   for (const Loop *L = Scope; L; L = X.parentOf(L))
-    Loops.insert(Loops.begin(), Values.counterOf(L).Number);
+    Loops.insert(Loops.begin(), Values.Loops.counterOf(L).Number);
   X.Model.Arrays[Number].Loops = std::move(Loops);
   return Number;
 }
@@ -252,14 +255,15 @@ unsigned StatementBuilder::temporaryOf(Instruction &I, const Loop *Scope) {
 
 /// The loop-carried value that \p Phi starts from, if it is of no further use
 /// and so can hand over its cell. That makes one sum of nested or split loops.
-PHINode *StatementBuilder::cellDonor(PHINode &Phi) {
+PHINode *StatementBuilder::phiToCoalesceWith(PHINode &Phi) {
   const Loop *L = X.scopeOf(&Phi);
-  auto *Donor =
+  auto *Earlier =
       dyn_cast<PHINode>(Phi.getIncomingValueForBlock(L->getLoopPreheader()));
-  const Loop *Own = Donor ? X.scopeOf(Donor) : nullptr;
-  if (!Own || Own->getHeader() != Donor->getParent() ||
-      Donors.contains(Donor) || !Flow.factsOf(L->getHeader())->IsCertain ||
-      isInduction(*Donor, Own))
+  const Loop *Own = Earlier ? X.scopeOf(Earlier) : nullptr;
+  if (!Own || Own->getHeader() != Earlier->getParent() ||
+      Coalesced.contains(Earlier) ||
+      !Flow.Domains.factsOf(L->getHeader())->IsCertain ||
+      isInduction(*Earlier, Own))
     return nullptr;
   if (Own != X.parentOf(L) &&
       (X.parentOf(Own) != X.parentOf(L) ||
@@ -273,7 +277,7 @@ PHINode *StatementBuilder::cellDonor(PHINode &Phi) {
       if (Next != Own->getHeader() && X.R.contains(Next) &&
           Later.insert(Next).second)
         Pending.push_back(Next);
-  for (const Use &U : Donor->uses()) {
+  for (const Use &U : Earlier->uses()) {
     const auto *User = cast<Instruction>(U.getUser());
     const auto *Merge = dyn_cast<PHINode>(User);
     const BasicBlock *Block =
@@ -281,17 +285,17 @@ PHINode *StatementBuilder::cellDonor(PHINode &Phi) {
     if (Later.contains(X.R.contains(Block) ? Block : X.R.Blocks.back()))
       return nullptr;
   }
-  return Donor;
+  return Earlier;
 }
 
 unsigned StatementBuilder::cellOf(PHINode &Phi) {
   if (auto Found = Cells.find(&Phi); Found != Cells.end())
     return Found->second;
-  PHINode *Donor = cellDonor(Phi);
-  if (Donor)
-    Donors.insert(Donor);
-  unsigned Array =
-      Donor ? cellOf(*Donor) : addTemporary(Phi, X.parentOf(X.scopeOf(&Phi)));
+  PHINode *Earlier = phiToCoalesceWith(Phi);
+  if (Earlier)
+    Coalesced.insert(Earlier);
+  unsigned Array = Earlier ? cellOf(*Earlier)
+                           : addTemporary(Phi, X.parentOf(X.scopeOf(&Phi)));
   UnwrittenCells.push_back(&Phi);
   return Cells[&Phi] = Array;
 }

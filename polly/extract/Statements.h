@@ -13,6 +13,10 @@
 
 #include "polly/extract/Walk.h"
 
+namespace llvm {
+class StoreInst;
+} // namespace llvm
+
 namespace polly {
 
 class StatementBuilder {
@@ -71,7 +75,7 @@ private:
   unsigned addTemporary(llvm::Instruction &I, const llvm::Loop *Scope);
   unsigned temporaryOf(llvm::Instruction &I, const llvm::Loop *Scope);
   unsigned cellOf(llvm::PHINode &Phi);
-  llvm::PHINode *cellDonor(llvm::PHINode &Phi);
+  llvm::PHINode *phiToCoalesceWith(llvm::PHINode &Phi);
   bool isInduction(llvm::Instruction &I, const llvm::Loop *Scope);
 
   Statement finish(Segment &S);
@@ -88,7 +92,7 @@ private:
       Temporaries;
   /// The temporary that holds each loop-carried value.
   llvm::DenseMap<llvm::PHINode *, unsigned> Cells;
-  llvm::SmallPtrSet<llvm::PHINode *, 8> Donors;
+  llvm::SmallPtrSet<llvm::PHINode *, 8> Coalesced;
   std::vector<llvm::PHINode *> UnwrittenCells;
   unsigned Nesting = 0;
 };

@@ -1,5 +1,3 @@
-// The iterations of the blocks.
-
 #include "polly/extract/Walk.h"
 
 #include "polly/extract/Screen.h"
@@ -20,102 +18,31 @@ constexpr int MaxDomainDisjuncts = 8;
 /// they may idle for as long as a bound can jump.
 constexpr int64_t MaxBoundJump = 128;
 
-const BlockFacts *Walk::factsOf(const BasicBlock *Block) const {
-  auto Found = Blocks.find(Block);
-  return Found == Blocks.end() ? nullptr : &Found->second;
-}
-
-bool Walk::runsOnAnyData(const BasicBlock *Block) const {
-  const BlockFacts *Facts = factsOf(Block);
-  return Facts && Facts->IsCertain && !Skippable.contains(Block);
-}
-
-SmallVector<BasicBlock *, 2>
-Walk::regularSuccessors(const BasicBlock *Block) const {
-  const Loop *Scope = X.scopeOf(Block);
-  SmallVector<BasicBlock *, 2> Next;
-  for (const BasicBlock *Successor : successors(Block))
-    if (X.R.contains(Successor) && (encloses(Scope, X.scopeOf(Successor)) ||
-                                    regularExiting(*Scope, X.LI) == Block))
-      Next.push_back(const_cast<BasicBlock *>(Successor));
-  return Next;
-}
-
-Set Walk::arrivals(const BasicBlock *From, const BasicBlock *To) const {
-  const BlockFacts *Source = factsOf(From);
-  if (!Source || !is_contained(regularSuccessors(From), To))
-    return {};
-  const Loop *Scope = X.scopeOf(From);
-  if (Scope && regularExiting(*Scope, X.LI) == From)
-    return Scope->contains(To) ? Continuing.lookup(Scope)
-                               : factsOf(Scope->getLoopPreheader())->Domain;
-  if (!Source->Taken)
-    return Source->Domain;
-  return From->getTerminator()->getSuccessor(0) == To
-             ? Source->Domain & Source->Taken
-             : Source->Domain - Source->Taken;
-}
-
-bool Walk::isLive(const BasicBlock *From, const BasicBlock *To) const {
-  Set Arriving = arrivals(From, To);
-  return Arriving && !Guard.isEmpty(Arriving);
-}
-
-Set Walk::parametersThatReach(const BasicBlock *Block) const {
-  if (const BlockFacts *Facts = factsOf(Block))
-    return parametersOf(Facts->Domain);
-  while (!factsOf(X.DT.getNode(Block)->getIDom()->getBlock()))
-    Block = X.DT.getNode(Block)->getIDom()->getBlock();
-  Set Reaching = parametersOf(emptyOf(X.universe(0)));
-  for (const BasicBlock *From : predecessors(Block))
-    if (Set Arriving = arrivals(From, Block))
-      Reaching = Reaching | parametersOf(Arriving);
-  return Reaching;
-}
-
-bool Walk::alwaysReaches(const BasicBlock *From, const BasicBlock *To) const {
-  const Loop *Scope = X.scopeOf(To);
-  SmallPtrSet<const BasicBlock *, 16> Seen{From, To};
-  SmallVector<const BasicBlock *> Pending{From};
-  while (!Pending.empty()) {
-    const BasicBlock *Block = Pending.pop_back_val();
-    if (Block == X.R.Blocks.back())
-      return false;
-    for (const BasicBlock *Next : regularSuccessors(Block)) {
-      if (Scope && (!Scope->contains(Next) || Next == Scope->getHeader()))
-        return false;
-      if (Seen.insert(Next).second)
-        Pending.push_back(Next);
-    }
-  }
-  return true;
-}
-
 bool Walk::enterBlock(BasicBlock *Block) {
   if (Block == X.R.Blocks.front()) {
-    Blocks[Block].Domain = X.universe(0);
+    Domains.Blocks[Block].Domain = X.universe(0);
     return true;
   }
   BasicBlock *Dominator = X.DT.getNode(Block)->getIDom()->getBlock();
   while (X.depthOf(X.scopeOf(Dominator)) > X.depthOf(X.scopeOf(Block)))
     Dominator = X.scopeOf(Dominator)->getLoopPreheader();
-  const BlockFacts *Above = factsOf(Dominator);
+  const BlockFacts *Above = Domains.factsOf(Dominator);
   if (!Above)
     return true;
   BlockFacts Facts;
-  if (alwaysReaches(Dominator, Block)) {
+  if (Domains.alwaysReaches(Dominator, Block)) {
     Facts.Domain = Above->Domain;
     Facts.IsCertain = Above->IsCertain;
     Facts.Twin = Dominator;
   } else {
     for (BasicBlock *From : predecessors(Block)) {
-      Set Arriving = arrivals(From, Block);
+      Set Arriving = Domains.arrivals(From, Block);
       if (!Arriving || Guard.isEmpty(Arriving))
         continue;
       Facts.Domain =
           Facts.Domain ? coalesce(Facts.Domain | Arriving) : Arriving;
-      Facts.IsCertain &=
-          factsOf(From)->IsCertain && !factsOf(From)->BranchesOnData;
+      Facts.IsCertain &= Domains.factsOf(From)->IsCertain &&
+                         !Domains.factsOf(From)->BranchesOnData;
     }
     if (!Facts.Domain)
       return true;
@@ -127,7 +54,7 @@ bool Walk::enterBlock(BasicBlock *Block) {
                       "its conditions split the iterations into more than " +
                           std::to_string(MaxDomainDisjuncts) + " cases");
   }
-  Blocks[Block] = std::move(Facts);
+  Domains.Blocks[Block] = std::move(Facts);
   return true;
 }
 
@@ -175,7 +102,7 @@ static bool jumpsFar(const PwAff &Slack, unsigned Position) {
 }
 
 bool Walk::enterLoop(const Loop *L) {
-  const BlockFacts *Entry = factsOf(L->getLoopPreheader());
+  const BlockFacts *Entry = Domains.factsOf(L->getLoopPreheader());
   if (!Entry || Guard.isEmpty(Entry->Domain))
     return true;
   BasicBlock *Exiting = regularExiting(*L, X.LI);
@@ -188,13 +115,13 @@ bool Walk::enterLoop(const Loop *L) {
   if (!Entry->IsCertain && !X.AllowsConditionalLoops)
     return X.refuse(Test, ReasonKind::DataDependentLoop,
                     "data decides whether an inner loop runs");
-  std::optional<LoopBound> Bound = Values.boundOf(L);
+  std::optional<LoopBound> Bound = Values.Loops.boundOf(L);
   if (!Bound)
     return X.refuse(Test, ReasonKind::NonAffineBound,
                     "the end of a loop is no affine function of the counters "
                     "and of values that the nest leaves unchanged");
 
-  const LoopCounter &Counter = Values.counterOf(L);
+  const LoopCounter &Counter = Values.Loops.counterOf(L);
   Polynomial Now = Polynomial::term({Counter.Symbol});
   bool HasFarJump = false;
   auto NonNegative = [&](const Polynomial &P) {
@@ -215,13 +142,13 @@ bool Walk::enterLoop(const Loop *L) {
                         std::to_string(MaxBoundJump) + " iterations at once");
   Body = coalesce(Body);
   Set Header = coalesce(Reached | (Started & NonNegative(Counter.First - Now)));
-  Blocks[L->getHeader()].Domain = Header;
+  Domains.Blocks[L->getHeader()].Domain = Header;
   // If data decides whether the loop runs, its statements get a predicate.
-  Blocks[L->getHeader()].IsCertain = Entry->IsCertain;
-  Blocks[L->getHeader()].Twin = L->getLoopPreheader();
-  Continuing[L] = Body;
+  Domains.Blocks[L->getHeader()].IsCertain = Entry->IsCertain;
+  Domains.Blocks[L->getHeader()].Twin = L->getLoopPreheader();
+  Domains.Continuing[L] = Body;
   bool TestsLast = Exiting == L->getLoopLatch();
-  if (!meet(Bound->Needs) ||
+  if (!Checks.meet(Bound->Needs) ||
       !assumeLoopRuns(L, *Bound, TestsLast ? Reached : Body))
     return false;
 
@@ -230,11 +157,12 @@ bool Walk::enterLoop(const Loop *L) {
                ? Domain
                : coalesce(restrictParameters(Domain, X.Model.Context));
   };
-  Blocks[L->getHeader()].Domain = Simplest(Header);
-  Continuing[L] = Simplest(Body);
+  Domains.Blocks[L->getHeader()].Domain = Simplest(Header);
+  Domains.Continuing[L] = Simplest(Body);
   if (!TestsLast)
     --X.Model.Loops[Counter.Number].MaxTripCount;
-  return keep(isl_set_n_basic_set, Continuing[L]) <= MaxDomainDisjuncts ||
+  return keep(isl_set_n_basic_set, Domains.Continuing[L]) <=
+             MaxDomainDisjuncts ||
          X.refuse(Test, ReasonKind::LimitExceeded,
                   "the bounds of a loop have more than " +
                       std::to_string(MaxDomainDisjuncts) + " cases");
@@ -259,33 +187,35 @@ bool Walk::visitBranch(BranchInst &Branch) {
       Branch.getSuccessor(0) == Branch.getSuccessor(1) ||
       (Scope && regularExiting(*Scope, X.LI) == Block))
     return true;
-  SmallVector<BasicBlock *, 2> Next = regularSuccessors(Block);
+  SmallVector<BasicBlock *, 2> Next = Domains.regularSuccessors(Block);
   if (Next.size() < 2) {
     if (Scope)
-      X.Model.Loops[Values.counterOf(Scope).Number].HasSideExit = true;
-    return !Next.empty() && ruleOutExit(Branch, Branch.getCondition(),
-                                        Next.front() == Branch.getSuccessor(0));
+      X.Model.Loops[Values.Loops.counterOf(Scope).Number].HasSideExit = true;
+    return !Next.empty() &&
+           Exits.ruleOutExit(Branch, Branch.getCondition(),
+                             Next.front() == Branch.getSuccessor(0));
   }
 
-  BlockFacts &Facts = Blocks[Block];
-  std::optional<Condition> If = Values.condition(Branch.getCondition(), Scope);
+  BlockFacts &Facts = Domains.Blocks[Block];
+  std::optional<Condition> If =
+      Values.Conditions.condition(Branch.getCondition(), Scope);
   auto LeadsToLoop = [&](BasicBlock *Side) {
     return Side->getSinglePredecessor() &&
            any_of(X.R.Blocks, [&](BasicBlock *Other) {
              return X.LI.isLoopHeader(Other) && X.DT.dominates(Side, Other);
            });
   };
-  bool IsInvariant = Values.invariants().representative(Branch.getCondition());
+  bool IsInvariant = Values.Fixed.representative(Branch.getCondition());
   // A flag that only picks between values is cheaper as data than as a case.
   if (If && IsInvariant && none_of(Next, LeadsToLoop) &&
       !isa<CmpInst>(Branch.getCondition()))
     If.reset();
-  if (!If || !canMeet(If->Needs)) {
-    Facts.BranchesOnData = !assumeNoSkip(Branch);
+  if (!If || !Checks.canMeet(If->Needs)) {
+    Facts.BranchesOnData = !Zeros.assumeNoSkip(Branch);
     return true;
   }
   Facts.Taken = If->Holds;
-  return meet(If->Needs) &&
+  return Checks.meet(If->Needs) &&
          (!IsInvariant || !all_of(Next, LeadsToLoop) ||
           !testsForUnitStride(Branch.getCondition()) ||
           Guard.isEmpty(Facts.Domain & If->Holds) ||
@@ -299,23 +229,23 @@ bool Walk::run() {
                                                : enterBlock(Block)) ||
         X.failed())
       return false;
-    if (!factsOf(Block))
+    if (!Domains.factsOf(Block))
       continue;
     X.Failure = screenBlock(*Block, X.TLI);
     if (X.Failure)
       return false;
     for (Instruction &I : *Block) {
       auto *Call = dyn_cast<MemIntrinsic>(&I);
-      if ((isa<LoadInst, StoreInst>(I) && !visitAccess(I)) ||
-          (Call && !visitSweep(*Call)))
+      if ((isa<LoadInst, StoreInst>(I) && !Accesses.visitAccess(I)) ||
+          (Call && !Accesses.visitSweep(*Call)))
         return false;
     }
     if (!visitBranch(*cast<BranchInst>(Block->getTerminator())))
       return X.refuse(Block->getTerminator(), ReasonKind::IrregularControlFlow,
                       "a branch leaves it both ways");
   }
-  return factsOf(X.R.Blocks.back())
-             ? finishTables() && prepareScans()
+  return Domains.factsOf(X.R.Blocks.back())
+             ? Tables.finish() && Zeros.prepareScans()
              : X.refuse(nullptr, ReasonKind::IrregularControlFlow,
                         "it never ends");
 }

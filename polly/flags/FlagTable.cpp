@@ -1,6 +1,7 @@
 #include "polly/flags/FlagTable.h"
 
 #include "polly/flags/FlagValues.h"
+#include "polly/lower/Lower.h"
 
 using namespace llvm;
 
@@ -436,6 +437,12 @@ static FlagGroup reportFlags() {
            "Print each statement's accesses in them", Event::Plan, Listing},
           {"polly-ast-detect-parallel", toggle(&O::PrintIndependentLoops),
            "Mark those of them that carry no dependence", Event::Plan, Listing},
+          {"polly-print-after", subset(&O::PrintAfter, loweringPasses().vec()),
+           "Print the loop IR after these passes", Event::Plan},
+          {"polly-debug-only", subset(&O::DebugOnly, {"strategies", "loops"}),
+           "Print the candidates of each choice with their costs, and why each "
+           "lost",
+           Event::Schedule},
           {"polly-dot", toggle(&O::Draw),
            "Draw each function with loops, and its verdicts, in "
            "scops.FUNCTION.dot",

@@ -178,6 +178,21 @@ FlagValue patterns(std::vector<std::string> Options::*Field) {
           }};
 }
 
+FlagValue subset(std::vector<std::string> Options::*Field,
+                 const std::vector<StringRef> &Names) {
+  return expecting("all, or a list of " + join(Names, ", "), nullptr,
+                   [=](Options &Opts, StringRef Text) {
+                     SmallVector<StringRef> Items(Names.begin(), Names.end());
+                     if (Text != "all")
+                       Items = to_vector_of<StringRef>(split(Text, ','));
+                     for (StringRef Item : Items)
+                       (Opts.*Field).push_back(Item.trim().str());
+                     return all_of(Opts.*Field, [&](StringRef Item) {
+                       return is_contained(Names, Item);
+                     });
+                   });
+}
+
 FlagValue schedulerOption() {
   return expecting(
       "an option of isl's scheduler, such as --schedule-max-coefficient=4 or "

@@ -42,6 +42,9 @@ FlagValue pattern(std::string Options::*Field);
 /// These add to the list each time that the flag is given.
 FlagValue paths(std::vector<std::string> Options::*Field);
 FlagValue patterns(std::vector<std::string> Options::*Field);
+/// Some of \p Names with commas between them, or `all`.
+FlagValue subset(std::vector<std::string> Options::*Field,
+                 const std::vector<llvm::StringRef> &Names);
 FlagValue schedulerOption();
 FlagValue parameterSet();
 

@@ -1,94 +1,145 @@
 #include "polly/lower/Instances.h"
 
+#include "polly/loopir/Traversal.h"
 #include "polly/model/IslExpr.h"
-#include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 using namespace polly::isl;
+using namespace polly::loopir;
 
 namespace polly {
 
-static Address addressIn(const Array &A, ArrayRef<Expr> Subscripts) {
-  Address Result;
-  Result.Subscripts = Subscripts;
-  for (auto [D, Subscript] : enumerate(Subscripts)) {
-    if (D == 0 && A.K == Array::Kind::Rows)
-      Result.TableOffset = Subscript * A.Strides[D] + A.TableOffset;
-    else
-      Result.Offset = Result.Offset + Subscript * A.Strides[D];
+namespace {
+
+class InstanceLowering {
+public:
+  InstanceLowering(const Statement &Stmt, PwMultiAff Point, const Set &Known,
+                   const Layouts &Temporaries, Program &P)
+      : Stmt(Stmt), Point(std::move(Point)), Known(Known),
+        Temporaries(Temporaries), P(P) {}
+
+  LoweredInstance run() {
+    Own.Body.Name = nameOf(Stmt);
+    for (unsigned D = 0; D < Stmt.Loops.size(); ++D)
+      Own.Body.Counters.push_back(
+          toExpr(keep(isl_pw_multi_aff_get_at, Point, D)));
+    for (const Operation &Op : Stmt.Operations)
+      Own.Values.push_back(Own.Body.add(lower(Op)));
+    if (doesNothing())
+      Own.Body.Code.clear();
+    return std::move(Own);
   }
-  return Result;
-}
 
-/// Whether the statement only stores what an element already holds, as the copy
-/// of a temporary to its home does.
-static bool doesNothing(const Instance &I) {
-  if (I.Operations.size() != 2 || I.Addresses.size() != 2 ||
-      I.Operations[1].Operands != std::vector<unsigned>{0})
-    return false;
-  const Address &From = I.Addresses[0], &To = I.Addresses[1];
-  return From.Array == To.Array && From.Offset == To.Offset &&
-         From.TableOffset == To.TableOffset;
-}
-
-std::optional<Instance>
-lowerInstance(const Scop &S, const Statement &Stmt, const Set &Pinned,
-              const Set &Known, const std::map<unsigned, Layout> &Layouts) {
-  Map Selects = take(isl_map_from_range, Pinned);
-  if (keep(isl_map_is_single_valued, Selects) != isl_bool_true)
-    return std::nullopt;
-  PwMultiAff Point = take(isl_pw_multi_aff_from_map, Selects);
-  auto At = [&](PwAff F) {
+private:
+  Expr at(const PwAff &Function) const {
+    PwAff F =
+        take(isl_pw_aff_add_dims, Function, isl_dim_in,
+             Stmt.Loops.size() - keep(isl_pw_aff_dim, Function, isl_dim_in));
     F = take(isl_pw_aff_pullback_pw_multi_aff, std::move(F), Point);
     if (keep(isl_pw_aff_n_piece, F) > 1)
       F = take(isl_pw_aff_gist_params, std::move(F), Known);
     return toExpr(F);
-  };
-  auto AllAt = [&](ArrayRef<PwAff> Functions) {
-    std::vector<Expr> Values;
-    for (const PwAff &F : Functions)
-      Values.push_back(
-          At(take(isl_pw_aff_add_dims, F, isl_dim_in,
-                  Stmt.Loops.size() - keep(isl_pw_aff_dim, F, isl_dim_in))));
-    return Values;
-  };
+  }
 
-  Instance Lowered{nameOf(Stmt), {}, Stmt.Operations, {}, {}};
-  for (unsigned D = 0; D < Stmt.Loops.size(); ++D)
-    Lowered.Counters.push_back(toExpr(keep(isl_pw_multi_aff_get_at, Point, D)));
-  for (Operation &Op : Lowered.Operations) {
-    Expr Value;
+  MemoryAccess lower(const Access &A) {
+    if (A.Source != NoIndex && (A.IsWrite || !Own.Body.Line))
+      Own.Body.Line = AccessId(A.Source);
+    auto Found = Temporaries.find(BufferId(A.Array));
+    const Destination *Output =
+        Found == Temporaries.end() ? nullptr : Found->second.LivesIn;
+    MemoryAccess Lowered{{BufferId(Output ? Output->Array : A.Array), {}},
+                         0,
+                         Output ? Output->Alignment : A.Alignment,
+                         A.IsIndirect};
+    for (const PwAff &Subscript : Output ? Output->Subscripts : A.Subscripts)
+      Lowered.Place.Subscripts.push_back(at(Subscript));
+    return Lowered;
+  }
+
+  Instr lower(const Operation &Op) {
+    using Kind = Operation::Kind;
+    Instr I{{TypeId(Op.Type)}, Select()};
+    for (unsigned Operand : Op.Operands)
+      I.Operands.push_back(Own.Values[Operand]);
+    if (Op.Predicate != NoIndex)
+      I.Predicate = Own.Values[Op.Predicate];
+    auto Truth = [&](int64_t Value) {
+      return Own.Body.add({{}, Index{Value}});
+    };
+    Expr Sum;
     for (const Operation::Term &Term : Op.Terms)
-      Value = Value + At(Term.Value) * Term.Scale;
-    if (Op.K == Operation::Kind::Test)
-      Value = toExpr(take(
+      Sum = Sum + at(Term.Value) * Term.Scale;
+    switch (Op.K) {
+    case Kind::Input:
+      I.Op = Input{InputId(Op.Source)};
+      break;
+    case Kind::Index:
+      if (I.Operands.empty()) {
+        I.Op = Index{Sum};
+      } else {
+        I.Op = PointerAdd();
+        I.Operands.push_back(Own.Body.add({{P.indexType()}, Index{Sum}}));
+      }
+      break;
+    case Kind::Test:
+      I.Op = Index{toExpr(take(
           isl_set_gist_params,
-          take(isl_set_preimage_pw_multi_aff, Op.Condition, Point), Known));
-    Lowered.Values.push_back(Value);
-  }
-  for (const Access &A : Stmt.Accesses) {
-    Address &Place = Lowered.Addresses.emplace_back();
-    auto Found = Layouts.find(A.Array);
-    if (Found == Layouts.end()) {
-      Place = addressIn(S.Arrays[A.Array], AllAt(A.Subscripts));
-      Place.Array = A.Array;
-      Place.Alignment = A.Alignment;
-      Place.IsIndirect = A.IsIndirect;
-    } else if (const Home *H = Found->second.LivesIn) {
-      Place = addressIn(S.Arrays[H->Array], AllAt(H->Subscripts));
-      Place.Array = H->Array;
-      Place.Alignment = H->Alignment;
-    } else {
-      for (const auto &[Subscript, D] :
-           zip(A.Subscripts, Found->second.Dimensions))
-        Place.Offset =
-            Place.Offset +
-            (D.UsesSubscript ? At(Subscript) - D.Origin : D.Origin) * D.Stride;
-      Place.Array = A.Array;
+          take(isl_set_preimage_pw_multi_aff, Op.Condition, Point), Known))};
+      break;
+    case Kind::Compute:
+      I.Op = Compute{Op.Code, ComputationId(Op.Source), Op.IsReorderable};
+      break;
+    case Kind::Select:
+      break;
+    case Kind::And:
+      I.Operands.push_back(Truth(0));
+      break;
+    case Kind::Or:
+      I.Operands = {I.Operands[0], Truth(1), I.Operands[1]};
+      break;
+    case Kind::Not:
+      I.Operands = {I.Operands[0], Truth(0), Truth(1)};
+      break;
+    case Kind::Load:
+      I.Op = Load{lower(Stmt.Accesses[Op.Source])};
+      break;
+    case Kind::Store:
+      I.Op = Store{lower(Stmt.Accesses[Op.Source])};
     }
+    return I;
   }
-  return doesNothing(Lowered) ? Instance() : Lowered;
+
+  /// Whether it only stores what an element already holds, as the copy of a
+  /// temporary to the output that it lives in does.
+  bool doesNothing() const {
+    const std::vector<Instr> &Code = Own.Body.Code;
+    if (Code.size() != 2 || !accessOf(Code[0]) || !accessOf(Code[1]) ||
+        Code[1].Operands != std::vector{ValueId(0)})
+      return false;
+    const Address &From = accessOf(Code[0])->Place,
+                  &To = accessOf(Code[1])->Place;
+    return From.Buffer == To.Buffer && From.Subscripts == To.Subscripts;
+  }
+
+  const Statement &Stmt;
+  PwMultiAff Point;
+  const Set &Known;
+  const Layouts &Temporaries;
+  Program &P;
+  LoweredInstance Own;
+};
+
+} // namespace
+
+std::optional<LoweredInstance>
+lowerInstance(const Statement &Stmt, const Set &Pinned, const Set &Known,
+              const Layouts &Temporaries, Program &P) {
+  Map Selects = take(isl_map_from_range, Pinned);
+  if (keep(isl_map_is_single_valued, Selects) != isl_bool_true)
+    return std::nullopt;
+  return InstanceLowering(Stmt, take(isl_pw_multi_aff_from_map, Selects), Known,
+                          Temporaries, P)
+      .run();
 }
 
 } // namespace polly

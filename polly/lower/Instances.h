@@ -7,12 +7,21 @@
 
 namespace polly {
 
+struct LoweredInstance {
+  /// Has no code if the statement would do nothing.
+  loopir::Instance Body;
+  /// By operation of the statement.
+  std::vector<loopir::ValueId> Values;
+};
+
 /// The instance of \p Stmt that the equalities \p Pinned select. \p Known
 /// bounds the variables. Nothing if the equalities leave more than one
 /// instance.
-std::optional<Instance>
-lowerInstance(const Scop &S, const Statement &Stmt, const isl::Set &Pinned,
-              const isl::Set &Known, const std::map<unsigned, Layout> &Layouts);
+std::optional<LoweredInstance> lowerInstance(const Statement &Stmt,
+                                             const isl::Set &Pinned,
+                                             const isl::Set &Known,
+                                             const Layouts &Temporaries,
+                                             loopir::Program &P);
 
 } // namespace polly
 

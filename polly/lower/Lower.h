@@ -1,19 +1,24 @@
-//===- Lower.h - From a plan to a program -----------------------*- C++ -*-===//
-//
-// Each loop's variable becomes an isl parameter of everything inside it, so
-// bounds come from projections alone, and tiles need no integer division.
-//
-//===----------------------------------------------------------------------===//
+//===- Lower.h - From a plan to the loop IR that is emitted -----*- C++ -*-===//
 
 #ifndef POLLY_LOWER_LOWER_H
 #define POLLY_LOWER_LOWER_H
 
-#include "polly/Reason.h"
-#include "polly/lower/Program.h"
+#include "polly/loopir/IR.h"
+#include "polly/model/Schedule.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace polly {
 
-Result<Program> lowerPlan(const Scop &S, const Plan &P);
+/// The names of the passes, in order.
+llvm::ArrayRef<llvm::StringRef> loweringPasses();
+
+/// Sees the program after the pass of that name.
+using PassObserver =
+    llvm::function_ref<void(llvm::StringRef, const loopir::Program &)>;
+
+Result<loopir::Program> lowerPlan(const Scop &S, const Plan &Chosen,
+                                  const Options &Opts, PassObserver After = {});
 
 } // namespace polly
 

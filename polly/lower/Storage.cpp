@@ -39,8 +39,8 @@ void findUsers(const Scop &S, const ScheduleNode &Node,
 
 class Arranger {
 public:
-  Arranger(const Scop &S, const Plan &P, unsigned Array, ArrayRef<User> Users)
-      : S(S), P(P), Array(Array), Users(Users) {
+  Arranger(const Scop &S, unsigned Array, ArrayRef<User> Users)
+      : S(S), Array(Array), Users(Users) {
     for (const User &U : Users)
       for (const Access &A : S.Statements[U.Leaf->Statement].Accesses)
         if (A.Array == Array)
@@ -61,15 +61,13 @@ public:
     sort(Order, [&](unsigned A, unsigned B) {
       return std::pair(rankOf(A), A) > std::pair(rankOf(B), B);
     });
-    Result.Storage.Type = S.Arrays[Array].Type;
-    Expr Bytes = S.Types[Result.Storage.Type].Bytes;
+    Expr Bytes = S.Types[S.Arrays[Array].Type].Bytes;
     for (unsigned D : Order) {
       Result.Dimensions[D].Stride = Bytes;
       Bytes = Bytes * Extents[D].value_or(1);
     }
     // The bounds of a loop that does not run may be far apart.
-    Result.Storage.Bytes =
-        Bytes.isConstant() ? Bytes : select(isAccessed(), Bytes, 0);
+    Result.Bytes = Bytes.isConstant() ? Bytes : select(isAccessed(), Bytes, 0);
     return Result;
   }
 
@@ -124,14 +122,10 @@ private:
       return Loop.width() == 1 && !Loop.IsParallel;
 
     Layout::Dimension &Shrunk = Result.Dimensions[D];
-    Shrunk.UsesSubscript = Loop.Step > 1;
-    if (Loop.Step > 1)
-      Shrunk.Origin = Expr::variable(Loop.Variable) - toExpr(Shift[0].second);
-    else
-      Shrunk.Origin = Loop.width() > 1 ? Expr::variable(slotOf(P, Loop)) : 0;
+    Result.Owner = loopir::VarId(Loop.Variable);
+    Shrunk.GroupOf = Loop.Step > 1 ? std::nullopt : Result.Owner;
+    Shrunk.Origin = Expr::variable(Loop.Variable) - toExpr(Shift[0].second);
     Extents[D] = Loop.Step * Loop.width();
-    Result.Owner = &Loop;
-    Result.Storage.IsPerThread |= Loop.IsParallel;
     return true;
   }
 
@@ -161,16 +155,15 @@ private:
       if (dimensionsOf(Loop->Position.at(U->Leaf->Statement)) & Used)
         Rank =
             std::max<unsigned>(Rank, Loop->Lanes > 1 ? InVectors : Level + 1);
-    if (U->Leaf->K == ScheduleNode::Kind::Kernel)
-      for (auto [Place, Dimension] : enumerate(concat<const unsigned>(
-               U->Leaf->Blocks.Rows, U->Leaf->Blocks.Columns)))
+    if (const std::optional<Contraction> &Blocks = U->Leaf->Blocks)
+      for (auto [Place, Dimension] :
+           enumerate(concat<const unsigned>(Blocks->Rows, Blocks->Columns)))
         if (only(Dimension) & Used)
           Rank = InKernel + Place;
     return Rank;
   }
 
   const Scop &S;
-  const Plan &P;
   unsigned Array;
   ArrayRef<User> Users;
   std::vector<std::pair<const User *, const Access *>> Accesses;
@@ -180,23 +173,23 @@ private:
 
 } // namespace
 
-std::map<unsigned, Layout> layOutTemporaries(const Scop &S, const Plan &P) {
+Layouts layOutTemporaries(const Scop &S, const Plan &P) {
   std::map<unsigned, std::vector<User>> Users;
   findUsers(S, P.Root, {}, Users);
-  std::map<unsigned, Layout> Layouts;
+  Layouts All;
   int64_t StackBytes = 0;
   for (const auto &[Array, Own] : Users) {
-    Layout &L = Layouts[Array] = Arranger(S, P, Array, Own).run();
-    const Expr &Bytes = L.Storage.Bytes;
-    L.Storage.IsOnStack = Bytes.isConstant() &&
-                          Bytes.value() <= LargestStackBuffer &&
-                          StackBytes + Bytes.value() <= MostStackBytes;
-    if (L.Storage.IsOnStack)
-      StackBytes += Bytes.value();
-    else if (auto Found = P.Homes.find(Array); Found != P.Homes.end())
+    Layout &L = All[loopir::BufferId(Array)] = Arranger(S, Array, Own).run();
+    L.IsOnStack = L.Bytes.isConstant() &&
+                  L.Bytes.value() <= LargestStackBuffer &&
+                  StackBytes + L.Bytes.value() <= MostStackBytes;
+    if (L.IsOnStack)
+      StackBytes += L.Bytes.value();
+    else if (auto Found = P.Destinations.find(Array);
+             Found != P.Destinations.end())
       L.LivesIn = &Found->second;
   }
-  return Layouts;
+  return All;
 }
 
 } // namespace polly

@@ -9,31 +9,32 @@
 #ifndef POLLY_LOWER_STORAGE_H
 #define POLLY_LOWER_STORAGE_H
 
-#include "polly/lower/Program.h"
+#include "polly/loopir/IR.h"
+#include "polly/model/Schedule.h"
 
 namespace polly {
 
 struct Layout {
   struct Dimension {
-    /// The index is the subscript minus Origin, or, with no subscript, Origin.
-    bool UsesSubscript = true;
+    /// If set, the index is the iteration's place in its group of this loop.
+    /// Otherwise it is the subscript minus Origin.
+    std::optional<loopir::VarId> GroupOf;
     Expr Origin, Stride;
   };
   /// If set, the temporary has no storage of its own.
-  const Home *LivesIn = nullptr;
+  const Destination *LivesIn = nullptr;
   std::vector<Dimension> Dimensions;
-  Buffer Storage;
-  /// The innermost loop whose iterations each start it afresh, or null.
-  const ScheduleNode *Owner = nullptr;
+  /// In terms of the parameters.
+  Expr Bytes;
+  bool IsOnStack = false;
+  /// The innermost loop whose iterations each start it afresh.
+  std::optional<loopir::VarId> Owner;
 };
 
-/// The slot variable of a loop.
-inline unsigned slotOf(const Plan &P, const ScheduleNode &Loop) {
-  return P.VariableCount + Loop.Variable;
-}
+using Layouts = std::map<loopir::BufferId, Layout>;
 
-/// By array, for each temporary in use.
-std::map<unsigned, Layout> layOutTemporaries(const Scop &S, const Plan &P);
+/// For each temporary in use.
+Layouts layOutTemporaries(const Scop &S, const Plan &P);
 
 } // namespace polly
 

@@ -159,6 +159,8 @@ Expr floorDiv(const Expr &A, const Expr &B) {
   return Expr::make(Kind::FloorDiv, {A, B});
 }
 
+Expr ceilDiv(const Expr &A, const Expr &B) { return floorDiv(A + B - 1, B); }
+
 Expr minimum(const Expr &A, const Expr &B) {
   if (Expr Gap = A - B; Gap.isConstant())
     return Gap.value() < 0 ? A : B;
@@ -286,6 +288,12 @@ std::string Expr::str(function_ref<std::string(unsigned)> NameOf) const {
   if (K == Kind::Variable)
     return NameOf(Value);
   std::string A = operand(0).str(NameOf), B = operand(1).str(NameOf);
+  // A condition that stands for a number needs parentheses.
+  for (auto [I, Text] : {std::pair(0, &A), std::pair(1, &B)})
+    if (is_contained({Kind::Add, Kind::Mul, Kind::AtLeast, Kind::Equal}, K) &&
+        is_contained({Kind::AtLeast, Kind::Equal, Kind::And},
+                     operand(I).kind()))
+      *Text = "(" + *Text + ")";
   auto Group = [&](unsigned I, const std::string &Text) {
     return operand(I).kind() == Kind::Add ? "(" + Text + ")" : Text;
   };

@@ -73,6 +73,8 @@ Expr operator&&(const Expr &A, const Expr &B);
 Expr operator||(const Expr &A, const Expr &B);
 Expr operator!(const Expr &A);
 Expr floorDiv(const Expr &A, const Expr &B);
+/// For a positive \p B.
+Expr ceilDiv(const Expr &A, const Expr &B);
 Expr minimum(const Expr &A, const Expr &B);
 Expr maximum(const Expr &A, const Expr &B);
 Expr select(const Expr &Condition, const Expr &Then, const Expr &Else);

@@ -145,9 +145,9 @@ static void describe(const Scop &S, const ScheduleNode &Node, unsigned Depth,
     OS << "\n";
   } else if (Node.isLeaf()) {
     OS << nameOf(S.Statements[Node.Statement]);
-    if (Node.K == ScheduleNode::Kind::Kernel)
-      OS << " in a packed " << Node.Blocks.TileRows << " x "
-         << Node.Blocks.tileColumns() << " kernel";
+    if (Node.Blocks)
+      OS << " in a packed " << Node.Blocks->TileRows << " x "
+         << Node.Blocks->tileColumns() << " kernel";
     OS << "\n";
   }
   for (const ScheduleNode &Child : Node.Children)
@@ -170,9 +170,9 @@ static void summarize(const ScheduleNode &Node, DimensionSet Outer,
   };
   if (!Node.Callee.empty())
     return Note(true, "a call of '" + Node.Callee + "'");
-  Note(Node.K == ScheduleNode::Kind::Kernel,
-       "a packed " + utostr(Node.Blocks.TileRows) + " x " +
-           utostr(Node.Blocks.tileColumns()) + " kernel");
+  if (Node.Blocks)
+    Note(true, "a packed " + utostr(Node.Blocks->TileRows) + " x " +
+                   utostr(Node.Blocks->tileColumns()) + " kernel");
   if (Node.K == ScheduleNode::Kind::Loop) {
     DimensionSet Own = dimensionsOf(Node.Position.begin()->second);
     Note(Own & (Own - 1), "skewing");
@@ -193,7 +193,7 @@ std::vector<std::string> summarize(const Scop &S, const ScheduleNode &Root) {
     if (Node.K != ScheduleNode::Kind::Sequence)
       return std::ptrdiff_t(1);
     return count_if(Node.Children, [](const ScheduleNode &Child) {
-      return Child.K != ScheduleNode::Kind::Instance;
+      return !Child.isLeaf() || Child.Blocks;
     });
   };
   unsigned Variable = 0;

@@ -34,10 +34,9 @@ struct ScheduleNode {
     /// The child, for rising values of Variable, each time with the instances
     /// whose Position is at least Variable and below Variable + Step.
     Loop,
-    /// The one instance of the statement that the loops around it leave.
+    /// The instances of the statement that the loops around it leave: one, or
+    /// with Blocks, all those of a contraction.
     Instance,
-    /// All instances that the loops around it leave, in a packed kernel.
-    Kernel,
   };
   Kind K = Kind::Sequence;
   std::vector<ScheduleNode> Children;
@@ -60,12 +59,12 @@ struct ScheduleNode {
   /// The statement's instances that belong to this leaf. It may depend on the
   /// variables of the loops around it whose Step is above one.
   isl::Set Instances;
-  Contraction Blocks;
+  std::optional<Contraction> Blocks;
 
   /// If set, a call of this function does the work of the whole subtree.
   std::string Callee;
 
-  bool isLeaf() const { return K == Kind::Instance || K == Kind::Kernel; }
+  bool isLeaf() const { return K == Kind::Instance; }
   unsigned width() const { return Lanes * Copies; }
   const ScheduleNode &body() const { return Children.front(); }
 
@@ -78,7 +77,7 @@ struct ScheduleNode {
 
 /// The memory element that a temporary's element is finally stored to, and
 /// that can hold it until then.
-struct Home {
+struct Destination {
   unsigned Array = NoIndex;
   /// Functions of the temporary's subscripts.
   std::vector<isl::PwAff> Subscripts;
@@ -90,7 +89,7 @@ struct Plan {
   /// One more than the highest variable, parameters included.
   unsigned VariableCount = 0;
   /// By temporary.
-  std::map<unsigned, Home> Homes;
+  std::map<unsigned, Destination> Destinations;
   /// Whether the sizes are large enough for the plan to pay.
   Expr Worthwhile = 1;
   /// Each run of isl's scheduler, for the user to read.

@@ -1,5 +1,6 @@
 #include "polly/schedule/Blocking.h"
 
+#include "polly/machine/Calibration.h"
 #include "polly/schedule/Contractions.h"
 #include "polly/schedule/Search.h"
 #include "llvm/ADT/STLExtras.h"
@@ -91,9 +92,10 @@ private:
     if (Task.Pieces.size() > MaxPieces || Deepest < Task.Depth + 2 ||
         Task.StripDepth > (IsProduct ? 1 : 0))
       return false;
-    Length = P.tileSize(Task.StripDepth, !IsProduct             ? 256
-                                         : Task.StripDepth == 0 ? 96
-                                                                : 12);
+    Length =
+        P.tileSize(Task.StripDepth, !IsProduct             ? VectorStrip
+                                    : Task.StripDepth == 0 ? ProductStrip
+                                                           : InnerProductStrip);
     for (const auto &[I, Profile] : enumerate(Task.Profiles)) {
       DimensionSet Reduction =
           reductionDimensions(*Profile.Whole) & ~(only(Task.Depth) - 1);

@@ -3,7 +3,7 @@
 #ifndef POLLY_SCHEDULE_CONTRACTIONS_H
 #define POLLY_SCHEDULE_CONTRACTIONS_H
 
-#include "polly/model/Target.h"
+#include "polly/machine/Target.h"
 #include "polly/schedule/Profile.h"
 
 namespace polly {

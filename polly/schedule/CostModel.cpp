@@ -1,5 +1,6 @@
 #include "polly/schedule/CostModel.h"
 
+#include "polly/machine/Calibration.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 
@@ -10,22 +11,28 @@ namespace {
 
 using Kind = Operation::Kind;
 
-// Instructions that start in one cycle.
-constexpr double LoadsPerCycle = 2, StoresPerCycle = 1,
-                 ArithmeticPerCycle = 2.5, InstructionsPerCycle = 4.5;
-// Cycles.
-constexpr double DivideCycles = 4.5, CallCycles = 25, LoopStartCycles = 5;
-constexpr double Level2LineCycles = 2, MemoryLineCycles = 6;
-/// Paid by each run of lines, before the prefetcher has caught on.
-constexpr double MemoryRunCycles = 24;
-/// The first touch of memory from malloc.
-constexpr double FreshByteCycles = 0.3;
-constexpr double PrefetchedStreams = 16;
-/// How many instructions ahead the core can look for independent work.
-constexpr double Window = 160;
+/// What a core sustains, in instructions for each cycle.
+struct Rates {
+  explicit Rates(const Family &Core)
+      : Loads(Core.LoadPorts), Stores(Core.StorePorts),
+        Arithmetic(MultiplyPorts +
+                   OtherPortUse * (Core.VectorPorts - MultiplyPorts)),
+        Instructions(IssueUse * Core.IssueWidth),
+        Window(WindowUse * Core.Window) {}
 
-double latencyOf(const Operation &Op) {
-  constexpr double Cycles[] = {0, 1, 3, 4, 14, 20, 40};
+  double Loads, Stores, Arithmetic, Instructions;
+  /// How many instructions ahead it finds independent work.
+  double Window;
+};
+
+double latencyOf(const Operation &Op, const Family &Core) {
+  const double Cycles[] = {0,
+                           1,
+                           IntegerMultiplyLatency,
+                           Core.MultiplyAddLatency,
+                           Core.DivideLatency,
+                           IntegerDivideLatency,
+                           CallLatency};
   return Op.K == Kind::Compute  ? Cycles[static_cast<unsigned>(Op.info().Cost)]
          : Op.K == Kind::Select ? 1
                                 : 0;
@@ -81,8 +88,8 @@ Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps,
 class BodyCost {
 public:
   BodyCost(const Scop &S, const Target &Machine,
-           const std::map<unsigned, Home> &Homes, const Body &B)
-      : S(S), Machine(Machine), Homes(Homes), B(B) {
+           const std::map<unsigned, Destination> &Destinations, const Body &B)
+      : S(S), Machine(Machine), Destinations(Destinations), B(B) {
     const PieceProfile &First = *B.Pieces.front();
     Trips = First.Trips;
     for (const PieceProfile *P : B.Pieces)
@@ -91,6 +98,8 @@ public:
     for (const Level &L : B.Levels) {
       if (L.Lanes > 1)
         Vector = L;
+      else if (L.Copies > 1 && B.IsWavefront)
+        Rows = L.Copies;
       else if (L.Copies > 1)
         Jam = L;
     }
@@ -99,7 +108,7 @@ public:
       Vector.Lanes =
           std::max(1U, Machine.VectorBytes / First.Whole->WidestBytes);
       Vector.Copies = 4;
-      ReductionCycles = 12;
+      ReductionCycles = HorizontalSumCycles;
     }
     arrangeSweeps();
   }
@@ -125,7 +134,8 @@ public:
         Instances *
         (Share == 0 ? Wide : (1 - Share) * Wide + Share * perInstance({}, Jam));
     double Memory = memoryCycles();
-    return std::max(Compute, Memory) + 0.3 * std::min(Compute, Memory);
+    return std::max(Compute, Memory) +
+           ShorterPartShows * std::min(Compute, Memory);
   }
 
 private:
@@ -166,7 +176,7 @@ private:
     }
     Laid.IsRegister =
         all_of(Laid.Access.Strides, [](double Stride) { return Stride == 0; });
-    if (Laid.IsRegister || Homes.count(Access.Array) || A.Loops.empty())
+    if (Laid.IsRegister || Destinations.count(Access.Array) || A.Loops.empty())
       return Laid.IsRegister ? Laid : Stream{Access};
     double Dense = Access.Bytes;
     DimensionSet Done = 0;
@@ -230,11 +240,13 @@ private:
             Arithmetic += Count * Scalarized;
             Count *= Scalarized;
           }
+          // Each turn of a wavefront moves to another row.
+          Arithmetic += B.IsWavefront ? Count : 0;
           if (Op.Predicate != NoIndex)
             Count *= Op.K == Kind::Store && IsWide ? 4 : 2;
           (Op.K == Kind::Load ? Loads : Stores) += Count;
         } else if (Op.info().Cost == CostClass::FloatDivide) {
-          Slow += Count * DivideCycles;
+          Slow += Count * Machine.Core.DivideInterval;
         } else if (Op.info().Cost >= CostClass::IntegerDivide) {
           Slow += Count * Scalarized * CallCycles;
         } else if (Op.K != Kind::Input && (Op.K != Kind::Compute ||
@@ -245,20 +257,25 @@ private:
     }
     // Values that do not fit the registers go through the stack.
     double Spilled =
-        std::max(0.0, Live - 0.75 * Machine.VectorRegisters) / Width;
+        std::max(0.0, Live - RegisterUse * Machine.VectorRegisters) / Width;
     Loads += Spilled;
     Stores += Spilled;
-    double Instructions = Loads + Stores + Arithmetic + 1.5 / Width;
-    double Issue = std::max({Loads / LoadsPerCycle, Stores / StoresPerCycle,
-                             Arithmetic / ArithmeticPerCycle,
-                             Instructions / InstructionsPerCycle, Slow});
+    Rates Rate(Machine.Core);
+    double Instructions =
+        Loads + Stores + Arithmetic + LoopInstructions / Width;
+    double Issue = std::max({Loads / Rate.Loads, Stores / Rate.Stores,
+                             Arithmetic / Rate.Arithmetic,
+                             Instructions / Rate.Instructions, Slow});
     // A short chain overlaps with the next one.
     double Overlap =
-        std::max(1.0, Window / (InnerTrips * Instructions * Width));
-    double Chains = Vector.width() *
+        std::max(1.0, Rate.Window / (InnerTrips * Instructions * Width));
+    double Chains = Rows * Vector.width() *
                     (B.JamSharesChain ? std::min(Jam.Copies, 2U) : Jam.Copies);
     double Start = IsUnrolled ? 0 : LoopStartCycles;
-    return std::max(Issue, B.Recurrence / Chains / Overlap) + 0.1 * Issue +
+    if (B.IsWavefront)
+      InnerTrips = Rows;
+    return std::max(Issue, B.Recurrence / Chains / Overlap) +
+           IssueShows * Issue +
            (Start + ReductionCycles) / (InnerTrips * Width);
   }
 
@@ -286,14 +303,14 @@ private:
       return count_if(Laid.Access.Strides,
                       [](double Stride) { return Stride != 0; }) > 1;
     });
-    double MostStreams = PrefetchedStreams / (Matrices > 1 ? 2 : 1);
+    double MostStreams = Machine.Core.PrefetchStreams / (Matrices > 1 ? 2 : 1);
     // A cache serves the reuse across the iterations of a loop if it holds what
     // one iteration touches.
     unsigned First = Sweeps.size();
     for (bool IsLevel1 : {true, false}) {
       double Capacity =
-          0.75 * static_cast<double>(IsLevel1 ? Machine.Level1Bytes
-                                              : Machine.Level2Bytes);
+          CacheUse * static_cast<double>(IsLevel1 ? Machine.Level1Bytes
+                                                  : Machine.Level2Bytes);
       for (; First > 0; --First) {
         double Bytes = 0;
         for (const Stream &Laid : Streams) {
@@ -313,8 +330,10 @@ private:
             Laid.Access, ArrayRef(Sweeps).drop_front(First), Line, MostStreams);
         double PerLine =
             IsLevel1 ? Level2LineCycles
-                     : MemoryLineCycles + MemoryRunCycles / F.LinesPerRun;
-        Cycles += Repeats * F.Lines * PerLine * (Laid.Access.IsWrite ? 1.5 : 1);
+                     : (MemoryLineCycles + MemoryRunCycles / F.LinesPerRun) /
+                           B.StepsInCache;
+        Cycles += Repeats * F.Lines * PerLine *
+                  (Laid.Access.IsWrite ? WrittenLineCost : 1);
       }
     }
     return Cycles;
@@ -322,19 +341,30 @@ private:
 
   const Scop &S;
   const Target &Machine;
-  const std::map<unsigned, Home> &Homes;
+  const std::map<unsigned, Destination> &Destinations;
   const Body &B;
   /// For each dimension: in all, and in one tile.
   SmallVector<double, 8> Trips, Points;
   SmallVector<Sweep, 12> Sweeps;
   Level Vector, Jam;
+  /// Of a wavefront, which share no loads.
+  unsigned Rows = 1;
   double ReductionCycles = 0;
 };
 
 } // namespace
 
+std::string nameOf(const Scop &S, const Level &L) {
+  std::string Name = S.Loops[L.Loop].Name;
+  if (L.TileSize)
+    return Name + " in tiles of " + std::to_string(L.TileSize);
+  if (L.Lanes > 1)
+    Name += " in vectors of " + std::to_string(L.Lanes);
+  return L.Copies > 1 ? Name + " jammed by " + std::to_string(L.Copies) : Name;
+}
+
 double CostModel::cyclesOf(const Body &B) const {
-  return BodyCost(S, Machine, Homes, B).cycles();
+  return BodyCost(S, Machine, Destinations, B).cycles();
 }
 
 double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
@@ -350,23 +380,23 @@ double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
   double Depth = Extent(C.Reduction, 1), Calls = 1;
   for (const Level &L : Outer)
     Calls *= P.Trips[L.Dimension];
+  Rates Rate(Machine.Core);
   double Inner = 0;
   for (const auto &[Op, Varies] :
        zip(P.statement().Operations, P.Whole->Varies))
     if (Op.K == Kind::Compute && (Varies & only(C.Rows.back())) &&
         (Varies & only(C.Columns.back())))
       Inner += Op.info().Cost == CostClass::FloatDivide
-                   ? DivideCycles
-                   : 1 / ArithmeticPerCycle;
-  constexpr double PackCycles = 1.5, OutputCycles = 1, CallOverhead = 400;
+                   ? Machine.Core.DivideInterval
+                   : 1 / Rate.Arithmetic;
   double Packed = Rows * static_cast<double>(C.RowOperands.size()) +
                   Columns * static_cast<double>(C.ColumnOperands.size());
   return Calls * (Rows * Columns *
                       (Depth * std::max(Inner, 0.5) / C.Lanes + OutputCycles) +
-                  Packed * Depth * PackCycles + CallOverhead);
+                  Packed * Depth * PackCycles + KernelCallCycles);
 }
 
-double CostModel::latencyFrom(const Statement &Stmt, unsigned Access) {
+double CostModel::latencyFrom(const Statement &Stmt, unsigned Access) const {
   std::vector<double> Arrival;
   double Longest = 0;
   for (const Operation &Op : Stmt.Operations) {
@@ -374,7 +404,7 @@ double CostModel::latencyFrom(const Statement &Stmt, unsigned Access) {
                    sameElement(Stmt.Accesses[Op.Source], Stmt.Accesses[Access]);
     double Ready = IsStart ? 0 : -HUGE_VAL;
     for (unsigned Operand : Op.Operands)
-      Ready = std::max(Ready, Arrival[Operand] + latencyOf(Op));
+      Ready = std::max(Ready, Arrival[Operand] + latencyOf(Op, Machine.Core));
     Arrival.push_back(Ready);
     if (Op.K == Kind::Store)
       Longest = std::max(Longest, Ready);

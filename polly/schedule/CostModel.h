@@ -2,14 +2,14 @@
 //
 // A loop body takes as long as the slowest of three things: issuing its
 // instructions, waiting for a recurrence, and moving its cache lines. The
-// numbers describe a recent out-of-order core; only ratios of costs matter.
+// rates come from the target's family; only ratios of costs matter.
 //
 //===----------------------------------------------------------------------===//
 
 #ifndef POLLY_SCHEDULE_COSTMODEL_H
 #define POLLY_SCHEDULE_COSTMODEL_H
 
-#include "polly/model/Target.h"
+#include "polly/machine/Target.h"
 #include "polly/schedule/Profile.h"
 
 namespace polly {
@@ -31,6 +31,9 @@ struct Level {
   bool isPlain() const { return TileSize == 0 && width() == 1; }
 };
 
+/// For the user to read.
+std::string nameOf(const Scop &S, const Level &L);
+
 /// Statements that run one after another in the same innermost loop.
 struct Body {
   llvm::SmallVector<const PieceProfile *, 4> Pieces;
@@ -46,13 +49,17 @@ struct Body {
   bool IsReorderable = false;
   /// Whether this is the code as written, with its borders and exits.
   bool IsOriginal = false;
+  /// Whether the jammed copies are rows that an innermost loop takes turns on.
+  bool IsWavefront = false;
+  /// Inside tiles in time: the steps that one fetch from memory serves.
+  double StepsInCache = 1;
 };
 
 class CostModel {
 public:
   CostModel(const Scop &S, const Target &Machine,
-            const std::map<unsigned, Home> &Homes)
-      : S(S), Machine(Machine), Homes(Homes) {}
+            const std::map<unsigned, Destination> &Destinations)
+      : S(S), Machine(Machine), Destinations(Destinations) {}
 
   double cyclesOf(const Body &B) const;
   /// \p Outer are the loops around the kernel.
@@ -60,12 +67,12 @@ public:
                   llvm::ArrayRef<Level> Outer) const;
 
   /// The longest chain from the load of access \p Access to a store.
-  static double latencyFrom(const Statement &Stmt, unsigned Access);
+  double latencyFrom(const Statement &Stmt, unsigned Access) const;
 
 private:
   const Scop &S;
   const Target &Machine;
-  const std::map<unsigned, Home> &Homes;
+  const std::map<unsigned, Destination> &Destinations;
 };
 
 } // namespace polly

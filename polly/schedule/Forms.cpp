@@ -92,9 +92,9 @@ unsigned LoopForms::registerTileSize(ArrayRef<Level> Path) const {
   return Jammed < MostJammedLoops ? std::min(Size, MostCopies / Copies) : 1;
 }
 
-SmallVector<LoopForms::Choice, 6> LoopForms::of(Group G, const Active &Open,
-                                                ArrayRef<Level> Path,
-                                                unsigned D, bool IsHurried) {
+SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
+                                              ArrayRef<Level> Path, unsigned D,
+                                              bool IsOverBudget) {
   Level Plain{Task.Profiles[countr_zero(G)].statement().Loops[D], D};
   if (!AsWritten && !P.Opts.PostOptimize)
     return {{Plain}};
@@ -124,7 +124,7 @@ SmallVector<LoopForms::Choice, 6> LoopForms::of(Group G, const Active &Open,
              [&](const Dependence *Dep) { return Dep->Signs[D] == Zero; }) &&
       hasUniformBody(G, Path, D);
 
-  SmallVector<Choice, 6> Forms;
+  SmallVector<Form, 6> Forms;
   auto Add = [&](unsigned Lanes, unsigned Copies, bool IsAsked = false) {
     if (!P.S.Allowed.Unrolling && Lanes > 1 && IsInnermost)
       Copies = 1;
@@ -144,9 +144,9 @@ SmallVector<LoopForms::Choice, 6> LoopForms::of(Group G, const Active &Open,
       Add(Lanes, 4);
     }
   }
-  if (!(IsInnermost && !Forms.empty() && !AsWritten && IsHurried))
+  if (!(IsInnermost && !Forms.empty() && !AsWritten && IsOverBudget))
     Forms.push_back({Plain});
-  if (!AsWritten && !HasJam && !IsInnermost && !IsHurried &&
+  if (!AsWritten && !HasJam && !IsInnermost && !IsOverBudget &&
       hasUniformBody(G, Path, D)) {
     Add(1, 4);
     if (!HasVector)

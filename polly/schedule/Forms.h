@@ -15,7 +15,7 @@ DimensionSet freeDimensions(const Statement &Stmt, llvm::ArrayRef<Level> Path);
 
 class LoopForms {
 public:
-  struct Choice : Level {
+  struct Form : Level {
     /// Whether the options ask for it, so that the later ones are fallbacks.
     bool IsAsked = false;
   };
@@ -25,9 +25,9 @@ public:
       : P(P), Task(Task), AsWritten(AsWritten) {}
 
   /// The forms worth trying for a loop over \p Dimension around \p G.
-  llvm::SmallVector<Choice, 6> of(Group G, const Active &Open,
-                                  llvm::ArrayRef<Level> Path,
-                                  unsigned Dimension, bool IsHurried);
+  llvm::SmallVector<Form, 6> of(Group G, const Active &Open,
+                                llvm::ArrayRef<Level> Path, unsigned Dimension,
+                                bool IsOverBudget);
 
 private:
   bool haveSameRange(unsigned A, unsigned B, unsigned Dimension);

@@ -42,7 +42,7 @@ Cluster clusterOf(const Problem &Task, ScheduleNode Nest) {
   });
   bool HasKernel = false;
   forEachLeaf(Nest, [&](const ScheduleNode &Leaf) {
-    HasKernel |= Leaf.K == ScheduleNode::Kind::Kernel;
+    HasKernel |= Leaf.Blocks.has_value();
   });
   if (Nest.K == ScheduleNode::Kind::Loop && Nest.Step == 1 && !HasKernel) {
     C.Position = Nest.Position;

@@ -54,16 +54,18 @@ std::optional<Proposal> splitAtPivot(Planning &P, const Problem &Task) {
       if (provenEmpty(restrictParameters(Instances, P.S.Context)))
         continue;
       Split.Pieces.push_back({Whole.Statement, Instances});
-      Split.Profiles.push_back(P.profile(Split.Pieces.back()));
+      PieceProfile &Profile =
+          Split.Profiles.emplace_back(P.profile(Split.Pieces.back()));
+      // On average, the pivot is in the middle of its loop.
+      if (Parts.size() > 1)
+        Profile.Trips.back() = std::min(Profile.Trips.back(),
+                                        Task.Profiles[Number].Trips.back() / 2);
     }
   }
   if (Split.Pieces.size() == Task.Pieces.size())
     return std::nullopt;
   Split.Dependences = computeDependences(P.S, Split.Pieces);
-  Proposal Best = search(P, Split);
-  // Each part is costed as if it had the whole loop, and the pivot has none.
-  Best.Cycles /= 2;
-  return Best;
+  return search(P, Split);
 }
 
 } // namespace polly

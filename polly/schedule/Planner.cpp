@@ -1,6 +1,6 @@
 #include "polly/schedule/Planner.h"
 
-#include "polly/analysis/Homes.h"
+#include "polly/analysis/Destinations.h"
 #include "polly/model/IslExpr.h"
 #include "polly/schedule/Fusion.h"
 #include "polly/schedule/Search.h"
@@ -64,11 +64,11 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
           atLeast(Extents[countr_zero(dimensionsOf(Node->Position.at(Main)))],
                   Node->width());
   auto Together = to_vector(seq<unsigned>(Extents.size()));
-  if (Node->K == ScheduleNode::Kind::Kernel) {
+  if (const std::optional<Contraction> &Blocks = Node->Blocks) {
     // Each call of a kernel must repay its own packing.
     Together.clear();
     for (const auto *Side :
-         {&Node->Blocks.Rows, &Node->Blocks.Columns, &Node->Blocks.Reduction}) {
+         {&Blocks->Rows, &Blocks->Columns, &Blocks->Reduction}) {
       Fills = Fills && atLeast(Product(*Side), 4);
       append_range(Together, *Side);
     }
@@ -92,11 +92,13 @@ static std::string describeHindrance(const Scop &S,
 }
 
 Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
-                          const Options &Opts, const Target &Machine) {
+                          const Options &Opts, const Target &Machine,
+                          std::string *Trace) {
   if (none_of(S.Statements,
               [](const Statement &Stmt) { return !Stmt.Loops.empty(); }))
     return Reason{ReasonKind::Unprofitable, "its loops have no effect"};
-  Planning P(S, Opts, Machine, findHomes(S, Dependences));
+  Planning P(S, Opts, Machine, findDestinations(S, Dependences));
+  P.Trace = Trace;
   Problem Task;
   Task.Pieces = wholeStatements(S);
   for (const Piece &Whole : Task.Pieces)
@@ -113,13 +115,17 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
     Best.Root = sourceOrder(S, P.NextVariable);
   else
     Gain = originalCycles(P, Task) / Best.Cycles;
+  if (Trace)
+    *Trace += formatv("the best plan is estimated at {0:F2}x the speed of the "
+                      "source, and needs {1:F2}x\n",
+                      Gain, ClearGain);
   Result<bool> HasThreads = shareAmongThreads(S, Best.Root, Opts);
   if (!HasThreads)
     return HasThreads.reason();
   if (failed(S.Ctx))
     return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
 
-  Plan Chosen{std::move(Best.Root), P.NextVariable, P.Homes, 1,
+  Plan Chosen{std::move(Best.Root), P.NextVariable, P.Destinations, 1,
               P.SchedulerRuns};
   if (Opts.ProcessUnprofitable || (Opts.ForceParallel && *HasThreads))
     return Chosen;

@@ -6,16 +6,17 @@
 #include "polly/Options.h"
 #include "polly/Reason.h"
 #include "polly/analysis/Dependences.h"
+#include "polly/machine/Target.h"
 #include "polly/model/Schedule.h"
-#include "polly/model/Target.h"
 
 namespace polly {
 
 /// A plan that the cost model expects to clearly beat the source order. It has
 /// not been checked for legality. \p Dependences are those of the whole
-/// statements.
+/// statements. \p Trace gets what -polly-debug-only asks for.
 Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
-                          const Options &Opts, const Target &Machine);
+                          const Options &Opts, const Target &Machine,
+                          std::string *Trace = nullptr);
 
 } // namespace polly
 

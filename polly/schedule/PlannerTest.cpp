@@ -13,7 +13,7 @@ using testing::Not;
 
 constexpr const char *Square = "0 <= i < p0 and 0 <= j < p1";
 constexpr const char *Cube = "0 <= i < p0 and 0 <= j < p1 and 0 <= k < p2";
-constexpr Target Avx2{32, 16, true};
+const Target Avx2{32, 16, true};
 
 /// The summary of a plan that has passed the legality check, or why there is
 /// none.

@@ -10,11 +10,12 @@ using namespace polly::isl;
 namespace polly {
 
 Planning::Planning(const Scop &S, const Options &Opts, const Target &Machine,
-                   std::map<unsigned, Home> AllHomes)
-    : S(S), Opts(Opts), Machine(Machine), Homes(std::move(AllHomes)),
-      Costs(S, Machine, Homes), NextVariable(S.Parameters.size()) {
+                   std::map<unsigned, Destination> AllDestinations)
+    : S(S), Opts(Opts), Machine(Machine),
+      Destinations(std::move(AllDestinations)), Costs(S, Machine, Destinations),
+      NextVariable(S.Parameters.size()) {
   for (const Statement &Stmt : S.Statements) {
-    BodyProfile Whole = profileBody(S, Stmt, Homes);
+    BodyProfile Whole = profileBody(S, Stmt, Destinations);
     Set Inside = Stmt.Domain;
     for (const Set &Condition : interiorConditions(Stmt, S.Context))
       Inside = Inside & Condition;
@@ -23,7 +24,7 @@ Planning::Planning(const Scop &S, const Options &Opts, const Target &Machine,
       continue;
     }
     Interiors.push_back(specialize(Stmt, Inside, S.Context));
-    Bodies.emplace_back(Whole, profileBody(S, Interiors.back(), Homes));
+    Bodies.emplace_back(Whole, profileBody(S, Interiors.back(), Destinations));
   }
 }
 
@@ -59,6 +60,10 @@ bool Planning::allows(const Contraction &C) const {
   return C.Rows.size() + C.Columns.size() + C.Reduction.size() == 3
              ? Opts.MatrixKernels
              : Opts.TensorKernels;
+}
+
+std::string *Planning::traceOf(StringRef Topic) const {
+  return is_contained(Opts.DebugOnly, Topic) ? Trace : nullptr;
 }
 
 SmallVector<uint64_t, 8>

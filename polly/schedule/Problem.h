@@ -12,7 +12,7 @@ namespace polly {
 /// What stays the same while one region is planned.
 struct Planning {
   Planning(const Scop &S, const Options &Opts, const Target &Machine,
-           std::map<unsigned, Home> Homes);
+           std::map<unsigned, Destination> Destinations);
   Planning(const Planning &) = delete;
   Planning &operator=(const Planning &) = delete;
 
@@ -23,14 +23,18 @@ struct Planning {
   bool asksForTiles() const;
   bool allowsTiles() const { return Opts.Tiling && Opts.PostOptimize; }
   bool allows(const Contraction &C) const;
+  /// Trace, if -polly-debug-only names \p Topic.
+  std::string *traceOf(llvm::StringRef Topic) const;
 
   const Scop &S;
   const Options &Opts;
   const Target &Machine;
-  std::map<unsigned, Home> Homes;
+  std::map<unsigned, Destination> Destinations;
   CostModel Costs;
   unsigned NextVariable;
   std::vector<std::string> SchedulerRuns;
+  /// Where choices explain themselves, or null.
+  std::string *Trace = nullptr;
 
 private:
   std::deque<Statement> Interiors;
@@ -52,6 +56,8 @@ struct Problem {
   unsigned Depth = 0;
   /// How many loops over tiles or strips are around.
   unsigned StripDepth = 0;
+  /// Inside tiles in time: the steps for which a line stays in the cache.
+  double StepsInCache = 1;
 };
 
 struct Proposal {

@@ -52,7 +52,7 @@ static void addStrides(const Scop &S, const Array &A,
 }
 
 BodyProfile profileBody(const Scop &S, const Statement &Stmt,
-                        const std::map<unsigned, Home> &Homes) {
+                        const std::map<unsigned, Destination> &Destinations) {
   BodyProfile Body;
   Body.Source = &Stmt;
   Body.Accesses.resize(Stmt.Accesses.size());
@@ -70,7 +70,7 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       AccessProfile &Profile = Body.Accesses[Op.Source];
       Profile = {A.Array, S.Types[Op.Type].Bytes, A.IsWrite, {}};
       Profile.Strides.resize(Stmt.Loops.size());
-      if (auto Found = Homes.find(A.Array); Found != Homes.end())
+      if (auto Found = Destinations.find(A.Array); Found != Destinations.end())
         addStrides(S, S.Arrays[Found->second.Array], Found->second.Subscripts,
                    Profile);
       else

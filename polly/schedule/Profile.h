@@ -16,7 +16,7 @@ struct AccessProfile {
   unsigned Bytes = 0;
   bool IsWrite = false;
   /// The bytes that a step of each dimension moves. For a temporary these are
-  /// the strides in its home, if it has one.
+  /// the strides in its destination, if it has one.
   llvm::SmallVector<double, 8> Strides;
 };
 
@@ -48,7 +48,7 @@ struct PieceProfile {
 };
 
 BodyProfile profileBody(const Scop &S, const Statement &Stmt,
-                        const std::map<unsigned, Home> &Homes);
+                        const std::map<unsigned, Destination> &Destinations);
 
 /// Leaves the bodies to the caller.
 PieceProfile profilePiece(const Scop &S, const Piece &P);

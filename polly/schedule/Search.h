@@ -1,8 +1,8 @@
 //===- Search.h - Loop orders, distributions and register tiles -*- C++ -*-===//
 //
-// From the outside in, the search either distributes a group of statements or
-// picks the next loop around all of it: plain, tiled, jammed or in vectors. It
-// reasons on the signs of dependences, so a candidate costs no isl operation.
+// From the outside in, the search asks each strategy how to run a group of
+// statements, and keeps the cheapest answer. Most strategies reason on the
+// signs of dependences, so their candidates cost no isl operation.
 //
 //===----------------------------------------------------------------------===//
 

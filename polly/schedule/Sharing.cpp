@@ -8,8 +8,7 @@ using namespace llvm;
 namespace polly {
 
 static bool hasLoopOrKernel(const ScheduleNode &Node) {
-  return Node.K == ScheduleNode::Kind::Loop ||
-         Node.K == ScheduleNode::Kind::Kernel ||
+  return Node.K == ScheduleNode::Kind::Loop || Node.Blocks ||
          any_of(Node.Children, hasLoopOrKernel);
 }
 
@@ -26,9 +25,9 @@ static bool markParallel(const Scop &S, ScheduleNode &Node,
   forEachLeaf(Node, [&](const ScheduleNode &Leaf) {
     IsThreadBound |= S.Statements[Leaf.Statement].isThreadBound();
   });
-  Node.IsParallel = !IsThreadBound && (Node.K == ScheduleNode::Kind::Kernel ||
-                                       (Node.K == ScheduleNode::Kind::Loop &&
-                                        Independent.count(Node.Variable)));
+  Node.IsParallel =
+      !IsThreadBound && (Node.Blocks || (Node.K == ScheduleNode::Kind::Loop &&
+                                         Independent.count(Node.Variable)));
   bool Found = Node.IsParallel;
   for (ScheduleNode &Child : Node.Children)
     Found |=

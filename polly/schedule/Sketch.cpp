@@ -16,7 +16,12 @@ SmallVector<unsigned, 8> membersOf(Group G) {
 }
 
 bool hasKernel(const Sketch &Plan) {
-  return Plan.Kernel || Plan.Finished || any_of(Plan.Children, hasKernel);
+  bool Found = Plan.Kernel;
+  if (Plan.Finished)
+    forEachLeaf(*Plan.Finished, [&](const ScheduleNode &Leaf) {
+      Found |= Leaf.Blocks.has_value();
+    });
+  return Found || any_of(Plan.Children, hasKernel);
 }
 
 bool hasVector(const Sketch &Plan) {
@@ -52,10 +57,8 @@ ScheduleNode realize(Planning &P, const Problem &Task, const Sketch &Plan) {
   for (unsigned I : membersOf(Plan.Children.empty() ? Plan.Members : 0))
     Children.push_back(ScheduleNode::instance(Task.Pieces[I].Statement,
                                               Task.Pieces[I].Instances));
-  if (Plan.Kernel) {
-    Children[0].K = ScheduleNode::Kind::Kernel;
+  if (Plan.Kernel)
     Children[0].Blocks = *Plan.Kernel;
-  }
   return ScheduleNode::sequence(std::move(Children));
 }
 

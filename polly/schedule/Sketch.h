@@ -27,7 +27,6 @@ struct Sketch {
   bool isValid() const { return Cycles < HUGE_VAL; }
 };
 
-/// Whether a part is a kernel, or was finished by a special transformation.
 bool hasKernel(const Sketch &Plan);
 bool hasVector(const Sketch &Plan);
 

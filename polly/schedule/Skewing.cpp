@@ -81,6 +81,18 @@ static PwAff tileNumber(const PwAff &Position, unsigned Size) {
                    constantOn(take(isl_pw_aff_domain, Position), Size)));
 }
 
+/// The guess for unknown sizes may fit the cache, where tiles change nothing.
+/// They are there for sizes that do not.
+static double gainBeyondCache(Planning &P, Problem Tiled, double Footprint) {
+  double Growth = 2 * static_cast<double>(P.Machine.Level2Bytes) / Footprint;
+  for (PieceProfile &Profile : Tiled.Profiles)
+    if (Profile.Trips.size() > Tiled.Depth + 1)
+      Profile.Trips.back() *= Growth;
+  double Inside = originalCycles(P, Tiled);
+  Tiled.StepsInCache = 1;
+  return originalCycles(P, Tiled) / Inside;
+}
+
 std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
   constexpr unsigned MaxPieces = 12, TimeSteps = 32;
   const PieceProfile &Main =
@@ -135,7 +147,11 @@ std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
   P.NextVariable += Rows.size();
   Problem Inner = Task;
   ++Inner.StripDepth;
+  Inner.StepsInCache = std::min<double>(TimeSteps, Main.Trips[Time]);
   Proposal Tiled = search(P, Inner);
+  if (Footprint < static_cast<double>(P.Machine.Level2Bytes))
+    Tiled.Cycles =
+        originalCycles(P, Task) / gainBeyondCache(P, Inner, Footprint);
   // The tiles on a diagonal of these two loops are independent.
   unsigned Diagonal = !P.Opts.Parallel ? NoIndex : Rows.size() > 2 ? 1 : 0;
   for (unsigned Member = Rows.size(); Member-- > 0;) {
@@ -160,8 +176,6 @@ std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
                                       Size, std::move(Tiled.Root));
     }
   }
-  // The cache now serves what memory did.
-  Tiled.Cycles /= 2;
   return Tiled;
 }
 

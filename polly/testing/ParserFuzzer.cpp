@@ -25,7 +25,7 @@ static void importProduct(llvm::StringRef Text) {
   Result<Plan> Directed =
       Given ? followDirections(T.Model, *Given, Options()) : Given.reason();
   if (Directed && checkLegality(T.Model, Directed->Root))
-    static_cast<void>(lowerPlan(T.Model, *Directed));
+    static_cast<void>(lowerPlan(T.Model, *Directed, Options()));
 }
 
 // NOLINTNEXTLINE(readability-identifier-naming,misc-use-internal-linkage)

@@ -118,8 +118,10 @@ def compile_support(root: Path, folder: Path) -> list[Path]:
 class Build:
     """The programs that different optimizers make of one case."""
 
-    def __init__(self, case: Case, folder: Path, support: list[Path], *, preoptimize: bool = False) -> None:
-        self.case, self.folder, self.preoptimize = case, folder, preoptimize
+    def __init__(
+        self, case: Case, folder: Path, support: list[Path], *, preoptimize: bool = False, cpu: str = "native"
+    ) -> None:
+        self.case, self.folder, self.preoptimize, self.cpu = case, folder, preoptimize, cpu
         self.objects = list(support)
         self.c_flags: Command = ["-I", case.source.parent.parent, *(f"-D{macro}" for macro in case.macros)]
         folder.mkdir(parents=True, exist_ok=True)
@@ -131,11 +133,11 @@ class Build:
     def _emit_ir(self) -> Path:
         """The IR that the front end would hand to LLVM's optimizer."""
         output, suffix = self.folder / "input.ll", self.case.source.suffix
-        common = ["-O3", "-march=native", "-gline-tables-only", "-S", "-emit-llvm"]
+        common = ["-O3", f"-march={self.cpu}", "-gline-tables-only", "-S", "-emit-llvm"]
         command: Command
         if suffix == ".rs":
             command = ["rustc", "--edition=2021", "--crate-type=lib", "--crate-name=kernel", "--emit=llvm-ir"]
-            command += ["-Copt-level=3", "-Ctarget-cpu=native", "-Cno-prepopulate-passes"]
+            command += ["-Copt-level=3", f"-Ctarget-cpu={self.cpu}", "-Cno-prepopulate-passes"]
             command += ["-Ccodegen-units=1", "-Cdebuginfo=line-tables-only"]
         elif suffix == ".f90":
             command = [LLVM_BIN / "flang", *common, "-mllvm", "-opt-bisect-limit=0", "-J", self.folder]
@@ -149,7 +151,7 @@ class Build:
 
     def optimize(self, name: str, optimizer: Command) -> str:
         """Writes NAME.ll and NAME.o. Returns what the optimizer printed."""
-        target = "-mcpu=native"
+        target = f"-mcpu={self.cpu}"
         ir = self.folder / f"{name}.ll"
         done = check_call([*optimizer, target, *shlex.split(self.case.setting("opt")), self.input, "-S", "-o", ir])
         code = ["-O3", target, "-relocation-model=pic", "-filetype=obj"]

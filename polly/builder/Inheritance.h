@@ -1,0 +1,23 @@
+//===- Inheritance.h - What a function takes from its parent ----*- C++ -*-===//
+
+#ifndef POLLY_BUILDER_INHERITANCE_H
+#define POLLY_BUILDER_INHERITANCE_H
+
+namespace llvm {
+class DILocation;
+class Function;
+} // namespace llvm
+
+namespace polly {
+
+/// Gives \p F the attributes and the section of \p Parent, except those that
+/// describe the parent's own behaviour or interface.
+void inheritAttributes(llvm::Function &F, const llvm::Function &Parent);
+
+/// Gives \p F debug information of its own. Its instructions keep the lines
+/// that they have in the parent, and those without one get that of \p Start.
+void inheritDebugInfo(llvm::Function &F, const llvm::DILocation *Start);
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,77 @@
+#include "polly/emit/Buffers.h"
+
+#include "llvm/IR/MDBuilder.h"
+
+using namespace llvm;
+
+namespace polly {
+
+using loopir::BufferId;
+
+Buffers::Buffers(Emitter &E, const loopir::Program &P)
+    : E(E), P(P), Starts(E.Bases) {
+  Starts.resize(P.Buffers.size());
+  for (unsigned Number = 0; Number < P.Buffers.size(); ++Number)
+    ScopeOf.emplace_back(Number < E.S.Arrays.size() ? Number : localScope());
+
+  LLVMContext &Context = E.B.getContext();
+  MDBuilder Names(Context);
+  MDNode *Domain = Names.createAnonymousAliasScopeDomain("polly");
+  SmallVector<Metadata *> All;
+  for (unsigned Number = 0; Number <= localScope(); ++Number)
+    All.push_back(Names.createAnonymousAliasScope(Domain));
+  for (Metadata *Own : All) {
+    SmallVector<Metadata *> Others(All);
+    erase(Others, Own);
+    Scopes.emplace_back(MDNode::get(Context, Own),
+                        MDNode::get(Context, Others));
+  }
+}
+
+void Buffers::define(BufferId Id, Value *Start) {
+  Starts[numberOf(Id)] = Start;
+}
+
+void Buffers::define(const loopir::View &Own) {
+  Value *Else = Own.Condition.is(1) ? PoisonValue::get(E.B.getPtrTy())
+                                    : pointerTo(Own.Else);
+  // A row's pointer may be read only if the row is.
+  define(Own.Buffer, E.B.valueIf(
+                         E.condition(Own.Condition),
+                         [&] { return pointerTo(Own.Then); }, Else));
+  if (ScopeOf[numberOf(Own.Then.Buffer)] != localScope() ||
+      ScopeOf[numberOf(Own.Else.Buffer)] != localScope())
+    ScopeOf[numberOf(Own.Buffer)].reset();
+}
+
+Value *Buffers::pointerTo(const loopir::Address &Place) {
+  Builder &B = E.B;
+  Value *Base = Starts[numberOf(Place.Buffer)];
+  if (const loopir::Buffer &Table = P[Place.Buffer];
+      Table.K == loopir::Buffer::Kind::Rows) {
+    Value *Entry =
+        B.CreatePtrAdd(Base, E.integer(Place.Subscripts[0] * Table.Strides[0] +
+                                       Table.TableOffset));
+    LoadInst *Row = B.CreateAlignedLoad(B.getPtrTy(), Entry, Align(1));
+    annotate(Row, tableScope());
+    Base = Row;
+  }
+  // Accesses that differ by a constant then share all but the last step.
+  Expr Offset = P.offsetOf(Place);
+  if (Offset.kind() != Expr::Kind::Add || !Offset.operand(1).isConstant())
+    return B.CreatePtrAdd(Base, E.integer(Offset));
+  return B.CreatePtrAdd(B.CreatePtrAdd(Base, E.integer(Offset.operand(0))),
+                        B.integer(Offset.operand(1).value()));
+}
+
+void Buffers::annotate(Instruction *Access, BufferId Id) {
+  if (std::optional<unsigned> Scope = ScopeOf[numberOf(Id)])
+    annotate(Access, *Scope);
+}
+
+void Buffers::annotate(Instruction *Access, unsigned Scope) {
+  Access->setMetadata(LLVMContext::MD_alias_scope, Scopes[Scope].first);
+  Access->setMetadata(LLVMContext::MD_noalias, Scopes[Scope].second);
+}
+
+} // namespace polly

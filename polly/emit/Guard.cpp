@@ -1,0 +1,242 @@
+#include "polly/emit/Guard.h"
+
+#include "polly/emit/Overlap.h"
+#include "polly/emit/Probes.h"
+#include "polly/extract/Library.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace polly {
+
+unsigned GuardEmitter::stageOf(const Scop &S, const Expr &Condition) {
+  unsigned Stage = 0;
+  Condition.forEachVariable([&](unsigned Variable) {
+    Stage = std::max(Stage, S.Parameters[Variable].Stage);
+  });
+  return Stage;
+}
+
+void GuardEmitter::require(Value *Holds, const std::string &Meaning) {
+  if (!Refuse || Holds == B.getTrue())
+    return;
+  if (watchesGuard(E.Opts))
+    B.ifThen(B.CreateNot(Holds), [&] { probeRefusal(E, Meaning); });
+  BasicBlock *Next = B.addBlock("guard");
+  B.CreateCondBr(Holds, Next, Refuse);
+  B.SetInsertPoint(Next);
+}
+
+void GuardEmitter::require(const Expr &Condition, const std::string &Meaning) {
+  define(Condition);
+  Value *Overflow = B.getFalse();
+  Value *Holds = E.checkedCondition(Condition, Overflow);
+  require(Overflow == B.getFalse() ? Holds
+                                   : B.CreateAnd(Holds, B.CreateNot(Overflow)),
+          Meaning);
+}
+
+Value *GuardEmitter::checkedSize(const Expr &Size) {
+  define(Size);
+  Value *Overflow = B.getFalse();
+  Value *Result = Refuse ? E.checkedInteger(Size, Overflow) : E.integer(Size);
+  require(B.CreateNot(Overflow), "a product of sizes fits 64 bits");
+  return Result;
+}
+
+Value *GuardEmitter::hoist(Value *V) {
+  // As a constant, a worker would take it for its own variable.
+  bool IsThreadLocal =
+      isa<Constant>(V) && cast<Constant>(V)->isThreadDependent();
+  if (!R.defines(V) && !IsThreadLocal)
+    return V;
+  if (Value *Known = Hoisted.lookup(V))
+    return Known;
+  if (auto *Phi = dyn_cast<PHINode>(V))
+    return hoist(Phi->getOperand(0));
+  if (isa<GlobalValue>(V))
+    return Hoisted[V] = B.CreateThreadLocalAddress(V);
+  Instruction *Copy = IsThreadLocal ? cast<ConstantExpr>(V)->getAsInstruction()
+                                    : cast<Instruction>(V)->clone();
+  if (const auto *Call = dyn_cast<IntrinsicInst>(Copy);
+      !Call || Call->getIntrinsicID() != Intrinsic::threadlocal_address)
+    for (Use &Operand : Copy->operands())
+      Operand.set(hoist(Operand.get()));
+  // What held at the original's place need not hold here.
+  Copy->dropPoisonGeneratingAnnotations();
+  Copy->dropUBImplyingAttrsAndUnknownMetadata();
+  return Hoisted[V] = B.Insert(Copy, V->getName());
+}
+
+Value *GuardEmitter::input(unsigned Number) {
+  if (!E.Inputs[Number])
+    E.Inputs[Number] = hoist(E.IR.Inputs[Number]);
+  return E.Inputs[Number];
+}
+
+Value *GuardEmitter::tableExtreme(const Parameter &P) {
+  bool IsMinimum = P.K == Parameter::Kind::TableMinimum;
+  Value *First = B.CreatePtrAdd(input(P.Input), checkedSize(P.Definition));
+  Value *Count = checkedSize(P.Count);
+  Value *Extreme = B.local(B.getInt64Ty());
+  B.CreateStore(B.integer(IsMinimum ? P.Max : P.Min), Extreme);
+  B.repeat(
+      "table", Count,
+      [&](Value *Row) {
+        Value *Slot =
+            B.CreatePtrAdd(First, B.CreateMul(Row, B.integer(P.Stride)));
+        Value *Entry = B.CreateFreeze(
+            B.CreateAlignedLoad(E.IR.Types[P.Type], Slot, Align(1)));
+        Value *Wide = B.CreateSExt(Entry, B.getInt64Ty()),
+              *SoFar = B.CreateLoad(B.getInt64Ty(), Extreme);
+        B.CreateStore(IsMinimum ? B.min(SoFar, Wide) : B.max(SoFar, Wide),
+                      Extreme);
+      },
+      LoopHint::Vectorize);
+  return B.CreateLoad(B.getInt64Ty(), Extreme);
+}
+
+void GuardEmitter::scan(const Scan &Box, const std::string &Meaning) {
+  SmallVector<std::pair<Value *, Value *>> Sides;
+  for (const Scan::Side &Side : Box.Sides) {
+    Value *Stride = checkedSize(Side.Stride);
+    Sides.emplace_back(Stride, checkedSize(Side.Count));
+  }
+  Value *First = checkedSize(Box.First);
+  const auto *Test = cast<CmpInst>(E.IR.Computations[Box.Test]);
+  Value *Passed = B.local(B.getInt1Ty());
+  B.CreateStore(B.getTrue(), Passed);
+  std::function<void(unsigned, Value *)> Visit = [&](unsigned Side, Value *At) {
+    if (Side == Sides.size()) {
+      Value *Element = B.CreateFreeze(
+          B.CreateAlignedLoad(E.IR.Types[Box.Type], At, Align(1)));
+      Value *Passes = B.CreateCmp(Box.Outcome ? Test->getPredicate()
+                                              : Test->getInversePredicate(),
+                                  Element, Test->getOperand(1));
+      B.CreateStore(B.CreateAnd(B.CreateLoad(B.getInt1Ty(), Passed), Passes),
+                    Passed);
+      return;
+    }
+    bool IsRow = Side + 1 == Sides.size();
+    B.repeat(
+        "scan", Sides[Side].second,
+        [&](Value *Number) {
+          Visit(Side + 1,
+                B.CreatePtrAdd(At, B.CreateMul(Number, Sides[Side].first)));
+        },
+        IsRow ? LoopHint::Vectorize : LoopHint::Final);
+    // Sparse data is turned away after one row.
+    if (IsRow)
+      require(B.CreateLoad(B.getInt1Ty(), Passed), Meaning);
+  };
+  Visit(0, B.CreatePtrAdd(input(Box.Input), First));
+}
+
+/// A value that is first needed inside a loop would be of no use after it.
+void GuardEmitter::defineAll(ArrayRef<ScanStep> Steps) {
+  for (const ScanStep &Step : Steps) {
+    define(Step.Condition);
+    if (const auto *Loop = std::get_if<ScanLoop>(&Step.Action)) {
+      define(Loop->Range.Min);
+      define(Loop->Range.Max);
+      defineAll(Loop->Body);
+    } else if (const auto *Test = std::get_if<EntryTest>(&Step.Action)) {
+      define(Test->Offset);
+      define(Test->Holds);
+      input(Test->Input);
+    }
+  }
+}
+
+void GuardEmitter::scanTables(ArrayRef<ScanStep> Steps,
+                              const std::string &Meaning) {
+  for (const ScanStep &Step : Steps) {
+    B.ifThen(E.condition(Step.Condition), [&] {
+      if (const auto *Loop = std::get_if<ScanLoop>(&Step.Action)) {
+        Value *First = E.integer(Loop->Range.Min);
+        return B.loop("entry", First, E.integer(Loop->Range.Max), B.integer(1),
+                      [&](Value *Counter) {
+                        E.Variables[Loop->Variable] = Counter;
+                        scanTables(Loop->Body, Meaning);
+                      });
+      }
+      const EntryTest &Test = *std::get_if<EntryTest>(&Step.Action);
+      Value *Place = B.CreatePtrAdd(input(Test.Input), E.integer(Test.Offset));
+      Value *Entry = B.CreateFreeze(
+          B.CreateAlignedLoad(E.IR.Types[Test.Type], Place, Align(1)));
+      E.Variables[EntryVariable] = Entry->getType()->isPointerTy()
+                                       ? B.CreatePtrToInt(Entry, B.getInt64Ty())
+                                       : B.CreateSExt(Entry, B.getInt64Ty());
+      require(Test.Holds, Meaning);
+    });
+  }
+}
+
+void GuardEmitter::defineParameter(unsigned Number) {
+  if (Number >= EntryVariable || E.Variables[Number])
+    return;
+  const Parameter &P = E.S.Parameters[Number];
+  Value *Result = nullptr;
+  if (P.K == Parameter::Kind::Derived) {
+    Result = checkedSize(P.Definition);
+  } else if (P.K == Parameter::Kind::ErrnoAddress) {
+    Result = B.CreatePtrToInt(
+        B.callExternal(errnoFunction(B.module()), B.getPtrTy(), {}),
+        B.getInt64Ty());
+  } else if (P.K >= Parameter::Kind::TableMinimum) {
+    Result = tableExtreme(P);
+  } else {
+    // The original may never have looked at it.
+    Result = B.CreateFreeze(input(P.Input));
+    Result = P.K == Parameter::Kind::Address
+                 ? B.CreatePtrToInt(Result, B.getInt64Ty())
+                 : B.CreateIntCast(Result, B.getInt64Ty(),
+                                   !Result->getType()->isIntegerTy(1));
+  }
+  E.Variables[Number] = Result;
+  if (Refuse && (P.Min == -ParameterLimit || P.Max == ParameterLimit))
+    require(B.CreateICmpULE(B.CreateSub(Result, B.integer(P.Min)),
+                            B.integer(P.Max - P.Min)),
+            "'" + P.Name + "' is within 2^40");
+}
+
+void GuardEmitter::define(const Expr &Uses) {
+  Uses.forEachVariable([&](unsigned Number) { defineParameter(Number); });
+}
+
+void GuardEmitter::emitChecks(const Expr &Worthwhile) {
+  const Scop &S = E.S;
+  unsigned WorkStage = std::min<size_t>(stageOf(S, Worthwhile), S.Guard.size());
+  for (const auto &[Stage, C] : enumerate(S.Guard)) {
+    if (Stage == WorkStage)
+      require(Worthwhile, describeWorthwhile(S, Worthwhile));
+    std::string Meaning = watchesGuard(E.Opts) ? describe(S, C) : "";
+    require(C.Condition, Meaning);
+    defineAll(C.Tables);
+    scanTables(C.Tables, Meaning);
+    for (const Span &Bytes : C.Spans) {
+      checkedSize(Bytes.Bytes.count() + Bytes.Rows.count());
+      checkedSize(Bytes.Bytes.Min);
+      define(Bytes.Rows.Min);
+      if (Bytes.Array != NoIndex)
+        input(S.Arrays[Bytes.Array].Base);
+    }
+    if (!C.Spans.empty())
+      require(emitOverlapCheck(E, C.Spans), Meaning);
+    if (C.K == Check::Kind::Data && Refuse)
+      scan(C.Elements, Meaning);
+  }
+  if (WorkStage == S.Guard.size())
+    require(Worthwhile, describeWorthwhile(S, Worthwhile));
+
+  for (const auto &[Number, P] : enumerate(S.Parameters))
+    if (P.isSize())
+      defineParameter(Number);
+  for (const auto &[Number, A] : enumerate(S.Arrays))
+    if (A.Base != NoIndex)
+      E.Bases[Number] = input(A.Base);
+  for (unsigned Number : usedInputs(S))
+    input(Number);
+}
+
+} // namespace polly

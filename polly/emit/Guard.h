@@ -1,0 +1,51 @@
+//===- Guard.h - Parameters and run-time checks -----------------*- C++ -*-===//
+
+#ifndef POLLY_EMIT_GUARD_H
+#define POLLY_EMIT_GUARD_H
+
+#include "polly/emit/Emitter.h"
+#include "polly/extract/Region.h"
+
+namespace polly {
+
+/// Computes each parameter and input when a check first needs it, so that
+/// nothing is loaded before the checks that make that safe.
+class GuardEmitter {
+public:
+  /// A failed check branches to \p Refuse. With none, nothing is checked.
+  GuardEmitter(Emitter &E, const Region &R, llvm::BasicBlock *Refuse)
+      : E(E), B(E.B), R(R), Refuse(Refuse) {}
+
+  /// How many checks must pass before \p Condition can be computed.
+  static unsigned stageOf(const Scop &S, const Expr &Condition);
+
+  /// Gives values to the parameters of \p Uses.
+  void define(const Expr &Uses);
+  /// Emits the checks, with \p Worthwhile as early as it can be, and then
+  /// defines all that the program needs.
+  void emitChecks(const Expr &Worthwhile);
+  /// The value of \p Size. Fails if that overflows.
+  llvm::Value *checkedSize(const Expr &Size);
+  /// \p Meaning is for counters and traces.
+  void require(llvm::Value *Holds, const std::string &Meaning);
+  void require(const Expr &Condition, const std::string &Meaning);
+
+private:
+  void defineParameter(unsigned Number);
+  llvm::Value *tableExtreme(const Parameter &P);
+  void scan(const Scan &Box, const std::string &Meaning);
+  void defineAll(llvm::ArrayRef<ScanStep> Steps);
+  void scanTables(llvm::ArrayRef<ScanStep> Steps, const std::string &Meaning);
+  llvm::Value *input(unsigned Number);
+  llvm::Value *hoist(llvm::Value *V);
+
+  Emitter &E;
+  Builder &B;
+  const Region &R;
+  llvm::BasicBlock *Refuse;
+  llvm::DenseMap<llvm::Value *, llvm::Value *> Hoisted;
+};
+
+} // namespace polly
+
+#endif

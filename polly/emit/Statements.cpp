@@ -1,0 +1,145 @@
+#include "polly/emit/Statements.h"
+
+#include "polly/emit/Instructions.h"
+#include "polly/emit/Replacement.h"
+#include "polly/loopir/Traversal.h"
+#include "polly/runtime/WorkQueue.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+
+namespace polly {
+
+namespace {
+
+class StatementEmitter {
+public:
+  StatementEmitter(Emitter &E, ThreadPool &Threads, const loopir::Program &P,
+                   Value *Scratch)
+      : E(E), B(E.B), Threads(Threads), P(P), Memory(E, P) {
+    if (P.Scratch)
+      Memory.define(P.Scratch->Buffer, Scratch);
+  }
+
+  void emitBlock(const loopir::Block &Body) {
+    for (const loopir::Stmt &S : Body)
+      std::visit([this](const auto &Node) { this->emit(Node); }, S.Node);
+  }
+
+private:
+  Value *&variable(loopir::VarId Id) { return E.Variables[numberOf(Id)]; }
+
+  Closure outline(const Twine &Name, const loopir::Block &Body,
+                  ArrayRef<loopir::VarId> Parameters = {}) {
+    SaveAndRestore OwnFrame(Frame, {});
+    return B.outline(Name, B.getVoidTy(),
+                     SmallVector<Type *>(Parameters.size(), B.getInt64Ty()),
+                     [&](ArrayRef<Value *> Arguments) {
+                       for (auto [Id, Argument] : zip(Parameters, Arguments))
+                         variable(Id) = Argument;
+                       emitBlock(Body);
+                       B.CreateRetVoid();
+                     });
+  }
+
+  void emit(const loopir::Instance &Own) { emitInstance(E, Memory, Own); }
+  void emit(const loopir::Let &Own) {
+    variable(Own.Variable) = E.integer(Own.Value);
+  }
+  void emit(const loopir::View &Own) { Memory.define(Own); }
+  void emit(const loopir::Opaque &Own) { emitReplacement(E, Own.Callee); }
+  void emit(const loopir::Outline &Own) {
+    B.call(B.reuseTwin(outline(Own.Name, Own.Body)));
+  }
+
+  void emit(const loopir::Allocate &Own) {
+    bool IsOnStack = Own.In == loopir::Allocate::Space::Stack;
+    AllocaInst *&Room = Frame[Own.Buffer];
+    if (!Own.Bytes.isConstant())
+      Room = B.CreateAlloca(B.getInt8Ty(), E.integer(Own.Bytes));
+    else if (!Room || !IsOnStack)
+      Room = B.local(B.getInt8Ty(), Own.Bytes.value());
+    Room->setAlignment(Align(IsOnStack ? loopir::BufferAlignment : 16));
+    Memory.define(Own.Buffer, Room);
+  }
+
+  void emit(const loopir::If &Own) {
+    auto Then = [&] { emitBlock(Own.Then); };
+    if (Own.Else.empty())
+      B.ifThen(E.condition(Own.Condition), Then);
+    else
+      B.ifThen(E.condition(Own.Condition), Then, [&] { emitBlock(Own.Else); });
+  }
+
+  void emit(const loopir::For &Loop) {
+    const std::string &Name = P.Variables[numberOf(Loop.Counter)];
+    Value *First = E.integer(Loop.Range.Min), *Last = E.integer(Loop.Range.Max);
+    if (!Loop.Resume)
+      return B.loop(
+          Name, First, Last, E.integer(Loop.Step),
+          [&](Value *Counter) {
+            variable(Loop.Counter) = Counter;
+            emitBlock(Loop.Body);
+          },
+          Loop.Hint);
+    Value *Next = B.local(B.getInt64Ty());
+    B.CreateStore(First, Next);
+    B.loopWhile(
+        Name,
+        [&] {
+          variable(Loop.Counter) = B.CreateLoad(B.getInt64Ty(), Next);
+          Value *Counter = variable(Loop.Counter) = E.integer(*Loop.Resume);
+          B.CreateStore(B.CreateAdd(Counter, B.integer(1)), Next);
+          return B.CreateICmpSLE(Counter, Last);
+        },
+        [&] { emitBlock(Loop.Body); });
+  }
+
+  void emit(const loopir::Launch &Own) {
+    std::optional<WorkQueue> Items;
+    if (loopir::contains<loopir::Claim>(Own.Body))
+      Queue = &Items.emplace(B, E.Opts);
+    Team = &Own;
+    Closure Task = outline("share", Own.Body, {Own.Worker, Own.Workers});
+    Queue = nullptr;
+    Value *Most = variable(P.MaxWorkers.value_or(loopir::VarId()));
+    Value *IsLarge = E.condition(Own.IsLarge);
+    B.ifThen(
+        B.CreateAnd(B.CreateICmpSGT(Most, B.integer(1)), IsLarge),
+        [&] { Threads.parallelFor(Most, Task); },
+        [&] { B.call(Task, {B.integer(0), B.integer(1)}); });
+  }
+
+  void emit(const loopir::Claim &Own) {
+    Queue->drain(E.integer(Own.Count), variable(Team->Workers),
+                 [&](Value *First, Value *Last) {
+                   variable(Own.First) = First;
+                   variable(Own.Last) = Last;
+                   emitBlock(Own.Body);
+                 });
+  }
+
+  template <typename Node> void emit(const Node &) {
+    llvm_unreachable("a pass replaces these");
+  }
+
+  Emitter &E;
+  Builder &B;
+  ThreadPool &Threads;
+  const loopir::Program &P;
+  Buffers Memory;
+  /// The stack memory of the current function.
+  std::map<loopir::BufferId, AllocaInst *> Frame;
+  /// Of the current Launch.
+  const loopir::Launch *Team = nullptr;
+  const WorkQueue *Queue = nullptr;
+};
+
+} // namespace
+
+void emitStatements(Emitter &E, ThreadPool &Threads, const loopir::Program &P,
+                    Value *Scratch) {
+  StatementEmitter(E, Threads, P, Scratch).emitBlock(P.Body);
+}
+
+} // namespace polly

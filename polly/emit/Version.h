@@ -1,0 +1,33 @@
+//===- Version.h - Putting a fast version beside the original ---*- C++ -*-===//
+
+#ifndef POLLY_EMIT_VERSION_H
+#define POLLY_EMIT_VERSION_H
+
+#include "polly/Options.h"
+#include "polly/extract/Extract.h"
+#include "polly/loopir/IR.h"
+#include "llvm/IR/PassManager.h"
+
+namespace polly {
+
+/// Builds \p P and its guard in new functions and verifies them. Then turns \p
+/// R into `if (!fast(...)) original`, which leaves the analyses of its function
+/// stale. Returns the new functions, callees first. On failure, nothing
+/// changes. Counters and traces call the region \p Title.
+Result<std::vector<llvm::Function *>>
+addFastVersion(const Region &R, const llvm::LoopInfo &LI,
+               const std::string &Title, const BoundScop &Modelled,
+               const loopir::Program &P, const Expr &Worthwhile,
+               const Options &Opts, llvm::FunctionAnalysisManager &FAM);
+
+/// Removes the attributes of \p F that its fast versions \p Added make untrue.
+void dropStaleAttributes(llvm::Function &F,
+                         llvm::ArrayRef<llvm::Function *> Added);
+
+/// Has the counters of -polly-codegen-perf-monitoring printed when the program
+/// ends. Returns whether \p M has any that were not yet.
+bool addCounterPrinter(llvm::Module &M);
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,176 @@
+#include "polly/extract/Accesses.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DataLayout.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include <numeric>
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+
+/// Whether no term multiplies two values that vary.
+static bool isSeparable(const Polynomial &Offset, const Symbols &Names) {
+  return all_of(Offset.terms(), [&](const auto &Term) {
+    return count_if(Term.first, [&](unsigned Factor) {
+             return Names.depthOf(Monomial{Factor}) > 0;
+           }) <= 1;
+  });
+}
+
+/// The pointer from which the region computes \p Pointer.
+static Value *baseOf(Value *Pointer, const Region &R) {
+  while (R.defines(Pointer) && isa<GetElementPtrInst>(Pointer))
+    Pointer = cast<GetElementPtrInst>(Pointer)->getPointerOperand();
+  return Pointer;
+}
+
+bool AccessCollector::visitAccess(Instruction &I) {
+  const Loop *Scope = X.scopeOf(&I);
+  const BlockFacts &Facts = Domains.Blocks[I.getParent()];
+  Reference R;
+  R.At = &I;
+  R.Type = getLoadStoreType(&I);
+  R.Domain = Facts.Domain;
+  R.Modelled.IsWrite = isa<StoreInst>(I);
+  R.Modelled.IsUncertain = !Facts.IsCertain;
+  R.Modelled.Alignment = getLoadStoreAlignment(&I).value();
+  if (!X.DL.typeSizeEqualsStoreSize(R.Type) ||
+      X.DL.getTypeStoreSize(R.Type) != X.DL.getTypeAllocSize(R.Type))
+    return X.refuse(&I, ReasonKind::UnsupportedType,
+                    "it accesses a type that does not fill its bytes");
+
+  Value *Pointer = getLoadStorePointerOperand(&I);
+  std::optional<Symbolic> Address = Values.evaluate(Pointer, Scope);
+  if (!Address || !isSeparable(Address->Value, Names)) {
+    Address = Values.evaluate(baseOf(Pointer, X.R), Scope);
+    if (!Address || Address->OddBase)
+      return X.refuse(&I, ReasonKind::UnknownBase,
+                      "it follows a pointer that changes inside the nest");
+    Address->Value = 0;
+    R.Modelled.IsIndirect = R.Modelled.IsUncertain = true;
+  }
+  if (!Checks.meet(Address->Needs))
+    return false;
+  R.Address = *Address;
+  // The guard reads the row pointers before it looks at data.
+  R.Modelled.IsUncertain |=
+      Address->RowLoad && !Domains.runsOnAnyData(I.getParent());
+  if (R.Modelled.IsIndirect && !Address->RowLoad)
+    R.Reach = Tables.rangeOfAddress(I, *Address);
+  if (Address->OddBase) {
+    Set Odd = Values.Loops.oddIterations(Address->SwapLoop, Scope);
+    Reference Other = R;
+    Other.Address.Base = Address->OddBase;
+    Other.Modelled.Where = Odd;
+    R.Modelled.Where = take(isl_set_complement, Odd);
+    References[&I].push_back(Arrays.add(std::move(Other)));
+  }
+  References[&I].push_back(Arrays.add(std::move(R)));
+  return true;
+}
+
+Type *AccessCollector::elementTypeOf(MemIntrinsic &Call, const Symbolic &Target,
+                                     const Polynomial &Length) {
+  auto *Set = dyn_cast<MemSetInst>(&Call);
+  if (Set && !isa<ConstantInt>(Set->getValue()))
+    return Set->getValue()->getType();
+  for (BasicBlock *Block : X.R.Blocks) {
+    for (Instruction &I : *Block) {
+      if (!isa<LoadInst, StoreInst>(I) || getLoadStoreType(&I)->isPointerTy())
+        continue;
+      std::optional<Symbolic> Other =
+          Values.evaluate(getLoadStorePointerOperand(&I), X.scopeOf(&I));
+      Type *T = getLoadStoreType(&I);
+      if (Other && Other->Base == Target.Base &&
+          !Other->RowLoad == !Target.RowLoad &&
+          (T->isIntegerTy() || T->isFloatingPointTy()) &&
+          T->getPrimitiveSizeInBits() % 8 == 0 &&
+          (!Length.isConstant() ||
+           Length.constant() % static_cast<int64_t>(X.DL.getTypeStoreSize(T)) ==
+               0))
+        return T;
+    }
+  }
+  int64_t Bytes =
+      std::gcd(std::gcd(Length.content(), Target.Value.content()), 8);
+  return Type::getIntNTy(Call.getContext(), 8 * Bytes);
+}
+
+bool AccessCollector::visitSweep(MemIntrinsic &Call) {
+  const Loop *Scope = X.scopeOf(&Call);
+  const BlockFacts &Facts = Domains.Blocks[Call.getParent()];
+  auto *Copy = dyn_cast<MemTransferInst>(&Call);
+  auto Unknown = [&] {
+    return X.refuse(&Call, ReasonKind::UnboundedAccess,
+                    "the bytes that a memset or a copy covers are not affine");
+  };
+  std::optional<Symbolic> Length = Values.evaluate(Call.getLength(), Scope);
+  std::optional<Symbolic> To = Values.evaluate(Call.getRawDest(), Scope);
+  std::optional<Symbolic> From =
+      Copy ? Values.evaluate(Copy->getRawSource(), Scope) : To;
+  if (!Facts.IsCertain || !Length || Length->Base || !To || !From ||
+      To->OddBase || From->OddBase ||
+      ((To->RowLoad || From->RowLoad) &&
+       !Domains.runsOnAnyData(Call.getParent())))
+    return Unknown();
+  Type *Element = elementTypeOf(Call, *To, Length->Value);
+  auto Bytes = static_cast<int64_t>(X.DL.getTypeStoreSize(Element));
+  Length = Values.Math.divideExactly(
+      Values.Math.asUnsigned(
+          *Length, Call.getLength()->getType()->getIntegerBitWidth(), &Call),
+      Bytes, &Call);
+  std::optional<Polynomial> Count =
+      Length ? Names.linearize(Length->Value) : std::nullopt;
+  constexpr double CounterLimit = 0x1p50;
+  if (!Length || !Count || Names.boundsOf(*Count).Max > CounterLimit)
+    return Unknown();
+
+  // Within one array, a move must start at the end that it moves towards.
+  bool Descends = false;
+  if (Copy && isa<MemMoveInst>(Call) && To->Base == From->Base) {
+    Polynomial Distance = To->Value - From->Value;
+    if (!Distance.isConstant() || To->RowLoad)
+      return Unknown();
+    Descends = Distance.constant() > 0;
+  }
+  if (!Checks.meet(Length->Needs) || !Checks.meet(To->Needs) ||
+      !Checks.meet(From->Needs))
+    return false;
+
+  unsigned Depth = X.depthOf(Scope) + 1;
+  double Most = Names.boundsOf(*Count).Max;
+  Polynomial Step = Polynomial::term({Names.counter(Depth, {0, Most})});
+  Sweep S;
+  S.Loop = X.Model.Loops.size();
+  X.Model.Loops.push_back(
+      {"i" + std::to_string(S.Loop), static_cast<int64_t>(Most), false});
+  S.Domain = take(isl_set_add_dims, Facts.Domain, isl_dim_set, 1) &
+             take(isl_pw_aff_nonneg_set, Names.toIsl(Step, Depth)) &
+             take(isl_pw_aff_nonneg_set, Names.toIsl(*Count - Step - 1, Depth));
+  auto Add = [&](Symbolic Start, bool IsWrite, MaybeAlign Alignment) {
+    Start.Value = Start.Value + (Descends ? *Count - Step - 1 : Step) * Bytes;
+    Reference R{&Call, std::move(Start), Element, S.Domain, {}, false, {}};
+    R.Modelled.IsWrite = IsWrite;
+    R.Modelled.Alignment =
+        commonAlignment(Alignment.valueOrOne(), Bytes).value();
+    return Arrays.add(std::move(R));
+  };
+  if (Copy) {
+    S.Source = Add(*From, false, Copy->getSourceAlign());
+  } else if (auto *Byte =
+                 dyn_cast<ConstantInt>(cast<MemSetInst>(Call).getValue())) {
+    S.Fill = ConstantExpr::getBitCast(
+        ConstantInt::get(Call.getContext(),
+                         APInt::getSplat(8 * Bytes, Byte->getValue())),
+        Element);
+  } else {
+    S.Fill = cast<MemSetInst>(Call).getValue();
+  }
+  S.Destination = Add(*To, true, Call.getDestAlign());
+  Sweeps[&Call] = std::move(S);
+  return true;
+}
+
+} // namespace polly

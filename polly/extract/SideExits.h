@@ -1,0 +1,34 @@
+//===- SideExits.h - Checks that a nest does not leave early ----*- C++ -*-===//
+
+#ifndef POLLY_EXTRACT_SIDEEXITS_H
+#define POLLY_EXTRACT_SIDEEXITS_H
+
+#include "polly/extract/TableBounds.h"
+
+namespace llvm {
+class BranchInst;
+} // namespace llvm
+
+namespace polly {
+
+class SideExits : WalkContext {
+public:
+  SideExits(const WalkContext &Shared, BlockDomains &Domains,
+            Discharger &Checks, TableBounds &Tables)
+      : WalkContext(Shared), Domains(Domains), Checks(Checks), Tables(Tables) {}
+
+  /// Has the guard show that \p Test is always \p Stays.
+  bool ruleOutExit(llvm::BranchInst &Branch, llvm::Value *Test, bool Stays);
+
+private:
+  std::optional<bool> ruleOutByTable(llvm::BranchInst &Branch,
+                                     llvm::Value *Test, bool Stays);
+
+  BlockDomains &Domains;
+  Discharger &Checks;
+  TableBounds &Tables;
+};
+
+} // namespace polly
+
+#endif

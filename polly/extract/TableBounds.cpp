@@ -1,0 +1,178 @@
+#include "polly/extract/TableBounds.h"
+
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Operator.h"
+#include "llvm/Support/KnownBits.h"
+
+using namespace llvm;
+
+namespace polly {
+
+std::optional<Symbolic> TableBounds::unchangedEntry(LoadInst &Load) {
+  if (!Domains.runsOnAnyData(Load.getParent()) ||
+      !Values.Fixed.looksUnchanged(Load))
+    return std::nullopt;
+  std::optional<Symbolic> Entry =
+      Values.evaluate(Load.getPointerOperand(), X.scopeOf(&Load));
+  return Entry && !Entry->RowLoad && !Entry->OddBase &&
+                 !Names.isInvariant(Entry->Value) &&
+                 Values.Fixed.representative(Entry->Base)
+             ? Entry
+             : std::nullopt;
+}
+
+/// Whether \p Load reads integers at a constant stride, as the guard can too.
+bool TableBounds::isTable(LoadInst &Load) {
+  std::optional<Symbolic> Entry =
+      Load.getType()->isIntegerTy() ? unchangedEntry(Load) : std::nullopt;
+  return Entry && Entry->Value.degree() == 1;
+}
+
+std::optional<Polynomial> TableBounds::extremeOf(LoadInst &Load,
+                                                 Parameter::Kind Which) {
+  std::optional<Symbolic> Entry =
+      Values.evaluate(Load.getPointerOperand(), X.scopeOf(&Load));
+  if (!Entry || !Checks.meet(Entry->Needs))
+    return std::nullopt;
+  Extent Entries = Guard.extentOfLinear(
+      Entry->Value, Domains.factsOf(Load.getParent())->Domain);
+  if (!Guard.require(Entries.Exists, Check::Kind::Size, &Load))
+    return std::nullopt;
+  Parameter Extreme;
+  Extreme.K = Which;
+  Extreme.Name =
+      (Which == Parameter::Kind::TableMinimum ? "least " : "greatest ") +
+      sourceName(&Load, "entry");
+  Extreme.Input = X.inputOf(Entry->Base);
+  Extreme.Type = X.typeOf(Load.getType());
+  Extreme.Stride = Entry->Value
+                       .filter([&](const Monomial &M, int64_t) {
+                         return Names.depthOf(M) > 0;
+                       })
+                       .content();
+  Extreme.Definition = Entries.Min;
+  Extreme.Count = floorDiv(Entries.Max - Entries.Min, Extreme.Stride) + 1;
+  LateChecks.emplace_back([this, Number = X.Model.Parameters.size()] {
+    X.Model.Parameters[Number].Stage = X.Model.Guard.size();
+    return true;
+  });
+  Expr Table = Names.address(Entry->Base);
+  Arrays.addGuardRead(
+      &Load, {Table + Entries.Min,
+              Table + Entries.Max + (X.Model.Types[Extreme.Type].Bytes - 1)});
+  return Names.parameter(std::move(Extreme));
+}
+
+void TableBounds::requireLater(Expr Holds, Instruction *At) {
+  LateChecks.emplace_back([this, Holds = std::move(Holds), At] {
+    return Guard.require(Holds, Check::Kind::Overflow, At);
+  });
+}
+
+/// Shows that the original reads its tables to their ends, and only then adds
+/// the checks that scan them.
+bool TableBounds::finish() {
+  bool FollowsRows = any_of(seq(Arrays.size()), [&](unsigned Number) {
+    return Arrays.reference(Number).Address.RowLoad;
+  });
+  if (LateChecks.empty() && !FollowsRows)
+    return true;
+  std::vector<TableRead> Reads = std::exchange(Checks.Lengths, {});
+  if (!Arrays.protectTables(Reads))
+    return false;
+  addTableScan(X, Names, std::move(Reads));
+  return all_of(LateChecks,
+                [](const std::function<bool()> &Add) { return Add(); });
+}
+
+static ExprRange product(const ExprRange &A, const ExprRange &B) {
+  if (B.Min == B.Max && B.Min.isConstant() && B.Min.value() >= 0)
+    return {A.Min * B.Min, A.Max * B.Min};
+  Expr Corners[] = {A.Min * B.Min, A.Min * B.Max, A.Max * B.Min, A.Max * B.Max};
+  return {
+      minimum(minimum(Corners[0], Corners[1]), minimum(Corners[2], Corners[3])),
+      maximum(maximum(Corners[0], Corners[1]),
+              maximum(Corners[2], Corners[3]))};
+}
+
+/// The values of the integer \p V, taken as signed, wherever \p At uses it.
+std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
+                                                  unsigned Distance) {
+  constexpr unsigned MaxDistance = 6, NarrowBits = 20;
+  unsigned Bits = V->getType()->getIntegerBitWidth();
+  if (std::optional<Symbolic> Known = Values.evaluate(V, X.scopeOf(&At));
+      Known && !Known->Base) {
+    Known = Values.Math.asSigned(*Known, Bits, &At);
+    if (Checks.canMeet(Known->Needs) && Checks.meet(Known->Needs))
+      return Guard.extentOf(Known->Value,
+                            Domains.factsOf(At.getParent())->Domain, &At);
+  }
+  ConstantRange Range =
+      ConstantRange::fromKnownBits(computeKnownBits(V, X.DL), /*IsSigned=*/true)
+          .intersectWith(computeConstantRange(V, /*ForSigned=*/true));
+  if (!Range.isEmptySet() && Range.getMinSignedBits() <= NarrowBits)
+    return ExprRange{Range.getSignedMin().getSExtValue(),
+                     Range.getSignedMax().getSExtValue()};
+
+  auto *I = dyn_cast<Instruction>(V);
+  if (!X.R.defines(V) || Distance == MaxDistance)
+    return std::nullopt;
+  if (auto *Load = dyn_cast<LoadInst>(I); Load && isTable(*Load)) {
+    std::optional<Polynomial> Min =
+        extremeOf(*Load, Parameter::Kind::TableMinimum);
+    std::optional<Polynomial> Max =
+        extremeOf(*Load, Parameter::Kind::TableMaximum);
+    return Min && Max ? std::optional(
+                            ExprRange{Names.toExpr(*Min), Names.toExpr(*Max)})
+                      : std::nullopt;
+  }
+  bool IsAdd = I->getOpcode() == Instruction::Add;
+  if (!isa<SExtInst, ZExtInst>(I) && !IsAdd &&
+      I->getOpcode() != Instruction::Mul)
+    return std::nullopt;
+  std::optional<ExprRange> A = rangeOfData(I->getOperand(0), At, Distance + 1);
+  if (!A || isa<SExtInst>(I))
+    return A;
+  if (isa<ZExtInst>(I)) {
+    requireLater(atLeast(A->Min, 0), I);
+    return A;
+  }
+  std::optional<ExprRange> B = rangeOfData(I->getOperand(1), At, Distance + 1);
+  if (!B)
+    return std::nullopt;
+  ExprRange Result =
+      IsAdd ? ExprRange{A->Min + B->Min, A->Max + B->Max} : product(*A, *B);
+  int64_t Limit = int64_t(1) << std::min(Bits - 1, 62U);
+  requireLater(atLeast(Result.Min, -Limit) && atLeast(Limit - 1, Result.Max),
+               I);
+  return Result;
+}
+
+/// The offsets from the base of \p Object at which \p Access can start.
+std::optional<ExprRange> TableBounds::rangeOfAddress(Instruction &Access,
+                                                     const Symbolic &Object) {
+  ExprRange Total;
+  Value *Pointer = getLoadStorePointerOperand(&Access);
+  while (Values.Fixed.representative(Pointer) != Object.Base) {
+    auto *GEP = dyn_cast<GEPOperator>(Pointer);
+    SmallMapVector<Value *, APInt, 4> Indices;
+    APInt Constant(64, 0);
+    if (!GEP || !GEP->collectOffset(X.DL, 64, Indices, Constant))
+      return std::nullopt;
+    Total = {Total.Min + Constant.getSExtValue(),
+             Total.Max + Constant.getSExtValue()};
+    for (const auto &[Index, Scale] : Indices) {
+      std::optional<ExprRange> Range = rangeOfData(Index, Access, 0);
+      if (!Range)
+        return std::nullopt;
+      Range = product(*Range, {Scale.getSExtValue(), Scale.getSExtValue()});
+      Total = {Total.Min + Range->Min, Total.Max + Range->Max};
+    }
+    Pointer = GEP->getPointerOperand();
+  }
+  return Total;
+}
+
+} // namespace polly

@@ -1,0 +1,283 @@
+#include "polly/loopir/Interpreter.h"
+
+#include "polly/loopir/Traversal.h"
+#include "llvm/ADT/Hashing.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace polly::loopir {
+
+namespace {
+
+/// One for each lane.
+using Lanes = SmallVector<uint64_t, 4>;
+
+constexpr int64_t NoWorker = -1, SeveralWorkers = -2;
+
+struct Cell {
+  std::optional<uint64_t> Value;
+  /// The Launch in which these workers touched it.
+  int64_t Launch = 0, Writer = NoWorker, Reader = NoWorker;
+};
+
+struct Memory {
+  std::string Name;
+  bool IsLocal = false;
+  /// Of a local with a size.
+  std::optional<int64_t> Bytes;
+  std::map<std::pair<int64_t, int64_t>, Cell> Cells;
+};
+
+struct Pointer {
+  std::shared_ptr<Memory> Into;
+  int64_t Row = 0, Offset = 0;
+};
+
+class Interpreter {
+public:
+  Interpreter(const Program &P, ArrayRef<int64_t> Sizes, int64_t Workers)
+      : P(P), Variables(P.Variables.size()), Workers(Workers) {
+    for (auto [Variable, Size] : zip(P.Parameters, Sizes))
+      set(Variable, Size);
+    if (P.MaxWorkers)
+      set(*P.MaxWorkers, Workers);
+    for (const Buffer &Own : P.Buffers)
+      Starts.push_back({std::make_shared<Memory>(
+          Memory{Own.Name, Own.K == Buffer::Kind::Local, {}, {}})});
+    if (P.Scratch)
+      run(*P.Scratch);
+  }
+
+  void run(const Block &Body) {
+    for (const Stmt &S : Body)
+      if (Problem.empty())
+        std::visit([this](const auto &Node) { this->run(Node); }, S.Node);
+  }
+
+  Execution Result;
+  std::string Problem;
+
+private:
+  void fail(const Twine &Message) {
+    if (Problem.empty())
+      Problem = Message.str();
+  }
+
+  int64_t valueOf(const Expr &E) const {
+    return static_cast<int64_t>(E.evaluate([&](unsigned Variable) {
+      return static_cast<double>(Variables[Variable]);
+    }));
+  }
+  void set(VarId Variable, int64_t Value) {
+    Variables[numberOf(Variable)] = Value;
+  }
+
+  Pointer locate(const Address &Place) const {
+    const Buffer &Own = P[Place.Buffer];
+    Pointer At = Starts[numberOf(Place.Buffer)];
+    // Without strides, each list of subscripts is an element of its own.
+    if (Own.Strides.empty())
+      for (const Expr &Subscript : Place.Subscripts)
+        At.Row = At.Row * 4096 + valueOf(Subscript);
+    else
+      At.Offset += valueOf(P.offsetOf(Place));
+    if (Own.K == Buffer::Kind::Rows)
+      At.Row = valueOf(Place.Subscripts.front());
+    return At;
+  }
+
+  Cell &touch(const Pointer &At, int64_t Bytes, bool IsWrite) {
+    Memory &Into = *At.Into;
+    if (Into.Bytes && (At.Offset < 0 || At.Offset + Bytes > *Into.Bytes))
+      fail("offset " + Twine(At.Offset) + " is outside '" + Into.Name + "'");
+    if (!Into.IsLocal)
+      Result.Touched.insert({Into.Name, At.Row, At.Offset});
+    Cell &Own = Into.Cells[{At.Row, At.Offset}];
+    if (Worker == NoWorker)
+      return Own;
+    if (Own.Launch != Launches)
+      Own = {Own.Value, Launches};
+    auto IsOther = [&](int64_t Who) {
+      return Who != NoWorker && Who != Worker;
+    };
+    if (IsOther(Own.Writer) || (IsWrite && IsOther(Own.Reader)))
+      fail("two workers touch offset " + Twine(At.Offset) + " of '" +
+           Into.Name + "'");
+    if (IsWrite)
+      Own.Writer = Worker;
+    else
+      Own.Reader = IsOther(Own.Reader) ? SeveralWorkers : Worker;
+    return Own;
+  }
+
+  uint64_t load(const Pointer &At, int64_t Bytes) {
+    std::optional<uint64_t> Value = touch(At, Bytes, /*IsWrite=*/false).Value;
+    if (!Value && At.Into->IsLocal)
+      fail("offset " + Twine(At.Offset) + " of '" + At.Into->Name +
+           "' was never written");
+    return Value.value_or(hash_combine(At.Into->Name, At.Row, At.Offset));
+  }
+
+  void store(const Pointer &At, int64_t Bytes, uint64_t Value) {
+    touch(At, Bytes, /*IsWrite=*/true).Value = Value;
+    if (!At.Into->IsLocal)
+      Result.Written[Result.Stores.emplace_back(At.Into->Name, At.Row,
+                                                At.Offset)] = Value;
+  }
+
+  uint64_t evaluate(const Instr &I, ArrayRef<Lanes> Values, unsigned Lane) {
+    auto Of = [&](ValueId Value) {
+      const Lanes &Own = Values[numberOf(Value)];
+      return Own[Own.size() == 1 ? 0 : Lane];
+    };
+    auto Operand = [&](unsigned Place) { return Of(I.Operands[Place]); };
+    auto Whole = [&]() -> const Lanes & {
+      return Values[numberOf(I.Operands[0])];
+    };
+    if (I.Predicate && !Of(*I.Predicate))
+      return 0;
+    if (const MemoryAccess *Access = accessOf(I)) {
+      int64_t Bytes = P.bytesOf(I.T.Element);
+      Pointer At = locate(Access->Place);
+      // A few elements, so that indirect accesses collide.
+      At.Offset = (Access->IsIndirect
+                       ? static_cast<int64_t>(Of(I.Operands.back()) % 5) * Bytes
+                       : At.Offset) +
+                  Lane * valueOf(Access->LaneStride);
+      if (hasResult(I))
+        return load(At, Bytes);
+      store(At, Bytes, Operand(0));
+      return 0;
+    }
+    uint64_t Bits = std::visit(
+        Overloaded{
+            [&](const Input &Op) -> uint64_t { return hash_value(Op.Number); },
+            [&](const Index &Op) -> uint64_t { return valueOf(Op.Value); },
+            [&](const Ramp &Op) -> uint64_t {
+              return valueOf(Op.Base) + Lane * valueOf(Op.Stride);
+            },
+            [&](const Broadcast &) { return Operand(0); },
+            [&](const Extract &Op) { return Whole()[Op.Lane]; },
+            [&](const Assemble &) { return Operand(Lane); },
+            [&](const AnyLane &) -> uint64_t {
+              return is_contained(Whole(), 1);
+            },
+            [&](const Select &) { return Operand(Operand(0) ? 1 : 2); },
+            [&](const NonNegative &) -> uint64_t {
+              return static_cast<int64_t>(Operand(0)) >= 0;
+            },
+            [&](const Differs &) -> uint64_t {
+              return Operand(0) != Operand(1);
+            },
+            [&](const PointerAdd &) { return Operand(0) + Operand(1); },
+            [&](const Compute &Op) -> uint64_t {
+              hash_code Hash = hash_combine(Op.Code, Op.Source);
+              for (ValueId Value : I.Operands)
+                Hash = hash_combine(Hash, Of(Value));
+              return Hash;
+            },
+            [](const auto &) -> uint64_t { return 0; }},
+        I.Op);
+    return I.T.Element == Boolean ? Bits & 1 : Bits;
+  }
+
+  void run(const Instance &Own) {
+    std::vector<Lanes> Values;
+    for (const Instr &I : Own.Code) {
+      Lanes Next;
+      for (unsigned Lane = 0; Lane < I.T.Lanes; ++Lane)
+        Next.push_back(evaluate(I, Values, Lane));
+      Values.push_back(std::move(Next));
+    }
+  }
+  void run(const Let &Own) { set(Own.Variable, valueOf(Own.Value)); }
+  void run(const Allocate &Own) {
+    Starts[numberOf(Own.Buffer)] = {std::make_shared<Memory>(
+        Memory{P[Own.Buffer].Name, true, valueOf(Own.Bytes), {}})};
+  }
+  void run(const View &Own) {
+    Starts[numberOf(Own.Buffer)] =
+        locate(valueOf(Own.Condition) ? Own.Then : Own.Else);
+  }
+  void run(const If &Own) { run(valueOf(Own.Condition) ? Own.Then : Own.Else); }
+  void run(const For &Loop) {
+    int64_t Last = valueOf(Loop.Range.Max);
+    for (int64_t Counter = valueOf(Loop.Range.Min); Problem.empty();
+         Counter += valueOf(Loop.Step)) {
+      set(Loop.Counter, Counter);
+      if (Loop.Resume)
+        set(Loop.Counter, Counter = valueOf(*Loop.Resume));
+      if (Counter > Last)
+        return;
+      ++Result.Iterations;
+      const Interior *Inside =
+          Loop.Group && Loop.Group->Inside ? &*Loop.Group->Inside : nullptr;
+      if (Loop.Group)
+        set(Loop.Group->Slot, 0);
+      run(Inside && Counter >= valueOf(Inside->Range.Min) &&
+                  Counter <= valueOf(Inside->Range.Max)
+              ? Inside->Body
+              : Loop.Body);
+    }
+  }
+  void repeat(VarId Counter, unsigned Count, const Block &Body) {
+    for (unsigned Number = 0; Number < Count; ++Number) {
+      set(Counter, Number);
+      run(Body);
+    }
+  }
+  void run(const Jam &Own) { repeat(Own.Counter, Own.Copies, Own.Body); }
+  void run(const Vector &Own) { repeat(Own.Counter, Own.Lanes, Own.Body); }
+  void run(const Launch &Own) {
+    ++Launches;
+    Team = valueOf(Own.IsLarge) ? Workers : 1;
+    set(Own.Workers, Team);
+    for (Worker = 0; Worker < Team; ++Worker) {
+      set(Own.Worker, Worker);
+      run(Own.Body);
+    }
+    Worker = NoWorker;
+  }
+  void run(const Claim &Own) {
+    for (int64_t Item = Worker; Item < valueOf(Own.Count); Item += Team) {
+      set(Own.First, Item);
+      set(Own.Last, Item);
+      run(Own.Body);
+    }
+  }
+  void run(const Outline &Own) { run(Own.Body); }
+  void run(const Opaque &Own) { fail("it calls '" + Own.Callee + "'"); }
+  void run(const Contract &Own) {
+    // Any one worker may do it all.
+    if (valueOf(Own.Worker) != 0)
+      return;
+    Expr IsInside = 1;
+    for (const Expr &Face : Own.Faces)
+      IsInside = IsInside && atLeast(Face, 0);
+    Block Nest{If{IsInside, {Own.Update}}};
+    for (const auto *Axes : {&Own.Reduction, &Own.Columns.Axes, &Own.Rows.Axes})
+      for (const Contract::Axis &Axis : reverse(*Axes))
+        Nest = {For{Axis.Counter, Axis.Range, 1, Nest}};
+    run(Nest);
+  }
+
+  const Program &P;
+  std::vector<int64_t> Variables;
+  /// By buffer.
+  std::vector<Pointer> Starts;
+  int64_t Workers, Team = 1, Worker = NoWorker, Launches = 0;
+};
+
+} // namespace
+
+Expected<Execution> interpret(const Program &P, ArrayRef<int64_t> Sizes,
+                              int64_t Workers) {
+  Interpreter Own(P, Sizes, Workers);
+  Own.run(P.Body);
+  if (!Own.Problem.empty())
+    return createStringError(Own.Problem);
+  return std::move(Own.Result);
+}
+
+} // namespace polly::loopir

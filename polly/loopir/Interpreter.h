@@ -1,0 +1,44 @@
+//===- Interpreter.h - Running the loop IR at small sizes -------*- C++ -*-===//
+//
+// An operation of the source gives a hash of its operands, and an array starts
+// with a hash of each address. So two programs leave the same values only if
+// they compute the same expressions, which is what bit-identical results need.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef POLLY_LOOPIR_INTERPRETER_H
+#define POLLY_LOOPIR_INTERPRETER_H
+
+#include "polly/loopir/IR.h"
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/Support/Error.h"
+#include <map>
+#include <set>
+
+namespace polly::loopir {
+
+/// A byte of an array: the array's name, the row of its table or 0, and the
+/// offset.
+using Location = std::tuple<std::string, int64_t, int64_t>;
+
+struct Execution {
+  /// The final value of each element that was written.
+  std::map<Location, uint64_t> Written;
+  /// The elements that were read or written.
+  std::set<Location> Touched;
+  /// The arrays' elements, in the order in which they were stored to.
+  std::vector<Location> Stores;
+  /// The iterations of all loops.
+  int64_t Iterations = 0;
+};
+
+/// Runs \p P, which must verify, with \p Sizes for its parameters and with \p
+/// Workers in each Launch. Fails on a read of a local that was never written,
+/// on an access outside a local, and if two workers touch an element that one
+/// writes.
+llvm::Expected<Execution>
+interpret(const Program &P, llvm::ArrayRef<int64_t> Sizes, int64_t Workers = 3);
+
+} // namespace polly::loopir
+
+#endif

@@ -1,0 +1,180 @@
+#include "polly/loopir/Traversal.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace polly::loopir {
+
+bool hasResult(const Instr &I) {
+  return !std::holds_alternative<Store>(I.Op) &&
+         !std::holds_alternative<Prefetch>(I.Op) &&
+         !std::holds_alternative<Trace>(I.Op);
+}
+
+MemoryAccess *accessOf(Instr &I) {
+  if (auto *Read = std::get_if<Load>(&I.Op))
+    return Read;
+  return std::get_if<Store>(&I.Op);
+}
+
+const MemoryAccess *accessOf(const Instr &I) {
+  return accessOf(const_cast<Instr &>(I));
+}
+
+void forEachBody(Stmt &S, function_ref<void(Block &)> Visit) {
+  std::visit(Overloaded{[&](If &Branch) {
+                          Visit(Branch.Then);
+                          Visit(Branch.Else);
+                        },
+                        [&](For &Loop) {
+                          Visit(Loop.Body);
+                          if (Loop.Group && Loop.Group->Inside)
+                            Visit(Loop.Group->Inside->Body);
+                        },
+                        [&](Jam &Own) { Visit(Own.Body); },
+                        [&](Vector &Own) { Visit(Own.Body); },
+                        [&](Launch &Own) { Visit(Own.Body); },
+                        [&](Claim &Own) { Visit(Own.Body); },
+                        [&](Outline &Own) { Visit(Own.Body); }, [](auto &) {}},
+             S.Node);
+}
+
+void forEachBody(const Stmt &S, function_ref<void(const Block &)> Visit) {
+  forEachBody(const_cast<Stmt &>(S), [&](Block &Body) { Visit(Body); });
+}
+
+void forEachExpr(Instr &I, function_ref<void(Expr &)> Visit) {
+  if (MemoryAccess *Access = accessOf(I)) {
+    for_each(Access->Place.Subscripts, Visit);
+    return Visit(Access->LaneStride);
+  }
+  std::visit(
+      Overloaded{[&](Index &Own) { Visit(Own.Value); },
+                 [&](Ramp &Own) {
+                   Visit(Own.Base);
+                   Visit(Own.Stride);
+                 },
+                 [&](Prefetch &Own) { for_each(Own.Place.Subscripts, Visit); },
+                 [&](Trace &Own) { for_each(Own.Numbers, Visit); },
+                 [](auto &) {}},
+      I.Op);
+}
+
+static void forEachExpr(Instance &Own, function_ref<void(Expr &)> Visit) {
+  for_each(Own.Counters, Visit);
+  for (Instr &I : Own.Code)
+    forEachExpr(I, Visit);
+}
+
+void forEachExpr(Stmt &S, function_ref<void(Expr &)> Visit) {
+  auto VisitRange = [&](ExprRange &Range) {
+    Visit(Range.Min);
+    Visit(Range.Max);
+  };
+  std::visit(
+      Overloaded{
+          [&](Instance &Own) { forEachExpr(Own, Visit); },
+          [&](Let &Own) { Visit(Own.Value); },
+          [&](Allocate &Own) { Visit(Own.Bytes); },
+          [&](View &Own) {
+            Visit(Own.Condition);
+            for_each(concat<Expr>(Own.Then.Subscripts, Own.Else.Subscripts),
+                     Visit);
+          },
+          [&](If &Branch) { Visit(Branch.Condition); },
+          [&](For &Loop) {
+            VisitRange(Loop.Range);
+            Visit(Loop.Step);
+            if (Loop.Resume)
+              Visit(*Loop.Resume);
+            if (Loop.Group && Loop.Group->Inside)
+              VisitRange(Loop.Group->Inside->Range);
+          },
+          [&](Launch &Own) { Visit(Own.IsLarge); },
+          [&](Claim &Own) { Visit(Own.Count); },
+          [&](Contract &Own) {
+            for (Contract::Axis &Axis : concat<Contract::Axis>(
+                     Own.Rows.Axes, Own.Columns.Axes, Own.Reduction))
+              VisitRange(Axis.Range);
+            for_each(concat<Expr>(Own.Faces, Own.OutputFaces, Own.Rows.Faces,
+                                  Own.Columns.Faces),
+                     Visit);
+            for (Expr *E : {&Own.Rows.PackedBytes, &Own.Columns.PackedBytes,
+                            &Own.Worker, &Own.Workers})
+              Visit(*E);
+            forEachExpr(Own.Update, Visit);
+          },
+          [](auto &) {}},
+      S.Node);
+}
+
+void forEachExpr(const Stmt &S, function_ref<void(const Expr &)> Visit) {
+  forEachExpr(const_cast<Stmt &>(S), [&](Expr &E) { Visit(E); });
+}
+
+void forEachStmt(Block &Body, function_ref<void(Stmt &)> Visit) {
+  for (Stmt &S : Body) {
+    Visit(S);
+    forEachBody(S, [&](Block &Inner) { forEachStmt(Inner, Visit); });
+  }
+}
+
+void forEachStmt(const Block &Body, function_ref<void(const Stmt &)> Visit) {
+  forEachStmt(const_cast<Block &>(Body), [&](Stmt &S) { Visit(S); });
+}
+
+void forEachInstance(Block &Body, function_ref<void(Instance &)> Visit) {
+  forEachStmt(Body, [&](Stmt &S) {
+    if (auto *Own = S.as<Instance>())
+      Visit(*Own);
+    else if (auto *Product = S.as<Contract>())
+      Visit(Product->Update);
+  });
+}
+
+void rewrite(Block &Body, function_ref<bool(Stmt &, Block &)> Rewrite) {
+  Block New;
+  New.reserve(Body.size());
+  for (Stmt &S : Body) {
+    forEachBody(S, [&](Block &Inner) { rewrite(Inner, Rewrite); });
+    if (!Rewrite(S, New))
+      New.push_back(std::move(S));
+  }
+  Body = std::move(New);
+}
+
+void substitute(Instr &I, VarId Variable, const Expr &Value) {
+  forEachExpr(I, [&](Expr &E) { E = E.substitute(numberOf(Variable), Value); });
+}
+
+void substitute(Instance &Own, VarId Variable, const Expr &Value) {
+  forEachExpr(Own,
+              [&](Expr &E) { E = E.substitute(numberOf(Variable), Value); });
+}
+
+void substitute(Block &Body, VarId Variable, const Expr &Value) {
+  forEachStmt(Body, [&](Stmt &S) {
+    forEachExpr(S,
+                [&](Expr &E) { E = E.substitute(numberOf(Variable), Value); });
+  });
+}
+
+void renameOperands(Instr &I, ArrayRef<ValueId> Renamed) {
+  for (ValueId &Operand : I.Operands)
+    Operand = Renamed[numberOf(Operand)];
+  if (I.Predicate)
+    I.Predicate = Renamed[numberOf(*I.Predicate)];
+}
+
+bool controlUses(const Block &Body, VarId Variable) {
+  bool Uses = false;
+  forEachStmt(Body, [&](const Stmt &S) {
+    if (!S.as<Instance>())
+      forEachExpr(S,
+                  [&](const Expr &E) { Uses |= E.uses(numberOf(Variable)); });
+  });
+  return Uses;
+}
+
+} // namespace polly::loopir

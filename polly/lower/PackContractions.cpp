@@ -1,0 +1,152 @@
+#include "polly/lower/PackContractions.h"
+
+#include "polly/loopir/Traversal.h"
+#include "polly/lower/RegisterTile.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+using namespace polly::loopir;
+
+namespace polly {
+
+namespace {
+
+/// Tiles of one side: Count of them, from First on, every Step.
+struct Tiles {
+  Expr First, Step, Count;
+};
+
+class BlockedProduct {
+public:
+  BlockedProduct(BlockBuilder &B, const Contract &K)
+      : B(B), K(K), Rows(B, K, K.Rows, "row_panels"),
+        Columns(B, K, K.Columns, "column_panels"), Tile(B, K, Rows, Columns) {}
+
+  void run() {
+    for (const Panels *Side : {&Columns, &Rows})
+      B.add(Allocate{Side->Memory, Side->Side.PackedBytes});
+    Tiles OwnRows{0, 1,
+                  B.let("row_tiles", tileCount(K.Rows.Axes, K.Rows.Width))};
+    Tiles OwnColumns{
+        0, 1,
+        B.let("column_tiles", tileCount(K.Columns.Axes, K.Columns.Width))};
+    if (!K.Workers.is(1)) {
+      // Each worker packs all of the side that is not shared out.
+      Expr ByRows =
+          B.let("by_rows", atLeast(OwnRows.Count * 2, OwnColumns.Count));
+      OwnRows = shareOf(OwnRows.Count, ByRows);
+      OwnColumns = shareOf(OwnColumns.Count, !ByRows);
+    }
+    // With one block of columns, each panel of rows can replace the last.
+    Expr KeepsRows = B.let("keeps_rows",
+                           atLeast(OwnColumns.Count, K.Columns.BlockTiles + 1));
+    Expr Depth = B.let("depth", tileCount(K.Reduction, 1));
+    forEachBlock("row_block", {0, OwnRows.Count - 1}, K.Rows.BlockTiles,
+                 [&](const ExprRange &RowBlock) {
+                   forEachBlock(
+                       "step_block", {0, Depth - 1}, K.BlockDepth,
+                       [&](const ExprRange &Steps) {
+                         forEachBlock(
+                             "column_block", {0, OwnColumns.Count - 1},
+                             K.Columns.BlockTiles,
+                             [&](const ExprRange &ColumnBlock) {
+                               addBlock(part(OwnRows, RowBlock),
+                                        part(OwnColumns, ColumnBlock), Steps,
+                                        equal(ColumnBlock.Min, 0), KeepsRows);
+                             });
+                       });
+                 });
+  }
+
+private:
+  /// Taking turns evens out a triangle.
+  Tiles shareOf(const Expr &Count, const Expr &IsShared) {
+    Expr First = B.let("own_first", select(IsShared, K.Worker, 0));
+    Expr Step = B.let("own_step", select(IsShared, K.Workers, 1));
+    return {First, Step,
+            B.let("own_tiles", ceilDiv(maximum(Count - First, 0), Step))};
+  }
+
+  static Tiles part(const Tiles &Whole, const ExprRange &Block) {
+    return {Whole.First + Block.Min * Whole.Step, Whole.Step, Block.count()};
+  }
+
+  /// Blocks are of equal size, so that the last is not a sliver.
+  void forEachBlock(const std::string &Name, const ExprRange &Whole,
+                    int64_t Most, function_ref<void(const ExprRange &)> Body) {
+    Expr Count = maximum(Whole.count(), 1);
+    Expr Size = B.let(Name + "_size", ceilDiv(Count, ceilDiv(Count, Most)));
+    B.loop(Name, Whole, Size, [&](const Expr &First) {
+      Body(
+          {First, B.let(Name + "_last", minimum(First + Size - 1, Whole.Max))});
+    });
+  }
+
+  /// \p Body gets the tile's start, and the offset that step 0 has in its
+  /// panel.
+  void forEachTile(const Panels &Side, const Tiles &Some,
+                   const Coordinates &Outer, const ExprRange &Steps,
+                   const Expr &KeepsAll,
+                   function_ref<void(const Coordinates &, const Expr &)> Body) {
+    std::string Name = &Side == &Rows ? "row" : "column";
+    B.repeat(Name + "_tile", Some.Count, [&](const Expr &Number) {
+      Coordinates At = seekTile(B, Outer, Side.Side.Axes, Side.Side.Width,
+                                Some.First + Number * Some.Step);
+      Body(At, B.let(Name + "_panel",
+                     (select(KeepsAll, Number, 0) * Steps.count() - Steps.Min) *
+                         Side.StepBytes));
+    });
+  }
+
+  void addBlock(const Tiles &RowTiles, const Tiles &ColumnTiles,
+                const ExprRange &Steps, const Expr &PacksRows,
+                const Expr &KeepsRows) {
+    auto PackColumns = [&](const ExprRange &Some) {
+      forEachTile(Columns, ColumnTiles, {}, Steps, 1,
+                  [&](const Coordinates &At, const Expr &Panel) {
+                    Columns.pack(At, Panel, Some);
+                  });
+    };
+    // Memory is read along its rows, a few at a time.
+    if (K.Reduction.size() == 1 && Columns.isAdjacent())
+      forEachBlock("strip", Steps, StepsAtATime, PackColumns);
+    else
+      PackColumns(Steps);
+    forEachTile(Rows, RowTiles, {}, Steps, KeepsRows,
+                [&](const Coordinates &Row, const Expr &RowPanel) {
+                  B.when(PacksRows, [&] { Rows.pack(Row, RowPanel, Steps); });
+                  forEachTile(
+                      Columns, ColumnTiles, Row, Steps, 1,
+                      [&](const Coordinates &At, const Expr &ColumnPanel) {
+                        Tile.add({At, RowPanel, ColumnPanel, Steps});
+                      });
+                });
+  }
+
+  BlockBuilder &B;
+  const Contract &K;
+  Panels Rows, Columns;
+  RegisterTile Tile;
+};
+
+} // namespace
+
+void packContractions(Program &P) {
+  rewrite(P.Body, [&](Stmt &S, Block &Out) {
+    const auto *K = S.as<Contract>();
+    if (!K)
+      return false;
+    Outline Kernel{"kernel",
+                   {},
+                   formatv("packed: tiles of {0} x {1}, in blocks of {2} x {3} "
+                           "tiles and {4} steps",
+                           K->Rows.Width, K->Columns.Width, K->Rows.BlockTiles,
+                           K->Columns.BlockTiles, K->BlockDepth)};
+    BlockBuilder B(P, Kernel.Body);
+    BlockedProduct(B, *K).run();
+    Out.emplace_back(std::move(Kernel));
+    return true;
+  });
+}
+
+} // namespace polly

@@ -1,0 +1,224 @@
+#include "polly/lower/Panels.h"
+
+#include "polly/loopir/Traversal.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
+
+using namespace llvm;
+using namespace polly::loopir;
+
+namespace polly {
+
+using Axis = Contract::Axis;
+
+Coordinates Coordinates::with(VarId Counter, Expr Value) const {
+  Coordinates Moved = *this;
+  erase_if(Moved.Values,
+           [&](const auto &Entry) { return Entry.first == Counter; });
+  Moved.Values.emplace_back(Counter, std::move(Value));
+  return Moved;
+}
+
+Coordinates Coordinates::ahead(VarId Counter, const Expr &Distance) const {
+  return with(Counter, (*this)(exprOf(Counter)) + Distance);
+}
+
+Expr Coordinates::operator()(Expr E) const {
+  for (const auto &[Counter, Value] : Values)
+    E = E.substitute(numberOf(Counter), Value);
+  return E;
+}
+
+Address Coordinates::operator()(Address Place) const {
+  for (Expr &Subscript : Place.Subscripts)
+    Subscript = (*this)(Subscript);
+  return Place;
+}
+
+Instance Coordinates::operator()(Instance Own) const {
+  for (const auto &[Counter, Value] : Values)
+    substitute(Own, Counter, Value);
+  return Own;
+}
+
+Expr tileCount(ArrayRef<Axis> Axes, unsigned Width) {
+  Expr Count = ceilDiv(Axes.back().Range.count(), Width);
+  for (const Axis &Own : Axes.drop_back())
+    Count = Count * Own.Range.count();
+  return Count;
+}
+
+Coordinates seekTile(BlockBuilder &B, Coordinates At, ArrayRef<Axis> Axes,
+                     unsigned Width, Expr Tile) {
+  for (; !Axes.empty(); Axes = Axes.drop_back(), Width = 1) {
+    Expr Place = Tile;
+    if (Axes.size() > 1) {
+      Expr Extent = tileCount(Axes.back(), Width);
+      Tile = B.let("quotient", floorDiv(Tile, Extent));
+      Place = Place - Tile * Extent;
+    }
+    VarId Counter = Axes.back().Counter;
+    At = At.with(Counter, B.let(B.P.Variables[numberOf(Counter)],
+                                Axes.back().Range.Min + Place * Width));
+  }
+  return At;
+}
+
+Panels::Panels(BlockBuilder &B, const Contract &K, const Contract::Side &Side,
+               const char *Name)
+    : Side(Side), Memory(B.P.addBytes(Name)), B(B), K(K) {
+  for (ValueId Operand : Side.Operands)
+    StepBytes += Side.Width * B.P.bytesOf(K.Update[Operand].T.Element);
+}
+
+Expr Panels::lastPlace() const {
+  return minimum(exprOf(counter()) + (Side.Width - 1),
+                 Side.Axes.back().Range.Max);
+}
+
+Expr Panels::isComplete() const {
+  return atLeast(Side.Axes.back().Range.Max,
+                 exprOf(counter()) + (Side.Width - 1));
+}
+
+Expr Panels::extremeOf(const Expr &Face, bool Lowest) const {
+  bool Falls = Face.slope(numberOf(counter())).value_or(0).value() < 0;
+  return Falls == Lowest ? Face.substitute(numberOf(counter()), lastPlace())
+                         : Face;
+}
+
+Address Panels::addressOf(size_t Operand, const Expr &Start,
+                          const Expr &Place) const {
+  auto BytesOf = [&](ValueId Value) {
+    return B.P.bytesOf(K.Update[Value].T.Element);
+  };
+  Expr Offset = Start + Place * BytesOf(Side.Operands[Operand]);
+  for (ValueId Earlier : ArrayRef(Side.Operands).take_front(Operand))
+    Offset = Offset + Side.Width * BytesOf(Earlier);
+  return {Memory, {Offset}};
+}
+
+void Panels::provide(Slice &Into, const Expr &Panel, const Expr &Step,
+                     const Expr &Place) const {
+  for (auto [Number, Operand] : enumerate(Side.Operands))
+    Into.provide(Operand,
+                 Into.load(K.Update[Operand].T.Element,
+                           addressOf(Number, Panel + Step * StepBytes, Place)));
+}
+
+/// Whether \p Place walks through a matrix that is packed here.
+bool Panels::isPacked(const Address &Place) const {
+  auto Uses = [&](VarId Counter) {
+    return any_of(Place.Subscripts,
+                  [&](const Expr &E) { return E.uses(numberOf(Counter)); });
+  };
+  return Uses(counter()) && Uses(K.Reduction.back().Counter);
+}
+
+bool Panels::isAdjacent(const Address &Place) const {
+  std::optional<Expr> Stride = B.P.offsetOf(Place).slope(numberOf(counter()));
+  return Stride && Stride->isConstant() && !Stride->is(0) &&
+         std::abs(Stride->value()) <= 8;
+}
+
+bool Panels::isAdjacent() const {
+  return any_of(K.Update.Code, [&](const Instr &I) {
+    return accessOf(I) && isPacked(accessOf(I)->Place) &&
+           isAdjacent(accessOf(I)->Place);
+  });
+}
+
+/// Packing reads runs that are too short for the processor's own prefetcher.
+void Panels::prefetch(const Coordinates &At, const Expr &Step) const {
+  Slice Hints(K.Update, "Prefetch");
+  for (const Instr &I : K.Update.Code) {
+    const MemoryAccess *Access = accessOf(I);
+    if (!Access || !isPacked(Access->Place) || K.Reduction.size() > 1 ||
+        B.P[Access->Place.Buffer].K == Buffer::Kind::Rows)
+      continue;
+    // A later step of this tile, or each row of the next tile in turn.
+    auto Turn = static_cast<int64_t>(PowerOf2Ceil(Side.Width));
+    Coordinates Later =
+        isAdjacent(Access->Place)
+            ? At.ahead(K.Reduction[0].Counter, StepsAtATime)
+            : At.ahead(counter(),
+                       Step - floorDiv(Step, Turn) * Turn + Side.Width);
+    Hints.add({{}, Prefetch{Later(Access->Place)}});
+  }
+  if (Instance Own = Hints.take(); !Own.Code.empty())
+    B.add(std::move(Own));
+}
+
+void Panels::packStep(const Coordinates &At, const Expr &Start) const {
+  auto Store = [&](const Expr &Place, bool IsPadding) {
+    Slice Copy(K.Update, IsPadding ? "Clear" : "Pack");
+    SmallVector<ValueId, 2> Values;
+    for (ValueId Operand : Side.Operands)
+      Values.push_back(IsPadding ? Copy.add({K.Update[Operand].T, Zero()})
+                                 : Copy.copy(Operand));
+    for (auto [Number, Value] : enumerate(Values))
+      Copy.store(addressOf(Number, Start, Place), Value);
+    B.add(At.ahead(counter(), Place)(Copy.take()));
+  };
+  Expr Everywhere = isComplete(), Somewhere = 1, Here = 1;
+  for (const Expr &Face : Side.Faces) {
+    Everywhere = Everywhere && atLeast(extremeOf(Face, /*Lowest=*/true), 0);
+    Somewhere = Somewhere && atLeast(extremeOf(Face, /*Lowest=*/false), 0);
+    Here = Here && atLeast(Face, 0);
+  }
+  B.when(
+      At(Everywhere),
+      [&] {
+        B.vector(Side.Width, [&](const Expr &Lane) { Store(Lane, false); });
+      },
+      [&] {
+        B.vector(Side.Width, [&](const Expr &Lane) { Store(Lane, true); });
+        B.when(At(Somewhere), [&] {
+          B.repeat("place", At(lastPlace() - exprOf(counter()) + 1),
+                   [&](const Expr &Place) {
+                     B.when(At.ahead(counter(), Place)(Here),
+                            [&] { Store(Place, false); });
+                   });
+        });
+      });
+}
+
+/// Steps count through all reduction axes. The loop at \p Level counts through
+/// those up to that one, within its entry of \p Prefixes, so that no step needs
+/// a division.
+void Panels::forEachStep(
+    const Coordinates &At, size_t Level, const Expr &Outer,
+    ArrayRef<ExprRange> Prefixes,
+    function_ref<void(const Coordinates &, const Expr &)> Body) const {
+  if (Level == K.Reduction.size())
+    return Body(At, Outer);
+  const Axis &Own = K.Reduction[Level];
+  Expr First = Outer * Own.Range.count();
+  ExprRange Range = Prefixes[Level];
+  if (Level > 0)
+    Range = {maximum(Range.Min, First),
+             minimum(Range.Max, First + Own.Range.count() - 1)};
+  B.loop(B.P.Variables[numberOf(Own.Counter)], Range, 1,
+         [&](const Expr &Prefix) {
+           forEachStep(At.with(Own.Counter, Own.Range.Min + Prefix - First),
+                       Level + 1, Prefix, Prefixes, Body);
+         });
+}
+
+void Panels::pack(const Coordinates &At, const Expr &Panel,
+                  const ExprRange &Steps) const {
+  SmallVector<ExprRange, 4> Prefixes{Steps};
+  for (const Axis &Own : reverse(drop_begin(K.Reduction))) {
+    ExprRange Inner = Prefixes.front();
+    Prefixes.insert(Prefixes.begin(),
+                    {B.let("first", floorDiv(Inner.Min, Own.Range.count())),
+                     B.let("last", floorDiv(Inner.Max, Own.Range.count()))});
+  }
+  forEachStep(At, 0, 0, Prefixes,
+              [&](const Coordinates &Here, const Expr &Step) {
+                prefetch(Here, Step);
+                packStep(Here, Panel + Step * StepBytes);
+              });
+}
+
+} // namespace polly

@@ -1,0 +1,94 @@
+//===- Panels.h - The packed operands of a contraction ----------*- C++ -*-===//
+//
+// A panel holds, for each reduction step, each operand's values for the rows or
+// the columns of one tile. Places outside the domain hold zeros, and no sum
+// that is kept depends on them.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef POLLY_LOWER_PANELS_H
+#define POLLY_LOWER_PANELS_H
+
+#include "polly/loopir/BlockBuilder.h"
+#include "polly/lower/Slice.h"
+#include "llvm/ADT/ArrayRef.h"
+
+namespace polly {
+
+/// Values for the counters of a contraction's axes.
+class Coordinates {
+public:
+  Coordinates with(loopir::VarId Counter, Expr Value) const;
+  /// With \p Counter moved on by \p Distance.
+  Coordinates ahead(loopir::VarId Counter, const Expr &Distance) const;
+
+  Expr operator()(Expr E) const;
+  loopir::Address operator()(loopir::Address Place) const;
+  loopir::Instance operator()(loopir::Instance Own) const;
+
+private:
+  std::vector<std::pair<loopir::VarId, Expr>> Values;
+};
+
+/// The tiles that \p Axes have: of \p Width along the last, and of 1 along the
+/// others.
+Expr tileCount(llvm::ArrayRef<loopir::Contract::Axis> Axes, unsigned Width);
+
+/// \p At, moved to the start of tile number \p Tile. Appends the variables.
+Coordinates seekTile(loopir::BlockBuilder &B, Coordinates At,
+                     llvm::ArrayRef<loopir::Contract::Axis> Axes,
+                     unsigned Width, Expr Tile);
+
+/// The rows or the columns of a contraction, and the buffer that they are
+/// packed into.
+class Panels {
+public:
+  Panels(loopir::BlockBuilder &B, const loopir::Contract &K,
+         const loopir::Contract::Side &Side, const char *Name);
+
+  /// The last axis, along which a tile lies.
+  loopir::VarId counter() const { return Side.Axes.back().Counter; }
+  /// In terms of the counter at the start of a tile: its last place in the
+  /// range, and whether that is its last place.
+  Expr lastPlace() const;
+  Expr isComplete() const;
+  /// The lowest or highest value of \p Face on a tile.
+  Expr extremeOf(const Expr &Face, bool Lowest) const;
+
+  /// Whether an operand is contiguous in memory along the tile.
+  bool isAdjacent() const;
+
+  /// Appends the packing of the reduction steps \p Steps for the tile at \p At.
+  /// Step 0 would be at the offset \p Panel.
+  void pack(const Coordinates &At, const Expr &Panel,
+            const ExprRange &Steps) const;
+  /// Has \p Into take the operands of one place from a panel.
+  void provide(Slice &Into, const Expr &Panel, const Expr &Step,
+               const Expr &Place) const;
+
+  const loopir::Contract::Side &Side;
+  loopir::BufferId Memory;
+  int64_t StepBytes = 0;
+
+private:
+  loopir::Address addressOf(size_t Operand, const Expr &Start,
+                            const Expr &Place) const;
+  bool isPacked(const loopir::Address &Place) const;
+  bool isAdjacent(const loopir::Address &Place) const;
+  void forEachStep(
+      const Coordinates &At, size_t Level, const Expr &Outer,
+      llvm::ArrayRef<ExprRange> Prefixes,
+      llvm::function_ref<void(const Coordinates &, const Expr &)> Body) const;
+  void prefetch(const Coordinates &At, const Expr &Step) const;
+  void packStep(const Coordinates &At, const Expr &Start) const;
+
+  loopir::BlockBuilder &B;
+  const loopir::Contract &K;
+};
+
+/// Packing reads this many rows of a matrix at a time.
+constexpr int64_t StepsAtATime = 8;
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,232 @@
+#include "polly/loopir/Printer.h"
+#include "polly/lower/ContractStorage.h"
+#include "polly/lower/HintLoops.h"
+#include "polly/lower/InsertTraces.h"
+#include "polly/lower/PackContractions.h"
+#include "polly/lower/Parallelize.h"
+#include "polly/lower/PlaceBuffers.h"
+#include "polly/lower/SplitGroups.h"
+#include "polly/lower/UnrollAndJam.h"
+#include "polly/lower/Vectorize.h"
+#include "polly/testing/TextProgram.h"
+#include "gmock/gmock.h"
+
+namespace polly {
+namespace {
+
+using namespace loopir;
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+constexpr const char *Arrays =
+    "params(n)\narray a[8*n, 8]\narray b[8*n, 8]\narray c[8*n, 8]\n";
+
+/// The text that \p Pass makes of \p Text, once both have run alike.
+std::string after(llvm::function_ref<void(Program &)> Pass,
+                  const std::string &Text) {
+  Program Before = programOf(Arrays + Text), After = Before;
+  Pass(After);
+  std::string Printed = print(After);
+  expectSameEffect(Before, programOf(Printed), {{0}, {1}, {4}, {9}, {21}});
+  return Printed;
+}
+
+/// `To = To + From`.
+std::string add(const std::string &To, const std::string &From) {
+  return "do Add() {\n%0 = load double " + To + "\n%1 = load double " + From +
+         "\n%2 = compute double FAdd #0 of(%0, %1)\nstore double " + To +
+         " of(%2)\n}\n";
+}
+
+std::string copy(const std::string &To, const std::string &From) {
+  return "do Copy() {\n%0 = load double " + From + "\nstore double " + To +
+         " of(%0)\n}\n";
+}
+
+std::string inside(const std::string &Head, const std::string &Body) {
+  return Head + " {\n" + Body + "}\n";
+}
+
+TEST(InsertTraces, EachInstanceAndAccessPrintsALine) {
+  Options Opts;
+  Opts.TraceStatements = Opts.TraceAccesses = true;
+  EXPECT_THAT(after([&](Program &P) { insertTraces(P, Opts); },
+                    inside("for i = 0 to n - 1", copy("a[i, 0]", "b[0, i]"))),
+              AllOf(HasSubstr("trace i1 \"Copy\"\n"),
+                    HasSubstr("\"  load b\" at(0, i) of(%1)"),
+                    HasSubstr("\"  store a\" at(i, 0) of(%1)")));
+}
+
+TEST(ContractStorage, ARowServesAllRows) {
+  auto Contract = [](Program &P) {
+    const For &Rows = *P.Body.front().as<For>();
+    Layout Row{nullptr,
+               {{Rows.Counter, 0, 0}, {std::nullopt, 0, 8}},
+               exprOf(P.Parameters[0]) * 8,
+               false,
+               Rows.Counter};
+    contractStorage(P, {{BufferId(3), Row}});
+  };
+  EXPECT_THAT(after(Contract,
+                    "local t[]\n" +
+                        inside("for i = 0 to n - 1",
+                               inside("for j = 0 to n - 1",
+                                      copy("t[i, j]", "a[i, j]")) +
+                                   inside("for j = 0 to n - 1",
+                                          add("b[i, j]", "t[i, n - 1 - j]")))),
+              AllOf(HasSubstr("{\n  allocate t bytes 8*n in scratch"),
+                    HasSubstr("store double t[0, j]")));
+}
+
+TEST(HintLoops, OnlyInnermostLoopsAreLeftToLLVM) {
+  std::string Nest =
+      inside("for i = 0 to n - 1",
+             inside("for j = 0 to 3", add("a[i, 0]", "b[i, 0]")) +
+                 inside("for k = 0 to n - 1", add("c[i, k]", "b[i, k]")));
+  Permissions Allowed;
+  auto Hint = [&](Program &P) { hintLoops(P, Allowed); };
+  EXPECT_THAT(after(Hint, Nest),
+              AllOf(HasSubstr("for i = 0 to n - 1 {"),
+                    HasSubstr("to 3 hint unroll"),
+                    HasSubstr("for k = 0 to n - 1 hint vectorize")));
+  Allowed.Vectors = false;
+  EXPECT_THAT(after(Hint, Nest), Not(HasSubstr("hint")));
+}
+
+TEST(Parallelize, EachIterationHasOneWorker) {
+  std::string Nest =
+      inside("for i = 1 to n - 1 parallel",
+             inside("for j = 0 to i", add("a[i, j]", "b[j, i]")));
+  Options Opts;
+  auto Share = [&](Program &P) { parallelize(P, Opts); };
+  EXPECT_THAT(after(Share, Nest),
+              AllOf(HasSubstr(">= 65536"), Not(HasSubstr("parallel"))));
+  Opts.ForceParallel = true;
+  EXPECT_THAT(after(Share, Nest), HasSubstr("launch worker of workers when 1"));
+  Opts.ChunkSize = 2;
+  EXPECT_THAT(after(Share, Nest), HasSubstr("step 2*workers"));
+  Opts.Sharing = Scheduling::Dynamic;
+  EXPECT_THAT(after(Share, Nest), HasSubstr("claim first to last"));
+}
+
+TEST(SplitGroups, GroupsComeBeforeWhatIsLeft) {
+  std::string Body = add("a[0, j]", "b[0, j]");
+  EXPECT_THAT(
+      after(splitGroups, inside("for j = 0 to n - 1 group 4 x 2 slot s", Body)),
+      AllOf(HasSubstr("step 8"), HasSubstr("jam copy below 4"),
+            HasSubstr("vector lane below 2"), HasSubstr("step 2")));
+  EXPECT_THAT(after(splitGroups, inside("for j = 0 to n - 1 group 1 x 4 slot s",
+                                        inside("if j >= 1", Body)) +
+                                     inside("interior 1 to n - 1", Body)),
+              HasSubstr("for side = 0 to 1"));
+}
+
+std::string inLanes(const std::string &Body) {
+  return inside("for j = 0 to n - 4 step 4",
+                inside("vector lane below 4", Body));
+}
+
+TEST(Vectorize, WhatIsTheSameInAllLanesStaysScalar) {
+  EXPECT_THAT(after(vectorize, inLanes(add("a[0, j + lane]", "b[0, 0]"))),
+              AllOf(HasSubstr("load <4 x double> a[0, j] by 8"),
+                    HasSubstr("load double b[0, 0]"),
+                    HasSubstr("broadcast <4 x double>"),
+                    Not(HasSubstr("vector lane"))));
+}
+
+TEST(Vectorize, AnAccessKeepsItsStride) {
+  EXPECT_THAT(after(vectorize,
+                    inLanes(copy("a[j + lane, 0]", "b[0, n - 1 - j - lane]"))),
+              AllOf(HasSubstr("by -8"), HasSubstr("by 8*n")));
+  EXPECT_THAT(after(vectorize, inLanes(copy("a[0, j + lane]",
+                                            "b[0, floor(j + lane / 3)]"))),
+              HasSubstr("assemble <4 x double>"));
+}
+
+TEST(Vectorize, AConditionBecomesAMask) {
+  EXPECT_THAT(after(vectorize, inLanes(R"(do Masked() {
+      %0 = index i1 j + lane >= 2 && n >= 5
+      %1 = load double b[0, j + lane - 2] when %0
+      %2 = load double c[j + lane, 0] when %0
+      %3 = compute double FAdd #0 of(%1, %2)
+      store double a[0, j + lane] of(%3) when %0 })")),
+              AllOf(HasSubstr("ramp <4 x i64>"), HasSubstr("extract i1 3"),
+                    HasSubstr("store <4 x double>")));
+}
+
+TEST(UnrollAndJam, CopiesMoveIntoTheInnermostLoop) {
+  EXPECT_THAT(
+      after(unrollAndJam,
+            inside("for i = 0 to n - 2 step 2",
+                   inside("jam copy below 2",
+                          inside("for k = 0 to n - 1",
+                                 add("a[i + copy, 0]", "b[i + copy, k]"))))),
+      AllOf(HasSubstr("b[i, k]"), HasSubstr("b[i + 1, k]"),
+            Not(HasSubstr("jam"))));
+}
+
+std::string product(const std::string &Faces, const std::string &RowFaces,
+                    const std::string &Flags = "") {
+  return "if n >= 1 { contract rows(i = 0 to n - 1) columns(j = 0 to n - 1) "
+         "reduction(k = 0 to n - 1) " +
+         Faces + Flags + R"( {
+    do Stmt0(i, j, k) {
+      %0 = load double c[i, j]
+      %1 = load double a[i, k]
+      %2 = load double b[k, j]
+      %3 = compute double FMul #0 of(%1, %2)
+      %4 = compute double FAdd #1 of(%0, %3)
+      store double c[i, j] of(%4)
+    }
+    accumulator %0 lanes 2 depth 5
+    rows operands(%1) )" +
+         RowFaces + R"( tile 3 block 2 bytes 240
+    columns operands(%2) tile 4 block 2 bytes 320 } })";
+}
+
+TEST(PackContractions, AProductBecomesOrdinaryLoops) {
+  EXPECT_THAT(after(packContractions, product("", "")),
+              AllOf(HasSubstr("allocate row_panels bytes 240 in scratch"),
+                    HasSubstr("outline tile"), HasSubstr("jam copy below 3"),
+                    Not(HasSubstr("contract"))));
+}
+
+TEST(PackContractions, ATriangleTakesMaskedSteps) {
+  EXPECT_THAT(after(packContractions, product("faces(i - k)", "faces(i - k)")),
+              HasSubstr("for border"));
+  EXPECT_THAT(
+      after(packContractions, product("faces(i - j) output(i - j)", "")),
+      Not(HasSubstr("for border")));
+}
+
+TEST(PackContractions, WorkersShareTheTiles) {
+  Options Opts;
+  Opts.ForceParallel = true;
+  auto Lower = [&](Program &P) {
+    parallelize(P, Opts);
+    packContractions(P);
+    placeBuffers(P, ScratchSource::Heap);
+  };
+  EXPECT_THAT(after(Lower, product("", "", "parallel")),
+              HasSubstr("bytes 576*max_workers"));
+}
+
+TEST(PlaceBuffers, AllScratchComesFromOneBlock) {
+  std::string Text =
+      "local s[8]\nlocal t[8]\nlocal u[8]\nallocate s bytes 8 in stack\n"
+      "allocate t bytes 8*n in scratch\nallocate u bytes 8*n in scratch\n" +
+      inside("for i = 0 to n - 1", copy("s[0]", "a[0, i]") +
+                                       copy("t[i]", "s[0]") +
+                                       copy("u[i]", "b[0, i]")) +
+      inside("for i = 0 to n - 1",
+             add("c[0, i]", "t[i]") + add("c[0, i]", "u[i]"));
+  EXPECT_THAT(
+      after([](Program &P) { placeBuffers(P, ScratchSource::Heap); }, Text),
+      AllOf(HasSubstr("allocate s bytes 8 in registers"),
+            HasSubstr("view t = scratch_memory[0]"),
+            HasSubstr("view u = scratch_memory[64*")));
+}
+
+} // namespace
+} // namespace polly

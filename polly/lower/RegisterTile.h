@@ -1,0 +1,62 @@
+//===- RegisterTile.h - The innermost part of a contraction -----*- C++ -*-===//
+//
+// The sums of a tile are loaded into registers, updated step by step in the
+// original order, and stored. A tile at an edge or on a diagonal goes through a
+// spare tile, and takes masked steps where the domain cuts the reduction.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef POLLY_LOWER_REGISTERTILE_H
+#define POLLY_LOWER_REGISTERTILE_H
+
+#include "polly/lower/Panels.h"
+
+namespace polly {
+
+/// Appends the code that updates one tile of the output from packed operands.
+class RegisterTile {
+public:
+  /// Appends the allocation of the spare tile.
+  RegisterTile(loopir::BlockBuilder &B, const loopir::Contract &K,
+               const Panels &Rows, const Panels &Columns);
+
+  /// Where the tile at At finds its operands for the reduction steps Steps.
+  struct Task {
+    Coordinates At;
+    Expr RowPanel, ColumnPanel;
+    ExprRange Steps;
+  };
+  void add(const Task &Own);
+
+private:
+  const loopir::Instr &store() const { return K.Update.Code.back(); }
+  const loopir::Address &output() const;
+  Expr extremeOf(const Expr &Face, bool Lowest) const;
+  Expr holdOnTile(llvm::ArrayRef<Expr> Faces, bool Everywhere) const;
+  ExprRange stepsInside(const Task &Own, bool Everywhere) const;
+  Coordinates atStep(const Task &Own, const Expr &Step) const;
+
+  loopir::Address element(loopir::BufferId Tile, const Expr &Pitch,
+                          const Expr &Row, const Expr &Column) const;
+  loopir::Instance update(const Task &Own, const Expr &Step, const Expr &Row,
+                          const Expr &Column, const loopir::Address &Sum,
+                          const Expr &IsInside) const;
+  void copy(const loopir::Address &From, const loopir::Address &To,
+            bool OnlyChanges = false);
+  void copySpare(const Task &Own, const Expr &IsWhole, bool IsBack);
+  void addWholeSteps(const Task &Own, const ExprRange &Steps,
+                     const Expr &Pitch);
+  void addSteps(const Task &Own, const ExprRange &Steps, const Expr &Pitch);
+
+  loopir::BlockBuilder &B;
+  const loopir::Contract &K;
+  const Panels &Rows, &Columns;
+  /// The tile in use, which is in the output or the spare one, and the
+  /// registers.
+  loopir::BufferId Current, Spare, Sums;
+  int64_t ElementBytes, RowBytes;
+};
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,184 @@
+#include "polly/lower/Vectorize.h"
+
+#include "polly/loopir/Traversal.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+using namespace polly::loopir;
+
+namespace polly {
+
+namespace {
+
+class Widener {
+public:
+  Widener(Program &P, const Vector &Loop, Instance &Own)
+      : P(P), Counter(Loop.Counter), Lanes(Loop.Lanes), Own(Own) {}
+
+  void run() {
+    std::vector<ValueId> Widened;
+    for (Instr &I : std::exchange(Own.Code, {})) {
+      renameOperands(I, Widened);
+      Widened.push_back(widen(std::move(I)));
+    }
+    for (Expr &E : Own.Counters)
+      E = inLane(E, 0);
+  }
+
+private:
+  Expr inLane(const Expr &E, unsigned Lane) const {
+    return E.substitute(numberOf(Counter), Lane);
+  }
+  std::optional<Expr> slopeOf(const Expr &E) const {
+    return E.slope(numberOf(Counter));
+  }
+
+  bool isVector(std::optional<ValueId> Value) const {
+    return Value && Own[*Value].T.Lanes > 1;
+  }
+
+  ValueId asVector(ValueId Value) {
+    if (isVector(Value))
+      return Value;
+    auto [Entry, IsNew] = Broadcasts.try_emplace(Value);
+    if (IsNew)
+      Entry->second =
+          Own.add({{Own[Value].T.Element, Lanes}, Broadcast(), {Value}});
+    return Entry->second;
+  }
+
+  ValueId laneOf(ValueId Value, unsigned Lane) {
+    if (!isVector(Value))
+      return Value;
+    if (std::holds_alternative<Assemble>(Own[Value].Op))
+      return Own[Value].Operands[Lane];
+    return Own.add({{Own[Value].T.Element}, Extract{Lane}, {Value}});
+  }
+
+  ValueId addFirstLane(Instr I) {
+    substitute(I, Counter, 0);
+    return Own.add(std::move(I));
+  }
+
+  /// All operands become vectors.
+  ValueId addWide(Instr I) {
+    I.T.Lanes = Lanes;
+    for (ValueId &Operand : I.Operands)
+      Operand = asVector(Operand);
+    return addFirstLane(std::move(I));
+  }
+
+  ValueId addEachLane(const Instr &I) {
+    std::vector<ValueId> Scalars;
+    for (unsigned Lane = 0; Lane < Lanes; ++Lane) {
+      Instr One = I;
+      substitute(One, Counter, Lane);
+      for (ValueId &Operand : One.Operands)
+        Operand = laneOf(Operand, Lane);
+      if (One.Predicate)
+        One.Predicate = laneOf(*One.Predicate, Lane);
+      Scalars.push_back(Own.add(std::move(One)));
+    }
+    return hasResult(I) ? Own.add({{I.T.Element, Lanes}, Assemble(), Scalars})
+                        : Scalars.back();
+  }
+
+  ValueId widenIndex(const Expr &Value, TypeId Element) {
+    using Kind = Expr::Kind;
+    if (std::optional<Expr> Slope = slopeOf(Value))
+      return Slope->is(0) ? addFirstLane({{Element}, Index{Value}})
+                          : addWide({{Element}, Ramp{Value, *Slope}});
+    if (Element == Boolean && Value.kind() == Kind::AtLeast)
+      if (Expr Slack = Value.operand(0) - Value.operand(1); slopeOf(Slack))
+        return addWide({{}, NonNegative(), {widenIndex(Slack, P.indexType())}});
+    if (Element == Boolean &&
+        is_contained({Kind::And, Kind::Or}, Value.kind())) {
+      ValueId First = widenIndex(Value.operand(0), Boolean),
+              Second = widenIndex(Value.operand(1), Boolean);
+      bool IsAnd = Value.kind() == Kind::And;
+      return addWide({{},
+                      Select(),
+                      {First, IsAnd ? Second : First, IsAnd ? First : Second}});
+    }
+    return addEachLane({{Element}, Index{Value}});
+  }
+
+  /// The bytes from one lane to the next, if they are all the same.
+  std::optional<Expr> strideOf(const Instr &I,
+                               const MemoryAccess &Access) const {
+    if (Access.IsIndirect)
+      return isVector(I.Operands.back()) ? std::nullopt
+                                         : std::optional<Expr>(0);
+    if (P[Access.Place.Buffer].K == Buffer::Kind::Rows &&
+        slopeOf(Access.Place.Subscripts[0]) != Expr(0))
+      return std::nullopt;
+    return slopeOf(P.offsetOf(Access.Place));
+  }
+
+  ValueId widenAccess(Instr I) {
+    MemoryAccess &Access = *accessOf(I);
+    std::optional<Expr> Stride = strideOf(I, Access);
+    bool IsMasked = isVector(I.Predicate);
+    if (Stride == Expr(0) &&
+        (hasResult(I) || !(IsMasked || isVector(I.Operands[0])))) {
+      if (IsMasked)
+        I.Predicate = Own.add({{}, AnyLane(), {*I.Predicate}});
+      return addFirstLane(std::move(I));
+    }
+    int64_t Bytes = P.bytesOf(I.T.Element);
+    bool IsDense = Stride == Expr(Bytes) || Stride == Expr(-Bytes);
+    // A row's pointer may be read only if the row is.
+    bool CanMask = IsDense && !(IsMasked &&
+                                P[Access.Place.Buffer].K == Buffer::Kind::Rows);
+    if (!Stride || Access.IsIndirect || (I.Predicate && !CanMask))
+      return addEachLane(I);
+    Access.LaneStride = *Stride;
+    return addWide(std::move(I));
+  }
+
+  ValueId widen(Instr I) {
+    if (accessOf(I))
+      return widenAccess(std::move(I));
+    if (const auto *Value = std::get_if<Index>(&I.Op))
+      return widenIndex(Value->Value, I.T.Element);
+    if (std::holds_alternative<Trace>(I.Op))
+      return addEachLane(I);
+    if (none_of(I.Operands, [&](ValueId Value) { return isVector(Value); }) &&
+        !isVector(I.Predicate))
+      return addFirstLane(std::move(I));
+    if (const auto *Op = std::get_if<Compute>(&I.Op)) {
+      VectorForm Form = infoOf(Op->Code).Vector;
+      if (Form == VectorForm::PerLane ||
+          (Form == VectorForm::Lanewise && I.Predicate))
+        return addEachLane(I);
+    }
+    if (std::holds_alternative<Select>(I.Op))
+      return Own.add(
+          {{I.T.Element, Lanes},
+           Select(),
+           {I.Operands[0], asVector(I.Operands[1]), asVector(I.Operands[2])}});
+    return addWide(std::move(I));
+  }
+
+  Program &P;
+  VarId Counter;
+  unsigned Lanes;
+  Instance &Own;
+  std::map<ValueId, ValueId> Broadcasts;
+};
+
+} // namespace
+
+void vectorize(Program &P) {
+  rewrite(P.Body, [&](Stmt &S, Block &Out) {
+    auto *Loop = S.as<Vector>();
+    if (!Loop)
+      return false;
+    forEachInstance(Loop->Body,
+                    [&](Instance &Own) { Widener(P, *Loop, Own).run(); });
+    std::move(Loop->Body.begin(), Loop->Body.end(), std::back_inserter(Out));
+    return true;
+  });
+}
+
+} // namespace polly

@@ -1,0 +1,54 @@
+//===- Calibration.h - What all families have in common ---------*- C++ -*-===//
+//
+// These are fitted, not documented: they are the values with which the kernels
+// of docs/performance.md get their fastest plans. docs/architecture.md says how
+// to check one.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef POLLY_MACHINE_CALIBRATION_H
+#define POLLY_MACHINE_CALIBRATION_H
+
+namespace polly {
+
+/// Every family multiplies on two ports. The others take only part of a mix.
+constexpr double MultiplyPorts = 2, OtherPortUse = 0.25;
+// The share that compiled loops put to use: of the reorder buffer, of the issue
+// width, of a cache, and of the vector registers.
+constexpr double WindowUse = 0.625, IssueUse = 0.75, CacheUse = 0.75,
+                 RegisterUse = 0.75;
+/// Computing and waiting overlap, but for this share of the shorter one.
+constexpr double ShorterPartShows = 0.3;
+/// The same for issuing and a recurrence, so that fewer instructions win a tie.
+constexpr double IssueShows = 0.1;
+/// An addition, and a comparison that is fused with its branch half of the
+/// time.
+constexpr double LoopInstructions = 1.5;
+
+// Cycles.
+constexpr double IntegerMultiplyLatency = 3, IntegerDivideLatency = 20;
+/// Of a function such as exp: the latency, and the time between two calls.
+constexpr double CallLatency = 40, CallCycles = 25;
+constexpr double LoopStartCycles = 5;
+/// Three additions across the lanes of a vector.
+constexpr double HorizontalSumCycles = 12;
+
+/// For a line from the second cache, and for one more in a run from beyond it.
+constexpr double Level2LineCycles = 2, MemoryLineCycles = 6;
+/// Paid by each run of lines, before the prefetcher has caught on.
+constexpr double MemoryRunCycles = 24;
+/// A line that is written costs this many that are read.
+constexpr double WrittenLineCost = 1.5;
+/// The first touch of memory from malloc.
+constexpr double FreshByteCycles = 0.3;
+
+/// Of a kernel: for each packed value, for each sum, and for each call.
+constexpr double PackCycles = 1.5, OutputCycles = 1, KernelCallCycles = 400;
+
+/// The iterations of a strip of a factorization, of a strip inside that, and of
+/// a strip of a solver for one vector.
+constexpr unsigned ProductStrip = 96, InnerProductStrip = 12, VectorStrip = 256;
+
+} // namespace polly
+
+#endif

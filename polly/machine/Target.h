@@ -1,0 +1,28 @@
+//===- Target.h - What the optimizer knows of the machine -------*- C++ -*-===//
+
+#ifndef POLLY_MACHINE_TARGET_H
+#define POLLY_MACHINE_TARGET_H
+
+#include "polly/machine/Families.h"
+
+namespace polly {
+
+struct Target {
+  unsigned VectorBytes = 16;
+  unsigned VectorRegisters = 16;
+  /// Whether a multiplication and an addition can be one instruction.
+  bool HasFusedMultiplyAdd = false;
+  unsigned CacheLineBytes = 64;
+  int64_t Level1Bytes = int64_t(32) << 10;
+  int64_t Level2Bytes = int64_t(512) << 10;
+  unsigned Level1Ways = 8, Level2Ways = 8;
+  /// How many independent vector sums keep the arithmetic busy, or 0.
+  unsigned SumsInFlight = 0;
+  /// The width of a packed kernel's vectors, or 0 for VectorBytes.
+  unsigned KernelVectorBytes = 0;
+  Family Core = familyOf("");
+};
+
+} // namespace polly
+
+#endif

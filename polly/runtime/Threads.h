@@ -1,0 +1,40 @@
+//===- Threads.h - Teams from an OpenMP runtime -----------------*- C++ -*-===//
+//
+// The runtime only starts the team. The generated code shares out the work
+// itself, so both runtimes behave the same.
+//
+//===----------------------------------------------------------------------===//
+
+#ifndef POLLY_RUNTIME_THREADS_H
+#define POLLY_RUNTIME_THREADS_H
+
+#include "polly/Options.h"
+#include "polly/builder/Builder.h"
+
+namespace polly {
+
+/// Whether \p M leaves the runtime's functions their names.
+bool canStartThreads(const llvm::Module &M, const Options &Opts);
+
+class ThreadPool {
+public:
+  ThreadPool(Builder &B, const Options &Opts) : B(B), Opts(Opts) {}
+
+  /// The most threads that a team will have.
+  llvm::Value *maxWorkers();
+
+  /// Calls `Task(w, n)` for each w below some n of at most \p Workers, each on
+  /// a thread of its own, and waits for all.
+  void parallelFor(llvm::Value *Workers, const Closure &Task);
+
+private:
+  llvm::Function *forkFunction();
+
+  Builder &B;
+  const Options &Opts;
+  llvm::Function *Fork = nullptr;
+};
+
+} // namespace polly
+
+#endif

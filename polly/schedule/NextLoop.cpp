@@ -1,0 +1,139 @@
+#include "polly/schedule/NextLoop.h"
+
+#include <cmath>
+
+using namespace llvm;
+
+namespace polly {
+
+static bool canGoOutermost(const Active &Open, unsigned Dimension) {
+  return none_of(Open, [&](const Dependence *D) {
+    return (D->Signs[Dimension] & Negative) && !D->IsReduction;
+  });
+}
+
+/// The loop along which an access of \p G is contiguous, for each access.
+static DimensionSet contiguousDimensions(const Problem &Task, Group G) {
+  DimensionSet Found = 0;
+  for (unsigned I : membersOf(G))
+    for (const AccessProfile &A : Task.Profiles[I].Interior->Accesses)
+      if (count(A.Strides, 0.0) + 1 < static_cast<int>(A.Strides.size()))
+        for (auto [D, Stride] : enumerate(A.Strides))
+          Found |=
+              Stride != 0 && std::fabs(Stride) <= 2 * A.Bytes ? only(D) : 0;
+  return Found;
+}
+
+static Sketch around(const Level &L, Sketch Inner) {
+  Sketch Plan;
+  Plan.Members = Inner.Members;
+  Plan.Loop = L;
+  Plan.Cycles =
+      Inner.Cycles *
+      (L.TileSize || (L.Lanes == 1 && L.Copies > 1) ? ComplexityPenalty : 1);
+  Plan.Children.push_back(std::move(Inner));
+  return Plan;
+}
+
+static Sketch planInside(Searcher &Search, const Subnest &N, const Level &L) {
+  Subnest Inner{N.Members, {}, N.Path, N.SharedLevels, &N.Open};
+  for (const Dependence *D : N.Open)
+    if ((D->Signs[L.Dimension] & Zero) || L.Copies > 1)
+      Inner.Open.push_back(D);
+  Inner.Path.push_back(L);
+  return around(L, Search.plan(Inner));
+}
+
+/// Tiles the loops that different accesses would each like to be innermost.
+static SmallVector<Level, 4> tilesFor(const Searcher &Search,
+                                      const Subnest &N) {
+  const Planning &P = Search.P;
+  const Problem &Task = Search.Task;
+  bool IsAsked = P.asksForTiles();
+  DimensionSet Wanted = Search.commonTo(N.Members, N.Path);
+  if (!IsAsked)
+    Wanted &= contiguousDimensions(Task, N.Members);
+  if (!P.allowsTiles() || popcount(Wanted) < 2 || Task.StripDepth > 0 ||
+      !N.hasPlainPath())
+    return {};
+  const PieceProfile &First = Task.Profiles[countr_zero(N.Members)];
+  SmallVector<Level, 4> Tiles, InnerTiles;
+  for (unsigned D = 0, Position = 0; Wanted >> D; ++D) {
+    if (!(Wanted & only(D)))
+      continue;
+    if (!canGoOutermost(N.Open, D))
+      return {};
+    unsigned Size =
+        P.tileSize(Position, std::max(32U, 256 / First.Whole->WidestBytes));
+    if (Size > 1 && (IsAsked || First.Trips[D] > 2 * Size))
+      Tiles.push_back({First.statement().Loops[D], D, Size});
+    unsigned Inner = sizeAt(P.Opts.SecondLevelTileSizes, Position++,
+                            P.Opts.DefaultSecondLevelTileSize);
+    if (P.Opts.SecondLevelTiling && Inner > 1 && (Inner < Size || Size == 1))
+      InnerTiles.push_back({First.statement().Loops[D], D, Inner});
+  }
+  Tiles.append(InnerTiles);
+  return Tiles;
+}
+
+static void offerTiles(Searcher &Search, const Subnest &N, Choice &Pick) {
+  SmallVector<Level, 4> Tiles = tilesFor(Search, N);
+  if (Tiles.empty())
+    return;
+  Subnest Inner = N;
+  Inner.Path.append(Tiles);
+  Sketch Plan = Search.plan(Inner);
+  for (const Level &L : reverse(Tiles)) {
+    Plan = around(L, std::move(Plan));
+    // Under a slanted bound, a sum also restarts in many partial tiles.
+    if (!N.Open.empty() &&
+        Search.Task.Profiles[countr_zero(N.Members)].Coupled[L.Dimension])
+      Plan.Cycles *= ComplexityPenalty;
+  }
+  Pick.offer({"tiles", std::move(Plan), nullptr, Search.P.asksForTiles()});
+}
+
+static void offerLoops(Searcher &Search, const Subnest &N, bool KeepsOrder,
+                       Choice &Pick) {
+  DimensionSet Common = Search.commonTo(N.Members, N.Path);
+  // In a deep nest, a loop may only be overtaken by its neighbours.
+  unsigned Tried = 0, Most = KeepsOrder ? 1 : popcount(Common) <= 4 ? 4 : 2;
+  for (unsigned D = 0; Common >> D && Tried < Most; ++D) {
+    if (!(Common & only(D)) || !canGoOutermost(N.Open, D))
+      continue;
+    double Penalty = Tried++ == 0 ? 1 : ComplexityPenalty;
+    for (const LoopForms::Form &Form :
+         Search.Forms.of(N.Members, N.Open, N.Path, D, Search.isOverBudget())) {
+      Sketch Plan = planInside(Search, N, Form);
+      bool IsGranted = Form.IsAsked && Plan.isValid();
+      Plan.Cycles *= Penalty;
+      Pick.offer(
+          {Search.P.Trace ? nameOf(Search.P.S, Form) : "", std::move(Plan)});
+      if (Search.isOverBudget() && Pick.best().isValid())
+        return;
+      if (IsGranted)
+        break;
+    }
+  }
+}
+
+Candidates nextLoop(const Situation &In) {
+  Searcher &Search = In.Search;
+  const Subnest &N = In.Nest;
+  bool KeepsOrder =
+      Search.AsWritten || any_of(membersOf(N.Members), [&](unsigned I) {
+        return Search.Task.Profiles[I].IsTiled;
+      });
+  Choice Pick(Search.AsWritten ? nullptr : Search.P.traceOf("loops"));
+  if (!KeepsOrder && !Search.isOverBudget())
+    offerTiles(Search, N, Pick);
+  if (!Pick.isSettled())
+    offerLoops(Search, N, KeepsOrder, Pick);
+  Sketch Best =
+      Pick.finish([&] { return "the next loop of " + Search.describe(N); })
+          .Plan;
+  return {{"one more loop", std::move(Best), nullptr,
+           In.Cycles.size() > 1 && Search.P.Opts.Fuse == Fusion::Max}};
+}
+
+} // namespace polly

@@ -1,0 +1,129 @@
+#include "polly/schedule/Strategies.h"
+
+#include "polly/schedule/Blocking.h"
+#include "polly/schedule/Distribution.h"
+#include "polly/schedule/NextLoop.h"
+#include "polly/schedule/Pivot.h"
+#include "polly/schedule/Skewing.h"
+
+using namespace llvm;
+
+namespace polly {
+
+/// Whether each side of a kernel fills many tiles.
+static bool hasLongLoops(const PieceProfile &Profile, const Contraction &C) {
+  auto IsLong = [&](ArrayRef<unsigned> Dimensions) {
+    double Trips = 1;
+    for (unsigned D : Dimensions)
+      Trips *= Profile.Trips[D];
+    return Trips >= 32;
+  };
+  return IsLong(C.Rows) && IsLong(C.Columns.back()) && IsLong(C.Reduction);
+}
+
+static Candidates packedKernel(const Situation &In) {
+  const Subnest &N = In.Nest;
+  unsigned Piece = countr_zero(N.Members);
+  const Contraction *C = has_single_bit(N.Members) && N.hasPlainPath()
+                             ? In.Search.kernelFor(Piece, N.Path)
+                             : nullptr;
+  if (!C)
+    return {};
+  const PieceProfile &Profile = In.Search.Task.Profiles[Piece];
+  unsigned Sum = Profile.statement().Operations[C->Store].Source;
+  auto IsOfTheSum = [&](const Dependence *D) {
+    return D->SourceAccess == Sum && D->TargetAccess == Sum &&
+           all_of(
+               concat<const unsigned>(C->Rows, C->Columns),
+               [&](unsigned Dimension) { return D->Signs[Dimension] == Zero; });
+  };
+  Candidate Own{"a packed kernel",
+                {},
+                hasLongLoops(Profile, *C) ? "all of its loops are long"
+                                          : nullptr,
+                In.Search.P.Opts.ProcessUnprofitable};
+  Own.Plan.Members = N.Members;
+  Own.Plan.Kernel = C;
+  if (all_of(N.Open, IsOfTheSum))
+    Own.Plan.Cycles = In.Search.P.Costs.cyclesOf(Profile, *C, N.Path);
+  return {Own};
+}
+
+static Candidate finished(const char *Name, const Subnest &N,
+                          const Proposal &Made) {
+  Candidate Own{Name, {}};
+  Own.Plan.Members = N.Members;
+  Own.Plan.Cycles = Made.Cycles;
+  Own.Plan.Finished = &Made.Root;
+  return Own;
+}
+
+/// For the transformations that cut one cycle of dependences into parts.
+static Candidates cutCycle(const Situation &In, const char *Name,
+                           Searcher::Transformation Cut) {
+  const Subnest &N = In.Nest;
+  if (In.Cycles.size() > 1 || In.Best.Kernel || !In.Search.P.allowsTiles() ||
+      N.Open.empty() || !N.hasSourcePath() ||
+      N.Path.size() > In.Search.Task.Depth + 1)
+    return {};
+  const Proposal *Made = In.Search.transformed(N, Cut);
+  if (!Made)
+    return {};
+  Candidate Own = finished(Name, N, *Made);
+  Own.IsAsked =
+      In.Search.P.Opts.ProcessUnprofitable || In.Search.P.asksForTiles();
+  return {Own};
+}
+
+static Candidates blockedUpdates(const Situation &In) {
+  return cutCycle(In, "strips of updates", blockUpdates);
+}
+
+static Candidates pivotSplit(const Situation &In) {
+  return cutCycle(In, "a split at the pivot", splitAtPivot);
+}
+
+static Candidates timeTiles(const Situation &In) {
+  return cutCycle(In, "tiles in time", tileTime);
+}
+
+/// For two loops that both carry a recurrence.
+static Candidates wavefront(const Situation &In) {
+  Searcher &Search = In.Search;
+  const Subnest &N = In.Nest;
+  if (In.Cycles.size() > 1 || !Search.P.Opts.PostOptimize || !In.Best.Loop ||
+      hasVector(In.Best) || !N.hasSourcePath() ||
+      !Search.haveSameLoops(N.Members) ||
+      popcount(Search.commonTo(N.Members, N.Path)) != 2)
+    return {};
+  Subnest Inner{N.Members, {}, N.Path, N.SharedLevels, &N.Open};
+  for (unsigned D = N.Path.size(); D < N.Path.size() + 2; ++D)
+    Inner.Path.push_back(
+        {Search.statementOf(countr_zero(N.Members)).Loops[D], D});
+  Body Rows = Search.bodyOf(Inner);
+  Inner.Path[N.Path.size()].Copies = WavefrontRows;
+  Rows.IsWavefront = true;
+  // LLVM does better with such a sum in vectors.
+  if (Rows.IsReorderable)
+    return {};
+  // The estimate comes first, since skewing needs isl's scheduler.
+  double Cycles = ComplexityPenalty * Search.P.Costs.cyclesOf(Rows);
+  const Proposal *Made = Cycles < In.Best.Cycles
+                             ? Search.transformed(N, skewIntoWavefront)
+                             : nullptr;
+  if (!Made)
+    return {};
+  Candidate Own = finished("a wavefront", N, *Made);
+  Own.Plan.Cycles = Cycles;
+  return {Own};
+}
+
+ArrayRef<Strategy> strategies(bool AsWritten) {
+  static constexpr Strategy OfLLVM[] = {separateNests, nextLoop};
+  static constexpr Strategy Own[] = {packedKernel, blockedUpdates, pivotSplit,
+                                     timeTiles,    separateNests,  distribute,
+                                     nextLoop,     wavefront};
+  return AsWritten ? ArrayRef(OfLLVM) : ArrayRef(Own);
+}
+
+} // namespace polly
