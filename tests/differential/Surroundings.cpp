@@ -104,7 +104,8 @@ const Operation Operations[] = {
      "(float)x / (float)y + (unsigned)(-x + 9) + (double)(unsigned)(a & 99)"},
     {"", "__builtin_expect(a, 1) + (__builtin_bit_cast(long, x) & 63)"},
     // Calls with each effect on memory.
-    {"__attribute__((const, noinline)) int touches_none(int a) { return a * a "
+    {"__attribute__((const, noinline)) int touches_none(int a) { return 1u * a "
+     "* a "
      "% 13; }",
      "touches_none(a)"},
     {"__attribute__((pure, noinline)) int reads_global(int a) { return "
