@@ -211,6 +211,9 @@ struct Options {
   std::function<void(const std::string &)> OnError;
 
   ScratchSource Scratch = ScratchSource::Automatic;
+  /// In megabytes: the most that scalars may take once they are expanded to
+  /// arrays.
+  unsigned ScratchLimit = 30;
   /// The lowering passes after which to print the loop IR.
   std::vector<std::string> PrintAfter;
   /// The choices whose candidates to print: "strategies" or "loops".

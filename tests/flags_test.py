@@ -42,6 +42,7 @@ EFFECTS = [
     ("-polly-vectorizer=stripmine", "columns", "-polly-vectorizer=none", "simdlen"),
     ("-polly-prevect-width=16", "columns", "", "<16 x double>"),
     ("-polly-scratch=stack", "product", "", "!@malloc"),
+    ("-polly-scratch-limit=5", "normalize", f"{ANY} -polly-opt-fusion=min", "5242880"),
     (NO_KERNELS, "product", "", "!// packed"),
     ("-polly-matmul-opt=false", "product", "", "!// packed"),
     ("-polly-tc-opt=false", "tensor", "", "k\\+\\+\\)\n *// packed"),

@@ -34,6 +34,10 @@ Target targetOf(const Function &F, const TargetTransformInfo &TTI,
   Machine.HasFusedMultiplyAdd =
       !F.getParent()->getTargetTriple().isX86() || Bits >= 256;
   Machine.Core = familyOf(F.getFnAttribute("target-cpu").getValueAsString());
+  if (const Family &Tuned =
+          familyOf(F.getFnAttribute("tune-cpu").getValueAsString());
+      &Tuned != &familyOf(""))
+    Machine.Core = Tuned;
   int64_t Level1 = TTI.getCacheSize(Info::CacheLevel::L1D).value_or(0);
   int64_t Level2 = Machine.Core.Level2Kilobytes << 10;
   if (Level2 == 0)

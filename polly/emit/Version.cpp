@@ -30,7 +30,9 @@ namespace polly {
 static void emitProgram(Emitter &E, GuardEmitter &Guard,
                         const loopir::Program &P) {
   Builder &B = E.B;
-  Guard.require(P.Precondition, "its buffers fit the stack");
+  Guard.require(
+      P.Precondition,
+      "its buffers are within -polly-scratch-limit, or fit the stack");
   ThreadPool Threads(B, E.Opts);
   if (P.MaxWorkers)
     E.Variables[numberOf(*P.MaxWorkers)] = Threads.maxWorkers();
@@ -218,6 +220,10 @@ addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
     return Reason{
         ReasonKind::Excluded,
         "its plan needs scratch memory, which -polly-scratch=none rules out"};
+  if (P.Precondition.is(0))
+    return Reason{ReasonKind::LimitExceeded,
+                  "its plan needs more scratch memory than "
+                  "-polly-scratch-limit or the stack allows"};
   const DILocation *Start = startOf(R, LI);
   Builder B(Host, Start);
   bool IsQuickToTest = GuardEmitter::stageOf(Modelled.Model, Worthwhile) == 0;

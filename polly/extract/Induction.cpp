@@ -35,6 +35,34 @@ static bool isStepped(const PHINode &Phi, const Value *Next) {
          match(Next, m_PtrAdd(m_Specific(&Phi), m_Constant()));
 }
 
+/// Whether both ends of \p L, which starts at \p Start, slide along with an
+/// outer loop, as in `k = i; k < i + taps`. Counted from 0, it is short and
+/// rectangular. An end that jumps far is that of a tile, whose author has
+/// chosen the order.
+bool InductionAnalysis::isWindow(const Loop *L, const Polynomial &Start) {
+  constexpr int64_t SmallestTile = 4;
+  BasicBlock *Exiting = regularExiting(*L, X.LI);
+  auto *Test =
+      Exiting ? dyn_cast<ICmpInst>(
+                    cast<BranchInst>(Exiting->getTerminator())->getCondition())
+              : nullptr;
+  Polynomial Moving = Start.filter(
+      [&](const Monomial &M, int64_t) { return Names.depthOf(M) > 0; });
+  if (!Test || Moving.isZero() || std::abs(Moving.content()) >= SmallestTile)
+    return false;
+  // An end that the loop computes anew may not be known before its counter is.
+  auto IsFixed = [&](Value *End) {
+    auto *I = dyn_cast<Instruction>(End);
+    return L->isLoopInvariant(End) ||
+           (isa<BinaryOperator>(I) && L->hasLoopInvariantOperands(I));
+  };
+  return any_of(Test->operand_values(), [&](Value *End) {
+    std::optional<Symbolic> Limit =
+        IsFixed(End) ? Values.evaluate(End, L) : std::nullopt;
+    return Limit && !Limit->Base && Names.isInvariant(Limit->Value - Start);
+  });
+}
+
 const LoopCounter &InductionAnalysis::counterOf(const Loop *L) {
   if (auto Found = Counters.find(L); Found != Counters.end())
     return Found->second;
@@ -60,6 +88,10 @@ const LoopCounter &InductionAnalysis::counterOf(const Loop *L) {
     Counter.First =
         Start->Value * Stride->getSExtValue() + (Phi.hasOneUse() ? 1 : 0);
     Counter.Needs = Start->Needs;
+    if (X.For == Reader::Optimizer && isWindow(L, Start->Value)) {
+      Counter.First = 0;
+      Counter.Needs.clear();
+    }
     X.IR.Loops[Counter.Number].second = &Phi;
     std::string &Name = X.Model.Loops[Counter.Number].Name;
     Name = sourceName(&Phi, Name);

@@ -49,6 +49,7 @@ private:
     bool KeepsSigned = true, KeepsUnsigned = true;
   };
 
+  bool isWindow(const llvm::Loop *L, const Polynomial &Start);
   std::optional<Symbolic> swapped(llvm::PHINode &Phi, const llvm::Loop *L);
   std::optional<Step> stepTo(llvm::Value *V, const llvm::PHINode &Phi,
                              const llvm::Loop *L, unsigned Distance);

@@ -153,6 +153,11 @@ static FlagGroup vectorFlags() {
            "The default is heap where malloc may be called, and otherwise "
            "stack",
            Event::Schedule},
+          {"polly-scratch-limit", number(&O::ScratchLimit, 1, 1 << 20),
+           "The megabytes that a plan may spend on values that the source "
+           "keeps in scalars or reuses. "
+           "A call that would need more runs the original",
+           Event::Code},
           {"polly-prevect-width", number(&O::VectorLanes, 1, 64),
            "The lanes of a vector loop", Event::Vectors},
           {"polly-pattern-matching-based-opts", toggle(&O::PackedKernels),

@@ -79,6 +79,7 @@ Result<Program> lowerPlan(const Scop &S, const Plan &Chosen,
   Result<Program> P = buildLoops(S, Chosen, Temporaries);
   if (!P)
     return P;
+  P->Precondition = fitsLimit(S, Temporaries, int64_t(Opts.ScratchLimit) << 20);
   auto Finished = [&](StringRef Name) {
     if (After)
       After(Name, *P);

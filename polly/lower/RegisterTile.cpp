@@ -155,15 +155,26 @@ void RegisterTile::addWholeSteps(const Task &Own, const ExprRange &Steps,
           });
         });
       };
+  auto MoveSums = [&](bool IsBack) {
+    auto Move = [&](bool InOutput) {
+      ForEachSum([&](const Expr &Row, const Expr &Column, const Address &Sum) {
+        Address Place = InOutput
+                            ? Own.At.ahead(Rows.counter(), Row)
+                                  .ahead(Columns.counter(), Column)(output())
+                            : element(Current, Pitch, Row, Column);
+        copy(IsBack ? Sum : Place, IsBack ? Place : Sum);
+      });
+    };
+    B.when(
+        IsDirect, [&] { Move(/*InOutput=*/true); },
+        [&] { Move(/*InOutput=*/false); });
+  };
   // A function of its own keeps register allocation quick and good, and serves
   // all kernels with the same arithmetic.
   B.add(Outline{
       "tile", B.collect([&] {
         B.add(Allocate{Sums, K.Rows.Width * RowBytes, Allocate::Space::Stack});
-        ForEachSum(
-            [&](const Expr &Row, const Expr &Column, const Address &Sum) {
-              copy(element(Current, Pitch, Row, Column), Sum);
-            });
+        MoveSums(/*IsBack=*/false);
         // The next tile is to the right, and its sums are the first thing it
         // needs.
         B.jam(K.Rows.Width, [&](const Expr &Row) {
@@ -182,10 +193,7 @@ void RegisterTile::addWholeSteps(const Task &Own, const ExprRange &Steps,
                   });
             },
             LoopHint::UnrollByFour);
-        ForEachSum(
-            [&](const Expr &Row, const Expr &Column, const Address &Sum) {
-              copy(Sum, element(Current, Pitch, Row, Column));
-            });
+        MoveSums(/*IsBack=*/true);
       })});
 }
 
@@ -238,12 +246,14 @@ void RegisterTile::add(const Task &Own) {
                            Columns.isComplete() &&
                            holdOnTile(K.OutputFaces, /*Everywhere=*/true)));
     Expr IsInPlace = HasPitch ? IsWhole : 0;
+    IsDirect = !HasPitch && K.Faces.empty() ? IsWhole : 0;
     Expr Pitch = B.let(
         "pitch", select(IsInPlace, Own.At(OutputPitch.value_or(0)), RowBytes));
     B.add(View{Current, IsInPlace, Own.At(output()), {Spare, {0}}});
     auto CopySpare = [&](bool IsBack) {
-      B.when(!IsInPlace,
-             [&] { copySpare(Own, HasPitch ? 0 : IsWhole, IsBack); });
+      B.when(!(IsInPlace || IsDirect), [&] {
+        copySpare(Own, HasPitch || K.Faces.empty() ? 0 : IsWhole, IsBack);
+      });
     };
     CopySpare(/*IsBack=*/false);
     addSteps(Own, Steps, Pitch);

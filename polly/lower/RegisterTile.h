@@ -55,6 +55,8 @@ private:
   /// registers.
   loopir::BufferId Current, Spare, Sums;
   int64_t ElementBytes, RowBytes;
+  /// Whether the sums go straight to an output whose rows lie anywhere.
+  Expr IsDirect;
 };
 
 } // namespace polly

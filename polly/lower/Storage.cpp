@@ -173,6 +173,14 @@ private:
 
 } // namespace
 
+Expr fitsLimit(const Scop &S, const Layouts &Temporaries, int64_t Bytes) {
+  Expr Total;
+  for (const auto &[Id, L] : Temporaries)
+    if (!L.IsOnStack && !L.LivesIn && !S.Arrays[numberOf(Id)].Loops.empty())
+      Total = Total + L.Bytes;
+  return atLeast(Bytes, Total);
+}
+
 Layouts layOutTemporaries(const Scop &S, const Plan &P) {
   std::map<unsigned, std::vector<User>> Users;
   findUsers(S, P.Root, {}, Users);

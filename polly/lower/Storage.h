@@ -36,6 +36,9 @@ using Layouts = std::map<loopir::BufferId, Layout>;
 /// For each temporary in use.
 Layouts layOutTemporaries(const Scop &S, const Plan &P);
 
+/// Whether the temporaries that the source does not have take at most \p Bytes.
+Expr fitsLimit(const Scop &S, const Layouts &Temporaries, int64_t Bytes);
+
 } // namespace polly
 
 #endif

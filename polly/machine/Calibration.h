@@ -25,11 +25,18 @@ constexpr double IssueShows = 0.1;
 /// time.
 constexpr double LoopInstructions = 1.5;
 
+/// To test a lane, branch on it and merge its value.
+constexpr double GuardedLaneInstructions = 4;
+/// The narrowest vectors in which LLVM finishes a loop.
+constexpr double EpilogueLanes = 4;
+
 // Cycles.
 constexpr double IntegerMultiplyLatency = 3, IntegerDivideLatency = 20;
 /// Of a function such as exp: the latency, and the time between two calls.
 constexpr double CallLatency = 40, CallCycles = 25;
 constexpr double LoopStartCycles = 5;
+/// More for one that LLVM vectorized, which tests its length and for overlap.
+constexpr double VectorStartCycles = 10;
 /// Three additions across the lanes of a vector.
 constexpr double HorizontalSumCycles = 12;
 
@@ -44,6 +51,11 @@ constexpr double FreshByteCycles = 0.3;
 
 /// Of a kernel: for each packed value, for each sum, and for each call.
 constexpr double PackCycles = 1.5, OutputCycles = 1, KernelCallCycles = 400;
+
+/// For a sum whose neighbours in the tile are not beside it in memory.
+constexpr double StridedOutputCycles = 6;
+/// Of the guard and the call, and of each row of a table that it sorts.
+constexpr double GuardCycles = 50, RowCheckCycles = 100;
 
 /// The iterations of a strip of a factorization, of a strip inside that, and of
 /// a strip of a solver for one vector.

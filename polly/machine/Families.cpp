@@ -37,6 +37,9 @@ constexpr Row Table[] = {
   {"*rapids",                    {2048,   3,   2,    3,    6,   512,   4, 14,  8,  16}},
   {"alderlake raptorlake meteorlake arrowlake lunarlake",
                                  {1024,   3,   2,    3,    6,   512,   4, 14,  8,  16}},
+  // A level gets the generic core, and the second cache of Zen 3 or Skylake-SP.
+  {"x86-64-v3",                  { 512,   2,   1,    4,    6,   256,   4, 13,  5,  16}},
+  {"x86-64-v4",                  {1024,   2,   1,    4,    6,   256,   4, 13,  5,  16}},
   {"neoverse-v*",                {1024,   3,   2,    4,    6,   320,   4, 15,  7,  16}},
   {"neoverse*",                  {1024,   2,   1,    2,    3,   128,   4, 15,  7,  16}},
   {"apple*",                     {2048,   2,   1,    4,    6,   256,   4, 13,  5,  16}},

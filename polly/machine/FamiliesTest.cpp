@@ -8,6 +8,7 @@ namespace {
 TEST(Families, TheFirstMatchingRowCounts) {
   EXPECT_EQ(familyOf("znver3").Level2Kilobytes, 512);
   EXPECT_EQ(familyOf("znver6").Level2Kilobytes, 1024);
+  EXPECT_EQ(familyOf("x86-64-v4").Level2Kilobytes, 1024);
   EXPECT_EQ(familyOf("skylake").Level2Kilobytes, 256);
   EXPECT_EQ(familyOf("skylake-avx512").Level2Kilobytes, 1024);
   EXPECT_EQ(familyOf("graniterapids").LoadPorts, 3);

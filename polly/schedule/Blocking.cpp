@@ -5,6 +5,7 @@
 #include "polly/schedule/Search.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
+#include <cmath>
 
 using namespace llvm;
 using namespace polly::isl;
@@ -55,8 +56,19 @@ public:
       return std::nullopt;
     Proposal Body = search(P, Inner);
     Strips.Children.push_back(std::move(Body.Root));
-    return Proposal{std::move(Strips),
-                    Body.Cycles * Trips / static_cast<double>(Length)};
+    double Count = Trips / static_cast<double>(Length);
+    auto CyclesAt = [Strip = std::move(Body.CyclesAt), Count, Loop = Cut,
+                     Least =
+                         static_cast<double>(Length) / 2](const Sizes &Given) {
+      auto Found = Given.find(Loop);
+      // No update is far from a strip that is the whole loop.
+      if (Found != Given.end() && Found->second.Trips < Least)
+        return HUGE_VAL;
+      return Strip(Given) * std::max(1.0, Count * (Found == Given.end()
+                                                       ? 1
+                                                       : Found->second.Growth));
+    };
+    return Proposal{std::move(Strips), Body.Cycles * Count, CyclesAt};
   }
 
 private:
@@ -109,6 +121,7 @@ private:
       Clock[I] = D;
       IsUpdate[I] = !farConditions(I, P.NextVariable).empty();
       Trips = std::max(Trips, Profile.Trips[D]);
+      Cut = Profile.statement().Loops[D];
     }
     return Length > 1 && is_contained(IsUpdate, true);
   }
@@ -168,6 +181,8 @@ private:
   const Problem &Task;
   unsigned Deepest = 0;
   int64_t Length = 0;
+  /// The loop that is cut into strips, and its iterations.
+  unsigned Cut = 0;
   double Trips = 1;
   /// For each piece, the dimension that says in which strip an instance runs.
   std::vector<unsigned> Clock;

@@ -128,7 +128,13 @@ public:
     }
     bool HasSingleVectors = Vector.Copies > 2 && (IsKnown || !B.IsReorderable);
     double Narrowest = HasSingleVectors ? Vector.Lanes : Vector.width();
+    // LLVM follows a wide loop with one of shorter vectors.
+    if (B.IsOriginal && Vector.Lanes > 1 &&
+        !(B.Pieces.front()->Bounded & only(Vector.Dimension)))
+      Narrowest = std::min<double>(Vector.Lanes, EpilogueLanes);
     double Rest = IsKnown ? std::fmod(Span, Narrowest) : (Narrowest - 1) / 2;
+    if (Span < Narrowest)
+      Rest = Span;
     double Share = Vector.Lanes > 1 ? std::min(Rest / Span, 1.0) : 0;
     double Compute =
         Instances *
@@ -160,6 +166,8 @@ private:
 
   Stream streamOf(const AccessProfile &Access) const {
     Stream Laid{Access};
+    if (B.HasUnitStrides && Access.MayBeDense != NoIndex)
+      Laid.Access.Strides[Access.MayBeDense] = Access.Bytes;
     const Array &A = S.Arrays[Access.Array];
     if (A.K != Array::Kind::Temporary && A.K != Array::Kind::Result)
       return Laid;
@@ -167,7 +175,7 @@ private:
     unsigned Shared =
         std::min<size_t>(B.SharedLevels[Access.Array], B.Levels.size());
     SmallVector<double, 8> Extents = Trips;
-    for (const Level &L : B.Levels.take_front(Shared)) {
+    for (const Level &L : ArrayRef(B.Levels).take_front(Shared)) {
       if (!is_contained(A.Loops, L.Loop))
         break;
       Extents[L.Dimension] = L.TileSize;
@@ -199,27 +207,36 @@ private:
     double Width = Vector.width() * Jam.Copies;
     size_t Depth = B.Levels.size();
     // LLVM leaves no loop around a single vector.
+    DimensionSet Known = B.Pieces.front()->Bounded;
     if (B.IsOriginal && Depth > 1 && Vector.Lanes > 1 &&
-        Sweeps[Depth - 1].Trips <= 1)
+        (Known & only(Vector.Dimension)) && Sweeps[Depth - 1].Trips <= 1)
       --Depth;
     unsigned Inner = Depth == 0 ? 0 : B.Levels[Depth - 1].Dimension;
     double InnerTrips = Depth == 0 ? 1 : Sweeps[Depth - 1].Trips;
     if (Vector.Lanes == 1 && Depth > 0 && B.Levels.back().Lanes > 1)
       InnerTrips *= B.Levels.back().width();
     bool IsUnrolled = B.IsOriginal && InnerTrips <= 16 &&
+                      (Known & only(Inner)) &&
                       (Vector.Lanes == 1 || Depth < B.Levels.size());
-    double Live = 0;
+    double Live = 0, Recurrence = B.Recurrence;
     for (const PieceProfile *P : B.Pieces) {
       const BodyProfile &Profile = bodyOf(*P, Vector.Lanes > 1);
-      for (const auto &[Op, Varies] :
-           zip(Profile.Source->Operations, Profile.Varies)) {
+      for (const auto &[Op, Varies, IsSkippable] :
+           zip(Profile.Source->Operations, Profile.Varies,
+               Profile.IsSkippable)) {
         bool IsWide = Vector.Lanes > 1 && (Varies & only(Vector.Dimension));
         double Count = 1.0 / (IsWide ? Vector.Lanes : Vector.width());
         if (!(Varies & only(Jam.Dimension)))
           Count /= Jam.Copies;
         double Scalarized = IsWide ? Vector.Lanes : 1;
-        if (!(Varies & only(Inner)))
+        // LLVM moves no branch out of a loop.
+        if (!(Varies & only(Inner)) && Op.Predicate == NoIndex)
           Count /= InnerTrips;
+        // A plan must also win if the original's branch always skips it.
+        if (B.IsOriginal && IsSkippable && Vector.Lanes == 1) {
+          Recurrence = 0;
+          continue;
+        }
         if (Op.isAccess()) {
           Stream Laid = streamOf(Profile.Accesses[Op.Source]);
           const auto &Strides = Laid.Access.Strides;
@@ -237,8 +254,13 @@ private:
           if (B.IsOriginal && Stride <= WidestInterleave * Laid.Access.Bytes) {
             Arithmetic += Stride > Laid.Access.Bytes ? Count : 0;
           } else if (Stride != 0 && Stride != Laid.Access.Bytes) {
-            Arithmetic += Count * Scalarized;
+            // Each lane is inserted, and an address from a vector is extracted
+            // first.
+            Arithmetic += Count * Scalarized * (Laid.Access.IsIndirect ? 2 : 1);
             Count *= Scalarized;
+            // A lane that may be off has a branch of its own.
+            Arithmetic +=
+                Op.Predicate != NoIndex ? Count * GuardedLaneInstructions : 0;
           }
           // Each turn of a wavefront moves to another row.
           Arithmetic += B.IsWavefront ? Count : 0;
@@ -272,10 +294,11 @@ private:
     double Chains = Rows * Vector.width() *
                     (B.JamSharesChain ? std::min(Jam.Copies, 2U) : Jam.Copies);
     double Start = IsUnrolled ? 0 : LoopStartCycles;
+    if (B.IsOriginal && Vector.Lanes > 1 && !(Known & only(Vector.Dimension)))
+      Start += VectorStartCycles;
     if (B.IsWavefront)
       InnerTrips = Rows;
-    return std::max(Issue, B.Recurrence / Chains / Overlap) +
-           IssueShows * Issue +
+    return std::max(Issue, Recurrence / Chains / Overlap) + IssueShows * Issue +
            (Start + ReductionCycles) / (InnerTrips * Width);
   }
 
@@ -286,6 +309,10 @@ private:
         if (A.Bytes == 0)
           continue;
         Stream Laid = streamOf(A);
+        // A plan must also win if the source's order suits the computed
+        // addresses.
+        if (A.IsIndirect && !A.Strides.empty() && A.Strides.back() != 0)
+          Laid.Access.Strides.back() = A.Bytes;
         auto *Same = find_if(Streams, [&](const Stream &Other) {
           return Other.Access.Array == A.Array &&
                  Other.Access.Strides == Laid.Access.Strides;
@@ -303,7 +330,16 @@ private:
       return count_if(Laid.Access.Strides,
                       [](double Stride) { return Stride != 0; }) > 1;
     });
-    double MostStreams = Machine.Core.PrefetchStreams / (Matrices > 1 ? 2 : 1);
+    // Each jammed copy of a matrix's row is a stream of its own.
+    auto Multiplied = count_if(Streams, [&](const Stream &Laid) {
+      const auto &Strides = Laid.Access.Strides;
+      return Jam.Copies > 1 && std::fabs(Strides[Jam.Dimension]) > Line &&
+             Strides[B.Levels.back().Dimension] != 0;
+    });
+    double MostStreams =
+        std::max(1.0, Machine.Core.PrefetchStreams /
+                          std::max(Matrices > 1 ? 2.0 : 1.0,
+                                   static_cast<double>(Multiplied)));
     // A cache serves the reuse across the iterations of a loop if it holds what
     // one iteration touches.
     unsigned First = Sweeps.size();
@@ -380,6 +416,11 @@ double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
   double Depth = Extent(C.Reduction, 1), Calls = 1;
   for (const Level &L : Outer)
     Calls *= P.Trips[L.Dimension];
+  const AccessProfile &Sum =
+      P.Whole->Accesses[P.statement().Operations[C.Store].Source];
+  double Output = Sum.Strides[C.Columns.back()] == Sum.Bytes
+                      ? OutputCycles
+                      : StridedOutputCycles;
   Rates Rate(Machine.Core);
   double Inner = 0;
   for (const auto &[Op, Varies] :
@@ -391,9 +432,9 @@ double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
                    : 1 / Rate.Arithmetic;
   double Packed = Rows * static_cast<double>(C.RowOperands.size()) +
                   Columns * static_cast<double>(C.ColumnOperands.size());
-  return Calls * (Rows * Columns *
-                      (Depth * std::max(Inner, 0.5) / C.Lanes + OutputCycles) +
-                  Packed * Depth * PackCycles + KernelCallCycles);
+  return Calls *
+         (Rows * Columns * (Depth * std::max(Inner, 0.5) / C.Lanes + Output) +
+          Packed * Depth * PackCycles + KernelCallCycles);
 }
 
 double CostModel::latencyFrom(const Statement &Stmt, unsigned Access) const {

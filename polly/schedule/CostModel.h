@@ -37,9 +37,9 @@ std::string nameOf(const Scop &S, const Level &L);
 /// Statements that run one after another in the same innermost loop.
 struct Body {
   llvm::SmallVector<const PieceProfile *, 4> Pieces;
-  llvm::ArrayRef<Level> Levels;
+  llvm::SmallVector<Level, 8> Levels;
   /// For each array, how many outer levels hold all of its accesses.
-  llvm::ArrayRef<uint8_t> SharedLevels;
+  llvm::SmallVector<uint8_t, 32> SharedLevels;
   /// The cycles from one iteration of the innermost loop to the next that a
   /// recurrence enforces.
   double Recurrence = 0;
@@ -53,6 +53,7 @@ struct Body {
   bool IsWavefront = false;
   /// Inside tiles in time: the steps that one fetch from memory serves.
   double StepsInCache = 1;
+  bool HasUnitStrides = false;
 };
 
 class CostModel {

@@ -17,11 +17,10 @@ protected:
     Options Opts;
     Planning P(T.Model, Opts, Machine, {});
     PieceProfile Profile = P.profile(wholeStatements(T.Model).front());
-    std::vector<uint8_t> Shared(T.Model.Arrays.size(), UINT8_MAX);
     Body B = Traits;
     B.Pieces = {&Profile};
-    B.Levels = Levels;
-    B.SharedLevels = Shared;
+    B.Levels.assign(Levels);
+    B.SharedLevels.assign(T.Model.Arrays.size(), UINT8_MAX);
     return P.Costs.cyclesOf(B);
   }
 

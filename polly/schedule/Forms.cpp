@@ -67,6 +67,8 @@ bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
                 [&](const AccessProfile &A) {
                   double Stride =
                       A.Bytes == 0 ? 0 : std::fabs(A.Strides[Dimension]);
+                  if (Task.HasUnitStrides && A.MayBeDense == Dimension)
+                    return true;
                   return Stride != 0 &&
                          Stride <= A.Bytes * (AsWritten ? WidestInterleave : 1);
                 }) ||

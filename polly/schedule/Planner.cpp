@@ -2,9 +2,11 @@
 
 #include "polly/analysis/Destinations.h"
 #include "polly/model/IslExpr.h"
+#include "polly/schedule/BreakEven.h"
 #include "polly/schedule/Fusion.h"
 #include "polly/schedule/Search.h"
 #include "polly/schedule/Sharing.h"
+#include "polly/schedule/Strips.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -76,6 +78,69 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
   return atLeast(Product(Together), LeastWork) && Fills;
 }
 
+/// Where strides are known only at run time, LLVM has a version for unit ones.
+/// False if they all are, and that version is as good as \p Cycles.
+static Expr beatsUnitStrides(Planning &P, const Problem &Task, double Cycles) {
+  Expr HasOther = 0;
+  std::vector<Expr> Seen;
+  for (const PieceProfile &Piece : Task.Profiles) {
+    for (const AccessProfile &A : Piece.Whole->Accesses) {
+      if (A.MayBeDense == NoIndex || is_contained(Seen, A.DenseStride))
+        continue;
+      Seen.push_back(A.DenseStride);
+      HasOther = HasOther || atLeast(A.DenseStride, A.Bytes + 1);
+    }
+  }
+  if (Seen.empty())
+    return 1;
+  Problem Dense = Task;
+  Dense.HasUnitStrides = true;
+  return originalCycles(P, Dense) >= ClearGain * Cycles ? 1 : HasOther;
+}
+
+static void splitConjunction(const Expr &Condition, std::vector<Expr> &Terms) {
+  if (Condition.kind() != Expr::Kind::And)
+    return Terms.push_back(Condition);
+  for (const Expr &Operand : Condition.operands())
+    splitConjunction(Operand, Terms);
+}
+
+/// Whether `Count >= Least` follows from `Known >= KnownLeast`.
+static bool follows(const Expr &Count, int64_t Least, const Expr &Known,
+                    int64_t KnownLeast) {
+  auto Uncapped = [](const Expr &E) {
+    return E.kind() == Expr::Kind::Min && E.operand(1).is(WorkCap)
+               ? E.operand(0)
+               : E;
+  };
+  if (Expr Excess = Uncapped(Count) - Uncapped(Known); Excess.isConstant())
+    return KnownLeast + Excess.value() >= Least;
+  return Count.kind() == Expr::Kind::Max &&
+         any_of(Count.operands(), [&](const Expr &Own) {
+           return follows(Own, Least, Known, KnownLeast);
+         });
+}
+
+/// Drops the lower bounds that others imply, since users read the rest.
+static Expr withoutImplied(const Expr &Condition) {
+  std::vector<Expr> Terms;
+  splitConjunction(Condition, Terms);
+  auto IsBound = [](const Expr &E) {
+    return E.kind() == Expr::Kind::AtLeast && E.operand(1).isConstant();
+  };
+  Expr All = 1;
+  for (Expr &Term : Terms) {
+    if (IsBound(Term) && any_of(Terms, [&](const Expr &Other) {
+          return &Other != &Term && IsBound(Other) &&
+                 follows(Term.operand(0), Term.operand(1).value(),
+                         Other.operand(0), Other.operand(1).value());
+        }))
+      Term = 1;
+    All = All && Term;
+  }
+  return All;
+}
+
 /// The dependence that does most to keep the loops as they are, as a clause.
 static std::string describeHindrance(const Scop &S,
                                      ArrayRef<Dependence> Dependences) {
@@ -111,6 +176,7 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
   if (Opts.Reschedule)
     Best = fuseNests(P, Task, search(P, Task));
   double Gain = 1;
+  boundTemporaries(P, Best.Root);
   if (Best.Cycles == HUGE_VAL)
     Best.Root = sourceOrder(S, P.NextVariable);
   else
@@ -138,6 +204,12 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
                           "best is estimated at {0:F2}x){1}",
                           Gain, describeHindrance(S, Task.Dependences))};
   Chosen.Worthwhile = isWorthwhile(P, Task, Chosen.Root);
+  // Threads pay where the order alone does not, and have a test of their own.
+  if (Gain >= ClearGain && !Chosen.Worthwhile.is(0))
+    Chosen.Worthwhile = withoutImplied(
+        Chosen.Worthwhile &&
+        breaksEven(P, Task, originalEstimate(P, Task), Best.CyclesAt) &&
+        beatsUnitStrides(P, Task, Best.Cycles));
   if (failed(S.Ctx))
     return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
   if (Chosen.Worthwhile.is(0))

@@ -4,7 +4,7 @@
 #define POLLY_SCHEDULE_PROBLEM_H
 
 #include "polly/Options.h"
-#include "polly/schedule/CostModel.h"
+#include "polly/schedule/Estimate.h"
 #include <deque>
 
 namespace polly {
@@ -58,11 +58,15 @@ struct Problem {
   unsigned StripDepth = 0;
   /// Inside tiles in time: the steps for which a line stays in the cache.
   double StepsInCache = 1;
+  /// Whether each stride that may be the unit one is taken to be.
+  bool HasUnitStrides = false;
 };
 
 struct Proposal {
   ScheduleNode Root;
+  /// At the guessed sizes, and at any.
   double Cycles = 0;
+  Estimate CyclesAt = {};
 };
 
 /// The strongly connected parts of the pieces in the bit set \p Group, in an

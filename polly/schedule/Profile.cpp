@@ -33,6 +33,14 @@ static std::optional<int64_t> slopeOf(const PwAff &F, unsigned Dimension) {
 
 static void addStrides(const Scop &S, const Array &A,
                        ArrayRef<PwAff> Subscripts, AccessProfile &Profile) {
+  if (A.K == Array::Kind::Memory && Subscripts.size() > 1 &&
+      dimensionsOf(Subscripts.back()) == 0)
+    for (auto [Subscript, Stride] : zip(Subscripts.drop_back(), A.Strides))
+      if (DimensionSet Used = dimensionsOf(Subscript);
+          Used && Stride.kind() == Expr::Kind::Variable &&
+          (Profile.MayBeDense == NoIndex || Log2_32(Used) > Profile.MayBeDense))
+        std::tie(Profile.MayBeDense, Profile.DenseStride) =
+            std::pair(Log2_32(Used), Stride);
   double Dense = Profile.Bytes;
   for (unsigned Position = Subscripts.size(); Position-- > 0; Dense *= 1000) {
     double Stride =
@@ -51,10 +59,36 @@ static void addStrides(const Scop &S, const Array &A,
   }
 }
 
+static std::vector<bool> findSkippable(const Statement &Stmt) {
+  const std::vector<Operation> &All = Stmt.Operations;
+  std::vector<bool> IsData(All.size()), IsNeeded(All.size()),
+      IsSkippable(All.size());
+  for (auto [Number, Op] : enumerate(All))
+    IsData[Number] =
+        Op.K == Operation::Kind::Load ||
+        any_of(Op.Operands, [&](unsigned Own) { return IsData[Own]; });
+  for (size_t Number = All.size(); Number-- > 0;) {
+    const Operation &Op = All[Number];
+    bool IsGuarded = Op.Predicate != NoIndex && IsData[Op.Predicate];
+    bool Runs = IsNeeded[Number] || Op.K == Operation::Kind::Store;
+    if (Runs && Op.Predicate != NoIndex)
+      IsNeeded[Op.Predicate] = true;
+    bool Chooses = Op.K == Operation::Kind::Select && IsData[Op.Operands[0]];
+    if (Runs && !IsGuarded)
+      for (unsigned Operand :
+           ArrayRef(Op.Operands).take_front(Chooses ? 1 : Op.Operands.size()))
+        IsNeeded[Operand] = true;
+    IsSkippable[Number] =
+        (!Runs || IsGuarded) && Op.info().Cost >= CostClass::FloatDivide;
+  }
+  return IsSkippable;
+}
+
 BodyProfile profileBody(const Scop &S, const Statement &Stmt,
                         const std::map<unsigned, Destination> &Destinations) {
   BodyProfile Body;
   Body.Source = &Stmt;
+  Body.IsSkippable = findSkippable(Stmt);
   Body.Accesses.resize(Stmt.Accesses.size());
   for (const Operation &Op : Stmt.Operations) {
     DimensionSet Varies =
@@ -70,6 +104,7 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       AccessProfile &Profile = Body.Accesses[Op.Source];
       Profile = {A.Array, S.Types[Op.Type].Bytes, A.IsWrite, {}};
       Profile.Strides.resize(Stmt.Loops.size());
+      Profile.IsIndirect = A.IsIndirect;
       if (auto Found = Destinations.find(A.Array); Found != Destinations.end())
         addStrides(S, S.Arrays[Found->second.Array], Found->second.Subscripts,
                    Profile);

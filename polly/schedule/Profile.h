@@ -18,6 +18,11 @@ struct AccessProfile {
   /// The bytes that a step of each dimension moves. For a temporary these are
   /// the strides in its destination, if it has one.
   llvm::SmallVector<double, 8> Strides;
+  /// If all strides are known only at run time: the dimension whose stride the
+  /// source presumably has for the unit one, as LLVM will find.
+  unsigned MayBeDense = NoIndex;
+  Expr DenseStride = 0;
+  bool IsIndirect = false;
 };
 
 /// The operations and accesses of a statement, without isl.
@@ -27,6 +32,8 @@ struct BodyProfile {
   std::vector<DimensionSet> Varies;
   std::vector<AccessProfile> Accesses;
   unsigned WidestBytes = 1;
+  /// For each operation, whether it is slow and a branch on data may skip it.
+  std::vector<bool> IsSkippable;
 };
 
 struct PieceProfile {

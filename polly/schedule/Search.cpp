@@ -10,7 +10,11 @@ Proposal search(Planning &P, const Problem &Task) {
   Sketch Best = Finder.run();
   if (!Best.isValid())
     return {{}, HUGE_VAL};
-  return {realize(P, Task, Best), Best.Cycles};
+  return {realize(P, Task, Best), Best.Cycles, estimateOf(P, Task, Best)};
+}
+
+Estimate originalEstimate(Planning &P, const Problem &Task) {
+  return estimateOf(P, Task, Searcher(P, Task, /*AsWritten=*/true).run());
 }
 
 double originalCycles(Planning &P, const Problem &Task) {

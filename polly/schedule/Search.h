@@ -18,6 +18,7 @@ Proposal search(Planning &P, const Problem &Task);
 
 /// The cycles of the code as written, after LLVM's own loop passes.
 double originalCycles(Planning &P, const Problem &Task);
+Estimate originalEstimate(Planning &P, const Problem &Task);
 
 } // namespace polly
 

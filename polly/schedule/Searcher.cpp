@@ -60,8 +60,10 @@ Sketch Searcher::plan(const Subnest &N) {
     Plan.Members = N.Members;
     // Only jamming can leave a dependence that runs against the source order.
     if (none_of(N.Open,
-                [](const Dependence *D) { return D->Source > D->Target; }))
-      Plan.Cycles = P.Costs.cyclesOf(bodyOf(N));
+                [](const Dependence *D) { return D->Source > D->Target; })) {
+      Plan.Costed = std::make_shared<Body>(bodyOf(N));
+      Plan.Cycles = P.Costs.cyclesOf(*Plan.Costed);
+    }
     return Plan;
   }
   SmallVector<Group, 8> Cycles;
@@ -183,6 +185,7 @@ Body Searcher::bodyOf(const Subnest &N) {
   B.SharedLevels = N.SharedLevels;
   B.IsOriginal = AsWritten;
   B.StepsInCache = Task.StepsInCache;
+  B.HasUnitStrides = Task.HasUnitStrides;
   bool HasReduction = false, HasOther = false;
   for (const Dependence *D :
        within(N.Members, N.Carried ? *N.Carried : Active())) {

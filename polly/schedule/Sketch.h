@@ -22,13 +22,17 @@ struct Sketch {
   std::optional<Level> Loop;
   std::vector<Sketch> Children;
   const Contraction *Kernel = nullptr;
-  const ScheduleNode *Finished = nullptr;
+  const Proposal *Finished = nullptr;
+  /// What the cycles were computed from, if from one body.
+  std::shared_ptr<const Body> Costed;
 
   bool isValid() const { return Cycles < HUGE_VAL; }
 };
 
 bool hasKernel(const Sketch &Plan);
 bool hasVector(const Sketch &Plan);
+
+Estimate estimateOf(const Planning &P, const Problem &Task, const Sketch &Plan);
 
 ScheduleNode realize(Planning &P, const Problem &Task, const Sketch &Plan);
 

@@ -54,7 +54,7 @@ static Candidate finished(const char *Name, const Subnest &N,
   Candidate Own{Name, {}};
   Own.Plan.Members = N.Members;
   Own.Plan.Cycles = Made.Cycles;
-  Own.Plan.Finished = &Made.Root;
+  Own.Plan.Finished = &Made;
   return Own;
 }
 
@@ -101,7 +101,7 @@ static Candidates wavefront(const Situation &In) {
     Inner.Path.push_back(
         {Search.statementOf(countr_zero(N.Members)).Loops[D], D});
   Body Rows = Search.bodyOf(Inner);
-  Inner.Path[N.Path.size()].Copies = WavefrontRows;
+  Rows.Levels[N.Path.size()].Copies = WavefrontRows;
   Rows.IsWavefront = true;
   // LLVM does better with such a sum in vectors.
   if (Rows.IsReorderable)
@@ -115,6 +115,7 @@ static Candidates wavefront(const Situation &In) {
     return {};
   Candidate Own = finished("a wavefront", N, *Made);
   Own.Plan.Cycles = Cycles;
+  Own.Plan.Costed = std::make_shared<Body>(Rows);
   return {Own};
 }
 

@@ -224,6 +224,26 @@ void writeScratchRows(Writer &W) {
   });
 }
 
+/// A loop whose two ends slide along with the one around it.
+void writeWindow(Writer &W) {
+  W.MayWrap = false;
+  Text Taps = W.Random.word({"3", "4", "(" + W.size(2) + " & 3)"});
+  bool HasSum = W.Random.chance(50);
+  W.loop("0", W.size(0) + " - 4", false, [&](const Text &I) {
+    W.loop("0", W.size(1), true, [&](const Text &J) {
+      Text Sum = HasSum ? "sum" : W.element('A', I, J);
+      if (HasSum)
+        W.line("T sum = 0;");
+      W.loop(I, I + " + " + Taps, true, [&](const Text &K) {
+        W.line(Sum + " += " + W.element('B', K, J) + " * D[" + K + " - " + I +
+               "];");
+      });
+      if (HasSum)
+        W.line(W.element('A', I, J) + " += sum * alpha;");
+    });
+  });
+}
+
 void writePointerLoops(Writer &W) {
   W.Out.TakesNegativeSizes = false;
   ++W.Out.Nests;

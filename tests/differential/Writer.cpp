@@ -142,6 +142,8 @@ Kernel generateKernel(uint64_t Seed, bool IsWide) {
        writeStencil, writeScratchRows, writePointerLoops});
   if (IsWide && W.Around.Random.chance(14))
     Family = W.Around.Random.chance(50) ? writeExactReduction : writeErrnoNest;
+  else if (IsWide && W.Around.Random.chance(5))
+    Family = writeWindow;
   Family(W);
   Out.Source += W.Around.epilogue() + "  return 0;\n}\n";
   return Out;

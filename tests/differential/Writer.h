@@ -63,6 +63,7 @@ void writeStencil(Writer &W);
 void writeScratchRows(Writer &W);
 void writePointerLoops(Writer &W);
 void writeExactReduction(Writer &W);
+void writeWindow(Writer &W);
 void writeErrnoNest(Writer &W);
 
 } // namespace differential

@@ -1,0 +1,110 @@
+"""A plan runs at the sizes and strides for which it pays, and the original at the others."""
+
+import unittest
+
+from harness import CLANG, POLLY_OPT, ToolTest, fast_runs
+
+HEAD = "__attribute__((noinline)) void f(long n, long m, long p, const double *a, const double *b, double *c)"
+MAIN = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#define SIZE 400000
+__attribute__((weak)) long polly_fast_runs;
+__attribute__((optnone)) int main(int count, char **words) {
+  static double a[SIZE], b[SIZE], c[SIZE];
+  for (long i = 0; i < SIZE; i++) a[i] = i % 7 * 0.3, b[i] = i % 5 * 0.7;
+  f(atol(words[1]), atol(words[2]), atol(words[3]), a, b, c);
+  double hash = 0;
+  for (long i = 0; i < SIZE; i++) hash += c[i] * (i % 11);
+  printf("%a\n", hash);
+  fprintf(stderr, "fast runs: %ld\n", polly_fast_runs);
+}
+"""
+ROWS, COLUMNS, STEPS = (
+    f"for (long {counter} = 0; {counter} < {size}; {counter}++)" for counter, size in ("in", "jm", "kp")
+)
+PAIRS = f"{ROWS} {COLUMNS} {{ double dot = 0; {STEPS} dot += a[i * p + k] * b[j * p + k]; c[i] += dot * dot; }}"
+
+
+class SizesTest(ToolTest):
+    def build(self, body: str, *flags: str, element: str = "double") -> str:
+        """Returns the report."""
+        source = self.write("f.c", f"#include <math.h>\n{HEAD} {{ {body} }}\n{MAIN}".replace("double", element))
+        flags += ("-O3", "-polly", "-polly-count-fast-runs", "-polly-report", "-polly-only-func=^f$")
+        # The plans are those for one width, on any machine.
+        flags += ("-polly-target-vector-register-bitwidth=256", "-polly-target-vector-registers=16")
+        report = self.call(POLLY_OPT, *flags, self.emit_ir(source, "-ffp-contract=off"), "-o", "new.bc").stderr
+        self.call(CLANG, "-w", "new.bc", "-lm", "-o", "new")
+        self.call(CLANG, "-w", "f.ll", "-lm", "-o", "old")
+        return report
+
+    def runs_fast(self, *sizes: int) -> bool:
+        old, new = (self.call(program, *map(str, sizes)) for program in ("./old", "./new"))
+        self.assertEqual(new.stdout, old.stdout)
+        return fast_runs(new) > 0
+
+    def test_a_thin_product_that_streams_runs_the_original(self) -> None:
+        for body in (
+            f"{ROWS} {STEPS} {COLUMNS} c[i * m + j] += a[i * p + k] * b[k * m + j];",
+            f"{STEPS} {ROWS} {COLUMNS} c[i * m + j] -= a[k * n + i] * b[k * m + j];",
+            f"{ROWS} {STEPS} {{ double x = a[i * p + k]; {COLUMNS} c[i * m + j] += x * b[k * m + j]; }}",
+        ):
+            with self.subTest(body):
+                self.assertIn("packed", self.build(body, element="float"))
+                self.assertTrue(self.runs_fast(100, 100, 100))
+                self.assertFalse(self.runs_fast(4, 1024, 4))
+
+    def test_tiles_in_time_wait_for_data_beyond_the_cache(self) -> None:
+        self.assertIn(
+            "skewing",
+            self.build(
+                f"double *d = (double *)b; {STEPS} {{ {ROWS} {COLUMNS} c[i * m + j] = d[i * m + j] + d[(i + 1) * m + j];"
+                f"{ROWS} {COLUMNS} d[i * m + j] = c[i * m + j] * 0.4; }}"
+            ),
+        )
+        self.assertTrue(self.runs_fast(600, 600, 5))
+        self.assertFalse(self.runs_fast(8, 200, 50))
+
+    def test_a_sliding_window_is_not_taken_for_a_long_loop(self) -> None:
+        for window in (
+            "for (long k = i; k < i + p; k++)",
+            "for (long k = i + 1; k <= i + p; k++)",
+            "for (int k = i; k < (int)i + 3; k++)",
+            "for (long k = i, end = i + p; k != end; k++)",
+        ):
+            with self.subTest(window):
+                body = f"{ROWS} {window} {COLUMNS} c[i * m + j] += a[k - i] * b[k * m + j];"
+                self.assertNotIn("packed", self.build(body, "-polly-process-unprofitable"))
+                self.assertTrue(self.runs_fast(4000, 19, 3))
+
+    def test_an_interchange_runs_only_where_the_source_has_the_wrong_order(self) -> None:
+        loops = "for (long i = 0; i < 600; i++) for (long j = 0; j < 600; j++)"
+        element = "*(double *)((char *){} + i * n + j * m)"
+        body = f"{loops} {element.format('c')} = {element.format('a')} * *(double *)((char *)b + j * p);"
+        self.assertIn("interchange", self.build(body))
+        self.assertTrue(self.runs_fast(8, 4800, 8))
+        self.assertFalse(self.runs_fast(4800, 8, 8))
+
+    def test_costly_work_under_a_test_is_not_made_to_run_always(self) -> None:
+        for step in (
+            "if (d > 1) sum += 1 / sqrt(d) / (d + 1) / (d + 2);",
+            "if (d <= 1) continue; sum -= d / (d + 1) / (d + 2) / sqrt(d);",
+            "sum = d > 1 ? sum + sqrt(d) / (d + 3) / (d + 1) / (d + 2) : sum;",
+        ):
+            with self.subTest(step):
+                body = f"{ROWS} {{ double sum = 0; {COLUMNS} {{ double d = a[i] - b[j]; {step} }} c[i] = sum; }}"
+                self.assertIn("no other order of its loops is clearly faster", self.build(body))
+
+    def test_many_streams_are_not_multiplied(self) -> None:
+        terms = " + ".join(f"a[({plane} * n + i) * m + j] * a[({plane} * n + i + 1) * m + j]" for plane in range(6))
+        self.assertNotIn("unroll-and-jam", self.build(f"{ROWS} {COLUMNS} c[i * m + j] = {terms};"))
+
+    def test_expanded_scalars_take_a_strip_and_stay_within_the_limit(self) -> None:
+        # All pairs would take 8 MB, and a strip of them takes 3 MB.
+        self.assertRegex(self.build(PAIRS, "-polly-scratch-limit=4"), "tiles of 384.*packed")
+        self.assertTrue(self.runs_fast(1000, 1000, 40))
+        self.assertFalse(self.runs_fast(400, 2000, 40))
+
+
+if __name__ == "__main__":
+    unittest.main()
