@@ -31,8 +31,9 @@ class SizesTest(ToolTest):
         """Returns the report."""
         source = self.write("f.c", f"#include <math.h>\n{HEAD} {{ {body} }}\n{MAIN}".replace("double", element))
         flags += ("-O3", "-polly", "-polly-count-fast-runs", "-polly-report", "-polly-only-func=^f$")
-        # The plans are those for one width, on any machine.
+        # The plans are those for one target, on any machine.
         flags += ("-polly-target-vector-register-bitwidth=256", "-polly-target-vector-registers=16")
+        flags += ("-polly-target-2nd-cache-level-size=1048576",)
         report = self.call(POLLY_OPT, *flags, self.emit_ir(source, "-ffp-contract=off"), "-o", "new.bc").stderr
         self.call(CLANG, "-w", "new.bc", "-lm", "-o", "new")
         self.call(CLANG, "-w", "f.ll", "-lm", "-o", "old")
@@ -58,12 +59,13 @@ class SizesTest(ToolTest):
         self.assertIn(
             "skewing",
             self.build(
-                f"double *d = (double *)b; {STEPS} {{ {ROWS} {COLUMNS} c[i * m + j] = d[i * m + j] + d[(i + 1) * m + j];"
+                f"double *d = (double *)b; {STEPS} {{"
+                f"{ROWS} {COLUMNS} c[i * m + j] = d[i * m + j] + d[(i + 1) * m + j];"
                 f"{ROWS} {COLUMNS} d[i * m + j] = c[i * m + j] * 0.4; }}"
             ),
         )
         self.assertTrue(self.runs_fast(600, 600, 5))
-        self.assertFalse(self.runs_fast(8, 200, 50))
+        self.assertFalse(self.runs_fast(40, 100, 50))
 
     def test_a_sliding_window_is_not_taken_for_a_long_loop(self) -> None:
         for window in (
