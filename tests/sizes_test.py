@@ -20,9 +20,9 @@ __attribute__((optnone)) int main(int count, char **words) {
   fprintf(stderr, "fast runs: %ld\n", polly_fast_runs);
 }
 """
-ROWS, COLUMNS, STEPS = (
-    f"for (long {counter} = 0; {counter} < {size}; {counter}++)" for counter, size in ("in", "jm", "kp")
-)
+ROWS = "for (long i = 0; i < n; i++)"
+COLUMNS = "for (long j = 0; j < m; j++)"
+STEPS = "for (long k = 0; k < p; k++)"
 PAIRS = f"{ROWS} {COLUMNS} {{ double dot = 0; {STEPS} dot += a[i * p + k] * b[j * p + k]; c[i] += dot * dot; }}"
 
 
@@ -80,12 +80,12 @@ class SizesTest(ToolTest):
                 self.assertTrue(self.runs_fast(4000, 19, 3))
 
     def test_an_interchange_runs_only_where_the_source_has_the_wrong_order(self) -> None:
-        loops = "for (long i = 0; i < 600; i++) for (long j = 0; j < 600; j++)"
+        loops = "for (long i = 0; i < p; i++) for (long j = 0; j < p; j++)"
         element = "*(double *)((char *){} + i * n + j * m)"
-        body = f"{loops} {element.format('c')} = {element.format('a')} * *(double *)((char *)b + j * p);"
+        body = f"{loops} {element.format('c')} = {element.format('a')} * *(double *)((char *)b + j * m);"
         self.assertIn("interchange", self.build(body))
-        self.assertTrue(self.runs_fast(8, 4800, 8))
-        self.assertFalse(self.runs_fast(4800, 8, 8))
+        self.assertTrue(self.runs_fast(8, 4800, 600))
+        self.assertFalse(self.runs_fast(4800, 8, 600))
 
     def test_costly_work_under_a_test_is_not_made_to_run_always(self) -> None:
         for step in (

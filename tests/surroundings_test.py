@@ -60,7 +60,7 @@ class SurroundingsTest(ToolTest):
         self.write("p.ll", done.stdout)
         return "".join(re.findall(r"(?ms)^define [^\n]*\.polly\..*?^}", done.stdout)), done.stderr
 
-    def run_product(self, source: str, *options: str, flags: str = "", main: str = "", link: str = "") -> Finished:
+    def run_checked(self, source: str, *options: str, flags: str = "", main: str = "", link: str = "") -> Finished:
         self.clang(*options, "-c", self.write("p.c", source), flags=flags + " -polly-count-fast-runs")
         self.write("main.c", main or CHECKER.replace("BEGIN", "").replace("END", ""))
         self.call(CLANG, "-w", "main.c", "p.o", *link.split(), *OPENMP, "-o", "program")
@@ -70,7 +70,7 @@ class SurroundingsTest(ToolTest):
         return set(self.call(LLVM_BIN / "llvm-nm", "-uj", "p.o").stdout.split())
 
     def test_a_program_without_a_library(self) -> None:
-        options = ["-ffreestanding", "-nostdlib", "-static", STANDALONE / "freestanding_link.c"]
+        options = ["-ffreestanding", "-nostdlib", "-static", str(STANDALONE / "freestanding_link.c")]
         self.assertRegex(self.clang(*options, flags="-polly-report").stderr, r"optimized.*no heap \(there may be no C")
         self.call("./a.out")
 
@@ -90,7 +90,7 @@ class SurroundingsTest(ToolTest):
                     self.assertEqual(self.call("./a.out", OMP_NUM_THREADS="3").stdout, "300\n")
 
     def test_threads_use_none_of_the_queries_of_openmp(self) -> None:
-        self.assertEqual(self.run_product(product(), flags="-polly-parallel").stdout, "fast runs: 1\n")
+        self.assertEqual(self.run_checked(product(), flags="-polly-parallel").stdout, "fast runs: 1\n")
         self.assertEqual([name for name in self.undefined() if name.startswith("omp_")], [])
         own = "static int __kmpc_fork_call; int *keep(void) { return &__kmpc_fork_call; }"
         self.assertIn("no threads (the module has", self.code_for(product(before=own), flags="-polly-parallel")[1])
@@ -113,7 +113,7 @@ class SurroundingsTest(ToolTest):
             (product(before="static void free(int *p) { ++*p; } void *keep(void) { return free; }"), "", ""),
         ]:
             with self.subTest(source=source[:40], options=options, flags=flags):
-                self.assertEqual(self.run_product(source, *options.split(), flags=flags).stdout, "fast runs: 1\n")
+                self.assertEqual(self.run_checked(source, *options.split(), flags=flags).stdout, "fast runs: 1\n")
                 self.assertFalse({"malloc", "free"} & self.undefined())
 
     def test_small_scratch_never_comes_from_the_heap(self) -> None:
@@ -134,7 +134,7 @@ class SurroundingsTest(ToolTest):
     def test_a_failed_allocation_keeps_errno(self) -> None:
         failing = "#include <errno.h>\nvoid *__wrap_malloc(unsigned long n) { errno = ENOMEM; return 0; }\n"
         main = failing + CHECKER.replace("BEGIN", "errno = EDOM").replace("END", "if (errno != EDOM) return 2")
-        self.assertEqual(self.run_product(product(), main=main, link="-Wl,--wrap=malloc").stdout, "fast runs: 0\n")
+        self.assertEqual(self.run_checked(product(), main=main, link="-Wl,--wrap=malloc").stdout, "fast runs: 0\n")
 
     def test_generated_functions_inherit_attributes_and_lines(self) -> None:
         hardening = ["-fstack-protector-strong", "-mspeculative-load-hardening", "-mno-implicit-float"]
