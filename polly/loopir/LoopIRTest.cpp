@@ -66,8 +66,7 @@ TEST(LoopIR, TheVerifierFindsEachBrokenRule) {
         "do S() { %0 = load double a[0, 1] }",
         "do S() { %0 = load float a[0]\n store double a[0] of(%0) }",
         "do S() { %0 = load double a[0]\n store double a[0] of(%0) when %0 }",
-        "do S() { %0 = load double a[0]\n store <2 x double> a[0] by 8 of(%0) "
-        "}"})
+        "do S() { %0 = load double a[0]\n store <2 x double> a[0] of(%0) }"})
     EXPECT_NE(verify(llvm::cantFail(parse(Buffers + std::string(Wrong)))), "")
         << Wrong;
 }

@@ -58,6 +58,9 @@ public:
   }
 
 private:
+  Syntax() = default;
+  friend Text;
+
   Text &io() { return static_cast<Text &>(*this); }
 
   template <typename... Parts> void walk(const char *Token, Parts &...Rest) {

@@ -121,7 +121,7 @@ private:
     bool IsMasked = isVector(I.Predicate);
     if (Stride == Expr(0) &&
         (hasResult(I) || !(IsMasked || isVector(I.Operands[0])))) {
-      if (IsMasked)
+      if (I.Predicate && IsMasked)
         I.Predicate = Own.add({{}, AnyLane(), {*I.Predicate}});
       return addFirstLane(std::move(I));
     }

@@ -156,7 +156,8 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
   int64_t ColumnBytes = C.tileColumns() * BytesOf(C.ColumnOperands);
   if (S.Allowed.Scratch == ScratchSource::Stack) {
     // Rows are the costlier side to pack, so they get the room.
-    constexpr int64_t Room = StackScratchBytes - 4 * 64, UsualDepth = 32;
+    constexpr int64_t Room = StackScratchBytes - int64_t(4) * 64,
+                      UsualDepth = 32;
     C.BlockDepth = std::min(UsualDepth, Room / (RowBytes + ColumnBytes));
     C.BlockColumnTiles = 1;
     C.BlockRowTiles =

@@ -13,12 +13,11 @@ using testing::Not;
 
 constexpr const char *Square = "0 <= i < p0 and 0 <= j < p1";
 constexpr const char *Cube = "0 <= i < p0 and 0 <= j < p1 and 0 <= k < p2";
-const Target Avx2{32, 16, true};
 
 /// The summary of a plan that has passed the legality check, or why there is
-/// none.
+/// none. The default target has AVX2.
 std::string planOf(const TextScop &T, const Options &Opts = {},
-                   const Target &Machine = Avx2) {
+                   const Target &Machine = {32, 16, true}) {
   Result<Plan> Chosen = planSchedule(
       T.Model, computeDependences(T.Model, wholeStatements(T.Model)), Opts,
       Machine);
