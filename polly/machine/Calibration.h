@@ -1,8 +1,8 @@
 //===- Calibration.h - What all families have in common ---------*- C++ -*-===//
 //
-// These are fitted, not documented: they are the values with which the kernels
-// of docs/performance.md get their fastest plans. docs/architecture.md says how
-// to check one.
+// These are estimates, not measurements. They were chosen so that the kernels
+// of docs/performance.md get good plans. docs/architecture.md says how to check
+// one.
 //
 //===----------------------------------------------------------------------===//
 
