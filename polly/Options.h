@@ -218,6 +218,8 @@ struct Options {
   std::vector<std::string> PrintAfter;
   /// The choices whose candidates to print: "strategies" or "loops".
   std::vector<std::string> DebugOnly;
+  /// Replaces entries of the target's row in the table of processors, by name.
+  std::map<std::string, double> Core;
 };
 
 } // namespace polly

@@ -68,6 +68,20 @@ static void accountForLoops(const Job &J, const loopir::Program &P,
   }
 }
 
+/// The formula of a kernel's panels is long, and their limit says more.
+static std::string describeScratch(const loopir::Program &P, const Expr &Bytes) {
+  constexpr double Large = 0x1p24;
+  auto At = [&](double Size) {
+    return Bytes.evaluate([&](unsigned Variable) {
+      return P.MaxWorkers == loopir::VarId(Variable) ? 1 : Size;
+    });
+  };
+  if (!Bytes.isConstant() && !P.MaxWorkers && At(Large) == At(2 * Large) &&
+      At(Large) > 0)
+    return "up to " + std::to_string(static_cast<int64_t>(At(Large)));
+  return Bytes.str([&](unsigned Variable) { return P.Variables[Variable]; });
+}
+
 void accountForCode(const Job &J, const Scop &S, const Plan &Chosen,
                     const loopir::Program &Loops,
                     const loopir::Program &Lowered) {
@@ -81,6 +95,8 @@ void accountForCode(const Job &J, const Scop &S, const Plan &Chosen,
                            {"work", describeWorthwhile(S, Chosen.Worthwhile)});
   J.Account.Transformations = summarize(S, Chosen.Root);
   J.Account.NewLoops = listProgram(Lowered);
+  if (Lowered.Scratch)
+    J.Account.ScratchBytes = describeScratch(Lowered, Lowered.Scratch->Bytes);
 }
 
 } // namespace polly

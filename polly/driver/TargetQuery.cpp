@@ -16,6 +16,19 @@ static bool holdsBackWideVectors(const Function &F,
          !F.hasFnAttribute("prefer-vector-width");
 }
 
+/// On RISC-V, a vector as wide as LLVM makes it takes a group of registers.
+static int64_t vectorRegisters(const Function &F,
+                               const TargetTransformInfo &TTI) {
+  constexpr uint64_t BitsPerBlock = 64;
+  uint64_t Group = 1;
+  if (F.getParent()->getTargetTriple().isRISCV())
+    Group = TTI.getRegisterBitWidth(TargetTransformInfo::RGK_ScalableVector)
+                .getKnownMinValue() /
+            BitsPerBlock;
+  return TTI.getNumberOfRegisters(TTI.getRegisterClassForType(true)) /
+         std::max<int64_t>(static_cast<int64_t>(Group), 1);
+}
+
 Target targetOf(const Function &F, const TargetTransformInfo &TTI,
                 const Options &Opts, Events &Happened) {
   using Info = TargetTransformInfo;
@@ -30,7 +43,7 @@ Target targetOf(const Function &F, const TargetTransformInfo &TTI,
     Machine.KernelVectorBytes = 64;
   Machine.VectorRegisters = FirstKnown(
       {Opts.VectorRegisters,
-       TTI.getNumberOfRegisters(TTI.getRegisterClassForType(true)), 16});
+       vectorRegisters(F, TTI), 16});
   Machine.HasFusedMultiplyAdd =
       !F.getParent()->getTargetTriple().isX86() || Bits >= 256;
   Machine.Core = familyOf(F.getFnAttribute("target-cpu").getValueAsString());
@@ -38,6 +51,9 @@ Target targetOf(const Function &F, const TargetTransformInfo &TTI,
           familyOf(F.getFnAttribute("tune-cpu").getValueAsString());
       &Tuned != &familyOf(""))
     Machine.Core = Tuned;
+  for (const CoreProperty &Own : coreProperties())
+    if (auto Given = Opts.Core.find(Own.Name.str()); Given != Opts.Core.end())
+      Machine.Core.*Own.Field = Given->second;
   int64_t Level1 = TTI.getCacheSize(Info::CacheLevel::L1D).value_or(0);
   int64_t Level2 = Machine.Core.Level2Kilobytes << 10;
   if (Level2 == 0)

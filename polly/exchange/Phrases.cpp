@@ -43,6 +43,7 @@ factsOf(const NestReport &Nest) {
   Add("tile sizes", join(map_range(Nest.TileSizes, itostr), ", "));
   Add("vector loops", join(Nest.VectorLoops, ", "));
   Add("parallel loops", join(Nest.ParallelLoops, ", "));
+  Add("scratch bytes", Nest.ScratchBytes);
   for (const GuardCondition &C : Nest.Guard)
     Add("guard", C.Meaning);
   return Facts;

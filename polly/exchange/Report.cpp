@@ -55,6 +55,7 @@ static void writeNest(json::OStream &J, const NestReport &Nest) {
       J.value(
           json::Object{{"kind", C.Kind}, {"meaning", asUnicode(C.Meaning)}});
   });
+  J.attribute("scratch_bytes", asUnicode(Nest.ScratchBytes));
   J.attribute("new_loops", asUnicode(Nest.NewLoops));
 }
 

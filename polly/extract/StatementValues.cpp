@@ -12,6 +12,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Support/SaveAndRestore.h"
+#include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -49,6 +50,29 @@ static std::optional<Arm> onlyArmUsing(Instruction &I, unsigned Steps = 4) {
     Common = Own;
   }
   return Common;
+}
+
+/// How often \p Block runs for each run of \p Anchor, by the weights of the
+/// branches between them. 0 if one has none.
+static double frequencyOf(const BasicBlock *Block, const BasicBlock *Anchor,
+                          const DominatorTree &DT) {
+  double Share = 1;
+  bool HasWeights = false;
+  for (; Block != Anchor && DT.dominates(Anchor, Block);
+       Block = DT.getNode(Block)->getIDom()->getBlock()) {
+    const BasicBlock *From = Block->getSinglePredecessor();
+    if (!From || From->getSingleSuccessor())
+      continue;
+    uint64_t First = 0, Second = 0;
+    if (!extractBranchWeights(*From->getTerminator(), First, Second))
+      return 0;
+    HasWeights = true;
+    Share *= static_cast<double>(
+                 From->getTerminator()->getSuccessor(0) == Block ? First
+                                                                 : Second) /
+             static_cast<double>(std::max<uint64_t>(First + Second, 1));
+  }
+  return HasWeights ? Share : 0;
 }
 
 static Set lifted(const Set &Iterations, unsigned Depth) {
@@ -307,6 +331,8 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   Op.Code = *Code;
   Op.Predicate = Runs;
   Op.IsReorderable = isReorderable(I, *Code);
+  if (Info.Cost >= CostClass::FloatDivide)
+    Op.Frequency = frequencyOf(I.getParent(), S.Anchor, X.DT);
   if (Op.setsErrno())
     S.Ordered.emplace_back(PositionOf[&I], Number);
   return Number;

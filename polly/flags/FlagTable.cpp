@@ -180,6 +180,10 @@ static FlagGroup targetFlags() {
            "The width of a vector register"},
           {"polly-target-vector-registers", number(&O::VectorRegisters, 4, 128),
            "The number of vector registers"},
+          {"polly-target-core", coreTable(),
+           "Entries that replace those of the target's family in the cost "
+           "model. `//tools:calibrate` fits them",
+           Event::Schedule},
           {"polly-target-latency-vector-fma",
            number(&O::MultiplyAddLatency, 1, 1024),
            "The cycles of a multiply-add. A kernel keeps latency times "

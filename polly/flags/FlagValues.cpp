@@ -5,6 +5,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Regex.h"
+#include "polly/machine/Families.h"
 
 using namespace llvm;
 
@@ -200,6 +201,23 @@ FlagValue schedulerOption() {
       nullptr, [](Options &Opts, StringRef Text) {
         Opts.IslArguments.push_back(Text.str());
         return applySchedulerOption(isl::Context().get(), Text);
+      });
+}
+
+FlagValue coreTable() {
+  auto Names = to_vector(map_range(
+      coreProperties(), [](const CoreProperty &Own) { return Own.Name; }));
+  return expecting(
+      "a list of NAME=NUMBER, with numbers from 0.01 to 10000 and names from " +
+          join(Names, ", "),
+      nullptr, [=](Options &Opts, StringRef Text) {
+        return all_of(split(Text, ','), [&](StringRef Entry) {
+          auto [Name, Number] = Entry.split('=');
+          double &Value = Opts.Core[Name.trim().str()];
+          return is_contained(Names, Name.trim()) &&
+                 !Number.trim().getAsDouble(Value) && Value >= 0.01 &&
+                 Value <= 10000;
+        });
       });
 }
 

@@ -47,6 +47,7 @@ FlagValue subset(std::vector<std::string> Options::*Field,
                  const std::vector<llvm::StringRef> &Names);
 FlagValue schedulerOption();
 FlagValue parameterSet();
+FlagValue coreTable();
 
 /// For flags without effect.
 FlagValue anySwitch();

@@ -34,28 +34,29 @@ constexpr double EpilogueLanes = 4;
 constexpr double IntegerMultiplyLatency = 3, IntegerDivideLatency = 20;
 /// Of a function such as exp: the latency, and the time between two calls.
 constexpr double CallLatency = 40, CallCycles = 25;
-constexpr double LoopStartCycles = 5;
-/// More for one that LLVM vectorized, which tests its length and for overlap.
+/// To start a loop that LLVM vectorized, which tests its length and for overlap.
 constexpr double VectorStartCycles = 10;
 /// Three additions across the lanes of a vector.
 constexpr double HorizontalSumCycles = 12;
 
-/// For a line from the second cache, and for one more in a run from beyond it.
-constexpr double Level2LineCycles = 2, MemoryLineCycles = 6;
-/// Paid by each run of lines, before the prefetcher has caught on.
-constexpr double MemoryRunCycles = 24;
 /// A line that is written costs this many that are read.
 constexpr double WrittenLineCost = 1.5;
 /// The first touch of memory from malloc.
 constexpr double FreshByteCycles = 0.3;
 
-/// Of a kernel: for each packed value, for each sum, and for each call.
-constexpr double PackCycles = 1.5, OutputCycles = 1, KernelCallCycles = 400;
+/// Of a kernel: for each sum, and for each call.
+constexpr double OutputCycles = 1, KernelCallCycles = 400;
 
 /// For a sum whose neighbours in the tile are not beside it in memory.
 constexpr double StridedOutputCycles = 6;
 /// Of the guard and the call, and of each row of a table that it sorts.
 constexpr double GuardCycles = 50, RowCheckCycles = 100;
+
+/// The operations that the copies of a region's statements may have in all, and
+/// that a kernel's tile may. LLVM's later passes take their time from these.
+constexpr unsigned RegionOperations = 2000, MostTileOperations = 160;
+/// A kernel has about a thousand instructions.
+constexpr unsigned MostKernels = 12;
 
 /// The iterations of a strip of a factorization, of a strip inside that, and of
 /// a strip of a solver for one vector.

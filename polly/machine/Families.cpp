@@ -21,19 +21,19 @@ struct Row {
 // stores. Apple's is that of a much older core, so it has the generic one,
 // which is Zen 3. The caches are the vendors' figures for one core. The streams
 // are half of the 32 that Intel documents, since a run takes a new one at each
-// page.
+// page. Ice Lake's gathers were measured on a server.
 //
 // clang-format off
 constexpr Row Table[] = {
-  // The first match counts.        L2  load store vector issue window fma divide  streams
+  // The first match counts.        L2  load store vector issue window fma divide  streams gather
   {"znver1 znver2",              { 512,   2,   1,    3,    4,   192,   5, 13,  6,  16}},
   {"znver3",                     { 512,   2,   1,    4,    6,   256,   4, 13,  5,  16}},
   {"znver*",                     {1024,   2,   1,    4,    6,   320,   4, 13,  5,  16}},
   {"skylake",                    { 256,   2,   1,    3,    6,   224,   4, 14,  8,  16}},
   {"skylake-avx512 cascadelake cooperlake",
                                  {1024,   2,   1,    3,    6,   224,   4, 14,  8,  16}},
-  {"icelake-client rocketlake",  { 512,   2,   2,    3,    6,   352,   4, 14,  8,  16}},
-  {"icelake-server tigerlake",   {1024,   2,   2,    3,    6,   352,   4, 14,  8,  16}},
+  {"icelake-client rocketlake",  { 512,   2,   2,    3,    6,   352,   4, 14,  8,  16,     7}},
+  {"icelake-server tigerlake",   {1024,   2,   2,    3,    6,   352,   4, 14,  8,  16,     7}},
   {"*rapids",                    {2048,   3,   2,    3,    6,   512,   4, 14,  8,  16}},
   {"alderlake raptorlake meteorlake arrowlake lunarlake",
                                  {1024,   3,   2,    3,    6,   512,   4, 14,  8,  16}},
@@ -46,6 +46,26 @@ constexpr Row Table[] = {
   {"*",                          {   0,   2,   1,    4,    6,   256,   4, 13,  5,  16}},
 };
 // clang-format on
+
+ArrayRef<CoreProperty> coreProperties() {
+  static constexpr CoreProperty All[] = {
+      {"load-ports", &Family::LoadPorts},
+      {"store-ports", &Family::StorePorts},
+      {"vector-ports", &Family::VectorPorts},
+      {"issue-width", &Family::IssueWidth},
+      {"window", &Family::Window},
+      {"fma-latency", &Family::MultiplyAddLatency},
+      {"divide-latency", &Family::DivideLatency},
+      {"divide-interval", &Family::DivideInterval},
+      {"streams", &Family::PrefetchStreams},
+      {"gather", &Family::GatherCost},
+      {"level2-line", &Family::Level2LineCycles},
+      {"memory-line", &Family::MemoryLineCycles},
+      {"memory-run", &Family::MemoryRunCycles},
+      {"loop-start", &Family::LoopStartCycles},
+      {"pack", &Family::PackCycles}};
+  return All;
+}
 
 const Family &familyOf(StringRef Processor) {
   auto Matches = [&](StringRef Pattern) {

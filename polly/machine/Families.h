@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/StringRef.h"
 #include <cstdint>
+#include "llvm/ADT/ArrayRef.h"
 
 namespace polly {
 
@@ -21,7 +22,26 @@ struct Family {
   double MultiplyAddLatency, DivideLatency, DivideInterval;
   /// How many runs of lines the hardware prefetcher follows at once.
   double PrefetchStreams;
+  /// What a gather, which only LLVM's own code has, costs in scalar loads.
+  double GatherCost = 1;
+
+  // In cycles. These are estimates, and the same for all families.
+  /// For a line from the second cache, and for one more in a run from beyond.
+  double Level2LineCycles = 2, MemoryLineCycles = 6;
+  /// Paid by each run of lines, before the prefetcher has caught on.
+  double MemoryRunCycles = 24;
+  double LoopStartCycles = 5;
+  /// For each value that a kernel packs.
+  double PackCycles = 1.5;
 };
+
+/// A field that users can set.
+struct CoreProperty {
+  llvm::StringRef Name;
+  double Family::*Field;
+};
+
+llvm::ArrayRef<CoreProperty> coreProperties();
 
 /// For the name in `-mcpu`. One that is not in the table gets a generic core.
 const Family &familyOf(llvm::StringRef Processor);

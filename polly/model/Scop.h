@@ -147,6 +147,9 @@ struct Operation {
   Opcode Code = Opcode::None;
   /// Whether the IR lets chains of this reduction be regrouped and reordered.
   bool IsReorderable = false;
+  /// The share of its loop's iterations in which branch weights say that the
+  /// source runs it. 0 if they do not say.
+  double Frequency = 0;
 
   const OperationInfo &info() const { return infoOf(Code); }
   bool setsErrno() const { return polly::setsErrno(Code); }

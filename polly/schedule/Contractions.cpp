@@ -4,6 +4,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
+#include "polly/machine/Calibration.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -138,7 +139,9 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
   Registers -= static_cast<int>(C.TileVectors * C.ColumnOperands.size() +
                                 C.RowOperands.size());
   Registers -= TileOperations > 1 || !Machine.HasFusedMultiplyAdd;
-  int Rows = std::min(Registers / static_cast<int>(C.TileVectors), 8);
+  int Rows = std::min(
+      {Registers / static_cast<int>(C.TileVectors), 8,
+       static_cast<int>(MostTileOperations / TileOperations / C.TileVectors)});
   if (Rows < 2)
     return false;
   if (Machine.SumsInFlight)

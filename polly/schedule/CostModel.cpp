@@ -3,6 +3,7 @@
 #include "polly/machine/Calibration.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
+#include "polly/model/Rewrite.h"
 
 using namespace llvm;
 
@@ -85,6 +86,20 @@ Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps,
           Extent <= 2 * Line && Count > 64 ? 4.0 : 1.0};
 }
 
+/// LLVM sums products of narrow integers in pairs (pmaddwd, sdot), and the
+/// distances of bytes eight at a time (psadbw).
+unsigned laneBytesOfSum(const Scop &S, const BodyProfile &Body) {
+  unsigned Loaded = 0, Least = Body.WidestBytes;
+  unsigned Sum = accumulatorOf(*Body.Source);
+  for (const auto &[Number, Op] : enumerate(Body.Source->Operations)) {
+    if (Op.K == Kind::Load && Number != Sum)
+      Loaded = std::max(Loaded, S.Types[Op.Type].Bytes);
+    if (Op.Code == Opcode::Mul || Op.Code == Opcode::abs)
+      Least = std::min(Least, Op.Code == Opcode::Mul ? 2U : 1U);
+  }
+  return std::min(Body.WidestBytes, std::max(Loaded, Least));
+}
+
 class BodyCost {
 public:
   BodyCost(const Scop &S, const Target &Machine,
@@ -106,7 +121,7 @@ public:
     if (B.IsReorderable && Vector.Lanes == 1) {
       Vector = B.Levels.back();
       Vector.Lanes =
-          std::max(1U, Machine.VectorBytes / First.Whole->WidestBytes);
+          std::max(1U, Machine.VectorBytes / laneBytesOfSum(S, *First.Whole));
       Vector.Copies = 4;
       ReductionCycles = HorizontalSumCycles;
     }
@@ -232,10 +247,11 @@ private:
         // LLVM moves no branch out of a loop.
         if (!(Varies & only(Inner)) && Op.Predicate == NoIndex)
           Count /= InnerTrips;
-        // A plan must also win if the original's branch always skips it.
+        // Without a profile, a plan must also win if the original's branch
+        // always skips it.
         if (B.IsOriginal && IsSkippable && Vector.Lanes == 1) {
           Recurrence = 0;
-          continue;
+          Count *= Op.Frequency;
         }
         if (Op.isAccess()) {
           Stream Laid = streamOf(Profile.Accesses[Op.Source]);
@@ -258,6 +274,8 @@ private:
             // first.
             Arithmetic += Count * Scalarized * (Laid.Access.IsIndirect ? 2 : 1);
             Count *= Scalarized;
+            if (B.IsOriginal && Op.K == Kind::Load)
+              Count *= Machine.Core.GatherCost;
             // A lane that may be off has a branch of its own.
             Arithmetic +=
                 Op.Predicate != NoIndex ? Count * GuardedLaneInstructions : 0;
@@ -293,7 +311,7 @@ private:
         std::max(1.0, Rate.Window / (InnerTrips * Instructions * Width));
     double Chains = Rows * Vector.width() *
                     (B.JamSharesChain ? std::min(Jam.Copies, 2U) : Jam.Copies);
-    double Start = IsUnrolled ? 0 : LoopStartCycles;
+    double Start = IsUnrolled ? 0 : Machine.Core.LoopStartCycles;
     if (B.IsOriginal && Vector.Lanes > 1 && !(Known & only(Vector.Dimension)))
       Start += VectorStartCycles;
     if (B.IsWavefront)
@@ -365,8 +383,8 @@ private:
         Footprint F = footprintOf(
             Laid.Access, ArrayRef(Sweeps).drop_front(First), Line, MostStreams);
         double PerLine =
-            IsLevel1 ? Level2LineCycles
-                     : (MemoryLineCycles + MemoryRunCycles / F.LinesPerRun) /
+            IsLevel1 ? Machine.Core.Level2LineCycles
+                     : (Machine.Core.MemoryLineCycles + Machine.Core.MemoryRunCycles / F.LinesPerRun) /
                            B.StepsInCache;
         Cycles += Repeats * F.Lines * PerLine *
                   (Laid.Access.IsWrite ? WrittenLineCost : 1);
@@ -434,7 +452,7 @@ double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
                   Columns * static_cast<double>(C.ColumnOperands.size());
   return Calls *
          (Rows * Columns * (Depth * std::max(Inner, 0.5) / C.Lanes + Output) +
-          Packed * Depth * PackCycles + KernelCallCycles);
+          Packed * Depth * Machine.Core.PackCycles + KernelCallCycles);
 }
 
 double CostModel::latencyFrom(const Statement &Stmt, unsigned Access) const {

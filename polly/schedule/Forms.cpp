@@ -127,10 +127,17 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
       hasUniformBody(G, Path, D);
 
   SmallVector<Form, 6> Forms;
+  unsigned Room = P.S.Allowed.Unrolling ? P.MostCopies : 1;
+  for (const Level &L : Path)
+    Room = std::max(Room / L.Copies, 1U);
   auto Add = [&](unsigned Lanes, unsigned Copies, bool IsAsked = false) {
-    if (!P.S.Allowed.Unrolling && Lanes > 1 && IsInnermost)
+    auto Fits = [&] {
+      return Copies <= Room ||
+             (P.S.Allowed.Unrolling && (AsWritten || IsAsked));
+    };
+    if (!Fits() && Lanes > 1 && IsInnermost)
       Copies = 1;
-    if (Lanes * Copies <= Trips && (Copies == 1 || P.S.Allowed.Unrolling))
+    if (Lanes * Copies <= Trips && Fits())
       Forms.push_back({{Plain.Loop, D, 0, Lanes, Copies}, IsAsked});
   };
   if (unsigned Size = registerTileSize(Path);

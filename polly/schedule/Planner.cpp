@@ -177,14 +177,15 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
     Best = fuseNests(P, Task, search(P, Task));
   double Gain = 1;
   boundTemporaries(P, Best.Root);
+  Proposal Source = original(P, Task);
   if (Best.Cycles == HUGE_VAL)
     Best.Root = sourceOrder(S, P.NextVariable);
   else
-    Gain = originalCycles(P, Task) / Best.Cycles;
+    Gain = Source.Cycles / Best.Cycles;
   if (Trace)
     *Trace += formatv("the best plan is estimated at {0:F2}x the speed of the "
-                      "source, and needs {1:F2}x\n",
-                      Gain, ClearGain);
+                      "source, and needs {1:F2}x ({2:F0} cycles against {3:F0})\n",
+                      Gain, ClearGain, Source.Cycles / Gain, Source.Cycles);
   Result<bool> HasThreads = shareAmongThreads(S, Best.Root, Opts);
   if (!HasThreads)
     return HasThreads.reason();
@@ -208,7 +209,7 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
   if (Gain >= ClearGain && !Chosen.Worthwhile.is(0))
     Chosen.Worthwhile = withoutImplied(
         Chosen.Worthwhile &&
-        breaksEven(P, Task, originalEstimate(P, Task), Best.CyclesAt) &&
+        breaksEven(P, Task, Source.CyclesAt, Best.CyclesAt) &&
         beatsUnitStrides(P, Task, Best.Cycles));
   if (failed(S.Ctx))
     return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");

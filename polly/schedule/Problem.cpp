@@ -3,6 +3,7 @@
 #include "polly/model/Rewrite.h"
 #include "llvm/ADT/bit.h"
 #include <array>
+#include "polly/machine/Calibration.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -14,6 +15,15 @@ Planning::Planning(const Scop &S, const Options &Opts, const Target &Machine,
     : S(S), Opts(Opts), Machine(Machine),
       Destinations(std::move(AllDestinations)), Costs(S, Machine, Destinations),
       NextVariable(S.Parameters.size()) {
+  size_t Operations = 1, Products = 0;
+  for (const Statement &Stmt : S.Statements) {
+    Operations += count_if(Stmt.Operations, [](const Operation &Op) {
+      return Op.K != Operation::Kind::Input;
+    });
+    Products += Stmt.Loops.size() >= 3 && accumulatorOf(Stmt) != NoIndex;
+  }
+  MostCopies = std::max<unsigned>(RegionOperations / Operations, 1);
+  HasRoomForKernels = Products <= MostKernels;
   for (const Statement &Stmt : S.Statements) {
     BodyProfile Whole = profileBody(S, Stmt, Destinations);
     Set Inside = Stmt.Domain;
@@ -50,7 +60,7 @@ bool Planning::asksForTiles() const {
 }
 
 bool Planning::allows(const Contraction &C) const {
-  if (!S.Allowed.Vectors || !S.Allowed.Unrolling ||
+  if (!HasRoomForKernels || !S.Allowed.Vectors || !S.Allowed.Unrolling ||
       S.Allowed.Scratch == ScratchSource::None)
     return false;
   // A trace follows single instances, which a kernel does not have.

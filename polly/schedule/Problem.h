@@ -32,6 +32,9 @@ struct Planning {
   std::map<unsigned, Destination> Destinations;
   CostModel Costs;
   unsigned NextVariable;
+  /// How many copies of a statement the budget for code allows.
+  unsigned MostCopies = 1;
+  bool HasRoomForKernels = true;
   std::vector<std::string> SchedulerRuns;
   /// Where choices explain themselves, or null.
   std::string *Trace = nullptr;

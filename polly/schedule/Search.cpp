@@ -13,8 +13,9 @@ Proposal search(Planning &P, const Problem &Task) {
   return {realize(P, Task, Best), Best.Cycles, estimateOf(P, Task, Best)};
 }
 
-Estimate originalEstimate(Planning &P, const Problem &Task) {
-  return estimateOf(P, Task, Searcher(P, Task, /*AsWritten=*/true).run());
+Proposal original(Planning &P, const Problem &Task) {
+  Sketch Plan = Searcher(P, Task, /*AsWritten=*/true).run();
+  return {{}, Plan.Cycles, estimateOf(P, Task, Plan)};
 }
 
 double originalCycles(Planning &P, const Problem &Task) {
