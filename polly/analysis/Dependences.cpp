@@ -14,7 +14,19 @@ struct Touch {
   unsigned Access = 0, Array = 0;
   bool Reads = false, Writes = false;
   Map Elements;
+  /// The places of its operations.
+  SmallVector<unsigned, 2> Loads = {}, Stores = {};
 };
+
+/// Whether each operation of \p A precedes those of \p B that it conflicts with.
+bool precedes(const Touch &A, const Touch &B) {
+  auto AllBefore = [](ArrayRef<unsigned> First, ArrayRef<unsigned> Second) {
+    return First.empty() || Second.empty() ||
+           *max_element(First) < *min_element(Second);
+  };
+  return AllBefore(A.Stores, B.Stores) && AllBefore(A.Stores, B.Loads) &&
+         AllBefore(A.Loads, B.Stores);
+}
 
 std::vector<Touch> touchesOf(const Scop &S, const Piece &P,
                              const std::vector<bool> &IsWritten) {
@@ -34,6 +46,9 @@ std::vector<Touch> touchesOf(const Scop &S, const Piece &P,
           Touches.insert(Same, {static_cast<unsigned>(Number), A.Array, false,
                                 false, accessRelation(S, A, Instances)});
     (A.IsWrite ? Same->Writes : Same->Reads) = true;
+    for (const auto &[Place, Op] : enumerate(Stmt.Operations))
+      if (Op.isAccess() && Op.Source == Number)
+        (A.IsWrite ? Same->Stores : Same->Loads).push_back(Place);
     if (A.IsWrite && !A.Where)
       Same->Access = Number;
   }
@@ -106,6 +121,11 @@ void addDependences(const Scop &S, ArrayRef<Piece> Pieces, End First,
     D.IsFlow = From.Access.Writes && To.Access.Reads;
     D.SourceReadsOnly = !From.Access.Writes;
     D.IsReduction = IsReduction;
+    D.IsForward = A == B ? precedes(From.Access, To.Access) : (A < B) == Forwards;
+    D.HasFixedDistance =
+        D.IsForward && Level < Depth &&
+        toInteger(keep(isl_set_plain_get_val_if_fixed, Distances, isl_dim_set,
+                       Level));
     D.Level = Level;
     D.Conflicts = Forwards ? Conflicts : take(isl_map_reverse, Conflicts);
     for (unsigned L = 0; L < Depth; ++L) {

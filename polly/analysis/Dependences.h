@@ -33,6 +33,11 @@ struct Dependence {
   bool SourceReadsOnly = false;
   /// Whether the two only need to not run at the same time.
   bool IsReduction = false;
+  /// Whether the source comes first in the text too, so that a vector loop
+  /// right around both keeps the order. Calls keep that of errno.
+  bool IsForward = false;
+  /// Whether the counter that decides always differs by the same number.
+  bool HasFixedDistance = false;
   /// The depth of the loop that decides, or Signs.size() if none does.
   unsigned Level = 0;
   /// For each loop around both.

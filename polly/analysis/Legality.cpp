@@ -3,6 +3,7 @@
 #include "polly/analysis/Reductions.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "polly/model/Recurrence.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -215,6 +216,50 @@ private:
     return true;
   }
 
+  /// Whether the vector loop \p Node keeps \p Carried, the pairs of \p O that it
+  /// carries. It runs each operation for all lanes before the next.
+  bool staysOrderedInLanes(const ScheduleNode &Node, const Ordering &O,
+                           const Map &Carried) const {
+    ArrayRef<ScheduleNode> Body = Node.body().K == ScheduleNode::Kind::Sequence
+                                      ? Node.body().Children
+                                      : Node.Children;
+    auto LeafOf = [&](unsigned Statement) {
+      return find_if(Body, [&](const ScheduleNode &Child) {
+        return Child.isLeaf() && !Child.Blocks && Child.Statement == Statement &&
+               count_if(Body, [&](const ScheduleNode &Other) {
+                 return instancesUnder(Other).count(Statement);
+               }) == 1;
+      });
+    };
+    if (LeafOf(O.Target) == Body.end() || LeafOf(O.Source) > LeafOf(O.Target) ||
+        any_of(Loops, [](const ScheduleNode *L) { return L->Copies > 1; }))
+      return false;
+    if (O.Source != O.Target)
+      return true;
+    const Statement &Stmt = S.Statements[O.Source];
+    DimensionSet Along = dimensionsOf(Node.Position.at(O.Source));
+    if (std::optional<Recurrence> Cells =
+            has_single_bit(Along) ? recurrenceOf(Stmt, countr_zero(Along))
+                                  : std::nullopt;
+        Cells && is_contained(Cells->Cells, O.Array))
+      return true;
+    std::vector<const Access *> Earlier;
+    for (const Operation &Op : Stmt.Operations) {
+      if (!Op.isAccess() || Stmt.Accesses[Op.Source].Array != O.Array)
+        continue;
+      const Access &Late = *Earlier.emplace_back(&Stmt.Accesses[Op.Source]);
+      for (const Access *Early : Earlier)
+        if ((Early->IsWrite || Late.IsWrite) &&
+            !provenEmpty(Carried &
+                         take(isl_map_apply_range,
+                              accessRelation(S, Late, Stmt.Domain),
+                              take(isl_map_reverse,
+                                   accessRelation(S, *Early, Stmt.Domain)))))
+          return false;
+    }
+    return true;
+  }
+
   bool checkLoop(const ScheduleNode &Node, InstanceSets Expected,
                  const Orderings &Open) {
     for (auto &[Statement, Instances] : Expected) {
@@ -232,9 +277,13 @@ private:
                               Node.Position.at(O.Target));
       };
       bool GoesBack = !provenEmpty(Where(isl_pw_aff_gt_map));
-      if (IsIndependent)
-        IsIndependent = !GoesBack && provenEmpty(Where(isl_pw_aff_lt_map));
-      if ((GoesBack && !O.IsReduction) || (MustBeIndependent && !IsIndependent))
+      bool IsCarried = GoesBack || ((IsIndependent || MustBeIndependent) &&
+                                    !provenEmpty(Where(isl_pw_aff_lt_map)));
+      IsIndependent &= !IsCarried;
+      if ((GoesBack && !O.IsReduction) ||
+          (MustBeIndependent && IsCarried &&
+           (GoesBack || Node.IsParallel ||
+            !staysOrderedInLanes(Node, O, Where(isl_pw_aff_lt_map)))))
         return reject(O,
                       Where(GoesBack ? isl_pw_aff_gt_map : isl_pw_aff_lt_map));
       // The iterations of a jammed loop are interleaved, so it orders nothing.

@@ -68,18 +68,27 @@ static void accountForLoops(const Job &J, const loopir::Program &P,
   }
 }
 
-/// The formula of a kernel's panels is long, and their limit says more.
-static std::string describeScratch(const loopir::Program &P, const Expr &Bytes) {
-  constexpr double Large = 0x1p24;
+/// \p Bytes without the padding of buffers, and with each that has a limit at
+/// that limit.
+static Expr roughly(const Expr &Bytes) {
+  using Kind = Expr::Kind;
   auto At = [&](double Size) {
-    return Bytes.evaluate([&](unsigned Variable) {
-      return P.MaxWorkers == loopir::VarId(Variable) ? 1 : Size;
-    });
+    return Bytes.evaluate([&](unsigned) { return Size; });
   };
-  if (!Bytes.isConstant() && !P.MaxWorkers && At(Large) == At(2 * Large) &&
-      At(Large) > 0)
-    return "up to " + std::to_string(static_cast<int64_t>(At(Large)));
-  return Bytes.str([&](unsigned Variable) { return P.Variables[Variable]; });
+  constexpr double Large = 0x1p24;
+  auto IsPadded = [](const Expr &E) {
+    return E.kind() == Kind::Mul && E.operand(0).kind() == Kind::FloorDiv &&
+           E.operand(0).operand(1).is(loopir::BufferAlignment) &&
+           E.operand(1).isConstant();
+  };
+  if (Bytes.kind() == Kind::Add)
+    return roughly(Bytes.operand(0)) + roughly(Bytes.operand(1));
+  if (At(Large) == At(2 * Large) && At(Large) > static_cast<double>(loopir::BufferAlignment))
+    return static_cast<int64_t>(At(Large));
+  return IsPadded(Bytes)
+             ? Bytes.operand(0).operand(0) *
+                   (Bytes.operand(1).value() / loopir::BufferAlignment)
+             : Bytes;
 }
 
 void accountForCode(const Job &J, const Scop &S, const Plan &Chosen,
@@ -96,7 +105,7 @@ void accountForCode(const Job &J, const Scop &S, const Plan &Chosen,
   J.Account.Transformations = summarize(S, Chosen.Root);
   J.Account.NewLoops = listProgram(Lowered);
   if (Lowered.Scratch)
-    J.Account.ScratchBytes = describeScratch(Lowered, Lowered.Scratch->Bytes);
+    J.Account.ScratchBytes = "up to " + roughly(Lowered.Scratch->Bytes).str([&](unsigned Variable) { return Lowered.Variables[Variable]; });
 }
 
 } // namespace polly

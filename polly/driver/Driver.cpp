@@ -15,6 +15,9 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
+#include "polly/driver/InlinedVersions.h"
+#include "polly/driver/SingleLoops.h"
+#include "llvm/IR/InstIterator.h"
 
 using namespace llvm;
 
@@ -36,38 +39,97 @@ public:
         TLI(FAM.getResult<TargetLibraryAnalysis>(F)) {}
 
   NewFunctions run() {
-    if (!deservesCopy())
-      return {};
-    Machine =
-        targetOf(F, FAM.getResult<TargetIRAnalysis>(F), Opts, Log.Happened);
-    std::optional<Verdicts> Said;
-    {
-      PrivateCopy Copy(F, FAM);
-      Said.emplace(F, Copy.function(), Copy.facts().LI, Log);
-      refuseCycles(Copy.function(), Copy.facts().DT, *Said);
-      NestQueue Queue(Copy.facts().LI, TLI, Opts.MergeNests);
-      for (LoopRun Run; !(Run = Queue.next(Copy.facts().LI)).empty();)
-        attempt(Run, Copy, Queue, *Said);
-      if (!Added.empty()) {
-        Copy.commit();
-        dropStaleAttributes(F, Added);
-      }
-    }
-    Said->publish();
+    if (!isForUser() && any_of(instructions(F), [](const Instruction &I) {
+          return callsFastVersion(&I);
+        }))
+      optimizeAroundFastVersions();
+    if (deservesCopy())
+      optimizeNests();
     inspectResult();
     return Added;
   }
 
 private:
-  /// A loop that may yet be inlined into a nest is worth more as part of that.
-  bool optimizesSingleLoops() const {
-    return (Opts.ProcessUnprofitable || Opts.Parallel) &&
-           (F.use_empty() || F.hasFnAttribute(Attribute::NoInline));
+  void optimizeNests() {
+    findMachine();
+    size_t Earlier = Added.size();
+    std::optional<Verdicts> Said;
+    {
+      PrivateCopy Copy(F, FAM);
+      if (!isForUser())
+        Copy.unrollSmallLoops();
+      Said.emplace(F, Copy.function(), Copy.facts().LI, Log);
+      refuseCycles(Copy.function(), Copy.facts().DT, *Said);
+      NestQueue Queue(Copy.facts().LI, TLI, Opts.MergeNests);
+      for (LoopRun Run; !(Run = Queue.next(Copy.facts().LI)).empty();)
+        attempt(Run, Copy, Queue, *Said);
+      if (Added.size() > Earlier)
+        commit(Copy);
+    }
+    Said->publish();
   }
 
-  bool modelsSingleLoops() const {
-    return optimizesSingleLoops() || Opts.Export || Opts.Import ||
-           Opts.LastStep < Step::Code;
+  /// Each try has a copy of its own, so that one that fails leaves the callee's
+  /// fast version in place.
+  void optimizeAroundFastVersions() {
+    constexpr unsigned MostTries = 4;
+    if (exclusionOf(F, Opts) || obstacleIn(F))
+      return;
+    for (unsigned Tries = 0, Failures = 0; Tries < MostTries; ++Tries) {
+      DominatorTree DT(F);
+      LoopInfo LI(DT);
+      auto Loops = loopsAroundFastVersions(LI, TLI);
+      if (Failures >= Loops.size())
+        return;
+      Failures += !optimizeReverted(*Loops[Failures]);
+    }
+  }
+
+  bool optimizeReverted(const Loop &Original) {
+    findMachine();
+    std::optional<Verdicts> Said;
+    {
+      PrivateCopy Copy(F, FAM, [&](ValueToValueMapTy &Copies) {
+        revertFastVersions(Original, Copies);
+      });
+      FunctionFacts Facts = Copy.facts();
+      Loop *L = revertedLoop(Facts.LI);
+      if (!L)
+        return false;
+      Said.emplace(F, Copy.function(), Facts.LI, Log);
+      NestReport Account = Said->open(L);
+      Result<NewFunctions> Outcome = optimize(L, Facts, *Said, Account);
+      if (!Outcome)
+        return false;
+      append_range(Added, *Outcome);
+      Said->record(L, Account);
+      commit(Copy);
+    }
+    Said->publish();
+    return true;
+  }
+
+  void findMachine() {
+    Machine =
+        targetOf(F, FAM.getResult<TargetIRAnalysis>(F), Opts, Log.Happened);
+  }
+
+  void commit(PrivateCopy &Copy) {
+    Copy.commit();
+    dropStaleAttributes(F, Added);
+  }
+
+  /// Whether the user reads or writes the models.
+  bool isForUser() const {
+    return Opts.Export || Opts.Import || Opts.LastStep < Step::Code;
+  }
+
+  /// A loop that may yet be inlined into a nest is worth more as part of that,
+  /// unless LLVM would leave it scalar.
+  bool optimizesAlone(const Loop &L) const {
+    return ((Opts.ProcessUnprofitable || Opts.Parallel) &&
+            (F.use_empty() || F.hasFnAttribute(Attribute::NoInline))) ||
+           (Opts.Vectorize && defeatsVectorizer(L, TLI));
   }
 
   /// Whether \p Siblings, or loops inside them, may be worth modelling.
@@ -78,7 +140,7 @@ private:
       bool IsPartner =
           IsClear && (Opts.ProcessUnprofitable || mayGainFromFusion(*L));
       if (IsClear
-              ? !L->isInnermost() || modelsSingleLoops() ||
+              ? !L->isInnermost() || isForUser() || optimizesAlone(*L) ||
                     (IsPartner && Previous && areNeighbours(*Previous, *L, TLI))
               : !isVersioned(L) && hasCandidate(L->getSubLoops()))
         return true;
@@ -142,9 +204,9 @@ private:
       return *Why;
     std::optional<Reason> KnownUnprofitable;
     if (Run.size() == 1 && Run.front()->isInnermost() &&
-        !optimizesSingleLoops())
+        !optimizesAlone(*Run.front()))
       KnownUnprofitable = singleLoop();
-    if (KnownUnprofitable && !modelsSingleLoops())
+    if (KnownUnprofitable && !isForUser())
       return *KnownUnprofitable;
     if (++Regions > MaxRegions)
       return Reason{ReasonKind::LimitExceeded, "its function has more than " +

@@ -104,7 +104,14 @@ static std::optional<Reason> screenSearch(const Loop &L) {
   return std::nullopt;
 }
 
-std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI) {
+bool callsFastVersion(const Value *V) {
+  const auto *Call = dyn_cast<CallInst>(V);
+  return Call && Call->getType()->isIntegerTy(1) && Call->getCalledFunction() &&
+         Call->hasFnAttr(GeneratedAttribute);
+}
+
+std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI,
+                                 bool SeesOriginals) {
   for (const BasicBlock *Block : L.blocks()) {
     MDNode *Properties =
         Block->getTerminator()->getMetadata(LLVMContext::MD_loop);
@@ -118,7 +125,8 @@ std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI) {
                       "a loop has llvm.loop.disable_nonforced, a pragma that "
                       "rules out all it does not ask for");
     for (const Instruction &I : *Block)
-      if (std::optional<Reason> Why = screenEffects(I, TLI))
+      if (std::optional<Reason> Why = screenEffects(I, TLI);
+          Why && !(SeesOriginals && callsFastVersion(&I)))
         return Why;
   }
   for (const Loop *Inner : L.getLoopsInPreorder())

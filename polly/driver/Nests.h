@@ -15,6 +15,7 @@ class Function;
 class Loop;
 class LoopInfo;
 class TargetLibraryInfo;
+class Value;
 } // namespace llvm
 
 namespace polly {
@@ -26,10 +27,15 @@ LoopRun outermostLoops(const llvm::LoopInfo &LI);
 /// Whether \p L is an original that already has a fast version.
 bool isVersioned(const llvm::Loop *L);
 
-/// Obstacles that no canonicalization removes.
+/// Obstacles that no canonicalization removes. With \p SeesOriginals, a fast
+/// version is none.
 std::optional<Reason> obstacleIn(const llvm::Function &F);
 std::optional<Reason> obstacleIn(const llvm::Loop &L,
-                                 const llvm::TargetLibraryInfo &TLI);
+                                 const llvm::TargetLibraryInfo &TLI,
+                                 bool SeesOriginals = false);
+
+/// Whether \p V is the call that stands in for an original.
+bool callsFastVersion(const llvm::Value *V);
 
 /// False for a single loop that is short, or that stores where data says.
 bool mayGainFromFusion(const llvm::Loop &L);

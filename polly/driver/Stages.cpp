@@ -15,6 +15,7 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Pass.h"
 #include "llvm/Support/Timer.h"
+#include "polly/analysis/Offsets.h"
 
 using namespace llvm;
 
@@ -56,6 +57,8 @@ static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
     S = std::move(*Private);
     Found = computeDependences(S, wholeStatements(S));
   }
+  if (assumeOffsetsNotNegative(S, Found))
+    Found = computeDependences(S, wholeStatements(S));
   if (isl::failed(S.Ctx))
     return isl::whyFailed(S.Ctx, "dependences",
                           "-polly-dependences-computeout");

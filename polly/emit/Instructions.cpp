@@ -4,6 +4,8 @@
 #include "polly/loopir/Traversal.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
+#include <cmath>
+#include "polly/extract/Library.h"
 
 using namespace llvm;
 
@@ -42,6 +44,20 @@ public:
     return nullptr;
   }
 
+  /// One lane of a Compute, by itself.
+  Value *runLane(Value *Lane) {
+    auto InLane = [&](Value *V) {
+      return isVector(V) ? B.CreateExtractElement(V, Lane) : V;
+    };
+    return B.valueIf(
+        Runs ? InLane(Runs) : B.getTrue(),
+        [&] {
+          return repeat(std::get<loopir::Compute>(I.Op), Element,
+                        to_vector(map_range(Operands, InLane)));
+        },
+        Constant::getNullValue(Element));
+  }
+
 private:
   Type *widen(Type *T) const {
     return I.T.Lanes == 1 ? T : FixedVectorType::get(T, I.T.Lanes);
@@ -71,7 +87,12 @@ private:
     return B.CreateExtractElement(Operands[0], Op.Lane);
   }
   Value *emit(const loopir::Assemble &) { return assemble(Operands); }
-  Value *emit(const loopir::AnyLane &) { return B.CreateOrReduce(Operands[0]); }
+  Value *emit(const loopir::AnyLane &) {
+    return B.CreateOrReduce(B.CreateFreeze(Operands[0]));
+  }
+  static Value *emit(const loopir::Skip &) {
+    llvm_unreachable("the instance makes the branch");
+  }
   Value *emit(const loopir::Select &) {
     return B.CreateSelect(Operands[0], Operands[1], Operands[2]);
   }
@@ -111,6 +132,13 @@ private:
     const Instruction *Original = E.IR.Computations[numberOf(Op.Source)];
     Instruction *Copy = Original->clone();
     Copy->mutateType(T);
+    if (Op.Code == Opcode::ComplexProduct) {
+      Instruction *Product = cast<CallInst>(Copy->getOperand(0))->clone();
+      for (auto [Place, Argument] : enumerate(Arguments))
+        Product->setOperand(Place, Argument);
+      Copy->setOperand(0, B.Insert(Product));
+      return B.Insert(Copy);
+    }
     for (auto [Place, Argument] : enumerate(Arguments))
       Copy->setOperand(Place, Argument);
     // LLVM cannot take the call out of its branch if its operand is volatile.
@@ -140,6 +168,28 @@ private:
     return B.CreateUnaryIntrinsic(Intrinsic::sqrt, Operands[0]);
   }
 
+  Value *saturate(bool IsSigned) {
+    Value *X = Operands[0];
+    Type *T = widen(Element);
+    unsigned Bits = Element->getIntegerBitWidth();
+    double Limit = std::ldexp(1.0, static_cast<int>(Bits - IsSigned));
+    auto Clamp = [&](Value *Result, CmpInst::Predicate Test, double Bound,
+                     const APInt &Extreme) {
+      return B.CreateSelect(
+          B.CreateFCmp(Test, X, ConstantFP::get(X->getType(), Bound)),
+          ConstantInt::get(T, Extreme), Result);
+    };
+    Value *Result = IsSigned ? B.CreateFPToSI(X, T) : B.CreateFPToUI(X, T);
+    Result = Clamp(Result, CmpInst::FCMP_OGE, Limit,
+                   IsSigned ? APInt::getSignedMaxValue(Bits)
+                            : APInt::getMaxValue(Bits));
+    if (IsSigned)
+      Result = Clamp(Result, CmpInst::FCMP_OLE, -Limit,
+                     APInt::getSignedMinValue(Bits));
+    return Clamp(Result, IsSigned ? CmpInst::FCMP_UNO : CmpInst::FCMP_ULE, 0,
+                 APInt::getZero(Bits));
+  }
+
   Value *emit(const loopir::Compute &Op) {
     const auto *Call =
         dyn_cast<CallInst>(E.IR.Computations[numberOf(Op.Source)]);
@@ -147,6 +197,14 @@ private:
       return repeat(Op, widen(Element), Operands);
     if (infoOf(Op.Code).Vector == VectorForm::SquareRoot)
       return squareRoots(Op);
+    if (infoOf(Op.Code).Vector == VectorForm::Saturating)
+      return saturate(Op.Code == Opcode::fptosi_sat);
+    if (infoOf(Op.Code).Vector == VectorForm::PerLane) {
+      SmallVector<Value *, 16> Scalars;
+      for (unsigned Lane = 0; Lane < I.T.Lanes; ++Lane)
+        Scalars.push_back(runLane(B.integer(Lane)));
+      return assemble(Scalars);
+    }
     for (auto [Place, Operand] : enumerate(Operands))
       if (isVectorIntrinsicWithScalarOpAtArg(Call->getIntrinsicID(), Place,
                                              nullptr))
@@ -179,6 +237,25 @@ private:
     return Access;
   }
 
+  /// Loads all from the first lane's element to the last's, and picks each
+  /// \p Step th.
+  Value *loadInterleaved(const loopir::MemoryAccess &Op, Value *First, Type *T,
+                         int Step) {
+    int Lanes = static_cast<int>(I.T.Lanes), Span = (Lanes - 1) * Step + 1;
+    Value *All = PoisonValue::get(widen(T));
+    for (int Part = 0; Part * Lanes < Span; ++Part) {
+      int Start = std::min(Part * Lanes, Span - Lanes);
+      SmallVector<int, 16> Mask;
+      for (int Lane = 0; Lane < Lanes; ++Lane)
+        Mask.push_back(Lane * Step / Lanes == Part ? Lanes + Lane * Step - Start
+                                                   : Lane);
+      Value *Pointer = B.CreatePtrAdd(First, B.integer(Start * elementBytes()));
+      All = B.CreateShuffleVector(
+          All, accessAt(Op, Pointer, nullptr, widen(T), nullptr), Mask);
+    }
+    return All;
+  }
+
   Value *access(const loopir::MemoryAccess &Op, Value *Stored) {
     Type *T = E.storedType(numberOf(I.T.Element));
     Value *First = Op.IsIndirect ? Operands.back() : Memory.pointerTo(Op.Place);
@@ -193,6 +270,11 @@ private:
       return Stored ? nullptr : Reverse(Access);
     }
     assert(!Runs && "only a dense access has a mask");
+    for (int Step = 2; Step <= WidestInterleave; ++Step)
+      if (Op.LaneStride.is(Step * elementBytes()) &&
+          numberOf(Op.Place.Buffer) < E.S.Arrays.size() &&
+ isReadOnly(E.S, numberOf(Op.Place.Buffer)))
+        return loadInterleaved(Op, First, T, Step);
     SmallVector<Value *, 16> Scalars;
     for (unsigned Lane = 0; Lane < I.T.Lanes; ++Lane) {
       Value *Pointer = B.CreatePtrAdd(First, E.integer(Op.LaneStride * Lane));
@@ -230,15 +312,98 @@ private:
   SmallVector<Value *, 4> Operands;
 };
 
+/// Emits the instructions of one instance.
+class InstanceEmitter {
+public:
+  InstanceEmitter(Emitter &E, Buffers &Memory, const loopir::Instance &Own)
+      : E(E), B(E.B), Memory(Memory), Code(Own.Code) {}
+
+  void run() {
+    SmallVector<const loopir::Instr *> Calls;
+    unsigned Lanes = 1;
+    for (const loopir::Instr &I : Code) {
+      if (const auto *Op = std::get_if<loopir::Compute>(&I.Op);
+          Op && setsErrno(Op->Code)) {
+        Calls.push_back(&I);
+        Lanes = std::max(Lanes, I.T.Lanes);
+      }
+    }
+    if (Calls.size() > 1 && Lanes > 1 && any_of(E.S.Arrays, [](const Array &A) {
+          return A.K == Array::Kind::Errno;
+        }))
+      emitKeepingErrno(Calls, Lanes);
+    else
+      emitUpTo(Code.size());
+  }
+
+private:
+  void emitUpTo(size_t End) {
+    while (Values.size() < End) {
+      const loopir::Instr &I = Code[Values.size()];
+      if (const auto *Gate = std::get_if<loopir::Skip>(&I.Op))
+        emitIf(B.CreateFreeze(Values[numberOf(I.Operands[0])]), Gate->Count);
+      else
+        Values.push_back(InstructionEmitter(E, Memory, I, Values).run());
+    }
+  }
+
+  void emitIf(Value *Condition, unsigned Count) {
+    Values.push_back(nullptr);
+    BasicBlock *Skipped = B.GetInsertBlock(), *Computed = nullptr;
+    B.ifThen(Condition, [&] {
+      emitUpTo(Values.size() + Count);
+      Computed = B.GetInsertBlock();
+    });
+    for (Value *&Result : MutableArrayRef(Values).take_back(Count)) {
+      if (!isa_and_present<Instruction>(Result))
+        continue;
+      PHINode *Merged = B.CreatePHI(Result->getType(), 2);
+      Merged->addIncoming(Result, Computed);
+      Merged->addIncoming(Constant::getNullValue(Result->getType()), Skipped);
+      Result = Merged;
+    }
+  }
+
+  /// Each call runs for all lanes before the next does. So if one sets errno,
+  /// all run again in the order of the source.
+  void emitKeepingErrno(ArrayRef<const loopir::Instr *> Calls, unsigned Lanes) {
+    StringRef Locate = errnoFunction(B.module());
+    Value *Errno = Locate.empty() ? nullptr
+                                  : B.callExternal(Locate, B.getPtrTy(), {});
+    auto Load = [&] {
+      return B.CreateLoad(B.getInt32Ty(), Errno, /*isVolatile=*/true);
+    };
+    auto Store = [&](Value *V) { B.CreateStore(V, Errno, /*isVolatile=*/true); };
+    auto Replay = [&] {
+      B.repeat("lane", B.integer(Lanes), [&](Value *Lane) {
+        for (const loopir::Instr *Call : Calls)
+          InstructionEmitter(E, Memory, *Call, Values).runLane(Lane);
+      });
+    };
+    if (!Errno) {
+      emitUpTo(Code.size());
+      return Replay();
+    }
+    Value *Before = Load();
+    Store(B.getInt32(0));
+    emitUpTo(Code.size());
+    B.ifThen(B.CreateIsNotNull(Load()), Replay, [&] { Store(Before); });
+  }
+
+  Emitter &E;
+  Builder &B;
+  Buffers &Memory;
+  ArrayRef<loopir::Instr> Code;
+  SmallVector<Value *, 32> Values;
+};
+
 } // namespace
 
 void emitInstance(Emitter &E, Buffers &Memory, const loopir::Instance &Own) {
   if (const Instruction *Source =
           Own.Line ? E.IR.Accesses[numberOf(*Own.Line)] : nullptr)
     E.B.SetCurrentDebugLocation(Source->getDebugLoc());
-  SmallVector<Value *, 32> Values;
-  for (const loopir::Instr &I : Own.Code)
-    Values.push_back(InstructionEmitter(E, Memory, I, Values).run());
+  InstanceEmitter(E, Memory, Own).run();
   E.B.SetCurrentDebugLocation({});
 }
 

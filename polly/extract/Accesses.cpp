@@ -4,6 +4,7 @@
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include <numeric>
+#include "polly/extract/AddressSteps.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -26,6 +27,34 @@ static Value *baseOf(Value *Pointer, const Region &R) {
   return Pointer;
 }
 
+/// Makes `a[c ? i : j]` two accesses, of which data picks one. Nothing if
+/// \p Whole is of another form.
+std::optional<bool> AccessCollector::addAlternatives(Reference Whole) {
+  Value *Pointer = getLoadStorePointerOperand(Whole.At);
+  const Loop *Scope = X.scopeOf(Whole.At);
+  Value *Test = Values.decidingTest(Pointer);
+  if (!Test || !encloses(X.scopeOf(Test), Scope))
+    return std::nullopt;
+  SmallVector<Symbolic, 2> Addresses;
+  for (bool Truth : {true, false}) {
+    std::optional<Symbolic> Own = Values.evaluateIf(Pointer, Scope, Test, Truth);
+    if (!Own || Own->RowLoad || Own->SwapLoop ||
+        !isSeparable(Own->Value, Names) || !Checks.canMeet(Own->Needs))
+      return std::nullopt;
+    Addresses.push_back(*Own);
+  }
+  Whole.Modelled.IsUncertain = Whole.Modelled.IsAlternative = true;
+  Whole.Test = Test;
+  for (const Symbolic &Address : Addresses) {
+    if (!Checks.meet(Address.Needs))
+      return false;
+    Whole.Address = Address;
+    Whole.Truth = &Address == Addresses.begin();
+    References[Whole.At].push_back(Arrays.add(Whole));
+  }
+  return true;
+}
+
 bool AccessCollector::visitAccess(Instruction &I) {
   const Loop *Scope = X.scopeOf(&I);
   const BlockFacts &Facts = Domains.Blocks[I.getParent()];
@@ -43,9 +72,11 @@ bool AccessCollector::visitAccess(Instruction &I) {
 
   Value *Pointer = getLoadStorePointerOperand(&I);
   std::optional<Symbolic> Address = Values.evaluate(Pointer, Scope);
+  if (std::optional<bool> Done = Address ? std::nullopt : addAlternatives(R))
+    return *Done;
   if (!Address || !isSeparable(Address->Value, Names)) {
     Address = Values.evaluate(baseOf(Pointer, X.R), Scope);
-    if (!Address || Address->OddBase)
+    if (!Address || Address->SwapLoop)
       return X.refuse(&I, ReasonKind::UnknownBase,
                       "it follows a pointer that changes inside the nest");
     Address->Value = 0;
@@ -59,14 +90,18 @@ bool AccessCollector::visitAccess(Instruction &I) {
       Address->RowLoad && !Domains.runsOnAnyData(I.getParent());
   if (R.Modelled.IsIndirect && !Address->RowLoad)
     R.Reach = Tables.rangeOfAddress(I, *Address);
-  if (Address->OddBase) {
-    Set Odd = Values.Loops.oddIterations(Address->SwapLoop, Scope);
+  if (R.Modelled.IsIndirect)
+    R.Modelled.Steps = addressSteps(I, X, Names, Values);
+  for (auto [Turn, Base] : enumerate(Address->LaterBases)) {
     Reference Other = R;
-    Other.Address.Base = Address->OddBase;
-    Other.Modelled.Where = Odd;
-    R.Modelled.Where = take(isl_set_complement, Odd);
+    Other.Address.Base = Base;
+    Other.Modelled.Where = Values.Loops.turnIterations(
+        Address->SwapLoop, Scope, Turn + 1, Address->LaterBases.size() + 1);
     References[&I].push_back(Arrays.add(std::move(Other)));
   }
+  if (Address->SwapLoop)
+    R.Modelled.Where = Values.Loops.turnIterations(
+        Address->SwapLoop, Scope, 0, Address->LaterBases.size() + 1);
   References[&I].push_back(Arrays.add(std::move(R)));
   return true;
 }
@@ -111,7 +146,7 @@ bool AccessCollector::visitSweep(MemIntrinsic &Call) {
   std::optional<Symbolic> From =
       Copy ? Values.evaluate(Copy->getRawSource(), Scope) : To;
   if (!Facts.IsCertain || !Length || Length->Base || !To || !From ||
-      To->OddBase || From->OddBase ||
+      To->SwapLoop || From->SwapLoop ||
       ((To->RowLoad || From->RowLoad) &&
        !Domains.runsOnAnyData(Call.getParent())))
     return Unknown();

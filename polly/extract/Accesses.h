@@ -30,12 +30,13 @@ public:
   bool visitAccess(llvm::Instruction &I);
   bool visitSweep(llvm::MemIntrinsic &Call);
 
-  /// Two for a pointer that alternates between buffers.
+  /// Several for a pointer that goes round some buffers, or that data selects.
   llvm::DenseMap<const llvm::Instruction *, llvm::SmallVector<unsigned, 2>>
       References;
   llvm::DenseMap<const llvm::Instruction *, Sweep> Sweeps;
 
 private:
+  std::optional<bool> addAlternatives(Reference Whole);
   llvm::Type *elementTypeOf(llvm::MemIntrinsic &Call, const Symbolic &Target,
                             const Polynomial &Length);
 

@@ -32,6 +32,10 @@ public:
   bool conjuncts(llvm::Value *V, bool Truth, llvm::Instruction *At,
                  std::vector<Comparison> &Found, Obligations &Needs);
 
+  using Cache = llvm::DenseMap<std::pair<llvm::Value *, const llvm::Loop *>,
+                               std::optional<Condition>>;
+  Cache Known;
+
 private:
   /// With \p MayWrap, `i - 1 < n` is false at 0, rather than ruled out.
   bool compare(llvm::ICmpInst &Compare, bool Truth, const llvm::Loop *Scope,
@@ -43,9 +47,6 @@ private:
   Extraction &X;
   Symbols &Names;
   Evaluator &Values;
-  llvm::DenseMap<std::pair<llvm::Value *, const llvm::Loop *>,
-                 std::optional<Condition>>
-      Known;
 };
 
 } // namespace polly

@@ -15,11 +15,21 @@ namespace polly {
 /// Keeps the stack small, whatever the length of an expression.
 constexpr unsigned MaxNesting = 48;
 
-static unsigned bitsOf(const Value *V) {
+unsigned bitsOf(const Value *V) {
   return V->getType()->isPointerTy() ? 64 : V->getType()->getIntegerBitWidth();
 }
 
 std::optional<Symbolic> Evaluator::evaluate(Value *V, const Loop *Scope) {
+  std::optional<Symbolic> S = expand(V, Scope);
+  return S && Names.hasUnknown(S->Value) ? std::nullopt : S;
+}
+
+std::optional<Symbolic> Evaluator::expandOperand(Instruction &I,
+                                                 unsigned Number) {
+  return expand(I.getOperand(Number), X.scopeOf(&I));
+}
+
+std::optional<Symbolic> Evaluator::expand(Value *V, const Loop *Scope) {
   if (!isScalarType(V->getType()) || V->getType()->isFloatingPointTy() ||
       V->getType()->isIntegerTy(1))
     return std::nullopt;
@@ -64,6 +74,8 @@ std::optional<Symbolic> Evaluator::opaque(Value *V) {
     S.Value = Names.integer(Same);
     S.IsUnsigned = Names.boundsOf(S.Value).Min >= 0;
     S.Needs = Owed.needsOfInput(V, Names.toExpr(S.Value));
+    if (auto *Load = dyn_cast<LoadInst>(Same); Load && X.For == Reader::Optimizer)
+      return asEarlierLoad(*Load, S);
   }
   return S;
 }
@@ -95,22 +107,15 @@ std::optional<Symbolic> Evaluator::instruction(Instruction &I) {
     return arithmetic(*Binary);
   if (isa<CastInst>(I))
     return conversion(I);
-  if (auto *MinMax = dyn_cast<MinMaxIntrinsic>(&I)) {
-    std::optional<Symbolic> A = integerOperand(I, 0), B = integerOperand(I, 1);
-    if (!A || !B)
-      return std::nullopt;
-    auto Interpret = MinMax->isSigned() ? &SymbolicMath::asSigned
-                                        : &SymbolicMath::asUnsigned;
-    return Math.extreme((Math.*Interpret)(*A, bitsOf(&I), &I),
-                        (Math.*Interpret)(*B, bitsOf(&I), &I), MinMax->isMax(),
-                        &I);
-  }
+  if (auto *MinMax = dyn_cast<MinMaxIntrinsic>(&I))
+    return extreme(*MinMax);
   if (!X.R.defines(&I))
     return std::nullopt;
   if (auto *Phi = dyn_cast<PHINode>(&I)) {
     if (Scope && Scope->getHeader() == I.getParent())
-      return Loops.recurrence(*Phi, Scope);
-    return Phi->getNumIncomingValues() == 1 ? operand(I, 0) : std::nullopt;
+      // What is assumed of this iteration says nothing of the earlier ones.
+      return Assumed.first ? std::nullopt : Loops.recurrence(*Phi, Scope);
+    return Phi->getNumIncomingValues() == 1 ? operand(I, 0) : alternative(I);
   }
   if (roleOf(I, X.TLI) == Role::Allocation) {
     Symbolic S = exactly(0, true);
@@ -127,18 +132,61 @@ std::optional<Symbolic> Evaluator::instruction(Instruction &I) {
     return std::nullopt;
   if (auto *Load = dyn_cast<LoadInst>(&I))
     return rowPointer(*Load);
-  if (!isa<SelectInst>(I))
+  return isa<SelectInst>(I) ? alternative(I) : clamped(I);
+}
+
+std::optional<Symbolic> Evaluator::extreme(MinMaxIntrinsic &I) {
+  if (std::optional<Symbolic> Size = wholeChunk(I))
+    return Size;
+  std::optional<Symbolic> A = integerOperand(I, 0), B = integerOperand(I, 1);
+  if (!A || !B)
     return std::nullopt;
-  std::optional<Condition> If = Conditions.condition(I.getOperand(0), Scope);
-  std::optional<Symbolic> Then = If ? operand(I, 1) : std::nullopt;
-  std::optional<Symbolic> Else = Then ? operand(I, 2) : std::nullopt;
-  return If && Then && Else ? Math.choice(*If, *Then, *Else, Scope)
-                            : std::nullopt;
+  auto Interpret =
+      I.isSigned() ? &SymbolicMath::asSigned : &SymbolicMath::asUnsigned;
+  A = (Math.*Interpret)(*A, bitsOf(&I), &I);
+  B = (Math.*Interpret)(*B, bitsOf(&I), &I);
+  std::optional<Symbolic> S = Math.extreme(*A, *B, I.isMax(), &I);
+  if (S || Fixed.representative(&I) || !Names.isInvariant(A->Value) ||
+      !Names.isInvariant(B->Value))
+    return S;
+  // Only an assumption makes it invariant, so the guard cannot copy it.
+  Expr First = Names.toExpr(A->Value), Second = Names.toExpr(B->Value);
+  A->Value = Names.derived(I.isMax() ? maximum(First, Second)
+                                     : minimum(First, Second));
+  A->IsSigned &= B->IsSigned;
+  A->IsUnsigned &= B->IsUnsigned;
+  merge(A->Needs, B->Needs);
+  return A;
+}
+
+/// A difference that stops at 0, or a magnitude.
+std::optional<Symbolic> Evaluator::clamped(Instruction &I) {
+  bool IsMagnitude = match(&I, m_Intrinsic<Intrinsic::abs>());
+  if (!IsMagnitude && !match(&I, m_Intrinsic<Intrinsic::usub_sat>()))
+    return std::nullopt;
+  std::optional<Symbolic> A = integerOperand(I, 0);
+  std::optional<Symbolic> B = IsMagnitude ? A : integerOperand(I, 1);
+  if (!A || !B)
+    return std::nullopt;
+  if (IsMagnitude) {
+    A = Math.asSigned(*A, bitsOf(&I), &I);
+    B->Value = Polynomial(0) - A->Value;
+  } else {
+    A = Math.asUnsigned(*A, bitsOf(&I), &I);
+    B = Math.asUnsigned(*B, bitsOf(&I), &I);
+    A->Value = A->Value - std::exchange(B->Value, 0);
+  }
+  std::optional<Symbolic> S = Math.extreme(*A, *B, /*IsMax=*/true, &I);
+  if (S) {
+    S->IsSigned = false;
+    S->IsUnsigned = true;
+  }
+  return S;
 }
 
 std::optional<Symbolic> Evaluator::address(GEPOperator &GEP) {
   const Loop *Scope = X.scopeOf(&GEP);
-  std::optional<Symbolic> S = evaluate(GEP.getPointerOperand(), Scope);
+  std::optional<Symbolic> S = expand(GEP.getPointerOperand(), Scope);
   SmallMapVector<Value *, APInt, 4> Indices;
   APInt Constant(64, 0);
   if (!S || !GEP.collectOffset(X.DL, 64, Indices, Constant))
@@ -146,8 +194,9 @@ std::optional<Symbolic> Evaluator::address(GEPOperator &GEP) {
   S->Value = S->Value + Constant.getSExtValue();
   S->IsSigned = S->IsUnsigned = false;
   for (const auto &[Index, Scale] : Indices) {
-    std::optional<Symbolic> Count = evaluate(Index, Scope);
-    if (!Count || Count->Base)
+    std::optional<Symbolic> Count = expand(Index, Scope);
+    if (!Count || Count->Base ||
+        (bitsOf(Index) < 64 && !Count->IsSigned && Names.hasUnknown(Count->Value)))
       return std::nullopt;
     if (bitsOf(Index) < 64)
       Count = Math.asSigned(*Count, bitsOf(Index), cast<Instruction>(&GEP));
@@ -161,7 +210,7 @@ std::optional<Symbolic> Evaluator::rowPointer(LoadInst &Load) {
   if (!Load.getType()->isPointerTy() || !Fixed.looksUnchanged(Load))
     return std::nullopt;
   std::optional<Symbolic> S = operand(Load, 0);
-  if (!S || S->RowLoad || S->OddBase || !Fixed.representative(S->Base))
+  if (!S || S->RowLoad || S->SwapLoop || !Fixed.representative(S->Base))
     return std::nullopt;
   std::optional<Polynomial> Row = Names.linearize(S->Value);
   if (!Row)
@@ -188,16 +237,23 @@ std::optional<Symbolic> Evaluator::conversion(Instruction &I) {
   if (!isa<ZExtInst, SExtInst, TruncInst>(I) || From->isIntegerTy(1) ||
       !isScalarType(From))
     return std::nullopt;
-  std::optional<Symbolic> S = integerOperand(I, 0);
-  if (!S)
+  std::optional<Symbolic> S = expandOperand(I, 0);
+  if (!S || S->Base)
     return std::nullopt;
   unsigned Bits = From->getIntegerBitWidth();
+  if (Narrow.count(S->Value) && std::min(Bits, bitsOf(&I)) >= 32) {
+    S->IsSigned = S->IsUnsigned = true;
+    return S;
+  }
   if (const auto *Trunc = dyn_cast<TruncInst>(&I)) {
     S->IsSigned &= Trunc->hasNoSignedWrap();
     S->IsUnsigned &= Trunc->hasNoUnsignedWrap();
     // What is cut off may well be meant to go.
     return IsInvariant && !S->IsSigned ? std::nullopt : S;
   }
+  bool IsExact = isa<SExtInst>(I) || I.hasNonNeg() ? S->IsSigned : S->IsUnsigned;
+  if (!IsExact && Names.hasUnknown(S->Value))
+    return std::nullopt;
   if (isa<SExtInst>(I)) {
     S->IsUnsigned &= S->IsSigned;
     return Math.asSigned(*S, Bits, &I);
@@ -219,8 +275,8 @@ std::optional<Symbolic> Evaluator::arithmetic(BinaryOperator &I) {
     return Fixed.representative(&I) ? std::nullopt : division(I);
   if (Opcode == Instruction::And)
     return Fixed.representative(&I) ? std::nullopt : mask(I);
-  std::optional<Symbolic> A = operand(I, 0);
-  std::optional<Symbolic> B = A ? operand(I, 1) : std::nullopt;
+  std::optional<Symbolic> A = expandOperand(I, 0);
+  std::optional<Symbolic> B = A ? expandOperand(I, 1) : std::nullopt;
   if (!A || !B)
     return std::nullopt;
   if (A->Base || B->Base)
@@ -247,66 +303,6 @@ std::optional<Symbolic> Evaluator::arithmetic(BinaryOperator &I) {
       B->IsUnsigned && (HasFlags ? I.hasNoUnsignedWrap() : IsDisjoint);
   merge(A->Needs, B->Needs);
   return A;
-}
-
-std::optional<Symbolic> Evaluator::division(BinaryOperator &I) {
-  const auto *Right = dyn_cast<ConstantInt>(I.getOperand(1));
-  if (!Right || Right->isNegative() || (I.isShift() && Right->uge(62)))
-    return std::nullopt;
-  int64_t Divisor = Right->getSExtValue();
-  Value *Narrow = nullptr;
-  // A sign extension inside a register.
-  if (match(&I, m_AShr(m_Shl(m_Value(Narrow), m_Specific(Right)), m_Value()))) {
-    std::optional<Symbolic> S = evaluate(Narrow, X.scopeOf(&I));
-    if (!S || S->Base || Divisor >= bitsOf(&I))
-      return std::nullopt;
-    S->IsSigned = S->IsUnsigned = false;
-    return Math.asSigned(*S, bitsOf(&I) - Divisor, &I);
-  }
-  if (I.isShift())
-    Divisor = int64_t(1) << Divisor;
-  std::optional<Symbolic> A = integerOperand(I, 0);
-  if (!A || Divisor == 0)
-    return std::nullopt;
-  unsigned Opcode = I.getOpcode();
-  bool Truncates = Opcode == Instruction::SDiv || Opcode == Instruction::SRem;
-  A = Truncates || Opcode == Instruction::AShr
-          ? Math.asSigned(*A, bitsOf(&I), &I)
-          : Math.asUnsigned(*A, bitsOf(&I), &I);
-  std::optional<Symbolic> Quotient = Math.floorOf(*A, Divisor, Truncates);
-  if (Opcode == Instruction::SRem || Opcode == Instruction::URem) {
-    if (Quotient)
-      Quotient->Value = A->Value - Quotient->Value * Divisor;
-    return Quotient;
-  }
-  // A stride in bytes, turned into one in elements.
-  return Quotient ? Quotient : Math.divideExactly(*A, Divisor, &I);
-}
-
-std::optional<Symbolic> Evaluator::mask(BinaryOperator &I) {
-  const auto *Right = dyn_cast<ConstantInt>(I.getOperand(1));
-  std::optional<Symbolic> A = Right ? integerOperand(I, 0) : std::nullopt;
-  if (!A)
-    return std::nullopt;
-  const APInt &Bits = Right->getValue();
-  A->IsSigned = A->IsUnsigned = false;
-  // A zero extension inside a register.
-  if (Bits.isMask() && is_contained({16U, 32U}, Bits.countr_one()))
-    return Math.asUnsigned(*A, Bits.countr_one(), &I);
-  bool KeepsLow = Bits.isMask();
-  APInt Low = KeepsLow ? Bits : ~Bits;
-  if (!Low.isMask() || Low.uge(1U << 31))
-    return std::nullopt;
-  int64_t Period = Low.getSExtValue() + 1;
-  std::optional<Symbolic> High = Math.floorOf(*A, Period, false);
-  if (!High)
-    return std::nullopt;
-  High->Value = High->Value * Period;
-  if (KeepsLow) {
-    High->Value = A->Value - High->Value;
-    High->IsSigned = High->IsUnsigned = true;
-  }
-  return High;
 }
 
 } // namespace polly

@@ -38,13 +38,23 @@ static bool isTooLarge(Extraction &X) {
 
 /// The parts of \p Domain in which a statement's swapped buffers keep one role.
 static std::vector<Set> casesOf(const Statement &S, const Set &Domain) {
-  for (const Operation &Op : S.Operations)
-    if (Op.K == Operation::Kind::Test && Op.Condition &&
-        keep(isl_set_involves_locals, Op.Condition) == isl_bool_true &&
-        count_if(S.Accesses,
-                 [](const Access &A) { return A.IsWrite && A.Where; }) > 1)
-      return {coalesce(Domain & Op.Condition), coalesce(Domain - Op.Condition)};
-  return {Domain};
+  constexpr size_t MostCases = 3;
+  std::vector<Set> Cases{Domain};
+  if (count_if(S.Accesses,
+               [](const Access &A) { return A.IsWrite && A.Where; }) < 2)
+    return Cases;
+  for (const Operation &Op : S.Operations) {
+    if (Cases.size() == MostCases || Op.K != Operation::Kind::Test ||
+        !Op.Condition ||
+        keep(isl_set_involves_locals, Op.Condition) != isl_bool_true)
+      continue;
+    Set Own = Cases.back() & Op.Condition, Rest = Cases.back() - Op.Condition;
+    if (provenEmpty(Own) || provenEmpty(Rest))
+      continue;
+    Cases.back() = coalesce(Own);
+    Cases.push_back(coalesce(take(isl_set_detect_equalities, Rest)));
+  }
+  return Cases;
 }
 
 static void addStatements(Scop &Model, const Statement &Segment) {

@@ -4,6 +4,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PatternMatch.h"
 #include <cmath>
+#include "polly/extract/InclusiveRange.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -35,6 +36,14 @@ static bool isStepped(const PHINode &Phi, const Value *Next) {
          match(Next, m_PtrAdd(m_Specific(&Phi), m_Constant()));
 }
 
+/// What the branch of \p Exiting, which ends \p L, comes down to.
+static Value *exitTestOf(const Loop *L, BasicBlock *Exiting) {
+  if (Value *Test = inclusiveRangeOf(*L).Test;
+      Test && Exiting == L->getHeader())
+    return Test;
+  return cast<BranchInst>(Exiting->getTerminator())->getCondition();
+}
+
 /// Whether both ends of \p L, which starts at \p Start, slide along with an
 /// outer loop, as in `k = i; k < i + taps`. Counted from 0, it is short and
 /// rectangular. An end that jumps far is that of a tile, whose author has
@@ -42,10 +51,7 @@ static bool isStepped(const PHINode &Phi, const Value *Next) {
 bool InductionAnalysis::isWindow(const Loop *L, const Polynomial &Start) {
   constexpr int64_t SmallestTile = 4;
   BasicBlock *Exiting = regularExiting(*L, X.LI);
-  auto *Test =
-      Exiting ? dyn_cast<ICmpInst>(
-                    cast<BranchInst>(Exiting->getTerminator())->getCondition())
-              : nullptr;
+  auto *Test = Exiting ? dyn_cast<ICmpInst>(exitTestOf(L, Exiting)) : nullptr;
   Polynomial Moving = Start.filter(
       [&](const Monomial &M, int64_t) { return Names.depthOf(M) > 0; });
   if (!Test || Moving.isZero() || std::abs(Moving.content()) >= SmallestTile)
@@ -77,16 +83,19 @@ const LoopCounter &InductionAnalysis::counterOf(const Loop *L) {
     if (PHINode *&Variable = X.IR.Loops[Counter.Number].second;
         !Variable && isStepped(Phi, Next))
       Variable = &Phi;
-    if (!match(Next, m_Add(m_Specific(&Phi), m_APInt(Stride))) ||
-        !Stride->abs().isOne() || !hasOtherUse(Phi, Next))
+    bool StepsByOne = match(Next, m_Add(m_Specific(&Phi), m_APInt(Stride)))
+                          ? Stride->abs().isOne()
+                          : inclusiveRangeOf(*L).Counter == &Phi;
+    if (!StepsByOne || !hasOtherUse(Phi, Next))
       continue;
     std::optional<Symbolic> Start =
         Values.evaluate(initialValue(Phi, L), X.parentOf(L));
     if (!Start || Start->Base || Start->Value.degree() > 1)
       continue;
+    Names.directionOf(Counter.Symbol) = Stride ? Stride->getSExtValue() : 1;
     // InstCombine turns `k = i + 1; k++` into a phi that is one behind.
     Counter.First =
-        Start->Value * Stride->getSExtValue() + (Phi.hasOneUse() ? 1 : 0);
+        Start->Value * Names.directionOf(Counter.Symbol) + (Phi.hasOneUse() ? 1 : 0);
     Counter.Needs = Start->Needs;
     if (X.For == Reader::Optimizer && isWindow(L, Start->Value)) {
       Counter.First = 0;
@@ -189,9 +198,11 @@ InductionAnalysis::stepTo(Value *V, const PHINode &Phi, const Loop *L,
 
 std::optional<Symbolic> InductionAnalysis::recurrence(PHINode &Phi,
                                                       const Loop *L) {
-  std::optional<Step> Each = stepTo(nextValue(Phi, L), Phi, L, 0);
+  std::optional<Step> Each = inclusiveRangeOf(*L).Counter == &Phi
+                                 ? Step{exactly(1, true), false, false}
+                                 : stepTo(nextValue(Phi, L), Phi, L, 0);
   if (!Each)
-    return swapped(Phi, L);
+    return rotated(Phi, L);
   std::optional<Symbolic> S =
       Values.evaluate(initialValue(Phi, L), X.parentOf(L));
   if (!S || Names.depthOf(Each->Amount.Value) >= X.depthOf(L))
@@ -207,37 +218,49 @@ std::optional<Symbolic> InductionAnalysis::recurrence(PHINode &Phi,
   return S;
 }
 
-Set InductionAnalysis::oddIterations(const Loop *L, const Loop *Scope) {
+Set InductionAnalysis::turnIterations(const Loop *L, const Loop *Scope,
+                                      unsigned Turn, unsigned Period) {
   const LoopCounter &Counter = counterOf(L);
   PwAff Done = Names.toIsl(Polynomial::term({Counter.Symbol}) - Counter.First,
                            X.depthOf(Scope));
   return take(isl_pw_aff_zero_set,
-              take(isl_pw_aff_mod_val, Done + 1,
-                   Val(isl_val_int_from_si(X.Model.Ctx, 2))));
+              take(isl_pw_aff_mod_val, Done + (Period - Turn) % Period,
+                   Val(isl_val_int_from_si(X.Model.Ctx, Period))));
 }
 
-std::optional<Symbolic> InductionAnalysis::swapped(PHINode &Phi,
+/// For phis that hand their values round in a circle.
+std::optional<Symbolic> InductionAnalysis::rotated(PHINode &Phi,
                                                    const Loop *L) {
-  auto *Other = dyn_cast<PHINode>(nextValue(Phi, L));
-  if (!Other || Other->getParent() != Phi.getParent() ||
-      nextValue(*Other, L) != &Phi)
-    return std::nullopt;
-  std::optional<Symbolic> Even =
-      Values.evaluate(initialValue(Phi, L), X.parentOf(L));
-  std::optional<Symbolic> Odd =
-      Values.evaluate(initialValue(*Other, L), X.parentOf(L));
-  if (!Even || !Odd || Even->OddBase || Odd->OddBase || Even->RowLoad ||
-      Odd->RowLoad || !Even->Base != !Odd->Base)
-    return std::nullopt;
-  Value *OddBase = std::exchange(Odd->Base, Even->Base);
-  std::optional<Symbolic> S = Even;
-  if (Odd->Value == Even->Value && Even->Base)
-    merge(S->Needs, Odd->Needs);
-  else
-    S = Values.Math.choice({oddIterations(L, L), counterOf(L).Needs}, *Odd,
-                           *Even, L);
-  if (S && OddBase != Even->Base) {
-    S->OddBase = OddBase;
+  constexpr size_t LongestPeriod = 3;
+  SmallVector<Symbolic, LongestPeriod> Starts;
+  for (PHINode *Own = &Phi; Starts.empty() || Own != &Phi;) {
+    auto *Next = dyn_cast<PHINode>(nextValue(*Own, L));
+    if (!Next || Next->getParent() != Phi.getParent() ||
+        Starts.size() == LongestPeriod)
+      return std::nullopt;
+    std::optional<Symbolic> Start =
+        Values.evaluate(initialValue(*Own, L), X.parentOf(L));
+    if (!Start || Start->SwapLoop || Start->RowLoad)
+      return std::nullopt;
+    Starts.push_back(*Start);
+    Own = Next;
+  }
+  std::optional<Symbolic> S = Starts.front();
+  Value *Base = S->Base;
+  SmallVector<Value *, 2> Bases;
+  for (unsigned Turn = 1; S && Turn < Starts.size(); ++Turn) {
+    Symbolic &Own = Starts[Turn];
+    Bases.push_back(std::exchange(Own.Base, Base));
+    if (Own.Value == S->Value && Base)
+      merge(S->Needs, Own.Needs);
+    else
+      S = Values.Math.choice(
+          {turnIterations(L, L, Turn, Starts.size()), counterOf(L).Needs}, Own,
+          *S, L);
+  }
+  if (S && any_of(Bases, [&](Value *Own) { return Own != Base; })) {
+    merge(S->Needs, counterOf(L).Needs);
+    S->LaterBases = Bases;
     S->SwapLoop = L;
   }
   return S;
@@ -295,7 +318,7 @@ std::optional<LoopBound> InductionAnalysis::boundOf(const Loop *L) {
   const LoopCounter &Counter = counterOf(L);
   LoopBound Bound{{}, Counter.Needs};
   std::vector<Comparison> Comparisons;
-  if (!Values.Conditions.conjuncts(Branch->getCondition(),
+  if (!Values.Conditions.conjuncts(exitTestOf(L, Exiting),
                                    L->contains(Branch->getSuccessor(0)), Branch,
                                    Comparisons, Bound.Needs))
     return std::nullopt;

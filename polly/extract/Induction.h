@@ -35,8 +35,10 @@ public:
 
   const LoopCounter &counterOf(const llvm::Loop *L);
   std::optional<LoopBound> boundOf(const llvm::Loop *L);
-  /// The iterations of \p Scope that are the odd ones of \p L.
-  isl::Set oddIterations(const llvm::Loop *L, const llvm::Loop *Scope);
+  /// The iterations of \p Scope in which \p L has done \p Turn iterations,
+  /// modulo \p Period.
+  isl::Set turnIterations(const llvm::Loop *L, const llvm::Loop *Scope,
+                          unsigned Turn, unsigned Period);
 
   /// The value of a phi in the header of \p L.
   std::optional<Symbolic> recurrence(llvm::PHINode &Phi, const llvm::Loop *L);
@@ -50,7 +52,7 @@ private:
   };
 
   bool isWindow(const llvm::Loop *L, const Polynomial &Start);
-  std::optional<Symbolic> swapped(llvm::PHINode &Phi, const llvm::Loop *L);
+  std::optional<Symbolic> rotated(llvm::PHINode &Phi, const llvm::Loop *L);
   std::optional<Step> stepTo(llvm::Value *V, const llvm::PHINode &Phi,
                              const llvm::Loop *L, unsigned Distance);
   std::optional<Polynomial> limitFor(const Comparison &C, const llvm::Loop *L,

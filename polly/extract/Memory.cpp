@@ -66,7 +66,7 @@ bool Memory::isPrivate(Value *Base) const {
       Accesses.push_back(User);
     }
   }
-  if (!isa<AllocaInst>(Base))
+  if (X.R.defines(Base))
     return true;
   // A stack array that outlives one run of the region may carry values over.
   bool IsMarkedInside = false, StartsAfresh = false;
@@ -257,6 +257,11 @@ bool Memory::finish() {
                         " arrays");
   for (BasicBlock *Block : X.R.Blocks) {
     for (Instruction &I : *Block) {
+      if (auto *Restore = dyn_cast<IntrinsicInst>(&I);
+          Restore && Restore->getIntrinsicID() == Intrinsic::stackrestore &&
+          !X.R.defines(Restore->getArgOperand(0)))
+        return X.refuse(&I, ReasonKind::OpaqueCall,
+                        "it frees stack memory that was allocated before it");
       if (roleOf(I, X.TLI) != Role::Allocation)
         continue;
       // The fast version drops both calls, so both must be its own.

@@ -24,6 +24,9 @@ struct Reference {
   bool IsUsed = false;
   /// If data decides the address: the offsets that it can have, if known.
   std::optional<ExprRange> Reach;
+  /// If set, it is made only if this boolean is Truth.
+  llvm::Value *Test = nullptr;
+  bool Truth = true;
 };
 
 /// Collects references, then gives each base a shape and adds the checks under

@@ -31,6 +31,28 @@ int onlyErrnoValue(const Instruction &I, const TargetLibraryInfo &TLI) {
   }
 }
 
+static bool takesPart(const Value *V) {
+  return isa<ExtractValueInst>(V) ||
+         (isa<ExtractElementInst>(V) &&
+          isa<ConstantInt>(cast<User>(V)->getOperand(1)));
+}
+
+bool isComplexProduct(const Value &V) {
+  const auto *Call = dyn_cast<CallInst>(&V);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  return Callee && Callee->isDeclaration() && Call->arg_size() == 4 &&
+         !Call->isStrictFP() &&
+         is_contained({"__muldc3", "__mulsc3"}, Callee->getName()) &&
+         all_of(Call->users(), [&](const User *U) {
+           return takesPart(U) &&
+                  cast<Instruction>(U)->getParent() == Call->getParent();
+         });
+}
+
+bool isPartOfComplexProduct(const Instruction &I) {
+  return takesPart(&I) && isComplexProduct(*I.getOperand(0));
+}
+
 static std::optional<Opcode> opcodeOfIntrinsic(Intrinsic::ID ID) {
   switch (ID) {
 #define POLLY_CASE(Name, ...)                                                  \
@@ -113,6 +135,8 @@ static std::optional<Opcode> opcodeOf(const Instruction &I,
                                       unsigned CallDepth) {
   if (const auto *Call = dyn_cast<CallInst>(&I))
     return opcodeOfCall(*Call, TLI, CallDepth);
+  if (isPartOfComplexProduct(I))
+    return Opcode::ComplexProduct;
   if (I.isIntDivRem())
     if (const auto *Divisor = dyn_cast<ConstantInt>(I.getOperand(1));
         Divisor && Divisor->getValue().isStrictlyPositive())

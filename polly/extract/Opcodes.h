@@ -9,6 +9,7 @@
 namespace llvm {
 class Instruction;
 class TargetLibraryInfo;
+class Value;
 } // namespace llvm
 
 namespace polly {
@@ -24,6 +25,11 @@ bool isReorderable(const llvm::Instruction &I, Opcode Code);
 /// The one value that a call can give errno, or 0 if it has several.
 int onlyErrnoValue(const llvm::Instruction &I,
                    const llvm::TargetLibraryInfo &TLI);
+
+/// Whether \p V is a call of the run-time library's complex multiplication, and
+/// its block only takes it apart.
+bool isComplexProduct(const llvm::Value &V);
+bool isPartOfComplexProduct(const llvm::Instruction &I);
 
 } // namespace polly
 

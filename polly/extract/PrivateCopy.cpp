@@ -8,6 +8,7 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
+#include "polly/extract/SmallLoops.h"
 
 using namespace llvm;
 
@@ -36,11 +37,14 @@ Function *cloneBody(Function &F, ValueToValueMapTy &Copies) {
   return Copy;
 }
 
-PrivateCopy::PrivateCopy(Function &Original, FunctionAnalysisManager &FAM)
+PrivateCopy::PrivateCopy(Function &Original, FunctionAnalysisManager &FAM,
+ function_ref<void(ValueToValueMapTy &)> Edit)
     : Original(Original), FAM(FAM) {
   {
     ValueToValueMapTy Copies;
     Copy = cloneBody(Original, Copies);
+    if (Edit)
+      Edit(Copies);
   }
   canonicalize(*Copy, FAM);
 }
@@ -66,6 +70,11 @@ FunctionFacts PrivateCopy::facts() const {
 
 void PrivateCopy::invalidate() {
   FAM.invalidate(*Copy, PreservedAnalyses::none());
+}
+
+void PrivateCopy::unrollSmallLoops() {
+  if (polly::unrollSmallLoops(*Copy, FAM))
+    canonicalize(*Copy, FAM);
 }
 
 void PrivateCopy::commit() {

@@ -17,7 +17,9 @@ llvm::Function *cloneBody(llvm::Function &F, llvm::ValueToValueMapTy &Copies);
 /// committed, it leaves no trace in the module.
 class PrivateCopy {
 public:
-  PrivateCopy(llvm::Function &Original, llvm::FunctionAnalysisManager &FAM);
+  /// \p Edit may change the copy before it is canonicalized.
+  PrivateCopy(llvm::Function &Original, llvm::FunctionAnalysisManager &FAM,
+              llvm::function_ref<void(llvm::ValueToValueMapTy &)> Edit = {});
   PrivateCopy(const PrivateCopy &) = delete;
   PrivateCopy &operator=(const PrivateCopy &) = delete;
   ~PrivateCopy();
@@ -26,6 +28,8 @@ public:
   /// Valid until the next call of invalidate().
   FunctionFacts facts() const;
   void invalidate();
+  /// See SmallLoops.h. Not for a model that users see, whose loops are theirs.
+  void unrollSmallLoops();
 
   /// Gives the original the copy's body. The caller invalidates its analyses.
   void commit();

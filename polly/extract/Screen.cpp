@@ -26,7 +26,10 @@ bool isScalarType(const Type *T) {
 
 /// Of a call that is no operation.
 static Role roleOfCall(const CallInst &Call, const TargetLibraryInfo &TLI) {
-  if (isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(Call))
+  if (isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(Call) ||
+      is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
+                   Call.getIntrinsicID()) ||
+      isComplexProduct(Call))
     return Role::Ignored;
   if (const auto *Sweep = dyn_cast<MemIntrinsic>(&Call))
     return Sweep->isVolatile() || !isa<MemSetInst, MemTransferInst>(Sweep)
@@ -42,6 +45,8 @@ Role roleOf(const Instruction &I, const TargetLibraryInfo &TLI) {
     return I.isAtomic() || I.isVolatile() ? Role::Forbidden : Role::Access;
   if (isa<PHINode, BranchInst>(I))
     return Role::Pure;
+  if (isa<AllocaInst>(I))
+    return Role::Allocation;
   if (std::optional<Opcode> Code = opcodeOf(I, TLI)) {
     if (infoOf(*Code).Moves == Mobility::SameFrame)
       return Role::Forbidden;
@@ -104,7 +109,7 @@ std::optional<Reason> screenBlock(const BasicBlock &Block,
       return isScalarType(V->getType()) || V->getType()->isVoidTy() ||
              V->getType()->isLabelTy();
     };
-    if (R != Role::Ignored &&
+    if (R != Role::Ignored && !isPartOfComplexProduct(I) &&
         (!IsScalar(&I) || !all_of(I.operand_values(), IsScalar)))
       return forbidType(I);
   }

@@ -9,10 +9,16 @@ using namespace llvm;
 
 namespace polly {
 
-/// \p P without its constant factor, and with a positive leading term.
-static Polynomial primitivePart(const Polynomial &P) {
-  int64_t Sign = P.terms().begin()->second < 0 ? -1 : 1;
-  return P.divideExactly(Sign * P.content()).value_or(P);
+/// \p P without its constant factor, and with the sign of a stride. That of
+/// `upper - lower + 1` shows only in its use, and is \p Direction.
+static Polynomial primitivePart(const Polynomial &P, int64_t Direction = 1) {
+  bool IsNegative = P.terms().begin()->second < 0;
+  bool IsDifference = any_of(P.terms(), [&](const auto &Term) {
+    return Term.first.size() == P.degree() && (Term.second < 0) != IsNegative;
+  });
+  int64_t Sign = IsNegative ? -1 : 1;
+  return P.divideExactly((IsDifference ? Direction : Sign) * P.content())
+      .value_or(P);
 }
 
 /// The factors of the varying symbols, simplest first.
@@ -28,7 +34,7 @@ strideCandidates(ArrayRef<Polynomial> Offsets, const Symbols &Names) {
         if (!Names.isInvariant(Factor))
           return std::nullopt;
         if (!Factor.isConstant())
-          Found.insert(primitivePart(Factor));
+          Found.insert(primitivePart(Factor, Names.directionOf(Symbol)));
       }
     }
   }

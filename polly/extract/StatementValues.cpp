@@ -149,6 +149,11 @@ unsigned StatementBuilder::access(Segment &S, unsigned Number,
   R.IsUsed = true;
   Access A = R.Modelled;
   unsigned Depth = S.Graph.Loops.size();
+  if (R.Test) {
+    unsigned Holds = valueOf(S, R.Test);
+    Runs = logic(S, Kind::And, Runs,
+                 R.Truth ? Holds : add(S, Kind::Not, nullptr, {Holds}));
+  }
   if (A.Where) {
     Runs = logic(S, Kind::And, Runs, test(S, A.Where));
     A.Where = lifted(A.Where, Depth);
@@ -185,7 +190,7 @@ unsigned StatementBuilder::scalarAccess(Segment &S, unsigned Array,
 
 bool StatementBuilder::isInduction(Instruction &I, const Loop *Scope) {
   std::optional<Symbolic> Value = Values.evaluate(&I, Scope);
-  return Value && !Value->RowLoad && !Value->OddBase &&
+  return Value && !Value->RowLoad && !Value->SwapLoop &&
          (!Value->Base || Values.Fixed.representative(Value->Base)) &&
          Flow.Checks.canMeet(Value->Needs) && findShape(Value->Value, 1, Names);
 }
@@ -249,11 +254,13 @@ unsigned StatementBuilder::load(Segment &S, LoadInst &Load) {
     Loads.push_back(access(S, Number, Load.getParent(), std::move(Address),
                            PositionOf[&Load]));
   }
-  if (Loads.size() == 1)
-    return Loads.front();
-  unsigned IsOdd = test(
-      S, Arrays.reference(Flow.Accesses.References[&Load][0]).Modelled.Where);
-  return add(S, Kind::Select, Load.getType(), {IsOdd, Loads[0], Loads[1]});
+  unsigned Loaded = Loads.back();
+  for (unsigned Place = Loads.size() - 1; Place-- > 0;) {
+    const Reference &R = Arrays.reference(Flow.Accesses.References[&Load][Place]);
+    unsigned IsMade = R.Test ? valueOf(S, R.Test) : test(S, R.Modelled.Where);
+    Loaded = add(S, Kind::Select, Load.getType(), {IsMade, Loads[Place], Loaded});
+  }
+  return Loaded;
 }
 
 unsigned StatementBuilder::merge(Segment &S, PHINode &Phi) {
@@ -312,7 +319,8 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
                         : nullptr)
     return add(S, Kind::Input, I.getType(), {}, X.inputOf(Same));
 
-  auto *Call = dyn_cast<CallInst>(&I);
+  auto *Call =
+ dyn_cast<CallInst>(Code == Opcode::ComplexProduct ? I.getOperand(0) : &I);
   std::vector<unsigned> Operands;
   for (Value *Operand : Call ? Call->args() : I.operands())
     Operands.push_back(valueOf(S, Operand));

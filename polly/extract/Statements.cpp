@@ -81,7 +81,7 @@ bool StatementBuilder::canSink(StoreInst &Store) {
   const Reference &Own =
       Arrays.reference(Flow.Accesses.References[&Store].back());
   if (!L || regularExiting(*L, X.LI) != L->getLoopLatch() ||
-      Own.Modelled.IsUncertain || Own.Address.OddBase ||
+      Own.Modelled.IsUncertain || Own.Address.SwapLoop ||
       !X.DT.dominates(Store.getParent(), L->getLoopLatch()) ||
       !Flow.Domains.factsOf(regularExit(*L, X.LI)) ||
       std::max(Names.depthOf(Own.Address.Value),

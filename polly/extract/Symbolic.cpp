@@ -93,10 +93,10 @@ std::optional<Symbolic> SymbolicMath::divideExactly(Symbolic S,
 
 std::optional<Symbolic> SymbolicMath::difference(Symbolic A,
                                                  const Symbolic &B) {
-  if (!A.Base != !B.Base || A.RowLoad != B.RowLoad || A.OddBase != B.OddBase)
+  if (!A.Base != !B.Base || A.RowLoad != B.RowLoad || A.LaterBases != B.LaterBases)
     return std::nullopt;
   if (A.Base != B.Base) {
-    if (A.OddBase || !Fixed.representative(A.Base) ||
+    if (A.SwapLoop || !Fixed.representative(A.Base) ||
         !Fixed.representative(B.Base))
       return std::nullopt;
     A.Value =
@@ -174,7 +174,7 @@ std::optional<Symbolic> SymbolicMath::choice(const Condition &If, Symbolic Then,
   // Only the part that differs needs to be affine.
   std::optional<Polynomial> Gap = Names.linearize(Then.Value - Else.Value);
   if (!Gap || !Scope || Then.Base != Else.Base ||
-      Then.RowLoad != Else.RowLoad || Then.OddBase != Else.OddBase)
+      Then.RowLoad != Else.RowLoad || Then.LaterBases != Else.LaterBases)
     return std::nullopt;
   unsigned Depth = X.depthOf(Scope);
   Interval Range = Names.boundsOf(*Gap);

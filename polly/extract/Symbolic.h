@@ -24,8 +24,8 @@ struct Symbolic {
   /// Base.
   llvm::LoadInst *RowLoad = nullptr;
   Polynomial Row;
-  /// If set, it takes the place of Base in the odd iterations of SwapLoop.
-  llvm::Value *OddBase = nullptr;
+  /// If SwapLoop is set, its iterations take turns with Base and these.
+  llvm::SmallVector<llvm::Value *, 2> LaterBases;
   const llvm::Loop *SwapLoop = nullptr;
   /// Whether Value is known to be what the bits mean, taken that way.
   bool IsSigned = false, IsUnsigned = false;

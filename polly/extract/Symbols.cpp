@@ -142,6 +142,17 @@ Polynomial Symbols::function(PwAff Value, unsigned Depth, Interval Bounds) {
   return add({NoIndex, Depth, std::move(Value), Bounds});
 }
 
+Polynomial Symbols::unknown(unsigned Depth, Interval Bounds) {
+  return add({NoIndex, Depth, {}, Bounds, true});
+}
+
+bool Symbols::hasUnknown(const Polynomial &P) const {
+  return any_of(P.terms(), [&](const auto &Term) {
+    return any_of(Term.first,
+                  [&](unsigned Factor) { return Table[Factor].IsUnknown; });
+  });
+}
+
 Interval Symbols::boundsOf(const Polynomial &P) const {
   Interval Total{0, 0};
   for (const auto &[Product, Coefficient] : P.terms()) {

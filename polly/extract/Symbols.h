@@ -33,8 +33,16 @@ public:
   /// \p Value is defined on points of \p Depth dimensions.
   Polynomial function(isl::PwAff Value, unsigned Depth, Interval Bounds);
 
+  /// A value that changes with the \p Depth outer loops in a way that isl cannot
+  /// be told. It is of use only if it cancels.
+  Polynomial unknown(unsigned Depth, Interval Bounds);
+  bool hasUnknown(const Polynomial &P) const;
+
   Interval &boundsOf(unsigned Symbol) { return Table[Symbol].Bounds; }
   Interval boundsOf(const Polynomial &P) const;
+  /// -1 for the counter of a loop whose own variable falls.
+  int64_t &directionOf(unsigned Symbol) { return Table[Symbol].Direction; }
+  int64_t directionOf(unsigned Symbol) const { return Table[Symbol].Direction; }
   /// The number of the parameter, or NoIndex.
   unsigned parameterOf(unsigned Symbol) const {
     return Table[Symbol].Parameter;
@@ -59,6 +67,8 @@ private:
     /// Null for parameters and counters.
     isl::PwAff Function;
     Interval Bounds;
+    bool IsUnknown = false;
+    int64_t Direction = 1;
   };
   Polynomial add(Symbol S);
 

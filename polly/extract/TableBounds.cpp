@@ -16,7 +16,7 @@ std::optional<Symbolic> TableBounds::unchangedEntry(LoadInst &Load) {
     return std::nullopt;
   std::optional<Symbolic> Entry =
       Values.evaluate(Load.getPointerOperand(), X.scopeOf(&Load));
-  return Entry && !Entry->RowLoad && !Entry->OddBase &&
+  return Entry && !Entry->RowLoad && !Entry->SwapLoop &&
                  !Names.isInvariant(Entry->Value) &&
                  Values.Fixed.representative(Entry->Base)
              ? Entry
@@ -97,6 +97,40 @@ static ExprRange product(const ExprRange &A, const ExprRange &B) {
               maximum(Corners[2], Corners[3]))};
 }
 
+/// For an index that phis and selects pick from affine ones, as an arg-min is.
+std::optional<ExprRange> TableBounds::rangeOfSelection(Instruction &Root) {
+  constexpr size_t MostChoices = 8;
+  SmallSetVector<Instruction *, MostChoices> Choices;
+  Choices.insert(&Root);
+  std::vector<Extent> Parts;
+  for (size_t Place = 0; Place < Choices.size(); ++Place) {
+    Instruction *Choice = Choices[Place];
+    auto *Phi = dyn_cast<PHINode>(Choice);
+    for (Use &Arm : drop_begin(Choice->operands(), Phi ? 0 : 1)) {
+      Instruction *At = Phi ? Phi->getIncomingBlock(Arm)->getTerminator() : Choice;
+      const BlockFacts *Facts = Domains.factsOf(At->getParent());
+      if (!Facts || Choices.size() > MostChoices || isa<UndefValue>(Arm))
+        return std::nullopt;
+      std::optional<Symbolic> Known = Values.evaluate(Arm, X.scopeOf(At));
+      if (!Known && X.R.defines(Arm) && isa<PHINode, SelectInst>(Arm)) {
+        Choices.insert(cast<Instruction>(Arm));
+        continue;
+      }
+      if (!Known || Known->Base)
+        return std::nullopt;
+      Known = Values.Math.asSigned(*Known, bitsOf(Arm), At);
+      std::optional<Extent> Own =
+          Checks.canMeet(Known->Needs) && Checks.meet(Known->Needs)
+              ? Guard.extentOf(Known->Value, Facts->Domain, At)
+              : std::nullopt;
+      if (!Own)
+        return std::nullopt;
+      Parts.push_back(*Own);
+    }
+  }
+  return Parts.empty() ? std::nullopt : std::optional<ExprRange>(hullOf(Parts));
+}
+
 /// The values of the integer \p V, taken as signed, wherever \p At uses it.
 std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
                                                   unsigned Distance) {
@@ -128,6 +162,8 @@ std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
                             ExprRange{Names.toExpr(*Min), Names.toExpr(*Max)})
                       : std::nullopt;
   }
+  if (isa<PHINode, SelectInst>(I))
+    return rangeOfSelection(*I);
   bool IsAdd = I->getOpcode() == Instruction::Add;
   if (!isa<SExtInst, ZExtInst>(I) && !IsAdd &&
       I->getOpcode() != Instruction::Mul)

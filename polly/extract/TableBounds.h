@@ -31,6 +31,7 @@ public:
 
 private:
   void requireLater(Expr Holds, llvm::Instruction *At);
+  std::optional<ExprRange> rangeOfSelection(llvm::Instruction &Root);
   std::optional<ExprRange> rangeOfData(llvm::Value *V, llvm::Instruction &At,
                                        unsigned Distance);
 

@@ -121,6 +121,9 @@ struct MemoryAccess {
   /// If so, the last operand is the address, which lies somewhere in the
   /// buffer.
   bool IsIndirect = false;
+  /// If not empty: the address is the first of these plus a function of the
+  /// others.
+  std::vector<Expr> AddressTerms = {};
 };
 
 struct Load : MemoryAccess {};
@@ -139,12 +142,18 @@ struct Trace {
   std::vector<Expr> Numbers;
 };
 
+/// Unless its operand is true, the next Count instructions have no effect and
+/// give zero. None of them is a Skip.
+struct Skip {
+  unsigned Count = 0;
+};
+
 struct Instr {
   /// Of the result, or of the stored value.
   Type T;
   std::variant<Input, Zero, Index, Ramp, Broadcast, Extract, Assemble, AnyLane,
                Select, NonNegative, Differs, PointerAdd, Compute, Load, Store,
-               Prefetch, Trace>
+               Prefetch, Trace, Skip>
       Op;
   /// Earlier instructions of the same Instance.
   std::vector<ValueId> Operands = {};
@@ -167,6 +176,8 @@ struct Instance {
   std::vector<Instr> Code = {};
   /// The access whose source line it has.
   std::optional<AccessId> Line = {};
+  /// Whether its stores mostly write what their elements already hold.
+  bool RarelyChanges = false;
 
   const Instr &operator[](ValueId Value) const { return Code[numberOf(Value)]; }
   ValueId add(Instr Next) {

@@ -184,10 +184,14 @@ private:
 
   void run(const Instance &Own) {
     std::vector<Lanes> Values;
+    size_t SkippedEnd = 0;
     for (const Instr &I : Own.Code) {
       Lanes Next;
       for (unsigned Lane = 0; Lane < I.T.Lanes; ++Lane)
-        Next.push_back(evaluate(I, Values, Lane));
+        Next.push_back(Values.size() < SkippedEnd ? 0 : evaluate(I, Values, Lane));
+      if (const auto *Gate = std::get_if<Skip>(&I.Op);
+          Gate && !Values[numberOf(I.Operands[0])][0])
+        SkippedEnd = Values.size() + 1 + Gate->Count;
       Values.push_back(std::move(Next));
     }
   }

@@ -24,7 +24,7 @@ namespace polly::loopir {
 inline constexpr llvm::StringLiteral InstructionKeywords[] = {
     "input",    "zero", "index",  "ramp",        "broadcast", "extract",
     "assemble", "any",  "select", "nonnegative", "differs",   "ptradd",
-    "compute",  "load", "store",  "prefetch",    "trace"};
+    "compute",  "load", "store",  "prefetch",    "trace", "skip"};
 inline constexpr llvm::StringLiteral StatementKeywords[] = {
     "do",     "let",    "allocate", "view",    "if",     "for",     "jam",
     "vector", "launch", "claim",    "outline", "opaque", "contract"};
@@ -146,7 +146,9 @@ private:
     field("by", Own.LaneStride, Expr(0));
     field("align", Own.Alignment, 1U);
     flag("indirect", Own.IsIndirect);
+    list("terms", Own.AddressTerms);
   }
+  void walk(Skip &Own) { walk(Own.Count); }
   void walk(Prefetch &Own) { walk(Own.Place); }
   void walk(Trace &Own) {
     io().quoted(Own.Label);
@@ -157,6 +159,7 @@ private:
     io().name(Own.Name);
     io().items("(", Own.Counters, ")", [&](Expr &E) { walk(E); });
     optional("line", Own.Line, [&](AccessId &Line) { numbered(Line); });
+    flag("rare", Own.RarelyChanges);
     io().open();
     unsigned Place = 0;
     io().lines(Own.Code, Instr(), [&](Instr &I) {

@@ -9,7 +9,8 @@ namespace polly::loopir {
 bool hasResult(const Instr &I) {
   return !std::holds_alternative<Store>(I.Op) &&
          !std::holds_alternative<Prefetch>(I.Op) &&
-         !std::holds_alternative<Trace>(I.Op);
+         !std::holds_alternative<Trace>(I.Op) &&
+         !std::holds_alternative<Skip>(I.Op);
 }
 
 MemoryAccess *accessOf(Instr &I) {
@@ -46,7 +47,7 @@ void forEachBody(const Stmt &S, function_ref<void(const Block &)> Visit) {
 
 void forEachExpr(Instr &I, function_ref<void(Expr &)> Visit) {
   if (MemoryAccess *Access = accessOf(I)) {
-    for_each(Access->Place.Subscripts, Visit);
+    for_each(concat<Expr>(Access->Place.Subscripts, Access->AddressTerms), Visit);
     return Visit(Access->LaneStride);
   }
   std::visit(

@@ -145,6 +145,7 @@ private:
             },
             [&](const Assemble &) { return Scalars; },
             [&](const AnyLane &) { return Wanted{{Boolean, LanesOfFirst}}; },
+            [&](const Skip &) { return Wanted{{Boolean, 1}}; },
             [&](const Select &) {
               return Wanted{{Boolean, LanesOfFirst == 1 ? 1 : I.T.Lanes},
                             Same[0],
@@ -168,6 +169,7 @@ private:
   }
 
   void check(const Instance &Own) {
+    size_t SkippedEnd = 0;
     for (size_t Place = 0; Place < Own.Code.size() && Problem.empty();
          ++Place) {
       const Instr &I = Own.Code[Place];
@@ -191,6 +193,10 @@ private:
         require(Own[*I.Predicate].T.Element == Boolean &&
                     is_contained({1U, I.T.Lanes}, Own[*I.Predicate].T.Lanes),
                 Where + " has a predicate of the wrong type");
+      if (const auto *Gate = std::get_if<Skip>(&I.Op))
+        require(Place >= std::exchange(SkippedEnd, Place + 1 + Gate->Count) &&
+                    SkippedEnd <= Own.Code.size(),
+                Where + " skips too far");
       if (const MemoryAccess *Access = accessOf(I))
         check(Access->Place, Access->IsIndirect);
     }

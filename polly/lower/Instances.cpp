@@ -2,6 +2,7 @@
 
 #include "polly/loopir/Traversal.h"
 #include "polly/model/IslExpr.h"
+#include "polly/model/Recurrence.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -25,6 +26,10 @@ public:
           toExpr(keep(isl_pw_multi_aff_get_at, Point, D)));
     for (const Operation &Op : Stmt.Operations)
       Own.Values.push_back(Own.Body.add(lower(Op)));
+    if (std::optional<Recurrence> Carried =
+            Stmt.Loops.empty() ? std::nullopt
+                               : recurrenceOf(Stmt, Stmt.Loops.size() - 1))
+      Own.Body.RarelyChanges = Carried->RarelyChanges;
     if (doesNothing())
       Own.Body.Code.clear();
     return std::move(Own);
@@ -53,6 +58,15 @@ private:
                          A.IsIndirect};
     for (const PwAff &Subscript : Output ? Output->Subscripts : A.Subscripts)
       Lowered.Place.Subscripts.push_back(at(Subscript));
+    if (any_of(A.Steps, [](auto Step) { return Step.value_or(0) != 0; })) {
+      Lowered.AddressTerms.emplace_back();
+      for (auto [Step, Counter] : zip(A.Steps, Own.Body.Counters)) {
+        if (Step)
+          Lowered.AddressTerms[0] = Lowered.AddressTerms[0] + Counter * *Step;
+        else
+          Lowered.AddressTerms.push_back(Counter);
+      }
+    }
     return Lowered;
   }
 

@@ -14,6 +14,7 @@
 #include "polly/lower/Vectorize.h"
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/ErrorHandling.h"
+#include "polly/lower/SkipIdleWork.h"
 
 using namespace llvm;
 using namespace polly::loopir;
@@ -54,6 +55,7 @@ static ArrayRef<Pass> passes() {
       {"pack", [](Program &P, const Inputs &) { packContractions(P); }},
       {"split-groups", [](Program &P, const Inputs &) { splitGroups(P); }},
       {"vectorize", [](Program &P, const Inputs &) { vectorize(P); }},
+      {"skip-idle-work", [](Program &P, const Inputs &) { skipIdleWork(P); }},
       {"unroll-and-jam", [](Program &P, const Inputs &) { unrollAndJam(P); }},
       {"place-buffers",
        [](Program &P, const Inputs &In) {

@@ -2,6 +2,7 @@
 
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/BitVector.h"
 
 using namespace llvm;
 using namespace polly::loopir;
@@ -16,11 +17,14 @@ public:
       : P(P), Counter(Loop.Counter), Lanes(Loop.Lanes), Own(Own) {}
 
   void run() {
-    std::vector<ValueId> Widened;
-    for (Instr &I : std::exchange(Own.Code, {})) {
-      renameOperands(I, Widened);
-      Widened.push_back(widen(std::move(I)));
-    }
+    std::vector<Instr> Code = std::exchange(Own.Code, {});
+    BitVector Chain = chainOf(Code);
+    std::vector<ValueId> Widened(Code.size());
+    for (auto [Place, I] : enumerate(Code))
+      if (!Chain[Place])
+        Widened[Place] = widen(I, Widened);
+    if (Chain.any())
+      addChain(Code, Chain, Widened);
     for (Expr &E : Own.Counters)
       E = inLane(E, 0);
   }
@@ -31,6 +35,71 @@ private:
   }
   std::optional<Expr> slopeOf(const Expr &E) const {
     return E.slope(numberOf(Counter));
+  }
+
+  /// The accesses to what all lanes store to, and all that depends on those.
+  BitVector chainOf(ArrayRef<Instr> Code) const {
+    std::vector<const Address *> Cells;
+    for (const Instr &I : Code)
+      if (const auto *Write = std::get_if<Store>(&I.Op);
+          Write && !Write->IsIndirect && strideOf(I, *Write) == Expr(0))
+        Cells.push_back(&Write->Place);
+    BitVector Chain(Code.size());
+    auto IsInChain = [&](ValueId Value) { return Chain.test(numberOf(Value)); };
+    for (const auto &[Place, I] : enumerate(Code)) {
+      const MemoryAccess *Access = accessOf(I);
+      Chain[Place] =
+          any_of(I.Operands, IsInChain) ||
+          (I.Predicate && IsInChain(*I.Predicate)) ||
+          (Access && any_of(Cells, [&](const Address *Cell) {
+             return Cell->Buffer == Access->Place.Buffer &&
+                    Cell->Subscripts == Access->Place.Subscripts;
+           }));
+    }
+    return Chain;
+  }
+
+  /// Whether any lane would change a cell, if those before it did not.
+  ValueId changesCells(ArrayRef<Instr> Code, const BitVector &Chain,
+                       std::vector<ValueId> Widened) {
+    std::optional<ValueId> Changes;
+    for (unsigned Place : Chain.set_bits()) {
+      const Instr &I = Code[Place];
+      const auto *Write = std::get_if<Store>(&I.Op);
+      if (!Write) {
+        Widened[Place] = widen(I, Widened);
+        continue;
+      }
+      ValueId Old = addFirstLane({I.T, Load{*Write}});
+      ValueId Differ =
+          addWide({{}, Differs(), {Widened[numberOf(I.Operands[0])], Old}});
+      Changes = Changes ? addWide({{}, Select(), {*Changes, *Changes, Differ}})
+                        : Differ;
+    }
+    return Own.add({{}, AnyLane(), {Changes.value_or(ValueId())}});
+  }
+
+  /// Runs the chain for one lane after another.
+  void addChain(ArrayRef<Instr> Code, const BitVector &Chain,
+                std::vector<ValueId> Values) {
+    auto CanRunAhead = [&](unsigned Place) {
+      const auto *Op = std::get_if<Compute>(&Code[Place].Op);
+      return !Code[Place].Predicate && (!Op || infoOf(Op->Code).IsSpeculatable) &&
+             !std::holds_alternative<Trace>(Code[Place].Op);
+    };
+    std::optional<ValueId> Gate;
+    if (Own.RarelyChanges && all_of(Chain.set_bits(), CanRunAhead))
+      Gate = Own.add({{}, Skip(), {changesCells(Code, Chain, Values)}});
+    for (unsigned Lane = 0; Lane < Lanes; ++Lane) {
+      for (unsigned Place : Chain.set_bits()) {
+        Instr I = Code[Place];
+        renameOperands(I, Values);
+        Values[Place] = addLane(std::move(I), Lane);
+      }
+    }
+    if (Gate)
+      Own.Code[numberOf(*Gate)].Op =
+          Skip{static_cast<unsigned>(Own.Code.size() - numberOf(*Gate) - 1)};
   }
 
   bool isVector(std::optional<ValueId> Value) const {
@@ -68,17 +137,20 @@ private:
     return addFirstLane(std::move(I));
   }
 
+  ValueId addLane(Instr I, unsigned Lane) {
+    substitute(I, Counter, Lane);
+    for (ValueId &Operand : I.Operands)
+      Operand = laneOf(Operand, Lane);
+    if (I.Predicate)
+      I.Predicate = laneOf(*I.Predicate, Lane);
+    return Own.add(std::move(I));
+  }
+
   ValueId addEachLane(const Instr &I) {
     std::vector<ValueId> Scalars;
-    for (unsigned Lane = 0; Lane < Lanes; ++Lane) {
-      Instr One = I;
-      substitute(One, Counter, Lane);
-      for (ValueId &Operand : One.Operands)
-        Operand = laneOf(Operand, Lane);
-      if (One.Predicate)
-        One.Predicate = laneOf(*One.Predicate, Lane);
-      Scalars.push_back(Own.add(std::move(One)));
-    }
+    Scalars.reserve(Lanes);
+    for (unsigned Lane = 0; Lane < Lanes; ++Lane)
+      Scalars.push_back(addLane(I, Lane));
     return hasResult(I) ? Own.add({{I.T.Element, Lanes}, Assemble(), Scalars})
                         : Scalars.back();
   }
@@ -106,9 +178,17 @@ private:
   /// The bytes from one lane to the next, if they are all the same.
   std::optional<Expr> strideOf(const Instr &I,
                                const MemoryAccess &Access) const {
-    if (Access.IsIndirect)
-      return isVector(I.Operands.back()) ? std::nullopt
-                                         : std::optional<Expr>(0);
+    if (Access.IsIndirect) {
+      if (!isVector(I.Operands.back()))
+        return 0;
+      ArrayRef<Expr> Terms = Access.AddressTerms;
+      if (Terms.empty() || isVector(I.Predicate) ||
+          any_of(Terms.drop_front(), [&](const Expr &Term) {
+            return Term.uses(numberOf(Counter));
+          }))
+        return std::nullopt;
+      return slopeOf(Terms.front());
+    }
     if (P[Access.Place.Buffer].K == Buffer::Kind::Rows &&
         slopeOf(Access.Place.Subscripts[0]) != Expr(0))
       return std::nullopt;
@@ -119,6 +199,8 @@ private:
     MemoryAccess &Access = *accessOf(I);
     std::optional<Expr> Stride = strideOf(I, Access);
     bool IsMasked = isVector(I.Predicate);
+    if (Access.IsIndirect && Stride)
+      I.Operands.back() = laneOf(I.Operands.back(), 0);
     if (Stride == Expr(0) &&
         (hasResult(I) || !(IsMasked || isVector(I.Operands[0])))) {
       if (I.Predicate && IsMasked)
@@ -130,13 +212,17 @@ private:
     // A row's pointer may be read only if the row is.
     bool CanMask = IsDense && !(IsMasked &&
                                 P[Access.Place.Buffer].K == Buffer::Kind::Rows);
-    if (!Stride || Access.IsIndirect || (I.Predicate && !CanMask))
+    if (!Stride || (Access.IsIndirect ? Stride->is(0) : I.Predicate && !CanMask))
       return addEachLane(I);
     Access.LaneStride = *Stride;
-    return addWide(std::move(I));
+    if (!hasResult(I))
+      I.Operands[0] = asVector(I.Operands[0]);
+    I.T.Lanes = Lanes;
+    return addFirstLane(std::move(I));
   }
 
-  ValueId widen(Instr I) {
+  ValueId widen(Instr I, ArrayRef<ValueId> Widened) {
+    renameOperands(I, Widened);
     if (accessOf(I))
       return widenAccess(std::move(I));
     if (const auto *Value = std::get_if<Index>(&I.Op))
@@ -148,7 +234,8 @@ private:
       return addFirstLane(std::move(I));
     if (const auto *Op = std::get_if<Compute>(&I.Op)) {
       VectorForm Form = infoOf(Op->Code).Vector;
-      if (Form == VectorForm::PerLane ||
+      // The emitter must see which calls are one, to keep errno right.
+      if ((Form == VectorForm::PerLane && !setsErrno(Op->Code)) ||
           (Form == VectorForm::Lanewise && I.Predicate))
         return addEachLane(I);
     }

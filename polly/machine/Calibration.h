@@ -27,6 +27,8 @@ constexpr double LoopInstructions = 1.5;
 
 /// To test a lane, branch on it and merge its value.
 constexpr double GuardedLaneInstructions = 4;
+/// To convert a number to an integer, within its limits.
+constexpr double SaturationInstructions = 5;
 /// The narrowest vectors in which LLVM finishes a loop.
 constexpr double EpilogueLanes = 4;
 

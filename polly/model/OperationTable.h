@@ -23,6 +23,14 @@ enum class CostClass : uint8_t {
   Call,
 };
 
+/// In divisions. Work of WorthABranch or more runs only if a lane needs it.
+constexpr unsigned WorthABranch = 2;
+constexpr unsigned slownessOf(CostClass Cost) {
+  if (Cost == CostClass::FloatDivide)
+    return 1;
+  return Cost > CostClass::FloatDivide ? WorthABranch : 0;
+}
+
 /// How an operation runs on vectors. As a scalar, it is a copy of the source's
 /// instruction.
 enum class VectorForm : uint8_t {
@@ -32,6 +40,8 @@ enum class VectorForm : uint8_t {
   PerLane,
   /// `llvm.sqrt`, and one call of the library's if a lane is negative.
   SquareRoot,
+  /// A plain conversion and selects. LLVM would make it lane by lane.
+  Saturating,
 };
 
 /// Where an operation gives the value that it gave in the source.
@@ -145,8 +155,8 @@ enum class Reduction : uint8_t {
   X(arithmetic_fence, Simple, PerLane, true, Anywhere, None) \
   X(canonicalize, Simple, PerLane, true, Anywhere, None) \
   X(round, Call, PerLane, true, Anywhere, None) \
-  X(fptosi_sat, Call, PerLane, true, Anywhere, None) \
-  X(fptoui_sat, Call, PerLane, true, Anywhere, None) \
+  X(fptosi_sat, FloatArithmetic, Saturating, true, Anywhere, None) \
+  X(fptoui_sat, FloatArithmetic, Saturating, true, Anywhere, None) \
   X(powi, Call, PerLane, true, Anywhere, None) \
   X(lround, Call, PerLane, false, Anywhere, None) \
   X(llround, Call, PerLane, false, Anywhere, None) \
@@ -178,11 +188,13 @@ enum class Reduction : uint8_t {
   X(localaddress, Simple, PerLane, true, SameFrame, None)
 
 /// Told apart by their operands or their callee. `None` stands for loads,
-/// stores and the model's own logic.
+/// stores and the model's own logic. `ComplexProduct` is one part of what the
+/// run-time library makes of a product that came out as NaN.
 #define POLLY_OTHER_OPERATIONS(X) \
   X(None, Free, Lanewise, true, Anywhere, None) \
   X(DivideByConstant, Multiply, Lanewise, true, Anywhere, None) \
   X(PureCall, Call, PerLane, false, Anywhere, None) \
+  X(ComplexProduct, Call, PerLane, false, Anywhere, None) \
   X(ThreadBoundCall, Call, PerLane, false, SameThread, None) \
   X(ErrnoCall, Call, PerLane, false, SameThread, None) \
   X(ErrnoSquareRoot, FloatDivide, SquareRoot, false, SameThread, None)

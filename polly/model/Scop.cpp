@@ -44,6 +44,14 @@ bool sameElement(const Access &A, const Access &B) {
                     B.Subscripts.begin(), B.Subscripts.end(), plainlyEqual);
 }
 
+bool isReadOnly(const Scop &S, unsigned Array) {
+  return none_of(S.Statements, [&](const Statement &Stmt) {
+    return any_of(Stmt.Accesses, [&](const Access &A) {
+      return A.IsWrite && A.Array == Array;
+    });
+  });
+}
+
 unsigned commonDepth(const Statement &A, const Statement &B) {
   return mismatch(A.Loops, B.Loops).first - A.Loops.begin();
 }
@@ -62,6 +70,16 @@ DimensionSet dimensionsOf(const PwAff &F) {
 }
 
 double typicalValue(const Scop &S, const Expr &E, int64_t Size) {
+  if (E.kind() == Expr::Kind::Add)
+    return typicalValue(S, E.operand(0), Size) +
+           typicalValue(S, E.operand(1), Size);
+  if (E.kind() == Expr::Kind::Mul) {
+    bool IsSubtracted = any_of(E.operands(), [](const Expr &Factor) {
+      return Factor.isConstant() && Factor.value() < 0;
+    });
+    return typicalValue(S, E.operand(0), IsSubtracted ? 0 : Size) *
+           typicalValue(S, E.operand(1), IsSubtracted ? 0 : Size);
+  }
   return E.evaluate([&](unsigned Variable) {
     const Parameter &P = S.Parameters[Variable];
     if (P.K == Parameter::Kind::Derived &&

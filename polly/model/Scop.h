@@ -22,6 +22,10 @@ constexpr unsigned NoIndex = ~0U;
 /// The guard keeps every size below this, so that bounds cannot overflow.
 constexpr int64_t ParameterLimit = int64_t(1) << 40;
 
+/// Loads whose stride is up to this many elements become whole vectors and
+/// shuffles, in LLVM's vectorizer and here.
+constexpr int WidestInterleave = 4;
+
 /// An estimate of work takes no factor above this, so that it cannot overflow.
 constexpr int64_t WorkCap = 1 << 20;
 
@@ -106,6 +110,10 @@ struct Access {
   unsigned Alignment = 1;
   /// The number of the instruction that makes it, or NoIndex.
   unsigned Source = NoIndex;
+  /// Whether it is one of two that stand for `a[c ? i : j]`.
+  bool IsAlternative = false;
+  /// Of an indirect one: the bytes that a step of each loop moves it, if known.
+  std::vector<std::optional<int64_t>> Steps = {};
 };
 
 /// A node of a statement's operation graph. Operands precede their users.
@@ -293,6 +301,9 @@ isl::Map accessRelation(const Scop &S, const Access &A, const isl::Set &Domain);
 /// Whether the two always name the same element.
 bool sameElement(const Access &A, const Access &B);
 
+/// Whether \p Array is one that no statement stores to.
+bool isReadOnly(const Scop &S, unsigned Array);
+
 /// How many outer loops the two statements share.
 unsigned commonDepth(const Statement &A, const Statement &B);
 
@@ -307,7 +318,8 @@ constexpr DimensionSet only(unsigned Dimension) { return 1U << Dimension; }
 /// The dimensions that \p F changes with.
 DimensionSet dimensionsOf(const isl::PwAff &F);
 
-/// The value of \p E if each size is as close to \p Size as it can be.
+/// The value of \p E if each size is as close to \p Size as it can be. What is
+/// subtracted is taken for a lower bound, which is close to 0.
 double typicalValue(const Scop &S, const Expr &E, int64_t Size = 1000);
 
 /// Adds the check that the parameters are in \p Wanted, and narrows the

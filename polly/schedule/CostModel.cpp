@@ -234,6 +234,10 @@ private:
                       (Known & only(Inner)) &&
                       (Vector.Lanes == 1 || Depth < B.Levels.size());
     double Live = 0, Recurrence = B.Recurrence;
+    if (Vector.Lanes > 1)
+      Arithmetic += B.SerialOperations;
+    else if (B.SerialOperations > 0)
+      Recurrence /= B.Levels.back().width();
     for (const PieceProfile *P : B.Pieces) {
       const BodyProfile &Profile = bodyOf(*P, Vector.Lanes > 1);
       for (const auto &[Op, Varies, IsSkippable] :
@@ -244,16 +248,20 @@ private:
         if (!(Varies & only(Jam.Dimension)))
           Count /= Jam.Copies;
         double Scalarized = IsWide ? Vector.Lanes : 1;
-        // LLVM moves no branch out of a loop.
-        if (!(Varies & only(Inner)) && Op.Predicate == NoIndex)
+        // LLVM moves no branch out of a loop, and nothing that sets errno.
+        if (!(Varies & only(Inner)) && Op.Predicate == NoIndex &&
+            !Op.setsErrno())
           Count /= InnerTrips;
         // Without a profile, a plan must also win if the original's branch
         // always skips it.
         if (B.IsOriginal && IsSkippable && Vector.Lanes == 1) {
           Recurrence = 0;
           Count *= Op.Frequency;
+        } else if (!B.IsOriginal && IsSkippable && Profile.SkipsIdleWork) {
+          Count *= std::min(1.0, Op.Frequency * Scalarized);
         }
         if (Op.isAccess()) {
+          bool IsAlternative = Profile.Source->Accesses[Op.Source].IsAlternative;
           Stream Laid = streamOf(Profile.Accesses[Op.Source]);
           const auto &Strides = Laid.Access.Strides;
           bool StaysPut = Strides.empty() || Strides[Inner] == 0;
@@ -269,6 +277,12 @@ private:
           double Stride = IsWide ? std::fabs(Strides[Vector.Dimension]) : 0;
           if (B.IsOriginal && Stride <= WidestInterleave * Laid.Access.Bytes) {
             Arithmetic += Stride > Laid.Access.Bytes ? Count : 0;
+          } else if (Stride > Laid.Access.Bytes && Laid.Access.IsReadOnly &&
+                     Stride <= WidestInterleave * Laid.Access.Bytes &&
+                     std::fmod(Stride, Laid.Access.Bytes) == 0 &&
+                     Op.Predicate == NoIndex) {
+            Count *= Stride / Laid.Access.Bytes;
+            Arithmetic += Count;
           } else if (Stride != 0 && Stride != Laid.Access.Bytes) {
             // Each lane is inserted, and an address from a vector is extracted
             // first.
@@ -282,13 +296,17 @@ private:
           }
           // Each turn of a wavefront moves to another row.
           Arithmetic += B.IsWavefront ? Count : 0;
-          if (Op.Predicate != NoIndex)
+          if (IsAlternative && !IsWide)
+            Count /= B.IsOriginal ? 2 : 1;
+          else if (Op.Predicate != NoIndex)
             Count *= Op.K == Kind::Store && IsWide ? 4 : 2;
           (Op.K == Kind::Load ? Loads : Stores) += Count;
         } else if (Op.info().Cost == CostClass::FloatDivide) {
           Slow += Count * Machine.Core.DivideInterval;
         } else if (Op.info().Cost >= CostClass::IntegerDivide) {
           Slow += Count * Scalarized * CallCycles;
+        } else if (Op.info().Vector == VectorForm::Saturating) {
+          Arithmetic += Count * SaturationInstructions * (B.IsOriginal ? Scalarized : 1);
         } else if (Op.K != Kind::Input && (Op.K != Kind::Compute ||
                                            Op.info().Cost != CostClass::Free)) {
           Arithmetic += Count * (Op.K == Kind::Test ? 2 : 1);
@@ -329,7 +347,8 @@ private:
         Stream Laid = streamOf(A);
         // A plan must also win if the source's order suits the computed
         // addresses.
-        if (A.IsIndirect && !A.Strides.empty() && A.Strides.back() != 0)
+        if (A.IsIndirect && !A.Strides.empty() && A.Strides.back() != 0 &&
+            !is_contained(A.Strides, A.Bytes))
           Laid.Access.Strides.back() = A.Bytes;
         auto *Same = find_if(Streams, [&](const Stream &Other) {
           return Other.Access.Array == A.Array &&

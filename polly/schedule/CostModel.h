@@ -14,10 +14,6 @@
 
 namespace polly {
 
-/// LLVM vectorizes accesses whose stride is up to this many elements by
-/// shuffles.
-constexpr double WidestInterleave = 4;
-
 /// One of the loops around a body, outermost first.
 struct Level {
   unsigned Loop = 0;
@@ -43,6 +39,8 @@ struct Body {
   /// The cycles from one iteration of the innermost loop to the next that a
   /// recurrence enforces.
   double Recurrence = 0;
+  /// Of each iteration of a vector loop, those that run by themselves.
+  double SerialOperations = 0;
   /// Whether each copy of a jammed loop waits for the one before.
   bool JamSharesChain = false;
   /// Whether LLVM will vectorize the innermost loop as a reduction.

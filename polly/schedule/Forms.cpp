@@ -77,6 +77,34 @@ bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
          });
 }
 
+/// Whether vectors gain beside a chain that runs lane by lane.
+static bool hasWorkBeside(const Statement &Stmt, const Recurrence &Carried) {
+  return Carried.RarelyChanges ||
+         any_of(enumerate(Stmt.Operations), [&](const auto &Entry) {
+           return Entry.value().info().Cost == CostClass::FloatDivide &&
+                  !Carried.Chain[Entry.index()];
+         });
+}
+
+/// Whether the loop may run in vectors although it carries \p Dep.
+bool LoopForms::keepsOrderInLanes(const Dependence &Dep, ArrayRef<Level> Path,
+                                  unsigned D) const {
+  const BodyProfile &Source = *Task.Profiles[Dep.Source].Whole;
+  if ((Dep.Signs[D] & Negative) ||
+      any_of(Path, [](const Level &L) { return L.Copies > 1; }) ||
+      freeDimensions(*Source.Source, Path) != only(D) ||
+      freeDimensions(Task.Profiles[Dep.Target].statement(), Path) != only(D))
+    return false;
+  // A load that overlaps the store before it would stall.
+  if (Dep.IsForward && !Dep.IsFlow)
+    return !AsWritten || Dep.HasFixedDistance;
+  const std::optional<Recurrence> &Carried = Source.Recurrences[D];
+  return !AsWritten && Dep.Source == Dep.Target && Carried &&
+         is_contained(Carried->Cells, Dep.Array) &&
+         (!Dep.IsReduction || Source.Source->setsErrno()) &&
+         hasWorkBeside(*Source.Source, *Carried);
+}
+
 /// The copies that the options ask of the next loop, as far as the code stays
 /// small: each jammed loop also doubles it, for its remainder.
 unsigned LoopForms::registerTileSize(ArrayRef<Level> Path) const {
@@ -102,17 +130,20 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
     return {{Plain}};
   unsigned Widest = 1;
   double Trips = 1;
-  bool Gains = false, IsInnermost = true, SetsErrno = false;
+  bool Gains = false, IsInnermost = true, StopsLLVM = false;
   for (unsigned I : membersOf(G)) {
     const PieceProfile &Profile = Task.Profiles[I];
     Widest = std::max(Widest, Profile.Whole->WidestBytes);
     Trips = std::max(Trips, Profile.Trips[D]);
     IsInnermost &= freeDimensions(Profile.statement(), Path) == only(D);
     Gains |= gainsFromVectors(Profile, D);
-    SetsErrno |= Profile.statement().setsErrno();
+    StopsLLVM |= Profile.statement().setsErrno() ||
+                 any_of(Profile.statement().Accesses,
+                        [](const Access &A) { return A.IsAlternative; });
   }
-  // LLVM vectorizes no loop that may set errno.
-  Gains &= !(AsWritten && SetsErrno);
+  // LLVM vectorizes no loop that may set errno, and loads what data selects
+  // one element at a time.
+  Gains &= !(AsWritten && StopsLLVM);
   bool HasVector = any_of(Path, [](const Level &L) { return L.Lanes > 1; });
   bool HasJam =
       any_of(Path, [](const Level &L) { return L.Lanes == 1 && L.Copies > 1; });
@@ -123,7 +154,8 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
   bool TakesVectors =
       P.S.Allowed.Vectors && Gains && !HasVector && Lanes > 1 &&
       all_of(Open,
-             [&](const Dependence *Dep) { return Dep->Signs[D] == Zero; }) &&
+             [&](const Dependence *Dep) {
+ return Dep->Signs[D] == Zero || keepsOrderInLanes(*Dep, Path, D); }) &&
       hasUniformBody(G, Path, D);
 
   SmallVector<Form, 6> Forms;

@@ -38,7 +38,7 @@ static Sketch around(const Level &L, Sketch Inner) {
 static Sketch planInside(Searcher &Search, const Subnest &N, const Level &L) {
   Subnest Inner{N.Members, {}, N.Path, N.SharedLevels, &N.Open};
   for (const Dependence *D : N.Open)
-    if ((D->Signs[L.Dimension] & Zero) || L.Copies > 1)
+    if ((D->Signs[L.Dimension] & Zero) || L.width() > 1)
       Inner.Open.push_back(D);
   Inner.Path.push_back(L);
   return around(L, Search.plan(Inner));

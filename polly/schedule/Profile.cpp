@@ -89,6 +89,12 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
   BodyProfile Body;
   Body.Source = &Stmt;
   Body.IsSkippable = findSkippable(Stmt);
+  unsigned Slowness = 0;
+  for (auto [Op, IsSkippable] : zip(Stmt.Operations, Body.IsSkippable))
+    Slowness += IsSkippable ? slownessOf(Op.info().Cost) : 0;
+  Body.SkipsIdleWork = Slowness >= WorthABranch;
+  for (unsigned D = 0; D < Stmt.Loops.size(); ++D)
+    Body.Recurrences.push_back(recurrenceOf(Stmt, D));
   Body.Accesses.resize(Stmt.Accesses.size());
   for (const Operation &Op : Stmt.Operations) {
     DimensionSet Varies =
@@ -105,6 +111,7 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       Profile = {A.Array, S.Types[Op.Type].Bytes, A.IsWrite, {}};
       Profile.Strides.resize(Stmt.Loops.size());
       Profile.IsIndirect = A.IsIndirect;
+      Profile.IsReadOnly = isReadOnly(S, A.Array);
       if (auto Found = Destinations.find(A.Array); Found != Destinations.end())
         addStrides(S, S.Arrays[Found->second.Array], Found->second.Subscripts,
                    Profile);
@@ -112,7 +119,9 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
         addStrides(S, S.Arrays[A.Array], A.Subscripts, Profile);
       for (unsigned D = 0; A.IsIndirect && D < Stmt.Loops.size(); ++D)
         if (Body.Varies[Op.Operands.back()] & only(D))
-          Profile.Strides[D] = Scattered;
+          Profile.Strides[D] = static_cast<double>(
+              (D < A.Steps.size() ? A.Steps[D] : std::nullopt)
+                  .value_or(static_cast<int64_t>(Scattered)));
       for (const PwAff &Subscript : A.Subscripts)
         Varies |= dimensionsOf(Subscript);
     }

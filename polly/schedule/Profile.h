@@ -5,6 +5,7 @@
 
 #include "polly/analysis/Dependences.h"
 #include "polly/model/Schedule.h"
+#include "polly/model/Recurrence.h"
 
 namespace polly {
 
@@ -23,6 +24,7 @@ struct AccessProfile {
   unsigned MayBeDense = NoIndex;
   Expr DenseStride = 0;
   bool IsIndirect = false;
+  bool IsReadOnly = false;
 };
 
 /// The operations and accesses of a statement, without isl.
@@ -34,6 +36,10 @@ struct BodyProfile {
   unsigned WidestBytes = 1;
   /// For each operation, whether it is slow and a branch on data may skip it.
   std::vector<bool> IsSkippable;
+  /// Whether those are worth a branch in new code too.
+  bool SkipsIdleWork = false;
+  /// For each dimension.
+  std::vector<std::optional<Recurrence>> Recurrences;
 };
 
 struct PieceProfile {

@@ -176,6 +176,24 @@ double Searcher::latencyOf(const Dependence &D) {
   return Entry->second;
 }
 
+/// Adds what the innermost loop, which has vectors, runs lane by lane.
+static void addChains(Body &B) {
+  // Of the vectors of a running maximum, the share that changes it.
+  constexpr double Rarely = 0.1;
+  const Level &Vector = B.Levels.back();
+  double Share = 0;
+  for (const PieceProfile *Piece : B.Pieces) {
+    if (const std::optional<Recurrence> &Carried =
+            Piece->Whole->Recurrences[Vector.Dimension]) {
+      double Own = Carried->RarelyChanges ? Rarely : 1;
+      B.SerialOperations += Own * Carried->Chain.count();
+      Share = std::max(Share, Own);
+    }
+  }
+  if (Share > 0)
+    B.Recurrence *= Share * Vector.width();
+}
+
 Body Searcher::bodyOf(const Subnest &N) {
   ++Evaluations;
   Body B;
@@ -205,8 +223,13 @@ Body Searcher::bodyOf(const Subnest &N) {
       B.Recurrence = std::max(B.Recurrence, latencyOf(*D));
     }
   }
+  if (!N.Path.empty() && N.Path.back().Lanes > 1)
+    addChains(B);
   B.IsReorderable =
       HasReduction && !HasOther &&
+      none_of(B.Pieces, [](const PieceProfile *Piece) {
+        return Piece->statement().setsErrno();
+      }) &&
       all_of(N.Path, [](const Level &L) { return L.width() == 1; });
   return B;
 }

@@ -1,0 +1,71 @@
+#include "polly/driver/SingleLoops.h"
+
+#include "polly/extract/Opcodes.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace polly {
+
+/// Whether \p I is the remainder in `a[(i + 1) % n]`.
+static bool wrapsIndex(const Instruction &I, const Loop &L) {
+  return match(&I, m_IRem(m_Value(), m_Value())) &&
+         !isa<Constant>(I.getOperand(1)) && L.isLoopInvariant(I.getOperand(1)) &&
+         any_of(L.blocks(), [&](const BasicBlock *Block) {
+           auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+           return Branch && Branch->isConditional() && L.isLoopExiting(Block) &&
+                  match(Branch->getCondition(),
+                        m_c_ICmp(m_Value(), m_Specific(I.getOperand(1))));
+         });
+}
+
+/// Whether \p I is part of a running extreme that minds NaN.
+static bool keepsExtreme(const Instruction &I, const Loop &L, Opcode Code) {
+  const auto *Compare = dyn_cast<FCmpInst>(&I);
+  return (Compare ? Compare->getPredicate() == CmpInst::FCMP_UNO
+                  : infoOf(Code).Reduces == Reduction::Extreme &&
+                        isa<FPMathOperator>(I) && !I.hasNoNaNs()) &&
+         any_of(I.operand_values(), [&](const Value *V) {
+           return isa<PHINode>(V) && cast<PHINode>(V)->getParent() == L.getHeader();
+         });
+}
+
+/// Whether \p L counts down, and \p Load reads an array that it writes, at a
+/// distance that is no constant.
+static bool updatesDownwards(const LoadInst &Load, const Loop &L) {
+  const auto *Address = dyn_cast<GetElementPtrInst>(Load.getPointerOperand());
+  Value *Counter = nullptr, *Distance = nullptr;
+  if (!Address ||
+      !match(Address->getOperand(Address->getNumOperands() - 1),
+             m_ZExtOrSExtOrSelf(m_Sub(m_Value(Counter), m_Value(Distance)))) ||
+      !isa<PHINode>(Counter) || cast<PHINode>(Counter)->getParent() != L.getHeader() ||
+      none_of(cast<PHINode>(Counter)->incoming_values(), [&](Value *Next) {
+        return match(Next, m_Add(m_Specific(Counter), m_AllOnes()));
+      }))
+    return false;
+  return any_of(L.blocks(), [&](const BasicBlock *Block) {
+    return any_of(*Block, [&](const Instruction &I) {
+      return isa<StoreInst>(I) && I.getOperand(0)->getType() == Load.getType();
+    });
+  });
+}
+
+bool defeatsVectorizer(const Loop &L, const TargetLibraryInfo &TLI) {
+  bool SetsErrno = false, Divides = false;
+  for (const BasicBlock *Block : L.blocks()) {
+    for (const Instruction &I : *Block) {
+      Opcode Code = opcodeOf(I, TLI).value_or(Opcode::None);
+      SetsErrno |= setsErrno(Code);
+      Divides |= infoOf(Code).Cost == CostClass::FloatDivide;
+      if ((SetsErrno && Divides) || wrapsIndex(I, L) || keepsExtreme(I, L, Code) ||
+          (isa<LoadInst>(I) && updatesDownwards(cast<LoadInst>(I), L)))
+        return true;
+    }
+  }
+  return false;
+}
+
+} // namespace polly

@@ -1,0 +1,137 @@
+#include "polly/extract/AddressSteps.h"
+
+#include "polly/extract/Screen.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace polly {
+
+namespace {
+
+/// How the user of a narrow value widens it, and so how it must not wrap.
+enum class Extension : uint8_t { None, Signed, Unsigned };
+
+bool cannotWrap(const Instruction &I, Extension Widened) {
+  if (Widened == Extension::None || match(&I, m_DisjointOr(m_Value(), m_Value())))
+    return true;
+  return Widened == Extension::Signed ? I.hasNoSignedWrap()
+                                      : I.hasNoUnsignedWrap();
+}
+
+class StepFinder {
+public:
+  StepFinder(const Extraction &X, const Symbols &Names, Evaluator &Values,
+             const Loop *L, const Loop *Scope)
+      : X(X), Names(Names), Values(Values), L(L), Scope(Scope) {}
+
+  std::optional<int64_t> stepOf(Value *V, Extension Widened) {
+    constexpr int64_t Largest = 1 << 16;
+    auto *I = dyn_cast<Instruction>(V);
+    if (!I || !L->contains(I))
+      return 0;
+    if (Allowance == 0 || !encloses(X.scopeOf(I), Scope))
+      return std::nullopt;
+    --Allowance;
+    std::optional<int64_t> Step = stepOf(*I, Widened);
+    return Step && std::abs(*Step) <= Largest ? Step : std::nullopt;
+  }
+
+private:
+  bool stays(Value *V) { return stepOf(V, Extension::None) == 0; }
+
+  std::optional<int64_t> stepOf(PHINode &Phi, Extension Widened) {
+    const Loop *Own = X.scopeOf(&Phi);
+    if (Own->getHeader() != Phi.getParent())
+      return std::nullopt;
+    Value *Next = Phi.getIncomingValueForBlock(Own->getLoopLatch());
+    const APInt *Step = nullptr;
+    if (!match(Next, m_Add(m_Specific(&Phi), m_APInt(Step))))
+      return std::nullopt;
+    if (Own == L)
+      return cannotWrap(*cast<Instruction>(Next), Widened) &&
+                     (Widened != Extension::Unsigned || !Step->isNegative())
+                 ? std::optional(Step->getSExtValue())
+                 : std::nullopt;
+    bool Stays = Names.depthOf(Values.Loops.counterOf(Own).First) < X.depthOf(L) &&
+                 stays(Phi.getIncomingValueForBlock(Own->getLoopPreheader()));
+    return Stays ? std::optional<int64_t>(0) : std::nullopt;
+  }
+
+  std::optional<int64_t> stepOf(GEPOperator &GEP) {
+    SmallMapVector<Value *, APInt, 4> Indices;
+    APInt Constant(64, 0);
+    std::optional<int64_t> Total = stepOf(GEP.getPointerOperand(), Extension::None);
+    if (!Total || !GEP.collectOffset(X.DL, 64, Indices, Constant))
+      return std::nullopt;
+    for (const auto &[Index, Scale] : Indices) {
+      std::optional<int64_t> Own =
+          stepOf(Index, Index->getType()->isIntegerTy(64) ? Extension::None
+                                                          : Extension::Signed);
+      if (!Own || (Own != 0 && !Scale.isIntN(32)))
+        return std::nullopt;
+      *Total += *Own * Scale.getSExtValue();
+    }
+    return Total;
+  }
+
+  std::optional<int64_t> stepOf(Instruction &I, Extension Widened) {
+    if (auto *Phi = dyn_cast<PHINode>(&I))
+      return stepOf(*Phi, Widened);
+    if (auto *GEP = dyn_cast<GEPOperator>(&I))
+      return stepOf(*GEP);
+    if (isa<ZExtInst>(I))
+      return stepOf(I.getOperand(0),
+                    I.hasNonNeg() ? Extension::Signed : Extension::Unsigned);
+    if (isa<SExtInst>(I) && Widened != Extension::Unsigned)
+      return stepOf(I.getOperand(0), Extension::Signed);
+    const APInt *Factor = nullptr;
+    bool IsSum = match(&I, m_AddLike(m_Value(), m_Value()));
+    if ((IsSum || I.getOpcode() == Instruction::Sub) && cannotWrap(I, Widened)) {
+      std::optional<int64_t> A = stepOf(I.getOperand(0), Widened),
+                             B = stepOf(I.getOperand(1), Widened);
+      return A && B ? std::optional(IsSum ? *A + *B : *A - *B) : std::nullopt;
+    }
+    if ((match(&I, m_Mul(m_Value(), m_APInt(Factor))) ||
+         match(&I, m_Shl(m_Value(), m_APInt(Factor)))) &&
+        Factor->ult(16) && !Factor->isNegative() && cannotWrap(I, Widened)) {
+      std::optional<int64_t> A = stepOf(I.getOperand(0), Widened);
+      int64_t Scale = I.isShift() ? int64_t(1) << Factor->getZExtValue()
+                                  : Factor->getSExtValue();
+      return A ? std::optional(*A * Scale) : std::nullopt;
+    }
+    const auto *Load = dyn_cast<LoadInst>(&I);
+    bool IsFunction = Load ? Values.Fixed.looksUnchanged(*Load)
+                           : roleOf(I, X.TLI) == Role::Pure && !isa<FreezeInst>(I);
+    return IsFunction && all_of(I.operand_values(),
+                                [&](Value *Operand) { return stays(Operand); })
+               ? std::optional<int64_t>(0)
+               : std::nullopt;
+  }
+
+  const Extraction &X;
+  const Symbols &Names;
+  Evaluator &Values;
+  const Loop *L, *Scope;
+  /// The instructions that it may still look at.
+  unsigned Allowance = 48;
+};
+
+} // namespace
+
+std::vector<std::optional<int64_t>> addressSteps(Instruction &Access,
+                                                 const Extraction &X,
+                                                 const Symbols &Names,
+                                                 Evaluator &Values) {
+  const Loop *Scope = X.scopeOf(&Access);
+  std::vector<std::optional<int64_t>> Steps(X.depthOf(Scope));
+  for (const Loop *L = Scope; L; L = X.parentOf(L))
+    Steps[X.depthOf(L) - 1] =
+        StepFinder(X, Names, Values, L, Scope)
+            .stepOf(getLoadStorePointerOperand(&Access), Extension::None);
+  return Steps;
+}
+
+} // namespace polly

@@ -1,0 +1,123 @@
+#include "polly/extract/SmallLoops.h"
+
+#include "polly/extract/Markers.h"
+#include "llvm/Analysis/AssumptionCache.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
+#include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/UnrollLoop.h"
+
+using namespace llvm;
+
+namespace polly {
+
+namespace {
+
+constexpr unsigned MostTrips = 28, MostUnrolledInstructions = 1200,
+                   LargestArray = 512;
+
+class Unroller {
+public:
+  Unroller(Function &F, FunctionAnalysisManager &FAM)
+      : F(F), FAM(FAM), LI(FAM.getResult<LoopAnalysis>(F)) {}
+
+  bool run() {
+    bool HasUnrolled = false;
+    for (Loop *L : to_vector(reverse(LI.getLoopsInPreorder())))
+      if (L->isInnermost() && !L->isOutermost() && walksTable(*L) &&
+          isSmall(*L) && longLoopAround(L->getHeader()))
+        HasUnrolled |= unroll(*L);
+    return HasUnrolled;
+  }
+
+private:
+  /// Most functions never need it.
+  ScalarEvolution &evolution() {
+    return FAM.getResult<ScalarEvolutionAnalysis>(F);
+  }
+
+  bool isSmall(const Loop &L) {
+    unsigned Trips = evolution().getSmallConstantTripCount(&L);
+    size_t Size = 0;
+    for (const BasicBlock *Block : L.blocks())
+      Size += Block->size();
+    return Trips > 0 && Trips <= MostTrips &&
+           Trips * Size <= MostUnrolledInstructions &&
+           !(hasUnrollTransformation(&L) & TM_Disable) &&
+           !getBooleanLoopAttribute(&L, VersionedProperty) &&
+           !getBooleanLoopAttribute(&L, ExcludedProperty);
+  }
+
+  const Loop *longLoopAround(const BasicBlock *Block) {
+    const Loop *L = LI.getLoopFor(Block);
+    while (L && isSmall(*L))
+      L = L->getParentLoop();
+    return L;
+  }
+
+  /// Whether \p Pointer is only accessed, and only right inside \p Long.
+  bool isUsedOnlyIn(const Value &Pointer, const Loop *Long) {
+    return all_of(Pointer.uses(), [&](const Use &U) {
+      const auto *I = cast<Instruction>(U.getUser());
+      if (isa<GetElementPtrInst>(I))
+        return isUsedOnlyIn(*I, Long);
+      return isa<LifetimeIntrinsic>(I) ||
+             ((isa<MemIntrinsic>(I) || getLoadStorePointerOperand(I) == U) &&
+              longLoopAround(I->getParent()) == Long);
+    });
+  }
+
+  bool isTable(const Value *Object, const Loop &L) {
+    if (const auto *Global = dyn_cast<GlobalVariable>(Object))
+      return Global->isConstant() && Global->hasDefinitiveInitializer();
+    const auto *Local = dyn_cast<AllocaInst>(Object);
+    return Local && Local->isStaticAlloca() &&
+           Local->getAllocationSize(F.getDataLayout())
+                   .value_or(TypeSize::getZero())
+                   .getKnownMinValue() <= LargestArray &&
+           isUsedOnlyIn(*Local, longLoopAround(L.getHeader()));
+  }
+
+  bool walksTable(const Loop &L) {
+    for (BasicBlock *Block : L.blocks())
+      for (Instruction &I : *Block)
+        if (Value *Pointer = getLoadStorePointerOperand(&I);
+            Pointer && !L.isLoopInvariant(Pointer) &&
+            isTable(getUnderlyingObject(Pointer), L) &&
+            evolution().hasComputableLoopEvolution(evolution().getSCEV(Pointer), &L))
+          return true;
+    return false;
+  }
+
+  bool unroll(Loop &L) {
+    DominatorTree &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+    UnrollLoopOptions Fully{};
+    Fully.Count = evolution().getSmallConstantTripCount(&L);
+    Fully.Force = true;
+    formLCSSARecursively(*L.getOutermostLoop(), DT, &LI, &evolution());
+    return UnrollLoop(&L, Fully, &LI, &evolution(), &DT,
+                      &FAM.getResult<AssumptionAnalysis>(F),
+                      &FAM.getResult<TargetIRAnalysis>(F), /*ORE=*/nullptr,
+                      /*PreserveLCSSA=*/true) != LoopUnrollResult::Unmodified;
+  }
+
+  Function &F;
+  FunctionAnalysisManager &FAM;
+  LoopInfo &LI;
+};
+
+} // namespace
+
+bool unrollSmallLoops(Function &F, FunctionAnalysisManager &FAM) {
+  bool HasUnrolled = Unroller(F, FAM).run();
+  // Nothing keeps the evolution up to date when regions split blocks.
+  if (FAM.getCachedResult<ScalarEvolutionAnalysis>(F))
+    FAM.invalidate(F, PreservedAnalyses::none());
+  return HasUnrolled;
+}
+
+} // namespace polly

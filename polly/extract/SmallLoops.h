@@ -1,0 +1,18 @@
+//===- SmallLoops.h - Unrolling the loops over small tables -----*- C++ -*-===//
+
+#ifndef POLLY_EXTRACT_SMALLLOOPS_H
+#define POLLY_EXTRACT_SMALLLOOPS_H
+
+#include "llvm/IR/PassManager.h"
+
+namespace polly {
+
+/// Unrolls the short inner loops that walk a constant table, or a small array
+/// that serves one iteration of the long loop around them. The table's entries
+/// become constants and the array scalars, as LLVM would later make them.
+/// Returns whether there were any.
+bool unrollSmallLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+
+} // namespace polly
+
+#endif

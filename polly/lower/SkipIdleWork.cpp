@@ -1,0 +1,215 @@
+#include "polly/lower/SkipIdleWork.h"
+
+#include "polly/loopir/Traversal.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetOperations.h"
+#include <map>
+#include <set>
+
+using namespace llvm;
+using namespace polly::loopir;
+
+namespace polly {
+
+namespace {
+
+/// That some lane of a boolean has this value.
+using Literal = std::pair<ValueId, bool>;
+using Literals = std::set<Literal>;
+
+unsigned slownessOf(const Instr &I) {
+  const auto *Op = std::get_if<Compute>(&I.Op);
+  return Op ? polly::slownessOf(infoOf(Op->Code).Cost) : 0;
+}
+
+bool hasEffect(const Instr &I) {
+  const auto *Op = std::get_if<Compute>(&I.Op);
+  return !hasResult(I) || (Op && setsErrno(Op->Code));
+}
+
+bool isSelect(const Instr &I) {
+  const auto *Op = std::get_if<Compute>(&I.Op);
+  return std::holds_alternative<Select>(I.Op) ||
+         (Op && Op->Code == Opcode::Select);
+}
+
+bool isConstant(const Instance &Own, ValueId Value, bool Truth) {
+  if (std::holds_alternative<Broadcast>(Own[Value].Op))
+    return isConstant(Own, Own[Value].Operands[0], Truth);
+  const auto *Known = std::get_if<Index>(&Own[Value].Op);
+  return Known && Known->Value.is(Truth);
+}
+
+/// Adds \p Given, and what follows from it.
+void addImplied(const Instance &Own, Literal Given, Literals &Found) {
+  auto [Value, Truth] = Given;
+  const Instr &I = Own[Value];
+  if (!Found.insert(Given).second)
+    return;
+  if (std::holds_alternative<Extract>(I.Op) ||
+      (Truth && std::holds_alternative<AnyLane>(I.Op)))
+    addImplied(Own, {I.Operands[0], Truth}, Found);
+  if (!isSelect(I))
+    return;
+  for (bool Taken : {true, false}) {
+    if (isConstant(Own, I.Operands[Taken ? 2 : 1], !Truth)) {
+      addImplied(Own, {I.Operands[0], Taken}, Found);
+      addImplied(Own, {I.Operands[Taken ? 1 : 2], Truth}, Found);
+    }
+  }
+}
+
+/// For each instruction, the literals without which zero would do as well.
+std::vector<Literals> findDemands(const Instance &Own) {
+  std::vector<std::optional<Literals>> OfUsers(Own.Code.size());
+  std::vector<Literals> Demands(Own.Code.size());
+  auto Use = [&](ValueId Value, const Literals &When) {
+    std::optional<Literals> &Common = OfUsers[numberOf(Value)];
+    if (Common)
+      set_intersect(*Common, When);
+    else
+      Common = When;
+  };
+  for (size_t Place = Own.Code.size(); Place-- > 0;) {
+    const Instr &I = Own.Code[Place];
+    Literals &Demand = Demands[Place];
+    if (!hasEffect(I))
+      Demand = OfUsers[Place].value_or(Literals());
+    if (I.Predicate) {
+      Use(*I.Predicate, Demand);
+      addImplied(Own, {*I.Predicate, true}, Demand);
+    }
+    for (auto [Number, Operand] : enumerate(I.Operands)) {
+      Literals When = Demand;
+      if (isSelect(I) && Number > 0)
+        addImplied(Own, {I.Operands[0], Number == 1}, When);
+      Use(Operand, When);
+    }
+    if (I.T.Element == Boolean && std::holds_alternative<Extract>(I.Op))
+      addImplied(Own, {I.Operands[0], true}, Demand);
+  }
+  return Demands;
+}
+
+/// For each instruction, the literal that it waits for.
+std::vector<std::optional<Literal>> chooseGates(const Instance &Own) {
+  constexpr unsigned MostGates = 4;
+  std::vector<Literals> Demands = findDemands(Own);
+  std::vector<std::optional<Literal>> Gates(Demands.size());
+  for (unsigned Count = 0; Count < MostGates; ++Count) {
+    // What each saves; then the vectors first, and the outermost of those.
+    std::map<Literal, std::tuple<unsigned, unsigned, unsigned>> Savings;
+    for (auto [I, Demand, Gate] : zip(Own.Code, Demands, Gates)) {
+      for (Literal Test : Gate ? Literals() : Demand) {
+        auto &[Slowness, Lanes, Instructions] = Savings[Test];
+        Slowness += slownessOf(I);
+        Lanes = Own[Test.first].T.Lanes;
+        ++Instructions;
+      }
+    }
+    auto Best = max_element(Savings, less_second());
+    if (Best == Savings.end() || std::get<0>(Best->second) < WorthABranch)
+      break;
+    for (auto [Demand, Gate] : zip(Demands, Gates))
+      if (!Gate && Demand.count(Best->first))
+        Gate = Best->first;
+  }
+  return Gates;
+}
+
+/// Holds the instructions of each gate back until something needs them.
+class Regrouper {
+public:
+  explicit Regrouper(Instance &Own)
+      : Own(Own), Gates(chooseGates(Own)), Code(std::exchange(Own.Code, {})),
+        Moved(Code.size()), IsMoved(Code.size()) {}
+
+  void run() {
+    for (const auto &[Place, I] : enumerate(Code)) {
+      std::optional<Literal> Gate = Gates[Place];
+      for (ValueId Operand : I.Operands)
+        await(Operand, Gate);
+      if (I.Predicate)
+        await(*I.Predicate, Gate);
+      if (hasEffect(I) || accessOf(I))
+        keepOrderWith(I, Gate);
+      if (Gate)
+        Waiting[*Gate].push_back(Place);
+      else
+        move(Place);
+    }
+    for (const auto &Entry : Waiting)
+      release(Entry.first);
+  }
+
+private:
+  void move(unsigned Place) {
+    Instr I = Code[Place];
+    renameOperands(I, Moved);
+    Moved[Place] = Own.add(std::move(I));
+    IsMoved[Place] = true;
+  }
+
+  void await(ValueId Value, std::optional<Literal> Own) {
+    if (std::optional<Literal> Gate = Gates[numberOf(Value)];
+        Gate && Gate != Own && !IsMoved[numberOf(Value)])
+      release(*Gate);
+  }
+
+  void keepOrderWith(const Instr &I, std::optional<Literal> Own) {
+    for (const auto &[Gate, Places] : Waiting)
+      if (Gate != Own && any_of(Places, [&](unsigned Place) {
+            return hasEffect(Code[Place]) ||
+                   (hasEffect(I) && accessOf(Code[Place]));
+          }))
+        release(Gate);
+  }
+
+  void release(Literal Gate) {
+    std::vector<unsigned> Places = std::exchange(Waiting[Gate], {});
+    unsigned Slowness = 0;
+    for (unsigned Place : Places)
+      Slowness += slownessOf(Code[Place]);
+    if (Slowness >= WorthABranch && IsMoved[numberOf(Gate.first)])
+      Own.add({{},
+               Skip{static_cast<unsigned>(Places.size())},
+               {test(Moved[numberOf(Gate.first)], Gate.second)}});
+    for (unsigned Place : Places)
+      move(Place);
+  }
+
+  ValueId test(ValueId Value, bool Truth) {
+    Type T = Own[Value].T;
+    if (!Truth) {
+      ValueId True = Own.add({{}, Index{1}});
+      if (T.Lanes > 1)
+        True = Own.add({T, Broadcast(), {True}});
+      Value = Own.add({T, Differs(), {Value, True}});
+    }
+    return T.Lanes > 1 ? Own.add({{}, AnyLane(), {Value}}) : Value;
+  }
+
+  Instance &Own;
+  std::vector<std::optional<Literal>> Gates;
+  std::vector<Instr> Code;
+  std::vector<ValueId> Moved;
+  std::vector<bool> IsMoved;
+  std::map<Literal, std::vector<unsigned>> Waiting;
+};
+
+} // namespace
+
+void skipIdleWork(Program &P) {
+  forEachInstance(P.Body, [](Instance &Own) {
+    unsigned Slowness = 0;
+    for (const Instr &I : Own.Code) {
+      if (std::holds_alternative<Skip>(I.Op))
+        return;
+      Slowness += slownessOf(I);
+    }
+    if (Slowness >= WorthABranch)
+      Regrouper(Own).run();
+  });
+}
+
+} // namespace polly
