@@ -41,6 +41,15 @@ enum class ScratchSource : uint8_t {
   Automatic,
 };
 
+/// When to try running the iterations of an outer loop in lockstep.
+enum class LockstepUse : uint8_t {
+  Never,
+  /// If the loop cannot be modelled, and has much arithmetic.
+  Fallback,
+  /// Before it is modelled.
+  First,
+};
+
 /// Each field has a `-polly-*` flag; docs/flags.md describes them. A plain
 /// value, so pipelines with different options can run side by side.
 struct Options {
@@ -220,6 +229,7 @@ struct Options {
   std::vector<std::string> DebugOnly;
   /// Replaces entries of the target's row in the table of processors, by name.
   std::map<std::string, double> Core;
+  LockstepUse Lockstep = LockstepUse::Fallback;
 };
 
 } // namespace polly

@@ -53,6 +53,9 @@ public:
               llvm::function_ref<void(llvm::Value *)> Body,
               LoopHint Hint = LoopHint::Final);
 
+  /// Tells LLVM what it may still do to the loop that \p Latch closes.
+  void annotate(llvm::Instruction *Latch, LoopHint Hint);
+
   void loopWhile(const llvm::Twine &Name,
                  llvm::function_ref<llvm::Value *()> Condition,
                  llvm::function_ref<void()> Body);
@@ -79,7 +82,6 @@ public:
 private:
   llvm::Function *addFunction(const llvm::Twine &Name,
                               llvm::FunctionType *Type);
-  void annotate(llvm::Instruction *Latch, LoopHint Hint);
 
   llvm::Function &Host;
   const llvm::DILocation *Start;

@@ -18,6 +18,8 @@
 #include "polly/driver/InlinedVersions.h"
 #include "polly/driver/SingleLoops.h"
 #include "llvm/IR/InstIterator.h"
+#include "polly/driver/LockstepStage.h"
+#include "polly/lockstep/Candidates.h"
 
 using namespace llvm;
 
@@ -60,7 +62,7 @@ private:
         Copy.unrollSmallLoops();
       Said.emplace(F, Copy.function(), Copy.facts().LI, Log);
       refuseCycles(Copy.function(), Copy.facts().DT, *Said);
-      NestQueue Queue(Copy.facts().LI, TLI, Opts.MergeNests);
+      NestQueue Queue(Copy.facts().LI, TLI, Opts.MergeNests && Opts.Lockstep != LockstepUse::First);
       for (LoopRun Run; !(Run = Queue.next(Copy.facts().LI)).empty();)
         attempt(Run, Copy, Queue, *Said);
       if (Added.size() > Earlier)
@@ -132,11 +134,17 @@ private:
            (Opts.Vectorize && defeatsVectorizer(L, TLI));
   }
 
+  bool triesLockstep(const Loop &L) const {
+    return !isForUser() && Opts.OnlyRegion.empty() && mayRunInLockstep(L, TLI, Opts);
+  }
+
   /// Whether \p Siblings, or loops inside them, may be worth modelling.
   bool hasCandidate(ArrayRef<Loop *> Siblings) const {
     const Loop *Previous = nullptr;
     for (const Loop *L : Siblings) {
       bool IsClear = !isVersioned(L) && !obstacleIn(*L, TLI);
+      if (!IsClear && triesLockstep(*L))
+        return true;
       bool IsPartner =
           IsClear && (Opts.ProcessUnprofitable || mayGainFromFusion(*L));
       if (IsClear
@@ -219,11 +227,42 @@ private:
                            wantsDetails(F, Log), KnownUnprofitable});
   }
 
+  Result<NewFunctions> optimizeInLockstep(Loop *L, const FunctionFacts &Facts,
+                                          NestReport &Account) {
+    Result<Region> R = isolateRegion(L, Facts.DT, Facts.LI);
+    if (!R)
+      return R.reason();
+    return runInLockstep({F, *R, Facts, Machine, FAM, Log, Account, false, {}}, *L);
+  }
+
+  /// With a model, or else in lockstep.
+  Result<NewFunctions> optimizeEitherWay(ArrayRef<Loop *> Run, const FunctionFacts &Facts,
+                                         const Verdicts &Said, NestReport &Account) {
+    Loop *L = Run.front();
+    if (Opts.Lockstep == LockstepUse::First && Run.size() == 1 && triesLockstep(*L))
+      if (Result<NewFunctions> Added = optimizeInLockstep(L, Facts, Account);
+          Added || Added.reason().Kind == ReasonKind::InvalidCode)
+        return Added;
+    Result<NewFunctions> Outcome = optimize(Run, Facts, Said, Account);
+    if (Outcome || Opts.Lockstep != LockstepUse::Fallback || Run.size() > 1 ||
+        is_contained({ReasonKind::Excluded, ReasonKind::Unprofitable, ReasonKind::Stopped},
+                     Outcome.reason().Kind) ||
+        Regions > MaxRegions || !triesLockstep(*L))
+      return Outcome;
+    ++Regions;
+    Result<NewFunctions> Added = optimizeInLockstep(L, Facts, Account);
+    if (Added || Added.reason().Kind == ReasonKind::InvalidCode)
+      return Added;
+    Reason Why = Outcome.reason();
+    Why.Message += "; its iterations do not run in lockstep either, as " + Added.reason().Message;
+    return Why;
+  }
+
   void attempt(const LoopRun &Run, PrivateCopy &Copy, NestQueue &Queue,
                Verdicts &Said) {
     FunctionFacts Facts = Copy.facts();
     NestReport Account = Said.open(Run);
-    Result<NewFunctions> Outcome = optimize(Run, Facts, Said, Account);
+    Result<NewFunctions> Outcome = optimizeEitherWay(Run, Facts, Said, Account);
     if (Outcome) {
       append_range(Added, *Outcome);
       Said.record(Run, Account);

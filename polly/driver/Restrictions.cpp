@@ -116,22 +116,18 @@ static std::optional<Reason> checkDistribution(const BoundScop &Modelled) {
   return std::nullopt;
 }
 
-Result<std::vector<std::string>> applyRestrictions(const Job &J,
-                                                   BoundScop &Modelled) {
-  if (std::optional<Reason> Why = checkDistribution(Modelled))
-    return *Why;
+std::vector<std::string> withholdPermissions(const Job &J, ArrayRef<const Loop *> Loops, Permissions &Allowed) {
   const Options &Opts = J.Log.Opts;
-  Permissions &Allowed = Modelled.Model.Allowed;
   std::vector<std::string> Clauses;
   auto Withhold = [&](bool &Permission, const char *What, const char *Why) {
     if (Why && std::exchange(Permission, false))
       Clauses.push_back(formatv("no {0} ({1})", What, Why));
   };
 
-  for (const auto &[Number, Source] : Modelled.IR.Loops) {
-    if (forbidsVectors(*Source.first))
+  for (const Loop *L : Loops) {
+    if (forbidsVectors(*L))
       Withhold(Allowed.Vectors, "vectors", "the pragma vectorize(disable)");
-    if (forbidsUnrolling(*Source.first))
+    if (forbidsUnrolling(*L))
       Withhold(Allowed.Unrolling, "unrolling", "the pragma unroll(disable)");
   }
   const char *NoFloat = J.Host.hasFnAttribute(Attribute::NoImplicitFloat)
@@ -156,6 +152,16 @@ Result<std::vector<std::string>> applyRestrictions(const Job &J,
   if (UsesHeap)
     Allowed.Scratch = ScratchSource::Heap;
   return Clauses;
+}
+
+Result<std::vector<std::string>> applyRestrictions(const Job &J,
+                                                   BoundScop &Modelled) {
+  if (std::optional<Reason> Why = checkDistribution(Modelled))
+    return *Why;
+  SmallVector<const Loop *> Loops;
+  for (const auto &[Number, Source] : Modelled.IR.Loops)
+    Loops.push_back(Source.first);
+  return withholdPermissions(J, Loops, Modelled.Model.Allowed);
 }
 
 } // namespace polly

@@ -7,9 +7,12 @@
 
 namespace polly {
 
-/// Sets the permissions of the model, from its loops' pragmas, its function's
-/// attributes and the libraries that can be called. Returns a clause for each
-/// one that it withholds, such as "no vectors (a pragma)".
+/// Sets \p Allowed from the pragmas of \p Loops, their function's attributes
+/// and the libraries that can be called. Returns a clause for each permission
+/// that it withholds, such as "no vectors (a pragma)".
+std::vector<std::string> withholdPermissions(const Job &J, llvm::ArrayRef<const llvm::Loop *> Loops, Permissions &Allowed);
+
+/// The same for a model, which a pragma may also rule out.
 Result<std::vector<std::string>> applyRestrictions(const Job &J,
                                                    BoundScop &Modelled);
 

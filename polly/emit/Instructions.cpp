@@ -3,8 +3,7 @@
 #include "polly/emit/Probes.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/Analysis/VectorUtils.h"
-#include <cmath>
+#include "polly/emit/Lanewise.h"
 #include "polly/extract/Library.h"
 
 using namespace llvm;
@@ -156,63 +155,16 @@ private:
     return B.Insert(Copy);
   }
 
-  /// All roots of negative numbers set the same errno, so one call stands for
-  /// them.
-  Value *squareRoots(const loopir::Compute &Op) {
-    Value *Fails = B.CreateFCmpOLT(
-        Operands[0], Constant::getNullValue(Operands[0]->getType()));
-    if (Runs)
-      Fails = B.CreateLogicalAnd(Runs, Fails);
-    B.ifThen(B.CreateOrReduce(B.CreateFreeze(Fails)),
-             [&] { repeat(Op, Element, ConstantFP::get(Element, -1)); });
-    return B.CreateUnaryIntrinsic(Intrinsic::sqrt, Operands[0]);
-  }
-
-  Value *saturate(bool IsSigned) {
-    Value *X = Operands[0];
-    Type *T = widen(Element);
-    unsigned Bits = Element->getIntegerBitWidth();
-    double Limit = std::ldexp(1.0, static_cast<int>(Bits - IsSigned));
-    auto Clamp = [&](Value *Result, CmpInst::Predicate Test, double Bound,
-                     const APInt &Extreme) {
-      return B.CreateSelect(
-          B.CreateFCmp(Test, X, ConstantFP::get(X->getType(), Bound)),
-          ConstantInt::get(T, Extreme), Result);
-    };
-    Value *Result = IsSigned ? B.CreateFPToSI(X, T) : B.CreateFPToUI(X, T);
-    Result = Clamp(Result, CmpInst::FCMP_OGE, Limit,
-                   IsSigned ? APInt::getSignedMaxValue(Bits)
-                            : APInt::getMaxValue(Bits));
-    if (IsSigned)
-      Result = Clamp(Result, CmpInst::FCMP_OLE, -Limit,
-                     APInt::getSignedMinValue(Bits));
-    return Clamp(Result, IsSigned ? CmpInst::FCMP_UNO : CmpInst::FCMP_ULE, 0,
-                 APInt::getZero(Bits));
-  }
-
   Value *emit(const loopir::Compute &Op) {
-    const auto *Call =
-        dyn_cast<CallInst>(E.IR.Computations[numberOf(Op.Source)]);
-    if (I.T.Lanes == 1 || !Call)
+    const Instruction *Original = E.IR.Computations[numberOf(Op.Source)];
+    if (I.T.Lanes == 1 || !isa<CallInst>(Original))
       return repeat(Op, widen(Element), Operands);
-    if (infoOf(Op.Code).Vector == VectorForm::SquareRoot)
-      return squareRoots(Op);
-    if (infoOf(Op.Code).Vector == VectorForm::Saturating)
-      return saturate(Op.Code == Opcode::fptosi_sat);
-    if (infoOf(Op.Code).Vector == VectorForm::PerLane) {
-      SmallVector<Value *, 16> Scalars;
-      for (unsigned Lane = 0; Lane < I.T.Lanes; ++Lane)
-        Scalars.push_back(runLane(B.integer(Lane)));
-      return assemble(Scalars);
-    }
-    for (auto [Place, Operand] : enumerate(Operands))
-      if (isVectorIntrinsicWithScalarOpAtArg(Call->getIntrinsicID(), Place,
-                                             nullptr))
-        Operand = B.CreateExtractElement(Operand, uint64_t(0));
-    return B.CreateIntrinsic(widen(Element), Call->getIntrinsicID(), Operands,
-                             isa<FPMathOperator>(Call)
-                                 ? FMFSource(Call->getFastMathFlags())
-                                 : FMFSource());
+    if (infoOf(Op.Code).Vector != VectorForm::PerLane)
+      return computeLanewise(B, *Original, Op.Code, widen(Element), Operands, Runs);
+    SmallVector<Value *, 16> Scalars;
+    for (unsigned Lane = 0; Lane < I.T.Lanes; ++Lane)
+      Scalars.push_back(runLane(B.integer(Lane)));
+    return assemble(Scalars);
   }
 
   int64_t elementBytes() const {

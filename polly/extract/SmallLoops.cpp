@@ -17,7 +17,7 @@ namespace polly {
 
 namespace {
 
-constexpr unsigned MostTrips = 28, MostUnrolledInstructions = 1200,
+constexpr unsigned MostTrips = 28, TinyTrips = 9, MostUnrolledInstructions = 1200,
                    LargestArray = 512;
 
 class Unroller {
@@ -25,11 +25,11 @@ public:
   Unroller(Function &F, FunctionAnalysisManager &FAM)
       : F(F), FAM(FAM), LI(FAM.getResult<LoopAnalysis>(F)) {}
 
-  bool run() {
+  bool run(bool NeedsTable) {
     bool HasUnrolled = false;
     for (Loop *L : to_vector(reverse(LI.getLoopsInPreorder())))
-      if (L->isInnermost() && !L->isOutermost() && walksTable(*L) &&
-          isSmall(*L) && longLoopAround(L->getHeader()))
+      if (L->isInnermost() && !L->isOutermost() && (NeedsTable ? walksTable(*L) &&
+          isSmall(*L) && longLoopAround(L->getHeader()) : isSmall(*L, TinyTrips)))
         HasUnrolled |= unroll(*L);
     return HasUnrolled;
   }
@@ -40,12 +40,12 @@ private:
     return FAM.getResult<ScalarEvolutionAnalysis>(F);
   }
 
-  bool isSmall(const Loop &L) {
+  bool isSmall(const Loop &L, unsigned Most = MostTrips) {
     unsigned Trips = evolution().getSmallConstantTripCount(&L);
     size_t Size = 0;
     for (const BasicBlock *Block : L.blocks())
       Size += Block->size();
-    return Trips > 0 && Trips <= MostTrips &&
+    return Trips > 0 && Trips <= Most &&
            Trips * Size <= MostUnrolledInstructions &&
            !(hasUnrollTransformation(&L) & TM_Disable) &&
            !getBooleanLoopAttribute(&L, VersionedProperty) &&
@@ -112,12 +112,20 @@ private:
 
 } // namespace
 
-bool unrollSmallLoops(Function &F, FunctionAnalysisManager &FAM) {
-  bool HasUnrolled = Unroller(F, FAM).run();
+static bool unrollLoops(Function &F, FunctionAnalysisManager &FAM, bool NeedsTable) {
+  bool HasUnrolled = Unroller(F, FAM).run(NeedsTable);
   // Nothing keeps the evolution up to date when regions split blocks.
   if (FAM.getCachedResult<ScalarEvolutionAnalysis>(F))
     FAM.invalidate(F, PreservedAnalyses::none());
   return HasUnrolled;
+}
+
+bool unrollSmallLoops(Function &F, FunctionAnalysisManager &FAM) {
+  return unrollLoops(F, FAM, /*NeedsTable=*/true);
+}
+
+bool unrollTinyLoops(Function &F, FunctionAnalysisManager &FAM) {
+  return unrollLoops(F, FAM, /*NeedsTable=*/false);
 }
 
 } // namespace polly

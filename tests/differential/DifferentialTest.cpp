@@ -109,7 +109,7 @@ std::vector<std::string> randomFlags(Dice &Random) {
 /// More for clang, and for Polly.
 void addWideFlags(Dice &Random, std::vector<const char *> &ForClang,
                   std::vector<std::string> &ForPolly) {
-  for (const char *Flag : {"-g", "-fstack-protector-strong"})
+  for (const char *Flag : {"-g", "-fstack-protector-strong", "-fno-strict-float-cast-overflow"})
     if (Random.chance(15))
       ForClang.push_back(Flag);
   if (Random.chance(15))

@@ -144,6 +144,8 @@ Kernel generateKernel(uint64_t Seed, bool IsWide) {
     Family = W.Around.Random.chance(50) ? writeExactReduction : writeErrnoNest;
   else if (IsWide && W.Around.Random.chance(5))
     Family = writeWindow;
+  else if (IsWide && W.Around.Random.chance(40))
+    Family = writeConstruct;
   Family(W);
   Out.Source += W.Around.epilogue() + "  return 0;\n}\n";
   return Out;

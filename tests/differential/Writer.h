@@ -65,6 +65,8 @@ void writePointerLoops(Writer &W);
 void writeExactReduction(Writer &W);
 void writeWindow(Writer &W);
 void writeErrnoNest(Writer &W);
+/// One of the families in Constructs.cpp.
+void writeConstruct(Writer &W);
 
 } // namespace differential
 

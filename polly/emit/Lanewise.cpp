@@ -1,0 +1,69 @@
+#include "polly/emit/Lanewise.h"
+
+#include "llvm/Analysis/VectorUtils.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace polly {
+
+/// All roots of negative numbers set the same errno, so one call stands for
+/// them.
+static Value *squareRoots(Builder &B, const Instruction &Original, Value *X,
+                          Value *Mask) {
+  Value *Fails = B.CreateFCmpOLT(X, Constant::getNullValue(X->getType()));
+  if (Mask)
+    Fails = B.CreateLogicalAnd(Mask, Fails);
+  B.ifThen(B.CreateOrReduce(B.CreateFreeze(Fails)), [&] {
+    Instruction *Call = Original.clone();
+    Call->setOperand(0, ConstantFP::get(Original.getType(), -1));
+    Call->dropUBImplyingAttrsAndMetadata();
+    B.Insert(Call);
+  });
+  return B.CreateUnaryIntrinsic(Intrinsic::sqrt, X);
+}
+
+  static Value *saturate(Builder &B, Value *X, Type *T, bool IsSigned) {
+    unsigned Bits = T->getScalarSizeInBits();
+    double Limit = std::ldexp(1.0, static_cast<int>(Bits - IsSigned));
+    auto Clamp = [&](Value *Result, CmpInst::Predicate Test, double Bound,
+                     const APInt &Extreme) {
+      return B.CreateSelect(
+          B.CreateFCmp(Test, X, ConstantFP::get(X->getType(), Bound)),
+          ConstantInt::get(T, Extreme), Result);
+    };
+    Value *Result = IsSigned ? B.CreateFPToSI(X, T) : B.CreateFPToUI(X, T);
+    Result = Clamp(Result, CmpInst::FCMP_OGE, Limit,
+                   IsSigned ? APInt::getSignedMaxValue(Bits)
+                            : APInt::getMaxValue(Bits));
+    if (IsSigned)
+      Result = Clamp(Result, CmpInst::FCMP_OLE, -Limit,
+                     APInt::getSignedMinValue(Bits));
+    return Clamp(Result, IsSigned ? CmpInst::FCMP_UNO : CmpInst::FCMP_ULE, 0,
+                 APInt::getZero(Bits));
+  }
+
+
+Value *computeLanewise(Builder &B, const Instruction &Original, Opcode Code, Type *T,
+                       MutableArrayRef<Value *> Operands, Value *Mask) {
+  const auto *Call = dyn_cast<CallInst>(&Original);
+  if (!Call) {
+    Instruction *Copy = Original.clone();
+    Copy->mutateType(T);
+    for (auto [Place, Operand] : enumerate(Operands))
+      Copy->setOperand(Place, Operand);
+    return B.Insert(Copy);
+  }
+  if (infoOf(Code).Vector == VectorForm::SquareRoot)
+    return squareRoots(B, Original, Operands[0], Mask);
+  if (infoOf(Code).Vector == VectorForm::Saturating)
+    return saturate(B, Operands[0], T, Code == Opcode::fptosi_sat);
+  for (auto [Place, Operand] : enumerate(Operands))
+    if (isVectorIntrinsicWithScalarOpAtArg(Call->getIntrinsicID(), Place, nullptr))
+      Operand = B.CreateExtractElement(Operand, uint64_t(0));
+  return B.CreateIntrinsic(T, Call->getIntrinsicID(), Operands,
+                           isa<FPMathOperator>(Call) ? FMFSource(Call->getFastMathFlags())
+                                                     : FMFSource());
+}
+
+} // namespace polly

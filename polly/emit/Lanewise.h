@@ -1,0 +1,19 @@
+//===- Lanewise.h - An operation on whole vectors ---------------*- C++ -*-===//
+
+#ifndef POLLY_EMIT_LANEWISE_H
+#define POLLY_EMIT_LANEWISE_H
+
+#include "polly/builder/Builder.h"
+
+namespace polly {
+
+/// \p Original, whose vector form is not PerLane, with the vector type \p T.
+/// Only the lanes of \p Mask, which may be null, can set errno.
+llvm::Value *computeLanewise(Builder &B, const llvm::Instruction &Original,
+                             Opcode Code, llvm::Type *T,
+                             llvm::MutableArrayRef<llvm::Value *> Operands,
+                             llvm::Value *Mask);
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,132 @@
+#include "polly/emit/Splice.h"
+
+#include "polly/emit/Guard.h"
+#include "polly/emit/Probes.h"
+#include "polly/extract/Markers.h"
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/Transforms/Utils/LoopUtils.h"
+#include "llvm/Transforms/Utils/SSAUpdater.h"
+
+using namespace llvm;
+
+namespace polly {
+
+std::optional<Reason> verifyNewCode(ArrayRef<Function *> Functions) {
+  std::string Problem;
+  raw_string_ostream OS(Problem);
+  if (none_of(Functions, [&](Function *F) { return verifyFunction(*F, &OS); }))
+    return std::nullopt;
+  return Reason{ReasonKind::InvalidCode,
+                "the generated code is invalid, which is a bug in Polly: " + Problem};
+}
+
+void dropLifetimeMarkers(Value &Local) {
+  for (User *U : make_early_inc_range(Local.users()))
+    if (auto *Marker = dyn_cast<LifetimeIntrinsic>(U))
+      Marker->eraseFromParent();
+}
+
+/// Returns the ways into the original: for small sizes, and after the guard.
+static std::pair<BasicBlock *, BasicBlock *>
+probeOriginal(Emitter &E, const Region &R, Value *Start,
+              const Expr &Worthwhile) {
+  Builder &B = E.B;
+  IRBuilderBase::InsertPointGuard Resume(B);
+  BasicBlock *Small = B.addBlock("small"), *Slow = B.addBlock("original");
+  B.SetInsertPoint(Small);
+  probeRefusal(E, describeWorthwhile(E.S, Worthwhile));
+  B.CreateBr(Slow);
+  B.SetInsertPoint(Slow);
+  probeOriginalRun(E);
+  B.CreateBr(R.Blocks.front());
+  B.SetInsertPoint(R.Blocks.back()->getTerminator());
+  probeTimeSince(E, Start, /*IsFast=*/false);
+  return {Small, Slow};
+}
+
+/// Whether all accesses through \p Pointer are loads and stores of \p R.
+static bool isConfinedTo(const Region &R, const Value &Pointer) {
+  return all_of(Pointer.uses(), [&](const Use &U) {
+    const User *Taker = U.getUser();
+    if (isa<GetElementPtrInst>(Taker))
+      return isConfinedTo(R, *Taker);
+    return isa<LifetimeIntrinsic>(Taker) ||
+           (R.defines(Taker) &&
+            (isa<LoadInst, MemIntrinsic>(Taker) ||
+             (isa<StoreInst>(Taker) && U.getOperandNo() == 1)));
+  });
+}
+
+/// The fast version skips the region's lifetime markers. So a local that starts
+/// its life there and is used elsewhere must live as long as the function.
+static void extendLifetimes(const Region &R) {
+  SetVector<Value *> Locals;
+  for (BasicBlock *Block : R.Blocks)
+    for (Instruction &I : *Block)
+      if (auto *Marker = dyn_cast<LifetimeIntrinsic>(&I);
+          Marker && Marker->getIntrinsicID() == Intrinsic::lifetime_start &&
+          isa<AllocaInst>(Marker->getArgOperand(0)) &&
+          !isConfinedTo(R, *Marker->getArgOperand(0)))
+        Locals.insert(Marker->getArgOperand(0));
+  for (Value *Local : Locals)
+    dropLifetimeMarkers(*Local);
+}
+
+const DILocation *startOf(const Region &R, const LoopInfo &LI) {
+  DISubprogram *Around = R.Before->getParent()->getSubprogram();
+  if (!Around)
+    return nullptr;
+  for (BasicBlock *Block : R.Blocks)
+    if (LI.isLoopHeader(Block))
+      if (DebugLoc Start = LI.getLoopFor(Block)->getStartLoc())
+        return Start;
+  return DILocation::get(Around->getContext(), Around->getLine(), 0, Around);
+}
+
+void splice(Emitter &E, const Region &R, const LoopInfo &LI, const Closure &Fast,
+            const Expr &Worthwhile) {
+  Builder &B = E.B;
+  const DILocation *Location = startOf(R, LI);
+  for (BasicBlock *Block : R.Blocks)
+    if (LI.isLoopHeader(Block))
+      addStringMetadataToLoop(LI.getLoopFor(Block), VersionedProperty, 1);
+  BasicBlock *Original = R.Blocks.front();
+  R.Before->getTerminator()->eraseFromParent();
+  B.SetInsertPoint(R.Before);
+  B.SetCurrentDebugLocation(Location);
+  BasicBlock *Try = B.addBlock("try"), *Done = B.addBlock("done");
+  GuardEmitter(E, R, nullptr).define(Worthwhile);
+  Value *Start = probeClock(E);
+  Value *IsLarge = E.condition(Worthwhile);
+  BasicBlock *Small = Original;
+  if (watchesGuard(E.Opts))
+    std::tie(Small, Original) = probeOriginal(E, R, Start, Worthwhile);
+  B.CreateCondBr(IsLarge, Try, Small);
+
+  B.SetInsertPoint(Try);
+  SmallVector<Value *> Cells;
+  for (auto [Result, Array] : E.IR.Results)
+    Cells.push_back(B.local(E.storedType(E.S.Arrays[Array].Type)));
+  B.CreateCondBr(B.call(Fast, Cells), Done, Original);
+  B.SetInsertPoint(Done);
+  probeTimeSince(E, Start, /*IsFast=*/true);
+  B.SetInsertPoint(B.CreateBr(R.After));
+  for (auto [Result, Cell] : zip(E.IR.Results, Cells)) {
+    Instruction *Slow = Result.first;
+    Value *Loaded =
+        B.CreateLoad(cast<AllocaInst>(Cell)->getAllocatedType(), Cell);
+    SSAUpdater Merger;
+    Merger.Initialize(Slow->getType(), Slow->getName());
+    Merger.AddAvailableValue(Slow->getParent(), Slow);
+    Merger.AddAvailableValue(Done,
+                             B.CreateTruncOrBitCast(Loaded, Slow->getType()));
+    for (Use *U : to_vector(make_pointer_range(Slow->uses())))
+      if (!R.defines(U->getUser()))
+        Merger.RewriteUse(*U);
+  }
+  extendLifetimes(R);
+}
+
+} // namespace polly

@@ -1,0 +1,216 @@
+#include "polly/lockstep/Lockstep.h"
+
+#include "polly/emit/Probes.h"
+#include "polly/emit/Splice.h"
+#include "polly/lockstep/Gain.h"
+#include "polly/lockstep/Prepare.h"
+#include "polly/lockstep/PrivateArrays.h"
+#include "polly/lockstep/Widen.h"
+#include "polly/runtime/Scratch.h"
+#include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/DebugInfoMetadata.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Utils/BasicBlockUtils.h"
+
+using namespace llvm;
+using namespace polly::lockstep;
+
+namespace polly {
+
+namespace {
+
+/// The guard costs about one iteration, and the last vector is not full.
+constexpr double ClearGain = 1.5;
+constexpr unsigned LeastVectors = 2, LeastIterations = 12;
+
+class FastVersion {
+public:
+  FastVersion(const LockstepJob &J, Emitter &E, const Nest &N,
+              AreDistinct Distinct, LockstepVersion &Made)
+      : J(J), E(E), B(E.B), N(N), Distinct(Distinct), Made(Made) {}
+
+  /// Replaces the scalar loop.
+  void emit() {
+    BasicBlock *Entry = N.L->getLoopPreheader();
+    Entry->getTerminator()->eraseFromParent();
+    B.SetInsertPoint(Entry);
+    if (DISubprogram *Own = Entry->getParent()->getSubprogram())
+      B.SetCurrentDebugLocation(DILocation::get(B.getContext(), 0, 0, Own));
+    BasicBlock *Refuse = B.addBlock("refuse");
+    ReturnInst::Create(B.getContext(), B.getFalse(), Refuse);
+    Seen = survey(B, N, Refuse);
+    PrivateArrays Private(B, N, Seen, Made.Lanes);
+    if (!J.Opts.ProcessUnprofitable)
+      require("work", "the loop is long enough, and its lanes do not share sets of the cache",
+              isWorthwhile());
+    require("overlap", "what it writes overlaps no other array", areStreamsApart());
+    if (Made.PrivateArrays > 0) {
+      require("work", "the lanes' copies of its scratch arrays fit the cache",
+              B.CreateICmpULE(Private.bytes(), B.integer(Made.MostScratchBytes)));
+      ScratchSpace Own = acquireScratch(B, J.Scratch, Private.bytes());
+      require("work", "there is memory for them", B.CreateIsNotNull(Own.Start));
+      Private.place(Own.Start);
+      Memory = Own;
+    }
+    Value *AreApart = inspectWrites(B, N, Seen, Made.Lanes);
+    require("shape", "no iteration touches what its neighbours write, or needs what they "
+            "left in scratch",
+            B.CreateAnd(AreApart, B.CreateNot(Private.carryValues())));
+    probeFastRun(E);
+    Private.copyIn();
+    emitInLanes(B, N, Seen, Made.Lanes);
+    Private.copyOut();
+    leave(true);
+    EliminateUnreachableBlocks(*Entry->getParent());
+  }
+
+private:
+  void leave(bool HasRun) {
+    if (Memory)
+      releaseScratch(B, *Memory);
+    B.CreateRet(B.getInt1(HasRun));
+  }
+
+  void require(const char *Kind, const char *Meaning, Value *Holds) {
+    Made.Guard.push_back({Kind, Meaning});
+    BasicBlock *Passed = B.addBlock("passed"), *Failed = B.addBlock("failed");
+    B.CreateCondBr(Holds, Passed, Failed);
+    B.SetInsertPoint(Failed);
+    probeRefusal(E, Meaning);
+    leave(false);
+    B.SetInsertPoint(Passed);
+  }
+
+  Value *isWorthwhile() {
+    int64_t WayBytes = J.Machine.Level1Bytes / J.Machine.Level1Ways;
+    Value *Crowded = B.integer(0);
+    for (auto [S, Whole] : zip(N.Streams, Seen.Extents))
+      if (!S.Stride.isZero())
+        Crowded = B.CreateAdd(
+            Crowded,
+            B.CreateSelect(B.CreateIsNull(B.CreateSRem(Whole.Stride, B.integer(WayBytes))),
+                           B.integer(Made.Lanes), B.integer(0)));
+    Value *IsLong = B.CreateICmpSGE(
+        Seen.Count, B.integer(std::max(LeastVectors * Made.Lanes, LeastIterations)));
+    return B.CreateAnd(
+        IsLong, B.CreateICmpULE(Crowded, B.integer(int64_t(2) * J.Machine.Level1Ways)));
+  }
+
+  Value *areStreamsApart() {
+    std::vector<std::pair<Value *, Value *>> Spans;
+    for (const Extent &Own : Seen.Extents) {
+      Value *Travel = B.CreateMul(Own.Stride, B.CreateSub(Seen.Count, B.integer(1)));
+      Travel = B.CreateSelect(B.CreateIsNull(Own.End), B.integer(0), Travel);
+      Value *First = B.CreateAdd(Own.First, B.min(Travel, B.integer(0)));
+      Spans.emplace_back(First, B.CreateAdd(Own.End, B.max(Travel, B.integer(0))));
+    }
+    Value *Apart = B.getTrue();
+    for (size_t One = 0; One < Spans.size(); ++One) {
+      for (size_t Other = 0; Other < One; ++Other) {
+        const Stream &A = N.Streams[One], &C = N.Streams[Other];
+        if (J.Opts.IgnoreAliasing || (!A.IsWritten && !C.IsWritten) || Distinct(A.Base, C.Base))
+          continue;
+        Value *IsBefore = B.CreateICmpULE(Spans[One].second, Spans[Other].first);
+        Value *IsAfter = B.CreateICmpULE(Spans[Other].second, Spans[One].first);
+        Apart = B.CreateAnd(Apart, B.CreateOr(IsBefore, IsAfter));
+      }
+    }
+    return Apart;
+  }
+
+  const LockstepJob &J;
+  Emitter &E;
+  Builder &B;
+  const Nest &N;
+  AreDistinct Distinct;
+  LockstepVersion &Made;
+  Survey Seen;
+  std::optional<ScratchSpace> Memory;
+};
+
+} // namespace
+
+static Result<LockstepVersion> vectorize(const LockstepJob &J, Emitter &E,
+                                         const Closure &Fast) {
+  Function &F = *Fast.Callee;
+  auto Distinct = [&](const Value *A, const Value *B) {
+    auto IsOwn = [](const Value *V) { return isa<AllocaInst>(V); };
+    if (IsOwn(A) || IsOwn(B))
+      return A != B && (IsOwn(A) || !isa<Instruction>(A)) && (IsOwn(B) || !isa<Instruction>(B));
+    auto InHost = [&](const Value *V) {
+      return isa<Argument>(V) ? Fast.Captured[cast<Argument>(V)->getArgNo()] : V;
+    };
+    return !isa<Instruction>(A) && !isa<Instruction>(B) &&
+           J.Facts.AA.isNoAlias(InHost(A), InHost(B));
+  };
+  LockstepVersion Made;
+  Made.InlinedCalls = straighten(F, J.FAM);
+  Result<Nest> N = analyse(F, J.FAM, Distinct);
+  if (!N)
+    return N.reason();
+  Made.Lanes = lanesFor(*N, J.Machine);
+  Made.PrivateArrays =
+      count_if(N->Streams, [](const Stream &S) { return S.isScratch(); });
+  if (Made.PrivateArrays > 0 && J.Scratch == ScratchSource::None)
+    return Reason{ReasonKind::Excluded, "it needs scratch memory"};
+  Made.MostScratchBytes = int64_t(J.Opts.ScratchLimit) << 20;
+  if (!J.Opts.ProcessUnprofitable)
+    Made.MostScratchBytes = std::min(Made.MostScratchBytes, 2 * J.Machine.Level2Bytes);
+  double Gain = Made.Lanes < 2 ? 1 : gainOf(*N, J.Machine, Made.Lanes);
+  if (Made.Lanes < 2 || (Gain < ClearGain && !J.Opts.ProcessUnprofitable))
+    return Reason{ReasonKind::Unprofitable,
+                  formatv("it is estimated at {0:F2}x", Gain)};
+  if (getenv("GAIN")) errs() << J.Title << " " << Gain << "\n";
+  FastVersion(J, E, *N, Distinct, Made).emit();
+  J.FAM.invalidate(F, PreservedAnalyses::none());
+  if (std::optional<Reason> Why = verifyNewCode(&F))
+    return *Why;
+  J.FAM.invalidate(F, SROAPass(SROAOptions::PreserveCFG).run(F, J.FAM));
+  J.FAM.invalidate(F, EarlyCSEPass().run(F, J.FAM));
+  Made.Added = {&F};
+  return Made;
+}
+
+/// The fast version writes back to locals whose life the loop begins and ends.
+static void dropLifetimes(const Loop &L) {
+  SetVector<Value *> Locals;
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (isa<LifetimeIntrinsic>(I) && isa<AllocaInst>(I.getOperand(0)))
+        Locals.insert(I.getOperand(0));
+  for (Value *Local : Locals)
+    dropLifetimeMarkers(*Local);
+}
+
+Result<LockstepVersion> addLockstepVersion(const LockstepJob &J) {
+  Function &Host = *J.R.Before->getParent();
+  for (const BasicBlock *Block : J.R.Blocks)
+    for (const Instruction &I : *Block)
+      if (J.L.contains(Block)
+              ? any_of(I.users(), [&](const User *U) { return !J.L.contains(cast<Instruction>(U)); })
+              : !I.isTerminator() || I.getNumSuccessors() != 1)
+        return Reason{ReasonKind::Unprofitable, "one of its values is used after it"};
+  if (std::optional<Reason> Why = checkProbes(*Host.getParent(), J.Opts))
+    return *Why;
+  Builder B(Host, startOf(J.R, J.Facts.LI));
+  const Scop NoModel;
+  const Binding NoBinding;
+  Emitter E(B, NoModel, NoBinding, J.Opts, J.Title);
+  Closure Fast = outlineLoop(B, J.L);
+  Result<LockstepVersion> Made = vectorize(J, E, Fast);
+  J.FAM.clear(*Fast.Callee, Fast.Callee->getName());
+  if (!Made) {
+    Fast.Callee->eraseFromParent();
+    return Made;
+  }
+  dropLifetimes(J.L);
+  B.ClearInsertionPoint();
+  splice(E, J.R, J.Facts.LI, Fast, 1);
+  return Made;
+}
+
+} // namespace polly
