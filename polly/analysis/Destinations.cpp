@@ -61,6 +61,38 @@ static bool isFreeFrom(const Scop &S, ArrayRef<Dependence> Dependences,
   });
 }
 
+/// Whether \p Stmt accesses one element of \p Array, and which.
+static const Access *onlyElement(const Statement &Stmt, unsigned Array) {
+  const Access *Found = nullptr;
+  for (const Access &A : Stmt.Accesses) {
+    if (A.Array != Array)
+      continue;
+    if (A.IsIndirect || (Found && !sameElement(A, *Found)))
+      return nullptr;
+    Found = &A;
+  }
+  return Found;
+}
+
+/// Whether the counters of \p Stmt are the subscripts of its element.
+static bool walksElements(const Statement &Stmt, unsigned Array) {
+  const Access *Own = onlyElement(Stmt, Array);
+  return Own && Own->Subscripts.size() == Stmt.Loops.size() &&
+         all_of(enumerate(Own->Subscripts), [&](const auto &Entry) {
+           PwAff Gap = Entry.value() - dimensionOn(Stmt.Domain, Entry.index());
+           return provenEmpty(Stmt.Domain & take(isl_pw_aff_non_zero_set, Gap));
+         });
+}
+
+/// The elements of the temporary \p Array that \p Stmt accesses.
+static Set elementsOf(const Statement &Stmt, unsigned Array) {
+  Map Elements = take(isl_map_from_domain, Stmt.Domain);
+  for (const PwAff &Subscript : onlyElement(Stmt, Array)->Subscripts)
+    Elements = take(isl_map_flat_range_product, Elements,
+                    take(isl_map_from_pw_aff, Subscript));
+  return take(isl_map_range, Elements);
+}
+
 std::map<unsigned, Destination>
 findDestinations(const Scop &S, ArrayRef<Dependence> Dependences) {
   std::map<unsigned, Destination> Destinations;
@@ -75,29 +107,27 @@ findDestinations(const Scop &S, ArrayRef<Dependence> Dependences) {
     const Access *Store = finalStore(S, Last, Temporary.Type);
     unsigned Depth = Temporary.Loops.size(), Own = Number;
     // Each element is started once, by the first user, and ends at the last.
-    auto IsScalar = [&](const Access &A) {
-      return A.Array != Own || A.Subscripts.size() == Depth;
-    };
     auto Starts = [&](const Access &A) {
       return A.Array == Own && A.IsWrite && !A.IsUncertain && !A.Where;
     };
-    if (!Store || Last.Loops != Temporary.Loops || First.Loops != Last.Loops ||
-        !all_of(Last.Accesses, IsScalar) || none_of(First.Accesses, Starts) ||
-        !isFreeFrom(S, Dependences, Users.front(), Users.back(), *Store))
-      continue;
-    Set Alive = First.Domain & Last.Domain;
     // Nothing would keep a mere reader ahead of the final store.
     auto Writes = [&](const Access &A) {
       return A.Array == Own && A.IsWrite && !A.Where;
     };
+    auto ComesBefore = [&](unsigned User) {
+      const Statement &Stmt = S.Statements[User];
+      return commonDepth(Stmt, Last) == Depth && onlyElement(Stmt, Own) &&
+             any_of(Stmt.Accesses, Writes);
+    };
+    if (!Store || none_of(First.Accesses, Starts) ||
+        !all_of(drop_end(Users), ComesBefore) ||
+        !isFreeFrom(S, Dependences, Users.front(), Users.back(), *Store) ||
+        !walksElements(First, Own) || !walksElements(Last, Own))
+      continue;
+    Set Alive = First.Domain & Last.Domain;
     if (!all_of(Users, [&](unsigned User) {
-          if (User != Users.back() &&
-              none_of(S.Statements[User].Accesses, Writes))
-            return false;
-          const Set &Domain = S.Statements[User].Domain;
-          Set Elements = take(isl_set_project_out, Domain, isl_dim_set, Depth,
-                              dimensionCount(Domain) - Depth);
-          return provenSubset(restrictParameters(Elements, S.Context), Alive);
+          return provenSubset(
+              restrictParameters(elementsOf(S.Statements[User], Own), S.Context), Alive);
         }))
       continue;
     Taken.insert(Users.back());

@@ -30,6 +30,7 @@ Result<NewFunctions> runInLockstep(const Job &J, const Loop &L) {
     J.Account.ScratchBytes = formatv("up to {0}", Made->MostScratchBytes);
   }
   J.Account.Guard = Made->Guard;
+  J.Account.IsModelled = false;
   return Made->Added;
 }
 

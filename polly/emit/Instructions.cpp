@@ -5,6 +5,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "polly/emit/Lanewise.h"
 #include "polly/extract/Library.h"
+#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 
@@ -13,6 +14,19 @@ namespace polly {
 namespace {
 
 bool isVector(const Value *V) { return V && V->getType()->isVectorTy(); }
+
+/// Whether \p I runs only for a NaN.
+bool isRare(const loopir::Instr &I) {
+  const auto *Op = std::get_if<loopir::Compute>(&I.Op);
+  return Op && Op->Code == Opcode::ComplexProduct;
+}
+
+/// Keeps what the branch of \p Fork guards from costing the loop its registers.
+void markUnlikely(BasicBlock *Fork) {
+  if (Instruction *Branch = Fork->getTerminator())
+    Branch->setMetadata(LLVMContext::MD_prof,
+                        MDBuilder(Fork->getContext()).createUnlikelyBranchWeights());
+}
 
 /// Emits one instruction.
 class InstructionEmitter {
@@ -37,8 +51,13 @@ public:
     if (!Runs || isVector(Runs))
       return Emit();
     Value *Condition = std::exchange(Runs, nullptr);
-    if (hasResult(I))
-      return B.valueIf(Condition, Emit, Constant::getNullValue(widen(Element)));
+    if (hasResult(I)) {
+      BasicBlock *Fork = B.GetInsertBlock();
+      Value *Result = B.valueIf(Condition, Emit, Constant::getNullValue(widen(Element)));
+      if (isRare(I) && !isa<ConstantInt>(Condition))
+        markUnlikely(Fork);
+      return Result;
+    }
     B.ifThen(Condition, [&] { Emit(); });
     return nullptr;
   }
@@ -132,7 +151,10 @@ private:
     Instruction *Copy = Original->clone();
     Copy->mutateType(T);
     if (Op.Code == Opcode::ComplexProduct) {
-      Instruction *Product = cast<CallInst>(Copy->getOperand(0))->clone();
+      auto *Product = cast<CallInst>(cast<CallInst>(Copy->getOperand(0))->clone());
+      Product->setDoesNotAccessMemory();
+      Product->addFnAttr(Attribute::WillReturn);
+      Product->setDoesNotThrow();
       for (auto [Place, Argument] : enumerate(Arguments))
         Product->setOperand(Place, Argument);
       Copy->setOperand(0, B.Insert(Product));
@@ -155,8 +177,19 @@ private:
     return B.Insert(Copy);
   }
 
+  Value *loopOverLanes() {
+    Value *All = B.local(widen(Element));
+    B.repeat("lane", B.integer(I.T.Lanes), [&](Value *Lane) {
+      Value *Own = runLane(Lane);
+      B.CreateStore(Own, B.CreateGEP(Element, All, Lane));
+    });
+    return B.CreateLoad(widen(Element), All);
+  }
+
   Value *emit(const loopir::Compute &Op) {
     const Instruction *Original = E.IR.Computations[numberOf(Op.Source)];
+    if (I.T.Lanes > 1 && isRare(I))
+      return loopOverLanes();
     if (I.T.Lanes == 1 || !isa<CallInst>(Original))
       return repeat(Op, widen(Element), Operands);
     if (infoOf(Op.Code).Vector != VectorForm::PerLane)
@@ -306,6 +339,8 @@ private:
       emitUpTo(Values.size() + Count);
       Computed = B.GetInsertBlock();
     });
+    if (any_of(Code.slice(Values.size() - Count, Count), isRare))
+      markUnlikely(Skipped);
     for (Value *&Result : MutableArrayRef(Values).take_back(Count)) {
       if (!isa_and_present<Instruction>(Result))
         continue;

@@ -57,9 +57,14 @@ static double cyclesOf(const Nest &N, const Instruction &I,
     Lanes = 1;
   if (auto Found = N.Places.find(&I); Found != N.Places.end()) {
     double Own = 1.0 / (isa<LoadInst>(I) ? Core.LoadPorts : Core.StorePorts);
-    return Lanes == 1 || N.Streams[Found->second.Stream].isScratch()
+    if (Lanes == 1)
+      return Own;
+    if (!N.Streams[Found->second.Stream].isScratch())
+      return Lanes * (Own + Arithmetic / 2);
+    // The lanes' copies of a whole plane come from the second cache.
+    return N.LI->getLoopDepth(I.getParent()) < DeepestLoop
                ? Own
-               : Lanes * (Own + Arithmetic / 2);
+               : Own + Core.Level2LineCycles * Machine.VectorBytes / Machine.CacheLineBytes;
   }
   const OperationInfo &Info = infoOf(opcodeOf(I, *N.TLI).value_or(Opcode::None));
   if (Info.Cost == CostClass::Free || N.Skeleton.contains(&I))

@@ -11,7 +11,8 @@ Value *IterationCopier::scalarOf(Value *V) const {
 }
 
 Value *IterationCopier::counterAt(PHINode &Phi, Value *At) {
-  Value *Start = Phi.getIncomingValueForBlock(N.L->getLoopPreheader());
+  // The preheader no longer leads to the loop.
+  Value *Start = Phi.getIncomingValue(N.L->contains(Phi.getIncomingBlock(0)));
   Instruction *Next = incrementOf(Phi, *N.L);
   if (isa<GetElementPtrInst>(Next))
     return B.CreatePtrAdd(

@@ -164,7 +164,6 @@ static Result<LockstepVersion> vectorize(const LockstepJob &J, Emitter &E,
   if (Made.Lanes < 2 || (Gain < ClearGain && !J.Opts.ProcessUnprofitable))
     return Reason{ReasonKind::Unprofitable,
                   formatv("it is estimated at {0:F2}x", Gain)};
-  if (getenv("GAIN")) errs() << J.Title << " " << Gain << "\n";
   FastVersion(J, E, *N, Distinct, Made).emit();
   J.FAM.invalidate(F, PreservedAnalyses::none());
   if (std::optional<Reason> Why = verifyNewCode(&F))

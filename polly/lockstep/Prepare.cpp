@@ -40,13 +40,13 @@ Closure outlineLoop(Builder &B, const Loop &L) {
   return B.outline("fast", B.getInt1Ty(), {}, [&](ArrayRef<Value *>) {
     Function &F = *B.GetInsertBlock()->getParent();
     ValueToValueMapTy Copies;
+    BasicBlock *Done = B.addBlock("done");
+    Copies[L.getLoopPreheader()] = B.GetInsertBlock();
+    Copies[L.getExitBlock()] = Done;
     SmallVector<BasicBlock *> Blocks;
     for (BasicBlock *Block : L.blocks())
       Copies[Block] =
           Blocks.emplace_back(CloneBasicBlock(Block, Copies, "", &F));
-    BasicBlock *Done = B.addBlock("done");
-    Copies[L.getLoopPreheader()] = B.GetInsertBlock();
-    Copies[L.getExitBlock()] = Done;
     remapInstructionsInBlocks(Blocks, Copies);
     B.CreateBr(cast<BasicBlock>(Copies[L.getHeader()]));
     B.SetInsertPoint(Done);

@@ -3,6 +3,7 @@
 #include "polly/loopir/Traversal.h"
 #include "polly/model/IslExpr.h"
 #include "polly/model/Recurrence.h"
+#include "polly/model/Destination.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -56,7 +57,7 @@ private:
                          0,
                          Output ? Output->Alignment : A.Alignment,
                          A.IsIndirect};
-    for (const PwAff &Subscript : Output ? Output->Subscripts : A.Subscripts)
+    for (const PwAff &Subscript : Output ? subscriptsIn(*Output, A) : A.Subscripts)
       Lowered.Place.Subscripts.push_back(at(Subscript));
     if (any_of(A.Steps, [](auto Step) { return Step.value_or(0) != 0; })) {
       Lowered.AddressTerms.emplace_back();

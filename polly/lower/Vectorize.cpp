@@ -234,8 +234,9 @@ private:
       return addFirstLane(std::move(I));
     if (const auto *Op = std::get_if<Compute>(&I.Op)) {
       VectorForm Form = infoOf(Op->Code).Vector;
-      // The emitter must see which calls are one, to keep errno right.
-      if ((Form == VectorForm::PerLane && !setsErrno(Op->Code)) ||
+      // The emitter must see which calls are one, to keep errno right, and
+      // makes a loop of those that hardly ever run.
+      if ((Form == VectorForm::PerLane && !setsErrno(Op->Code) && Op->Code != Opcode::ComplexProduct) ||
           (Form == VectorForm::Lanewise && I.Predicate))
         return addEachLane(I);
     }

@@ -161,16 +161,25 @@ Expr floorDiv(const Expr &A, const Expr &B) {
 
 Expr ceilDiv(const Expr &A, const Expr &B) { return floorDiv(A + B - 1, B); }
 
-Expr minimum(const Expr &A, const Expr &B) {
+/// Whether \p A, or one of the operands that \p K chooses it from, is plainly as
+/// far out as \p B.
+static bool covers(Kind K, const Expr &A, const Expr &B) {
   if (Expr Gap = A - B; Gap.isConstant())
-    return Gap.value() < 0 ? A : B;
-  return Expr::make(Kind::Min, {A, B});
+    return K == Kind::Max ? Gap.value() >= 0 : Gap.value() <= 0;
+  return A.kind() == K &&
+         (covers(K, A.operand(0), B) || covers(K, A.operand(1), B));
+}
+
+Expr minimum(const Expr &A, const Expr &B) {
+  if (covers(Kind::Min, B, A))
+    return B;
+  return covers(Kind::Min, A, B) ? A : Expr::make(Kind::Min, {A, B});
 }
 
 Expr maximum(const Expr &A, const Expr &B) {
-  if (Expr Gap = A - B; Gap.isConstant())
-    return Gap.value() > 0 ? A : B;
-  return Expr::make(Kind::Max, {A, B});
+  if (covers(Kind::Max, B, A))
+    return B;
+  return covers(Kind::Max, A, B) ? A : Expr::make(Kind::Max, {A, B});
 }
 
 Expr select(const Expr &Condition, const Expr &Then, const Expr &Else) {

@@ -218,6 +218,8 @@ private:
   }
 
   double perInstance(const Level &Vector, const Level &Jam) const {
+    // On x86, what is left beside the counter, its bound and the stack pointer.
+    constexpr double PointerRegisters = 12, CaseInstructions = 4;
     double Loads = 0, Stores = 0, Arithmetic = 0, Slow = 0;
     double Width = Vector.width() * Jam.Copies;
     size_t Depth = B.Levels.size();
@@ -232,8 +234,8 @@ private:
       InnerTrips *= B.Levels.back().width();
     bool IsUnrolled = B.IsOriginal && InnerTrips <= 16 &&
                       (Known & only(Inner)) &&
-                      (Vector.Lanes == 1 || Depth < B.Levels.size());
-    double Live = 0, Recurrence = B.Recurrence;
+                      (Vector.Lanes == 1 || Depth < B.Levels.size() || Trips[Inner] <= 16);
+    double Live = 0, Pointers = 0, Recurrence = B.Recurrence;
     if (Vector.Lanes > 1)
       Arithmetic += B.SerialOperations;
     else if (B.SerialOperations > 0)
@@ -269,13 +271,18 @@ private:
             Live += Vector.Copies * Jam.Copies;
           if (Laid.IsRegister)
             continue;
+          if (Laid.Access.StartsRow && !StaysPut)
+            Pointers += Strides[Jam.Dimension] == 0 ? 1 : Jam.Copies;
+          // A subscript with cases takes a test or a division.
+          bool HasCases = !StaysPut && std::fmod(Strides[Inner], Laid.Access.Bytes) != 0;
+          Arithmetic += HasCases ? Count * CaseInstructions : 0;
           if (Op.K == Kind::Store && !Strides.empty() &&
               Strides[Jam.Dimension] == 0 && (Varies & only(Jam.Dimension)))
             Count /= Jam.Copies;
           if (Op.K == Kind::Store && StaysPut && !B.IsOriginal && Width == 1)
             Count /= InnerTrips;
           double Stride = IsWide ? std::fabs(Strides[Vector.Dimension]) : 0;
-          if (B.IsOriginal && Stride <= WidestInterleave * Laid.Access.Bytes) {
+          if (B.IsOriginal && !HasCases && Stride <= WidestInterleave * Laid.Access.Bytes) {
             Arithmetic += Stride > Laid.Access.Bytes ? Count : 0;
           } else if (Stride > Laid.Access.Bytes && Laid.Access.IsReadOnly &&
                      Stride <= WidestInterleave * Laid.Access.Bytes &&
@@ -316,7 +323,7 @@ private:
     // Values that do not fit the registers go through the stack.
     double Spilled =
         std::max(0.0, Live - RegisterUse * Machine.VectorRegisters) / Width;
-    Loads += Spilled;
+    Loads += Spilled + std::max(0.0, Pointers - PointerRegisters) / Width;
     Stores += Spilled;
     Rates Rate(Machine.Core);
     double Instructions =
@@ -367,10 +374,14 @@ private:
       return count_if(Laid.Access.Strides,
                       [](double Stride) { return Stride != 0; }) > 1;
     });
-    // Each jammed copy of a matrix's row is a stream of its own.
+    // Each jammed copy of a matrix's row is a stream of its own, as is each lane.
     auto Multiplied = count_if(Streams, [&](const Stream &Laid) {
       const auto &Strides = Laid.Access.Strides;
-      return Jam.Copies > 1 && std::fabs(Strides[Jam.Dimension]) > Line &&
+      auto Multiplies = [&](const Level &L) {
+        return L.width() > 1 && std::fabs(Strides[L.Dimension]) > Line &&
+               L.Dimension != B.Levels.back().Dimension;
+      };
+      return (Multiplies(Jam) || Multiplies(Vector)) &&
              Strides[B.Levels.back().Dimension] != 0;
     });
     double MostStreams =

@@ -70,7 +70,7 @@ bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
                   if (Task.HasUnitStrides && A.MayBeDense == Dimension)
                     return true;
                   return Stride != 0 &&
-                         Stride <= A.Bytes * (AsWritten ? WidestInterleave : 1);
+Stride <= A.Bytes * (AsWritten ? WidestInterleave : A.IsReadOnly ? 2 : 1);
                 }) ||
          any_of(Profile.statement().Operations, [](const Operation &Op) {
            return Op.info().Cost == CostClass::FloatDivide;

@@ -21,6 +21,9 @@ namespace polly {
 constexpr double ClearGain = 1.2;
 /// Below this many instances, the guard and the call cost more than they gain.
 constexpr int64_t LeastWork = 4096;
+/// Fewer will do for a plan without buffers, as long as it saves this many cycles.
+constexpr double LeastSaving = 2000;
+constexpr int64_t FewestInstances = 256;
 
 static double instancesOf(const PieceProfile &Profile) {
   double Count = 1;
@@ -31,7 +34,7 @@ static double instancesOf(const PieceProfile &Profile) {
 
 /// Whether the sizes let the busiest statement fill its vectors and tiles.
 static Expr isWorthwhile(const Planning &P, const Problem &Task,
-                         const ScheduleNode &Root) {
+                         const ScheduleNode &Root, double Saving) {
   unsigned Main = max_element(Task.Profiles,
                               [](const auto &A, const auto &B) {
                                 return instancesOf(A) < instancesOf(B);
@@ -66,7 +69,11 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
           atLeast(Extents[countr_zero(dimensionsOf(Node->Position.at(Main)))],
                   Node->width());
   auto Together = to_vector(seq<unsigned>(Extents.size()));
+  double Enough = LeastSaving * instancesOf(Task.Profiles[Main]) / std::max(Saving, 1.0);
+  auto Least = static_cast<int64_t>(bit_ceil(static_cast<uint64_t>(
+      std::clamp<double>(Enough, FewestInstances, LeastWork))));
   if (const std::optional<Contraction> &Blocks = Node->Blocks) {
+    Least = LeastWork;
     // Each call of a kernel must repay its own packing.
     Together.clear();
     for (const auto *Side :
@@ -75,7 +82,7 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
       append_range(Together, *Side);
     }
   }
-  return atLeast(Product(Together), LeastWork) && Fills;
+  return atLeast(Product(Together), Least) && Fills;
 }
 
 /// Where strides are known only at run time, LLVM has a version for unit ones.
@@ -204,7 +211,7 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
                   formatv("no other order of its loops is clearly faster (the "
                           "best is estimated at {0:F2}x){1}",
                           Gain, describeHindrance(S, Task.Dependences))};
-  Chosen.Worthwhile = isWorthwhile(P, Task, Chosen.Root);
+  Chosen.Worthwhile = isWorthwhile(P, Task, Chosen.Root, *HasThreads ? 0 : Source.Cycles - Best.Cycles);
   // Threads pay where the order alone does not, and have a test of their own.
   if (Gain >= ClearGain && !Chosen.Worthwhile.is(0))
     Chosen.Worthwhile = withoutImplied(

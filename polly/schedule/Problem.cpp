@@ -4,6 +4,7 @@
 #include "llvm/ADT/bit.h"
 #include <array>
 #include "polly/machine/Calibration.h"
+#include <cmath>
 
 using namespace llvm;
 using namespace polly::isl;
@@ -38,10 +39,26 @@ Planning::Planning(const Scop &S, const Options &Opts, const Target &Machine,
   }
 }
 
+/// A loop along the rows of an array of fixed shape ends with its row.
+static void fitRows(const Scop &S, PieceProfile &Profile) {
+  for (const AccessProfile &A : Profile.Whole->Accesses) {
+    const Array &Whole = S.Arrays[A.Array];
+    if (!A.IsWrite || A.IsIndirect || Whole.K != Array::Kind::Memory ||
+        !all_of(Whole.Strides, [](const Expr &E) { return E.isConstant(); }))
+      continue;
+    for (auto [D, Stride] : enumerate(A.Strides))
+      for (double Other : A.Strides)
+        if (double Row = Stride == 0 ? 0 : std::floor(std::fabs(Other / Stride));
+            Row > WidestInterleave && !(Profile.Bounded & only(D)))
+          Profile.Trips[D] = std::min(Profile.Trips[D], Row);
+  }
+}
+
 PieceProfile Planning::profile(const Piece &P) const {
   PieceProfile Profile = profilePiece(S, P);
   Profile.Whole = &Bodies[P.Statement].first;
   Profile.Interior = &Bodies[P.Statement].second;
+  fitRows(S, Profile);
   return Profile;
 }
 

@@ -3,6 +3,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
+#include "polly/model/Destination.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -84,6 +85,20 @@ static std::vector<bool> findSkippable(const Statement &Stmt) {
   return IsSkippable;
 }
 
+static bool startsRow(const Scop &S, const Statement &Stmt, unsigned Number) {
+  const Access &A = Stmt.Accesses[Number];
+  const Array &Whole = S.Arrays[A.Array];
+  auto IsInRow = [&](const Access &Other) {
+    return Other.Array == A.Array && Other.Subscripts.size() == A.Subscripts.size() &&
+           std::equal(A.Subscripts.begin(), A.Subscripts.end() - 1,
+                      Other.Subscripts.begin(), plainlyEqual);
+  };
+  return A.Subscripts.size() > 1 &&
+         (Whole.K == Array::Kind::Rows ||
+          !all_of(Whole.Strides, [](const Expr &E) { return E.isConstant(); })) &&
+         none_of(ArrayRef(Stmt.Accesses).take_front(Number), IsInRow);
+}
+
 BodyProfile profileBody(const Scop &S, const Statement &Stmt,
                         const std::map<unsigned, Destination> &Destinations) {
   BodyProfile Body;
@@ -112,8 +127,9 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       Profile.Strides.resize(Stmt.Loops.size());
       Profile.IsIndirect = A.IsIndirect;
       Profile.IsReadOnly = isReadOnly(S, A.Array);
+      Profile.StartsRow = startsRow(S, Stmt, Op.Source);
       if (auto Found = Destinations.find(A.Array); Found != Destinations.end())
-        addStrides(S, S.Arrays[Found->second.Array], Found->second.Subscripts,
+        addStrides(S, S.Arrays[Found->second.Array], subscriptsIn(Found->second, A),
                    Profile);
       else
         addStrides(S, S.Arrays[A.Array], A.Subscripts, Profile);

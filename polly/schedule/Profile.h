@@ -25,6 +25,9 @@ struct AccessProfile {
   Expr DenseStride = 0;
   bool IsIndirect = false;
   bool IsReadOnly = false;
+  /// Whether it is the first to a row whose distance from the others is known
+  /// only at run time, and so needs a pointer.
+  bool StartsRow = false;
 };
 
 /// The operations and accesses of a statement, without isl.

@@ -226,7 +226,7 @@ static void writeIterators(Writer &W) {
 }
 
 void writeConstruct(Writer &W) {
-  W.Random.pick<void (*)(Writer &)>(
+  W.Random.pick<Family>(
       {writeWrapAround, writeWrapAround, writeCollapsedLoops, writeAlternatives,
        writeRotatingBuffers, writeArgMin, writeRowInPlace, writeSparseRows,
        writeLocalArrays, writeCostlyWork, writeComplexProduct,

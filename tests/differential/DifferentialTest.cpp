@@ -19,6 +19,7 @@
 #include <fstream>
 #include <set>
 #include <unistd.h>
+#include "tests/differential/Writer.h"
 
 namespace differential {
 namespace {
@@ -114,6 +115,8 @@ void addWideFlags(Dice &Random, std::vector<const char *> &ForClang,
       ForClang.push_back(Flag);
   if (Random.chance(15))
     ForPolly.push_back("-polly-scratch=" + Random.word({"stack", "none"}));
+  if (Random.chance(35))
+    ForPolly.emplace_back("-polly-lockstep=first");
   if (Random.chance(20) || isUnderThreadSanitizer())
     ForPolly.insert(ForPolly.end(),
                     {"-polly-parallel", "-polly-parallel-force"});
@@ -132,6 +135,8 @@ void count(const polly::NestReport &Nest, const std::string &Context,
   std::string Verdict =
       Nest.isOptimized() ? "Optimized" : polly::nameOf(Nest.Obstacles[0].Kind);
   ++Total.Verdicts[Verdict];
+  if (Nest.isOptimized() && !Nest.IsModelled)
+    ++Total.Verdicts["Optimized in lockstep"];
   // The later stages would have caught a fault of the earlier ones.
   if (Verdict == "InvalidCode" || Verdict == "IllegalSchedule")
     Total.Faults.push_back(Context + ", " + Nest.Function + ": " +
@@ -144,14 +149,14 @@ std::unique_ptr<llvm::Module> parse(const std::string &IR,
   return llvm::parseIR(llvm::MemoryBufferRef(IR, "nests"), Problem, Context);
 }
 
-/// \p Sabotage is a flag that turns a check off, or empty.
+/// \p Flag, which may be empty, comes after the random ones.
 void runBatch(uint64_t Batch, Tally &Total, bool IsWide,
-              const std::string &Sabotage = "") {
+              const std::string &Flag = "", Family Only = nullptr) {
   Dice Random(Batch), Extra(~Batch);
   std::vector<Kernel> Kernels;
   std::string Source = prelude() + (IsWide ? nameClashes(Extra) : "");
   for (uint64_t Number = 0; Number < KernelsPerBatch; ++Number) {
-    Kernels.push_back(generateKernel(Batch * KernelsPerBatch + Number, IsWide));
+    Kernels.push_back(generateKernel(Batch * KernelsPerBatch + Number, IsWide, Only));
     Source += Kernels.back().Source;
   }
   std::vector<const char *> ForClang = sanitizerFlags();
@@ -163,9 +168,9 @@ void runBatch(uint64_t Batch, Tally &Total, bool IsWide,
   polly::JitConfig Config;
   Config.ClOpts = randomFlags(Random);
   llvm::append_range(Config.ClOpts, ForPolly);
-  Config.ClOpts.push_back(Sabotage);
+  Config.ClOpts.push_back(Flag);
   bool HasOwnSchedules =
-      Random.chance(15) || Sabotage == "-disable-polly-legality";
+      Random.chance(15) || Flag == "-disable-polly-legality";
   // LLVM can hide a fault as well as show one, and takes most of the time.
   bool IsAlone = Random.chance(88) || !sanitizerFlags().empty();
   std::string Context =
@@ -243,6 +248,18 @@ TEST(Differential, RandomNestsComputeTheSameBits) {
   for (const auto &[Name, Count] : Total.Verdicts)
     std::cout << "  " << Name << ": " << Count << "\n";
   EXPECT_GE(2 * Total.RanFast, Total.Kernels);
+}
+
+TEST(Lockstep, RandomLineSolversComputeTheSameBits) {
+  Tally Total;
+  uint64_t First = setting("POLLY_FIRST_BATCH", 0);
+  for (uint64_t Batch = First; Batch < First + setting("POLLY_BATCHES", 12); ++Batch)
+    runBatch(Batch, Total, /*IsWide=*/false, "-polly-lockstep=first", writeLineSolver);
+  EXPECT_EQ(llvm::join(Total.Faults, "\n"), "");
+  std::cout << Total.Verdicts["Optimized in lockstep"] << " of " << Total.Kernels
+            << " in lockstep; the fast version ran in " << Total.RanFast << "\n";
+  EXPECT_GE(8 * Total.Verdicts["Optimized in lockstep"], Total.Kernels);
+  EXPECT_GE(4 * Total.RanFast, Total.Kernels);
 }
 
 TEST(RareNests, NoLoopIdlesBetweenFarBounds) {

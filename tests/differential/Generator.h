@@ -78,8 +78,10 @@ private:
 
 /// The declarations that all kernels need.
 std::string prelude();
-/// With \p IsWide, what is in and around the loops varies too.
-Kernel generateKernel(uint64_t Seed, bool IsWide);
+class Writer;
+using Family = void (*)(Writer &);
+/// With \p IsWide, what is in and around the loops varies too. \p Only may name the family.
+Kernel generateKernel(uint64_t Seed, bool IsWide, Family Only = nullptr);
 
 } // namespace differential
 

@@ -10,6 +10,12 @@ void *memset(void *, int, unsigned long), *memcpy(void *, const void *, unsigned
 void *memmove(void *, const void *, unsigned long);
 static inline long min(long a, long b) { return a < b ? a : b; }
 static inline long max(long a, long b) { return a > b ? a : b; }
+#define RELAX(T) static void relax_##T(T *x, const T *y, T f) { \
+  for (int m = 0; m < 3; m++) x[m] = x[m] * f + y[m] - (m ? x[m - 1] : f); }
+typedef unsigned char byte; typedef unsigned long word;
+RELAX(double) RELAX(float) RELAX(unsigned) RELAX(byte) RELAX(word)
+#define relax(x, y, f) _Generic(*(x), double: relax_double, float: relax_float, unsigned: relax_unsigned, \
+  byte: relax_byte, word: relax_word)(x, y, f)
 #define CHECKED(i, n) ({ long at = (i); if ((unsigned long)at >= (unsigned long)(n)) return 1; at; })
 )" + surroundingsPrelude();
 }
@@ -120,7 +126,7 @@ Text Writer::element(char Array, const Text &Row, const Text &Column) {
   return "";
 }
 
-Kernel generateKernel(uint64_t Seed, bool IsWide) {
+Kernel generateKernel(uint64_t Seed, bool IsWide, Family Only) {
   static const char *const Types[] = {"double", "float", "unsigned",
                                       "unsigned char", "unsigned long"};
   Kernel Out;
@@ -136,17 +142,19 @@ Kernel generateKernel(uint64_t Seed, bool IsWide) {
   W.line("T *Results = S->Results, alpha = Results[15];");
   W.line("long Length = S->Length, Far = S->Far;");
   W.line(W.Around.prologue());
-  auto *Family = W.Random.pick<void (*)(Writer &)>(
+  Family Write = W.Random.pick<Family>(
       {writeFreeNests, writeFreeNests, writeFreeNests, writeFreeNests,
        writeContraction, writeContraction, writeFactorization, writeStencil,
        writeStencil, writeScratchRows, writePointerLoops});
   if (IsWide && W.Around.Random.chance(14))
-    Family = W.Around.Random.chance(50) ? writeExactReduction : writeErrnoNest;
+    Write = W.Around.Random.chance(50) ? writeExactReduction : writeErrnoNest;
   else if (IsWide && W.Around.Random.chance(5))
-    Family = writeWindow;
+    Write = writeWindow;
   else if (IsWide && W.Around.Random.chance(40))
-    Family = writeConstruct;
-  Family(W);
+    Write = writeConstruct;
+  else if (IsWide && W.Around.Random.chance(18))
+    Write = writeLineSolver;
+  (Only ? Only : Write)(W);
   Out.Source += W.Around.epilogue() + "  return 0;\n}\n";
   return Out;
 }

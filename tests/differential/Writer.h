@@ -67,6 +67,7 @@ void writeWindow(Writer &W);
 void writeErrnoNest(Writer &W);
 /// One of the families in Constructs.cpp.
 void writeConstruct(Writer &W);
+void writeLineSolver(Writer &W);
 
 } // namespace differential
 
