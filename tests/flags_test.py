@@ -43,6 +43,8 @@ EFFECTS = [
     ("-polly-prevect-width=16", "columns", "", "<16 x double>"),
     ("-polly-scratch=stack", "product", "", "!@malloc"),
     ("-polly-scratch-limit=5", "normalize", f"{ANY} -polly-opt-fusion=min", "5242880"),
+    ("-polly-lockstep=first", "columns", ANY, "iterations in lockstep"),
+    ("-polly-target-core=pack=900", "product", "", "!// packed"),
     (NO_KERNELS, "product", "", "!// packed"),
     ("-polly-matmul-opt=false", "product", "", "!// packed"),
     ("-polly-tc-opt=false", "tensor", "", "k\\+\\+\\)\n *// packed"),

@@ -14,8 +14,8 @@ KERNELS = Path("kernels").absolute()
 POLLY: Command = [Path(os.environ["POLLY_OPT"]).absolute(), "-O3", "-polly", "-polly-count-fast-runs"]
 TRIALS = 14
 MODELLED_FAMILIES = ("classic", "idioms", "numba", "xla", "variants", "blas")
-# Its loops hold vectors and stack allocations.
-NOT_MODELLED = {"xla/transpose_tiled"}
+# Loops with vectors and stack allocations, and loops whose rows each have a length of their own.
+NOT_MODELLED = {"xla/transpose_tiled", "everyday/cpp_row_sizes"}
 TOO_SMALL = {"variants/product_shape[COUNT=100000,M=5,N=5,K=5]"}
 PRODUCTS = ["classic/gemm", "classic/2mm", "idioms/flat_", "idioms/leading_dimensions", "idioms/matmul_float"]
 PRODUCTS += ["idioms/global_arrays", "idioms/matmul_int"]
@@ -77,6 +77,8 @@ class KernelsTest(unittest.TestCase):
                 if case.family in MODELLED_FAMILIES and case.name not in NOT_MODELLED:
                     self.assertGreater(fast_runs, 0, remarks)
                     self.assertNotRegex(remarks, "no affine function|data decides|budget|has more than")
+                elif case.family == "everyday" and case.name not in NOT_MODELLED:
+                    self.assertGreater(fast_runs, 0, remarks)
 
     def test_threads_keep_results(self) -> None:
         cases = find_cases(KERNELS, ["classic/", "traps/inside_openmp", "traps/concurrent", "traps/errno_math"])

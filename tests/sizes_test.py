@@ -2,48 +2,12 @@
 
 import unittest
 
-from harness import CLANG, POLLY_OPT, ToolTest, fast_runs
+from nests import COLUMNS, ROWS, STEPS, NestTest
 
-HEAD = "__attribute__((noinline)) void f(long n, long m, long p, const double *a, const double *b, double *c)"
-MAIN = r"""
-#include <stdio.h>
-#include <stdlib.h>
-#define SIZE 400000
-__attribute__((weak)) long polly_fast_runs;
-__attribute__((optnone)) int main(int count, char **words) {
-  static double a[SIZE], b[SIZE], c[SIZE];
-  for (long i = 0; i < SIZE; i++) a[i] = i % 7 * 0.3, b[i] = i % 5 * 0.7;
-  f(atol(words[1]), atol(words[2]), atol(words[3]), a, b, c);
-  double hash = 0;
-  for (long i = 0; i < SIZE; i++) hash += c[i] * (i % 11);
-  printf("%a\n", hash);
-  fprintf(stderr, "fast runs: %ld\n", polly_fast_runs);
-}
-"""
-ROWS = "for (long i = 0; i < n; i++)"
-COLUMNS = "for (long j = 0; j < m; j++)"
-STEPS = "for (long k = 0; k < p; k++)"
 PAIRS = f"{ROWS} {COLUMNS} {{ double dot = 0; {STEPS} dot += a[i * p + k] * b[j * p + k]; c[i] += dot * dot; }}"
 
 
-class SizesTest(ToolTest):
-    def build(self, body: str, *flags: str, element: str = "double") -> str:
-        """Returns the report."""
-        source = self.write("f.c", f"#include <math.h>\n{HEAD} {{ {body} }}\n{MAIN}".replace("double", element))
-        flags += ("-O3", "-polly", "-polly-count-fast-runs", "-polly-report", "-polly-only-func=^f$")
-        # The plans are those for one target, on any machine.
-        flags += ("-polly-target-vector-register-bitwidth=256", "-polly-target-vector-registers=16")
-        flags += ("-polly-target-2nd-cache-level-size=1048576",)
-        report = self.call(POLLY_OPT, *flags, self.emit_ir(source, "-ffp-contract=off"), "-o", "new.bc").stderr
-        self.call(CLANG, "-w", "new.bc", "-lm", "-o", "new")
-        self.call(CLANG, "-w", "f.ll", "-lm", "-o", "old")
-        return report
-
-    def runs_fast(self, *sizes: int) -> bool:
-        old, new = (self.call(program, *map(str, sizes)) for program in ("./old", "./new"))
-        self.assertEqual(new.stdout, old.stdout)
-        return fast_runs(new) > 0
-
+class SizesTest(NestTest):
     def test_a_thin_product_that_streams_runs_the_original(self) -> None:
         for body in (
             f"{ROWS} {STEPS} {COLUMNS} c[i * m + j] += a[i * p + k] * b[k * m + j];",
@@ -87,16 +51,6 @@ class SizesTest(ToolTest):
         self.assertTrue(self.runs_fast(8, 4800, 600))
         self.assertFalse(self.runs_fast(4800, 8, 600))
 
-    def test_costly_work_under_a_test_is_not_made_to_run_always(self) -> None:
-        for step in (
-            "if (d > 1) sum += 1 / sqrt(d) / (d + 1) / (d + 2);",
-            "if (d <= 1) continue; sum -= d / (d + 1) / (d + 2) / sqrt(d);",
-            "sum = d > 1 ? sum + sqrt(d) / (d + 3) / (d + 1) / (d + 2) : sum;",
-        ):
-            with self.subTest(step):
-                body = f"{ROWS} {{ double sum = 0; {COLUMNS} {{ double d = a[i] - b[j]; {step} }} c[i] = sum; }}"
-                self.assertIn("no other order of its loops is clearly faster", self.build(body))
-
     def test_many_streams_are_not_multiplied(self) -> None:
         terms = " + ".join(f"a[({plane} * n + i) * m + j] * a[({plane} * n + i + 1) * m + j]" for plane in range(6))
         self.assertNotIn("unroll-and-jam", self.build(f"{ROWS} {COLUMNS} c[i * m + j] = {terms};"))
@@ -106,6 +60,9 @@ class SizesTest(ToolTest):
         self.assertRegex(self.build(PAIRS, "-polly-scratch-limit=4"), "tiles of 384.*packed")
         self.assertTrue(self.runs_fast(1000, 1000, 40))
         self.assertFalse(self.runs_fast(400, 2000, 40))
+
+    def test_the_report_gives_the_scratch_memory(self) -> None:
+        self.assertRegex(self.build(PAIRS), r"scratch bytes: up to 3072\*.*m")
 
 
 if __name__ == "__main__":

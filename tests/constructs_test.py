@@ -1,0 +1,112 @@
+"""Each construct that is not affine as written is optimized in several spellings, and the fast version runs."""
+
+import unittest
+
+from nests import COLUMNS, ROWS, STEPS, NestTest
+
+
+class ConstructsTest(NestTest):
+    def expect(self, plan: str, bodies: list[str], sizes: tuple[int, int, int], **options: str) -> None:
+        for body in bodies:
+            with self.subTest(body):
+                self.assertRegex(self.build(body, **options), f"in f: optimized: .*{plan}")
+                self.assertTrue(self.runs_fast(*sizes))
+
+    def test_neighbours_that_wrap_around(self) -> None:
+        neighbours = ["(j + 1) % m", "(j + m - 1) % m", "((unsigned long)j + 2) % m", "(j - 1) & (m - 1)"]
+        bodies = [f"{ROWS} {COLUMNS} c[i * m + j] = a[i * m + ({j})] + a[(i + 1) % n * m + j];" for j in neighbours]
+        self.expect("vectors", bodies, (100, 512, 1))
+
+    def test_a_mask_that_is_no_remainder_runs_the_original(self) -> None:
+        self.build(f"{ROWS} {COLUMNS} c[i * m + j] = a[i * m + ((j - 1) & (m - 1))] + a[i * m + j];")
+        self.assertFalse(self.runs_fast(100, 500, 1))
+
+    def test_a_counter_that_is_split_by_division(self) -> None:
+        splits = ["long i = q / m, j = q % m;", "long i = q / m, j = q - i * m;", "long i = (unsigned long)q / m, j = (unsigned long)q % m;"]
+        loop = "for (long q = 0; q < n * m; q++)"
+        bodies = [f"{loop} {{ {split} {STEPS} c[i * m + j] += b[k * n * m + i * m + j]; }}" for split in splits]
+        self.expect("vectors", bodies, (40, 50, 100))
+
+    def test_a_subscript_that_data_selects(self) -> None:
+        choices = [
+            "long up = b[j] > 1 ? j : j + 2;",
+            "long up; if (b[j] > 1) up = j; else up = j + 2;",
+            "long up = j + 2; if (b[j] > 1) up = j;",
+        ]
+        value = "c[i * m + j] = (a[i * m + up] + 1) / (a[i * m + j + 1] + 2) / (b[j] + 3);"
+        self.expect("vectors", [f"{ROWS} {COLUMNS} {{ {choice} {value} }}" for choice in choices], (100, 500, 1))
+
+    def test_costly_work_runs_only_if_a_lane_needs_it(self) -> None:
+        for step in (
+            "if (d > 1) sum += 1 / sqrt(d) / (d + 1) / (d + 2);",
+            "if (d <= 1) continue; sum -= d / (d + 1) / (d + 2) / sqrt(d);",
+            "sum = d > 1 ? sum + sqrt(d) / (d + 3) / (d + 1) / (d + 2) : sum;",
+        ):
+            with self.subTest(step):
+                body = f"{ROWS} {{ double sum = 0; {COLUMNS} {{ double d = a[i] - b[j]; {step} }} c[i] = sum; }}"
+                listing = self.build(body, "-polly-process-unprofitable", "-polly-print-after=skip-idle-work")
+                self.assertRegex(listing, r"skip .*\n(.*\n){0,9}.*compute <4 x double> FDiv")
+                self.assertTrue(self.runs_fast(300, 300, 1))
+
+    def test_a_contraction_that_feeds_an_arg_min(self) -> None:
+        distance = f"double d = 0; {STEPS} d += (a[i * p + k] - b[j * p + k]) * (a[i * p + k] - b[j * p + k]);"
+        picks = [
+            "if (d < least) least = d, best = j;",
+            "best = d <= least ? j : best; least = d <= least ? d : least;",
+            "if (!(d >= least)) { best = j; least = d; }",
+        ]
+        bodies = [
+            f"{ROWS} {{ double least = 1e9; long best = 0; {COLUMNS} {{ {distance} {pick} }} c[best] += least; }}"
+            for pick in picks
+        ]
+        self.expect("packed", bodies, (200, 200, 50))
+
+    def test_three_buffers_that_rotate(self) -> None:
+        turns = ["double *t = x; x = y; y = z; z = t;", "double *t = z; z = y; y = x; x = t;"]
+        sweep = f"{ROWS} {COLUMNS} z[(i + 1) * m + j] = 0.4 * (y[i * m + j] + y[(i + 2) * m + j]) - x[(i + 1) * m + j];"
+        start = "double *x = (double *)a, *y = (double *)b, *z = c;"
+        self.expect("skewing", [f"{start} {STEPS} {{ {sweep} {turn} }}" for turn in turns], (600, 600, 12))
+
+    def test_sums_in_a_local_array_live_in_the_output(self) -> None:
+        for local in ("double s[8];", "const int rows = 8; double s[rows];", "long rows = 8; double s[rows];"):
+            each = "for (int r = 0; r < 8; r++)"
+            body = (
+                f"{ROWS} {COLUMNS} {{ {local} {each} s[r] = 1; {STEPS} {each} s[r] += a[(8 * i + r) * p + k] * b[j * p + k];"
+                f"{each} c[(8 * i + r) * m + j] = s[r]; }}"
+            )
+            with self.subTest(local):
+                self.assertIn("packed", self.build(body, "-polly-scratch-limit=1"))
+                self.assertTrue(self.runs_fast(20, 2000, 40))
+
+    def test_lines_with_helpers_and_scratch_run_in_lockstep(self) -> None:
+        grids = ["(i * m + j)", "(j * n + i)", "((n - 1 - i) * m + j)"]
+        bodies = [
+            f"""double *w = (double *)b;
+            {ROWS} {{
+              for (int r = 0; r < 8; r++) w[r] = 1;
+              {COLUMNS} {{
+                for (int r = 0; r < 8; r++) w[8 * j + 8 + r] = a[{at}] + r;
+                eliminate(w + 8 * j + 8, w + 8 * j, a[{at}]);
+                eliminate(w + 8 * j + 8, w + 8 * j, 0.5);
+              }}
+              for (long j = m - 1; j >= 0; j--) c[{at}] += w[8 * j + 11];
+            }}"""
+            for at in grids
+        ]
+        steps = "".join(
+            f"row[{r % 8}] = (row[{(r + 1) % 8}] - weight * above[{r % 8}]) * 0.125 + above[{(r + 3) % 8}] * 0.25;"
+            for r in range(90)
+        )
+        helper = f"void eliminate(double *row, const double *above, double weight) {{ {steps} }}"
+        self.expect("iterations in lockstep, calls inlined, scratch arrays", bodies, (37, 50, 1), before=helper)
+        # A line that starts from what the one before left behind.
+        self.assertIn("lockstep", self.build(bodies[0].replace("r < 8; r++) w[r] = 1", "r < 8; r++) w[r] = w[8 + r]"), before=helper))
+        self.assertFalse(self.runs_fast(37, 50, 1))
+        # Lines that overlap.
+        self.assertIn("lockstep", self.build(bodies[0].replace("c[(i * m + j)]", "c[i * p + j]"), before=helper))
+        self.assertTrue(self.runs_fast(37, 50, 50))
+        self.assertFalse(self.runs_fast(37, 50, 49))
+
+
+if __name__ == "__main__":
+    unittest.main()

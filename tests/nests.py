@@ -1,0 +1,42 @@
+"""Builds one nest, which is given as text, with and without Polly, and compares what the two compute."""
+
+from harness import CLANG, POLLY_OPT, ToolTest, fast_runs
+
+HEAD = "__attribute__((noinline)) void f(long n, long m, long p, const double *a, const double *b, double *c)"
+MAIN = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#define SIZE 400000
+__attribute__((weak)) long polly_fast_runs;
+__attribute__((optnone)) int main(int count, char **words) {
+  static double a[SIZE], b[SIZE], c[SIZE];
+  for (long i = 0; i < SIZE; i++) a[i] = i % 7 * 0.3, b[i] = i % 5 * 0.7;
+  f(atol(words[1]), atol(words[2]), atol(words[3]), a, b, c);
+  double hash = 0;
+  for (long i = 0; i < SIZE; i++) hash += c[i] * (i % 11);
+  printf("%a\n", hash);
+  fprintf(stderr, "fast runs: %ld\n", polly_fast_runs);
+}
+"""
+ROWS = "for (long i = 0; i < n; i++)"
+COLUMNS = "for (long j = 0; j < m; j++)"
+STEPS = "for (long k = 0; k < p; k++)"
+
+
+class NestTest(ToolTest):
+    def build(self, body: str, *flags: str, element: str = "double", before: str = "") -> str:
+        """Returns the report."""
+        source = self.write("f.c", f"#include <math.h>\n{before}\n{HEAD} {{ {body} }}\n{MAIN}".replace("double", element))
+        flags += ("-O3", "-polly", "-polly-count-fast-runs", "-polly-report", "-polly-only-func=^f$")
+        # The plans are those for one target, on any machine.
+        flags += ("-polly-target-vector-register-bitwidth=256", "-polly-target-vector-registers=16")
+        flags += ("-polly-target-2nd-cache-level-size=1048576",)
+        report = self.call(POLLY_OPT, *flags, self.emit_ir(source, "-ffp-contract=off"), "-o", "new.bc").stderr
+        self.call(CLANG, "-w", "new.bc", "-lm", "-o", "new")
+        self.call(CLANG, "-w", "f.ll", "-lm", "-o", "old")
+        return report
+
+    def runs_fast(self, *sizes: int) -> bool:
+        old, new = (self.call(program, *map(str, sizes)) for program in ("./old", "./new"))
+        self.assertEqual(new.stdout, old.stdout)
+        return fast_runs(new) > 0
