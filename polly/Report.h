@@ -46,7 +46,8 @@ struct NestReport {
   std::vector<GuardCondition> Guard;
   /// The loops of the fast version, in the style of C.
   std::string NewLoops;
-  /// The bytes of scratch memory that a run takes, as a formula. Empty for none.
+  /// The bytes of scratch memory that a run takes, as a formula. Empty for
+  /// none.
   std::string ScratchBytes;
 };
 

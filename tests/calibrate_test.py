@@ -17,7 +17,9 @@ class CalibrateTest(ToolTest):
         self.assertRegex(text, r"2 shapes: median regret \d")
         table = text.split()[-1]
         self.assertRegex(table, "^-polly-target-core=level2-line=")
-        report = self.call(POLLY_OPT, "-O3", "-polly", table, "-polly-report", self.emit_ir(INPUTS / "nests.c"), "-disable-output")
+        report = self.call(
+            POLLY_OPT, "-O3", "-polly", table, "-polly-report", self.emit_ir(INPUTS / "nests.c"), "-disable-output"
+        )
         self.assertIn("in product: optimized", report.stderr)
 
     def test_an_unknown_kernel_is_named(self) -> None:

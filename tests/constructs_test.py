@@ -1,5 +1,6 @@
 """Each construct that is not affine as written is optimized in several spellings, and the fast version runs."""
 
+import platform
 import unittest
 
 from nests import COLUMNS, ROWS, STEPS, NestTest
@@ -22,7 +23,11 @@ class ConstructsTest(NestTest):
         self.assertFalse(self.runs_fast(100, 500, 1))
 
     def test_a_counter_that_is_split_by_division(self) -> None:
-        splits = ["long i = q / m, j = q % m;", "long i = q / m, j = q - i * m;", "long i = (unsigned long)q / m, j = (unsigned long)q % m;"]
+        splits = [
+            "long i = q / m, j = q % m;",
+            "long i = q / m, j = q - i * m;",
+            "long i = (unsigned long)q / m, j = (unsigned long)q % m;",
+        ]
         loop = "for (long q = 0; q < n * m; q++)"
         bodies = [f"{loop} {{ {split} {STEPS} c[i * m + j] += b[k * n * m + i * m + j]; }}" for split in splits]
         self.expect("vectors", bodies, (40, 50, 100))
@@ -78,6 +83,39 @@ class ConstructsTest(NestTest):
                 self.assertIn("packed", self.build(body, "-polly-scratch-limit=1"))
                 self.assertTrue(self.runs_fast(20, 2000, 40))
 
+    def test_a_padded_window_becomes_a_packed_kernel(self) -> None:
+        tests = [
+            "r >= 0 && r < 40 && q >= 0 && q < m",
+            "!(r < 0 || q < 0 || r > 39 || q >= m)",
+            "(unsigned long)r < 40 && (unsigned long)q < m",
+        ]
+        bodies = [
+            f"""{ROWS} for (long y = 0; y < 20; y++) for (long x = 0; x < m / 2; x++) {{
+              double sum = 0;
+              for (long z = 0; z < 8; z++) for (long dy = 0; dy < p; dy++) for (long dx = 0; dx < p; dx++) {{
+                long r = y * {step} + dy - 1, q = x * {step} + dx - 1;
+                if ({test}) sum += a[(z * 40 + r) * m + q] * b[((i * 8 + z) * p + dy) * p + dx];
+              }}
+              c[(i * 20 + y) * m + x] = sum;
+            }}"""
+            for test, step in zip(tests, ["2", "(p - 1)", "1"], strict=True)
+        ]
+        self.expect("packed", bodies, (64, 100, 3))
+        self.assertFalse(self.runs_fast(64, 100, 35))
+
+    def test_narrow_products_are_summed_in_pairs(self) -> None:
+        for left, right in [("short", "short"), ("unsigned char", "signed char"), ("unsigned char", "short")]:
+            body = (
+                f"{ROWS} {COLUMNS} {{ unsigned sum = 0;"
+                f"{STEPS} sum += (({left} *)a)[i * p + k] * (({right} *)b)[k * m + j]; c[i * m + j] = sum; }}"
+            )
+            with self.subTest(body):
+                flags = ["-polly-print-after=pair-steps", "-polly-target-vector-register-bitwidth=128"]
+                listing = self.build(body, *flags)
+                self.assertEqual("dotpairs" in listing, platform.machine() == "x86_64")
+                self.assertTrue(self.runs_fast(100, 100, 777))
+                self.assertTrue(self.runs_fast(100, 100, 100))
+
     def test_lines_with_helpers_and_scratch_run_in_lockstep(self) -> None:
         grids = ["(i * m + j)", "(j * n + i)", "((n - 1 - i) * m + j)"]
         bodies = [
@@ -100,7 +138,10 @@ class ConstructsTest(NestTest):
         helper = f"void eliminate(double *row, const double *above, double weight) {{ {steps} }}"
         self.expect("iterations in lockstep, calls inlined, scratch arrays", bodies, (37, 50, 1), before=helper)
         # A line that starts from what the one before left behind.
-        self.assertIn("lockstep", self.build(bodies[0].replace("r < 8; r++) w[r] = 1", "r < 8; r++) w[r] = w[8 + r]"), before=helper))
+        self.assertIn(
+            "lockstep",
+            self.build(bodies[0].replace("r < 8; r++) w[r] = 1", "r < 8; r++) w[r] = w[8 + r]"), before=helper),
+        )
         self.assertFalse(self.runs_fast(37, 50, 1))
         # Lines that overlap.
         self.assertIn("lockstep", self.build(bodies[0].replace("c[(i * m + j)]", "c[i * p + j]"), before=helper))

@@ -26,12 +26,14 @@ STEPS = "for (long k = 0; k < p; k++)"
 class NestTest(ToolTest):
     def build(self, body: str, *flags: str, element: str = "double", before: str = "") -> str:
         """Returns the report."""
-        source = self.write("f.c", f"#include <math.h>\n{before}\n{HEAD} {{ {body} }}\n{MAIN}".replace("double", element))
-        flags += ("-O3", "-polly", "-polly-count-fast-runs", "-polly-report", "-polly-only-func=^f$")
+        source = self.write(
+            "f.c", f"#include <math.h>\n{before}\n{HEAD} {{ {body} }}\n{MAIN}".replace("double", element)
+        )
+        usual = ("-O3", "-polly", "-polly-count-fast-runs", "-polly-report", "-polly-only-func=^f$")
         # The plans are those for one target, on any machine.
-        flags += ("-polly-target-vector-register-bitwidth=256", "-polly-target-vector-registers=16")
-        flags += ("-polly-target-2nd-cache-level-size=1048576",)
-        report = self.call(POLLY_OPT, *flags, self.emit_ir(source, "-ffp-contract=off"), "-o", "new.bc").stderr
+        usual += ("-polly-target-vector-register-bitwidth=256", "-polly-target-vector-registers=16")
+        usual += ("-polly-target-2nd-cache-level-size=1048576",)
+        report = self.call(POLLY_OPT, *usual, *flags, self.emit_ir(source, "-ffp-contract=off"), "-o", "new.bc").stderr
         self.call(CLANG, "-w", "new.bc", "-lm", "-o", "new")
         self.call(CLANG, "-w", "f.ll", "-lm", "-o", "old")
         return report

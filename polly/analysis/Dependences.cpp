@@ -18,7 +18,8 @@ struct Touch {
   SmallVector<unsigned, 2> Loads = {}, Stores = {};
 };
 
-/// Whether each operation of \p A precedes those of \p B that it conflicts with.
+/// Whether each operation of \p A precedes those of \p B that it conflicts
+/// with.
 bool precedes(const Touch &A, const Touch &B) {
   auto AllBefore = [](ArrayRef<unsigned> First, ArrayRef<unsigned> Second) {
     return First.empty() || Second.empty() ||
@@ -121,11 +122,11 @@ void addDependences(const Scop &S, ArrayRef<Piece> Pieces, End First,
     D.IsFlow = From.Access.Writes && To.Access.Reads;
     D.SourceReadsOnly = !From.Access.Writes;
     D.IsReduction = IsReduction;
-    D.IsForward = A == B ? precedes(From.Access, To.Access) : (A < B) == Forwards;
-    D.HasFixedDistance =
-        D.IsForward && Level < Depth &&
-        toInteger(keep(isl_set_plain_get_val_if_fixed, Distances, isl_dim_set,
-                       Level));
+    D.IsForward =
+        A == B ? precedes(From.Access, To.Access) : (A < B) == Forwards;
+    D.HasFixedDistance = D.IsForward && Level < Depth &&
+                         toInteger(keep(isl_set_plain_get_val_if_fixed,
+                                        Distances, isl_dim_set, Level));
     D.Level = Level;
     D.Conflicts = Forwards ? Conflicts : take(isl_map_reverse, Conflicts);
     for (unsigned L = 0; L < Depth; ++L) {

@@ -127,7 +127,9 @@ findDestinations(const Scop &S, ArrayRef<Dependence> Dependences) {
     Set Alive = First.Domain & Last.Domain;
     if (!all_of(Users, [&](unsigned User) {
           return provenSubset(
-              restrictParameters(elementsOf(S.Statements[User], Own), S.Context), Alive);
+              restrictParameters(elementsOf(S.Statements[User], Own),
+                                 S.Context),
+              Alive);
         }))
       continue;
     Taken.insert(Users.back());

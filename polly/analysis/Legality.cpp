@@ -1,9 +1,9 @@
 #include "polly/analysis/Legality.h"
 
 #include "polly/analysis/Reductions.h"
+#include "polly/model/Recurrence.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
-#include "polly/model/Recurrence.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -216,8 +216,8 @@ private:
     return true;
   }
 
-  /// Whether the vector loop \p Node keeps \p Carried, the pairs of \p O that it
-  /// carries. It runs each operation for all lanes before the next.
+  /// Whether the vector loop \p Node keeps \p Carried, the pairs of \p O that
+  /// it carries. It runs each operation for all lanes before the next.
   bool staysOrderedInLanes(const ScheduleNode &Node, const Ordering &O,
                            const Map &Carried) const {
     ArrayRef<ScheduleNode> Body = Node.body().K == ScheduleNode::Kind::Sequence
@@ -225,7 +225,8 @@ private:
                                       : Node.Children;
     auto LeafOf = [&](unsigned Statement) {
       return find_if(Body, [&](const ScheduleNode &Child) {
-        return Child.isLeaf() && !Child.Blocks && Child.Statement == Statement &&
+        return Child.isLeaf() && !Child.Blocks &&
+               Child.Statement == Statement &&
                count_if(Body, [&](const ScheduleNode &Other) {
                  return instancesUnder(Other).count(Statement);
                }) == 1;

@@ -1,6 +1,5 @@
 #include "polly/analysis/Offsets.h"
 
-
 using namespace llvm;
 using namespace polly::isl;
 

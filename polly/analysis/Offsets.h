@@ -7,8 +7,9 @@
 
 namespace polly {
 
-/// In `for (w = n; w >= k; w--) a[w] = f(a[w - k])`, only a negative `k` makes a
-/// recurrence. Has the guard rule such values out, and returns whether it did.
+/// In `for (w = n; w >= k; w--) a[w] = f(a[w - k])`, only a negative `k` makes
+/// a recurrence. Has the guard rule such values out, and returns whether it
+/// did.
 bool assumeOffsetsNotNegative(Scop &S, llvm::ArrayRef<Dependence> Dependences);
 
 } // namespace polly

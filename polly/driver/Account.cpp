@@ -83,7 +83,8 @@ static Expr roughly(const Expr &Bytes) {
   };
   if (Bytes.kind() == Kind::Add)
     return roughly(Bytes.operand(0)) + roughly(Bytes.operand(1));
-  if (At(Large) == At(2 * Large) && At(Large) > static_cast<double>(loopir::BufferAlignment))
+  if (At(Large) == At(2 * Large) &&
+      At(Large) > static_cast<double>(loopir::BufferAlignment))
     return static_cast<int64_t>(At(Large));
   return IsPadded(Bytes)
              ? Bytes.operand(0).operand(0) *
@@ -105,7 +106,10 @@ void accountForCode(const Job &J, const Scop &S, const Plan &Chosen,
   J.Account.Transformations = summarize(S, Chosen.Root);
   J.Account.NewLoops = listProgram(Lowered);
   if (Lowered.Scratch)
-    J.Account.ScratchBytes = "up to " + roughly(Lowered.Scratch->Bytes).str([&](unsigned Variable) { return Lowered.Variables[Variable]; });
+    J.Account.ScratchBytes =
+        "up to " + roughly(Lowered.Scratch->Bytes).str([&](unsigned Variable) {
+          return Lowered.Variables[Variable];
+        });
 }
 
 } // namespace polly

@@ -1,6 +1,9 @@
 #include "polly/driver/Driver.h"
 
+#include "polly/driver/InlinedVersions.h"
+#include "polly/driver/LockstepStage.h"
 #include "polly/driver/Selection.h"
+#include "polly/driver/SingleLoops.h"
 #include "polly/driver/Stages.h"
 #include "polly/driver/TargetQuery.h"
 #include "polly/driver/Verdicts.h"
@@ -8,18 +11,15 @@
 #include "polly/extract/Markers.h"
 #include "polly/extract/PrivateCopy.h"
 #include "polly/extract/Region.h"
+#include "polly/lockstep/Candidates.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Dominators.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
-#include "polly/driver/InlinedVersions.h"
-#include "polly/driver/SingleLoops.h"
-#include "llvm/IR/InstIterator.h"
-#include "polly/driver/LockstepStage.h"
-#include "polly/lockstep/Candidates.h"
 
 using namespace llvm;
 
@@ -62,7 +62,8 @@ private:
         Copy.unrollSmallLoops();
       Said.emplace(F, Copy.function(), Copy.facts().LI, Log);
       refuseCycles(Copy.function(), Copy.facts().DT, *Said);
-      NestQueue Queue(Copy.facts().LI, TLI, Opts.MergeNests && Opts.Lockstep != LockstepUse::First);
+      NestQueue Queue(Copy.facts().LI, TLI,
+                      Opts.MergeNests && Opts.Lockstep != LockstepUse::First);
       for (LoopRun Run; !(Run = Queue.next(Copy.facts().LI)).empty();)
         attempt(Run, Copy, Queue, *Said);
       if (Added.size() > Earlier)
@@ -135,7 +136,8 @@ private:
   }
 
   bool triesLockstep(const Loop &L) const {
-    return !isForUser() && Opts.OnlyRegion.empty() && mayRunInLockstep(L, TLI, Opts);
+    return !isForUser() && Opts.OnlyRegion.empty() &&
+           mayRunInLockstep(L, TLI, Opts);
   }
 
   /// Whether \p Siblings, or loops inside them, may be worth modelling.
@@ -232,20 +234,25 @@ private:
     Result<Region> R = isolateRegion(L, Facts.DT, Facts.LI);
     if (!R)
       return R.reason();
-    return runInLockstep({F, *R, Facts, Machine, FAM, Log, Account, false, {}}, *L);
+    return runInLockstep({F, *R, Facts, Machine, FAM, Log, Account, false, {}},
+                         *L);
   }
 
   /// With a model, or else in lockstep.
-  Result<NewFunctions> optimizeEitherWay(ArrayRef<Loop *> Run, const FunctionFacts &Facts,
-                                         const Verdicts &Said, NestReport &Account) {
+  Result<NewFunctions> optimizeEitherWay(ArrayRef<Loop *> Run,
+                                         const FunctionFacts &Facts,
+                                         const Verdicts &Said,
+                                         NestReport &Account) {
     Loop *L = Run.front();
-    if (Opts.Lockstep == LockstepUse::First && Run.size() == 1 && triesLockstep(*L))
+    if (Opts.Lockstep == LockstepUse::First && Run.size() == 1 &&
+        triesLockstep(*L))
       if (Result<NewFunctions> Added = optimizeInLockstep(L, Facts, Account);
           Added || Added.reason().Kind == ReasonKind::InvalidCode)
         return Added;
     Result<NewFunctions> Outcome = optimize(Run, Facts, Said, Account);
     if (Outcome || Opts.Lockstep != LockstepUse::Fallback || Run.size() > 1 ||
-        is_contained({ReasonKind::Excluded, ReasonKind::Unprofitable, ReasonKind::Stopped},
+        is_contained({ReasonKind::Excluded, ReasonKind::Unprofitable,
+                      ReasonKind::Stopped},
                      Outcome.reason().Kind) ||
         Regions > MaxRegions || !triesLockstep(*L))
       return Outcome;
@@ -254,7 +261,8 @@ private:
     if (Added || Added.reason().Kind == ReasonKind::InvalidCode)
       return Added;
     Reason Why = Outcome.reason();
-    Why.Message += "; its iterations do not run in lockstep either, as " + Added.reason().Message;
+    Why.Message += "; its iterations do not run in lockstep either, as " +
+                   Added.reason().Message;
     return Why;
   }
 

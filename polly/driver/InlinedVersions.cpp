@@ -38,7 +38,8 @@ loopsAroundFastVersions(const LoopInfo &LI, const TargetLibraryInfo &TLI) {
     if (L->isInnermost() || isVersioned(L))
       continue;
     // Around the function's own, the loop has been tried.
-    std::string Own = (L->getHeader()->getParent()->getName() + ".polly.").str();
+    std::string Own =
+        (L->getHeader()->getParent()->getName() + ".polly.").str();
     if (any_of(fastCallsIn(*L),
                [&](const CallInst *Call) {
                  return !Call->getCalledFunction()->getName().starts_with(Own);

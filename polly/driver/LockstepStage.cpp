@@ -14,7 +14,8 @@ Result<NewFunctions> runInLockstep(const Job &J, const Loop &L) {
   Permissions Allowed;
   withholdPermissions(J, L.getLoopsInPreorder(), Allowed);
   if (!Allowed.Vectors || !Allowed.Unrolling)
-    return Reason{ReasonKind::Excluded, "it may use no vectors, or no unrolling"};
+    return Reason{ReasonKind::Excluded,
+                  "it may use no vectors, or no unrolling"};
   Result<LockstepVersion> Made =
       addLockstepVersion({J.R, L, J.Facts, J.Machine, J.Log.Opts, J.FAM,
                           Allowed.Scratch, placeOf(J.Account)});

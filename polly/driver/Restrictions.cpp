@@ -116,7 +116,9 @@ static std::optional<Reason> checkDistribution(const BoundScop &Modelled) {
   return std::nullopt;
 }
 
-std::vector<std::string> withholdPermissions(const Job &J, ArrayRef<const Loop *> Loops, Permissions &Allowed) {
+std::vector<std::string> withholdPermissions(const Job &J,
+                                             ArrayRef<const Loop *> Loops,
+                                             Permissions &Allowed) {
   const Options &Opts = J.Log.Opts;
   std::vector<std::string> Clauses;
   auto Withhold = [&](bool &Permission, const char *What, const char *Why) {

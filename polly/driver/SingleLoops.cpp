@@ -13,7 +13,8 @@ namespace polly {
 /// Whether \p I is the remainder in `a[(i + 1) % n]`.
 static bool wrapsIndex(const Instruction &I, const Loop &L) {
   return match(&I, m_IRem(m_Value(), m_Value())) &&
-         !isa<Constant>(I.getOperand(1)) && L.isLoopInvariant(I.getOperand(1)) &&
+         !isa<Constant>(I.getOperand(1)) &&
+         L.isLoopInvariant(I.getOperand(1)) &&
          any_of(L.blocks(), [&](const BasicBlock *Block) {
            auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
            return Branch && Branch->isConditional() && L.isLoopExiting(Block) &&
@@ -29,7 +30,8 @@ static bool keepsExtreme(const Instruction &I, const Loop &L, Opcode Code) {
                   : infoOf(Code).Reduces == Reduction::Extreme &&
                         isa<FPMathOperator>(I) && !I.hasNoNaNs()) &&
          any_of(I.operand_values(), [&](const Value *V) {
-           return isa<PHINode>(V) && cast<PHINode>(V)->getParent() == L.getHeader();
+           return isa<PHINode>(V) &&
+                  cast<PHINode>(V)->getParent() == L.getHeader();
          });
 }
 
@@ -41,7 +43,8 @@ static bool updatesDownwards(const LoadInst &Load, const Loop &L) {
   if (!Address ||
       !match(Address->getOperand(Address->getNumOperands() - 1),
              m_ZExtOrSExtOrSelf(m_Sub(m_Value(Counter), m_Value(Distance)))) ||
-      !isa<PHINode>(Counter) || cast<PHINode>(Counter)->getParent() != L.getHeader() ||
+      !isa<PHINode>(Counter) ||
+      cast<PHINode>(Counter)->getParent() != L.getHeader() ||
       none_of(cast<PHINode>(Counter)->incoming_values(), [&](Value *Next) {
         return match(Next, m_Add(m_Specific(Counter), m_AllOnes()));
       }))
@@ -60,7 +63,8 @@ bool defeatsVectorizer(const Loop &L, const TargetLibraryInfo &TLI) {
       Opcode Code = opcodeOf(I, TLI).value_or(Opcode::None);
       SetsErrno |= setsErrno(Code);
       Divides |= infoOf(Code).Cost == CostClass::FloatDivide;
-      if ((SetsErrno && Divides) || wrapsIndex(I, L) || keepsExtreme(I, L, Code) ||
+      if ((SetsErrno && Divides) || wrapsIndex(I, L) ||
+          keepsExtreme(I, L, Code) ||
           (isa<LoadInst>(I) && updatesDownwards(cast<LoadInst>(I), L)))
         return true;
     }

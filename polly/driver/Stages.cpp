@@ -2,6 +2,7 @@
 
 #include "polly/analysis/DeadInstances.h"
 #include "polly/analysis/Legality.h"
+#include "polly/analysis/Offsets.h"
 #include "polly/analysis/Privatize.h"
 #include "polly/driver/Account.h"
 #include "polly/driver/Exchange.h"
@@ -15,7 +16,6 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Pass.h"
 #include "llvm/Support/Timer.h"
-#include "polly/analysis/Offsets.h"
 
 using namespace llvm;
 

@@ -1,6 +1,7 @@
 #include "polly/driver/TargetQuery.h"
 
 #include "llvm/Analysis/TargetTransformInfo.h"
+#include "llvm/IR/Instruction.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -29,6 +30,23 @@ static int64_t vectorRegisters(const Function &F,
          std::max<int64_t>(static_cast<int64_t>(Group), 1);
 }
 
+static unsigned pairedLanes(const Function &F, const TargetTransformInfo &TTI) {
+  if (!F.getParent()->getTargetTriple().isX86())
+    return 0;
+  if (F.getFnAttribute("target-features")
+          .getValueAsString()
+          .contains("+avx512bw"))
+    return 16;
+  // A JIT may name the features only in its target machine.
+  for (unsigned Lanes : {8, 4})
+    if (Type *T =
+            FixedVectorType::get(Type::getInt16Ty(F.getContext()), 2 * Lanes);
+        TTI.isTypeLegal(T) &&
+        TTI.getArithmeticInstrCost(Instruction::Add, T) == 1)
+      return Lanes;
+  return 0;
+}
+
 Target targetOf(const Function &F, const TargetTransformInfo &TTI,
                 const Options &Opts, Events &Happened) {
   using Info = TargetTransformInfo;
@@ -41,9 +59,9 @@ Target targetOf(const Function &F, const TargetTransformInfo &TTI,
   Machine.VectorBytes = FirstKnown({Opts.VectorRegisterBits, Bits, 64}) / 8;
   if (!Opts.VectorRegisterBits && holdsBackWideVectors(F, TTI))
     Machine.KernelVectorBytes = 64;
-  Machine.VectorRegisters = FirstKnown(
-      {Opts.VectorRegisters,
-       vectorRegisters(F, TTI), 16});
+  Machine.VectorRegisters =
+      FirstKnown({Opts.VectorRegisters, vectorRegisters(F, TTI), 16});
+  Machine.PairedLanes = pairedLanes(F, TTI);
   Machine.HasFusedMultiplyAdd =
       !F.getParent()->getTargetTriple().isX86() || Bits >= 256;
   Machine.Core = familyOf(F.getFnAttribute("target-cpu").getValueAsString());

@@ -1,10 +1,10 @@
 #include "polly/emit/Instructions.h"
 
+#include "polly/emit/Lanewise.h"
 #include "polly/emit/Probes.h"
+#include "polly/extract/Library.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "polly/emit/Lanewise.h"
-#include "polly/extract/Library.h"
 #include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
@@ -24,8 +24,9 @@ bool isRare(const loopir::Instr &I) {
 /// Keeps what the branch of \p Fork guards from costing the loop its registers.
 void markUnlikely(BasicBlock *Fork) {
   if (Instruction *Branch = Fork->getTerminator())
-    Branch->setMetadata(LLVMContext::MD_prof,
-                        MDBuilder(Fork->getContext()).createUnlikelyBranchWeights());
+    Branch->setMetadata(
+        LLVMContext::MD_prof,
+        MDBuilder(Fork->getContext()).createUnlikelyBranchWeights());
 }
 
 /// Emits one instruction.
@@ -53,7 +54,8 @@ public:
     Value *Condition = std::exchange(Runs, nullptr);
     if (hasResult(I)) {
       BasicBlock *Fork = B.GetInsertBlock();
-      Value *Result = B.valueIf(Condition, Emit, Constant::getNullValue(widen(Element)));
+      Value *Result =
+          B.valueIf(Condition, Emit, Constant::getNullValue(widen(Element)));
       if (isRare(I) && !isa<ConstantInt>(Condition))
         markUnlikely(Fork);
       return Result;
@@ -124,6 +126,13 @@ private:
     Value *First = B.CreateBitCast(Operands[0], T);
     return B.CreateICmpNE(First, B.CreateBitCast(Operands[1], T));
   }
+  Value *emit(const loopir::Pair &) {
+    Value *Low = B.CreateAnd(Operands[0], 0xFFFF);
+    return B.CreateOr(Low, B.CreateShl(Operands[1], 16));
+  }
+  Value *emit(const loopir::DotPairs &) {
+    return dotPairs(B, Operands[0], Operands[1]);
+  }
   Value *emit(const loopir::PointerAdd &) {
     return B.CreatePtrAdd(Operands[0], Operands[1]);
   }
@@ -151,7 +160,8 @@ private:
     Instruction *Copy = Original->clone();
     Copy->mutateType(T);
     if (Op.Code == Opcode::ComplexProduct) {
-      auto *Product = cast<CallInst>(cast<CallInst>(Copy->getOperand(0))->clone());
+      auto *Product =
+          cast<CallInst>(cast<CallInst>(Copy->getOperand(0))->clone());
       Product->setDoesNotAccessMemory();
       Product->addFnAttr(Attribute::WillReturn);
       Product->setDoesNotThrow();
@@ -193,7 +203,8 @@ private:
     if (I.T.Lanes == 1 || !isa<CallInst>(Original))
       return repeat(Op, widen(Element), Operands);
     if (infoOf(Op.Code).Vector != VectorForm::PerLane)
-      return computeLanewise(B, *Original, Op.Code, widen(Element), Operands, Runs);
+      return computeLanewise(B, *Original, Op.Code, widen(Element), Operands,
+                             Runs);
     SmallVector<Value *, 16> Scalars;
     for (unsigned Lane = 0; Lane < I.T.Lanes; ++Lane)
       Scalars.push_back(runLane(B.integer(Lane)));
@@ -258,7 +269,7 @@ private:
     for (int Step = 2; Step <= WidestInterleave; ++Step)
       if (Op.LaneStride.is(Step * elementBytes()) &&
           numberOf(Op.Place.Buffer) < E.S.Arrays.size() &&
- isReadOnly(E.S, numberOf(Op.Place.Buffer)))
+          isReadOnly(E.S, numberOf(Op.Place.Buffer)))
         return loadInterleaved(Op, First, T, Step);
     SmallVector<Value *, 16> Scalars;
     for (unsigned Lane = 0; Lane < I.T.Lanes; ++Lane) {
@@ -355,12 +366,14 @@ private:
   /// all run again in the order of the source.
   void emitKeepingErrno(ArrayRef<const loopir::Instr *> Calls, unsigned Lanes) {
     StringRef Locate = errnoFunction(B.module());
-    Value *Errno = Locate.empty() ? nullptr
-                                  : B.callExternal(Locate, B.getPtrTy(), {});
+    Value *Errno =
+        Locate.empty() ? nullptr : B.callExternal(Locate, B.getPtrTy(), {});
     auto Load = [&] {
       return B.CreateLoad(B.getInt32Ty(), Errno, /*isVolatile=*/true);
     };
-    auto Store = [&](Value *V) { B.CreateStore(V, Errno, /*isVolatile=*/true); };
+    auto Store = [&](Value *V) {
+      B.CreateStore(V, Errno, /*isVolatile=*/true);
+    };
     auto Replay = [&] {
       B.repeat("lane", B.integer(Lanes), [&](Value *Lane) {
         for (const loopir::Instr *Call : Calls)

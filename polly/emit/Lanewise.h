@@ -14,6 +14,9 @@ llvm::Value *computeLanewise(Builder &B, const llvm::Instruction &Original,
                              llvm::MutableArrayRef<llvm::Value *> Operands,
                              llvm::Value *Mask);
 
+/// For 4, 8 or 16 lanes, at most the target's PairedLanes.
+llvm::Value *dotPairs(Builder &B, llvm::Value *First, llvm::Value *Second);
+
 } // namespace polly
 
 #endif

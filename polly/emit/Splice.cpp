@@ -19,7 +19,8 @@ std::optional<Reason> verifyNewCode(ArrayRef<Function *> Functions) {
   if (none_of(Functions, [&](Function *F) { return verifyFunction(*F, &OS); }))
     return std::nullopt;
   return Reason{ReasonKind::InvalidCode,
-                "the generated code is invalid, which is a bug in Polly: " + Problem};
+                "the generated code is invalid, which is a bug in Polly: " +
+                    Problem};
 }
 
 void dropLifetimeMarkers(Value &Local) {
@@ -85,8 +86,8 @@ const DILocation *startOf(const Region &R, const LoopInfo &LI) {
   return DILocation::get(Around->getContext(), Around->getLine(), 0, Around);
 }
 
-void splice(Emitter &E, const Region &R, const LoopInfo &LI, const Closure &Fast,
-            const Expr &Worthwhile) {
+void splice(Emitter &E, const Region &R, const LoopInfo &LI,
+            const Closure &Fast, const Expr &Worthwhile) {
   Builder &B = E.B;
   const DILocation *Location = startOf(R, LI);
   for (BasicBlock *Block : R.Blocks)

@@ -3,6 +3,7 @@
 #include "polly/emit/Guard.h"
 #include "polly/emit/Probes.h"
 #include "polly/emit/Replacement.h"
+#include "polly/emit/Splice.h"
 #include "polly/emit/Statements.h"
 #include "polly/extract/Library.h"
 #include "polly/loopir/Traversal.h"
@@ -16,7 +17,6 @@
 #include "llvm/Transforms/Scalar/LICM.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
 #include "llvm/Transforms/Scalar/SROA.h"
-#include "polly/emit/Splice.h"
 
 using namespace llvm;
 

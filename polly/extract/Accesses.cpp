@@ -1,10 +1,10 @@
 #include "polly/extract/Accesses.h"
 
+#include "polly/extract/AddressSteps.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include <numeric>
-#include "polly/extract/AddressSteps.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -37,7 +37,8 @@ std::optional<bool> AccessCollector::addAlternatives(Reference Whole) {
     return std::nullopt;
   SmallVector<Symbolic, 2> Addresses;
   for (bool Truth : {true, false}) {
-    std::optional<Symbolic> Own = Values.evaluateIf(Pointer, Scope, Test, Truth);
+    std::optional<Symbolic> Own =
+        Values.evaluateIf(Pointer, Scope, Test, Truth);
     if (!Own || Own->RowLoad || Own->SwapLoop ||
         !isSeparable(Own->Value, Names) || !Checks.canMeet(Own->Needs))
       return std::nullopt;
@@ -85,6 +86,8 @@ bool AccessCollector::visitAccess(Instruction &I) {
   if (!Checks.meet(Address->Needs))
     return false;
   R.Address = *Address;
+  if (!dropBorderTest(R))
+    return false;
   // The guard reads the row pointers before it looks at data.
   R.Modelled.IsUncertain |=
       Address->RowLoad && !Domains.runsOnAnyData(I.getParent());

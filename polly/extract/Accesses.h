@@ -37,6 +37,8 @@ public:
 
 private:
   std::optional<bool> addAlternatives(Reference Whole);
+  // Taps.cpp
+  bool dropBorderTest(Reference &Load);
   llvm::Type *elementTypeOf(llvm::MemIntrinsic &Call, const Symbolic &Target,
                             const Polynomial &Length);
 

@@ -15,7 +15,8 @@ namespace {
 enum class Extension : uint8_t { None, Signed, Unsigned };
 
 bool cannotWrap(const Instruction &I, Extension Widened) {
-  if (Widened == Extension::None || match(&I, m_DisjointOr(m_Value(), m_Value())))
+  if (Widened == Extension::None ||
+      match(&I, m_DisjointOr(m_Value(), m_Value())))
     return true;
   return Widened == Extension::Signed ? I.hasNoSignedWrap()
                                       : I.hasNoUnsignedWrap();
@@ -55,15 +56,17 @@ private:
                      (Widened != Extension::Unsigned || !Step->isNegative())
                  ? std::optional(Step->getSExtValue())
                  : std::nullopt;
-    bool Stays = Names.depthOf(Values.Loops.counterOf(Own).First) < X.depthOf(L) &&
-                 stays(Phi.getIncomingValueForBlock(Own->getLoopPreheader()));
+    bool Stays =
+        Names.depthOf(Values.Loops.counterOf(Own).First) < X.depthOf(L) &&
+        stays(Phi.getIncomingValueForBlock(Own->getLoopPreheader()));
     return Stays ? std::optional<int64_t>(0) : std::nullopt;
   }
 
   std::optional<int64_t> stepOf(GEPOperator &GEP) {
     SmallMapVector<Value *, APInt, 4> Indices;
     APInt Constant(64, 0);
-    std::optional<int64_t> Total = stepOf(GEP.getPointerOperand(), Extension::None);
+    std::optional<int64_t> Total =
+        stepOf(GEP.getPointerOperand(), Extension::None);
     if (!Total || !GEP.collectOffset(X.DL, 64, Indices, Constant))
       return std::nullopt;
     for (const auto &[Index, Scale] : Indices) {
@@ -89,7 +92,8 @@ private:
       return stepOf(I.getOperand(0), Extension::Signed);
     const APInt *Factor = nullptr;
     bool IsSum = match(&I, m_AddLike(m_Value(), m_Value()));
-    if ((IsSum || I.getOpcode() == Instruction::Sub) && cannotWrap(I, Widened)) {
+    if ((IsSum || I.getOpcode() == Instruction::Sub) &&
+        cannotWrap(I, Widened)) {
       std::optional<int64_t> A = stepOf(I.getOperand(0), Widened),
                              B = stepOf(I.getOperand(1), Widened);
       return A && B ? std::optional(IsSum ? *A + *B : *A - *B) : std::nullopt;
@@ -103,8 +107,9 @@ private:
       return A ? std::optional(*A * Scale) : std::nullopt;
     }
     const auto *Load = dyn_cast<LoadInst>(&I);
-    bool IsFunction = Load ? Values.Fixed.looksUnchanged(*Load)
-                           : roleOf(I, X.TLI) == Role::Pure && !isa<FreezeInst>(I);
+    bool IsFunction =
+        Load ? Values.Fixed.looksUnchanged(*Load)
+             : roleOf(I, X.TLI) == Role::Pure && !isa<FreezeInst>(I);
     return IsFunction && all_of(I.operand_values(),
                                 [&](Value *Operand) { return stays(Operand); })
                ? std::optional<int64_t>(0)

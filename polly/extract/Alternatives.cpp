@@ -36,8 +36,8 @@ static std::optional<Alternative> alternativeOf(Instruction &I,
   };
   for (unsigned Then : {0, 1})
     if (ComesFrom(Then, 0) && ComesFrom(1 - Then, 1))
-      return {{Branch->getCondition(), I.getOperand(Then),
-               I.getOperand(1 - Then)}};
+      return {
+          {Branch->getCondition(), I.getOperand(Then), I.getOperand(1 - Then)}};
   return std::nullopt;
 }
 
@@ -48,11 +48,14 @@ std::optional<Symbolic> Evaluator::alternative(Instruction &I) {
   const Loop *Scope = X.scopeOf(&I);
   if (Arms->Test == Assumed.first)
     return evaluate(Assumed.second ? Arms->Then : Arms->Else, Scope);
-  if (std::optional<Symbolic> S = forUsualSize(I, Arms->Test, Arms->Then, Arms->Else))
+  if (std::optional<Symbolic> S =
+          forUsualSize(I, Arms->Test, Arms->Then, Arms->Else))
     return S;
   std::optional<Condition> If = Conditions.condition(Arms->Test, Scope);
-  std::optional<Symbolic> Then = If ? evaluate(Arms->Then, Scope) : std::nullopt;
-  std::optional<Symbolic> Else = Then ? evaluate(Arms->Else, Scope) : std::nullopt;
+  std::optional<Symbolic> Then =
+      If ? evaluate(Arms->Then, Scope) : std::nullopt;
+  std::optional<Symbolic> Else =
+      Then ? evaluate(Arms->Else, Scope) : std::nullopt;
   return If && Then && Else ? Math.choice(*If, *Then, *Else, Scope)
                             : std::nullopt;
 }

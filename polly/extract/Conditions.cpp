@@ -85,17 +85,17 @@ bool ConditionEvaluator::compare(ICmpInst &Compare, bool Truth,
 
 bool ConditionEvaluator::conjuncts(Value *V, bool Truth, Instruction *At,
                                    std::vector<Comparison> &Found,
-                                   Obligations &Needs) {
+                                   Obligations &Needs, bool MayWrap) {
   if (Values.Nesting >= MaxLogicDepth || Found.size() >= MaxLogicDepth)
     return false;
   SaveAndRestore Deeper(Values.Nesting, Values.Nesting + 1);
   Value *A = nullptr, *B = nullptr;
   if (match(V, m_Not(m_Value(A))))
-    return conjuncts(A, !Truth, At, Found, Needs);
+    return conjuncts(A, !Truth, At, Found, Needs, MayWrap);
   if (Truth ? match(V, m_LogicalAnd(m_Value(A), m_Value(B)))
             : match(V, m_LogicalOr(m_Value(A), m_Value(B))))
-    return conjuncts(A, Truth, At, Found, Needs) &&
-           conjuncts(B, Truth, At, Found, Needs);
+    return conjuncts(A, Truth, At, Found, Needs, MayWrap) &&
+           conjuncts(B, Truth, At, Found, Needs, MayWrap);
   // A flag that holds in the first iteration only.
   const Loop *Scope = X.scopeOf(At);
   if (auto *Flag = dyn_cast<PHINode>(V);
@@ -111,7 +111,7 @@ bool ConditionEvaluator::conjuncts(Value *V, bool Truth, Instruction *At,
     });
   }
   auto *Compare = dyn_cast<ICmpInst>(V);
-  return Compare && compare(*Compare, Truth, Scope, Found, Needs);
+  return Compare && compare(*Compare, Truth, Scope, Found, Needs, MayWrap);
 }
 
 std::optional<Condition> ConditionEvaluator::condition(Value *V,

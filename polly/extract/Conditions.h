@@ -30,7 +30,8 @@ public:
   /// Adds comparisons that together say that \p V is \p Truth, where \p V is
   /// used by \p At. Returns false if it is no such conjunction.
   bool conjuncts(llvm::Value *V, bool Truth, llvm::Instruction *At,
-                 std::vector<Comparison> &Found, Obligations &Needs);
+                 std::vector<Comparison> &Found, Obligations &Needs,
+                 bool MayWrap = false);
 
   using Cache = llvm::DenseMap<std::pair<llvm::Value *, const llvm::Loop *>,
                                std::optional<Condition>>;

@@ -75,7 +75,6 @@ std::optional<Symbolic> Evaluator::mask(BinaryOperator &I) {
   return High;
 }
 
-
 /// The remainder in `(i + n - 1) % n`, where `n` bounds a loop around it. Then
 /// the quotient is one of three numbers.
 std::optional<Symbolic> Evaluator::wrapAround(BinaryOperator &I, Symbolic S,
@@ -108,8 +107,10 @@ std::optional<Symbolic> Evaluator::wrapAround(BinaryOperator &I, Symbolic S,
        {KeepsSign ? *Dividend + Size - 1 : *Dividend - Size * Least,
         Size * (Usual + 2) - 1 - *Dividend})
     S.Needs.insert(Owed.needRange(Room, 0, std::nullopt, &I));
-  std::optional<Symbolic> Result = exactly(*Dividend - Size * Least, !KeepsSign);
-  for (int64_t Quotient = Least + 1; Result && Quotient <= Usual + 1; ++Quotient) {
+  std::optional<Symbolic> Result =
+      exactly(*Dividend - Size * Least, !KeepsSign);
+  for (int64_t Quotient = Least + 1; Result && Quotient <= Usual + 1;
+       ++Quotient) {
     Polynomial Rest = *Dividend - Size * Quotient;
     Result = Math.choice(
         {take(isl_pw_aff_nonneg_set, Names.toIsl(Rest, Depth)), S.Needs},
@@ -141,8 +142,13 @@ std::optional<Symbolic> Evaluator::divisionBySize(BinaryOperator &I) {
     // A power of two divides a larger one.
     Expr Period = maximum(Names.toExpr(Size), 1);
     S->Needs.insert(Owed.add(
-        {Obligation::Kind::Fact, &I, 0, {}, {},
-         equal(floorDiv(ParameterLimit, Period) * Period, ParameterLimit), NoIndex}));
+        {Obligation::Kind::Fact,
+         &I,
+         0,
+         {},
+         {},
+         equal(floorDiv(ParameterLimit, Period) * Period, ParameterLimit),
+         NoIndex}));
     return IsKnown ? wrapAround(I, *S, Size) : std::nullopt;
   }
   if (IsKnown && !IsQuotient)

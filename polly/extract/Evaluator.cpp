@@ -74,7 +74,8 @@ std::optional<Symbolic> Evaluator::opaque(Value *V) {
     S.Value = Names.integer(Same);
     S.IsUnsigned = Names.boundsOf(S.Value).Min >= 0;
     S.Needs = Owed.needsOfInput(V, Names.toExpr(S.Value));
-    if (auto *Load = dyn_cast<LoadInst>(Same); Load && X.For == Reader::Optimizer)
+    if (auto *Load = dyn_cast<LoadInst>(Same);
+        Load && X.For == Reader::Optimizer)
       return asEarlierLoad(*Load, S);
   }
   return S;
@@ -196,7 +197,8 @@ std::optional<Symbolic> Evaluator::address(GEPOperator &GEP) {
   for (const auto &[Index, Scale] : Indices) {
     std::optional<Symbolic> Count = expand(Index, Scope);
     if (!Count || Count->Base ||
-        (bitsOf(Index) < 64 && !Count->IsSigned && Names.hasUnknown(Count->Value)))
+        (bitsOf(Index) < 64 && !Count->IsSigned &&
+         Names.hasUnknown(Count->Value)))
       return std::nullopt;
     if (bitsOf(Index) < 64)
       Count = Math.asSigned(*Count, bitsOf(Index), cast<Instruction>(&GEP));
@@ -251,7 +253,8 @@ std::optional<Symbolic> Evaluator::conversion(Instruction &I) {
     // What is cut off may well be meant to go.
     return IsInvariant && !S->IsSigned ? std::nullopt : S;
   }
-  bool IsExact = isa<SExtInst>(I) || I.hasNonNeg() ? S->IsSigned : S->IsUnsigned;
+  bool IsExact =
+      isa<SExtInst>(I) || I.hasNonNeg() ? S->IsSigned : S->IsUnsigned;
   if (!IsExact && Names.hasUnknown(S->Value))
     return std::nullopt;
   if (isa<SExtInst>(I)) {

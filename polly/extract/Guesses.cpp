@@ -1,4 +1,5 @@
-// What is nearly always so. Each guess comes with the obligation that checks it.
+// What is nearly always so. Each guess comes with the obligation that checks
+// it.
 
 #include "polly/extract/Evaluator.h"
 
@@ -28,9 +29,14 @@ Symbolic Evaluator::asEarlierLoad(LoadInst &Load, Symbolic S) {
     return S;
   Symbolic Same = First;
   merge(Same.Needs, S.Needs);
-  Same.Needs.insert(Owed.add(
-      {Obligation::Kind::Fact, &Load, 0, {}, {},
-       equal(Names.toExpr(S.Value), Names.toExpr(First.Value)), NoIndex}));
+  Same.Needs.insert(
+      Owed.add({Obligation::Kind::Fact,
+                &Load,
+                0,
+                {},
+                {},
+                equal(Names.toExpr(S.Value), Names.toExpr(First.Value)),
+                NoIndex}));
   return Same;
 }
 
@@ -44,7 +50,8 @@ std::optional<Symbolic> Evaluator::forUsualSize(Instruction &I, Value *Test,
     return std::nullopt;
   if (Compare->getPredicate() == CmpInst::ICMP_NE)
     std::swap(Then, Else);
-  bool IsEmpty = match(Compare->getOperand(1), m_Zero()) && match(Then, m_Zero());
+  bool IsEmpty =
+      match(Compare->getOperand(1), m_Zero()) && match(Then, m_Zero());
   if (!IsEmpty && !(match(Compare->getOperand(1), m_AllOnes()) &&
                     Else == Compare->getOperand(0)))
     return std::nullopt;
@@ -68,21 +75,23 @@ std::optional<Symbolic> Evaluator::wholeChunk(MinMaxIntrinsic &I) {
     bool IsCarried = Phi && Phi->getParent() == Scope->getHeader() &&
                      match(Phi->getIncomingValueForBlock(Scope->getLoopLatch()),
                            m_Sub(m_Specific(Phi), m_Specific(&I)));
-    if (!IsCarried &&
-        !match(I.getOperand(Side), m_NUWSub(m_Value(), m_Mul(m_Value(), m_Value()))))
+    if (!IsCarried && !match(I.getOperand(Side),
+                             m_NUWSub(m_Value(), m_Mul(m_Value(), m_Value()))))
       continue;
     std::optional<Symbolic> Size = integerOperand(I, 1 - Side);
     std::optional<Symbolic> Left =
-        IsCarried ? evaluate(Phi->getIncomingValueForBlock(Scope->getLoopPreheader()),
-                             X.parentOf(Scope))
-                  : integerOperand(I, Side);
+        IsCarried
+            ? evaluate(Phi->getIncomingValueForBlock(Scope->getLoopPreheader()),
+                       X.parentOf(Scope))
+            : integerOperand(I, Side);
     if (!Size || !Left || !Names.isInvariant(Size->Value) ||
         (!IsCarried && Left->Value.degree() < 2))
       continue;
     if (IsCarried) {
       const LoopCounter &Counter = Loops.counterOf(Scope);
-      Left->Value = Left->Value - Size->Value * (Polynomial::term({Counter.Symbol}) -
-                                                 Counter.First);
+      Left->Value =
+          Left->Value -
+          Size->Value * (Polynomial::term({Counter.Symbol}) - Counter.First);
       Left->IsSigned = Left->IsUnsigned = false;
       merge(Left->Needs, Counter.Needs);
     }

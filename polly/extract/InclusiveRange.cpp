@@ -24,7 +24,8 @@ struct Iteration {
     if (V == Flag)
       return ConstantInt::get(V->getType(), FlagValue);
     CmpPredicate Test;
-    if (IsLast && match(V, m_c_ICmp(Test, m_Specific(Counter), m_Specific(End))))
+    if (IsLast &&
+        match(V, m_c_ICmp(Test, m_Specific(Counter), m_Specific(End))))
       for (CmpInst::Predicate Known : {Below, CmpInst::ICMP_NE})
         if (Test == Known || Test == CmpInst::getInversePredicate(Known))
           return ConstantInt::getBool(V->getType(), (Test == Known) != *IsLast);
@@ -88,7 +89,8 @@ static PHINode *counterIn(const Loop &L, Value *Test, Value *Flagged,
   };
   for (PHINode &Flag : Header->phis()) {
     auto At = [&](bool FlagValue, std::optional<bool> IsLast) {
-      return Iteration{Counter,   &Flag, End, CmpInst::getStrictPredicate(Within),
+      return Iteration{Counter,   &Flag,
+                       End,       CmpInst::getStrictPredicate(Within),
                        FlagValue, IsLast};
     };
     if (Flag.getType()->isIntegerTy() &&
@@ -110,8 +112,9 @@ InclusiveRange inclusiveRangeOf(const Loop &L) {
     return {};
   bool Stays = L.contains(Branch->getSuccessor(0));
   Value *A = nullptr, *B = nullptr;
-  if (Stays ? match(Branch->getCondition(), m_LogicalAnd(m_Value(A), m_Value(B)))
-            : match(Branch->getCondition(), m_LogicalOr(m_Value(A), m_Value(B))))
+  if (Stays
+          ? match(Branch->getCondition(), m_LogicalAnd(m_Value(A), m_Value(B)))
+          : match(Branch->getCondition(), m_LogicalOr(m_Value(A), m_Value(B))))
     for (auto [Test, Flagged] : {std::pair(A, B), std::pair(B, A)})
       if (PHINode *Counter = counterIn(L, Test, Flagged, Stays))
         return {Counter, Test};

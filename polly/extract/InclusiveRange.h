@@ -1,7 +1,7 @@
 //===- InclusiveRange.h - Loops like Rust's `a..=b` -------------*- C++ -*-===//
 //
-// So that it cannot overflow, such a loop leaves its counter at the end and sets
-// a flag:
+// So that it cannot overflow, such a loop leaves its counter at the end and
+// sets a flag:
 //
 //   for (done = false; !done && i <= end; done = !(i < end), i += i < end)
 //

@@ -1,10 +1,10 @@
 #include "polly/extract/Induction.h"
 
 #include "polly/extract/Evaluator.h"
+#include "polly/extract/InclusiveRange.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PatternMatch.h"
 #include <cmath>
-#include "polly/extract/InclusiveRange.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -94,8 +94,8 @@ const LoopCounter &InductionAnalysis::counterOf(const Loop *L) {
       continue;
     Names.directionOf(Counter.Symbol) = Stride ? Stride->getSExtValue() : 1;
     // InstCombine turns `k = i + 1; k++` into a phi that is one behind.
-    Counter.First =
-        Start->Value * Names.directionOf(Counter.Symbol) + (Phi.hasOneUse() ? 1 : 0);
+    Counter.First = Start->Value * Names.directionOf(Counter.Symbol) +
+                    (Phi.hasOneUse() ? 1 : 0);
     Counter.Needs = Start->Needs;
     if (X.For == Reader::Optimizer && isWindow(L, Start->Value)) {
       Counter.First = 0;

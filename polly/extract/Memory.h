@@ -27,6 +27,8 @@ struct Reference {
   /// If set, it is made only if this boolean is Truth.
   llvm::Value *Test = nullptr;
   bool Truth = true;
+  /// If set, the load may be made whenever this block runs.
+  llvm::BasicBlock *RunsWith = nullptr;
 };
 
 /// Collects references, then gives each base a shape and adds the checks under

@@ -1,6 +1,7 @@
 #include "polly/extract/PrivateCopy.h"
 
 #include "polly/ScopInfo.h"
+#include "polly/extract/SmallLoops.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -8,7 +9,6 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "polly/extract/SmallLoops.h"
 
 using namespace llvm;
 
@@ -38,7 +38,7 @@ Function *cloneBody(Function &F, ValueToValueMapTy &Copies) {
 }
 
 PrivateCopy::PrivateCopy(Function &Original, FunctionAnalysisManager &FAM,
- function_ref<void(ValueToValueMapTy &)> Edit)
+                         function_ref<void(ValueToValueMapTy &)> Edit)
     : Original(Original), FAM(FAM) {
   {
     ValueToValueMapTy Copies;

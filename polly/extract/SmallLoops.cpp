@@ -17,8 +17,8 @@ namespace polly {
 
 namespace {
 
-constexpr unsigned MostTrips = 28, TinyTrips = 9, MostUnrolledInstructions = 1200,
-                   LargestArray = 512;
+constexpr unsigned MostTrips = 28, TinyTrips = 9,
+                   MostUnrolledInstructions = 1200, LargestArray = 512;
 
 class Unroller {
 public:
@@ -28,8 +28,10 @@ public:
   bool run(bool NeedsTable) {
     bool HasUnrolled = false;
     for (Loop *L : to_vector(reverse(LI.getLoopsInPreorder())))
-      if (L->isInnermost() && !L->isOutermost() && (NeedsTable ? walksTable(*L) &&
-          isSmall(*L) && longLoopAround(L->getHeader()) : isSmall(*L, TinyTrips)))
+      if (L->isInnermost() && !L->isOutermost() &&
+          (NeedsTable
+               ? walksTable(*L) && isSmall(*L) && longLoopAround(L->getHeader())
+               : isSmall(*L, TinyTrips)))
         HasUnrolled |= unroll(*L);
     return HasUnrolled;
   }
@@ -88,7 +90,8 @@ private:
         if (Value *Pointer = getLoadStorePointerOperand(&I);
             Pointer && !L.isLoopInvariant(Pointer) &&
             isTable(getUnderlyingObject(Pointer), L) &&
-            evolution().hasComputableLoopEvolution(evolution().getSCEV(Pointer), &L))
+            evolution().hasComputableLoopEvolution(evolution().getSCEV(Pointer),
+                                                   &L))
           return true;
     return false;
   }
@@ -112,7 +115,8 @@ private:
 
 } // namespace
 
-static bool unrollLoops(Function &F, FunctionAnalysisManager &FAM, bool NeedsTable) {
+static bool unrollLoops(Function &F, FunctionAnalysisManager &FAM,
+                        bool NeedsTable) {
   bool HasUnrolled = Unroller(F, FAM).run(NeedsTable);
   // Nothing keeps the evolution up to date when regions split blocks.
   if (FAM.getCachedResult<ScalarEvolutionAnalysis>(F))

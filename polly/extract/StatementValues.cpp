@@ -11,8 +11,8 @@
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
-#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/IR/ProfDataUtils.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -67,9 +67,9 @@ static double frequencyOf(const BasicBlock *Block, const BasicBlock *Anchor,
     if (!extractBranchWeights(*From->getTerminator(), First, Second))
       return 0;
     HasWeights = true;
-    Share *= static_cast<double>(
-                 From->getTerminator()->getSuccessor(0) == Block ? First
-                                                                 : Second) /
+    Share *= static_cast<double>(From->getTerminator()->getSuccessor(0) == Block
+                                     ? First
+                                     : Second) /
              static_cast<double>(std::max<uint64_t>(First + Second, 1));
   }
   return HasWeights ? Share : 0;
@@ -251,14 +251,17 @@ unsigned StatementBuilder::load(Segment &S, LoadInst &Load) {
     std::vector<unsigned> Address;
     if (Arrays.reference(Number).Modelled.IsIndirect)
       Address.push_back(valueOf(S, Load.getPointerOperand()));
-    Loads.push_back(access(S, Number, Load.getParent(), std::move(Address),
-                           PositionOf[&Load]));
+    BasicBlock *Block = Arrays.reference(Number).RunsWith;
+    Loads.push_back(access(S, Number, Block ? Block : Load.getParent(),
+                           std::move(Address), PositionOf[&Load]));
   }
   unsigned Loaded = Loads.back();
   for (unsigned Place = Loads.size() - 1; Place-- > 0;) {
-    const Reference &R = Arrays.reference(Flow.Accesses.References[&Load][Place]);
+    const Reference &R =
+        Arrays.reference(Flow.Accesses.References[&Load][Place]);
     unsigned IsMade = R.Test ? valueOf(S, R.Test) : test(S, R.Modelled.Where);
-    Loaded = add(S, Kind::Select, Load.getType(), {IsMade, Loads[Place], Loaded});
+    Loaded =
+        add(S, Kind::Select, Load.getType(), {IsMade, Loads[Place], Loaded});
   }
   return Loaded;
 }
@@ -320,7 +323,7 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
     return add(S, Kind::Input, I.getType(), {}, X.inputOf(Same));
 
   auto *Call =
- dyn_cast<CallInst>(Code == Opcode::ComplexProduct ? I.getOperand(0) : &I);
+      dyn_cast<CallInst>(Code == Opcode::ComplexProduct ? I.getOperand(0) : &I);
   std::vector<unsigned> Operands;
   for (Value *Operand : Call ? Call->args() : I.operands())
     Operands.push_back(valueOf(S, Operand));

@@ -93,7 +93,8 @@ std::optional<Symbolic> SymbolicMath::divideExactly(Symbolic S,
 
 std::optional<Symbolic> SymbolicMath::difference(Symbolic A,
                                                  const Symbolic &B) {
-  if (!A.Base != !B.Base || A.RowLoad != B.RowLoad || A.LaterBases != B.LaterBases)
+  if (!A.Base != !B.Base || A.RowLoad != B.RowLoad ||
+      A.LaterBases != B.LaterBases)
     return std::nullopt;
   if (A.Base != B.Base) {
     if (A.SwapLoop || !Fixed.representative(A.Base) ||

@@ -33,8 +33,8 @@ public:
   /// \p Value is defined on points of \p Depth dimensions.
   Polynomial function(isl::PwAff Value, unsigned Depth, Interval Bounds);
 
-  /// A value that changes with the \p Depth outer loops in a way that isl cannot
-  /// be told. It is of use only if it cancels.
+  /// A value that changes with the \p Depth outer loops in a way that isl
+  /// cannot be told. It is of use only if it cancels.
   Polynomial unknown(unsigned Depth, Interval Bounds);
   bool hasUnknown(const Polynomial &P) const;
 

@@ -107,7 +107,8 @@ std::optional<ExprRange> TableBounds::rangeOfSelection(Instruction &Root) {
     Instruction *Choice = Choices[Place];
     auto *Phi = dyn_cast<PHINode>(Choice);
     for (Use &Arm : drop_begin(Choice->operands(), Phi ? 0 : 1)) {
-      Instruction *At = Phi ? Phi->getIncomingBlock(Arm)->getTerminator() : Choice;
+      Instruction *At =
+          Phi ? Phi->getIncomingBlock(Arm)->getTerminator() : Choice;
       const BlockFacts *Facts = Domains.factsOf(At->getParent());
       if (!Facts || Choices.size() > MostChoices || isa<UndefValue>(Arm))
         return std::nullopt;

@@ -147,8 +147,10 @@ static FlagGroup vectorFlags() {
                   }),
            "With none, emit no vectors and leave that to LLVM. The other "
            "two cut loops into strips, and emit those as vectors"},
-          {"polly-lockstep", choice(&O::Lockstep, {"never", "fallback", "first"}),
-           "When to run the iterations of an outer loop in the lanes of vectors without a model: "
+          {"polly-lockstep",
+           choice(&O::Lockstep, {"never", "fallback", "first"}),
+           "When to run the iterations of an outer loop in the lanes of "
+           "vectors without a model: "
            "never, if it cannot be modelled, or wherever that works",
            Event::Nest},
           {"polly-scratch", choice(&O::Scratch, {"heap", "stack", "none"}),

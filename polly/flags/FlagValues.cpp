@@ -1,11 +1,11 @@
 #include "polly/flags/FlagValues.h"
 
+#include "polly/machine/Families.h"
 #include "polly/schedule/Band.h"
 #include "polly/support/IslText.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include "llvm/Support/Regex.h"
-#include "polly/machine/Families.h"
 
 using namespace llvm;
 

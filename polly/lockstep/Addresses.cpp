@@ -28,7 +28,8 @@ public:
     Value *Pointer = getLoadStorePointerOperand(&I);
     std::optional<Form> Own = evaluate(Pointer, Extension::None);
     TypeSize Bytes = DL.getTypeStoreSize(getLoadStoreType(&I));
-    if (!Own || Bytes.isScalable() || std::abs(Own->Offset.constant()) > Farthest)
+    if (!Own || Bytes.isScalable() ||
+        std::abs(Own->Offset.constant()) > Farthest)
       return false;
     Polynomial Stride = Own->Offset.coefficientOf(Iteration);
     auto Found = find_if(N.Streams, [&](const Stream &S) {
@@ -82,7 +83,8 @@ private:
     return all_of(P.terms(), [&](const auto &Term) {
       return all_of(Term.first, [&](unsigned Factor) {
         const Value *V = N.Symbols[Factor].Source;
-        return !isa<BasicBlock>(V) && (!N.defines(V) || N.Invariants.contains(V));
+        return !isa<BasicBlock>(V) &&
+               (!N.defines(V) || N.Invariants.contains(V));
       });
     });
   }
@@ -104,12 +106,15 @@ private:
       return Entry->second;
     SaveAndRestore Deeper(Nesting, Nesting + 1);
     std::optional<Form> Own;
-    if (auto *GEP = dyn_cast<GEPOperator>(V); GEP && (N.defines(V) || isa<Constant>(V)))
+    if (auto *GEP = dyn_cast<GEPOperator>(V);
+        GEP && (N.defines(V) || isa<Constant>(V)))
       Own = address(*GEP);
     else if (N.defines(V))
       Own = instruction(*cast<Instruction>(V), Widened);
     if (Own && !Own->Offset.isValid())
       Own.reset();
+    if (!Own && N.Varying.contains(V) && Widened != Extension::None)
+      Own = checkedIndex(V, Widened);
     if (!Own && !N.Varying.contains(V)) {
       Value *First = N.Invariants.lookup(V);
       First = First ? First : V;
@@ -119,6 +124,36 @@ private:
         Own = Form{0, First};
     }
     return Known[{V, Widened}] = Own;
+  }
+
+  /// Modulo its own width, the index shows its strides. What else it has is the
+  /// same in all lanes.
+  std::optional<Form> checkedIndex(Value *V, Extension Widened) {
+    int64_t Constant = 0;
+    const APInt *Added = nullptr;
+    for (Value *Rest = nullptr;
+         V->getType()->getIntegerBitWidth() <= 32 &&
+         match(V, m_AddLike(m_Value(Rest), m_APInt(Added)));
+         V = Rest)
+      Constant += Added->getSExtValue();
+    std::optional<Form> Own = evaluate(V, Extension::None);
+    if (!Own || V->getType()->getIntegerBitWidth() > 32)
+      return std::nullopt;
+    NarrowIndex &Checked = N.NarrowIndices[{V, Widened}];
+    Checked = {Own->Offset.coefficientOf(Iteration),
+               std::min(Checked.Below, Constant),
+               std::max(Checked.Above, Constant)};
+    if (!isInvariant(Checked.Stride)) {
+      N.NarrowIndices.erase({V, Widened});
+      return std::nullopt;
+    }
+    Polynomial Counted =
+        Own->Offset.filter([&](const Monomial &Product, int64_t) {
+          return any_of(Product, [&](unsigned Factor) {
+            return isa<BasicBlock>(N.Symbols[Factor].Source);
+          });
+        });
+    return Form{Counted + termOf(V, Widened) + Constant};
   }
 
   std::optional<Polynomial> offsetOf(GEPOperator &GEP) {
@@ -138,7 +173,8 @@ private:
   }
 
   std::optional<Form> address(GEPOperator &GEP) {
-    std::optional<Form> Start = evaluate(GEP.getPointerOperand(), Extension::None);
+    std::optional<Form> Start =
+        evaluate(GEP.getPointerOperand(), Extension::None);
     std::optional<Polynomial> Offset = Start ? offsetOf(GEP) : std::nullopt;
     if (!Start || !Offset)
       return std::nullopt;
@@ -146,7 +182,8 @@ private:
   }
 
   static bool cannotWrap(const Instruction &I, Extension Widened) {
-    if (Widened == Extension::None || match(&I, m_DisjointOr(m_Value(), m_Value())))
+    if (Widened == Extension::None ||
+        match(&I, m_DisjointOr(m_Value(), m_Value())))
       return true;
     return Widened == Extension::Signed ? I.hasNoSignedWrap()
                                         : I.hasNoUnsignedWrap();
@@ -177,10 +214,11 @@ private:
       std::optional<Form> Own = evaluate(Choice, Widened);
       if (!Own || I.getNumOperands() == 1)
         return Own;
-      Own->Offset = Own->Offset.coefficientOf(Iteration) *
-                        Polynomial::term({Iteration}) +
-                    termOf(&I, Widened);
-      if (Common && !(Common->Offset == Own->Offset && Common->Base == Own->Base))
+      Own->Offset =
+          Own->Offset.coefficientOf(Iteration) * Polynomial::term({Iteration}) +
+          termOf(&I, Widened);
+      if (Common &&
+          !(Common->Offset == Own->Offset && Common->Base == Own->Base))
         return std::nullopt;
       Common = Own;
     }

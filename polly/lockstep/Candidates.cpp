@@ -41,8 +41,8 @@ struct Census {
   bool add(const BasicBlock &Block, unsigned Depth = 0) {
     if (MDNode *Properties =
             Block.getTerminator()->getMetadata(LLVMContext::MD_loop))
-      for (const char *Name : {ExcludedProperty, VersionedProperty,
-                               "llvm.loop.disable_nonforced"})
+      for (const char *Name :
+           {ExcludedProperty, VersionedProperty, "llvm.loop.disable_nonforced"})
         if (findOptionMDForLoopID(Properties, Name))
           return false;
     for (const Instruction &I : Block) {

@@ -14,7 +14,8 @@ struct Cell {
 
 static void forwardWithin(Nest &N, BasicBlock &Block) {
   // For each stream, by leader and offset.
-  std::vector<std::map<Value *, std::map<int64_t, Cell>>> Cells(N.Streams.size());
+  std::vector<std::map<Value *, std::map<int64_t, Cell>>> Cells(
+      N.Streams.size());
   auto Erase = [&](Instruction *Access) {
     N.Places.erase(Access);
     N.Varying.erase(Access);

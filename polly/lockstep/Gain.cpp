@@ -20,8 +20,10 @@ unsigned lanesFor(const Nest &N, const Target &Machine) {
   unsigned Widest = 1;
   for (const Value *V : N.Wide)
     if (isa<LoadInst, StoreInst>(V) || V->getType()->isFloatingPointTy())
-      Widest = std::max(Widest, (isa<StoreInst>(V) ? getLoadStoreType(V) : V->getType())
-                                        ->getScalarSizeInBits() / 8);
+      Widest = std::max(Widest,
+                        (isa<StoreInst>(V) ? getLoadStoreType(V) : V->getType())
+                                ->getScalarSizeInBits() /
+                            8);
   return std::min(Machine.VectorBytes / Widest, MostLanes);
 }
 
@@ -64,9 +66,11 @@ static double cyclesOf(const Nest &N, const Instruction &I,
     // The lanes' copies of a whole plane come from the second cache.
     return N.LI->getLoopDepth(I.getParent()) < DeepestLoop
                ? Own
-               : Own + Core.Level2LineCycles * Machine.VectorBytes / Machine.CacheLineBytes;
+               : Own + Core.Level2LineCycles * Machine.VectorBytes /
+                           Machine.CacheLineBytes;
   }
-  const OperationInfo &Info = infoOf(opcodeOf(I, *N.TLI).value_or(Opcode::None));
+  const OperationInfo &Info =
+      infoOf(opcodeOf(I, *N.TLI).value_or(Opcode::None));
   if (Info.Cost == CostClass::Free || N.Skeleton.contains(&I))
     return 0;
   if (Info.Cost >= CostClass::IntegerDivide)

@@ -16,8 +16,10 @@ public:
   }
   void add(Value *Start, int64_t Bytes) {
     Value *End = B.CreateAdd(Start, B.integer(Bytes));
-    B.CreateStore(B.CreateBinaryIntrinsic(Intrinsic::umin, load(Least), Start), Least);
-    B.CreateStore(B.CreateBinaryIntrinsic(Intrinsic::umax, load(Most), End), Most);
+    B.CreateStore(B.CreateBinaryIntrinsic(Intrinsic::umin, load(Least), Start),
+                  Least);
+    B.CreateStore(B.CreateBinaryIntrinsic(Intrinsic::umax, load(Most), End),
+                  Most);
   }
   Value *first() {
     Value *Start = load(Least);
@@ -81,6 +83,8 @@ public:
   Surveyor(Builder &B, const Nest &N) : Inspector(B, N) {
     for (size_t Left = N.Streams.size(); Left > 0; --Left)
       Hulls.emplace_back(B);
+    for (const auto &Key : make_first_range(N.NarrowIndices))
+      Indices.emplace(Key, Hull(B));
     for (BasicBlock *Block : N.Blocks)
       for (Instruction &I : *Block)
         if (N.Invariants.lookup(&I) == &I)
@@ -89,6 +93,8 @@ public:
   }
 
   std::vector<Hull> Hulls;
+  /// Of the narrow indices, counted from the least value of their type.
+  std::map<std::pair<Value *, Extension>, Hull> Indices;
   /// By invariant. One that the iteration skips is never used.
   MapVector<const Value *, Value *> Cells;
 
@@ -97,9 +103,28 @@ private:
     Inspector::visit(I);
     if (const Instruction *First = N.Invariants.lookup(&I))
       B.CreateStore(scalarOf(&I), Cells[First]);
+    if (isa<PHINode>(I))
+      Phis.push_back(&I);
+    else
+      noteIndex(I);
+  }
+
+  void noteIndex(Instruction &I) {
+    for (Extension Widened : {Extension::Signed, Extension::Unsigned}) {
+      auto Found = Indices.find({&I, Widened});
+      if (Found == Indices.end())
+        continue;
+      Value *Own = B.CreateFreeze(scalarOf(&I));
+      if (Widened == Extension::Signed)
+        Own = B.CreateXor(
+            Own, APInt::getSignMask(I.getType()->getIntegerBitWidth()));
+      Found->second.add(B.CreateZExt(Own, B.getInt64Ty()), 1);
+    }
   }
 
   void finishBlock() override {
+    for (Instruction *Phi : std::exchange(Phis, {}))
+      noteIndex(*Phi);
     for (auto &[At, Own] : std::exchange(Groups, {})) {
       int64_t End = max_element(Own.All, less_second())->second;
       forEachRun(At, {{Own.All.begin()->first, End}},
@@ -108,6 +133,9 @@ private:
                  });
     }
   }
+
+  /// Of the current block. Nothing may come between them.
+  SmallVector<Instruction *> Phis;
 };
 
 Value *evaluate(Builder &B, const Nest &N, const Survey &Seen,
@@ -118,9 +146,9 @@ Value *evaluate(Builder &B, const Nest &N, const Survey &Seen,
     for (unsigned Factor : Product) {
       auto [Source, Widened] = N.Symbols[Factor];
       Value *Own = N.defines(Source) ? Seen.Invariants.at(Source) : Source;
-      Term = B.CreateMul(
-          Term, B.CreateIntCast(B.CreateFreeze(Own), B.getInt64Ty(),
-                                Widened == Extension::Signed));
+      Term =
+          B.CreateMul(Term, B.CreateIntCast(B.CreateFreeze(Own), B.getInt64Ty(),
+                                            Widened == Extension::Signed));
     }
     Sum = B.CreateAdd(Sum, Term);
   }
@@ -131,8 +159,8 @@ Value *magnitude(Builder &B, Value *V) {
   return B.CreateSelect(B.CreateIsNeg(V), B.CreateNeg(V), V);
 }
 
-/// Lanes are apart if, modulo some period, each keeps within its stride, and all
-/// of them fit the period. It is the least larger stride of an inner loop.
+/// Lanes are apart if, modulo some period, each keeps within its stride, and
+/// all of them fit the period. It is the least larger stride of an inner loop.
 class WriteInspector : public Inspector {
 public:
   WriteInspector(Builder &B, const Nest &N, const Survey &Seen)
@@ -147,8 +175,8 @@ public:
       for (const Polynomial &Inner : S.InnerStrides) {
         Value *Own = magnitude(B, evaluate(B, N, Seen, Inner));
         Value *IsLarger = B.CreateICmpUGT(Own, Stride);
-        Period = B.CreateSelect(B.CreateAnd(IsLarger, B.CreateICmpULT(Own, Period)),
-                                Own, Period);
+        Period = B.CreateSelect(
+            B.CreateAnd(IsLarger, B.CreateICmpULT(Own, Period)), Own, Period);
       }
       Bands.try_emplace(Number, Band{Stride, Period, Hull(B)});
     }
@@ -180,17 +208,22 @@ private:
       Value *Odd = B.CreateURem(Offset, B.integer(Size));
       B.CreateStore(B.CreateOr(Odd, B.CreateLoad(B.getInt64Ty(), Misalignment)),
                     Misalignment);
-      Value *First = B.CreatePtrAdd(Whole.Marks, B.CreateUDiv(Offset, B.integer(Size)));
+      Value *First =
+          B.CreatePtrAdd(Whole.Marks, B.CreateUDiv(Offset, B.integer(Size)));
       // Words that overlap at the end cover any length.
       int64_t Count = Length / Size;
-      auto Word = static_cast<int64_t>(std::min<uint64_t>(bit_floor<uint64_t>(Count), 8));
+      auto Word = static_cast<int64_t>(
+          std::min<uint64_t>(bit_floor<uint64_t>(Count), 8));
       Type *T = B.getIntNTy(8 * Word);
-      Constant *Ones = ConstantInt::get(T, APInt::getSplat(8 * Word, APInt(8, Written)));
+      Constant *Ones =
+          ConstantInt::get(T, APInt::getSplat(8 * Word, APInt(8, Written)));
       for (int64_t Done = 0; Done < Count; Done += Word) {
-        Value *Pointer = B.CreatePtrAdd(First, B.integer(std::min(Done, Count - Word)));
+        Value *Pointer =
+            B.CreatePtrAdd(First, B.integer(std::min(Done, Count - Word)));
         Value *Old = B.CreateAlignedLoad(T, Pointer, Align(1));
-        Value *New = What == Written ? Ones
-                                     : B.CreateShl(B.CreateAnd(B.CreateNot(Old), Ones), 1);
+        Value *New = What == Written
+                         ? Ones
+                         : B.CreateShl(B.CreateAnd(B.CreateNot(Old), Ones), 1);
         B.CreateAlignedStore(B.CreateOr(Old, New), Pointer, Align(1));
       }
     });
@@ -202,10 +235,13 @@ private:
         mark(At, Own.ReadFirst, ReadFirst);
       if (auto Found = Bands.find(At.first); Found != Bands.end())
         forEachRun(At, Own.All,
-                   [&, First = Seen.Extents[At.first].First](Value *Start, int64_t Bytes) {
+                   [&, First = Seen.Extents[At.first].First](Value *Start,
+                                                             int64_t Bytes) {
                      Band &Lane = Found->second;
-                     Value *Offset = B.CreateAdd(B.CreateSub(Start, First), Lane.Stride);
-                     Lane.Residues.add(B.CreateURem(Offset, Lane.Period), Bytes);
+                     Value *Offset =
+                         B.CreateAdd(B.CreateSub(Start, First), Lane.Stride);
+                     Lane.Residues.add(B.CreateURem(Offset, Lane.Period),
+                                       Bytes);
                    });
     }
     for (auto &[At, Own] : std::exchange(Groups, {}))
@@ -232,10 +268,12 @@ Value *countIterations(Builder &B, const Nest &N, const Survey &Seen) {
         IterationCopier Test(B, N, Number);
         Test.Known = Seen.Invariants;
         Value *Taken = Test.recompute(Exit->getCondition());
-        return N.L->contains(Exit->getSuccessor(0)) ? Taken : B.CreateNot(Taken);
+        return N.L->contains(Exit->getSuccessor(0)) ? Taken
+                                                    : B.CreateNot(Taken);
       },
       [&] { B.CreateStore(B.CreateNSWAdd(Number, B.integer(1)), Cell); });
-  return B.CreateAdd(Number, B.integer(Exit->getParent() == N.L->getLoopLatch()));
+  return B.CreateAdd(Number,
+                     B.integer(Exit->getParent() == N.L->getLoopLatch()));
 }
 
 } // namespace
@@ -254,6 +292,22 @@ Survey survey(Builder &B, const Nest &N, BasicBlock *IfNone) {
         Base, B.CreateSub(Own.First, B.CreatePtrToInt(Base, B.getInt64Ty())));
   }
   Seen.Count = countIterations(B, N, Seen);
+  Seen.NothingWraps = B.getTrue();
+  for (const auto &[Key, Index] : N.NarrowIndices) {
+    Hull &Own = First.Indices.at(Key);
+    Value *Travel = evaluate(B, N, Seen, Index.Stride);
+    Value *IsSmall = B.CreateICmpULT(
+        B.CreateOr(magnitude(B, Travel), Seen.Count), B.integer(INT32_MAX));
+    Travel = B.CreateMul(Travel, B.CreateSub(Seen.Count, B.integer(1)));
+    Value *Least = B.CreateAdd(Own.first(), B.min(Travel, B.integer(0)));
+    Value *End = B.CreateAdd(Own.end(), B.max(Travel, B.integer(0)));
+    int64_t Values = int64_t(1) << Key.first->getType()->getIntegerBitWidth();
+    Value *Fits =
+        B.CreateAnd({IsSmall, B.CreateICmpSGE(Least, B.integer(-Index.Below)),
+                     B.CreateICmpSLE(End, B.integer(Values - Index.Above))});
+    Seen.NothingWraps = B.CreateAnd(
+        Seen.NothingWraps, B.CreateOr(Fits, B.CreateIsNull(Own.end())));
+  }
   return Seen;
 }
 

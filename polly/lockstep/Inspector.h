@@ -31,6 +31,8 @@ struct Survey {
   llvm::DenseMap<const llvm::Value *, llvm::Value *> Invariants;
   /// The iterations of the loop.
   llvm::Value *Count = nullptr;
+  /// Whether the narrow indices keep their strides in all of them.
+  llvm::Value *NothingWraps = nullptr;
 };
 
 /// Goes to \p IfNone if the loop has no iteration.

@@ -22,8 +22,8 @@ Value *IterationCopier::counterAt(PHINode &Phi, Value *At) {
   if (auto *Lanes = dyn_cast<VectorType>(At->getType()))
     for (Value **Scalar : {&Start, &Step})
       *Scalar = B.CreateVectorSplat(Lanes->getElementCount(), *Scalar);
-  return B.CreateAdd(Start,
-                     B.CreateMul(B.CreateZExtOrTrunc(At, Step->getType()), Step));
+  return B.CreateAdd(
+      Start, B.CreateMul(B.CreateZExtOrTrunc(At, Step->getType()), Step));
 }
 
 Value *IterationCopier::copyScalar(Instruction &I) {
@@ -57,10 +57,10 @@ void IterationCopier::copyBranch(BranchInst &Branch, BasicBlock *Done,
   for (BasicBlock *Next : successors(&Branch))
     if (BasicBlock *Copy = N.L->contains(Next) ? Starts[Next] : IfNone)
       Targets.push_back(Copy);
-  BranchInst *Copy =
-      IsLatch || Targets.size() == 1
-          ? B.CreateBr(IsLatch ? Done : Targets[0])
-          : B.CreateCondBr(scalarOf(Branch.getCondition()), Targets[0], Targets[1]);
+  BranchInst *Copy = IsLatch || Targets.size() == 1
+                         ? B.CreateBr(IsLatch ? Done : Targets[0])
+                         : B.CreateCondBr(scalarOf(Branch.getCondition()),
+                                          Targets[0], Targets[1]);
   if (const Loop *Own = N.LI->getLoopFor(Branch.getParent());
       !IsLatch && Own->getLoopLatch() == Branch.getParent())
     B.annotate(Copy, LoopHint::Final);
@@ -100,7 +100,8 @@ void IterationCopier::run(BasicBlock *IfNone) {
   for (BasicBlock *Block : drop_begin(N.Blocks))
     for (PHINode &Phi : Block->phis())
       if (Value *Copy = Scalars.lookup(&Phi))
-        connect(Phi, *cast<PHINode>(Copy), [&](Value *V) { return scalarOf(V); });
+        connect(Phi, *cast<PHINode>(Copy),
+                [&](Value *V) { return scalarOf(V); });
   finish();
   B.SetInsertPoint(Done);
   B.SetCurrentDebugLocation(Around);

@@ -45,21 +45,29 @@ public:
     Seen = survey(B, N, Refuse);
     PrivateArrays Private(B, N, Seen, Made.Lanes);
     if (!J.Opts.ProcessUnprofitable)
-      require("work", "the loop is long enough, and its lanes do not share sets of the cache",
+      require("work",
+              "the loop is long enough, and its lanes do not share sets of the "
+              "cache",
               isWorthwhile());
-    require("overlap", "what it writes overlaps no other array", areStreamsApart());
+    if (!N.NarrowIndices.empty())
+      require("overflow", "no index wraps around", Seen.NothingWraps);
+    require("overlap", "what it writes overlaps no other array",
+            areStreamsApart());
     if (Made.PrivateArrays > 0) {
-      require("work", "the lanes' copies of its scratch arrays fit the cache",
-              B.CreateICmpULE(Private.bytes(), B.integer(Made.MostScratchBytes)));
+      require(
+          "work", "the lanes' copies of its scratch arrays fit the cache",
+          B.CreateICmpULE(Private.bytes(), B.integer(Made.MostScratchBytes)));
       ScratchSpace Own = acquireScratch(B, J.Scratch, Private.bytes());
       require("work", "there is memory for them", B.CreateIsNotNull(Own.Start));
       Private.place(Own.Start);
       Memory = Own;
     }
     Value *AreApart = inspectWrites(B, N, Seen, Made.Lanes);
-    require("shape", "no iteration touches what its neighbours write, or needs what they "
-            "left in scratch",
-            B.CreateAnd(AreApart, B.CreateNot(Private.carryValues())));
+    require(
+        "shape",
+        "no iteration touches what its neighbours write, or needs what they "
+        "left in scratch",
+        B.CreateAnd(AreApart, B.CreateNot(Private.carryValues())));
     probeFastRun(E);
     Private.copyIn();
     emitInLanes(B, N, Seen, Made.Lanes);
@@ -91,30 +99,36 @@ private:
     for (auto [S, Whole] : zip(N.Streams, Seen.Extents))
       if (!S.Stride.isZero())
         Crowded = B.CreateAdd(
-            Crowded,
-            B.CreateSelect(B.CreateIsNull(B.CreateSRem(Whole.Stride, B.integer(WayBytes))),
-                           B.integer(Made.Lanes), B.integer(0)));
+            Crowded, B.CreateSelect(B.CreateIsNull(B.CreateSRem(
+                                        Whole.Stride, B.integer(WayBytes))),
+                                    B.integer(Made.Lanes), B.integer(0)));
     Value *IsLong = B.CreateICmpSGE(
-        Seen.Count, B.integer(std::max(LeastVectors * Made.Lanes, LeastIterations)));
+        Seen.Count,
+        B.integer(std::max(LeastVectors * Made.Lanes, LeastIterations)));
     return B.CreateAnd(
-        IsLong, B.CreateICmpULE(Crowded, B.integer(int64_t(2) * J.Machine.Level1Ways)));
+        IsLong,
+        B.CreateICmpULE(Crowded, B.integer(int64_t(2) * J.Machine.Level1Ways)));
   }
 
   Value *areStreamsApart() {
     std::vector<std::pair<Value *, Value *>> Spans;
     for (const Extent &Own : Seen.Extents) {
-      Value *Travel = B.CreateMul(Own.Stride, B.CreateSub(Seen.Count, B.integer(1)));
+      Value *Travel =
+          B.CreateMul(Own.Stride, B.CreateSub(Seen.Count, B.integer(1)));
       Travel = B.CreateSelect(B.CreateIsNull(Own.End), B.integer(0), Travel);
       Value *First = B.CreateAdd(Own.First, B.min(Travel, B.integer(0)));
-      Spans.emplace_back(First, B.CreateAdd(Own.End, B.max(Travel, B.integer(0))));
+      Spans.emplace_back(First,
+                         B.CreateAdd(Own.End, B.max(Travel, B.integer(0))));
     }
     Value *Apart = B.getTrue();
     for (size_t One = 0; One < Spans.size(); ++One) {
       for (size_t Other = 0; Other < One; ++Other) {
         const Stream &A = N.Streams[One], &C = N.Streams[Other];
-        if (J.Opts.IgnoreAliasing || (!A.IsWritten && !C.IsWritten) || Distinct(A.Base, C.Base))
+        if (J.Opts.IgnoreAliasing || (!A.IsWritten && !C.IsWritten) ||
+            Distinct(A.Base, C.Base))
           continue;
-        Value *IsBefore = B.CreateICmpULE(Spans[One].second, Spans[Other].first);
+        Value *IsBefore =
+            B.CreateICmpULE(Spans[One].second, Spans[Other].first);
         Value *IsAfter = B.CreateICmpULE(Spans[Other].second, Spans[One].first);
         Apart = B.CreateAnd(Apart, B.CreateOr(IsBefore, IsAfter));
       }
@@ -140,9 +154,11 @@ static Result<LockstepVersion> vectorize(const LockstepJob &J, Emitter &E,
   auto Distinct = [&](const Value *A, const Value *B) {
     auto IsOwn = [](const Value *V) { return isa<AllocaInst>(V); };
     if (IsOwn(A) || IsOwn(B))
-      return A != B && (IsOwn(A) || !isa<Instruction>(A)) && (IsOwn(B) || !isa<Instruction>(B));
+      return A != B && (IsOwn(A) || !isa<Instruction>(A)) &&
+             (IsOwn(B) || !isa<Instruction>(B));
     auto InHost = [&](const Value *V) {
-      return isa<Argument>(V) ? Fast.Captured[cast<Argument>(V)->getArgNo()] : V;
+      return isa<Argument>(V) ? Fast.Captured[cast<Argument>(V)->getArgNo()]
+                              : V;
     };
     return !isa<Instruction>(A) && !isa<Instruction>(B) &&
            J.Facts.AA.isNoAlias(InHost(A), InHost(B));
@@ -159,7 +175,8 @@ static Result<LockstepVersion> vectorize(const LockstepJob &J, Emitter &E,
     return Reason{ReasonKind::Excluded, "it needs scratch memory"};
   Made.MostScratchBytes = int64_t(J.Opts.ScratchLimit) << 20;
   if (!J.Opts.ProcessUnprofitable)
-    Made.MostScratchBytes = std::min(Made.MostScratchBytes, 2 * J.Machine.Level2Bytes);
+    Made.MostScratchBytes =
+        std::min(Made.MostScratchBytes, 2 * J.Machine.Level2Bytes);
   double Gain = Made.Lanes < 2 ? 1 : gainOf(*N, J.Machine, Made.Lanes);
   if (Made.Lanes < 2 || (Gain < ClearGain && !J.Opts.ProcessUnprofitable))
     return Reason{ReasonKind::Unprofitable,
@@ -190,9 +207,13 @@ Result<LockstepVersion> addLockstepVersion(const LockstepJob &J) {
   for (const BasicBlock *Block : J.R.Blocks)
     for (const Instruction &I : *Block)
       if (J.L.contains(Block)
-              ? any_of(I.users(), [&](const User *U) { return !J.L.contains(cast<Instruction>(U)); })
+              ? any_of(I.users(),
+                       [&](const User *U) {
+                         return !J.L.contains(cast<Instruction>(U));
+                       })
               : !I.isTerminator() || I.getNumSuccessors() != 1)
-        return Reason{ReasonKind::Unprofitable, "one of its values is used after it"};
+        return Reason{ReasonKind::Unprofitable,
+                      "one of its values is used after it"};
   if (std::optional<Reason> Why = checkProbes(*Host.getParent(), J.Opts))
     return *Why;
   Builder B(Host, startOf(J.R, J.Facts.LI));

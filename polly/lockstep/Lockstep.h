@@ -1,12 +1,13 @@
 //===- Lockstep.h - Outer-loop vectorization without a model ----*- C++ -*-===//
 //
-// A solver along the lines of a grid has a recurrence in each line, scratch arrays
-// that all lines reuse, and a body that is far too large for isl. Its lines can
-// still run side by side, one in each lane of a vector:
+// A solver along the lines of a grid has a recurrence in each line, scratch
+// arrays that all lines reuse, and a body that is far too large for isl. Its
+// lines can still run side by side, one in each lane of a vector:
 //
 //   for j                             for j, four at a time
-//     for i: w[i] = f(w[i-1], a[j][i])    for i: w4[i] = f(w4[i-1], a[j:j+4][i])
-//     for i: a[j][i] = g(w[i])     ->     for i: a[j:j+4][i] = g(w4[i])
+//     for i: w[i] = f(w[i-1], a[j][i])    for i: w4[i] = f(w4[i-1],
+//     a[j:j+4][i]) for i: a[j][i] = g(w[i])     ->     for i: a[j:j+4][i] =
+//     g(w4[i])
 //
 // This needs no dependence analysis, and takes time linear in the body. All
 // iterations take the same branches, so the guard can run one without its
@@ -18,10 +19,10 @@
 #define POLLY_LOCKSTEP_LOCKSTEP_H
 
 #include "polly/Options.h"
+#include "polly/Report.h"
 #include "polly/extract/Extract.h"
 #include "polly/machine/Target.h"
 #include "llvm/IR/PassManager.h"
-#include "polly/Report.h"
 
 namespace polly {
 

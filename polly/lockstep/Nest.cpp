@@ -18,8 +18,10 @@ namespace polly::lockstep {
 Instruction *incrementOf(const PHINode &Phi, const Loop &L) {
   auto *Next =
       dyn_cast<Instruction>(Phi.getIncomingValueForBlock(L.getLoopLatch()));
-  return Next && is_contained({Instruction::Add + 0U, Instruction::GetElementPtr + 0U},
-                              Next->getOpcode()) &&
+  return Next &&
+                 is_contained(
+                     {Instruction::Add + 0U, Instruction::GetElementPtr + 0U},
+                     Next->getOpcode()) &&
                  Next->getOperand(0) == &Phi
              ? Next
              : nullptr;
@@ -77,7 +79,8 @@ static void findSkeleton(Nest &N) {
 }
 
 static void findInvariants(Nest &N) {
-  std::map<std::vector<const Value *>, SmallVector<Instruction *, 2>> ByOperands;
+  std::map<std::vector<const Value *>, SmallVector<Instruction *, 2>>
+      ByOperands;
   for (BasicBlock *Block : N.Blocks) {
     for (Instruction &I : *Block) {
       if (!N.Skeleton.contains(&I) || isa<PHINode, FreezeInst>(I))
@@ -89,7 +92,8 @@ static void findInvariants(Nest &N) {
         continue;
       auto &Known = ByOperands[Operands];
       auto *Same = find_if(Known, [&](const Instruction *Other) {
-        return I.isSameOperationAs(Other) && I.hasSameSubclassOptionalData(Other);
+        return I.isSameOperationAs(Other) &&
+               I.hasSameSubclassOptionalData(Other);
       });
       N.Invariants[&I] = Same == Known.end() ? Known.emplace_back(&I) : *Same;
     }
@@ -110,7 +114,8 @@ static std::optional<Reason> checkSkeleton(const Nest &N, AAResults &AA,
                        (isa<LoadInst>(I) && N.Varying.contains(&I))))
         return refusal(&I, "data decides a branch or an address");
       if (isa<StoreInst>(I) || (IsNeeded && isa<LoadInst>(I))) {
-        const Value *Object = getUnderlyingObject(getLoadStorePointerOperand(&I));
+        const Value *Object =
+            getUnderlyingObject(getLoadStorePointerOperand(&I));
         const Value *First = N.Invariants.lookup(Object);
         (IsNeeded ? Loads : Stores)
             .try_emplace(Key(First ? First : Object,
@@ -157,8 +162,9 @@ static std::optional<Reason> findWideValues(Nest &N) {
     for (const Instruction &I : *Block) {
       if (const Value *Pointer = getLoadStorePointerOperand(&I)) {
         Type *T = getLoadStoreType(&I);
-        MayTouchErrno |= T->isIntegerTy() && !T->isIntegerTy(64) &&
-                         !isa<AllocaInst, GlobalVariable>(getUnderlyingObject(Pointer));
+        MayTouchErrno |=
+            T->isIntegerTy() && !T->isIntegerTy(64) &&
+            !isa<AllocaInst, GlobalVariable>(getUnderlyingObject(Pointer));
       } else {
         SetsErrno |= I.mayWriteToMemory();
       }
@@ -216,8 +222,8 @@ Result<Nest> analyse(Function &F, FunctionAnalysisManager &FAM,
 
   findSkeleton(N);
   findInvariants(N);
-  N.spreadVarying(
-      to_vector_of<const Value *>(make_pointer_range(N.L->getHeader()->phis())));
+  N.spreadVarying(to_vector_of<const Value *>(
+      make_pointer_range(N.L->getHeader()->phis())));
   if (!isCountable(N, N.exitBranch()->getCondition()))
     return refusal(N.exitBranch(), "data decides when it ends");
   if (std::optional<Reason> Why =

@@ -7,8 +7,8 @@
 #include "polly/extract/Polynomial.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include <set>
 #include "llvm/IR/Instructions.h"
+#include <set>
 
 namespace polly::lockstep {
 
@@ -48,6 +48,14 @@ struct Place {
   std::optional<int64_t> InnerStride;
 };
 
+/// An index of fewer than 64 bits, of which the IR does not say that it cannot
+/// wrap. The guard checks that.
+struct NarrowIndex {
+  Polynomial Stride;
+  /// The least and the greatest of the constants that are added to it.
+  int64_t Below = 0, Above = 0;
+};
+
 struct Nest {
   llvm::Loop *L = nullptr;
   const llvm::LoopInfo *LI = nullptr;
@@ -66,6 +74,8 @@ struct Nest {
 
   std::vector<Symbol> Symbols;
   std::vector<Stream> Streams;
+  llvm::MapVector<std::pair<llvm::Value *, Extension>, NarrowIndex>
+      NarrowIndices;
   /// Of all accesses outside the skeleton.
   llvm::DenseMap<const llvm::Instruction *, Place> Places;
 
@@ -80,7 +90,8 @@ struct Nest {
   void spreadVarying(llvm::SmallVector<const llvm::Value *> Sources);
 };
 
-/// Whether two objects, as the outlined function sees them, are known to differ.
+/// Whether two objects, as the outlined function sees them, are known to
+/// differ.
 using AreDistinct =
     llvm::function_ref<bool(const llvm::Value *, const llvm::Value *)>;
 

@@ -108,14 +108,15 @@ static void expandSweeps(Function &F) {
         Element = B.CreateAlignedLoad(
             T, B.CreateConstGEP1_64(T, Copy->getRawSource(), Place), Align(1));
     for (auto [Place, Element] : enumerate(Elements))
-      B.CreateAlignedStore(
-          Element, B.CreateConstGEP1_64(T, Sweep->getRawDest(), Place), Align(1));
+      B.CreateAlignedStore(Element,
+                           B.CreateConstGEP1_64(T, Sweep->getRawDest(), Place),
+                           Align(1));
     Sweep->eraseFromParent();
   }
 }
 
-/// Computes both sides of the branch of \p Fork before it, if they are cheap and
-/// harmless, and selects the results.
+/// Computes both sides of the branch of \p Fork before it, if they are cheap
+/// and harmless, and selects the results.
 static bool flattenBranch(BasicBlock &Fork, const TargetLibraryInfo &TLI) {
   constexpr size_t LongestArm = 24;
   auto *Branch = dyn_cast<BranchInst>(Fork.getTerminator());

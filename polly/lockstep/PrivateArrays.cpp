@@ -4,18 +4,22 @@ using namespace llvm;
 
 namespace polly::lockstep {
 
-PrivateArrays::PrivateArrays(Builder &B, const Nest &N, Survey &Seen, unsigned Lanes)
+PrivateArrays::PrivateArrays(Builder &B, const Nest &N, Survey &Seen,
+                             unsigned Lanes)
     : B(B), Lanes(Lanes), Total(B.integer(0)) {
   constexpr int64_t Absurd = int64_t(1) << 40;
   for (auto [S, Whole] : zip(N.Streams, Seen.Extents)) {
     if (!S.isScratch())
       continue;
-    Value *Span = B.CreateBinaryIntrinsic(
-        Intrinsic::umin, B.CreateSub(Whole.End, Whole.First), B.integer(Absurd));
-    Arrays.push_back({S, Whole, B.ceilDiv(Span, B.integer(S.ElementBytes)), Total, nullptr});
+    Value *Span = B.CreateBinaryIntrinsic(Intrinsic::umin,
+                                          B.CreateSub(Whole.End, Whole.First),
+                                          B.integer(Absurd));
+    Arrays.push_back(
+        {S, Whole, B.ceilDiv(Span, B.integer(S.ElementBytes)), Total, nullptr});
     Value *Line = B.integer(loopir::BufferAlignment);
     Total = B.CreateAdd(
-        Total, B.CreateMul(B.ceilDiv(B.CreateMul(Span, B.integer(Lanes)), Line), Line));
+        Total, B.CreateMul(B.ceilDiv(B.CreateMul(Span, B.integer(Lanes)), Line),
+                           Line));
   }
   AllMarksAt = Total;
   for (Layout &Own : Arrays)
@@ -38,10 +42,12 @@ Value *PrivateArrays::carryValues() {
     B.repeat(
         "mark", B.CreateSub(Total, AllMarksAt),
         [&](Value *Number) {
-          Value *Own = B.CreateLoad(
-              B.getInt8Ty(), B.CreatePtrAdd(Arrays.front().Whole.Marks, Number));
+          Value *Own =
+              B.CreateLoad(B.getInt8Ty(),
+                           B.CreatePtrAdd(Arrays.front().Whole.Marks, Number));
           Value *Carries = B.CreateICmpEQ(Own, B.getInt8(Written | ReadFirst));
-          B.CreateStore(B.CreateOr(Carries, B.CreateLoad(B.getInt1Ty(), Found)), Found);
+          B.CreateStore(B.CreateOr(Carries, B.CreateLoad(B.getInt1Ty(), Found)),
+                        Found);
         },
         LoopHint::Vectorize);
   return B.CreateLoad(B.getInt1Ty(), Found);
@@ -52,11 +58,13 @@ void PrivateArrays::forEachMarked(
   for (Layout &Own : Arrays) {
     Type *T = B.getIntNTy(8 * Own.Source.ElementBytes);
     B.repeat("element", Own.Elements, [&](Value *Number) {
-      Value *Seen = B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Own.Whole.Marks, Number));
+      Value *Seen =
+          B.CreateLoad(B.getInt8Ty(), B.CreatePtrAdd(Own.Whole.Marks, Number));
       B.ifThen(B.CreateICmpEQ(Seen, B.getInt8(Wanted)), [&] {
         Value *Source = B.CreateGEP(T, Own.Whole.Start, Number);
         Visit(T, Source,
-              B.CreateGEP(FixedVectorType::get(T, Lanes), Own.Whole.Copies, Number));
+              B.CreateGEP(FixedVectorType::get(T, Lanes), Own.Whole.Copies,
+                          Number));
       });
     });
   }
@@ -65,14 +73,16 @@ void PrivateArrays::forEachMarked(
 void PrivateArrays::copyIn() {
   forEachMarked(ReadFirst, [&](Type *T, Value *Own, Value *Copies) {
     B.CreateAlignedStore(
-        B.CreateVectorSplat(Lanes, B.CreateAlignedLoad(T, Own, Align(1))), Copies, Align(1));
+        B.CreateVectorSplat(Lanes, B.CreateAlignedLoad(T, Own, Align(1))),
+        Copies, Align(1));
   });
 }
 
 void PrivateArrays::copyOut() {
   forEachMarked(Written, [&](Type *T, Value *Own, Value *Copies) {
     B.CreateAlignedStore(
-        B.CreateAlignedLoad(T, B.CreateConstGEP1_64(T, Copies, Lanes - 1), Align(1)),
+        B.CreateAlignedLoad(T, B.CreateConstGEP1_64(T, Copies, Lanes - 1),
+                            Align(1)),
         Own, Align(1));
   });
 }

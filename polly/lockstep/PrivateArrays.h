@@ -29,9 +29,10 @@ private:
     Extent &Whole;
     llvm::Value *Elements, *CopiesAt, *MarksAt;
   };
-  void forEachMarked(
-      Mark Wanted,
-      llvm::function_ref<void(llvm::Type *, llvm::Value *Own, llvm::Value *Copies)> Visit);
+  void forEachMarked(Mark Wanted,
+                     llvm::function_ref<void(llvm::Type *, llvm::Value *Own,
+                                             llvm::Value *Copies)>
+                         Visit);
 
   Builder &B;
   unsigned Lanes;

@@ -46,11 +46,14 @@ private:
     if (!Start && Whole.Copies) {
       Value *Address = B.CreatePtrToInt(scalarOf(Where.Leader), B.getInt64Ty());
       Start = B.CreatePtrAdd(
-          Whole.Copies, B.CreateMul(B.CreateSub(Address, Whole.First), B.integer(Lanes)));
+          Whole.Copies,
+          B.CreateMul(B.CreateSub(Address, Whole.First), B.integer(Lanes)));
     } else if (!Start) {
-      Start = B.CreatePtrAdd(scalarOf(Where.Leader), B.CreateMul(Ahead[Lane], Whole.Stride));
+      Start = B.CreatePtrAdd(scalarOf(Where.Leader),
+                             B.CreateMul(Ahead[Lane], Whole.Stride));
     }
-    return B.CreatePtrAdd(Start, B.integer(Where.Offset * (Whole.Copies ? Lanes : 1)));
+    return B.CreatePtrAdd(Start,
+                          B.integer(Where.Offset * (Whole.Copies ? Lanes : 1)));
   }
 
   Value *access(Instruction &I) {
@@ -58,7 +61,8 @@ private:
     Type *T = getLoadStoreType(&I);
     Value *Stored = isa<StoreInst>(I) ? vectorOf(I.getOperand(0)) : nullptr;
     if (Seen.Extents[Where.Stream].Copies) {
-      Align Whole(std::min<int64_t>(Where.Bytes * Lanes, loopir::BufferAlignment));
+      Align Whole(
+          std::min<int64_t>(Where.Bytes * Lanes, loopir::BufferAlignment));
       if (Stored)
         return B.CreateAlignedStore(Stored, pointerTo(Where, 0), Whole);
       return B.CreateAlignedLoad(widen(T), pointerTo(Where, 0), Whole);
@@ -130,7 +134,8 @@ private:
 
 } // namespace
 
-void emitInLanes(Builder &B, const Nest &N, const Survey &Seen, unsigned Lanes) {
+void emitInLanes(Builder &B, const Nest &N, const Survey &Seen,
+                 unsigned Lanes) {
   B.loop("lines", B.integer(0), B.CreateSub(Seen.Count, B.integer(1)),
          B.integer(Lanes),
          [&](Value *First) { Widener(B, N, Seen, Lanes, First).run(); });

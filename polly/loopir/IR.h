@@ -105,6 +105,12 @@ struct Differs {};
 /// Of a pointer and a number of bytes.
 struct PointerAdd {};
 
+/// The low 16 bits of its two operands, side by side in 32.
+struct Pair {};
+
+/// Of two pairs: the sum of the products of their halves, which are signed.
+struct DotPairs {};
+
 /// An operation of the source, on other operands.
 struct Compute {
   Opcode Code = Opcode::None;
@@ -153,7 +159,7 @@ struct Instr {
   Type T;
   std::variant<Input, Zero, Index, Ramp, Broadcast, Extract, Assemble, AnyLane,
                Select, NonNegative, Differs, PointerAdd, Compute, Load, Store,
-               Prefetch, Trace, Skip>
+               Prefetch, Trace, Skip, Pair, DotPairs>
       Op;
   /// Earlier instructions of the same Instance.
   std::vector<ValueId> Operands = {};
@@ -335,6 +341,8 @@ struct Contract {
   ValueId Accumulator{};
   Instance Update;
   bool IsParallel = false;
+  /// Asks that Update, a sum of narrow products, take two steps at a time.
+  bool PairsSteps = false;
   /// Only this worker's share of the tiles runs.
   Expr Worker = 0, Workers = 1;
 };

@@ -170,6 +170,10 @@ private:
             [&](const Differs &) -> uint64_t {
               return Operand(0) != Operand(1);
             },
+            [&](const Pair &) -> uint64_t {
+              return hash_combine(Operand(0), Operand(1));
+            },
+            [&](const DotPairs &) { return Operand(0) * Operand(1); },
             [&](const PointerAdd &) { return Operand(0) + Operand(1); },
             [&](const Compute &Op) -> uint64_t {
               hash_code Hash = hash_combine(Op.Code, Op.Source);
@@ -188,7 +192,8 @@ private:
     for (const Instr &I : Own.Code) {
       Lanes Next;
       for (unsigned Lane = 0; Lane < I.T.Lanes; ++Lane)
-        Next.push_back(Values.size() < SkippedEnd ? 0 : evaluate(I, Values, Lane));
+        Next.push_back(Values.size() < SkippedEnd ? 0
+                                                  : evaluate(I, Values, Lane));
       if (const auto *Gate = std::get_if<Skip>(&I.Op);
           Gate && !Values[numberOf(I.Operands[0])][0])
         SkippedEnd = Values.size() + 1 + Gate->Count;

@@ -22,9 +22,10 @@ namespace polly::loopir {
 
 /// In the order of the alternatives of Instr::Op and Stmt::Node.
 inline constexpr llvm::StringLiteral InstructionKeywords[] = {
-    "input",    "zero", "index",  "ramp",        "broadcast", "extract",
-    "assemble", "any",  "select", "nonnegative", "differs",   "ptradd",
-    "compute",  "load", "store",  "prefetch",    "trace", "skip"};
+    "input",    "zero",     "index",   "ramp",   "broadcast",
+    "extract",  "assemble", "any",     "select", "nonnegative",
+    "differs",  "ptradd",   "compute", "load",   "store",
+    "prefetch", "trace",    "skip",    "pair",   "dotpairs"};
 inline constexpr llvm::StringLiteral StatementKeywords[] = {
     "do",     "let",    "allocate", "view",    "if",     "for",     "jam",
     "vector", "launch", "claim",    "outline", "opaque", "contract"};

@@ -47,7 +47,8 @@ void forEachBody(const Stmt &S, function_ref<void(const Block &)> Visit) {
 
 void forEachExpr(Instr &I, function_ref<void(Expr &)> Visit) {
   if (MemoryAccess *Access = accessOf(I)) {
-    for_each(concat<Expr>(Access->Place.Subscripts, Access->AddressTerms), Visit);
+    for_each(concat<Expr>(Access->Place.Subscripts, Access->AddressTerms),
+             Visit);
     return Visit(Access->LaneStride);
   }
   std::visit(

@@ -153,6 +153,8 @@ private:
             },
             [&](const NonNegative &) { return Wanted{{Any, I.T.Lanes}}; },
             [&](const Differs &) { return Wanted(2, {Any, I.T.Lanes}); },
+            [&](const Pair &) { return Wanted(2, Same[0]); },
+            [&](const DotPairs &) { return Wanted(2, Same[0]); },
             [&](const PointerAdd &) {
               return Wanted{Same[0], {Any, I.T.Lanes}};
             },

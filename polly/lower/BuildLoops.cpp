@@ -251,6 +251,7 @@ private:
                       ArrayRef<ValueId> Values, Contract &Product) const {
     Product.BlockDepth = C.BlockDepth;
     Product.Lanes = C.Lanes;
+    Product.PairsSteps = C.PairsSteps && Product.Faces.empty();
     Product.Accumulator = Values[C.Accumulator];
     Expr Depth = tilesIn(Stmt, C.Reduction, 1, C.BlockDepth);
     auto Describe = [&](Contract::Side &Side, ArrayRef<unsigned> Dimensions,

@@ -1,9 +1,9 @@
 #include "polly/lower/Instances.h"
 
 #include "polly/loopir/Traversal.h"
+#include "polly/model/Destination.h"
 #include "polly/model/IslExpr.h"
 #include "polly/model/Recurrence.h"
-#include "polly/model/Destination.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -57,7 +57,8 @@ private:
                          0,
                          Output ? Output->Alignment : A.Alignment,
                          A.IsIndirect};
-    for (const PwAff &Subscript : Output ? subscriptsIn(*Output, A) : A.Subscripts)
+    for (const PwAff &Subscript :
+         Output ? subscriptsIn(*Output, A) : A.Subscripts)
       Lowered.Place.Subscripts.push_back(at(Subscript));
     if (any_of(A.Steps, [](auto Step) { return Step.value_or(0) != 0; })) {
       Lowered.AddressTerms.emplace_back();

@@ -7,14 +7,15 @@
 #include "polly/lower/HintLoops.h"
 #include "polly/lower/InsertTraces.h"
 #include "polly/lower/PackContractions.h"
+#include "polly/lower/PairSteps.h"
 #include "polly/lower/Parallelize.h"
 #include "polly/lower/PlaceBuffers.h"
+#include "polly/lower/SkipIdleWork.h"
 #include "polly/lower/SplitGroups.h"
 #include "polly/lower/UnrollAndJam.h"
 #include "polly/lower/Vectorize.h"
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/ErrorHandling.h"
-#include "polly/lower/SkipIdleWork.h"
 
 using namespace llvm;
 using namespace polly::loopir;
@@ -50,6 +51,7 @@ static ArrayRef<Pass> passes() {
        }},
       {"hint-loops",
        [](Program &P, const Inputs &In) { hintLoops(P, In.Allowed); }},
+      {"pair-steps", [](Program &P, const Inputs &) { pairSteps(P); }},
       {"parallelize",
        [](Program &P, const Inputs &In) { parallelize(P, In.Opts); }},
       {"pack", [](Program &P, const Inputs &) { packContractions(P); }},

@@ -5,12 +5,12 @@
 #include "polly/lower/PackContractions.h"
 #include "polly/lower/Parallelize.h"
 #include "polly/lower/PlaceBuffers.h"
+#include "polly/lower/SkipIdleWork.h"
 #include "polly/lower/SplitGroups.h"
 #include "polly/lower/UnrollAndJam.h"
 #include "polly/lower/Vectorize.h"
 #include "polly/testing/TextProgram.h"
 #include "gmock/gmock.h"
-#include "polly/lower/SkipIdleWork.h"
 
 namespace polly {
 namespace {
@@ -214,18 +214,25 @@ TEST(PackContractions, WorkersShareTheTiles) {
 }
 
 TEST(Vectorize, ASumTakesItsLanesOneAfterAnother) {
-  EXPECT_THAT(after(vectorize, inside("for i = 0 to n - 4 step 4",
-                                      inside("vector lane below 4", add("c[0, 0]", "a[0, i + lane]")))),
-              AllOf(HasSubstr("load <4 x double> a[0, i]"), Not(HasSubstr("compute <4 x double>"))));
+  EXPECT_THAT(
+      after(vectorize, inside("for i = 0 to n - 4 step 4",
+                              inside("vector lane below 4",
+                                     add("c[0, 0]", "a[0, i + lane]")))),
+      AllOf(HasSubstr("load <4 x double> a[0, i]"),
+            Not(HasSubstr("compute <4 x double>"))));
 }
 
 TEST(SkipIdleWork, DivisionsThatASelectDropsGetABranch) {
   auto Text = [](const std::string &Second) {
-    return inside("for i = 0 to n - 1",
-                  "do Divide() {\n%0 = load double a[0, i]\n%1 = load double b[0, i]\n"
-                  "%2 = compute i1 FCmp #0 of(%0, %1)\n%3 = compute double FDiv #1 of(%0, %1)\n"
-                  "%4 = compute double " + Second + " #2 of(%3, %1)\n%5 = select double of(%2, %4, %0)\n"
-                  "store double c[0, i] of(%5)\n}\n");
+    return inside(
+        "for i = 0 to n - 1",
+        "do Divide() {\n%0 = load double a[0, i]\n%1 = load double b[0, i]\n"
+        "%2 = compute i1 FCmp #0 of(%0, %1)\n%3 = compute double FDiv #1 "
+        "of(%0, %1)\n"
+        "%4 = compute double " +
+            Second +
+            " #2 of(%3, %1)\n%5 = select double of(%2, %4, %0)\n"
+            "store double c[0, i] of(%5)\n}\n");
   };
   EXPECT_THAT(after(skipIdleWork, Text("FDiv")), HasSubstr("skip "));
   EXPECT_THAT(after(skipIdleWork, Text("FAdd")), Not(HasSubstr("skip ")));

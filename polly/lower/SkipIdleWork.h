@@ -1,4 +1,5 @@
-//===- SkipIdleWork.h - Branches around slow work that no lane needs *- C++ -*-===//
+//===- SkipIdleWork.h - Branches around slow work that no lane needs *- C++
+//-*-===//
 //
 // The model turns the source's branches into selects. This gives one back where
 // it saves a call or several divisions:

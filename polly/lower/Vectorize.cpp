@@ -1,8 +1,8 @@
 #include "polly/lower/Vectorize.h"
 
 #include "polly/loopir/Traversal.h"
-#include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 using namespace polly::loopir;
@@ -48,13 +48,12 @@ private:
     auto IsInChain = [&](ValueId Value) { return Chain.test(numberOf(Value)); };
     for (const auto &[Place, I] : enumerate(Code)) {
       const MemoryAccess *Access = accessOf(I);
-      Chain[Place] =
-          any_of(I.Operands, IsInChain) ||
-          (I.Predicate && IsInChain(*I.Predicate)) ||
-          (Access && any_of(Cells, [&](const Address *Cell) {
-             return Cell->Buffer == Access->Place.Buffer &&
-                    Cell->Subscripts == Access->Place.Subscripts;
-           }));
+      Chain[Place] = any_of(I.Operands, IsInChain) ||
+                     (I.Predicate && IsInChain(*I.Predicate)) ||
+                     (Access && any_of(Cells, [&](const Address *Cell) {
+                        return Cell->Buffer == Access->Place.Buffer &&
+                               Cell->Subscripts == Access->Place.Subscripts;
+                      }));
     }
     return Chain;
   }
@@ -84,7 +83,8 @@ private:
                 std::vector<ValueId> Values) {
     auto CanRunAhead = [&](unsigned Place) {
       const auto *Op = std::get_if<Compute>(&Code[Place].Op);
-      return !Code[Place].Predicate && (!Op || infoOf(Op->Code).IsSpeculatable) &&
+      return !Code[Place].Predicate &&
+             (!Op || infoOf(Op->Code).IsSpeculatable) &&
              !std::holds_alternative<Trace>(Code[Place].Op);
     };
     std::optional<ValueId> Gate;
@@ -212,7 +212,8 @@ private:
     // A row's pointer may be read only if the row is.
     bool CanMask = IsDense && !(IsMasked &&
                                 P[Access.Place.Buffer].K == Buffer::Kind::Rows);
-    if (!Stride || (Access.IsIndirect ? Stride->is(0) : I.Predicate && !CanMask))
+    if (!Stride ||
+        (Access.IsIndirect ? Stride->is(0) : I.Predicate && !CanMask))
       return addEachLane(I);
     Access.LaneStride = *Stride;
     if (!hasResult(I))
@@ -236,7 +237,8 @@ private:
       VectorForm Form = infoOf(Op->Code).Vector;
       // The emitter must see which calls are one, to keep errno right, and
       // makes a loop of those that hardly ever run.
-      if ((Form == VectorForm::PerLane && !setsErrno(Op->Code) && Op->Code != Opcode::ComplexProduct) ||
+      if ((Form == VectorForm::PerLane && !setsErrno(Op->Code) &&
+           Op->Code != Opcode::ComplexProduct) ||
           (Form == VectorForm::Lanewise && I.Predicate))
         return addEachLane(I);
     }

@@ -36,7 +36,8 @@ constexpr double EpilogueLanes = 4;
 constexpr double IntegerMultiplyLatency = 3, IntegerDivideLatency = 20;
 /// Of a function such as exp: the latency, and the time between two calls.
 constexpr double CallLatency = 40, CallCycles = 25;
-/// To start a loop that LLVM vectorized, which tests its length and for overlap.
+/// To start a loop that LLVM vectorized, which tests its length and for
+/// overlap.
 constexpr double VectorStartCycles = 10;
 /// Three additions across the lanes of a vector.
 constexpr double HorizontalSumCycles = 12;

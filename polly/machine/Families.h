@@ -3,9 +3,9 @@
 #ifndef POLLY_MACHINE_FAMILIES_H
 #define POLLY_MACHINE_FAMILIES_H
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 #include <cstdint>
-#include "llvm/ADT/ArrayRef.h"
 
 namespace polly {
 

@@ -20,6 +20,8 @@ struct Target {
   unsigned SumsInFlight = 0;
   /// The width of a packed kernel's vectors, or 0 for VectorBytes.
   unsigned KernelVectorBytes = 0;
+  /// The most lanes in which one instruction adds two products of 16 bits.
+  unsigned PairedLanes = 0;
   Family Core = familyOf("");
 };
 

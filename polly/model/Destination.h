@@ -8,7 +8,8 @@
 namespace polly {
 
 /// Where \p A, an access to a temporary, goes if that lives in \p Output.
-std::vector<isl::PwAff> subscriptsIn(const Destination &Output, const Access &A);
+std::vector<isl::PwAff> subscriptsIn(const Destination &Output,
+                                     const Access &A);
 
 } // namespace polly
 

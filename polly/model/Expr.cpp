@@ -161,8 +161,8 @@ Expr floorDiv(const Expr &A, const Expr &B) {
 
 Expr ceilDiv(const Expr &A, const Expr &B) { return floorDiv(A + B - 1, B); }
 
-/// Whether \p A, or one of the operands that \p K chooses it from, is plainly as
-/// far out as \p B.
+/// Whether \p A, or one of the operands that \p K chooses it from, is plainly
+/// as far out as \p B.
 static bool covers(Kind K, const Expr &A, const Expr &B) {
   if (Expr Gap = A - B; Gap.isConstant())
     return K == Kind::Max ? Gap.value() >= 0 : Gap.value() <= 0;

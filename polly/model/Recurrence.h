@@ -1,7 +1,8 @@
-//===- Recurrence.h - Scalars that a vector loop updates in order *- C++ -*-===//
+//===- Recurrence.h - Scalars that a vector loop updates in order *- C++
+//-*-===//
 //
-// In `s += 1 / sqrt(x[i])`, the terms can be computed in vectors, and then added
-// lane by lane in the order of the source.
+// In `s += 1 / sqrt(x[i])`, the terms can be computed in vectors, and then
+// added lane by lane in the order of the source.
 //
 //===----------------------------------------------------------------------===//
 
@@ -23,8 +24,8 @@ struct Recurrence {
   bool RarelyChanges = false;
 };
 
-/// What \p S stores in the same place for all values of \p Dimension. Nothing if
-/// there is none, or if another access or effect depends on it.
+/// What \p S stores in the same place for all values of \p Dimension. Nothing
+/// if there is none, or if another access or effect depends on it.
 std::optional<Recurrence> recurrenceOf(const Statement &S, unsigned Dimension);
 
 } // namespace polly

@@ -1,10 +1,10 @@
 #include "polly/schedule/Contractions.h"
 
+#include "polly/machine/Calibration.h"
 #include "polly/model/Rewrite.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
-#include "polly/machine/Calibration.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -84,7 +84,8 @@ static unsigned findOperands(const Scop &S, const BodyProfile &Body,
         continue;
       std::vector<unsigned> &Side =
           Body.Varies[Operand] & Columns ? C.ColumnOperands : C.RowOperands;
-      if (!S.Types[Body.Source->Operations[Operand].Type].IsPlainNumber)
+      if (unsigned Type = Body.Source->Operations[Operand].Type;
+          !S.Types[Type].IsPlainNumber && Type != BooleanType)
         return 0;
       if (!is_contained(Side, Operand))
         Side.push_back(Operand);
@@ -184,6 +185,35 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
   return true;
 }
 
+/// Whether \p C is `sum += a * b` in 32 bits, where both factors are loaded and
+/// fit 16 signed bits.
+static bool sumsNarrowProducts(const Scop &S, const Statement &Stmt,
+                               const Contraction &C) {
+  const std::vector<Operation> &All = Stmt.Operations;
+  const Operation &Sum = All[All[C.Store].Operands[0]];
+  auto IsNarrow = [&](ArrayRef<unsigned> Operands) {
+    const Operation &Widened = All[Operands.front()];
+    if (Operands.size() != 1 ||
+        (Widened.Code != Opcode::SExt && Widened.Code != Opcode::ZExt))
+      return false;
+    const Operation &Load = All[Widened.Operands[0]];
+    return Load.K == Kind::Load && Load.Operands.empty() &&
+           S.Types[Load.Type].Bytes <= (Widened.Code == Opcode::SExt ? 2 : 1);
+  };
+  auto IsProduct = [&](unsigned Number) {
+    return All[Number].Code == Opcode::Mul &&
+           is_contained(All[Number].Operands, C.RowOperands[0]) &&
+           is_contained(All[Number].Operands, C.ColumnOperands[0]);
+  };
+  return Sum.Code == Opcode::Add && Sum.IsReorderable &&
+         S.Types[Sum.Type].Bytes == 4 &&
+         is_contained(Sum.Operands, C.Accumulator) &&
+         any_of(Sum.Operands, IsProduct) && IsNarrow(C.RowOperands) &&
+         IsNarrow(C.ColumnOperands) && all_of(All, [](const Operation &Op) {
+           return Op.Predicate == NoIndex;
+         });
+}
+
 std::optional<Contraction>
 matchContraction(const Scop &S, const Piece &P, const PieceProfile &Profile,
                  DimensionSet Free, const Target &Machine, bool UsesVectors) {
@@ -214,6 +244,12 @@ matchContraction(const Scop &S, const Piece &P, const PieceProfile &Profile,
   if (TileOperations == 0 || !hasKernelDomain(P, Profile, Free) ||
       !chooseBlocks(S, Profile, TileOperations, Machine, C))
     return std::nullopt;
+  C.PairsSteps =
+      is_contained({4U, 8U, 16U}, C.Lanes) && C.Lanes <= Machine.PairedLanes &&
+      (C.Reduction.size() == 1 || Profile.Trips[C.Reduction.back()] > 2) &&
+      none_of(membersOf(Free),
+              [&](unsigned D) { return Profile.Coupled[D] & Free; }) &&
+      sumsNarrowProducts(S, Stmt, C);
   return C;
 }
 

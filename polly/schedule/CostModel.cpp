@@ -1,9 +1,9 @@
 #include "polly/schedule/CostModel.h"
 
 #include "polly/machine/Calibration.h"
+#include "polly/model/Rewrite.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
-#include "polly/model/Rewrite.h"
 
 using namespace llvm;
 
@@ -232,9 +232,9 @@ private:
     double InnerTrips = Depth == 0 ? 1 : Sweeps[Depth - 1].Trips;
     if (Vector.Lanes == 1 && Depth > 0 && B.Levels.back().Lanes > 1)
       InnerTrips *= B.Levels.back().width();
-    bool IsUnrolled = B.IsOriginal && InnerTrips <= 16 &&
-                      (Known & only(Inner)) &&
-                      (Vector.Lanes == 1 || Depth < B.Levels.size() || Trips[Inner] <= 16);
+    bool IsUnrolled =
+        B.IsOriginal && InnerTrips <= 16 && (Known & only(Inner)) &&
+        (Vector.Lanes == 1 || Depth < B.Levels.size() || Trips[Inner] <= 16);
     double Live = 0, Pointers = 0, Recurrence = B.Recurrence;
     if (Vector.Lanes > 1)
       Arithmetic += B.SerialOperations;
@@ -263,7 +263,8 @@ private:
           Count *= std::min(1.0, Op.Frequency * Scalarized);
         }
         if (Op.isAccess()) {
-          bool IsAlternative = Profile.Source->Accesses[Op.Source].IsAlternative;
+          bool IsAlternative =
+              Profile.Source->Accesses[Op.Source].IsAlternative;
           Stream Laid = streamOf(Profile.Accesses[Op.Source]);
           const auto &Strides = Laid.Access.Strides;
           bool StaysPut = Strides.empty() || Strides[Inner] == 0;
@@ -274,7 +275,8 @@ private:
           if (Laid.Access.StartsRow && !StaysPut)
             Pointers += Strides[Jam.Dimension] == 0 ? 1 : Jam.Copies;
           // A subscript with cases takes a test or a division.
-          bool HasCases = !StaysPut && std::fmod(Strides[Inner], Laid.Access.Bytes) != 0;
+          bool HasCases =
+              !StaysPut && std::fmod(Strides[Inner], Laid.Access.Bytes) != 0;
           Arithmetic += HasCases ? Count * CaseInstructions : 0;
           if (Op.K == Kind::Store && !Strides.empty() &&
               Strides[Jam.Dimension] == 0 && (Varies & only(Jam.Dimension)))
@@ -282,7 +284,8 @@ private:
           if (Op.K == Kind::Store && StaysPut && !B.IsOriginal && Width == 1)
             Count /= InnerTrips;
           double Stride = IsWide ? std::fabs(Strides[Vector.Dimension]) : 0;
-          if (B.IsOriginal && !HasCases && Stride <= WidestInterleave * Laid.Access.Bytes) {
+          if (B.IsOriginal && !HasCases &&
+              Stride <= WidestInterleave * Laid.Access.Bytes) {
             Arithmetic += Stride > Laid.Access.Bytes ? Count : 0;
           } else if (Stride > Laid.Access.Bytes && Laid.Access.IsReadOnly &&
                      Stride <= WidestInterleave * Laid.Access.Bytes &&
@@ -313,7 +316,8 @@ private:
         } else if (Op.info().Cost >= CostClass::IntegerDivide) {
           Slow += Count * Scalarized * CallCycles;
         } else if (Op.info().Vector == VectorForm::Saturating) {
-          Arithmetic += Count * SaturationInstructions * (B.IsOriginal ? Scalarized : 1);
+          Arithmetic +=
+              Count * SaturationInstructions * (B.IsOriginal ? Scalarized : 1);
         } else if (Op.K != Kind::Input && (Op.K != Kind::Compute ||
                                            Op.info().Cost != CostClass::Free)) {
           Arithmetic += Count * (Op.K == Kind::Test ? 2 : 1);
@@ -374,7 +378,8 @@ private:
       return count_if(Laid.Access.Strides,
                       [](double Stride) { return Stride != 0; }) > 1;
     });
-    // Each jammed copy of a matrix's row is a stream of its own, as is each lane.
+    // Each jammed copy of a matrix's row is a stream of its own, as is each
+    // lane.
     auto Multiplied = count_if(Streams, [&](const Stream &Laid) {
       const auto &Strides = Laid.Access.Strides;
       auto Multiplies = [&](const Level &L) {
@@ -412,10 +417,11 @@ private:
       for (const Stream &Laid : Streams) {
         Footprint F = footprintOf(
             Laid.Access, ArrayRef(Sweeps).drop_front(First), Line, MostStreams);
-        double PerLine =
-            IsLevel1 ? Machine.Core.Level2LineCycles
-                     : (Machine.Core.MemoryLineCycles + Machine.Core.MemoryRunCycles / F.LinesPerRun) /
-                           B.StepsInCache;
+        double PerLine = IsLevel1
+                             ? Machine.Core.Level2LineCycles
+                             : (Machine.Core.MemoryLineCycles +
+                                Machine.Core.MemoryRunCycles / F.LinesPerRun) /
+                                   B.StepsInCache;
         Cycles += Repeats * F.Lines * PerLine *
                   (Laid.Access.IsWrite ? WrittenLineCost : 1);
       }
@@ -481,7 +487,9 @@ double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
   double Packed = Rows * static_cast<double>(C.RowOperands.size()) +
                   Columns * static_cast<double>(C.ColumnOperands.size());
   return Calls *
-         (Rows * Columns * (Depth * std::max(Inner, 0.5) / C.Lanes + Output) +
+         (Rows * Columns *
+              (Depth * std::max(Inner, 0.5) / (C.PairsSteps ? 2 : 1) / C.Lanes +
+               Output) +
           Packed * Depth * Machine.Core.PackCycles + KernelCallCycles);
 }
 

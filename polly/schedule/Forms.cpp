@@ -70,7 +70,9 @@ bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
                   if (Task.HasUnitStrides && A.MayBeDense == Dimension)
                     return true;
                   return Stride != 0 &&
-Stride <= A.Bytes * (AsWritten ? WidestInterleave : A.IsReadOnly ? 2 : 1);
+                         Stride <= A.Bytes * (AsWritten      ? WidestInterleave
+                                              : A.IsReadOnly ? 2
+                                                             : 1);
                 }) ||
          any_of(Profile.statement().Operations, [](const Operation &Op) {
            return Op.info().Cost == CostClass::FloatDivide;
@@ -155,7 +157,8 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
       P.S.Allowed.Vectors && Gains && !HasVector && Lanes > 1 &&
       all_of(Open,
              [&](const Dependence *Dep) {
- return Dep->Signs[D] == Zero || keepsOrderInLanes(*Dep, Path, D); }) &&
+               return Dep->Signs[D] == Zero || keepsOrderInLanes(*Dep, Path, D);
+             }) &&
       hasUniformBody(G, Path, D);
 
   SmallVector<Form, 6> Forms;

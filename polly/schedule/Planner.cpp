@@ -21,7 +21,8 @@ namespace polly {
 constexpr double ClearGain = 1.2;
 /// Below this many instances, the guard and the call cost more than they gain.
 constexpr int64_t LeastWork = 4096;
-/// Fewer will do for a plan without buffers, as long as it saves this many cycles.
+/// Fewer will do for a plan without buffers, as long as it saves this many
+/// cycles.
 constexpr double LeastSaving = 2000;
 constexpr int64_t FewestInstances = 256;
 
@@ -30,6 +31,39 @@ static double instancesOf(const PieceProfile &Profile) {
   for (double Trips : Profile.Trips)
     Count *= Trips;
   return Count;
+}
+
+/// Whether \p Node, inside \p Depth loops, parts the users of a scalar, which
+/// then needs an array.
+static bool expandsScalar(const Planning &P, const ScheduleNode &Node,
+                          unsigned Depth) {
+  Depth += Node.K == ScheduleNode::Kind::Loop && Node.Step == 1;
+  std::map<unsigned, const ScheduleNode *> FirstUser;
+  bool Found = false;
+  for (const ScheduleNode &Child : Node.Children) {
+    forEachLeaf(Child, [&](const ScheduleNode &Leaf) {
+      for (const Access &A : P.S.Statements[Leaf.Statement].Accesses)
+        if (P.S.Arrays[A.Array].Loops.size() > Depth &&
+            !P.Destinations.count(A.Array))
+          Found |=
+              FirstUser.try_emplace(A.Array, &Child).first->second != &Child;
+    });
+    Found |= expandsScalar(P, Child, Depth);
+  }
+  return Found;
+}
+
+static bool jams(const ScheduleNode &Node) {
+  return (Node.Lanes == 1 && Node.Copies > 1) || any_of(Node.Children, jams);
+}
+
+/// The further a plan is from the source, the less the errors of their
+/// estimates cancel.
+static double neededGain(const Planning &P, const ScheduleNode &Root) {
+  constexpr double WithJam = 1.3, WithExpansion = 1.5;
+  if (expandsScalar(P, Root, 0))
+    return WithExpansion;
+  return jams(Root) ? WithJam : ClearGain;
 }
 
 /// Whether the sizes let the busiest statement fill its vectors and tiles.
@@ -69,7 +103,8 @@ static Expr isWorthwhile(const Planning &P, const Problem &Task,
           atLeast(Extents[countr_zero(dimensionsOf(Node->Position.at(Main)))],
                   Node->width());
   auto Together = to_vector(seq<unsigned>(Extents.size()));
-  double Enough = LeastSaving * instancesOf(Task.Profiles[Main]) / std::max(Saving, 1.0);
+  double Enough =
+      LeastSaving * instancesOf(Task.Profiles[Main]) / std::max(Saving, 1.0);
   auto Least = static_cast<int64_t>(bit_ceil(static_cast<uint64_t>(
       std::clamp<double>(Enough, FewestInstances, LeastWork))));
   if (const std::optional<Contraction> &Blocks = Node->Blocks) {
@@ -189,10 +224,12 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
     Best.Root = sourceOrder(S, P.NextVariable);
   else
     Gain = Source.Cycles / Best.Cycles;
+  double Needed = neededGain(P, Best.Root);
   if (Trace)
-    *Trace += formatv("the best plan is estimated at {0:F2}x the speed of the "
-                      "source, and needs {1:F2}x ({2:F0} cycles against {3:F0})\n",
-                      Gain, ClearGain, Source.Cycles / Gain, Source.Cycles);
+    *Trace +=
+        formatv("the best plan is estimated at {0:F2}x the speed of the "
+                "source, and needs {1:F2}x ({2:F0} cycles against {3:F0})\n",
+                Gain, Needed, Source.Cycles / Gain, Source.Cycles);
   Result<bool> HasThreads = shareAmongThreads(S, Best.Root, Opts);
   if (!HasThreads)
     return HasThreads.reason();
@@ -206,18 +243,19 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
   if (!Opts.Reschedule && !*HasThreads)
     return Reason{ReasonKind::Stopped,
                   "the options keep its loops in their order"};
-  if (!(Gain >= ClearGain) && !(*HasThreads && Gain >= 0.9))
+  if (!(Gain >= Needed) && !(*HasThreads && Gain >= 0.9))
     return Reason{ReasonKind::Unprofitable,
                   formatv("no other order of its loops is clearly faster (the "
                           "best is estimated at {0:F2}x){1}",
                           Gain, describeHindrance(S, Task.Dependences))};
-  Chosen.Worthwhile = isWorthwhile(P, Task, Chosen.Root, *HasThreads ? 0 : Source.Cycles - Best.Cycles);
+  Chosen.Worthwhile = isWorthwhile(
+      P, Task, Chosen.Root, *HasThreads ? 0 : Source.Cycles - Best.Cycles);
   // Threads pay where the order alone does not, and have a test of their own.
-  if (Gain >= ClearGain && !Chosen.Worthwhile.is(0))
-    Chosen.Worthwhile = withoutImplied(
-        Chosen.Worthwhile &&
-        breaksEven(P, Task, Source.CyclesAt, Best.CyclesAt) &&
-        beatsUnitStrides(P, Task, Best.Cycles));
+  if (Gain >= Needed && !Chosen.Worthwhile.is(0))
+    Chosen.Worthwhile =
+        withoutImplied(Chosen.Worthwhile &&
+                       breaksEven(P, Task, Source.CyclesAt, Best.CyclesAt) &&
+                       beatsUnitStrides(P, Task, Best.Cycles));
   if (failed(S.Ctx))
     return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
   if (Chosen.Worthwhile.is(0))

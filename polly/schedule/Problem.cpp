@@ -1,9 +1,9 @@
 #include "polly/schedule/Problem.h"
 
+#include "polly/machine/Calibration.h"
 #include "polly/model/Rewrite.h"
 #include "llvm/ADT/bit.h"
 #include <array>
-#include "polly/machine/Calibration.h"
 #include <cmath>
 
 using namespace llvm;
@@ -15,7 +15,7 @@ Planning::Planning(const Scop &S, const Options &Opts, const Target &Machine,
                    std::map<unsigned, Destination> AllDestinations)
     : S(S), Opts(Opts), Machine(Machine),
       Destinations(std::move(AllDestinations)), Costs(S, Machine, Destinations),
-      NextVariable(S.Parameters.size()) {
+      NextVariable(S.Parameters.size()), Windows(findWindows(S)) {
   size_t Operations = 1, Products = 0;
   for (const Statement &Stmt : S.Statements) {
     Operations += count_if(Stmt.Operations, [](const Operation &Op) {
@@ -48,14 +48,15 @@ static void fitRows(const Scop &S, PieceProfile &Profile) {
       continue;
     for (auto [D, Stride] : enumerate(A.Strides))
       for (double Other : A.Strides)
-        if (double Row = Stride == 0 ? 0 : std::floor(std::fabs(Other / Stride));
+        if (double Row =
+                Stride == 0 ? 0 : std::floor(std::fabs(Other / Stride));
             Row > WidestInterleave && !(Profile.Bounded & only(D)))
           Profile.Trips[D] = std::min(Profile.Trips[D], Row);
   }
 }
 
 PieceProfile Planning::profile(const Piece &P) const {
-  PieceProfile Profile = profilePiece(S, P);
+  PieceProfile Profile = profilePiece(S, P, Windows);
   Profile.Whole = &Bodies[P.Statement].first;
   Profile.Interior = &Bodies[P.Statement].second;
   fitRows(S, Profile);

@@ -40,6 +40,7 @@ struct Planning {
   std::string *Trace = nullptr;
 
 private:
+  std::vector<unsigned> Windows;
   std::deque<Statement> Interiors;
   /// By statement: whole, then interior.
   std::vector<std::pair<BodyProfile, BodyProfile>> Bodies;

@@ -1,14 +1,17 @@
 #include "polly/schedule/Profile.h"
 
+#include "polly/model/Destination.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
-#include "polly/model/Destination.h"
 
 using namespace llvm;
 using namespace polly::isl;
 
 namespace polly {
+
+/// A larger bound on a loop comes from its type, not from the program.
+constexpr int LargestKnown = 1 << 24;
 
 static DimensionSet dimensionsIn(const Set &S) {
   DimensionSet Found = 0;
@@ -89,13 +92,15 @@ static bool startsRow(const Scop &S, const Statement &Stmt, unsigned Number) {
   const Access &A = Stmt.Accesses[Number];
   const Array &Whole = S.Arrays[A.Array];
   auto IsInRow = [&](const Access &Other) {
-    return Other.Array == A.Array && Other.Subscripts.size() == A.Subscripts.size() &&
+    return Other.Array == A.Array &&
+           Other.Subscripts.size() == A.Subscripts.size() &&
            std::equal(A.Subscripts.begin(), A.Subscripts.end() - 1,
                       Other.Subscripts.begin(), plainlyEqual);
   };
   return A.Subscripts.size() > 1 &&
          (Whole.K == Array::Kind::Rows ||
-          !all_of(Whole.Strides, [](const Expr &E) { return E.isConstant(); })) &&
+          !all_of(Whole.Strides,
+                  [](const Expr &E) { return E.isConstant(); })) &&
          none_of(ArrayRef(Stmt.Accesses).take_front(Number), IsInRow);
 }
 
@@ -129,8 +134,8 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       Profile.IsReadOnly = isReadOnly(S, A.Array);
       Profile.StartsRow = startsRow(S, Stmt, Op.Source);
       if (auto Found = Destinations.find(A.Array); Found != Destinations.end())
-        addStrides(S, S.Arrays[Found->second.Array], subscriptsIn(Found->second, A),
-                   Profile);
+        addStrides(S, S.Arrays[Found->second.Array],
+                   subscriptsIn(Found->second, A), Profile);
       else
         addStrides(S, S.Arrays[A.Array], A.Subscripts, Profile);
       for (unsigned D = 0; A.IsIndirect && D < Stmt.Loops.size(); ++D)
@@ -179,7 +184,30 @@ static void noteTile(const Constraint &C, DimensionSet Used,
   TileSizes[Inner] = static_cast<double>(FactorOf(Outer));
 }
 
-PieceProfile profilePiece(const Scop &S, const Piece &P) {
+std::vector<unsigned> findWindows(const Scop &S) {
+  std::vector<unsigned> Windows;
+  for (const Statement &Stmt : S.Statements) {
+    if (Stmt.Loops.size() < 4)
+      continue;
+    DimensionSet Written = 0;
+    for (const Access &A : Stmt.Accesses)
+      for (const PwAff &Subscript : A.Subscripts)
+        Written |= A.IsWrite ? dimensionsOf(Subscript) : 0;
+    for (const Access &A : Stmt.Accesses) {
+      SmallVector<unsigned, 3> Own;
+      for (const PwAff &Subscript : A.Subscripts)
+        if (DimensionSet Used = dimensionsOf(Subscript); popcount(Used) == 2)
+          Own.push_back(
+              Stmt.Loops[Log2_32(Used & ~Written ? Used & ~Written : Used)]);
+      if (Own.size() > 1)
+        append_range(Windows, Own);
+    }
+  }
+  return Windows;
+}
+
+PieceProfile profilePiece(const Scop &S, const Piece &P,
+                          ArrayRef<unsigned> Windows) {
   const Statement &Stmt = S.Statements[P.Statement];
   unsigned Depth = Stmt.Loops.size();
   PieceProfile Profile;
@@ -207,17 +235,22 @@ PieceProfile profilePiece(const Scop &S, const Piece &P) {
   }
 
   // Sizes are guessed so that the nest is large enough to be worth optimizing.
+  constexpr double WindowTrips = 5;
+  auto IsWindow = [&](unsigned Loop) {
+    return is_contained(Windows, Loop) &&
+           S.Loops[Loop].MaxTripCount > LargestKnown;
+  };
   size_t Deepest = 1;
   for (const Statement &Other : S.Statements)
     if (commonDepth(Stmt, Other) > 0)
-      Deepest = std::max(Deepest, Other.Loops.size());
+      Deepest = std::max(Deepest,
+                         Other.Loops.size() - count_if(Other.Loops, IsWindow));
   double Guess = Deepest == 1 ? 1e6
                  : Deepest == 2
                      ? 2000
                      : std::pow(1e9, 1.0 / static_cast<double>(Deepest));
   bool IsPart = P.Instances.get() != Stmt.Domain.get() || Parts.size() > 1;
   for (unsigned D = 0; D < Depth; ++D) {
-    constexpr double LargestKnown = 1 << 24;
     double Most = std::min(
         static_cast<double>(S.Loops[Stmt.Loops[D]].MaxTripCount), TileSizes[D]);
     if (Pinned & only(D))
@@ -227,7 +260,9 @@ PieceProfile profilePiece(const Scop &S, const Piece &P) {
       Most = std::min(Most, static_cast<double>(*Spread));
     if (Most <= LargestKnown)
       Profile.Bounded |= only(D);
-    Profile.Trips.push_back(Most <= LargestKnown ? std::max(Most, 1.0) : Guess);
+    else
+      Most = IsWindow(Stmt.Loops[D]) ? WindowTrips : Guess;
+    Profile.Trips.push_back(std::max(Most, 1.0));
   }
   return Profile;
 }

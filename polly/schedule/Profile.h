@@ -4,8 +4,8 @@
 #define POLLY_SCHEDULE_PROFILE_H
 
 #include "polly/analysis/Dependences.h"
-#include "polly/model/Schedule.h"
 #include "polly/model/Recurrence.h"
+#include "polly/model/Schedule.h"
 
 namespace polly {
 
@@ -66,8 +66,13 @@ struct PieceProfile {
 BodyProfile profileBody(const Scop &S, const Statement &Stmt,
                         const std::map<unsigned, Destination> &Destinations);
 
+/// The loops over a window of two or more dimensions, such as `dy` and `dx` in
+/// `a[y + dy][x + dx]`. They are short in nearly all programs.
+std::vector<unsigned> findWindows(const Scop &S);
+
 /// Leaves the bodies to the caller.
-PieceProfile profilePiece(const Scop &S, const Piece &P);
+PieceProfile profilePiece(const Scop &S, const Piece &P,
+                          llvm::ArrayRef<unsigned> Windows);
 
 } // namespace polly
 

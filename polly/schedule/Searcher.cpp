@@ -227,9 +227,10 @@ Body Searcher::bodyOf(const Subnest &N) {
     addChains(B);
   B.IsReorderable =
       HasReduction && !HasOther &&
-      none_of(B.Pieces, [](const PieceProfile *Piece) {
-        return Piece->statement().setsErrno();
-      }) &&
+      none_of(B.Pieces,
+              [](const PieceProfile *Piece) {
+                return Piece->statement().setsErrno();
+              }) &&
       all_of(N.Path, [](const Level &L) { return L.width() == 1; });
   return B;
 }

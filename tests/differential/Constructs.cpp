@@ -114,7 +114,8 @@ static void writeArgMin(Writer &W) {
       W.line("if (distance " + W.Random.word({"<", "<=", ">"}) +
              " least) least = distance, best = " + J + ";");
     });
-    W.line(W.Random.word({"D[best] += least;", "D[" + I + "] = best + least;"}));
+    W.line(
+        W.Random.word({"D[best] += least;", "D[" + I + "] = best + least;"}));
   });
 }
 
@@ -177,10 +178,10 @@ static void writeCostlyWork(Writer &W) {
       Text Column = J + W.Random.word({"", "", " * 2", " * 3"});
       W.line("double x = " + bitsOf(W.element('B', I, Column), 15) +
              " - 2.5, y = 1;");
-      W.line(W.Random.word(
-          {"if (x > 11) y = 3 / x / (x + 1) / (x + 2);",
-           "y = x > 11 ? 3 / x / (x + 1) / (x + 2) : x;",
-           "y = sqrt(x) / (x + 9);", "y = sqrt(x + 2) + log(x + 0.5) / x;"}));
+      W.line(W.Random.word({"if (x > 11) y = 3 / x / (x + 1) / (x + 2);",
+                            "y = x > 11 ? 3 / x / (x + 1) / (x + 2) : x;",
+                            "y = sqrt(x) / (x + 9);",
+                            "y = sqrt(x + 2) + log(x + 0.5) / x;"}));
       W.line(W.Random.word({W.element('A', I, J) + " =", "total +="}) +
              " (T)(integer(y * 64) & 127);");
     });
@@ -213,7 +214,8 @@ static void writeIterators(Writer &W) {
     W.line("unsigned long size = " + Length + " + 1, left = size * " +
            W.size(0) + W.Random.word({"", " + (ld & 1)"}) + ";");
     Length = "__builtin_elementwise_min(size, left)";
-    Head = "for (long i = 0; i < " + W.size(0) + "; i++, left -= " + Length + ")";
+    Head =
+        "for (long i = 0; i < " + W.size(0) + "; i++, left -= " + Length + ")";
   }
   W.block(Head, [&] {
     W.loop("0", Length, false, [&](const Text &J) {
@@ -225,12 +227,59 @@ static void writeIterators(Writer &W) {
   });
 }
 
+static void writePaddedWindow(Writer &W) {
+  W.MayWrap = false;
+  Text Taps = W.Random.word({"3", "(" + W.size(2) + " & 3)"});
+  Text Step = W.Random.word({"1", "2", "(ld & 3)"}),
+       Pad = W.Random.word({"1", "(ld & 1)", "9"});
+  W.loop("0", W.size(0), true, [&](const Text &F) {
+    W.loop("0", W.size(1), true, [&](const Text &X) {
+      W.line("T sum = " + W.element('A', F, X) + ";");
+      W.loop("0", W.size(2), false, [&](const Text &Z) {
+        W.loop("0", Taps, true, [&](const Text &K) {
+          W.line("long at = " + X + " * " + Step + " + " + K + " - " + Pad +
+                 ";");
+          W.line(
+              "if (" +
+              W.Random.word({"at >= 0 && at < " + W.size(1),
+                             "at >= 0 && at < 9", "(unsigned long)at < 30"}) +
+              ") sum += B[" + Z + " * ld + at] * C[(" + F + " * 40 + " + Z +
+              ") * 3 + " + K + "];");
+        });
+      });
+      W.line(W.element('A', F, X) + " = sum;");
+    });
+  });
+}
+
+static void writeNarrowProduct(Writer &W) {
+  if (W.Out.Type != Element::Unsigned32)
+    return writePaddedWindow(W);
+  W.line("typedef short __attribute__((may_alias)) Half;");
+  W.line("typedef unsigned short __attribute__((may_alias)) UnsignedHalf;");
+  auto Narrow = [&](const char *Array) {
+    return "((" +
+           W.Random.word(
+               {"signed char", "unsigned char", "Half", "UnsignedHalf"}) +
+           " *)" + Array + ")";
+  };
+  W.loop("0", W.size(0), true, [&](const Text &I) {
+    W.loop("0", W.size(1), true, [&](const Text &J) {
+      W.loop(W.Random.word({"0", "1"}), W.size(2), true, [&](const Text &K) {
+        W.line(W.element('A', I, J) + " += (T)" + Narrow("B") + "[" + I +
+               " * ld + " + K + "] * " + Narrow("C") + "[" +
+               W.Random.word({K + " * ld + " + J, J + " * ld + " + K}) + "];");
+      });
+    });
+  });
+}
+
 void writeConstruct(Writer &W) {
   W.Random.pick<Family>(
       {writeWrapAround, writeWrapAround, writeCollapsedLoops, writeAlternatives,
        writeRotatingBuffers, writeArgMin, writeRowInPlace, writeSparseRows,
-       writeLocalArrays, writeCostlyWork, writeComplexProduct,
-       writeIterators})(W);
+       writeLocalArrays, writeCostlyWork, writeComplexProduct, writeIterators,
+       writePaddedWindow, writeNarrowProduct, writeNarrowProduct})(W);
 }
 
 } // namespace differential

@@ -8,6 +8,7 @@
 #include "tests/differential/Schedules.h"
 #include "tests/differential/Surroundings.h"
 #include "tests/differential/Trials.h"
+#include "tests/differential/Writer.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
@@ -19,7 +20,6 @@
 #include <fstream>
 #include <set>
 #include <unistd.h>
-#include "tests/differential/Writer.h"
 
 namespace differential {
 namespace {
@@ -110,7 +110,8 @@ std::vector<std::string> randomFlags(Dice &Random) {
 /// More for clang, and for Polly.
 void addWideFlags(Dice &Random, std::vector<const char *> &ForClang,
                   std::vector<std::string> &ForPolly) {
-  for (const char *Flag : {"-g", "-fstack-protector-strong", "-fno-strict-float-cast-overflow"})
+  for (const char *Flag :
+       {"-g", "-fstack-protector-strong", "-fno-strict-float-cast-overflow"})
     if (Random.chance(15))
       ForClang.push_back(Flag);
   if (Random.chance(15))
@@ -156,7 +157,8 @@ void runBatch(uint64_t Batch, Tally &Total, bool IsWide,
   std::vector<Kernel> Kernels;
   std::string Source = prelude() + (IsWide ? nameClashes(Extra) : "");
   for (uint64_t Number = 0; Number < KernelsPerBatch; ++Number) {
-    Kernels.push_back(generateKernel(Batch * KernelsPerBatch + Number, IsWide, Only));
+    Kernels.push_back(
+        generateKernel(Batch * KernelsPerBatch + Number, IsWide, Only));
     Source += Kernels.back().Source;
   }
   std::vector<const char *> ForClang = sanitizerFlags();
@@ -169,8 +171,7 @@ void runBatch(uint64_t Batch, Tally &Total, bool IsWide,
   Config.ClOpts = randomFlags(Random);
   llvm::append_range(Config.ClOpts, ForPolly);
   Config.ClOpts.push_back(Flag);
-  bool HasOwnSchedules =
-      Random.chance(15) || Flag == "-disable-polly-legality";
+  bool HasOwnSchedules = Random.chance(15) || Flag == "-disable-polly-legality";
   // LLVM can hide a fault as well as show one, and takes most of the time.
   bool IsAlone = Random.chance(88) || !sanitizerFlags().empty();
   std::string Context =
@@ -250,14 +251,27 @@ TEST(Differential, RandomNestsComputeTheSameBits) {
   EXPECT_GE(2 * Total.RanFast, Total.Kernels);
 }
 
+TEST(Constructs, RandomSpellingsComputeTheSameBits) {
+  Tally Total;
+  uint64_t First = setting("POLLY_FIRST_BATCH", 0);
+  for (uint64_t Batch = First; Batch < First + setting("POLLY_BATCHES", 15);
+       ++Batch)
+    runBatch(Batch, Total, /*IsWide=*/false, "", writeConstruct);
+  EXPECT_EQ(llvm::join(Total.Faults, "\n"), "");
+  EXPECT_GE(2 * Total.RanFast, Total.Kernels);
+}
+
 TEST(Lockstep, RandomLineSolversComputeTheSameBits) {
   Tally Total;
   uint64_t First = setting("POLLY_FIRST_BATCH", 0);
-  for (uint64_t Batch = First; Batch < First + setting("POLLY_BATCHES", 12); ++Batch)
-    runBatch(Batch, Total, /*IsWide=*/false, "-polly-lockstep=first", writeLineSolver);
+  for (uint64_t Batch = First; Batch < First + setting("POLLY_BATCHES", 12);
+       ++Batch)
+    runBatch(Batch, Total, /*IsWide=*/false, "-polly-lockstep=first",
+             writeLineSolver);
   EXPECT_EQ(llvm::join(Total.Faults, "\n"), "");
-  std::cout << Total.Verdicts["Optimized in lockstep"] << " of " << Total.Kernels
-            << " in lockstep; the fast version ran in " << Total.RanFast << "\n";
+  std::cout << Total.Verdicts["Optimized in lockstep"] << " of "
+            << Total.Kernels << " in lockstep; the fast version ran in "
+            << Total.RanFast << "\n";
   EXPECT_GE(8 * Total.Verdicts["Optimized in lockstep"], Total.Kernels);
   EXPECT_GE(4 * Total.RanFast, Total.Kernels);
 }

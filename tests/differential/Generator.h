@@ -80,7 +80,8 @@ private:
 std::string prelude();
 class Writer;
 using Family = void (*)(Writer &);
-/// With \p IsWide, what is in and around the loops varies too. \p Only may name the family.
+/// With \p IsWide, what is in and around the loops varies too. \p Only may name
+/// the family.
 Kernel generateKernel(uint64_t Seed, bool IsWide, Family Only = nullptr);
 
 } // namespace differential

@@ -22,23 +22,32 @@ void writeLineSolver(Writer &W) {
       W.line("D[0] = D[1] = D[2] = " + W.Random.word({"0", "alpha", J}) + ";");
     W.loop("1", N, !IsLocal && W.Random.chance(20), [&](const Text &I) {
       Text At = Work + " + 3 * " + I;
-      W.line("T x = " + Grid("B", J, I) + ", y = " + W.Random.word({"C[" + I + "]", Grid("C", J, I), "(T)" + J}) + ";");
+      W.line("T x = " + Grid("B", J, I) + ", y = " +
+             W.Random.word({"C[" + I + "]", Grid("C", J, I), "(T)" + J}) + ";");
       W.line("(" + At + ")[0] = " +
              W.Random.word({"x + y", "x > y ? x * alpha + y : y - x * x",
-                            "(T)(integer(sqrt(x - 1.2) * 9) & 7)", "(T)(integer(y * 9) & 7)"}) + ";");
+                            "(T)(integer(sqrt(x - 1.2) * 9) & 7)",
+                            "(T)(integer(y * 9) & 7)"}) +
+             ";");
       if (W.Random.chance(85))
         W.line("(" + At + ")[1] = x * y;");
-      W.line("(" + At + ")[2] = " + W.Random.word({"alpha", "y", "(" + At + ")[-1] + x"}) + ";");
+      W.line("(" + At + ")[2] = " +
+             W.Random.word({"alpha", "y", "(" + At + ")[-1] + x"}) + ";");
       if (W.Random.chance(70))
-        W.line("relax(" + At + ", " + At + " - 3, (T)0.5 + (T)0.5 * (" + I + " & 1));");
+        W.line("relax(" + At + ", " + At + " - 3, (T)0.5 + (T)0.5 * (" + I +
+               " & 1));");
       if (W.Random.chance(30))
-        W.line("if (" + I + " > 2) " + Grid("A", J, I) + " -= " + Grid("A", J, I + " - 2") + ";");
+        W.line("if (" + I + " > 2) " + Grid("A", J, I) +
+               " -= " + Grid("A", J, I + " - 2") + ";");
     });
     W.line("T carry = 0;");
     W.loop("1", N, true, [&](const Text &I) {
-      W.line("carry = carry * (T)0.5 + " + Work + "[3 * " + I + " + " + W.Random.word({"0", "1", "2"}) + "];");
+      W.line("carry = carry * (T)0.5 + " + Work + "[3 * " + I + " + " +
+             W.Random.word({"0", "1", "2"}) + "];");
       W.line(Grid("A", J, I) + " += carry + " +
-             Grid(W.Random.chance(80) ? "B" : "A", J + W.Random.word({" - 1", " + 3", " + 20", ""}), I) + ";");
+             Grid(W.Random.chance(80) ? "B" : "A",
+                  J + W.Random.word({" - 1", " + 3", " + 20", ""}), I) +
+             ";");
     });
   });
 }
