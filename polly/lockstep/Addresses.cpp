@@ -119,7 +119,8 @@ private:
       Value *First = N.Invariants.lookup(V);
       First = First ? First : V;
       if (!T->isPointerTy())
-        Own = Form{termOf(First, Widened)};
+        Own = Form{termOf(First, Widened == Extension::None ? Extension::Signed
+                                                            : Widened)};
       else if (!N.defines(V) || N.Invariants.contains(V))
         Own = Form{0, First};
     }

@@ -172,7 +172,9 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
     };
     if (!Fits() && Lanes > 1 && IsInnermost)
       Copies = 1;
-    if (Lanes * Copies <= Trips && Fits())
+    // A guess at a short loop may well be too long.
+    bool IsKnown = Task.Profiles[countr_zero(G)].Bounded & only(D);
+    if (Lanes * Copies * (IsKnown || IsAsked ? 1 : 2) <= Trips && Fits())
       Forms.push_back({{Plain.Loop, D, 0, Lanes, Copies}, IsAsked});
   };
   if (unsigned Size = registerTileSize(Path);

@@ -43,7 +43,8 @@ static bool expandsScalar(const Planning &P, const ScheduleNode &Node,
   for (const ScheduleNode &Child : Node.Children) {
     forEachLeaf(Child, [&](const ScheduleNode &Leaf) {
       for (const Access &A : P.S.Statements[Leaf.Statement].Accesses)
-        if (P.S.Arrays[A.Array].Loops.size() > Depth &&
+        if (A.Subscripts.size() > Depth &&
+            A.Subscripts.size() == P.S.Arrays[A.Array].Loops.size() &&
             !P.Destinations.count(A.Array))
           Found |=
               FirstUser.try_emplace(A.Array, &Child).first->second != &Child;

@@ -200,7 +200,10 @@ std::string compareOnce(const Kernel &K, uint64_t Seed, int Trial,
 
   static Stretch Guarded[Stretches];
   for (int S = 0; S < Stretches; ++S) {
-    const Footprint &F = Touched[S];
+    Footprint &F = Touched[S];
+    // A kernel may read an array as narrower elements.
+    F.First -= F.First % Size;
+    F.End += (Size - F.End % Size) % Size;
     Starts[S] = reinterpret_cast<T *>(
         Guarded[S].expose(F.First, F.End, (Seed + S) % 3 != 0));
     std::memcpy(Starts[S] + F.First / Size,
