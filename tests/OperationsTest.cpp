@@ -245,7 +245,10 @@ TEST(Operations, EachIsRefusedWithAReasonOrGivesTheSameResult) {
   for (const Case &C : Own.All) {
     const std::optional<Reason> &Why = Verdicts.at(C.Nest->getName().str());
     if (Why) {
-      EXPECT_THAT(Why->Message, testing::HasSubstr("'" + C.Name + "'"));
+      // The saved stack pointer is fine where only its restoring uses it.
+      EXPECT_THAT(Why->Message, testing::HasSubstr(C.Name == "llvm.stacksave.p0"
+                                                       ? "a buffer"
+                                                       : "'" + C.Name + "'"));
       ++Refused;
     }
     // An assumption or a copy is not defined for every operand.
@@ -301,8 +304,7 @@ TEST(Operations, EachIsRefusedWithAReasonOrGivesTheSameResult) {
 
 TEST(Operations, OtherInstructionsAreRefusedWithAReason) {
   for (auto [Instruction, Message] :
-       {std::pair("%x = alloca i32", "'alloca'"),
-        {"fence seq_cst", "atomic"},
+       {std::pair("fence seq_cst", "atomic"),
         {"%x = cmpxchg ptr %to, i32 0, i32 1 monotonic monotonic", "atomic"},
         {"%x = atomicrmw add ptr %to, i32 1 monotonic", "atomic"},
         {"%x = addrspacecast ptr %to to ptr addrspace(1)", "'addrspacecast'"},

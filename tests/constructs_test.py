@@ -103,6 +103,10 @@ class ConstructsTest(NestTest):
         self.expect("packed", bodies, (64, 100, 3))
         self.assertFalse(self.runs_fast(64, 100, 35))
 
+    def test_a_sum_into_a_sum_of_counters(self) -> None:
+        sums = ["c[i + j] += a[i] * b[j];", "c[j + i + 3] -= b[j] * a[2 * i];", "(c + i)[j] += a[i] * b[m - j] + 1;"]
+        self.expect("unroll-and-jam", [f"{ROWS} {COLUMNS} {step}" for step in sums], (3000, 2500, 1))
+
     def test_narrow_products_are_summed_in_pairs(self) -> None:
         for left, right in [("short", "short"), ("unsigned char", "signed char"), ("unsigned char", "short")]:
             body = (
@@ -140,7 +144,7 @@ class ConstructsTest(NestTest):
         # A line that starts from what the one before left behind.
         self.assertIn(
             "lockstep",
-            self.build(bodies[0].replace("r < 8; r++) w[r] = 1", "r < 8; r++) w[r] = w[8 + r]"), before=helper),
+            self.build(bodies[0].replace("+ r] = a", "+ r] += a"), before=helper),
         )
         self.assertFalse(self.runs_fast(37, 50, 1))
         # Lines that overlap.

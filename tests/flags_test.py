@@ -44,7 +44,7 @@ EFFECTS = [
     ("-polly-scratch=stack", "product", "", "!@malloc"),
     ("-polly-scratch-limit=5", "normalize", f"{ANY} -polly-opt-fusion=min", "5242880"),
     ("-polly-lockstep=first", "columns", ANY, "iterations in lockstep"),
-    ("-polly-target-core=pack=900", "product", "", "!// packed"),
+    ("-polly-target-core=memory-line=60", "columns", "-polly-debug-only=loops", DIFFERS + "cycles against .*"),
     (NO_KERNELS, "product", "", "!// packed"),
     ("-polly-matmul-opt=false", "product", "", "!// packed"),
     ("-polly-tc-opt=false", "tensor", "", "k\\+\\+\\)\n *// packed"),

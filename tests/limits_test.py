@@ -65,10 +65,12 @@ def regions(count: int) -> str:
 
 
 class LimitsTest(ToolTest):
-    def refusals(self, source: Path) -> str:
+    def refusals(self, source: Path, lockstep: str = "never") -> str:
         name = self.emit_ir(source, f"-I{KERNELS}")
         flags = ["-O3", "-polly", "-polly-process-unprofitable", "-polly-report-json=report.json", "-disable-output"]
-        self.call("bash", "-c", 'ulimit -s 512 && exec "$@"', "bash", POLLY_OPT, *flags, name)
+        self.call(
+            "bash", "-c", 'ulimit -s 512 && exec "$@"', "bash", POLLY_OPT, *flags, f"-polly-lockstep={lockstep}", name
+        )
         nests = json.loads(self.read("report.json"))["nests"]
         self.assertTrue(nests)
         return "\n".join(obstacle["message"] for nest in nests for obstacle in nest["obstacles"])
@@ -85,6 +87,11 @@ class LimitsTest(ToolTest):
             with self.subTest(words):
                 self.assertNotIn("more than", self.refusals(self.write("at.c", write(limit))))
                 self.assertIn(f"more than {limit} {words}", self.refusals(self.write("past.c", write(limit + 1))))
+
+    def test_lockstep_takes_what_is_too_large_for_a_model(self) -> None:
+        for source in (statements(60), arrays(40), expression(2000)):
+            self.assertEqual(self.refusals(self.write("large.c", source), lockstep="fallback"), "")
+        self.assertIn("more than", self.refusals(self.write("huge.c", expression(17000)), lockstep="fallback"))
 
     def test_deep_expressions_keep_the_stack_small(self) -> None:
         self.assertEqual(self.refusals(self.write("at.c", expression(160))), "")

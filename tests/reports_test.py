@@ -43,7 +43,10 @@ class ReportsTest(ToolTest):
     def test_the_text_has_the_place_the_guard_and_the_advice(self) -> None:
         text = self.report("-polly-report", "-polly-parallel", "-polly-only-func=^product$,calls")
         self.assertRegex(text, r"nests.c:6:3: in product: optimized: .*packed.*\n  tile sizes: \d+, \d+, \d+\n")
-        self.assertRegex(text, r"vector loops: j\n  parallel loops: i\n  guard: .* n\*n\*n >= 4096")
+        self.assertRegex(
+            text,
+            r"vector loops: j\n  parallel loops: i\n  scratch bytes: up to \d+\*max_workers\n  guard: .* n\*n\*n >= 4096",
+        )
         self.assertIn("guard: 'a' does not overlap 'c'", text)
         self.assertRegex(text, r"left alone: it calls 'unknown'.*\n  instruction: .*@unknown.*\n  advice: move")
 

@@ -83,6 +83,9 @@ static Expr roughly(const Expr &Bytes) {
   };
   if (Bytes.kind() == Kind::Add)
     return roughly(Bytes.operand(0)) + roughly(Bytes.operand(1));
+  // So much for each worker.
+  if (Bytes.kind() == Kind::Mul && Bytes.operand(1).kind() == Kind::Variable)
+    return roughly(Bytes.operand(0)) * Bytes.operand(1);
   if (At(Large) == At(2 * Large) &&
       At(Large) > static_cast<double>(loopir::BufferAlignment))
     return static_cast<int64_t>(At(Large));

@@ -4,6 +4,7 @@
 #include "polly/analysis/Legality.h"
 #include "polly/analysis/Offsets.h"
 #include "polly/analysis/Privatize.h"
+#include "polly/analysis/SlidingSums.h"
 #include "polly/driver/Account.h"
 #include "polly/driver/Exchange.h"
 #include "polly/driver/Restrictions.h"
@@ -51,6 +52,8 @@ static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
   if (Opts.RemoveDeadInstances || Opts.Import || !Opts.Context.empty())
     erase_if(S.Statements,
              [&](const Statement &Stmt) { return neverRuns(S, Stmt); });
+  if (Opts.Reschedule && !Opts.TraceStatements)
+    countByElement(S);
   std::vector<Dependence> Found = computeDependences(S, wholeStatements(S));
   if (std::optional<Scop> Private =
           Opts.Privatize ? privatizeScratchArrays(S, Found) : std::nullopt) {

@@ -266,7 +266,7 @@ private:
       return Stored ? nullptr : Reverse(Access);
     }
     assert(!Runs && "only a dense access has a mask");
-    for (int Step = 2; Step <= WidestInterleave; ++Step)
+    for (int Step = 2; !Stored && Step <= WidestInterleave; ++Step)
       if (Op.LaneStride.is(Step * elementBytes()) &&
           numberOf(Op.Place.Buffer) < E.S.Arrays.size() &&
           isReadOnly(E.S, numberOf(Op.Place.Buffer)))

@@ -241,6 +241,10 @@ private:
         (isa<TruncInst>(I) && cannotWrap(I, Widened)))
       return evaluate(I.getOperand(0),
                       isa<SExtInst>(I) ? Extension::Signed : Widened);
+    if (match(&I, m_Not(m_Value())) && Widened != Extension::Unsigned) {
+      std::optional<Form> Own = evaluate(I.getOperand(0), Widened);
+      return Own ? std::optional(Form{Polynomial(-1) - Own->Offset}) : Own;
+    }
     const APInt *Shift = nullptr;
     bool IsSum = match(&I, m_AddLike(m_Value(), m_Value()));
     if (!(IsSum || match(&I, m_Sub(m_Value(), m_Value())) ||
@@ -289,11 +293,15 @@ const Instruction *placeAccesses(Nest &N) {
   for (const Instruction *I : Accesses) {
     const Place &Where = N.Places[I];
     const Stream &Own = N.Streams[Where.Stream];
-    if (Own.IsWritten &&
-        (Where.Bytes != Own.ElementBytes || Where.Offset % Where.Bytes != 0 ||
-         any_of(N.Streams, [&](const Stream &Other) {
-           return &Other != &Own && Other.Base == Own.Base;
-         })))
+    bool ReachesNeighbour =
+        Own.Stride.isConstant() && !Own.isScratch() &&
+        Own.InnerStrides.empty() &&
+        std::abs(Where.Offset) >= std::abs(Own.Stride.constant());
+    if (Own.IsWritten && (ReachesNeighbour || Where.Bytes != Own.ElementBytes ||
+                          Where.Offset % Where.Bytes != 0 ||
+                          any_of(N.Streams, [&](const Stream &Other) {
+                            return &Other != &Own && Other.Base == Own.Base;
+                          })))
       return I;
   }
   return nullptr;

@@ -80,7 +80,22 @@ static double cyclesOf(const Nest &N, const Instruction &I,
   return Arithmetic * (Info.Vector == VectorForm::Lanewise ? 1 : Lanes);
 }
 
+/// Whether an array that all iterations share is read before it is written, as
+/// the state in a time loop is. The guard would most likely fail.
+static bool seemsToCarryState(const Nest &N) {
+  std::set<unsigned> Seen;
+  for (const BasicBlock *Block : N.Blocks)
+    for (const Instruction &I : *Block)
+      if (auto Found = N.Places.find(&I);
+          Found != N.Places.end() && Seen.insert(Found->second.Stream).second &&
+          isa<LoadInst>(I) && N.Streams[Found->second.Stream].isScratch())
+        return true;
+  return false;
+}
+
 double gainOf(const Nest &N, const Target &Machine, unsigned Lanes) {
+  if (seemsToCarryState(N))
+    return 1;
   DenseMap<const Loop *, double> Shares;
   for (const Loop *L : N.L->getLoopsInPreorder()) {
     if (L->getLoopDepth() > DeepestLoop)

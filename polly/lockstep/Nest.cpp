@@ -230,7 +230,9 @@ Result<Nest> analyse(Function &F, FunctionAnalysisManager &FAM,
           checkSkeleton(N, FAM.getResult<AAManager>(F), Distinct))
     return *Why;
   if (const Instruction *Irregular = placeAccesses(N))
-    return refusal(Irregular, "an array's lanes are not evenly spaced");
+    return refusal(
+        Irregular,
+        "they may share elements, or are not evenly spaced in an array");
   for (const auto &[Access, Where] : N.Places)
     if (N.Streams[Where.Stream].isScratch())
       N.spreadVarying({Access});

@@ -249,6 +249,16 @@ Statement narrowDomain(Statement S, const Set &Context) {
   Set Effective = effectiveInstances(S, Effect);
   if (!Effective)
     return S;
+  // A packed kernel needs the whole box of a padded window, and the test as a
+  // mask.
+  auto Loads = [&](bool IsPredicated) {
+    return count_if(S.Operations, [&](const Operation &Op) {
+      return Op.K == Kind::Load && (Op.Predicate != NoIndex) == IsPredicated;
+    });
+  };
+  if (S.Loops.size() >= 4 && accumulatorOf(S) != NoIndex && Loads(true) > 0 &&
+      Loads(false) > 1)
+    return S;
   Set Domain = coalesce(S.Domain & Effective);
   return isPolyhedron(Domain) ? specialize(S, Domain, Context) : S;
 }

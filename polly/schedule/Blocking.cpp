@@ -85,6 +85,30 @@ private:
     return provenSubset(Instances, atLeast(Reduction, Own)) ? -1 : 0;
   }
 
+  /// For the bound that a band has beside the diagonal: that it holds for the
+  /// whole strip.
+  void addBandConditions(unsigned I, unsigned Variable,
+                         std::vector<Set> &Conditions) const {
+    const Set &Instances = Task.Pieces[I].Instances;
+    if (!isPolyhedron(Instances))
+      return;
+    PwAff Reduction = dimensionOn(Instances, Clock[I]),
+          First = variableOn(Instances, Variable);
+    for (const Constraint &C : constraintsOf(disjunctsOf(Instances).front())) {
+      PwAff Slack = take(isl_pw_aff_from_aff, keep(isl_constraint_get_aff, C));
+      int64_t Slope = toInteger(keep(isl_constraint_get_coefficient_val, C,
+                                     isl_dim_set, Clock[I]))
+                          .value_or(0);
+      unsigned Other = Log2_32(dimensionsOf(Slack) & ~only(Clock[I]));
+      if (popcount(dimensionsOf(Slack)) == 2 && std::abs(Slope) == 1 &&
+          sideOf(I, Other) == Slope)
+        Conditions.push_back(
+            take(isl_pw_aff_nonneg_set,
+                 Slack + (First + (Slope > 0 ? 0 : Length - 1) - Reduction) *
+                             Slope));
+    }
+  }
+
   std::vector<Set> farConditions(unsigned I, unsigned Variable) const {
     std::vector<Set> Conditions;
     const Set &Instances = Task.Pieces[I].Instances;
@@ -95,6 +119,8 @@ private:
         Conditions.push_back(Side > 0 ? atLeast(Own, First + Length)
                                       : atLeast(First + -1, Own));
     }
+    if (!Conditions.empty() && Deepest == Task.Depth + 2)
+      addBandConditions(I, Variable, Conditions);
     return Conditions;
   }
 

@@ -94,8 +94,14 @@ unsigned laneBytesOfSum(const Scop &S, const BodyProfile &Body) {
   for (const auto &[Number, Op] : enumerate(Body.Source->Operations)) {
     if (Op.K == Kind::Load && Number != Sum)
       Loaded = std::max(Loaded, S.Types[Op.Type].Bytes);
-    if (Op.Code == Opcode::Mul || Op.Code == Opcode::abs)
-      Least = std::min(Least, Op.Code == Opcode::Mul ? 2U : 1U);
+    auto IsWidened = [&](unsigned Operand) {
+      return is_contained({Opcode::SExt, Opcode::ZExt},
+                          Body.Source->Operations[Operand].Code);
+    };
+    if (Op.Code == Opcode::Mul && all_of(Op.Operands, IsWidened))
+      Least = std::min(Least, 2U);
+    else if (Op.Code == Opcode::abs)
+      Least = 1;
   }
   return std::min(Body.WidestBytes, std::max(Loaded, Least));
 }

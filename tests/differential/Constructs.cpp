@@ -10,21 +10,23 @@ static Text bitsOf(const Text &Value, long Mask) {
 }
 
 static Text neighbour(Writer &W, const Text &I, const Text &N) {
-  return W.Random.word({
-      I,
-      "(" + I + " + 1) % " + N,
-      "(" + I + " + " + N + " - 1) % " + N,
-      "(" + I + " - 1) % " + N,
-      "(" + I + " - 2 + " + N + ") % " + N,
-      "(" + I + " + 3) % " + N,
-      "((unsigned)" + I + " + 1) % (unsigned)" + N,
-      "((unsigned long)" + I + " - 1) % " + N,
-      "(" + I + " + 1) & (" + N + " - 1)",
-      "(" + I + " - 1) & (" + N + " - 1)",
-      I + " == 0 ? " + N + " - 1 : " + I + " - 1",
-      "__builtin_labs(" + I + " - 2)",
-      "__builtin_elementwise_sub_sat((unsigned long)" + I + ", 2UL)",
-  });
+  return "(long)(" +
+         W.Random.word({
+             I,
+             "(" + I + " + 1) % " + N,
+             "(" + I + " + " + N + " - 1) % " + N,
+             "(" + I + " - 1) % " + N,
+             "(" + I + " - 2 + " + N + ") % " + N,
+             "(" + I + " + 3) % " + N,
+             "((unsigned)" + I + " + 1) % (unsigned)" + N,
+             "((unsigned long)" + I + " - 1) % " + N,
+             "(" + I + " + 1) & (" + N + " - 1)",
+             "(" + I + " - 1) & (" + N + " - 1)",
+             I + " == 0 ? " + N + " - 1 : " + I + " - 1",
+             "__builtin_labs(" + I + " - 2)",
+             "__builtin_elementwise_sub_sat((unsigned long)" + I + ", 2UL)",
+         }) +
+         ")";
 }
 
 static void writeWrapAround(Writer &W) {
@@ -56,7 +58,7 @@ static void writeCollapsedLoops(Writer &W) {
             W.loop("0", W.size(2), true, [&](const Text &K) {
               W.line("A[" + Joined + "] += " +
                      W.Random.word({"B[" + K + " * 40 + " + Joined + "]",
-                                    W.element('B', "i", K)}) +
+                                    W.element('B', "(long)i", K)}) +
                      " * " + W.Random.word({"D[" + K + "]", "D[j]"}) + ";");
             });
           });
@@ -138,15 +140,16 @@ static void writeSparseRows(Writer &W) {
   W.MayWrap = false;
   Text Index = W.Random.word({"int", "long", "unsigned"});
   W.loop("0", W.size(0), false, [&](const Text &I) {
-    W.block("for (long p = S->RowLengths[" + I + "] & 7; p < S->RowLengths[" +
-                I + " + 1] - 60; p++)",
-            [&] {
-              W.line(Index + " column = S->RowLengths[p] & 15;");
-              W.loop("0", W.size(1), true, [&](const Text &J) {
-                W.line(W.element('A', W.Random.chance(80) ? I : "column", J) +
-                       " += D[p] * " + W.element('B', "column", J) + ";");
-              });
-            });
+    W.block(
+        "for (long p = S->RowLengths[" + I + "] & 7; p < S->RowLengths[" + I +
+            " + 1] - 60; p++)",
+        [&] {
+          W.line(Index + " column = S->RowLengths[p] & 15;");
+          W.loop("0", W.size(1), true, [&](const Text &J) {
+            W.line(W.element('A', W.Random.chance(80) ? I : "(long)column", J) +
+                   " += D[p] * " + "B[column * 40 + " + J + "]" + ";");
+          });
+        });
   });
 }
 
@@ -274,12 +277,23 @@ static void writeNarrowProduct(Writer &W) {
   });
 }
 
+static void writeSlidingSum(Writer &W) {
+  W.loop(W.Random.word({"0", "2"}), W.size(0), true, [&](const Text &I) {
+    W.loop(W.Random.word({"0", "0", I}), W.size(1), true, [&](const Text &J) {
+      W.line(W.Random.word({"", "if (" + J + " != 3) "}) + "A[" + I + " + " +
+             J + "] += B[" + I + "] * " +
+             W.Random.word({"C[" + J + "]", "A[" + J + "]", "(T)" + J}) + ";");
+    });
+  });
+}
+
 void writeConstruct(Writer &W) {
-  W.Random.pick<Family>(
-      {writeWrapAround, writeWrapAround, writeCollapsedLoops, writeAlternatives,
-       writeRotatingBuffers, writeArgMin, writeRowInPlace, writeSparseRows,
-       writeLocalArrays, writeCostlyWork, writeComplexProduct, writeIterators,
-       writePaddedWindow, writeNarrowProduct, writeNarrowProduct})(W);
+  W.Random.pick<Family>({writeWrapAround, writeWrapAround, writeCollapsedLoops,
+                         writeAlternatives, writeRotatingBuffers, writeArgMin,
+                         writeRowInPlace, writeSparseRows, writeLocalArrays,
+                         writeCostlyWork, writeComplexProduct, writeIterators,
+                         writePaddedWindow, writeSlidingSum, writeNarrowProduct,
+                         writeNarrowProduct})(W);
 }
 
 } // namespace differential
