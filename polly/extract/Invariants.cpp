@@ -71,8 +71,23 @@ static bool wasReadBefore(const LoadInst &Load, const Extraction &X) {
                  [](const Instruction &I) { return mayFree(&I); });
 }
 
+/// Whether the region makes \p Load before it has any effect or takes any
+/// branch.
+static bool comesFirst(const LoadInst &Load, const Region &R) {
+  for (const BasicBlock *Block : R.Blocks) {
+    for (const Instruction &I : *Block)
+      if (&I == &Load || I.mayHaveSideEffects())
+        return &I == &Load;
+    if (!Block->getSingleSuccessor())
+      break;
+  }
+  return false;
+}
+
 bool Invariants::isHarmless(const Instruction &I) const {
   if (const auto *Load = dyn_cast<LoadInst>(&I)) {
+    if (comesFirst(*Load, X.R))
+      return true;
     // What is known of a pointer that the region loads holds only there.
     const Value *Pointer = Load->getPointerOperand();
     return !X.R.defines(Pointer->stripInBoundsConstantOffsets()) &&

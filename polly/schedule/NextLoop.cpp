@@ -89,6 +89,9 @@ static void offerTiles(Searcher &Search, const Subnest &N, Choice &Pick) {
     if (!N.Open.empty() &&
         Search.Task.Profiles[countr_zero(N.Members)].Coupled[L.Dimension])
       Plan.Cycles *= ComplexityPenalty;
+    // Without tiles, a transposition is fast at some shapes only.
+    if (N.Open.empty())
+      Plan.Cycles /= ComplexityPenalty * ComplexityPenalty;
   }
   Pick.offer({"tiles", std::move(Plan), nullptr, Search.P.asksForTiles()});
 }
@@ -120,10 +123,11 @@ static void offerLoops(Searcher &Search, const Subnest &N, bool KeepsOrder,
 Candidates nextLoop(const Situation &In) {
   Searcher &Search = In.Search;
   const Subnest &N = In.Nest;
-  bool KeepsOrder =
-      Search.AsWritten || any_of(membersOf(N.Members), [&](unsigned I) {
-        return Search.Task.Profiles[I].IsTiled;
-      });
+  // A stencil that is tiled in time already walks along its rows.
+  bool KeepsOrder = Search.AsWritten || Search.Task.StepsInCache > 1 ||
+                    any_of(membersOf(N.Members), [&](unsigned I) {
+                      return Search.Task.Profiles[I].IsTiled;
+                    });
   Choice Pick(Search.AsWritten ? nullptr : Search.P.traceOf("loops"));
   if (!KeepsOrder && !Search.isOverBudget())
     offerTiles(Search, N, Pick);
