@@ -76,7 +76,8 @@ class ConstructsTest(NestTest):
         for local in ("double s[8];", "const int rows = 8; double s[rows];", "long rows = 8; double s[rows];"):
             each = "for (int r = 0; r < 8; r++)"
             body = (
-                f"{ROWS} {COLUMNS} {{ {local} {each} s[r] = 1; {STEPS} {each} s[r] += a[(8 * i + r) * p + k] * b[j * p + k];"
+                f"{ROWS} {COLUMNS} {{ {local} {each} s[r] = 1;"
+                f"{STEPS} {each} s[r] += a[(8 * i + r) * p + k] * b[j * p + k];"
                 f"{each} c[(8 * i + r) * m + j] = s[r]; }}"
             )
             with self.subTest(local):

@@ -29,10 +29,10 @@ class NestTest(ToolTest):
         source = self.write(
             "f.c", f"#include <math.h>\n{before}\n{HEAD} {{ {body} }}\n{MAIN}".replace("double", element)
         )
-        usual = ("-O3", "-polly", "-polly-count-fast-runs", "-polly-report", "-polly-only-func=^f$")
+        usual = ["-O3", "-polly", "-polly-count-fast-runs", "-polly-report", "-polly-only-func=^f$"]
         # The plans are those for one target, on any machine.
-        usual += ("-polly-target-vector-register-bitwidth=256", "-polly-target-vector-registers=16")
-        usual += ("-polly-target-2nd-cache-level-size=1048576",)
+        usual += ["-polly-target-vector-register-bitwidth=256", "-polly-target-vector-registers=16"]
+        usual += ["-polly-target-2nd-cache-level-size=1048576"]
         report = self.call(POLLY_OPT, *usual, *flags, self.emit_ir(source, "-ffp-contract=off"), "-o", "new.bc").stderr
         self.call(CLANG, "-w", "new.bc", "-lm", "-o", "new")
         self.call(CLANG, "-w", "f.ll", "-lm", "-o", "old")

@@ -45,7 +45,8 @@ class ReportsTest(ToolTest):
         self.assertRegex(text, r"nests.c:6:3: in product: optimized: .*packed.*\n  tile sizes: \d+, \d+, \d+\n")
         self.assertRegex(
             text,
-            r"vector loops: j\n  parallel loops: i\n  scratch bytes: up to \d+\*max_workers\n  guard: .* n\*n\*n >= 4096",
+            r"vector loops: j\n  parallel loops: i\n  scratch bytes: up to \d+\*max_workers\n"
+            r"  guard: .* n\*n\*n >= 4096",
         )
         self.assertIn("guard: 'a' does not overlap 'c'", text)
         self.assertRegex(text, r"left alone: it calls 'unknown'.*\n  instruction: .*@unknown.*\n  advice: move")

@@ -17,7 +17,7 @@ FORCE = "-polly-process-unprofitable"
 PLAIN = [FORCE, "-polly-pattern-matching-based-opts=false", "-polly-tiling=false"]
 CHOSEN, SOURCE = "chosen", "source"
 # The flags that make the search arrive at each kind of plan.
-CANDIDATES = {
+CANDIDATES: dict[str, list[str]] = {
     CHOSEN: [],
     "any plan": [FORCE],
     "no kernel": PLAIN[:2],
@@ -94,9 +94,9 @@ def measure(case: Case, shape: str, folder: Path, arguments: argparse.Namespace)
     source_seconds = time_program(output)
     # An empty schedule is that of the source.
     times, chosen, points = {"": source_seconds}, source_seconds, []
-    lines = []
+    lines: list[tuple[str, float, float]] = []
     for name, flags in CANDIDATES.items():
-        optimizer = [*plain, "-polly", *flags, *shlex.split(arguments.flags)]
+        optimizer: Command = [*plain, "-polly", *flags, *shlex.split(arguments.flags)]
         predicted = predict(optimizer, output)
         if predicted and not lines:
             lines.append((SOURCE, predicted.source_cycles, source_seconds))
