@@ -2,6 +2,7 @@
 
 import unittest
 
+from harness import POLLY_OPT
 from nests import COLUMNS, ROWS, STEPS, NestTest
 
 PAIRS = f"{ROWS} {COLUMNS} {{ double dot = 0; {STEPS} dot += a[i * p + k] * b[j * p + k]; c[i] += dot * dot; }}"
@@ -60,6 +61,21 @@ class SizesTest(NestTest):
         self.assertRegex(self.build(PAIRS, "-polly-scratch-limit=4"), "tiles of 384.*packed")
         self.assertTrue(self.runs_fast(1000, 1000, 40))
         self.assertFalse(self.runs_fast(400, 2000, 40))
+
+    def test_other_loops_still_know_that_global_buffers_differ(self) -> None:
+        source = self.write(
+            "globals.c",
+            f"""#include <stdlib.h>
+            static double *a, *c;
+            void start(long n) {{ a = malloc(n), c = malloc(n); }}
+            void f(long n, long m) {{ {COLUMNS} {ROWS} c[j] += a[i * m + j]; }}
+            void other(long m) {{ {COLUMNS} a[j] += c[j]; }}""",
+        )
+        text = self.call(POLLY_OPT, "-O3", "-polly", "-S", self.emit_ir(source)).stdout
+        other = text.partition("@other(")[2].partition("\n}")[0]
+        self.assertIn("@f.polly.fast", text)
+        self.assertIn("x double>", other)
+        self.assertNotIn("memcheck", other)
 
     def test_the_report_gives_the_scratch_memory(self) -> None:
         self.assertRegex(self.build(PAIRS), r"scratch bytes: up to 3072\*.*m")

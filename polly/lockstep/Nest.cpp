@@ -64,6 +64,18 @@ static std::optional<Reason> checkInstructions(const Nest &N) {
   return std::nullopt;
 }
 
+/// Keeps the order of \p All, except that each loop's blocks come together.
+static void appendBlocks(const Loop &L, const std::vector<BasicBlock *> &All,
+                         Nest &N) {
+  for (BasicBlock *Block : All) {
+    const Loop *Own = N.LI->getLoopFor(Block);
+    if (Own == &L)
+      N.Blocks.push_back(Block);
+    else if (Own->getParentLoop() == &L && Own->getHeader() == Block)
+      appendBlocks(*Own, All, N);
+  }
+}
+
 static void findSkeleton(Nest &N) {
   SmallVector<const Value *> Pending;
   for (const BasicBlock *Block : N.Blocks) {
@@ -216,7 +228,7 @@ Result<Nest> analyse(Function &F, FunctionAnalysisManager &FAM,
   Order.perform(&LI);
   if (containsIrreducibleCFG<const BasicBlock *>(Order, LI))
     return refusal(nullptr, "a loop has several entries");
-  N.Blocks.assign(Order.begin(), Order.end());
+  appendBlocks(*N.L, {Order.begin(), Order.end()}, N);
   if (std::optional<Reason> Why = checkInstructions(N))
     return *Why;
 

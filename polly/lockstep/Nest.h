@@ -60,7 +60,7 @@ struct Nest {
   llvm::Loop *L = nullptr;
   const llvm::LoopInfo *LI = nullptr;
   const llvm::TargetLibraryInfo *TLI = nullptr;
-  /// Each after those that lead to it.
+  /// In the order of execution.
   std::vector<llvm::BasicBlock *> Blocks;
   /// What the branches and the addresses are computed from. No store of the
   /// loop changes it.

@@ -2,6 +2,7 @@
 
 #include "polly/RegisterPasses.h"
 #include "polly/ScopInfo.h"
+#include "polly/passes/GlobalAliases.h"
 #include "polly/passes/NamedPasses.h"
 #include "polly/passes/Passes.h"
 #include "llvm/Passes/PassBuilder.h"
@@ -66,8 +67,14 @@ public:
         return optimizeModule(M, Log, AM);
       });
       addEnd(Passes);
-    } else if (journal()->Opts.Where == Position::AfterInlining) {
-      addEnd(Passes);
+    } else {
+      // LLVM has just computed its facts about globals anew.
+      add(Passes, [](Module &M, Journal &, ModuleAnalysisManager &AM) {
+        restoreGlobalAliases(M, AM);
+        return false;
+      });
+      if (journal()->Opts.Where == Position::AfterInlining)
+        addEnd(Passes);
     }
     Current = nullptr;
   }

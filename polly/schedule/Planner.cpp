@@ -54,17 +54,20 @@ static bool expandsScalar(const Planning &P, const ScheduleNode &Node,
   return Found;
 }
 
-static bool jams(const ScheduleNode &Node) {
-  return (Node.Lanes == 1 && Node.Copies > 1) || any_of(Node.Children, jams);
+/// Whether \p Node has strips or tiles, whose gain from the cache the model
+/// underrates.
+static bool hasStrips(const ScheduleNode &Node) {
+  return (Node.K == ScheduleNode::Kind::Loop && Node.Step > 1) ||
+         any_of(Node.Children, hasStrips);
 }
 
 /// The further a plan is from the source, the less the errors of their
 /// estimates cancel.
 static double neededGain(const Planning &P, const ScheduleNode &Root) {
-  constexpr double WithJam = 1.3, WithExpansion = 1.5;
+  constexpr double Usual = 1.3, WithExpansion = 1.5;
   if (expandsScalar(P, Root, 0))
     return WithExpansion;
-  return jams(Root) ? WithJam : ClearGain;
+  return hasStrips(Root) ? ClearGain : Usual;
 }
 
 /// Whether the sizes let the busiest statement fill its vectors and tiles.

@@ -43,7 +43,7 @@ Planning::Planning(const Scop &S, const Options &Opts, const Target &Machine,
 static void fitRows(const Scop &S, PieceProfile &Profile) {
   for (const AccessProfile &A : Profile.Whole->Accesses) {
     const Array &Whole = S.Arrays[A.Array];
-    if (!A.IsWrite || A.IsIndirect || Whole.K != Array::Kind::Memory ||
+    if (A.Bytes == 0 || A.IsIndirect || Whole.K != Array::Kind::Memory ||
         !all_of(Whole.Strides, [](const Expr &E) { return E.isConstant(); }))
       continue;
     for (auto [D, Stride] : enumerate(A.Strides))
