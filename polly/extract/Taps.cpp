@@ -61,6 +61,12 @@ bool AccessCollector::dropBorderTest(Reference &Load) {
   if (Tests.empty() || !Around.IsCertain || !Domains.runsOnAnyData(Top))
     return true;
 
+  // LLVM turns `y + dy > 0` into `!= 0` if neither is negative.
+  for (Comparison &Test : Tests)
+    if (Test.K == Comparison::Kind::NonZero)
+      Test = {Comparison::Kind::NonNegative,
+              Test.Difference * signOf(Test.Difference) - 1};
+
   // The counters that the address uses, and the others.
   SmallVector<unsigned> Taps, Positions;
   for (const Loop *L = Scope; L; L = X.parentOf(L)) {

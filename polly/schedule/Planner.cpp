@@ -64,7 +64,7 @@ static bool hasStrips(const ScheduleNode &Node) {
 /// The further a plan is from the source, the less the errors of their
 /// estimates cancel.
 static double neededGain(const Planning &P, const ScheduleNode &Root) {
-  constexpr double Usual = 1.3, WithExpansion = 1.5;
+  constexpr double Usual = 1.25, WithExpansion = 1.5;
   if (expandsScalar(P, Root, 0))
     return WithExpansion;
   return hasStrips(Root) ? ClearGain : Usual;
