@@ -96,8 +96,17 @@ bool AccessCollector::dropBorderTest(Reference &Load) {
     return Test.K == Comparison::Kind::NonNegative &&
            IsLinear(Test.Difference) && SignIn(Taps) * SignIn(Positions) == 1;
   };
-  if (!IsLinear(Load.Address.Value) || !all_of(Tests, BoundsWindow) ||
-      !Checks.canMeet(Needs))
+  // With the channels last, whole vectors pass the test or fail it, and
+  // skipping them is quicker than a mask.
+  auto IsInnerChannel = [&](unsigned Counter) {
+    return Load.Address.Value.coefficientOf(Counter) ==
+               static_cast<int64_t>(X.DL.getTypeStoreSize(Load.Type)) &&
+           all_of(Tests, [&](const Comparison &Test) {
+             return Test.Difference.coefficientOf(Counter).isZero();
+           });
+  };
+  if (any_of(Taps, IsInnerChannel) || !IsLinear(Load.Address.Value) ||
+      !all_of(Tests, BoundsWindow) || !Checks.canMeet(Needs))
     return true;
   if (!Checks.meet(Needs))
     return false;

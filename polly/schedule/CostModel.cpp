@@ -485,13 +485,22 @@ double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
   double Inner = 0;
   for (const auto &[Op, Varies] :
        zip(P.statement().Operations, P.Whole->Varies))
-    if (Op.K == Kind::Compute && (Varies & only(C.Rows.back())) &&
-        (Varies & only(C.Columns.back())))
+    if ((Op.K == Kind::Compute || Op.K == Kind::Select) &&
+        (Varies & only(C.Rows.back())) && (Varies & only(C.Columns.back())))
       Inner += Op.info().Cost == CostClass::FloatDivide
                    ? Machine.Core.DivideInterval
                    : 1 / Rate.Arithmetic;
-  double Packed = Rows * static_cast<double>(C.RowOperands.size()) +
-                  Columns * static_cast<double>(C.ColumnOperands.size());
+  // An operand under a test is packed lane by lane, each with a branch.
+  auto Weight = [&](ArrayRef<unsigned> Operands) {
+    double Sum = 0;
+    for (unsigned Number : Operands)
+      Sum += P.statement().Operations[Number].Predicate == NoIndex
+                 ? 1
+                 : GuardedLaneInstructions;
+    return Sum;
+  };
+  double Packed =
+      Rows * Weight(C.RowOperands) + Columns * Weight(C.ColumnOperands);
   return Calls *
          (Rows * Columns *
               (Depth * std::max(Inner, 0.5) / (C.PairsSteps ? 2 : 1) / C.Lanes +
