@@ -9,6 +9,7 @@
 #include "polly/extract/Accesses.h"
 
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Dominators.h"
 
 using namespace llvm;

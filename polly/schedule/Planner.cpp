@@ -54,6 +54,22 @@ static bool expandsScalar(const Planning &P, const ScheduleNode &Node,
   return Found;
 }
 
+/// Whether \p Node runs scalar iterations side by side, each with its own copy
+/// of a scratch array.
+static bool jamsCopies(const Planning &P, const ScheduleNode &Node) {
+  bool Found = false;
+  if (Node.Lanes == 1 && Node.Copies > 1)
+    forEachLeaf(Node, [&](const ScheduleNode &Leaf) {
+      for (const Access &A : P.S.Statements[Leaf.Statement].Accesses) {
+        size_t Depth = P.S.Arrays[A.Array].Loops.size();
+        Found |= Depth > 0 && A.Subscripts.size() > Depth;
+      }
+    });
+  return Found || any_of(Node.Children, [&](const ScheduleNode &Child) {
+           return jamsCopies(P, Child);
+         });
+}
+
 /// Whether \p Node has strips or tiles, whose gain from the cache the model
 /// underrates.
 static bool hasStrips(const ScheduleNode &Node) {
@@ -65,7 +81,7 @@ static bool hasStrips(const ScheduleNode &Node) {
 /// estimates cancel.
 static double neededGain(const Planning &P, const ScheduleNode &Root) {
   constexpr double Usual = 1.25, WithExpansion = 1.5;
-  if (expandsScalar(P, Root, 0))
+  if (expandsScalar(P, Root, 0) || jamsCopies(P, Root))
     return WithExpansion;
   return hasStrips(Root) ? ClearGain : Usual;
 }
