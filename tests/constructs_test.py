@@ -84,7 +84,7 @@ class ConstructsTest(NestTest):
                 self.assertIn("packed", self.build(body, "-polly-scratch-limit=1"))
                 self.assertTrue(self.runs_fast(20, 2000, 40))
 
-    def test_a_padded_window_becomes_a_packed_kernel(self) -> None:
+    def test_the_weights_of_a_padded_window_are_shared(self) -> None:
         tests = [
             "r >= 0 && r < 40 && q >= 0 && q < m",
             "!(r < 0 || q < 0 || r > 39 || q >= m)",
@@ -101,7 +101,9 @@ class ConstructsTest(NestTest):
             }}"""
             for test, step in zip(tests, ["2", "(p - 1)", "1"], strict=True)
         ]
-        self.expect("packed", bodies, (64, 100, 3))
+        self.expect("packed", bodies[:2], (64, 100, 3))
+        # With a step of one, masked loads need no packing. The filters still share them.
+        self.expect("unroll-and-jam by 8, vectors", bodies[2:], (64, 100, 3))
         self.assertFalse(self.runs_fast(64, 100, 35))
 
     def test_a_sum_into_a_sum_of_counters(self) -> None:
