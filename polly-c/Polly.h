@@ -7,10 +7,27 @@
 #include "llvm-c/ExternC.h"
 #include "llvm-c/TargetMachine.h"
 #include "llvm-c/Types.h"
+#include <stddef.h>
+#include <stdint.h>
 
 LLVM_C_EXTERN_C_BEGIN
 
 /* NOLINTBEGIN(readability-identifier-naming) */
+
+/* Generated code calls the host's functions of these types by the symbols that
+ * the -polly-host-* flags name. None of them may throw. */
+
+/** Calls Task(Index, Context) once for each Index below Count, in any order and
+ * on any threads, and returns when all have. Tasks never wait for each other.
+ */
+typedef void PollyParallelFor(int64_t Count,
+                              void (*Task)(int64_t Index, void *Context),
+                              void *Context);
+/** How many tasks are worth making. */
+typedef int64_t PollyWorkerCount(void);
+/** Any alignment will do. If it returns NULL, the original loops run. */
+typedef void *PollyAllocate(size_t Bytes);
+typedef void PollyFree(void *Memory);
 
 /**
  * Runs LLVM's default pipeline, with Polly in it, on Module.

@@ -230,6 +230,11 @@ struct Options {
   /// Replaces entries of the target's row in the table of processors, by name.
   std::map<std::string, double> Core;
   LockstepUse Lockstep = LockstepUse::Fallback;
+
+  /// The symbols of the host's own functions, which generated code calls in
+  /// place of OpenMP's and of malloc and free. polly-c/Polly.h has their types.
+  std::string HostParallelFor, HostWorkerCount;
+  std::string HostAllocate, HostFree;
 };
 
 } // namespace polly

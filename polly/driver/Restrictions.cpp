@@ -85,6 +85,15 @@ static const char *nonBlockingContextOf(const Function &F) {
 /// Why the function cannot call the allocator; or null.
 static const char *whyNoHeap(const Job &J, bool IsAsked) {
   const Module &M = *J.Host.getParent();
+  const Options &Opts = J.Log.Opts;
+  if (Opts.HostAllocate.empty() != Opts.HostFree.empty())
+    return "-polly-host-allocate and -polly-host-free need each other";
+  if (!Opts.HostAllocate.empty())
+    return canCallByName(M, Opts.HostAllocate) &&
+                   canCallByName(M, Opts.HostFree)
+               ? nullptr
+               : "the module has other uses for the names of the host's "
+                 "allocator";
   if (!canCallByName(M, "malloc") || !canCallByName(M, "free"))
     return "the module has another 'malloc' or 'free'";
   if (IsAsked)
@@ -140,9 +149,8 @@ std::vector<std::string> withholdPermissions(const Job &J,
   const char *NonBlocking = nonBlockingContextOf(J.Host);
   if (Opts.Parallel) {
     Withhold(Allowed.Threads, "threads", NonBlocking ? NonBlocking : NoFloat);
-    if (!canStartThreads(*J.Host.getParent(), Opts))
-      Withhold(Allowed.Threads, "threads",
-               "the module has other uses for OpenMP's names");
+    Withhold(Allowed.Threads, "threads",
+             whyNoThreads(*J.Host.getParent(), Opts));
   }
 
   bool UsesHeap = Opts.Scratch == ScratchSource::Heap ||

@@ -5,6 +5,7 @@
 #include "polly/analysis/Offsets.h"
 #include "polly/analysis/Privatize.h"
 #include "polly/analysis/SlidingSums.h"
+#include "polly/analysis/WindowSteps.h"
 #include "polly/driver/Account.h"
 #include "polly/driver/Exchange.h"
 #include "polly/driver/Restrictions.h"
@@ -54,6 +55,7 @@ static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
              [&](const Statement &Stmt) { return neverRuns(S, Stmt); });
   if (Opts.Reschedule && !Opts.TraceStatements)
     countByElement(S);
+  markWindowSteps(S);
   std::vector<Dependence> Found = computeDependences(S, wholeStatements(S));
   if (std::optional<Scop> Private =
           Opts.Privatize ? privatizeScratchArrays(S, Found) : std::nullopt) {

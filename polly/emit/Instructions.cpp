@@ -107,6 +107,13 @@ private:
     return B.CreateExtractElement(Operands[0], Op.Lane);
   }
   Value *emit(const loopir::Assemble &) { return assemble(Operands); }
+  Value *emit(const loopir::Shuffle &Op) {
+    return B.CreateShuffleVector(Operands[0], Operands[1],
+                                 to_vector_of<int>(Op.Lanes));
+  }
+  Value *emit(const loopir::LaneSum &) {
+    return B.CreateAddReduce(Operands[0]);
+  }
   Value *emit(const loopir::AnyLane &) {
     return B.CreateOrReduce(B.CreateFreeze(Operands[0]));
   }
@@ -290,6 +297,12 @@ private:
     return convert(access(Op, nullptr), Element);
   }
   Value *emit(const loopir::Store &Op) {
+    // The back end would make a masked store of `*p = c ? x : *p`.
+    if (auto *Choice = dyn_cast<SelectInst>(Operands[0]);
+        Choice && isVector(Choice))
+      for (Use &Side : drop_begin(Choice->operands()))
+        if (isa<LoadInst>(Side))
+          Side.set(IRBuilder<>(Choice).CreateFreeze(Side));
     // A masked store is slow on many cores, even with an empty mask.
     Value *Any = Runs ? B.CreateOrReduce(Runs) : nullptr;
     B.ifThen(Any ? Any : B.getTrue(), [&] {

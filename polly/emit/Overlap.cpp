@@ -17,8 +17,9 @@ public:
     for (const Span &S : Spans)
       Total = Total + (S.Array == NoIndex ? 1 : S.Rows.count());
     Count = E.integer(Total);
-    ScratchSpace Space = acquireScratch(
-        B, E.S.Allowed.Scratch, B.CreateMul(Count, B.integer(RangeBytes)));
+    ScratchSpace Space =
+        acquireScratch(B, E.Opts, E.S.Allowed.Scratch,
+                       B.CreateMul(Count, B.integer(RangeBytes)));
     List = Space.Start;
     return B.valueIf(
         B.CreateIsNotNull(List),
@@ -26,7 +27,7 @@ public:
           collect(Spans);
           sort();
           Value *AreApart = sweep();
-          releaseScratch(B, Space);
+          releaseScratch(B, E.Opts, Space);
           return AreApart;
         },
         B.getFalse());

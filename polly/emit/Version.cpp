@@ -41,7 +41,7 @@ static void emitProgram(Emitter &E, GuardEmitter &Guard,
   Value *Bytes = Guard.checkedSize(P.Scratch->Bytes);
   Guard.require(B.CreateICmpULT(Bytes, B.integer(Absurd)),
                 "its buffers have a sane size");
-  ScratchSpace Memory = acquireScratch(B, E.S.Allowed.Scratch, Bytes);
+  ScratchSpace Memory = acquireScratch(B, E.Opts, E.S.Allowed.Scratch, Bytes);
   Guard.require(B.CreateIsNotNull(Memory.Start),
                 "there is memory for its buffers");
   probeFastRun(E);
@@ -50,7 +50,7 @@ static void emitProgram(Emitter &E, GuardEmitter &Guard,
     emitStatements(E, Threads, P, Memory.Start);
     B.CreateRetVoid();
   }));
-  releaseScratch(B, Memory);
+  releaseScratch(B, E.Opts, Memory);
 }
 
 /// The function returns whether it did the work. Its arguments say where the

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
@@ -10,6 +11,7 @@
 #include "llvm/Transforms/Scalar/JumpThreading.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 
 using namespace llvm;
@@ -179,6 +181,23 @@ static void splitEntryTests(Function &F, FunctionAnalysisManager &FAM) {
     FAM.invalidate(F, PreservedAnalyses::none());
 }
 
+/// Numba's iterators advance by `i = more ? i + 1 : i`, and then leave the loop
+/// unless `more`. Inside the loop, that is `i + 1`. Returns whether it had any.
+static bool resolveSelects(const Loop &L, DominatorTree &DT) {
+  auto *Branch = dyn_cast<BranchInst>(L.getHeader()->getTerminator());
+  if (!Branch || !L.isLoopExiting(L.getHeader()) || Branch->isUnconditional())
+    return false;
+  bool Stays = L.contains(Branch->getSuccessor(0));
+  BasicBlockEdge Inside(L.getHeader(), Branch->getSuccessor(Stays ? 0 : 1));
+  unsigned Replaced = 0;
+  for (Instruction &I : *L.getHeader())
+    if (auto *Select = dyn_cast<SelectInst>(&I);
+        Select && Select->getCondition() == Branch->getCondition())
+      Replaced += replaceDominatedUsesWith(
+          Select, Select->getOperand(Stays ? 1 : 2), DT, Inside);
+  return Replaced > 0;
+}
+
 void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
   // Not through a pass manager: the host's instrumentation must not see this.
   auto Run = [&](auto Pass) { FAM.invalidate(F, Pass.run(F, FAM)); };
@@ -192,6 +211,11 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
     Run(JumpThreadingPass());
   Run(InstCombinePass());
   Run(SimplifyCFGPass());
+  bool HadSelects = false;
+  for (const Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+    HadSelects |= resolveSelects(*L, FAM.getResult<DominatorTreeAnalysis>(F));
+  if (HadSelects)
+    Run(InstCombinePass());
   expandShortSwitches(F, FAM);
   splitEntryTests(F, FAM);
   Run(LoopSimplifyPass());

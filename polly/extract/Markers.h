@@ -8,6 +8,10 @@ namespace polly {
 /// The attribute of the functions that hold fast versions.
 constexpr const char *GeneratedAttribute = "polly-generated";
 
+/// A front end's promise about a function: an exit that branch weights call
+/// rare is an error, and never what keeps a loop within its arrays.
+constexpr const char *RareExitsAttribute = "polly-rare-exits-are-errors";
+
 /// The loop property of an original that already has a fast version.
 constexpr const char *VersionedProperty = "polly.loop.versioned";
 

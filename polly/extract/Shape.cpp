@@ -33,6 +33,11 @@ strideCandidates(ArrayRef<Polynomial> Offsets, const Symbols &Names) {
         Polynomial Factor = Offset.coefficientOf(Symbol);
         if (!Names.isInvariant(Factor))
           return std::nullopt;
+        // In `i*n + i % 2`, the i of the remainder is no part of the stride.
+        if (!Factor.isConstant() && Factor.constant() != 0 &&
+            Names.driftOf(Offset, Symbol) ==
+                -static_cast<double>(Factor.constant()))
+          Factor = Factor - Factor.constant();
         if (!Factor.isConstant())
           Found.insert(primitivePart(Factor, Names.directionOf(Symbol)));
       }

@@ -183,6 +183,32 @@ unsigned Symbols::depthOf(const Polynomial &P) const {
   return Depth;
 }
 
+double Symbols::driftOf(const Polynomial &P, unsigned Symbol) const {
+  const struct Symbol &Counter = Table[Symbol];
+  auto SlopeOf = [&](const Aff &F, isl_dim_type Kind, int Position) {
+    return keep(isl_val_get_d,
+                keep(isl_aff_get_coefficient_val, F, Kind, Position));
+  };
+  double Drift = 0;
+  for (const auto &[Product, Coefficient] : P.terms()) {
+    if (Counter.Function || Product.size() != 1 ||
+        !Table[Product[0]].Function || Table[Product[0]].Depth < Counter.Depth)
+      continue;
+    std::vector<std::pair<Set, Aff>> Pieces =
+        piecesOf(Table[Product[0]].Function);
+    if (Pieces.size() != 1)
+      continue;
+    const Aff &F = Pieces[0].second;
+    int Along = static_cast<int>(Counter.Depth) - 1;
+    double Slope = SlopeOf(F, isl_dim_in, Along);
+    for (int Div = 0; Div < keep(isl_aff_dim, F, isl_dim_div); ++Div)
+      Slope += SlopeOf(F, isl_dim_div, Div) *
+               SlopeOf(keep(isl_aff_get_div, F, Div), isl_dim_in, Along);
+    Drift += static_cast<double>(Coefficient) * Slope;
+  }
+  return Drift;
+}
+
 std::optional<Polynomial> Symbols::linearize(const Polynomial &P) {
   Polynomial Linear;
   for (const auto &[Product, Coefficient] : P.terms()) {

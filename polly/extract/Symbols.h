@@ -52,6 +52,10 @@ public:
   unsigned depthOf(const Polynomial &P) const;
   bool isInvariant(const Polynomial &P) const { return depthOf(P) == 0; }
 
+  /// How much the quotients in \p P change it with each step of the counter
+  /// \p Symbol, on average.
+  double driftOf(const Polynomial &P, unsigned Symbol) const;
+
   /// \p P with a parameter for each product of parameters; nothing if it is
   /// still not of degree one.
   std::optional<Polynomial> linearize(const Polynomial &P);

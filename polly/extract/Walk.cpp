@@ -191,9 +191,10 @@ bool Walk::visitBranch(BranchInst &Branch) {
   if (Next.size() < 2) {
     if (Scope)
       X.Model.Loops[Values.Loops.counterOf(Scope).Number].HasSideExit = true;
+    bool Stays = is_contained(Next, Branch.getSuccessor(0));
     return !Next.empty() &&
-           Exits.ruleOutExit(Branch, Branch.getCondition(),
-                             Next.front() == Branch.getSuccessor(0));
+           (Zeros.assumeNoExit(Branch, Stays) ||
+            Exits.ruleOutExit(Branch, Branch.getCondition(), Stays));
   }
 
   BlockFacts &Facts = Domains.Blocks[Block];

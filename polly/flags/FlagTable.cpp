@@ -22,6 +22,9 @@ constexpr Prerequisite RegisterTiles{
     [](const O &Opts) { return Opts.RegisterTiling; }};
 constexpr Prerequisite Parallel{"-polly-parallel",
                                 [](const O &Opts) { return Opts.Parallel; }};
+constexpr Prerequisite HostPool{"-polly-host-parallel-for", [](const O &Opts) {
+                                  return !Opts.HostParallelFor.empty();
+                                }};
 constexpr Prerequisite Listing{"-polly-print-ast",
                                [](const O &Opts) { return Opts.PrintLoops; }};
 constexpr Prerequisite Import{"-polly-import",
@@ -159,6 +162,10 @@ static FlagGroup vectorFlags() {
            "The default is heap where malloc may be called, and otherwise "
            "stack",
            Event::Schedule},
+          {"polly-host-allocate", text(&O::HostAllocate, "a symbol"),
+           "Call this function of the host's instead of malloc", Event::Code},
+          {"polly-host-free", text(&O::HostFree, "a symbol"),
+           "Call this function of the host's instead of free", Event::Code},
           {"polly-scratch-limit", number(&O::ScratchLimit, 1, 1 << 20),
            "The megabytes that a plan may spend on values that the source "
            "keeps in scalars or reuses. "
@@ -295,6 +302,13 @@ static FlagGroup threadFlags() {
            Event::Threads, Parallel},
           {"polly-omp-backend", choice(&O::Backend, {"LLVM", "GNU"}),
            "Call libomp, or libgomp", Event::Threads, Parallel},
+          {"polly-host-parallel-for", text(&O::HostParallelFor, "a symbol"),
+           "Call this function of the host's instead of OpenMP", Event::Threads,
+           Parallel},
+          {"polly-host-worker-count", text(&O::HostWorkerCount, "a symbol"),
+           "The function that says how many threads the host has, unless "
+           "-polly-num-threads does",
+           Event::Threads, HostPool},
           {"polly-scheduling",
            choice(&O::Sharing, {"static", "dynamic", "guided", "runtime"}),
            "How threads share a loop. Those of a packed kernel always take its "

@@ -57,7 +57,7 @@ public:
       require(
           "work", "the lanes' copies of its scratch arrays fit the cache",
           B.CreateICmpULE(Private.bytes(), B.integer(Made.MostScratchBytes)));
-      ScratchSpace Own = acquireScratch(B, J.Scratch, Private.bytes());
+      ScratchSpace Own = acquireScratch(B, J.Opts, J.Scratch, Private.bytes());
       require("work", "there is memory for them", B.CreateIsNotNull(Own.Start));
       Private.place(Own.Start);
       Memory = Own;
@@ -79,7 +79,7 @@ public:
 private:
   void leave(bool HasRun) {
     if (Memory)
-      releaseScratch(B, *Memory);
+      releaseScratch(B, J.Opts, *Memory);
     B.CreateRet(B.getInt1(HasRun));
   }
 

@@ -111,6 +111,13 @@ struct Pair {};
 /// Of two pairs: the sum of the products of their halves, which are signed.
 struct DotPairs {};
 
+/// Picks lanes from its two operands. Those of the second are numbered after
+/// those of the first.
+struct Shuffle {
+  std::vector<unsigned> Lanes;
+};
+/// The wrapping sum of the lanes of its operand, which are integers.
+struct LaneSum {};
 /// An operation of the source, on other operands.
 struct Compute {
   Opcode Code = Opcode::None;
@@ -159,7 +166,7 @@ struct Instr {
   Type T;
   std::variant<Input, Zero, Index, Ramp, Broadcast, Extract, Assemble, AnyLane,
                Select, NonNegative, Differs, PointerAdd, Compute, Load, Store,
-               Prefetch, Trace, Skip, Pair, DotPairs>
+               Prefetch, Trace, Skip, Pair, DotPairs, Shuffle, LaneSum>
       Op;
   /// Earlier instructions of the same Instance.
   std::vector<ValueId> Operands = {};
@@ -367,6 +374,8 @@ struct Program {
   std::vector<Buffer> Buffers;
   /// The variables that have a value from the start.
   std::vector<VarId> Parameters;
+  /// Those of them by which windows move, and which are probably 1 or 2.
+  std::vector<VarId> WindowSteps;
   Block Body;
 
   /// The program may run only if this holds.

@@ -3,6 +3,7 @@
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/STLExtras.h"
+#include <numeric>
 
 using namespace llvm;
 
@@ -160,6 +161,15 @@ private:
             [&](const Broadcast &) { return Operand(0); },
             [&](const Extract &Op) { return Whole()[Op.Lane]; },
             [&](const Assemble &) { return Operand(Lane); },
+            [&](const Shuffle &Op) {
+              size_t Picked = Op.Lanes[Lane], Width = Whole().size();
+              return Values[numberOf(I.Operands[Picked / Width])]
+                           [Picked % Width];
+            },
+            [&](const LaneSum &) {
+              return std::accumulate(Whole().begin(), Whole().end(),
+                                     uint64_t(0));
+            },
             [&](const AnyLane &) -> uint64_t {
               return is_contained(Whole(), 1);
             },
@@ -176,6 +186,8 @@ private:
             [&](const DotPairs &) { return Operand(0) * Operand(1); },
             [&](const PointerAdd &) { return Operand(0) + Operand(1); },
             [&](const Compute &Op) -> uint64_t {
+              if (Op.Code == Opcode::Add && Op.IsReorderable)
+                return Operand(0) + Operand(1);
               hash_code Hash = hash_combine(Op.Code, Op.Source);
               for (ValueId Value : I.Operands)
                 Hash = hash_combine(Hash, Of(Value));
@@ -187,6 +199,8 @@ private:
   }
 
   void run(const Instance &Own) {
+    if (Worker != NoWorker)
+      ++Result.Shares[Own.Name][Worker];
     std::vector<Lanes> Values;
     size_t SkippedEnd = 0;
     for (const Instr &I : Own.Code) {

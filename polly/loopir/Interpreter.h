@@ -30,6 +30,8 @@ struct Execution {
   std::vector<Location> Stores;
   /// The iterations of all loops.
   int64_t Iterations = 0;
+  /// By name and worker: how many instances ran in a Launch.
+  std::map<std::string, std::map<int64_t, int64_t>> Shares;
 };
 
 /// Runs \p P, which must verify, with \p Sizes for its parameters and with \p

@@ -22,10 +22,10 @@ namespace polly::loopir {
 
 /// In the order of the alternatives of Instr::Op and Stmt::Node.
 inline constexpr llvm::StringLiteral InstructionKeywords[] = {
-    "input",    "zero",     "index",   "ramp",   "broadcast",
-    "extract",  "assemble", "any",     "select", "nonnegative",
-    "differs",  "ptradd",   "compute", "load",   "store",
-    "prefetch", "trace",    "skip",    "pair",   "dotpairs"};
+    "input",    "zero",     "index",   "ramp",        "broadcast", "extract",
+    "assemble", "any",      "select",  "nonnegative", "differs",   "ptradd",
+    "compute",  "load",     "store",   "prefetch",    "trace",     "skip",
+    "pair",     "dotpairs", "shuffle", "sum"};
 inline constexpr llvm::StringLiteral StatementKeywords[] = {
     "do",     "let",    "allocate", "view",    "if",     "for",     "jam",
     "vector", "launch", "claim",    "outline", "opaque", "contract"};
@@ -36,6 +36,7 @@ template <typename Text> class Syntax {
 public:
   void walk(Program &P) {
     list("params", P.Parameters, [&](VarId &Size) { io().declare(Size); });
+    list("steps", P.WindowSteps, [&](VarId &Step) { io().variable(Step); });
     io().endLine();
     io().buffers([&](Buffer &Own) {
       io().choice(Own.K, {"array", "rows", "local"});
@@ -137,6 +138,7 @@ private:
     walk("by", Own.Stride);
   }
   void walk(Extract &Own) { walk(Own.Lane); }
+  void walk(Shuffle &Own) { list("lanes", Own.Lanes); }
   void walk(Compute &Own) {
     io().opcode(Own.Code);
     numbered(Own.Source);

@@ -144,6 +144,12 @@ private:
               return Wanted{{I.T.Element, std::max(LanesOfFirst, Op.Lane + 1)}};
             },
             [&](const Assemble &) { return Scalars; },
+            [&](const Shuffle &) {
+              return Wanted(2, {I.T.Element, LanesOfFirst});
+            },
+            [&](const LaneSum &) {
+              return Wanted{{I.T.Element, LanesOfFirst}};
+            },
             [&](const AnyLane &) { return Wanted{{Boolean, LanesOfFirst}}; },
             [&](const Skip &) { return Wanted{{Boolean, 1}}; },
             [&](const Select &) {
@@ -195,6 +201,10 @@ private:
         require(Own[*I.Predicate].T.Element == Boolean &&
                     is_contained({1U, I.T.Lanes}, Own[*I.Predicate].T.Lanes),
                 Where + " has a predicate of the wrong type");
+      if (const auto *Mix = std::get_if<Shuffle>(&I.Op); Mix && Problem.empty())
+        require(Mix->Lanes.size() == I.T.Lanes &&
+                    *max_element(Mix->Lanes) < 2 * Own[I.Operands[0]].T.Lanes,
+                Where + " picks the wrong lanes");
       if (const auto *Gate = std::get_if<Skip>(&I.Op))
         require(Place >= std::exchange(SkippedEnd, Place + 1 + Gate->Count) &&
                     SkippedEnd <= Own.Code.size(),

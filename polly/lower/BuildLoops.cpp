@@ -50,6 +50,8 @@ public:
       Lowered.Variables[Number] = Size.Name;
       if (Size.isSize())
         Lowered.Parameters.push_back(VarId(Number));
+      if (Size.IsWindowStep)
+        Lowered.WindowSteps.push_back(VarId(Number));
       Magnitudes[Number] = std::max(-static_cast<double>(Size.Min),
                                     static_cast<double>(Size.Max));
     }

@@ -11,7 +11,9 @@
 #include "polly/lower/Parallelize.h"
 #include "polly/lower/PlaceBuffers.h"
 #include "polly/lower/SkipIdleWork.h"
+#include "polly/lower/SpecializeSteps.h"
 #include "polly/lower/SplitGroups.h"
+#include "polly/lower/Transpose.h"
 #include "polly/lower/UnrollAndJam.h"
 #include "polly/lower/Vectorize.h"
 #include "llvm/ADT/Twine.h"
@@ -56,7 +58,11 @@ static ArrayRef<Pass> passes() {
        [](Program &P, const Inputs &In) { parallelize(P, In.Opts); }},
       {"pack", [](Program &P, const Inputs &) { packContractions(P); }},
       {"split-groups", [](Program &P, const Inputs &) { splitGroups(P); }},
+      {"transpose",
+       [](Program &P, const Inputs &) { transposeInRegisters(P); }},
       {"vectorize", [](Program &P, const Inputs &) { vectorize(P); }},
+      {"specialize-steps",
+       [](Program &P, const Inputs &) { specializeSteps(P); }},
       {"skip-idle-work", [](Program &P, const Inputs &) { skipIdleWork(P); }},
       {"unroll-and-jam", [](Program &P, const Inputs &) { unrollAndJam(P); }},
       {"place-buffers",

@@ -30,13 +30,8 @@ public:
     Tiles OwnColumns{
         0, 1,
         B.let("column_tiles", tileCount(K.Columns.Axes, K.Columns.Width))};
-    if (!K.Workers.is(1)) {
-      // Each worker packs all of the side that is not shared out.
-      Expr ByRows =
-          B.let("by_rows", atLeast(OwnRows.Count * 2, OwnColumns.Count));
-      OwnRows = shareOf(OwnRows.Count, ByRows);
-      OwnColumns = shareOf(OwnColumns.Count, !ByRows);
-    }
+    if (!K.Workers.is(1))
+      takeShare(OwnRows, OwnColumns);
     // With one block of columns, each panel of rows can replace the last.
     Expr KeepsRows = B.let("keeps_rows",
                            atLeast(OwnColumns.Count, K.Columns.BlockTiles + 1));
@@ -59,12 +54,51 @@ public:
   }
 
 private:
-  /// Taking turns evens out a triangle.
-  Tiles shareOf(const Expr &Count, const Expr &IsShared) {
-    Expr First = B.let("own_first", select(IsShared, K.Worker, 0));
-    Expr Step = B.let("own_step", select(IsShared, K.Workers, 1));
-    return {First, Step,
-            B.let("own_tiles", ceilDiv(maximum(Count - First, 0), Step))};
+  /// The columns of the grid of workers in which the busiest is done first.
+  /// Each packs its own operands, which a square share has least of.
+  Expr gridColumns(const Expr &RowTiles, const Expr &ColumnTiles) {
+    // To pack an operand takes about as long as this many updates.
+    constexpr int64_t PackWeight = 16;
+    auto TimeWith = [&](const Expr &Across) {
+      Expr Height =
+          B.let("height",
+                ceilDiv(RowTiles, floorDiv(K.Workers, Across)) * K.Rows.Width);
+      Expr Width =
+          B.let("width", ceilDiv(ColumnTiles, Across) * K.Columns.Width);
+      return B.let("time", Height * Width + (Height + Width) * PackWeight);
+    };
+    Expr Best = 1, Least = TimeWith(1);
+    for (const Expr &Wanted :
+         {Expr(2), Expr(3), Expr(4), Expr(6), Expr(8), K.Workers}) {
+      Expr Across = B.let("across", minimum(Wanted, K.Workers)),
+           Time = TimeWith(Across);
+      // Workers side by side share cache lines, so a tie goes to fewer.
+      Expr IsWorse =
+          B.let("is_worse", atLeast(Time + floorDiv(Time, 32), Least));
+      Best = B.let("grid_columns", select(IsWorse, Best, Across));
+      Least = B.let("least", select(IsWorse, Least, Time));
+    }
+    return Best;
+  }
+
+  /// Part \p Number of \p Count tiles. Taking turns evens out a triangle.
+  Tiles shareOf(const Expr &Count, const Expr &Number, const Expr &Parts) {
+    if (!K.Faces.empty())
+      return {Number, Parts, ceilDiv(maximum(Count - Number, 0), Parts)};
+    Expr First = B.let("own_first", floorDiv(Count * Number, Parts));
+    return {First, 1, floorDiv(Count * (Number + 1), Parts) - First};
+  }
+
+  void takeShare(Tiles &OwnRows, Tiles &OwnColumns) {
+    Expr Across = gridColumns(OwnRows.Count, OwnColumns.Count);
+    Expr Down = B.let("grid_rows", floorDiv(K.Workers, Across));
+    Expr Row = B.let("grid_row", floorDiv(K.Worker, Across));
+    OwnRows = shareOf(OwnRows.Count, Row, Down);
+    OwnColumns = shareOf(OwnColumns.Count,
+                         B.let("grid_column", K.Worker - Row * Across), Across);
+    OwnRows.Count =
+        B.let("own_rows", select(atLeast(Row, Down), 0, OwnRows.Count));
+    OwnColumns.Count = B.let("own_columns", OwnColumns.Count);
   }
 
   static Tiles part(const Tiles &Whole, const ExprRange &Block) {

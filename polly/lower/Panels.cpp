@@ -149,38 +149,46 @@ void Panels::prefetch(const Coordinates &At, const Expr &Step) const {
     B.add(std::move(Own));
 }
 
-void Panels::packStep(const Coordinates &At, const Expr &Start) const {
-  auto Store = [&](const Expr &Place, bool IsPadding) {
-    Slice Copy(K.Update, IsPadding ? "Clear" : "Pack");
-    SmallVector<ValueId, 2> Values;
-    for (ValueId Operand : Side.Operands)
-      Values.push_back(IsPadding ? Copy.add({K.Update[Operand].T, Zero()})
-                                 : Copy.copy(Operand));
-    for (auto [Number, Value] : enumerate(Values))
-      Copy.store(addressOf(Number, Start, Place), Value);
-    B.add(At.ahead(counter(), Place)(Copy.take()));
-  };
-  Expr Everywhere = isComplete(), Somewhere = 1, Here = 1;
-  for (const Expr &Face : Side.Faces) {
-    Everywhere = Everywhere && atLeast(extremeOf(Face, /*Lowest=*/true), 0);
-    Somewhere = Somewhere && atLeast(extremeOf(Face, /*Lowest=*/false), 0);
+void Panels::storeOperands(const Coordinates &At, const Expr &Start,
+                           const Expr &Place, bool IsPadding) const {
+  Slice Copy(K.Update, IsPadding ? "Clear" : "Pack");
+  SmallVector<ValueId, 2> Values;
+  for (ValueId Operand : Side.Operands)
+    Values.push_back(IsPadding ? Copy.add({K.Update[Operand].T, Zero()})
+                               : Copy.copy(Operand));
+  for (auto [Number, Value] : enumerate(Values))
+    Copy.store(addressOf(Number, Start, Place), Value);
+  B.add(At.ahead(counter(), Place)(Copy.take()));
+}
+
+Expr Panels::needsPlaces(const Coordinates &At, bool All) const {
+  Expr Holds = All ? isComplete() : 1;
+  for (const Expr &Face : Side.Faces)
+    Holds = Holds && atLeast(extremeOf(Face, /*Lowest=*/All), 0);
+  return At(Holds);
+}
+
+void Panels::packWholeStep(const Coordinates &At, const Expr &Start) const {
+  B.vector(Side.Width, [&](const Expr &Lane) {
+    storeOperands(At, Start, Lane, /*IsPadding=*/false);
+  });
+}
+
+void Panels::packPartialStep(const Coordinates &At, const Expr &Start) const {
+  Expr Here = 1;
+  for (const Expr &Face : Side.Faces)
     Here = Here && atLeast(Face, 0);
-  }
-  B.when(
-      At(Everywhere),
-      [&] {
-        B.vector(Side.Width, [&](const Expr &Lane) { Store(Lane, false); });
-      },
-      [&] {
-        B.vector(Side.Width, [&](const Expr &Lane) { Store(Lane, true); });
-        B.when(At(Somewhere), [&] {
-          B.repeat("place", At(lastPlace() - exprOf(counter()) + 1),
-                   [&](const Expr &Place) {
-                     B.when(At.ahead(counter(), Place)(Here),
-                            [&] { Store(Place, false); });
-                   });
-        });
-      });
+  B.vector(Side.Width, [&](const Expr &Lane) {
+    storeOperands(At, Start, Lane, /*IsPadding=*/true);
+  });
+  B.when(needsPlaces(At, /*All=*/false), [&] {
+    B.repeat("place", At(lastPlace() - exprOf(counter()) + 1),
+             [&](const Expr &Place) {
+               B.when(At.ahead(counter(), Place)(Here), [&] {
+                 storeOperands(At, Start, Place, /*IsPadding=*/false);
+               });
+             });
+  });
 }
 
 /// Steps count through all reduction axes. The loop at \p Level counts through
@@ -214,11 +222,24 @@ void Panels::pack(const Coordinates &At, const Expr &Panel,
                     {B.let("first", floorDiv(Inner.Min, Own.Range.count())),
                      B.let("last", floorDiv(Inner.Max, Own.Range.count()))});
   }
-  forEachStep(At, 0, 0, Prefixes,
-              [&](const Coordinates &Here, const Expr &Step) {
-                prefetch(Here, Step);
-                packStep(Here, Panel + Step * StepBytes);
-              });
+  auto PackIf = [&](function_ref<Expr(const Coordinates &)> IsWhole) {
+    forEachStep(At, 0, 0, Prefixes,
+                [&](const Coordinates &Here, const Expr &Step) {
+                  Expr Start = Panel + Step * StepBytes;
+                  prefetch(Here, Step);
+                  B.when(
+                      IsWhole(Here), [&] { packWholeStep(Here, Start); },
+                      [&] { packPartialStep(Here, Start); });
+                });
+  };
+  if (!Side.Faces.empty())
+    return PackIf([&](const Coordinates &Here) {
+      return needsPlaces(Here, /*All=*/true);
+    });
+  // A loop without a branch can be transposed in registers.
+  B.when(
+      At(isComplete()), [&] { PackIf([](const Coordinates &) { return 1; }); },
+      [&] { PackIf([](const Coordinates &) { return 0; }); });
 }
 
 } // namespace polly

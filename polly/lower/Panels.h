@@ -80,7 +80,12 @@ private:
       llvm::ArrayRef<ExprRange> Prefixes,
       llvm::function_ref<void(const Coordinates &, const Expr &)> Body) const;
   void prefetch(const Coordinates &At, const Expr &Step) const;
-  void packStep(const Coordinates &At, const Expr &Start) const;
+  void storeOperands(const Coordinates &At, const Expr &Start,
+                     const Expr &Place, bool IsPadding) const;
+  void packWholeStep(const Coordinates &At, const Expr &Start) const;
+  void packPartialStep(const Coordinates &At, const Expr &Start) const;
+  /// Whether the step at \p At needs all places of the tile, or any.
+  Expr needsPlaces(const Coordinates &At, bool All) const;
 
   loopir::BlockBuilder &B;
   const loopir::Contract &K;

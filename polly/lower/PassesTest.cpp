@@ -1,3 +1,4 @@
+#include "polly/loopir/Interpreter.h"
 #include "polly/loopir/Printer.h"
 #include "polly/lower/ContractStorage.h"
 #include "polly/lower/HintLoops.h"
@@ -6,7 +7,9 @@
 #include "polly/lower/Parallelize.h"
 #include "polly/lower/PlaceBuffers.h"
 #include "polly/lower/SkipIdleWork.h"
+#include "polly/lower/SpecializeSteps.h"
 #include "polly/lower/SplitGroups.h"
+#include "polly/lower/Transpose.h"
 #include "polly/lower/UnrollAndJam.h"
 #include "polly/lower/Vectorize.h"
 #include "polly/testing/TextProgram.h"
@@ -211,6 +214,73 @@ TEST(PackContractions, WorkersShareTheTiles) {
   };
   EXPECT_THAT(after(Lower, product("", "", "parallel")),
               HasSubstr("bytes 576*max_workers"));
+}
+
+TEST(PackContractions, TheSplitStaysEvenFor2To64Workers) {
+  Options Opts;
+  Opts.ForceParallel = true;
+  // With one step, a tile stands for all of its work. There are 48 x 36.
+  std::string Text = product("", "", "parallel");
+  Text.replace(Text.find("k = 0 to n - 1"), strlen("k = 0 to n - 1"),
+               "k = 0 to 0");
+  Program P = programOf(Arrays + Text);
+  parallelize(P, Opts);
+  packContractions(P);
+  constexpr int64_t Size = 144;
+  for (int64_t Workers : {2, 3, 4, 7, 8, 12, 16, 24, 31, 32, 48, 61, 64}) {
+    Execution Done = llvm::cantFail(interpret(P, {Size}, Workers));
+    int64_t Total = 0, Most = 0;
+    for (auto [Worker, Count] : Done.Shares["Stmt0"]) {
+      Total += Count;
+      Most = std::max(Most, Count);
+    }
+    EXPECT_EQ(Total, Size * Size);
+    EXPECT_LE(5 * Most * Workers, 6 * Total) << Workers;
+  }
+}
+
+TEST(Transpose, RowsInLanesAreLoadedAndStoredWhole) {
+  auto Rows = [](const std::string &Body, const std::string &Lanes = "4") {
+    return inside("for i = 0 to n - " + Lanes + " step " + Lanes,
+                  inside("vector lane below " + Lanes,
+                         inside("for j = 2 to n - 1", Body)));
+  };
+  for (const std::string &Body :
+       {add("a[i + lane, j]", "a[i + lane, j - 2]"),
+        add("a[i + lane, n - 1 - j]", "a[i + lane, n - j]"),
+        copy("a[j, i + lane]", "b[i + lane, j]") +
+            add("c[i + lane, j]", "b[i + lane, j - 1]")})
+    for (const char *Lanes : {"2", "4", "8"})
+      EXPECT_THAT(after(transposeInRegisters, Rows(Body, Lanes)),
+                  HasSubstr("shuffle"));
+  EXPECT_THAT(after(transposeInRegisters,
+                    Rows(copy("a[j, i + lane]", "b[i + lane, j]"), "6")),
+              HasSubstr("shuffle <2 x"));
+  // The element at the start of the row may be one that is in a register.
+  EXPECT_THAT(after(transposeInRegisters,
+                    Rows(add("a[i + lane, j]", "a[i + lane, 3]"))),
+              Not(HasSubstr("shuffle")));
+}
+
+TEST(SpecializeSteps, TheUsualStepsGetLoopsOfTheirOwn) {
+  auto Specialize = [](Program &P) {
+    P.WindowSteps = P.Parameters;
+    specializeSteps(P);
+  };
+  EXPECT_THAT(after(Specialize,
+                    inside("for i = 0 to 7 step 4",
+                           "do Copy() {\n%0 = load <4 x double> a[i, 0] by "
+                           "8*n\nstore <4 x double> b[0, i] by 8 of(%0)\n}\n")),
+              AllOf(HasSubstr("a[i, 0] by 16"), HasSubstr("a[i, 0] by 8\n"),
+                    HasSubstr("by 8*n")));
+}
+
+TEST(Vectorize, IntegersAreSummedAcrossTheLanes) {
+  std::string Sum = add("c[0, 0]", "a[0, i + lane]");
+  Sum.replace(Sum.find("FAdd #0"), strlen("FAdd #0"), "Add #0 reorderable");
+  EXPECT_THAT(after(vectorize, inside("for i = 0 to n - 4 step 4",
+                                      inside("vector lane below 4", Sum))),
+              HasSubstr("= sum "));
 }
 
 TEST(Vectorize, ASumTakesItsLanesOneAfterAnother) {

@@ -3,6 +3,7 @@
 #include "polly/loopir/BlockBuilder.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/StringExtras.h"
+#include <set>
 
 using namespace llvm;
 using namespace polly::loopir;
@@ -10,6 +11,27 @@ using namespace polly::loopir;
 namespace polly {
 
 namespace {
+
+/// Whether an iteration of the loop with this body may as well run twice.
+bool isIdempotent(const Block &Body) {
+  std::set<BufferId> Local, Read, Written;
+  bool HasEffect = false;
+  forEachStmt(Body, [&](const Stmt &S) {
+    if (const auto *Memory = S.as<Allocate>())
+      Local.insert(Memory->Buffer);
+    const auto *Own = S.as<Instance>();
+    for (const Instr &I : Own ? ArrayRef(Own->Code) : ArrayRef<Instr>()) {
+      const auto *Op = std::get_if<Compute>(&I.Op);
+      if (const MemoryAccess *Access = accessOf(I))
+        (hasResult(I) ? Read : Written).insert(Access->Place.Buffer);
+      else
+        HasEffect |= !hasResult(I) || (Op && setsErrno(Op->Code));
+    }
+  });
+  return !HasEffect && none_of(Written, [&](BufferId Id) {
+    return Read.count(Id) && !Local.count(Id);
+  });
+}
 
 class GroupSplitter {
 public:
@@ -19,6 +41,9 @@ public:
   void run() {
     Expr First = B.let("first", Loop.Range.Min),
          Last = B.let("last", Loop.Range.Max);
+    if (!Group.Inside && Group.Lanes > 1 && narrowest() == width() &&
+        contains<For>(Loop.Body) && isIdempotent(Loop.Body))
+      return addOverlapping({First, Last});
     if (!Group.Inside)
       return addSingles({addGroups(Loop.Body, {First, Last}), Last});
     // One copy of the scalar loop serves the borders on both sides.
@@ -56,6 +81,50 @@ private:
     return endOfGroups(Range, narrowest());
   }
 
+  /// The last group goes back over the one before, which is quicker than to
+  /// run the inner loops for each iteration left over.
+  void addOverlapping(const ExprRange &Range) {
+    B.when(
+        atLeast(Range.count(), width()),
+        [&] {
+          For Groups{Loop.Counter, Range, width(), B.collect([&] {
+                       addGroup(B, Loop.Body, Group.Lanes, Group.Copies);
+                     })};
+          Groups.Notes = notesFor(Group.Lanes, Group.Copies);
+          VarId Start = B.P.addVariable("start");
+          substitute(Groups.Body, Loop.Counter, exprOf(Start));
+          Groups.Body.insert(Groups.Body.begin(),
+                             Let{Start, minimum(exprOf(Loop.Counter),
+                                                Range.Max - (width() - 1))});
+          B.add(std::move(Groups));
+        },
+        [&] { addSingles(Range); });
+  }
+
+  std::vector<std::string> notesFor(unsigned Lanes, unsigned Copies) const {
+    std::vector<std::string> Notes = Loop.Notes;
+    if (Lanes > 1)
+      Notes.push_back("#pragma omp simd simdlen(" + utostr(Lanes) + ")");
+    if (Copies > 1)
+      Notes.push_back("#pragma unroll_and_jam(" + utostr(Copies) + ")");
+    return Notes;
+  }
+
+  void addGroup(BlockBuilder &Into, const Block &Body, unsigned Lanes,
+                unsigned Copies) {
+    Into.jam(Copies, [&](const Expr &Copy) {
+      Into.vector(Lanes, [&](const Expr &Lane) {
+        Block Own = Body;
+        Expr Slot = Copy * Lanes + Lane;
+        if (Lanes * Copies > 1)
+          substitute(Own, Loop.Counter, exprOf(Loop.Counter) + Slot);
+        substitute(Own, Group.Slot, Slot);
+        for (Stmt &S : Own)
+          Into.add(std::move(S));
+      });
+    });
+  }
+
   void addSingles(const ExprRange &Range) {
     addLoop(Loop.Body, Range, 1, 1, /*IsRemainder=*/true);
   }
@@ -63,30 +132,17 @@ private:
   void addLoop(const Block &Body, const ExprRange &Range, unsigned Lanes,
                unsigned Copies, bool IsRemainder) {
     int64_t Width = int64_t(Lanes) * Copies;
-    For Part{Loop.Counter, {Range.Min, Range.Max - (Width - 1)},
-             Width,        {},
-             Loop.Hint,    {},
-             false,        {},
-             Loop.Notes};
+    For Part{Loop.Counter,
+             {Range.Min, Range.Max - (Width - 1)},
+             Width,
+             {},
+             Loop.Hint};
     if (Expr Count = Part.Range.count();
         Count.isConstant() && Count.value() <= 0)
       return;
-    if (Lanes > 1)
-      Part.Notes.push_back("#pragma omp simd simdlen(" + utostr(Lanes) + ")");
-    if (Copies > 1)
-      Part.Notes.push_back("#pragma unroll_and_jam(" + utostr(Copies) + ")");
+    Part.Notes = notesFor(Lanes, Copies);
     BlockBuilder Inside(B.P, Part.Body);
-    Inside.jam(Copies, [&](const Expr &Copy) {
-      Inside.vector(Lanes, [&](const Expr &Lane) {
-        Block Own = Body;
-        Expr Slot = Copy * Lanes + Lane;
-        if (Width > 1)
-          substitute(Own, Loop.Counter, exprOf(Loop.Counter) + Slot);
-        substitute(Own, Group.Slot, Slot);
-        for (Stmt &S : Own)
-          Inside.add(std::move(S));
-      });
-    });
+    addGroup(Inside, Body, Lanes, Copies);
     // A remainder runs for a few iterations, which are not worth more code.
     if (IsRemainder) {
       Part.Hint = LoopHint::Final;

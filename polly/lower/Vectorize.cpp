@@ -23,7 +23,9 @@ public:
     for (auto [Place, I] : enumerate(Code))
       if (!Chain[Place])
         Widened[Place] = widen(I, Widened);
-    if (Chain.any())
+    if (isIntegerSum(Code, Chain))
+      addSum(Code, Chain, Widened);
+    else if (Chain.any())
       addChain(Code, Chain, Widened);
     for (Expr &E : Own.Counters)
       E = inLane(E, 0);
@@ -76,6 +78,35 @@ private:
                         : Differ;
     }
     return Own.add({{}, AnyLane(), {Changes.value_or(ValueId())}});
+  }
+
+  /// Whether the chain is `cell = cell + term`, in any order.
+  static bool isIntegerSum(ArrayRef<Instr> Code, const BitVector &Chain) {
+    auto Places = to_vector(Chain.set_bits());
+    if (Places.size() != 3 ||
+        any_of(Places, [&](unsigned Place) { return Code[Place].Predicate; }))
+      return false;
+    const Instr &Update = Code[Places[1]];
+    const auto *Op = std::get_if<Compute>(&Update.Op);
+    return Op && Op->Code == Opcode::Add && Op->IsReorderable &&
+           count(Update.Operands, ValueId(Places[0])) == 1 &&
+           Code[Places[2]].Operands == std::vector{ValueId(Places[1])} &&
+           accessOf(Code[Places[2]]);
+  }
+
+  /// LLVM has patterns for such sums of narrow products and distances.
+  void addSum(ArrayRef<Instr> Code, const BitVector &Chain,
+              std::vector<ValueId> Values) {
+    for (unsigned Place : Chain.set_bits()) {
+      Instr I = Code[Place];
+      for (ValueId &Operand : I.Operands) {
+        ValueId Renamed = Values[numberOf(Operand)];
+        Operand = Chain[numberOf(Operand)]
+                      ? Renamed
+                      : Own.add({I.T, LaneSum(), {asVector(Renamed)}});
+      }
+      Values[Place] = addFirstLane(std::move(I));
+    }
   }
 
   /// Runs the chain for one lane after another.

@@ -27,6 +27,8 @@ constexpr double LoopInstructions = 1.5;
 
 /// To test a lane, branch on it and merge its value.
 constexpr double GuardedLaneInstructions = 4;
+/// To add the lanes of a vector of narrow sums.
+constexpr double LaneSumInstructions = 4;
 /// To convert a number to an integer, within its limits.
 constexpr double SaturationInstructions = 5;
 /// The narrowest vectors in which LLVM finishes a loop.
@@ -58,6 +60,8 @@ constexpr double GuardCycles = 50, RowCheckCycles = 100;
 /// The operations that the copies of a region's statements may have in all, and
 /// that a kernel's tile may. LLVM's later passes take their time from these.
 constexpr unsigned RegionOperations = 2000, MostTileOperations = 160;
+/// A loop of up to this many iterations in a time loop may be over colours.
+constexpr double MostColours = 4;
 /// A kernel has about a thousand instructions.
 constexpr unsigned MostKernels = 12;
 

@@ -184,6 +184,8 @@ static void summarize(const ScheduleNode &Node, DimensionSet Outer,
     Outer = Node.Step == 1 ? Own : Outer;
   }
   Note(Node.IsParallel, "threads");
+  Note(!Node.VersionedOn.empty(),
+       "versions for small values of '" + Node.VersionedOn + "'");
   for (const ScheduleNode &Child : Node.Children)
     summarize(Child, Outer, Steps);
 }
@@ -200,7 +202,7 @@ std::vector<std::string> summarize(const Scop &S, const ScheduleNode &Root) {
   std::ptrdiff_t Gained =
       CountNests(Root) - CountNests(sourceOrder(S, Variable));
   std::vector<std::string> Steps;
-  if (Gained != 0)
+  if (Gained != 0 && Root.VersionedOn.empty())
     Steps.emplace_back(Gained > 0 ? "distribution" : "fusion");
   summarize(Root, 0, Steps);
   if (Steps.empty())

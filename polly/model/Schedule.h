@@ -43,6 +43,8 @@ struct ScheduleNode {
   };
   Kind K = Kind::Sequence;
   std::vector<ScheduleNode> Children;
+  /// Of a sequence whose children are for different values of a size: its name.
+  std::string VersionedOn;
 
   std::string Name;
   unsigned Variable = NoIndex;

@@ -85,7 +85,8 @@ double typicalValue(const Scop &S, const Expr &E, int64_t Size) {
     if (P.K == Parameter::Kind::Derived &&
         P.Definition.kind() == Expr::Kind::Mul)
       return typicalValue(S, P.Definition, Size);
-    return static_cast<double>(std::max(P.Min, std::min(P.Max, Size)));
+    return static_cast<double>(
+        std::max(P.Min, std::min(P.Max, P.IsWindowStep ? 2 : Size)));
   });
 }
 

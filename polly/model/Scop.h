@@ -64,6 +64,9 @@ struct Parameter {
   /// model does not use it.
   unsigned Stage = NoIndex;
 
+  /// Whether windows move by it, so that it is probably 1 or 2.
+  bool IsWindowStep = false;
+
   /// Whether the statements may depend on it.
   bool isSize() const { return Stage != NoIndex && K != Kind::Address; }
 };
@@ -190,6 +193,8 @@ struct SourceLoop {
   int64_t MaxTripCount = ParameterLimit;
   /// Whether the original has a side exit, such as a bounds check, in it.
   bool HasSideExit = false;
+  /// Whether it runs over a window that moves by a run-time step.
+  bool IsWindow = false;
 };
 
 /// Bytes that the region touches in each of the rows Rows of a table. With no

@@ -6,7 +6,12 @@ namespace polly {
 
 using loopir::BufferAlignment;
 
-ScratchSpace acquireScratch(Builder &B, ScratchSource Source, Value *Bytes) {
+static StringRef orDefault(StringRef Name, StringRef Default) {
+  return Name.empty() ? Default : Name;
+}
+
+ScratchSpace acquireScratch(Builder &B, const Options &Opts,
+                            ScratchSource Source, Value *Bytes) {
   Constant *Null = ConstantPointerNull::get(B.getPtrTy());
   Value *IsSmall = B.CreateICmpULE(Bytes, B.integer(StackScratchBytes));
   ScratchSpace Space{Null, Null, B.CreateStackSave()};
@@ -16,9 +21,9 @@ ScratchSpace acquireScratch(Builder &B, ScratchSource Source, Value *Bytes) {
         [&] {
           Value *Memory = nullptr;
           B.keepingErrno([&] {
-            Memory =
-                B.callExternal("malloc", B.getPtrTy(),
-                               B.CreateAdd(Bytes, B.integer(BufferAlignment)));
+            Memory = B.callExternal(
+                orDefault(Opts.HostAllocate, "malloc"), B.getPtrTy(),
+                B.CreateAdd(Bytes, B.integer(BufferAlignment)));
           });
           return Memory;
         },
@@ -37,10 +42,13 @@ ScratchSpace acquireScratch(Builder &B, ScratchSource Source, Value *Bytes) {
   return Space;
 }
 
-void releaseScratch(Builder &B, const ScratchSpace &Space) {
+void releaseScratch(Builder &B, const Options &Opts,
+                    const ScratchSpace &Space) {
   B.ifThen(B.CreateIsNotNull(Space.Allocation), [&] {
-    B.keepingErrno(
-        [&] { B.callExternal("free", B.getVoidTy(), Space.Allocation); });
+    B.keepingErrno([&] {
+      B.callExternal(orDefault(Opts.HostFree, "free"), B.getVoidTy(),
+                     Space.Allocation);
+    });
   });
   B.CreateStackRestore(Space.Stack);
 }

@@ -16,9 +16,9 @@ struct ScratchSpace {
 };
 
 /// Takes up to StackScratchBytes from the stack, and more from \p Source.
-ScratchSpace acquireScratch(Builder &B, ScratchSource Source,
-                            llvm::Value *Bytes);
-void releaseScratch(Builder &B, const ScratchSpace &Space);
+ScratchSpace acquireScratch(Builder &B, const Options &Opts,
+                            ScratchSource Source, llvm::Value *Bytes);
+void releaseScratch(Builder &B, const Options &Opts, const ScratchSpace &Space);
 
 } // namespace polly
 

@@ -9,7 +9,7 @@ using namespace llvm;
 
 namespace polly {
 
-bool canStartThreads(const Module &M, const Options &Opts) {
+static bool canCallOpenMP(const Module &M, const Options &Opts) {
   auto IsFree = [&](StringRef Name) {
     const Function *Known = M.getFunction(Name);
     return canCallByName(M, Name) && (!Known || Known->isDeclaration());
@@ -19,6 +19,20 @@ bool canStartThreads(const Module &M, const Options &Opts) {
   return IsFree("__kmpc_fork_call") && IsFree("__kmpc_bound_num_threads") &&
          IsFree("__kmpc_global_thread_num") &&
          IsFree("__kmpc_push_num_threads");
+}
+
+const char *whyNoThreads(const Module &M, const Options &Opts) {
+  if (Opts.HostParallelFor.empty())
+    return canCallOpenMP(M, Opts)
+               ? nullptr
+               : "the module has other uses for OpenMP's names";
+  if (!Opts.Threads && Opts.HostWorkerCount.empty())
+    return "a host's pool needs -polly-host-worker-count or -polly-num-threads";
+  return canCallByName(M, Opts.HostParallelFor) &&
+                 canCallByName(M, Opts.HostWorkerCount)
+             ? nullptr
+             : "the module has other uses for the names of the host's "
+               "functions";
 }
 
 /// The source location that libomp wants with each call.
@@ -77,7 +91,7 @@ static Value *fieldOf(Builder &B, Value *Record, Field Which) {
 
 /// What each thread of a team runs. It asks none of OpenMP's `omp_*` queries,
 /// which a program may define itself, or get from another runtime.
-static void emitTeamMember(Builder &B, bool IsGNU,
+static void emitTeamMember(Builder &B, const Options &Opts,
                            ArrayRef<Value *> Arguments) {
   Type *Int64 = B.getInt64Ty();
   Value *Record = Arguments.back();
@@ -93,7 +107,9 @@ static void emitTeamMember(Builder &B, bool IsGNU,
   Value *OwnMode = floatMode(B);
   if (OwnMode)
     setFloatMode(B, B.CreateLoad(OwnMode->getType(), fieldOf(B, Record, Mode)));
-  if (IsGNU) {
+  if (!Opts.HostParallelFor.empty()) {
+    Run(Arguments[0], Count);
+  } else if (Opts.Backend == OpenMPBackend::GNU) {
     // libgomp does not number its threads, so they draw tickets. The tally
     // starts at minus the count, and each thread draws one too many.
     Value *Ticket = nullptr;
@@ -125,6 +141,12 @@ static void emitTeamMember(Builder &B, bool IsGNU,
 
 static void startTeam(Builder &B, const Options &Opts, Function *Member,
                       Value *Record) {
+  if (!Opts.HostParallelFor.empty()) {
+    B.callExternal(Opts.HostParallelFor, B.getVoidTy(),
+                   {B.CreateLoad(B.getInt64Ty(), fieldOf(B, Record, Workers)),
+                    Member, Record});
+    return;
+  }
   Value *Threads = B.getInt32(Opts.Threads);
   if (Opts.Backend == OpenMPBackend::GNU) {
     B.callExternal("GOMP_parallel", B.getVoidTy(),
@@ -152,12 +174,14 @@ Function *ThreadPool::forkFunction() {
     return Fork;
   Type *Int64 = B.getInt64Ty(), *Pointer = B.getPtrTy();
   // libomp passes two thread numbers before the record.
-  bool IsGNU = Opts.Backend == OpenMPBackend::GNU;
-  Closure Member = B.outline("thread", B.getVoidTy(),
-                             SmallVector<Type *>(IsGNU ? 1 : 3, Pointer),
-                             [&](ArrayRef<Value *> Arguments) {
-                               emitTeamMember(B, IsGNU, Arguments);
-                             });
+  SmallVector<Type *> Parameters(Opts.Backend == OpenMPBackend::GNU ? 1 : 3,
+                                 Pointer);
+  bool IsHosts = !Opts.HostParallelFor.empty();
+  if (IsHosts)
+    Parameters = {Int64, Pointer};
+  Closure Member = B.outline(
+      "thread", B.getVoidTy(), Parameters,
+      [&](ArrayRef<Value *> Arguments) { emitTeamMember(B, Opts, Arguments); });
   auto Body = [&](ArrayRef<Value *> Arguments) {
     Value *Record = B.local(Int64, FieldCount);
     for (Field Which : {Workers, Task, Context})
@@ -167,7 +191,7 @@ Function *ThreadPool::forkFunction() {
     B.CreateStore(B.CreateNeg(Arguments[Workers]), fieldOf(B, Record, Tally));
     // A runtime that starts up looks for files that do not exist.
     B.keepingErrno([&] { startTeam(B, Opts, Member.Callee, Record); });
-    if (!Opts.Threads)
+    if (!Opts.Threads && !IsHosts)
       B.CreateAtomicRMW(AtomicRMWInst::Max, largestTeam(B),
                         B.CreateLoad(Int64, fieldOf(B, Record, Tally)), {},
                         AtomicOrdering::Monotonic);
@@ -181,6 +205,14 @@ Function *ThreadPool::forkFunction() {
 Value *ThreadPool::maxWorkers() {
   if (Opts.Threads)
     return B.integer(Opts.Threads);
+  if (!Opts.HostParallelFor.empty()) {
+    constexpr int64_t MostWorkers = 4096;
+    Value *Count = nullptr;
+    B.keepingErrno([&] {
+      Count = B.callExternal(Opts.HostWorkerCount, B.getInt64Ty(), {});
+    });
+    return B.min(B.max(Count, B.integer(1)), B.integer(MostWorkers));
+  }
   auto Largest = [&] {
     LoadInst *Size = B.CreateLoad(B.getInt64Ty(), largestTeam(B));
     Size->setAtomic(AtomicOrdering::Monotonic);

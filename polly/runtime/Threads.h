@@ -1,7 +1,7 @@
 //===- Threads.h - Teams from an OpenMP runtime -----------------*- C++ -*-===//
 //
 // The runtime only starts the team. The generated code shares out the work
-// itself, so both runtimes behave the same.
+// itself, so OpenMP and a host's pool behave the same.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,8 +13,8 @@
 
 namespace polly {
 
-/// Whether \p M leaves the runtime's functions their names.
-bool canStartThreads(const llvm::Module &M, const Options &Opts);
+/// Why code in \p M cannot start threads, or null.
+const char *whyNoThreads(const llvm::Module &M, const Options &Opts);
 
 class ThreadPool {
 public:

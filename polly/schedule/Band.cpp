@@ -1,5 +1,6 @@
 #include "polly/schedule/Band.h"
 
+#include "polly/machine/Calibration.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 #include "isl/options.h"
@@ -70,6 +71,26 @@ static std::string nameOf(unsigned Piece) {
   return "S" + std::to_string(Piece);
 }
 
+/// \p Pairs with the bounds of a loop over colours, without which no skew can
+/// make one time of it and the loop around it.
+static Map boundColours(Map Pairs, isl_dim_type Side, const Problem &Task,
+                        unsigned Piece) {
+  unsigned D = Task.Depth + 1;
+  const PieceProfile &Profile = Task.Profiles[Piece];
+  if (Profile.Trips.size() <= D + 2 || Profile.Trips[D] > MostColours)
+    return Pairs;
+  const Set &Instances = Task.Pieces[Piece].Instances;
+  std::optional<int64_t> Least =
+      constantMinimum(Instances, dimensionOn(Instances, D));
+  std::optional<int64_t> Most =
+      constantMaximum(Instances, dimensionOn(Instances, D));
+  if (!Least || !Most || !isInt<32>(*Least) || !isInt<32>(*Most))
+    return Pairs;
+  Pairs =
+      take(isl_map_lower_bound_si, Pairs, Side, D, static_cast<int>(*Least));
+  return take(isl_map_upper_bound_si, Pairs, Side, D, static_cast<int>(*Most));
+}
+
 static Tree runScheduler(Planning &P, const Problem &Task) {
   Space NoParameters(isl_space_params_alloc(P.S.Ctx, 0));
   UnionSet Domain = take(isl_union_set_empty, NoParameters);
@@ -94,8 +115,10 @@ static Tree runScheduler(Planning &P, const Problem &Task) {
     Map Pairs = D.pairs();
     for (auto [Side, I] :
          {std::pair(isl_dim_in, D.Source), std::pair(isl_dim_out, D.Target)})
-      Pairs = named(take(isl_map_project_out, Pairs, Side, 0, Task.Depth), Side,
-                    nameOf(I));
+      Pairs =
+          named(take(isl_map_project_out, boundColours(Pairs, Side, Task, I),
+                     Side, 0, Task.Depth),
+                Side, nameOf(I));
     Validity = take(isl_union_map_add_map, Validity, Pairs);
     if (P.Opts.KeptShort == Proximity::All ||
         (P.Opts.KeptShort == Proximity::Flow && D.IsFlow))

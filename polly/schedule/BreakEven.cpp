@@ -33,8 +33,9 @@ using ExtentSet = unsigned;
 class BreakEven {
 public:
   BreakEven(const Planning &P, const Problem &Task, const Estimate &Original,
-            const Estimate &Fast)
-      : P(P), Task(Task), Original(Original), Fast(Fast) {}
+            const Estimate &Fast, double MostGrowth)
+      : P(P), Task(Task), Original(Original), Fast(Fast),
+        MostGrowth(MostGrowth) {}
 
   Expr run() {
     findExtents();
@@ -67,6 +68,18 @@ public:
   }
 
 private:
+  /// The most iterations for one value of the outer counters. In a band, that
+  /// is far less than the range of \p D.
+  Expr longestRun(const Set &Domain, unsigned D) const {
+    Set Outer =
+        take(isl_set_remove_divs, take(isl_set_project_out, Domain, isl_dim_set,
+                                       D + 1, dimensionCount(Domain) - D - 1));
+    Set Distances = take(
+        isl_map_deltas,
+        withinIteration(take(isl_map_from_domain_and_range, Outer, Outer), D));
+    return rangeOf(dimensionOn(Distances, D), Distances, P.S.Context).Max + 1;
+  }
+
   void findExtents() {
     std::set<unsigned> Seen;
     for (const PieceProfile &Piece : Task.Profiles) {
@@ -75,7 +88,9 @@ private:
         if (Piece.Trips[D] == 1 || !Seen.insert(Loop).second)
           continue;
         Expr Count =
-            rangeOf(dimensionOn(Domain, D), Domain, P.S.Context).count();
+            Piece.Coupled[D] & (only(D) - 1)
+                ? longestRun(Domain, D)
+                : rangeOf(dimensionOn(Domain, D), Domain, P.S.Context).count();
         if (Count.isConstant())
           continue;
         auto Same = find_if(Extents, [&](const Extent &Known) {
@@ -122,7 +137,7 @@ private:
   /// The first of \p Thin is \p Stretch times \p Size, and the others are
   /// shorter by as much.
   bool loses(ExtentSet Thin, int64_t Size, double Stretch = 1) const {
-    for (double Growth : {1.0, Larger}) {
+    for (double Growth : std::set{1.0, MostGrowth}) {
       Sizes Given;
       for (auto [Number, Own] : enumerate(Extents)) {
         bool IsFirst = Number == static_cast<size_t>(countr_zero(Thin));
@@ -142,14 +157,21 @@ private:
   const Planning &P;
   const Problem &Task;
   const Estimate &Original, &Fast;
+  double MostGrowth;
   std::vector<Extent> Extents;
 };
 
 } // namespace
 
 Expr breaksEven(const Planning &P, const Problem &Task,
-                const Estimate &Original, const Estimate &Fast) {
-  return BreakEven(P, Task, Original, Fast).run();
+                const ScheduleNode &Root, const Estimate &Original,
+                const Estimate &Fast) {
+  // Other plans may gain only beyond the cache. A kernel must gain within it.
+  double Growth = Larger;
+  forEachLeaf(Root, [&](const ScheduleNode &Leaf) {
+    Growth = Leaf.Blocks ? 1 : Growth;
+  });
+  return BreakEven(P, Task, Original, Fast, Growth).run();
 }
 
 } // namespace polly

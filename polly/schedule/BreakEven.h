@@ -14,10 +14,11 @@
 
 namespace polly {
 
-/// A condition on the parameters, which is false where \p Fast and its guard
-/// are not expected to beat \p Original.
+/// A condition on the parameters, which is false where \p Root, which takes \p
+/// Fast, and its guard are not expected to beat \p Original.
 Expr breaksEven(const Planning &P, const Problem &Task,
-                const Estimate &Original, const Estimate &Fast);
+                const ScheduleNode &Root, const Estimate &Original,
+                const Estimate &Fast);
 
 } // namespace polly
 

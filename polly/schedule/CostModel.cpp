@@ -86,24 +86,11 @@ Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps,
           Extent <= 2 * Line && Count > 64 ? 4.0 : 1.0};
 }
 
-/// LLVM sums products of narrow integers in pairs (pmaddwd, sdot), and the
-/// distances of bytes eight at a time (psadbw).
-unsigned laneBytesOfSum(const Scop &S, const BodyProfile &Body) {
-  unsigned Loaded = 0, Least = Body.WidestBytes;
-  unsigned Sum = accumulatorOf(*Body.Source);
-  for (const auto &[Number, Op] : enumerate(Body.Source->Operations)) {
-    if (Op.K == Kind::Load && Number != Sum)
-      Loaded = std::max(Loaded, S.Types[Op.Type].Bytes);
-    auto IsWidened = [&](unsigned Operand) {
-      return is_contained({Opcode::SExt, Opcode::ZExt},
-                          Body.Source->Operations[Operand].Code);
-    };
-    if (Op.Code == Opcode::Mul && all_of(Op.Operands, IsWidened))
-      Least = std::min(Least, 2U);
-    else if (Op.Code == Opcode::abs)
-      Least = 1;
-  }
-  return std::min(Body.WidestBytes, std::max(Loaded, Least));
+/// Whether each lane of \p Vector walks along a row of its own.
+bool isTransposed(const AccessProfile &A, const Level &Vector, unsigned Inner) {
+  return !A.IsIndirect &&
+         std::fabs(A.Strides[Vector.Dimension]) > WidestInterleave * A.Bytes &&
+         std::fabs(A.Strides[Inner]) == A.Bytes;
 }
 
 class BodyCost {
@@ -127,7 +114,7 @@ public:
     if (B.IsReorderable && Vector.Lanes == 1) {
       Vector = B.Levels.back();
       Vector.Lanes =
-          std::max(1U, Machine.VectorBytes / laneBytesOfSum(S, *First.Whole));
+          std::max(1U, Machine.VectorBytes / First.Whole->BytesInSum);
       Vector.Copies = 4;
       ReductionCycles = HorizontalSumCycles;
     }
@@ -229,9 +216,13 @@ private:
     double Loads = 0, Stores = 0, Arithmetic = 0, Slow = 0;
     double Width = Vector.width() * Jam.Copies;
     size_t Depth = B.Levels.size();
+    // One instruction multiplies or subtracts narrow integers, and sums them.
+    bool SumsLanes = !B.IsOriginal && Vector.Lanes > 1 &&
+                     B.SerialOperations > 0 &&
+                     B.Pieces.front()->Whole->IsNarrowSum;
     // LLVM leaves no loop around a single vector.
     DimensionSet Known = B.Pieces.front()->Bounded;
-    if (B.IsOriginal && Depth > 1 && Vector.Lanes > 1 &&
+    if ((B.IsOriginal || SumsLanes) && Depth > 1 && Vector.Lanes > 1 &&
         (Known & only(Vector.Dimension)) && Sweeps[Depth - 1].Trips <= 1)
       --Depth;
     unsigned Inner = Depth == 0 ? 0 : B.Levels[Depth - 1].Dimension;
@@ -290,8 +281,15 @@ private:
           if (Op.K == Kind::Store && StaysPut && !B.IsOriginal && Width == 1)
             Count /= InnerTrips;
           double Stride = IsWide ? std::fabs(Strides[Vector.Dimension]) : 0;
-          if (B.IsOriginal && !HasCases &&
-              Stride <= WidestInterleave * Laid.Access.Bytes) {
+          if (!B.IsOriginal && Jam.Copies == 1 && Op.Predicate == NoIndex &&
+              IsWide && isTransposed(Laid.Access, Vector, Inner) &&
+              InnerTrips >= 2 * Vector.Lanes) {
+            // Rows are transposed in registers, of which several copies have
+            // too few.
+            Arithmetic += Count * (1 + std::log2(Vector.Lanes));
+            Count *= Vector.Copies > 1 ? 2 : 1;
+          } else if (B.IsOriginal && !HasCases &&
+                     Stride <= WidestInterleave * Laid.Access.Bytes) {
             Arithmetic += Stride > Laid.Access.Bytes ? Count : 0;
           } else if (Stride > Laid.Access.Bytes && Laid.Access.IsReadOnly &&
                      Stride <= WidestInterleave * Laid.Access.Bytes &&
@@ -324,8 +322,9 @@ private:
         } else if (Op.info().Vector == VectorForm::Saturating) {
           Arithmetic +=
               Count * SaturationInstructions * (B.IsOriginal ? Scalarized : 1);
-        } else if (Op.K != Kind::Input && (Op.K != Kind::Compute ||
-                                           Op.info().Cost != CostClass::Free)) {
+        } else if (Op.K != Kind::Input && !SumsLanes &&
+                   (Op.K != Kind::Compute ||
+                    Op.info().Cost != CostClass::Free)) {
           Arithmetic += Count * (Op.K == Kind::Test ? 2 : 1);
         }
       }
@@ -399,6 +398,17 @@ private:
         std::max(1.0, Machine.Core.PrefetchStreams /
                           std::max(Matrices > 1 ? 2.0 : 1.0,
                                    static_cast<double>(Multiplied)));
+    // Rows that are transposed are also prefetched.
+    if (!B.IsOriginal && Vector.Lanes > 1 && Jam.Copies == 1 &&
+        Vector.Dimension != B.Levels.back().Dimension)
+      MostStreams = std::max<double>(
+          MostStreams, any_of(Streams,
+                              [&](const Stream &Laid) {
+                                return isTransposed(Laid.Access, Vector,
+                                                    B.Levels.back().Dimension);
+                              })
+                           ? Vector.width()
+                           : 0);
     // A cache serves the reuse across the iterations of a loop if it holds what
     // one iteration touches.
     unsigned First = Sweeps.size();

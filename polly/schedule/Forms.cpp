@@ -79,6 +79,45 @@ bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
          });
 }
 
+/// Whether a loop over \p D, around the only other one in \p Free, has rows
+/// that can be transposed in registers.
+static bool walksRows(const PieceProfile &Profile, unsigned D,
+                      DimensionSet Free) {
+  DimensionSet Inner = Free & ~only(D);
+  return has_single_bit(Inner) &&
+         any_of(Profile.Interior->Accesses, [&](const AccessProfile &A) {
+           return A.Bytes != 0 && A.Strides[D] != 0 &&
+                  std::fabs(A.Strides[countr_zero(Inner)]) == A.Bytes;
+         });
+}
+
+/// For an innermost sum of narrow integers that is a few vectors long, such as
+/// a row of a block. LLVM unrolls such a loop, and then loses its pattern.
+unsigned LoopForms::lanesOfShortSum(Group G, ArrayRef<Level> Path,
+                                    unsigned D) const {
+  constexpr unsigned FewestLanes = 8, MostTrips = 64;
+  const PieceProfile &Profile = Task.Profiles[countr_zero(G)];
+  if (AsWritten || !has_single_bit(G) || !P.Opts.Vectorize ||
+      P.Opts.VectorLanes || !P.S.Allowed.Vectors ||
+      !Profile.Whole->IsNarrowSum || !Profile.Whole->Recurrences[D] ||
+      !(Profile.Bounded & only(D)) || Profile.Trips[D] > MostTrips ||
+      Profile.Coupled[D] ||
+      freeDimensions(Profile.statement(), Path) != only(D) ||
+      any_of(Path, [](const Level &L) { return L.width() > 1; }) ||
+      !gainsFromVectors(Profile, D))
+    return 1;
+  // So it does if it can widen an operand outside the next loop.
+  if (Path.empty() ||
+      any_of(Profile.Whole->Accesses, [&](const AccessProfile &A) {
+        return A.Strides[D] != 0 && A.Strides[Path.back().Dimension] == 0;
+      }))
+    return 1;
+  auto Trips = static_cast<unsigned>(Profile.Trips[D]);
+  unsigned Lanes = std::min(P.Machine.VectorBytes / Profile.Whole->BytesInSum,
+                            1U << countr_zero(Trips));
+  return Lanes >= FewestLanes ? Lanes : 1;
+}
+
 /// Whether vectors gain beside a chain that runs lane by lane.
 static bool hasWorkBeside(const Statement &Stmt, const Recurrence &Carried) {
   return Carried.RarelyChanges ||
@@ -138,7 +177,9 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
     Widest = std::max(Widest, Profile.Whole->WidestBytes);
     Trips = std::max(Trips, Profile.Trips[D]);
     IsInnermost &= freeDimensions(Profile.statement(), Path) == only(D);
-    Gains |= gainsFromVectors(Profile, D);
+    Gains |= gainsFromVectors(Profile, D) ||
+             (!AsWritten &&
+              walksRows(Profile, D, freeDimensions(Profile.statement(), Path)));
     StopsLLVM |= Profile.statement().setsErrno() ||
                  any_of(Profile.statement().Accesses,
                         [](const Access &A) { return A.IsAlternative; });
@@ -180,6 +221,8 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
   if (unsigned Size = registerTileSize(Path);
       Size > 1 && hasUniformBody(G, Path, D))
     Add(TakesVectors && IsInnermost ? Lanes : 1, Size, /*IsAsked=*/true);
+  if (unsigned Own = lanesOfShortSum(G, Path, D); Own > 1)
+    Add(Own, 1);
   if (TakesVectors) {
     // LLVM vectorizes a loop once it has unrolled the short ones inside.
     constexpr double MostUnrolled = 32;

@@ -35,6 +35,8 @@ private:
   double innerTrips(Group G, llvm::ArrayRef<Level> Path,
                     unsigned Dimension) const;
   bool gainsFromVectors(const PieceProfile &Profile, unsigned Dimension) const;
+  unsigned lanesOfShortSum(Group G, llvm::ArrayRef<Level> Path,
+                           unsigned Dimension) const;
   bool keepsOrderInLanes(const Dependence &Dep, llvm::ArrayRef<Level> Path,
                          unsigned Dimension) const;
   unsigned registerTileSize(llvm::ArrayRef<Level> Path) const;

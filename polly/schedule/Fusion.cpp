@@ -111,10 +111,33 @@ bool connects(const Dependence &D, const Cluster &From, const Cluster &To) {
   return (From.Statements >> D.Source & 1) && (To.Statements >> D.Target & 1);
 }
 
-/// How far \p Second must lag behind \p First.
-std::optional<int64_t> shiftBetween(const Problem &Task, const Cluster &First,
-                                    const Cluster &Second) {
+struct Lag {
   int64_t Shift = 0;
+  /// The iterations up to this one wait until the fused loop has ended.
+  std::optional<int64_t> LastPostponed;
+};
+
+/// Whether the iterations of a single nest's outer loop may run in any order,
+/// and need no temporary that a second copy of the nest would enlarge.
+bool canPostpone(const Scop &S, const Problem &Task, const Cluster &C) {
+  return all_of(C.Position,
+                [&](const auto &Entry) {
+                  return dimensionsOf(Entry.second) == only(0) &&
+                         all_of(S.Statements[Entry.first].Accesses,
+                                [&](const Access &A) {
+                                  return S.Arrays[A.Array].Loops.empty();
+                                });
+                }) &&
+         none_of(Task.Dependences, [&](const Dependence &D) {
+           return connects(D, C, C) && D.Level == 0;
+         });
+}
+
+/// How far \p Second must lag behind \p First. If its first rows overwrite what
+/// all of \p First reads, those run last.
+std::optional<Lag> lagBetween(const Scop &S, const Problem &Task,
+                              const Cluster &First, const Cluster &Second) {
+  Lag Needed;
   for (const Dependence &D : Task.Dependences) {
     if (!connects(D, First, Second))
       continue;
@@ -125,13 +148,39 @@ std::optional<int64_t> shiftBetween(const Problem &Task, const Cluster &First,
     Set Distances = take(isl_map_deltas, Pairs);
     if (provenEmpty(Distances))
       continue;
-    std::optional<int64_t> Least =
-        constantMinimum(Distances, dimensionOn(Distances, 0));
-    if (!Least || -*Least > MaxShift)
+    if (std::optional<int64_t> Least =
+            constantMinimum(Distances, dimensionOn(Distances, 0));
+        Least && -*Least <= MaxShift) {
+      Needed.Shift = std::max(Needed.Shift, -*Least);
+      continue;
+    }
+    Set Targets = take(isl_map_range, Pairs);
+    std::optional<int64_t> Last =
+        constantMaximum(Targets, dimensionOn(Targets, 0));
+    if (!Last || std::abs(*Last) > MaxShift || !canPostpone(S, Task, Second))
       return std::nullopt;
-    Shift = std::max(Shift, -*Least);
+    Needed.LastPostponed = std::max(Needed.LastPostponed, Last);
   }
-  return Shift;
+  return Needed;
+}
+
+/// Takes the iterations up to \p Last out of \p Nest, and returns plain loops
+/// over them.
+ScheduleNode takeFirstIterations(Planning &P, ScheduleNode &Nest,
+                                 int64_t Last) {
+  ScheduleNode Taken = Nest;
+  Taken.Lanes = Taken.Copies = 1;
+  if (Nest.K == ScheduleNode::Kind::Loop)
+    Taken.Variable = P.NextVariable++;
+  if (Nest.isLeaf()) {
+    Set IsLater = atLeast(dimensionOn(Nest.Instances, 0),
+                          constantOn(Nest.Instances, Last + 1));
+    Taken.Instances = Nest.Instances - IsLater;
+    Nest.Instances = Nest.Instances & IsLater;
+  }
+  for (auto [Own, Child] : zip(Taken.Children, Nest.Children))
+    Own = takeFirstIterations(P, Child, Last);
+  return Taken;
 }
 
 /// \p Apart, less what the cache saves on \p Bytes that grow with \p Piece.
@@ -169,7 +218,7 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
     return Plan;
   std::vector<Cluster> Clusters;
   for (ScheduleNode &Nest : Plan.Root.Children) {
-    Cluster Next = clusterOf(Task, std::move(Nest));
+    Cluster Next = clusterOf(Task, std::move(Nest)), Postponed;
     // A cluster may be put off until now if nothing since has depended on it.
     for (unsigned I = Clusters.size(); I-- > 0;) {
       Cluster &Earlier = Clusters[I];
@@ -180,15 +229,20 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
               return connects(D, Earlier, Between);
             });
           });
-      std::optional<int64_t> Shift = gainsFromFusion(P, Earlier, Next) &&
-                                             !IsNeeded &&
-                                             leaveNoGap(P.S, Earlier, Next)
-                                         ? shiftBetween(Task, Earlier, Next)
-                                         : std::nullopt;
-      if (!Shift)
+      std::optional<Lag> Behind = gainsFromFusion(P, Earlier, Next) &&
+                                          !IsNeeded &&
+                                          leaveNoGap(P.S, Earlier, Next)
+                                      ? lagBetween(P.S, Task, Earlier, Next)
+                                      : std::nullopt;
+      if (!Behind)
         continue;
+      if (std::optional<int64_t> Last = Behind->LastPostponed) {
+        Postponed.Nests.push_back(
+            takeFirstIterations(P, Next.Nests.front(), *Last));
+        Postponed.Statements = Next.Statements;
+      }
       for (auto &[Statement, Position] : Next.Position)
-        Earlier.Position[Statement] = Position + *Shift;
+        Earlier.Position[Statement] = Position + Behind->Shift;
       Earlier.Nests.push_back(std::move(Next.Nests.front()));
       Earlier.Statements |= Next.Statements;
       for (const auto &[Array, Walk] : Next.Arrays)
@@ -203,6 +257,8 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
       break;
     }
     Clusters.push_back(std::move(Next));
+    if (!Postponed.Nests.empty())
+      Clusters.push_back(std::move(Postponed));
   }
   std::vector<ScheduleNode> Nests;
   Nests.reserve(Clusters.size());

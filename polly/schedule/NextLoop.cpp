@@ -96,6 +96,32 @@ static void offerTiles(Searcher &Search, const Subnest &N, Choice &Pick) {
   Pick.offer({"tiles", std::move(Plan), nullptr, Search.P.asksForTiles()});
 }
 
+/// Lines that each have a copy of a scratch array run a few at a time, so that
+/// their statements can have loops of their own and the copies stay small.
+static void offerStrips(Searcher &Search, const Subnest &N, Choice &Pick) {
+  constexpr unsigned Lines = 16;
+  DimensionSet Common = Search.commonTo(N.Members, N.Path);
+  if (Common == 0 || has_single_bit(N.Members) || !Search.P.allowsTiles() ||
+      Search.Task.StripDepth > 0 || !N.hasSourcePath())
+    return;
+  unsigned D = countr_zero(Common);
+  const PieceProfile &First = Search.Task.Profiles[countr_zero(N.Members)];
+  Level Strip{First.statement().Loops[D], D, Lines};
+  auto UsesCopy = [&](unsigned I) {
+    return any_of(Search.statementOf(I).Accesses, [&](const Access &A) {
+      const std::vector<unsigned> &Loops = Search.P.S.Arrays[A.Array].Loops;
+      return Loops.size() == D + 1 && A.Subscripts.size() > Loops.size();
+    });
+  };
+  if (First.Trips[D] <= 2 * Lines || none_of(membersOf(N.Members), UsesCopy) ||
+      any_of(N.Open,
+             [&](const Dependence *Dep) { return Dep->Signs[D] != Zero; }))
+    return;
+  Subnest Inner = N;
+  Inner.Path.push_back(Strip);
+  Pick.offer({"strips", around(Strip, Search.plan(Inner))});
+}
+
 static void offerLoops(Searcher &Search, const Subnest &N, bool KeepsOrder,
                        Choice &Pick) {
   DimensionSet Common = Search.commonTo(N.Members, N.Path);
@@ -129,8 +155,10 @@ Candidates nextLoop(const Situation &In) {
                       return Search.Task.Profiles[I].IsTiled;
                     });
   Choice Pick(Search.AsWritten ? nullptr : Search.P.traceOf("loops"));
-  if (!KeepsOrder && !Search.isOverBudget())
+  if (!KeepsOrder && !Search.isOverBudget()) {
+    offerStrips(Search, N, Pick);
     offerTiles(Search, N, Pick);
+  }
   if (!Pick.isSettled())
     offerLoops(Search, N, KeepsOrder, Pick);
   Sketch Best =

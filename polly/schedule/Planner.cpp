@@ -4,8 +4,10 @@
 #include "polly/model/IslExpr.h"
 #include "polly/schedule/BreakEven.h"
 #include "polly/schedule/Fusion.h"
+#include "polly/schedule/NeededGain.h"
 #include "polly/schedule/Search.h"
 #include "polly/schedule/Sharing.h"
+#include "polly/schedule/SmallExtents.h"
 #include "polly/schedule/Strips.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -17,8 +19,6 @@ using namespace polly::isl;
 
 namespace polly {
 
-/// The cost model is rough, so a smaller gain may well be a loss.
-constexpr double ClearGain = 1.2;
 /// Below this many instances, the guard and the call cost more than they gain.
 constexpr int64_t LeastWork = 4096;
 /// Fewer will do for a plan without buffers, as long as it saves this many
@@ -31,59 +31,6 @@ static double instancesOf(const PieceProfile &Profile) {
   for (double Trips : Profile.Trips)
     Count *= Trips;
   return Count;
-}
-
-/// Whether \p Node, inside \p Depth loops, parts the users of a scalar, which
-/// then needs an array.
-static bool expandsScalar(const Planning &P, const ScheduleNode &Node,
-                          unsigned Depth) {
-  Depth += Node.K == ScheduleNode::Kind::Loop && Node.Step == 1;
-  std::map<unsigned, const ScheduleNode *> FirstUser;
-  bool Found = false;
-  for (const ScheduleNode &Child : Node.Children) {
-    forEachLeaf(Child, [&](const ScheduleNode &Leaf) {
-      for (const Access &A : P.S.Statements[Leaf.Statement].Accesses)
-        if (A.Subscripts.size() > Depth &&
-            A.Subscripts.size() == P.S.Arrays[A.Array].Loops.size() &&
-            !P.Destinations.count(A.Array))
-          Found |=
-              FirstUser.try_emplace(A.Array, &Child).first->second != &Child;
-    });
-    Found |= expandsScalar(P, Child, Depth);
-  }
-  return Found;
-}
-
-/// Whether \p Node runs scalar iterations side by side, each with its own copy
-/// of a scratch array.
-static bool jamsCopies(const Planning &P, const ScheduleNode &Node) {
-  bool Found = false;
-  if (Node.Lanes == 1 && Node.Copies > 1)
-    forEachLeaf(Node, [&](const ScheduleNode &Leaf) {
-      for (const Access &A : P.S.Statements[Leaf.Statement].Accesses) {
-        size_t Depth = P.S.Arrays[A.Array].Loops.size();
-        Found |= Depth > 0 && A.Subscripts.size() > Depth;
-      }
-    });
-  return Found || any_of(Node.Children, [&](const ScheduleNode &Child) {
-           return jamsCopies(P, Child);
-         });
-}
-
-/// Whether \p Node has strips or tiles, whose gain from the cache the model
-/// underrates.
-static bool hasStrips(const ScheduleNode &Node) {
-  return (Node.K == ScheduleNode::Kind::Loop && Node.Step > 1) ||
-         any_of(Node.Children, hasStrips);
-}
-
-/// The further a plan is from the source, the less the errors of their
-/// estimates cancel.
-static double neededGain(const Planning &P, const ScheduleNode &Root) {
-  constexpr double Usual = 1.25, WithExpansion = 1.5;
-  if (expandsScalar(P, Root, 0) || jamsCopies(P, Root))
-    return WithExpansion;
-  return hasStrips(Root) ? ClearGain : Usual;
 }
 
 /// Whether the sizes let the busiest statement fill its vectors and tiles.
@@ -218,22 +165,10 @@ static std::string describeHindrance(const Scop &S,
          "' carries a dependence on '" + S.Arrays[Deepest->Array].Name + "'";
 }
 
-Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
-                          const Options &Opts, const Target &Machine,
-                          std::string *Trace) {
-  if (none_of(S.Statements,
-              [](const Statement &Stmt) { return !Stmt.Loops.empty(); }))
-    return Reason{ReasonKind::Unprofitable, "its loops have no effect"};
-  Planning P(S, Opts, Machine, findDestinations(S, Dependences));
-  P.Trace = Trace;
-  Problem Task;
-  Task.Pieces = wholeStatements(S);
-  for (const Piece &Whole : Task.Pieces)
-    Task.Profiles.push_back(P.profile(Whole));
-  Task.Dependences = std::move(Dependences);
-  if (failed(S.Ctx))
-    return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
-
+static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
+  const Scop &S = P.S;
+  const Options &Opts = P.Opts;
+  std::string *Trace = P.Trace;
   Proposal Best{{}, HUGE_VAL};
   if (Opts.Reschedule)
     Best = fuseNests(P, Task, search(P, Task));
@@ -272,15 +207,40 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
       P, Task, Chosen.Root, *HasThreads ? 0 : Source.Cycles - Best.Cycles);
   // Threads pay where the order alone does not, and have a test of their own.
   if (Gain >= Needed && !Chosen.Worthwhile.is(0))
-    Chosen.Worthwhile =
-        withoutImplied(Chosen.Worthwhile &&
-                       breaksEven(P, Task, Source.CyclesAt, Best.CyclesAt) &&
-                       beatsUnitStrides(P, Task, Best.Cycles));
+    Chosen.Worthwhile = withoutImplied(
+        Chosen.Worthwhile &&
+        breaksEven(P, Task, Chosen.Root, Source.CyclesAt, Best.CyclesAt) &&
+        beatsUnitStrides(P, Task, Best.Cycles));
   if (failed(S.Ctx))
     return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
   if (Chosen.Worthwhile.is(0))
     return Reason{ReasonKind::Unprofitable, "its loops are too short to gain"};
   return Chosen;
+}
+
+Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
+                          const Options &Opts, const Target &Machine,
+                          std::string *Trace) {
+  if (none_of(S.Statements,
+              [](const Statement &Stmt) { return !Stmt.Loops.empty(); }))
+    return Reason{ReasonKind::Unprofitable, "its loops have no effect"};
+  Planning P(S, Opts, Machine, findDestinations(S, Dependences));
+  P.Trace = Trace;
+  Problem Task;
+  Task.Pieces = wholeStatements(S);
+  for (const Piece &Whole : Task.Pieces)
+    Task.Profiles.push_back(P.profile(Whole));
+  Task.Dependences = std::move(Dependences);
+  if (failed(S.Ctx))
+    return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
+
+  Result<Plan> General = planForLargeSizes(P, Task);
+  if (!General && General.reason().Kind != ReasonKind::Unprofitable)
+    return General;
+  std::optional<Plan> Versioned =
+      withSmallVersions(P, Task, General ? &*General : nullptr);
+  return Versioned && !failed(S.Ctx) ? std::move(*Versioned)
+                                     : std::move(General);
 }
 
 } // namespace polly

@@ -1,6 +1,8 @@
 #include "polly/schedule/Profile.h"
 
+#include "polly/analysis/Reductions.h"
 #include "polly/model/Destination.h"
+#include "polly/model/Rewrite.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
@@ -104,6 +106,32 @@ static bool startsRow(const Scop &S, const Statement &Stmt, unsigned Number) {
          none_of(ArrayRef(Stmt.Accesses).take_front(Number), IsInRow);
 }
 
+static unsigned bytesInSum(const Scop &S, const BodyProfile &Body) {
+  const std::vector<Operation> &All = Body.Source->Operations;
+  auto IsWidened = [&](unsigned Operand) {
+    return is_contained({Opcode::SExt, Opcode::ZExt}, All[Operand].Code);
+  };
+  unsigned Loaded = 0, Least = Body.WidestBytes;
+  unsigned Sum = accumulatorOf(*Body.Source);
+  for (const auto &[Number, Op] : enumerate(All)) {
+    if (Op.K == Operation::Kind::Load && Number != Sum)
+      Loaded = std::max(Loaded, S.Types[Op.Type].Bytes);
+    if (Op.Code == Opcode::Mul && all_of(Op.Operands, IsWidened))
+      Least = std::min(Least, 2U);
+    else if (Op.Code == Opcode::abs)
+      Least = 1;
+  }
+  return std::min(Body.WidestBytes, std::max(Loaded, Least));
+}
+
+static bool isIntegerSum(const Statement &Stmt) {
+  const std::vector<Operation> &All = Stmt.Operations;
+  return reorderableArray(Stmt) != NoIndex &&
+         All[All.back().Operands[0]].Code == Opcode::Add &&
+         all_of(All,
+                [](const Operation &Op) { return Op.Predicate == NoIndex; });
+}
+
 BodyProfile profileBody(const Scop &S, const Statement &Stmt,
                         const std::map<unsigned, Destination> &Destinations) {
   BodyProfile Body;
@@ -150,6 +178,8 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       Body.WidestBytes = std::max(Body.WidestBytes, S.Types[Op.Type].Bytes);
     Body.Varies.push_back(Varies);
   }
+  Body.BytesInSum = bytesInSum(S, Body);
+  Body.IsNarrowSum = Body.BytesInSum < Body.WidestBytes && isIntegerSum(Stmt);
   return Body;
 }
 
@@ -186,6 +216,9 @@ static void noteTile(const Constraint &C, DimensionSet Used,
 
 std::vector<unsigned> findWindows(const Scop &S) {
   std::vector<unsigned> Windows;
+  for (auto [Number, Loop] : enumerate(S.Loops))
+    if (Loop.IsWindow)
+      Windows.push_back(Number);
   for (const Statement &Stmt : S.Statements) {
     if (Stmt.Loops.size() < 4)
       continue;

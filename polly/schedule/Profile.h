@@ -37,6 +37,12 @@ struct BodyProfile {
   std::vector<DimensionSet> Varies;
   std::vector<AccessProfile> Accesses;
   unsigned WidestBytes = 1;
+  /// The same in a sum that may be reordered. Processors sum narrow products in
+  /// pairs (pmaddwd, sdot), and the distances of bytes eight at a time
+  /// (psadbw).
+  unsigned BytesInSum = 1;
+  /// Whether it is such a sum of integers, with fewer bytes than the widest.
+  bool IsNarrowSum = false;
   /// For each operation, whether it is slow and a branch on data may skip it.
   std::vector<bool> IsSkippable;
   /// Whether those are worth a branch in new code too.

@@ -1,5 +1,6 @@
 #include "polly/schedule/Searcher.h"
 
+#include "polly/machine/Calibration.h"
 #include "polly/schedule/Contractions.h"
 #include "polly/schedule/Strategies.h"
 #include "llvm/ADT/SmallVectorExtras.h"
@@ -185,6 +186,10 @@ static void addChains(Body &B) {
   for (const PieceProfile *Piece : B.Pieces) {
     if (const std::optional<Recurrence> &Carried =
             Piece->Whole->Recurrences[Vector.Dimension]) {
+      if (Piece->Whole->IsNarrowSum) {
+        B.SerialOperations += LaneSumInstructions / Vector.Lanes;
+        continue;
+      }
       double Own = Carried->RarelyChanges ? Rarely : 1;
       B.SerialOperations += Own * Carried->Chain.count();
       Share = std::max(Share, Own);

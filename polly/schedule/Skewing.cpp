@@ -1,5 +1,6 @@
 #include "polly/schedule/Skewing.h"
 
+#include "polly/machine/Calibration.h"
 #include "polly/schedule/Band.h"
 #include "polly/schedule/Search.h"
 #include "llvm/ADT/STLExtras.h"
@@ -17,6 +18,17 @@ static bool changesWithTime(unsigned Array, const Problem &Task) {
   });
 }
 
+/// The first loop over space. A short one right inside the time loop, as over
+/// the colours of a red-black sweep, is part of time.
+static unsigned firstInSpace(const PieceProfile &Profile, const Problem &Task) {
+  unsigned Next = Task.Depth + 1;
+  return Next + (Profile.Trips.size() > Next + 2 &&
+                 Profile.Trips[Next] <= MostColours &&
+                 any_of(Task.Dependences, [&](const Dependence &D) {
+                   return D.Level == Next && D.Signs.size() > Next;
+                 }));
+}
+
 /// Whether all accesses of the statement to written arrays are at fixed offsets
 /// along the same loops, none of which is the time loop.
 static bool isStencil(const PieceProfile &Profile, const Problem &Task) {
@@ -26,7 +38,7 @@ static bool isStencil(const PieceProfile &Profile, const Problem &Task) {
       continue;
     if (A.Strides[Task.Depth] != 0)
       return false;
-    for (unsigned D = Task.Depth + 2; D < Depth; ++D)
+    for (unsigned D = firstInSpace(Profile, Task) + 1; D < Depth; ++D)
       if (std::fabs(A.Strides[D]) > std::fabs(A.Strides[D - 1]) &&
           A.Strides[D - 1] != 0)
         return false;
@@ -117,7 +129,7 @@ std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
   for (const PieceProfile &Profile : Task.Profiles) {
     for (const AccessProfile &A : Profile.Interior->Accesses) {
       double Touched = A.Bytes;
-      for (unsigned D = Time + 1; D < A.Strides.size(); ++D)
+      for (unsigned D = firstInSpace(Profile, Task); D < A.Strides.size(); ++D)
         Touched *= A.Strides[D] != 0 ? Profile.Trips[D] : 1;
       Bytes[A.Array] = std::max(Bytes[A.Array], Touched);
       Points = std::max(Points, A.IsWrite ? Touched / A.Bytes : 0);
@@ -128,20 +140,36 @@ std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
   for (auto [Array, Touched] : Bytes)
     Footprint += Touched;
   bool IsLarge = Footprint > static_cast<double>(P.Machine.Level2Bytes) ||
-                 Main.Bounded >> (Time + 1) == 0 || P.Opts.ProcessUnprofitable;
+                 Main.Bounded >> firstInSpace(Main, Task) == 0 ||
+                 P.Opts.ProcessUnprofitable;
   Band Rows = IsLarge && HasNeighbours && Points > 1
                   ? findPermutableBand(P, Task)
                   : Band();
   unsigned MainStatement = Task.Pieces[&Main - Task.Profiles.data()].Statement;
-  if (Rows.size() < 2 || dimensionsOf(Rows[0][MainStatement]) != only(Time))
+  DimensionSet Space = ~(only(firstInSpace(Main, Task)) - 1);
+  if (Rows.empty() || (dimensionsOf(Rows[0][MainStatement]) &
+                       (Space | only(Time))) != only(Time))
+    return std::nullopt;
+  Rows.erase(std::remove_if(Rows.begin() + 1, Rows.end(),
+                            [&](const auto &Row) {
+                              return !(dimensionsOf(Row.at(MainStatement)) &
+                                       Space);
+                            }),
+             Rows.end());
+  if (Rows.size() < 2)
     return std::nullopt;
   sort(Rows, [&](const auto &A, const auto &B) {
     return dimensionsOf(A.at(MainStatement)) <
            dimensionsOf(B.at(MainStatement));
   });
 
-  SmallVector<unsigned, 4> Sizes =
-      spaceTile(Rows.size() - 1, Footprint / Points, P.Machine);
+  // Rows that cannot be cut stay whole, and a tile has a few of them.
+  constexpr unsigned WholeRows = 6;
+  bool CutsRows =
+      dimensionsOf(Rows.back()[MainStatement]) & only(Main.Trips.size() - 1);
+  SmallVector<unsigned, 4> Sizes(Rows.size() - 1, WholeRows);
+  if (CutsRows)
+    Sizes = spaceTile(Rows.size() - 1, Footprint / Points, P.Machine);
   Sizes.insert(Sizes.begin(), TimeSteps);
   unsigned FirstVariable = P.NextVariable;
   P.NextVariable += Rows.size();

@@ -251,24 +251,28 @@ TEST(Differential, RandomNestsComputeTheSameBits) {
   EXPECT_GE(2 * Total.RanFast, Total.Kernels);
 }
 
-TEST(Constructs, RandomSpellingsComputeTheSameBits) {
+Tally runFamily(Family Only, uint64_t Batches, const std::string &Flag = "") {
   Tally Total;
   uint64_t First = setting("POLLY_FIRST_BATCH", 0);
-  for (uint64_t Batch = First; Batch < First + setting("POLLY_BATCHES", 15);
-       ++Batch)
-    runBatch(Batch, Total, /*IsWide=*/false, "", writeConstruct);
+  for (uint64_t Batch = First;
+       Batch < First + setting("POLLY_BATCHES", Batches); ++Batch)
+    runBatch(Batch, Total, /*IsWide=*/false, Flag, Only);
   EXPECT_EQ(llvm::join(Total.Faults, "\n"), "");
+  return Total;
+}
+
+TEST(Constructs, RandomSpellingsComputeTheSameBits) {
+  Tally Total = runFamily(writeConstruct, 15);
+  EXPECT_GE(2 * Total.RanFast, Total.Kernels);
+}
+
+TEST(Shapes, RandomSpellingsComputeTheSameBits) {
+  Tally Total = runFamily(writeShape, 15);
   EXPECT_GE(2 * Total.RanFast, Total.Kernels);
 }
 
 TEST(Lockstep, RandomLineSolversComputeTheSameBits) {
-  Tally Total;
-  uint64_t First = setting("POLLY_FIRST_BATCH", 0);
-  for (uint64_t Batch = First; Batch < First + setting("POLLY_BATCHES", 12);
-       ++Batch)
-    runBatch(Batch, Total, /*IsWide=*/false, "-polly-lockstep=first",
-             writeLineSolver);
-  EXPECT_EQ(llvm::join(Total.Faults, "\n"), "");
+  Tally Total = runFamily(writeLineSolver, 12, "-polly-lockstep=first");
   std::cout << Total.Verdicts["Optimized in lockstep"] << " of "
             << Total.Kernels << " in lockstep; the fast version ran in "
             << Total.RanFast << "\n";

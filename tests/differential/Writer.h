@@ -68,6 +68,8 @@ void writeErrnoNest(Writer &W);
 /// One of the families in Constructs.cpp.
 void writeConstruct(Writer &W);
 void writeLineSolver(Writer &W);
+/// One of the families in Shapes.cpp.
+void writeShape(Writer &W);
 
 } // namespace differential
 
