@@ -50,6 +50,9 @@ enum class LockstepUse : uint8_t {
   First,
 };
 
+/// Whose names and conventions a JSCoP file has.
+enum class JSCoPDialect : uint8_t { Own, LLVM };
+
 /// Each field has a `-polly-*` flag; docs/flags.md describes them. A plain
 /// value, so pipelines with different options can run side by side.
 struct Options {
@@ -235,6 +238,8 @@ struct Options {
   /// place of OpenMP's and of malloc and free. polly-c/Polly.h has their types.
   std::string HostParallelFor, HostWorkerCount;
   std::string HostAllocate, HostFree;
+
+  JSCoPDialect Dialect = JSCoPDialect::Own;
 };
 
 } // namespace polly

@@ -1,6 +1,7 @@
 """One static library of Polly and its isl, without LLVM and GMP."""
 
 load("@bazel_tools//tools/cpp:toolchain_utils.bzl", "find_cpp_toolchain", "use_cpp_toolchain")
+load("@rules_cc//cc:defs.bzl", "CcInfo")
 
 def _merged_archive_impl(ctx):
     own = [ctx.label.workspace_name, Label("@polly_isl//:private").workspace_name]

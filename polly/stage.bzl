@@ -1,5 +1,7 @@
 """The one way in which a package of the library is built."""
 
+load("@rules_cc//cc:defs.bzl", "cc_library")
+
 COPTS = [
     "-std=c++17",
     # The plugin also loads into hosts whose LLVM has no RTTI.
@@ -18,7 +20,7 @@ def stage(name, deps, users, llvm = [], exclude = []):
       llvm: the components of LLVM that it needs besides Support.
       exclude: sources that belong to another target.
     """
-    native.cc_library(
+    cc_library(
         name = name,
         srcs = native.glob(["*.cpp"], exclude = ["*Test.cpp"] + exclude),
         hdrs = native.glob(["*.h"]),

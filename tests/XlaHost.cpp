@@ -5,6 +5,7 @@
 #include "polly/RegisterPasses.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/PassRegistry.h"
@@ -33,6 +34,19 @@ static void parseOptions(StringRef Joined) {
                               Arguments.data());
 }
 
+/// What XLA does to a module after the pipeline.
+static void finish(Module &M) {
+  for (Function &F : M) {
+    if (F.isDeclaration())
+      continue;
+    for (const char *Width : {"prefer-vector-width", "min-legal-vector-width"})
+      F.addFnAttr(Width, "256");
+    for (Instruction &I : instructions(F))
+      if (isa<BinaryOperator>(I) && isa<FPMathOperator>(I))
+        I.setHasAllowContract(true);
+  }
+}
+
 static void compile(const std::string &Input, const std::string &Output) {
   ExitOnError Must(Input + ": ");
   LLVMContext Context;
@@ -42,8 +56,8 @@ static void compile(const std::string &Input, const std::string &Output) {
     Must(createStringError(Problem.getMessage()));
   std::unique_ptr<TargetMachine> Machine =
       Must(Must(orc::JITTargetMachineBuilder::detectHost())
-               .setRelocationModel(Reloc::PIC_)
-               .setCodeModel(CodeModel::Small)
+               .setRelocationModel(Reloc::Static)
+               .setCodeModel(CodeModel::Large)
                .createTargetMachine());
 
   PipelineTuningOptions Tuning;
@@ -61,6 +75,7 @@ static void compile(const std::string &Input, const std::string &Output) {
   PB.registerLoopAnalyses(Loops);
   PB.crossRegisterProxies(Loops, Functions, Components, Modules);
   PB.buildPerModuleDefaultPipeline(OptimizationLevel::O3).run(*M, Modules);
+  finish(*M);
   std::unique_ptr<MemoryBuffer> Object =
       Must(orc::SimpleCompiler(*Machine)(*M));
   std::ofstream(Output, std::ios::binary) << Object->getBuffer().str();

@@ -132,6 +132,7 @@ EFFECTS = [
     ("-polly-export", "product", "", r"wrote \./product___"),
     ("-polly-import", "columns", "", r"finds no file \./columns___"),
     ("-polly-import-jscop-dir=there", "columns", "-polly-import", "finds no file there/"),
+    ("-polly-jscop-dialect=llvm", "normalize", "-polly-export", "no form in LLVM's dialect"),
     ("-polly-import-jscop-postfix=new", "columns", "-polly-import", r"\.jscop\.new"),
     ("-polly-print-import-jscop", "columns", "-polly-import", "imported model of"),
 ]

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from cases import LLVM_BIN, Build, check_call, compile_support, find_cases
-from harness import CLANG, INPUTS, KERNELS, ROOT, Finished, ToolTest, fast_runs
+from harness import CLANG, INPUTS, KERNELS, POLLY_OPT, ROOT, Finished, ToolTest, fast_runs
 
 SOURCES = [INPUTS / "nests.c", INPUTS / "driver.c"]
 COUNTED = "-polly-count-fast-runs -polly-only-func=^product$"
@@ -165,6 +165,20 @@ class ReleaseTest(ToolTest):
         self.call(CLANG, "optimized.ll", SOURCES[1], "-lm", "-o", "program")
         self.expect_fast_product()
         self.assertIn("is not numbers from 1", self.call("./host", "nests.ll", "-polly-tile-sizes=0", status=1).stdout)
+
+
+class PoolTest(ToolTest):
+    def test_a_host_supplies_threads_and_memory(self) -> None:
+        flags = ["-O3", "-polly", "-polly-parallel", "-polly-host-parallel-for=parallel_for"]
+        flags += ["-polly-host-worker-count=worker_count", "-polly-host-allocate=allocate", "-polly-host-free=release"]
+        self.call(POLLY_OPT, *flags, self.emit_ir(INPUTS / "own_pool_product.c"), "-o", "product.bc")
+        self.call(CLANG, "-c", "product.bc")
+        needed = self.call(LLVM_BIN / "llvm-nm", "-uj", "product.o").stdout
+        self.assertNotRegex(needed, "omp|OMP|kmpc|malloc")
+        self.call(CLANG, "-pthread", INPUTS / "own_pool.c", "product.o")
+        for workers, has_memory, tasks in ((1, 1, 0), (2, 1, 2), (7, 1, 7), (2, 0, 0)):
+            printed = self.call("./a.out", "300", str(workers), str(has_memory)).stdout
+            self.assertIn(f"right, {tasks} tasks, 1 allocations, {has_memory} releases", printed)
 
 
 class XlaTest(ToolTest):

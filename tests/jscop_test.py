@@ -245,5 +245,59 @@ class KernelsTest(ToolTest):
                 self.assertIsNone(outcome.result())
 
 
+PLAIN_NESTS = {
+    "void f(long n, long m, double c[n][m], double a[n][m], double b[m][m], double s) {"
+    "for (long i = 0; i < n; i++) for (long j = 0; j < m; j++) { c[i][j] *= s;"
+    "for (long k = 0; k < m; k++) c[i][j] += a[i][k] * b[k][j]; } }": "40, 40, c, a, b, 0.5",
+    "void f(int n, double a[restrict 40][40], double b[restrict 40][40]) {"
+    "for (int i = 1; i < n; i++) for (int j = i; j < 39; j++) b[i][j] = a[i - 1][j] + a[i][j + 1]; }": "37, a, c",
+    "void f(int n, int m, int ld, double a[][ld], double *x, double *y) {"
+    "for (int i = 0; i < m; i++) for (int j = n - 1; j >= 2; j--) y[j] += a[i][j] * x[i]; }": "30, 35, 40, a, b, c",
+}
+CALLER = """
+#include <stdio.h>
+void f(); double a[1600], b[1600], c[1600]; __attribute__((weak)) long polly_fast_runs;
+int main() {
+  for (int i = 0; i < 1600; i++) a[i] = i % 7 * 0.3, b[i] = i % 5 * 0.7, c[i] = i;
+  f(ARGUMENTS);
+  for (int i = 0; i < 1600; i++) printf("%a ", c[i]);
+  fprintf(stderr, "fast runs: %ld\\n", polly_fast_runs);
+}"""
+
+
+class DialectTest(ToolTest):
+    """Each tool imports the other's file, with the two outer loops interchanged."""
+
+    def test_plain_nests_interchange_with_llvms_polly(self) -> None:
+        ours: Command = [POLLY_OPT, "-polly-jscop-dialect=llvm", "-polly-count-fast-runs"]
+        theirs: Command = [LLVM_BIN / "opt", "-polly-process-unprofitable"]
+        for source, arguments in PLAIN_NESTS.items():
+            cleanup = "-passes=mem2reg,simplifycfg,instcombine<no-verify-fixpoint>,loop-simplify"
+            self.call(LLVM_BIN / "opt", cleanup, self.emit_ir(self.write("f.c", source)), "-o", "f.bc")
+            self.write("main.c", CALLER.replace("ARGUMENTS", arguments))
+            self.call(CLANG, "-w", "main.c", "f.bc", "-o", "old")
+            for writer, reader in ((ours, theirs), (theirs, ours)):
+                with self.subTest(source=source, reader=reader[0]):
+                    self.call(*writer, "-passes=polly-custom<export-jscop>", "-disable-output", "f.bc")
+                    (file,) = self.folder.glob("*.jscop")
+                    model = json.loads(file.read_text())
+                    for statement in model["statements"]:
+                        head, time = statement["schedule"].rsplit("->", 1)
+                        statement["schedule"] = f"{head}-> {swap_outer(time)}"
+                    file.write_text(json.dumps(model))
+                    passes = "-passes=polly-custom<import-jscop;ast;codegen>"
+                    self.call(*reader, passes, "f.bc", "-S", "-o", "new.ll")
+                    file.unlink()
+                    self.call(CLANG, "-w", "main.c", "new.ll", "-o", "new")
+                    new = self.call("./new")
+                    self.assertEqual(new.stdout, self.call("./old").stdout)
+                    self.assertIn("polly.loop", self.read("new.ll"))
+                    self.assertEqual(fast_runs(new) > 0, reader is ours)
+
+
+def swap_outer(time: str) -> str:
+    return time.replace("i0", "#").replace("i1", "i0").replace("#", "i1")
+
+
 if __name__ == "__main__":
     unittest.main()

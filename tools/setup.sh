@@ -5,6 +5,7 @@ readonly BAZEL_VERSION=7.7.1
 readonly CACHE=${POLLY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/polly}
 readonly DISTDIR=$CACHE/distfiles
 readonly CONDA_PREFIX_DIR=$CACHE/bazel-$BAZEL_VERSION
+readonly PYTHON_HOSTS=$CACHE/numba-0.68-jax-0.10
 
 say() { echo "polly: $*" >&2; }
 die() {
@@ -69,23 +70,28 @@ install_build_packages() {
     bazel-skylib:/usr/share/bazel/tools/skylib
 }
 
-# Downloads the source package into the current folder, through a private copy
-# of the machine's package sources, so that its settings stay as they are.
-download_source_package() {
+# Sets the array APT to options for a private copy of the machine's package sources, in the current folder, so that its
+# settings stay as they are. The arguments are sed's, and edit that copy.
+use_private_sources() {
   local file
   mkdir -p sources lists/partial cache
   for file in /etc/apt/sources.list /etc/apt/sources.list.d/*.{list,sources}; do
     [[ -f $file ]] || continue
-    sed -e 's/^deb /deb-src /' -e 's/^Types:.*/Types: deb-src/' "$file" >"sources/${file##*/}"
+    sed "$@" "$file" >"sources/${file##*/}"
   done
-  local options=(-qq -o Dir::Etc::sourcelist=/dev/null -o "Dir::Etc::sourceparts=$PWD/sources"
+  APT=(-o Dir::Etc::sourcelist=/dev/null -o "Dir::Etc::sourceparts=$PWD/sources"
     -o "Dir::State::Lists=$PWD/lists" -o "Dir::Cache=$PWD/cache")
   # Third-party repositories often have no source index.
-  apt-get "${options[@]}" update || true
+  apt-get -qq "${APT[@]}" update || true
+}
+
+# Downloads the source package $1 into the current folder. Further arguments are for use_private_sources.
+download_source_package() {
+  use_private_sources -e 's/^deb /deb-src /' -e 's/^Types:.*/Types: deb-src/' "${@:2}"
   # A mirror may list a newer version than it has.
   local version
-  for version in $(apt-cache "${options[@]:1}" showsrc "$1" | sed -n 's/^Version: //p' | sort -rV); do
-    apt-get "${options[@]}" source --download-only "$1=$version" && return
+  for version in $(apt-cache "${APT[@]}" showsrc "$1" | sed -n 's/^Version: //p' | sort -rV); do
+    apt-get -qq "${APT[@]}" source --download-only "$1=$version" && return
   done
   return 1
 }
@@ -119,6 +125,13 @@ conda_install() {
     "$tool" create -y -q -p "$prefix" --override-channels -c conda-forge "$@" >&2 && return
   done
   return 1
+}
+
+# The hosts that the Python package is tested in. SciPy is for Numba's matrix products.
+install_python_hosts() {
+  [[ -x $PYTHON_HOSTS/bin/pip ]] ||
+    conda_install "$PYTHON_HOSTS" python=3.12 pip scipy numba=0.68 jax=0.10 'jaxlib=0.10=cpu*' ||
+    die "could not install Numba and JAX from conda-forge, which takes micromamba, mamba or conda"
 }
 
 download_bazel() {

@@ -3,6 +3,7 @@
 #include "polly/model/Rewrite.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/bit.h"
 
 using namespace llvm;
 using namespace polly::isl;

@@ -1,20 +1,12 @@
 #include "polly/analysis/WindowSteps.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/bit.h"
 #include <map>
 
 using namespace llvm;
 
 namespace polly {
-
-/// Whether \p Product is \p Factor times the parameter \p Variable, as far as
-/// one unremarkable point shows.
-static bool isMultiple(const Expr &Product, const Expr &Factor,
-                       unsigned Variable) {
-  auto ValueOf = [](unsigned Own) { return 101.0 + 6 * Own; };
-  return Product.evaluate(ValueOf) ==
-         Factor.evaluate(ValueOf) * ValueOf(Variable);
-}
 
 /// \p Written are the dimensions that select the statement's output.
 static void markSteps(Scop &S, const Statement &Stmt, const Access &A,
@@ -27,7 +19,7 @@ static void markSteps(Scop &S, const Statement &Stmt, const Access &A,
           has_single_bit(Along) && !(Along & Written) &&
           (dimensionsOf(Position) & Written))
         for (unsigned Variable = 0; Variable < S.Parameters.size(); ++Variable)
-          if (Moved.uses(Variable) && isMultiple(Moved, Stride, Variable))
+          if (isProduct(Moved, Stride, Variable))
             Windows[Variable] |= Along;
   // With one such pair of strides, it is any matrix.
   for (auto [Variable, Along] : Windows) {

@@ -2,6 +2,7 @@
 
 #include "polly/exchange/Describe.h"
 #include "polly/exchange/JSCoP.h"
+#include "polly/exchange/LLVMDialect.h"
 #include "polly/exchange/ModelText.h"
 #include "polly/support/IslText.h"
 #include "llvm/Support/FileSystem.h"
@@ -65,20 +66,27 @@ static void show(const Job &J, const BoundScop &Modelled,
   if (Opts.PrintDependences)
     J.Log.print(heading("dependences", J) +
                 toText(M, describeDependences(S, Names)));
-  std::string Contents = Opts.Export ? exportJSCoP(M, S, Names) : "";
+  Result<std::string> Contents = std::string();
+  if (Opts.Export)
+    Contents = Opts.Dialect == JSCoPDialect::LLVM
+                   ? exportForLLVM(Modelled, M.Name)
+                   : exportJSCoP(M, S, Names);
   if (failed(S.Ctx))
     J.Log.notice(J.Account.Region + " in " + J.Account.Function +
                  " is not fully shown or exported: " +
                  outOfBudget("that", "-polly-dependences-computeout").Message);
+  else if (!Contents)
+    J.Log.notice(J.Account.Region + " in " + J.Account.Function +
+                 " is not exported: " + Contents.reason().Message);
   else if (Opts.Export && Opts.Import && Opts.ImportPostfix.empty() &&
            sys::fs::exists(exportPath(J)))
     J.Log.notice("-polly-export keeps " + exportPath(J) +
                  ", which is being imported");
   else if (Opts.Export)
-    J.Log.write(exportPath(J), Contents, /*IsAnnounced=*/true);
+    J.Log.write(exportPath(J), *Contents, /*IsAnnounced=*/true);
 }
 
-static Result<Directions> readDirections(const Job &J, Scop &S,
+static Result<Directions> readDirections(const Job &J, BoundScop &Modelled,
                                          const ScopNames &Names) {
   std::string Path = importPath(J);
   sys::fs::file_status Status;
@@ -96,8 +104,12 @@ static Result<Directions> readDirections(const Job &J, Scop &S,
   ErrorOr<std::unique_ptr<MemoryBuffer>> Contents = MemoryBuffer::getFile(Path);
   if (!Contents)
     return Reason{ReasonKind::BadInput, Contents.getError().message()};
-  Budget Limit(S.Ctx, DirectedAllowance * J.Log.Opts.DependenceBudget);
-  return importJSCoP((*Contents)->getBuffer(), S, Names);
+  Budget Limit(Modelled.Model.Ctx,
+               DirectedAllowance * J.Log.Opts.DependenceBudget);
+  StringRef Text = (*Contents)->getBuffer();
+  return J.Log.Opts.Dialect == JSCoPDialect::LLVM
+             ? importFromLLVM(Text, Modelled)
+             : importJSCoP(Text, Modelled.Model, Names);
 }
 
 static void showImport(const Job &J, const BoundScop &Modelled,
@@ -122,7 +134,7 @@ Result<Directions> exchangeModel(const Job &J, BoundScop &Modelled) {
     show(J, Modelled, Names);
   if (!Opts.Import)
     return Directions();
-  Result<Directions> Given = readDirections(J, Modelled.Model, Names);
+  Result<Directions> Given = readDirections(J, Modelled, Names);
   if (Given && Opts.PrintImports)
     showImport(J, Modelled, *Given);
   return Given;

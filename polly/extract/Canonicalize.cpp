@@ -189,12 +189,22 @@ static bool resolveSelects(const Loop &L, DominatorTree &DT) {
     return false;
   bool Stays = L.contains(Branch->getSuccessor(0));
   BasicBlockEdge Inside(L.getHeader(), Branch->getSuccessor(Stays ? 0 : 1));
+  using namespace PatternMatch;
+  auto Test = m_Specific(Branch->getCondition());
   unsigned Replaced = 0;
-  for (Instruction &I : *L.getHeader())
-    if (auto *Select = dyn_cast<SelectInst>(&I);
-        Select && Select->getCondition() == Branch->getCondition())
-      Replaced += replaceDominatedUsesWith(
-          Select, Select->getOperand(Stays ? 1 : 2), DT, Inside);
+  for (Instruction &I : *L.getHeader()) {
+    Value *Known = nullptr, *Old = nullptr;
+    if (match(&I, m_Select(Test, m_Value(), m_Value())))
+      Known = I.getOperand(Stays ? 1 : 2);
+    // What InstCombine makes of that.
+    else if (Stays && match(&I, m_c_Add(m_Value(Old), m_ZExtOrSExt(Test))))
+      Known = IRBuilder<>(&I).CreateAdd(
+          Old,
+          ConstantInt::getSigned(
+              I.getType(),
+              isa<SExtInst>(I.getOperand(I.getOperand(0) == Old)) ? -1 : 1));
+    Replaced += Known ? replaceDominatedUsesWith(&I, Known, DT, Inside) : 0;
+  }
   return Replaced > 0;
 }
 

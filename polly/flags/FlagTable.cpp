@@ -545,6 +545,9 @@ static FlagGroup exchangeFlags() {
            "Where the files are, for both", Event::Model, Exchange},
           {"polly-import-jscop-postfix", text(&O::ImportPostfix, "a text"),
            "Import from NAME.jscop.POSTFIX", Event::Model, Import},
+          {"polly-jscop-dialect", choice(&O::Dialect, {"own", "llvm"}),
+           "With llvm, files are those of LLVM's Polly, for plain nests",
+           Event::Model, Exchange},
       }};
 }
 

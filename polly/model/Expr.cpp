@@ -339,4 +339,11 @@ std::string Expr::str(function_ref<std::string(unsigned)> NameOf) const {
   }
 }
 
+bool isProduct(const Expr &Product, const Expr &Factor, unsigned Variable) {
+  auto ValueOf = [](unsigned Own) { return 101.0 + 6 * Own; };
+  return Product.uses(Variable) &&
+         Product.evaluate(ValueOf) ==
+             Factor.evaluate(ValueOf) * ValueOf(Variable);
+}
+
 } // namespace polly

@@ -81,6 +81,10 @@ Expr select(const Expr &Condition, const Expr &Then, const Expr &Else);
 Expr atLeast(const Expr &A, const Expr &B);
 Expr equal(const Expr &A, const Expr &B);
 
+/// Whether \p Product is \p Factor times \p Variable, as far as their values at
+/// one unremarkable point show.
+bool isProduct(const Expr &Product, const Expr &Factor, unsigned Variable);
+
 /// An inclusive range.
 struct ExprRange {
   Expr Min, Max;

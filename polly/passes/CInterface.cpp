@@ -44,7 +44,7 @@ static Error optimize(Module &M, TargetMachine *Machine, StringRef Text,
       *JSON = strdup(toJSON(R).c_str());
     };
   PipelineTuningOptions Tuning;
-  Tuning.SLPVectorization = Level.getSpeedupLevel() > 1;
+  Tuning.SLPVectorization = speedOf(Level) > 1;
   runDefaultPipeline(M, Machine, Level, Tuning, *Opts);
   return Errors.empty() ? Error::success()
                         : createStringError(join(Errors, "\n"));

@@ -24,7 +24,7 @@ public:
 
   void beforeInlining(ModulePassManager &Passes, OptimizationLevel Level) {
     Current = nullptr;
-    if (!Level.isOptimizingForSpeed())
+    if (speedOf(Level) == 0)
       return;
     const Options &Opts = journal()->Opts;
     add(Passes, [](Module &M, Journal &Log, ModuleAnalysisManager &) {
@@ -35,20 +35,18 @@ public:
     if (Opts.Where != Position::Early)
       return;
     if (Opts.Enabled && Opts.RunInliner)
-      Passes.addPass(ModuleInlinerWrapperPass(
-          getInlineParams(Level.getSpeedupLevel(), Level.getSizeLevel())));
+      Passes.addPass(ModuleInlinerWrapperPass(inlineParamsFor(Level)));
     add(Passes, optimizeModule);
     addEnd(Passes);
   }
 
   void afterInlining(CGSCCPassManager &Passes, OptimizationLevel Level) {
-    if (Level.isOptimizingForSpeed() &&
-        journal()->Opts.Where == Position::AfterInlining)
+    if (speedOf(Level) > 0 && journal()->Opts.Where == Position::AfterInlining)
       Passes.addPass(PollySCCPass(journal()));
   }
 
   void beforeVectorizer(ModulePassManager &Passes, OptimizationLevel Level) {
-    if (!Level.isOptimizingForSpeed()) {
+    if (speedOf(Level) == 0) {
       add(Passes, [](Module &M, Journal &Log, ModuleAnalysisManager &) {
         if (Log.Opts.Enabled)
           Log.notice("-polly has no effect at -O0, -Os and -Oz");

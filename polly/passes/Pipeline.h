@@ -4,10 +4,10 @@
 #define POLLY_PASSES_PIPELINE_H
 
 #include "polly/Options.h"
+#include "polly/passes/LLVMVersions.h"
 
 namespace llvm {
 class Module;
-class OptimizationLevel;
 class PassBuilder;
 class PipelineTuningOptions;
 class TargetMachine;

@@ -4,6 +4,7 @@
 #include "polly/schedule/Sharing.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/bit.h"
 #include <numeric>
 
 using namespace llvm;

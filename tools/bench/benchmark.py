@@ -1,4 +1,4 @@
-"""Times the kernels under plain -O3, LLVM's Polly, OpenBLAS and this optimizer, and checks their results."""
+"""Times the kernels under plain -O3, LLVM's Polly, OpenBLAS or oneDNN and this optimizer, and checks their results."""
 
 import argparse
 import os
@@ -10,11 +10,11 @@ from pathlib import Path
 
 import results
 from cases import FULL_SIZE, LLVM_BIN, Build, Command, StepFailed, child_cpu_seconds, compile_support, find_cases
-from results import BASELINE, BLAS, OURS, PEER, Cell, Row
+from results import BASELINE, LIBRARY, OURS, PEER, Cell, Row
 
-FILE_NAMES = {BASELINE: "plain", OURS: "ours", PEER: "peer", BLAS: "blas"}
-# A BLAS adds in another order.
-BLAS_TOLERANCE = "1e-3"
+FILE_NAMES = {BASELINE: "plain", OURS: "ours", PEER: "peer", LIBRARY: "library"}
+# A library adds in another order.
+LIBRARY_TOLERANCE = "1e-3"
 
 
 def positive(text: str) -> int:
@@ -38,11 +38,11 @@ def parse_arguments() -> argparse.Namespace:
 
 def measure(build: Build, optimizers: dict[str, Command], threads: int, repeats: int) -> Row:
     row = Row(build.case.name, build.case.family)
-    for column in [*optimizers, *([BLAS] if "OPENBLAS" in build.case.text else [])]:
+    for column in [*optimizers, *([LIBRARY] if build.case.library else [])]:
         cell = row.cells[column] = Cell()
         try:
-            if column == BLAS:
-                build.link_with_openblas(FILE_NAMES[column])
+            if column == LIBRARY and build.case.library:
+                build.link_with_library(FILE_NAMES[column], build.case.library)
                 continue
             before = child_cpu_seconds()
             build.optimize(FILE_NAMES[column], optimizers[column])
@@ -67,7 +67,7 @@ def measure(build: Build, optimizers: dict[str, Command], threads: int, repeats:
             if cell.error or (column in unchanged and (column != BASELINE or repeat == 0)):
                 continue
             try:
-                tolerance = BLAS_TOLERANCE if column == BLAS else ""
+                tolerance = LIBRARY_TOLERANCE if column == LIBRARY else ""
                 outcome = build.compare(FILE_NAMES[column], FULL_SIZE, threads, expected, tolerance)
                 cell.run_seconds = min(cell.run_seconds, outcome.seconds)
             except StepFailed as failure:

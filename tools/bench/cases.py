@@ -13,6 +13,8 @@ LLVM_BIN = Path(os.environ.get("POLLY_LLVM_PREFIX", "/usr/lib/llvm-22")) / "bin"
 SUFFIXES = {".c", ".cpp", ".rs", ".f90", ".ll"}
 TIME_LIMIT_SECONDS = 120
 FULL_SIZE = -1
+# A source that mentions one of these macros has a version that calls that library.
+LIBRARIES = {"OPENBLAS": "-lopenblas", "ONEDNN": "-ldnnl"}
 
 Command = list[str | Path]
 
@@ -45,6 +47,10 @@ class Case:
     @property
     def text(self) -> str:
         return "".join(path.read_text() for path in (self.source, self.driver) if path)
+
+    @property
+    def library(self) -> str | None:
+        return next((macro for macro in LIBRARIES if macro in self.text), None)
 
     def setting(self, key: str) -> str:
         """The rest of a comment line that starts with `key:`."""
@@ -167,9 +173,10 @@ class Build:
         linker = LLVM_BIN / {".cpp": "clang++", ".f90": "flang"}.get(suffix, "clang")
         check_call([linker, self.folder / f"{name}.o", *self.objects, *libraries, "-o", self.folder / name])
 
-    def link_with_openblas(self, name: str) -> None:
-        command: Command = [LLVM_BIN / "clang", "-O1", "-DOPENBLAS", *self.c_flags, self.case.source]
-        check_call([*command, *self.objects, "-lopenblas", "-lm", "-o", self.folder / name])
+    def link_with_library(self, name: str, macro: str) -> None:
+        compiler = LLVM_BIN / ("clang++" if self.case.source.suffix == ".cpp" else "clang")
+        command: Command = [compiler, "-O1", f"-D{macro}", *self.c_flags, self.case.source]
+        check_call([*command, *self.objects, LIBRARIES[macro], "-lm", "-o", self.folder / name])
 
     def run(self, name: str, trial: int, threads: int, *, record: bool = False, tolerance: str = "") -> Outcome:
         """Records the program's buffers, or fails if they differ from the recorded ones."""

@@ -5,7 +5,7 @@ import math
 import statistics
 from dataclasses import dataclass, field
 
-BASELINE, OURS, PEER, BLAS = "-O3", "ours", "LLVM's Polly", "OpenBLAS"
+BASELINE, OURS, PEER, LIBRARY = "-O3", "ours", "LLVM's Polly", "library"
 
 
 @dataclass
@@ -75,10 +75,10 @@ def summary(rows: list[Row], columns: list[str]) -> str:
 def table(rows: list[Row], columns: list[str]) -> str:
     lines = []
     for row in rows:
-        has_blas = BLAS in row.cells and not row.cells[BLAS].error
-        share = f"{row.speed_up(OURS) / row.speed_up(BLAS):.0%}" if has_blas else ""
-        lines.append([f"`{row.name}`", *(describe(row, column) for column in [BASELINE, *columns, BLAS]), share])
-    return markdown_table(["Kernel", BASELINE, *columns, BLAS, f"{OURS} / {BLAS}"], lines)
+        has_library = LIBRARY in row.cells and not row.cells[LIBRARY].error
+        share = f"{row.speed_up(OURS) / row.speed_up(LIBRARY):.0%}" if has_library else ""
+        lines.append([f"`{row.name}`", *(describe(row, column) for column in [BASELINE, *columns, LIBRARY]), share])
+    return markdown_table(["Kernel", BASELINE, *columns, LIBRARY, f"{OURS} / {LIBRARY}"], lines)
 
 
 def chart(rows: list[Row], columns: list[str]) -> str:

@@ -1,0 +1,64 @@
+"""Times JAX functions under jax.jit and under polly_jit.jax.jit."""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import jax.numpy as jnp
+import numpy as np
+
+import polly_jit.jax
+
+RANDOM = np.random.default_rng(0)
+
+
+def floats(*shape: int) -> Any:
+    return jnp.asarray(RANDOM.random(shape, np.float32))
+
+
+def integers(*shape: int, kind: Any = np.int32) -> Any:
+    return jnp.asarray(RANDOM.integers(0, 100, shape, kind))
+
+
+FUNCTIONS: dict[str, tuple[Callable[..., Any], ...]] = {
+    "distances": (lambda x, y: ((x[:, None] - y[None]) ** 2).sum(-1), floats(800, 128), floats(800, 128)),
+    "manhattan": (lambda x, y: jnp.abs(x[:, None] - y[None]).sum(-1), floats(800, 128), floats(800, 128)),
+    "chebyshev": (lambda x, y: jnp.abs(x[:, None] - y[None]).max(-1), floats(800, 128), floats(800, 128)),
+    "min_plus": (lambda a, b: (a[:, :, None] + b[None]).min(1), floats(400, 400), floats(400, 400)),
+    "integer_min_plus": (lambda a, b: (a[:, :, None] + b[None]).min(1), integers(400, 400), integers(400, 400)),
+    "matches": (lambda x, y: (x[:, None] == y[None]).sum(-1), integers(700, 200), integers(700, 200)),
+    "broadcast_product": (lambda a, b: (a[:, :, None] * b[None]).sum(1), floats(400, 400), floats(400, 400)),
+    "product": (lambda a, b: a @ b, floats(700, 700), floats(700, 700)),
+    "column_sums": (lambda a: a.sum(0), floats(3000, 3000)),
+    "running_sums": (lambda a: a.cumsum(0), floats(1500, 1500)),
+    "channels_first": (lambda a: a.transpose(0, 3, 1, 2), floats(16, 96, 96, 32)),
+    "laplace": (lambda u: u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:], floats(2000, 2000)),
+    "softmax": (lambda a: jax.nn.softmax(a), floats(2000, 1000)),
+}
+
+
+def seconds_of(function: Any, arguments: list[Any]) -> float:
+    start = time.perf_counter()
+    jax.block_until_ready(function(*arguments))
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    gains = []
+    for name, (function, *arguments) in FUNCTIONS.items():
+        default, ours = jax.jit(function), polly_jit.jax.jit(function)
+        runs = [(seconds_of(default, arguments), seconds_of(ours, arguments)) for _ in range(30)]
+        before, after = map(min, zip(*runs, strict=True))
+        gains.append(before / after)
+        report = polly_jit.jax.report(ours)
+        print(
+            f"{name:20}{before * 1000:7.1f} ms{gains[-1]:7.2f}x  {report if '--report' in sys.argv else report.title}"
+        )
+    print(f"{len(gains)} functions: {statistics.geometric_mean(gains):.2f}x, at worst {min(gains):.2f}x")
+
+
+if __name__ == "__main__":
+    main()

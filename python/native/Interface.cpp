@@ -1,0 +1,60 @@
+// What polly_jit/_native.py calls.
+
+#include "polly/Flags.h"
+#include "polly/Report.h"
+#include "polly/flags/FlagTable.h"
+#include "python/native/Pipelines.h"
+
+using namespace llvm;
+
+namespace {
+
+/// Receives the part of the result named \p Key.
+using Sink = void(const char *Key, const char *Data, size_t Size);
+
+struct Bytes {
+  const char *Data;
+  size_t Size;
+};
+
+Expected<std::string> run(StringRef Host, ArrayRef<Bytes> Modules,
+                          polly_jit::Job J, const char *Flags, Sink *Give) {
+  std::vector<std::string> Words = polly::splitFlags(Flags);
+  Words.insert(Words.begin(), "-polly");
+  if (Error Problem = polly::parseFlags(Words).moveInto(J.Opts))
+    return Problem;
+  if (J.Opts.Parallel && Host == "xla")
+    return createStringError("-polly-parallel cannot be used with JAX, whose "
+                             "runtime shares kernels among its own threads");
+  if (J.Opts.HostParallelFor.empty()) {
+    J.Opts.HostParallelFor = "PollyJitParallelFor";
+    J.Opts.HostWorkerCount = "PollyJitWorkerCount";
+  }
+  // The package turns them into warnings and exceptions.
+  J.Opts.PrintNotices = false;
+  J.Opts.OnError = [](const std::string &) {};
+  J.Opts.OnReport = [&](const polly::Report &Seen) {
+    std::string Text = toJSON(Seen);
+    Give("report", Text.data(), Text.size());
+  };
+  for (const Bytes &Own : Modules)
+    J.Modules.emplace_back(StringRef(Own.Data, Own.Size), "module");
+  if (Modules.empty())
+    return "";
+  return Host == "xla" ? compileForXla(J) : simplifyForNumba(J);
+}
+
+} // namespace
+
+/// Gives "error", or "code" and "report". Without modules, it checks the flags.
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" void PollyJitRun(const char *Host, const Bytes *Modules,
+                            size_t Count, const char *Processor,
+                            const char *Features, const char *Flags,
+                            Sink *Give) {
+  Expected<std::string> Code =
+      run(Host, {Modules, Count}, {{}, Processor, Features, {}}, Flags, Give);
+  const char *Key = Code ? "code" : "error";
+  std::string Text = Code ? std::move(*Code) : toString(Code.takeError());
+  Give(Key, Text.data(), Text.size());
+}

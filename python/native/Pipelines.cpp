@@ -1,0 +1,258 @@
+#include "python/native/Pipelines.h"
+
+#include "polly/RegisterPasses.h"
+#include "polly/extract/Markers.h"
+#include "polly/extract/SmallLoops.h"
+#include "python/native/ReferenceCounts.h"
+#include "python/native/UsualPaths.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DiagnosticInfo.h"
+#include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/LegacyPassManager.h"
+#include "llvm/IR/Verifier.h"
+#include "llvm/IRReader/IRReader.h"
+#include "llvm/Linker/Linker.h"
+#include "llvm/MC/TargetRegistry.h"
+#include "llvm/Passes/PassBuilder.h"
+#include "llvm/Passes/StandardInstrumentations.h"
+#include "llvm/Support/SourceMgr.h"
+#include "llvm/Support/TargetSelect.h"
+#include "llvm/Target/TargetMachine.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/SubtargetFeature.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+
+using namespace llvm;
+
+namespace polly_jit {
+
+namespace {
+
+/// Keeps errors, for which LLVM would end the process.
+struct ErrorCollector : DiagnosticHandler {
+  std::string Text;
+  bool handleDiagnostics(const DiagnosticInfo &Info) override {
+    raw_string_ostream OS(Text);
+    DiagnosticPrinterRawOStream Printer(OS);
+    if (Info.getSeverity() == DS_Error)
+      Info.print(Printer);
+    return true;
+  }
+};
+
+/// Takes out of Numba's loops what keeps them from being modelled.
+struct NumbaCleanup : PassInfoMixin<NumbaCleanup> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+    FindFunctionBackedges(F, BackEdges);
+    if (BackEdges.empty())
+      return PreservedAnalyses::all();
+    // Only the checks that raise an exception have weights.
+    F.addFnAttr(polly::RareExitsAttribute);
+    auto Run = [&](auto Pass) { FAM.invalidate(F, Pass.run(F, FAM)); };
+    Run(SROAPass(SROAOptions::ModifyCFG));
+    Run(EarlyCSEPass());
+    Run(InstCombinePass());
+    Run(SimplifyCFGPass());
+    // `x ** 2` is a loop over the bits of the exponent.
+    Run(LoopSimplifyPass());
+    if (polly::unrollTinyLoops(F, FAM)) {
+      FAM.invalidate(F, PreservedAnalyses::none());
+      Run(InstCombinePass());
+    }
+    Run(SimplifyCFGPass());
+    if (separateUsualPaths(F)) {
+      FAM.invalidate(F, PreservedAnalyses::none());
+      Run(SimplifyCFGPass());
+      Run(EarlyCSEPass());
+    }
+    pruneReferenceCounts(F, FAM.getResult<TargetLibraryAnalysis>(F));
+    return PreservedAnalyses::none();
+  }
+};
+
+class Compilation {
+public:
+  explicit Compilation(const Job &J) : J(J) {
+    auto Handler = std::make_unique<ErrorCollector>();
+    Errors = &Handler->Text;
+    Context.setDiagnosticHandler(std::move(Handler));
+  }
+
+  Error start() {
+    for (MemoryBufferRef Text : J.Modules) {
+      SMDiagnostic Problem;
+      std::unique_ptr<Module> Next = parseIR(Text, Problem, Context);
+      if (!Next)
+        return createStringError("LLVM " LLVM_VERSION_STRING
+                                 " cannot read the IR: " +
+                                 Problem.getMessage());
+      if (!M) {
+        M = std::move(Next);
+        continue;
+      }
+      // The host links the same definitions again later.
+      SmallVector<std::string> Added;
+      for (const Function &F : *Next)
+        if (const Function *Known = M->getFunction(F.getName());
+            !F.isDeclaration() && F.hasExternalLinkage() &&
+            (!Known || Known->isDeclaration()))
+          Added.emplace_back(F.getName());
+
+      if (Linker::linkModules(*M, std::move(Next), Linker::LinkOnlyNeeded))
+        return createStringError(*Errors);
+      for (const std::string &Name : Added)
+        if (Function *F = M->getFunction(Name); F && !F->isDeclaration())
+          F->setLinkage(Function::LinkOnceODRLinkage);
+    }
+    if (Error Invalid = verify())
+      return Invalid;
+    return findMachine();
+  }
+
+  /// \p Build makes the pipeline. \p Register adds hooks that precede Polly's.
+  Error optimize(function_ref<void(PassBuilder &)> Register,
+                 function_ref<ModulePassManager(PassBuilder &)> Build) {
+    // Polly finds the family of the processor in this attribute.
+    for (Function &F : *M)
+      if (!F.isDeclaration() && !F.hasFnAttribute("tune-cpu"))
+        F.addFnAttr("tune-cpu", Machine->getTargetCPU());
+    PassInstrumentationCallbacks Callbacks;
+    OptNoneInstrumentation SkipsOptNone(/*DebugLogging=*/false);
+    SkipsOptNone.registerCallbacks(Callbacks);
+    LoopAnalysisManager Loops;
+    FunctionAnalysisManager Functions;
+    CGSCCAnalysisManager Components;
+    ModuleAnalysisManager Modules;
+    PassBuilder PB(Machine.get(), {}, std::nullopt, &Callbacks);
+    Register(PB);
+    polly::registerPollyPasses(PB, J.Opts);
+    PB.registerModuleAnalyses(Modules);
+    PB.registerCGSCCAnalyses(Components);
+    PB.registerFunctionAnalyses(Functions);
+    PB.registerLoopAnalyses(Loops);
+    PB.crossRegisterProxies(Loops, Functions, Components, Modules);
+    Build(PB).run(*M, Modules);
+    return verify();
+  }
+
+  std::string bitcode() {
+    for (Function &F : *M)
+      F.removeFnAttr("tune-cpu");
+    std::string Bytes;
+    raw_string_ostream OS(Bytes);
+    WriteBitcodeToFile(*M, OS);
+    return Bytes;
+  }
+
+  Expected<std::string> object() {
+    for (const Function &F : *M)
+      if (F.isDeclaration() && !F.use_empty() && !isKnownToXla(F))
+        return createStringError("it calls '" + F.getName() +
+                                 "', of which XLA has its own version");
+    SmallString<0> Bytes;
+    raw_svector_ostream OS(Bytes);
+    legacy::PassManager Passes;
+    Machine->addPassesToEmitFile(Passes, OS, nullptr,
+                                 CodeGenFileType::ObjectFile);
+    Passes.run(*M);
+    if (!Errors->empty())
+      return createStringError(*Errors);
+    return Bytes.str().str();
+  }
+
+private:
+  /// Whether XLA would compile a call of \p F as LLVM does.
+  static bool isKnownToXla(const Function &F) {
+    if (!F.isIntrinsic())
+      return is_contained({"malloc", "free"}, F.getName());
+    StringRef Name = F.getName().split('.').second;
+    return none_of(std::array{"exp", "log", "pow", "sin", "cos", "tan", "asin",
+                              "acos", "atan"},
+                   [&](const char *Prefix) {
+                     return Name.starts_with(Prefix) &&
+                            !Name.starts_with("experimental");
+                   });
+  }
+
+  Error verify() const {
+    std::string Problem = *Errors;
+    raw_string_ostream OS(Problem);
+    verifyModule(*M, &OS);
+    return Problem.empty() ? Error::success() : createStringError(Problem);
+  }
+
+  Error findMachine() {
+    static const bool HasTarget =
+        !InitializeNativeTarget() && !InitializeNativeTargetAsmPrinter();
+    std::string Problem = "LLVM has no target for this machine";
+    const Target *Kind =
+        HasTarget ? TargetRegistry::lookupTarget(M->getTargetTriple(), Problem)
+                  : nullptr;
+    if (!Kind)
+      return createStringError(Problem);
+    SubtargetFeatures Features(J.Features);
+    if (J.Processor.empty())
+      for (const auto &[Name, IsOn] : sys::getHostCPUFeatures())
+        Features.AddFeature(Name, IsOn);
+    // As XLA makes its code. Numba's modules get no code here.
+    TargetOptions Settings;
+    Settings.AllowFPOpFusion = FPOpFusion::Fast;
+    Machine.reset(Kind->createTargetMachine(
+        M->getTargetTriple(),
+        J.Processor.empty() ? sys::getHostCPUName() : J.Processor,
+        Features.getString(), Settings, Reloc::Static, CodeModel::Large,
+        CodeGenOptLevel::Aggressive));
+    return Error::success();
+  }
+
+  const Job &J;
+  LLVMContext Context;
+  const std::string *Errors;
+  std::unique_ptr<Module> M;
+  std::unique_ptr<TargetMachine> Machine;
+};
+
+} // namespace
+
+Expected<std::string> simplifyForNumba(const Job &J) {
+  auto Register = [](PassBuilder &PB) {
+    PB.registerCGSCCOptimizerLateEPCallback(
+        [](CGSCCPassManager &Passes, OptimizationLevel) {
+          Passes.addPass(createCGSCCToFunctionPassAdaptor(NumbaCleanup()));
+        });
+  };
+  auto Build = [](PassBuilder &PB) {
+    ModulePassManager Passes = PB.buildModuleSimplificationPipeline(
+        OptimizationLevel::O3, ThinOrFullLTOPhase::None);
+    PB.invokeOptimizerEarlyEPCallbacks(Passes, OptimizationLevel::O3,
+                                       ThinOrFullLTOPhase::None);
+    return Passes;
+  };
+  Compilation Own(J);
+  if (Error Problem = Own.start())
+    return Problem;
+  if (Error Problem = Own.optimize(Register, Build))
+    return Problem;
+  return Own.bitcode();
+}
+
+Expected<std::string> compileForXla(const Job &J) {
+  Compilation Own(J);
+  if (Error Problem = Own.start())
+    return Problem;
+  if (Error Problem = Own.optimize([](PassBuilder &) {},
+                                   [](PassBuilder &PB) {
+                                     return PB.buildPerModuleDefaultPipeline(
+                                         OptimizationLevel::O3);
+                                   }))
+    return Problem;
+  return Own.object();
+}
+
+} // namespace polly_jit

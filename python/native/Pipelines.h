@@ -1,0 +1,29 @@
+//===- Pipelines.h - What the package does to a module ----------*- C++ -*-===//
+
+#ifndef PYTHON_NATIVE_PIPELINES_H
+#define PYTHON_NATIVE_PIPELINES_H
+
+#include "polly/Options.h"
+#include "llvm/Support/Error.h"
+#include "llvm/Support/MemoryBufferRef.h"
+
+namespace polly_jit {
+
+struct Job {
+  /// The module, and then those that define what it calls, callers first.
+  std::vector<llvm::MemoryBufferRef> Modules;
+  /// Empty for this machine's.
+  std::string Processor, Features;
+  polly::Options Opts;
+};
+
+/// Runs the first half of -O3, up to and with Polly, and returns bitcode. Numba
+/// then runs its own passes on that.
+llvm::Expected<std::string> simplifyForNumba(const Job &J);
+
+/// Returns an object file that XLA's loader takes.
+llvm::Expected<std::string> compileForXla(const Job &J);
+
+} // namespace polly_jit
+
+#endif

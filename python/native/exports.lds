@@ -1,0 +1,5 @@
+/* The process has other copies of LLVM, which must not see ours. */
+{
+  global: PollyJit*;
+  local: *;
+};

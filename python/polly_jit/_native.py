@@ -1,0 +1,108 @@
+"""The optimizer itself, in a library with an LLVM of its own."""
+
+import ctypes
+import functools
+import importlib
+import json
+import warnings
+import zlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+LIBRARY = Path(__file__).with_name("libpolly_jit.so")
+
+Nest = dict[str, Any]
+
+
+class PollyWarning(UserWarning):
+    """The optimizer is off, or a flag has no effect."""
+
+
+class NativeError(Exception):
+    """The library refused its input."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    code: bytes
+    # As in the JSON report.
+    nests: list[Nest]
+    notices: list[str]
+
+    @property
+    def is_optimized(self) -> bool:
+        return any(not nest["obstacles"] for nest in self.nests)
+
+
+class _Bytes(ctypes.Structure):
+    _fields_ = (("data", ctypes.c_char_p), ("size", ctypes.c_size_t))
+
+
+_Sink = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_size_t)
+
+
+@functools.cache
+def _library() -> ctypes.CDLL:
+    return ctypes.CDLL(str(LIBRARY))
+
+
+def address_of(symbol: str) -> int:
+    return ctypes.cast(_library()[symbol], ctypes.c_void_p).value or 0
+
+
+@functools.cache
+def build_id() -> int:
+    """Changes with any file of the package."""
+    checksum = 0
+    for path in [LIBRARY, *sorted(LIBRARY.parent.rglob("*.py"))]:
+        checksum = zlib.crc32(path.read_bytes(), checksum)
+    return checksum
+
+
+@functools.cache
+def warn_once(message: str) -> None:
+    warnings.warn(f"polly_jit: {message}", PollyWarning, stacklevel=2)
+
+
+def untested_versions(tested: dict[str, str]) -> list[str]:
+    found = {name: importlib.import_module(name).__version__ for name in tested}
+    return [f"{name} {version}" for name, version in found.items() if not version.startswith(tested[name] + ".")]
+
+
+def warn_of_host(tested: dict[str, str], error: Exception) -> None:
+    host = " and ".join(untested_versions(tested)) or "this installation"
+    known = " and ".join(f"{name} {version}" for name, version in tested.items())
+    cause = str(error).strip().partition("\n")[0]
+    warn_once(f"it stays off, since it fails with {host} ({type(error).__name__}: {cause}). It is tested with {known}")
+
+
+def run(host: str, modules: Sequence[bytes], flags: str, processor: str = "", features: str = "") -> Outcome:
+    parts: dict[bytes, bytes] = {}
+
+    def receive(key: bytes, data: int, size: int) -> None:
+        parts[key] = ctypes.string_at(data, size)
+
+    _library().PollyJitRun(
+        host.encode(),
+        (_Bytes * len(modules))(*(_Bytes(module, len(module)) for module in modules)),
+        ctypes.c_size_t(len(modules)),
+        processor.encode(),
+        features.encode(),
+        flags.encode(),
+        _Sink(receive),
+    )
+    report = json.loads(parts.get(b"report", b"{}"))
+    if problem := parts.get(b"error", b"").decode(errors="replace") or "\n".join(report.get("errors", [])):
+        raise NativeError(problem.strip())
+    return Outcome(parts[b"code"], report.get("nests", []), report.get("notices", []))
+
+
+def check_flags(host: str, flags: str) -> None:
+    if not isinstance(flags, str):
+        raise TypeError(f"the flags must be one string, such as '-polly-tiling=false', not {type(flags).__name__}")
+    try:
+        run(host, [], flags)
+    except NativeError as error:
+        raise ValueError(str(error)) from None

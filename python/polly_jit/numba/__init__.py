@@ -1,0 +1,64 @@
+"""Turns the optimizer on in Numba: call `enable()` before your functions are compiled."""
+
+from typing import Any
+
+from polly_jit import _native
+from polly_jit._report import Report
+
+TESTED_VERSIONS = {"numba": "0.68", "llvmlite": "0.50"}
+
+# Imported late, since another Numba may lack what the hooks use.
+_hooks: Any = None
+
+
+def _install(flags: str) -> Any:
+    from polly_jit.numba._hooks import Hooks
+    from polly_jit.numba._self_test import self_test
+
+    hooks = Hooks(flags)
+    try:
+        hooks.install()
+        if _native.untested_versions(TESTED_VERSIONS):
+            self_test(hooks)
+    except BaseException:
+        hooks.remove()
+        raise
+    return hooks
+
+
+def enable(flags: str = "") -> bool:
+    """Optimizes the functions that Numba compiles from now on, with `-polly-*` flags separated by spaces.
+
+    Returns False, with a warning, if it does not work with this Numba, which is then as it was.
+    """
+    global _hooks
+    from numba.core.compiler_lock import global_compiler_lock
+
+    _native.check_flags("numba", flags)
+    with global_compiler_lock:
+        disable()
+        try:
+            _hooks = _install(flags)
+        except Exception as error:
+            _native.warn_of_host(TESTED_VERSIONS, error)
+    return _hooks is not None
+
+
+def disable() -> None:
+    """Functions that are already compiled stay as they are."""
+    global _hooks
+    from numba.core.compiler_lock import global_compiler_lock
+
+    with global_compiler_lock:
+        if _hooks:
+            _hooks.remove()
+        _hooks = None
+
+
+def report(function: Any) -> Report:
+    """The verdict on each loop nest of a jitted function, for the types that it has been called with."""
+    from polly_jit.numba._report import make_report
+
+    if _hooks is None:
+        raise RuntimeError("polly_jit.numba is not enabled")
+    return make_report(_hooks, function)

@@ -1,0 +1,177 @@
+"""The places in Numba's compiler at which the optimizer runs."""
+
+import contextlib
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.core import codegen, config, ir, lowering
+from numba.core.analysis import compute_cfg_from_blocks
+
+from polly_jit import _native
+from polly_jit.numba._fusion import BlockLowering
+from polly_jit.numba._lines import LineTable
+from polly_jit._patches import patched
+from polly_jit.numba._statements import find_statements
+
+_NUMBA = Path(numba.__file__).parent
+_SMALL_BYTES = 16000
+
+
+@dataclass
+class Source:
+    """What is known of a library with a user's function."""
+
+    loops: int = 0
+    fused: list[ir.Loc] = field(default_factory=list)
+    # Before any optimization. A caller's nest can be modelled only with this.
+    bitcode: bytes = b""
+
+
+@dataclass
+class Trace:
+    """Asks for source lines, and gathers the verdicts."""
+
+    nests: list[_native.Nest] = field(default_factory=list)
+    fused: list[ir.Loc] = field(default_factory=list)
+
+
+def _is_users(lower: Any) -> bool:
+    file = Path(lower.func_ir.loc.filename)
+    if file.is_relative_to(_NUMBA) and not file.is_relative_to(_NUMBA / "tests"):
+        return False
+    # Debug information is for stepping through the code as it was written.
+    is_plain = not lower.context.enable_debuginfo and not lower.fndesc.qualname.startswith("__numba_array_expr")
+    return is_plain and config.OPT > 0 and type(lower.library) is codegen.JITCodeLibrary
+
+
+def _source_of(library: Any) -> Source | None:
+    return getattr(library, "_polly_source", None)
+
+
+def _callees_of(library: Any) -> list[Any]:
+    """The libraries that define what `library` calls, callers first. An optimized one holds its own callees."""
+    order: list[Any] = []
+
+    def visit(caller: Any) -> None:
+        for callee in caller._linking_libraries:
+            # The optimizer knows the functions of Numba's runtime by their names.
+            if callee not in order and callee.name != "nrt":
+                if _source_of(callee):
+                    visit(callee)
+                order.append(callee)
+
+    visit(library)
+    return order[::-1]
+
+
+def _if_small(library: Any) -> bytes:
+    """A large helper, such as the one that words an error, would only be optimized again."""
+    bitcode: bytes = library._get_module_for_linking().as_bitcode()
+    return bitcode if len(bitcode) <= _SMALL_BYTES else b""
+
+
+class Hooks:
+    def __init__(self, flags: str) -> None:
+        self.flags = flags
+        self.trace: Trace | None = None
+        self.installed = contextlib.ExitStack()
+
+    def install(self) -> None:
+        for symbol in ("PollyJitParallelFor", "PollyJitWorkerCount"):
+            llvm.add_symbol(symbol, _native.address_of(symbol))
+        self.wrap(lowering.Lower, "pre_lower", self.begin_function)
+        self.wrap(lowering.Lower, "pre_block", self.begin_block)
+        self.wrap(lowering.Lower, "lower_inst", self.lower_instruction)
+        self.wrap(codegen.JITCodeLibrary, "_optimize_functions", self.put_off_function_passes)
+        self.wrap(codegen.JITCodeLibrary, "finalize", self.finalize)
+        self.wrap(codegen.JITCPUCodegen, "magic_tuple", self.cache_key)
+
+    def remove(self) -> None:
+        self.installed.close()
+
+    def wrap(self, owner: type, name: str, hook: Any) -> None:
+        original = getattr(owner, name)
+        self.installed.enter_context(patched(owner, name, lambda *arguments: hook(original, *arguments)))
+
+    def cache_key(self, original: Any, generator: Any) -> tuple[object, ...]:
+        return *original(generator), "polly_jit", _native.build_id(), self.flags
+
+    def begin_function(self, original: Any, lower: Any) -> None:
+        original(lower)
+        if not _is_users(lower):
+            return
+        loops = compute_cfg_from_blocks(lower.blocks).loops().values()
+        lower._polly_loop_blocks = {id(lower.blocks[label]) for loop in loops for label in loop.body}
+        lower._polly_lines = LineTable(lower) if self.trace else None
+        source = lower.library._polly_source = _source_of(lower.library) or Source()
+        source.loops += len(loops)
+
+    def begin_block(self, original: Any, lower: Any, block: ir.Block) -> None:
+        original(lower, block)
+        lower._polly_block = None
+        source = _source_of(lower.library)
+        # Inside `try`, an exception leaves in the middle of a block. Our views check no bounds.
+        if not source or not hasattr(lower, "_polly_loop_blocks") or hasattr(lower.builder, "_in_try_block"):
+            return
+        if lower.context.enable_boundscheck if config.BOUNDSCHECK is None else config.BOUNDSCHECK:
+            return
+        statements = find_statements(lower, block, is_in_loop=id(block) in lower._polly_loop_blocks)
+        source.fused += [statement.members[-1].loc for statement in statements]
+        if statements:
+            lower._polly_block = BlockLowering(lower, statements)
+
+    def lower_instruction(self, original: Any, lower: Any, instruction: ir.Stmt) -> None:
+        if lines := getattr(lower, "_polly_lines", None):
+            lines.mark(instruction.loc)
+        if block := getattr(lower, "_polly_block", None):
+            block.lower(instruction, lambda own: original(lower, own))
+        else:
+            original(lower, instruction)
+
+    def put_off_function_passes(self, original: Any, library: Any, module: llvm.ModuleRef) -> None:
+        if _source_of(library):
+            library._polly_function_passes = original
+            module.data_layout = library.codegen._data_layout
+        else:
+            original(library, module)
+
+    def finalize(self, original: Any, library: Any) -> None:
+        if source := _source_of(library):
+            source.bitcode = library._final_module.as_bitcode()
+            if not self.optimize(library, source):
+                library._polly_function_passes(library, library._final_module)
+        original(library)
+
+    def optimize(self, library: Any, source: Source) -> bool:
+        """Unless something gains, the library stays exactly as Numba makes it."""
+        callees = [(callee, _source_of(callee)) for callee in _callees_of(library)]
+        loops = source.loops and source.loops + sum(own.loops + len(own.fused) for _, own in callees if own)
+        if not source.fused and loops < (1 if self.trace or self.flags else 2):
+            return False
+        modules = [own.bitcode if own else _if_small(callee) for callee, own in callees]
+        generator = library.codegen
+        try:
+            outcome = _native.run(
+                "numba",
+                [source.bitcode, *filter(None, modules)],
+                self.flags,
+                generator._get_host_cpu_name(),
+                generator._tm_features,
+            )
+        except _native.NativeError as error:
+            _native.warn_once(f"'{library.name}' is compiled without it: {error}")
+            return False
+        for notice in outcome.notices:
+            _native.warn_once(notice)
+        if self.trace:
+            self.trace.nests += outcome.nests
+            self.trace.fused += source.fused
+        if not source.fused and not outcome.is_optimized:
+            return False
+        module = llvm.parse_bitcode(outcome.code)
+        module.name = library._final_module.name
+        library._final_module = module
+        return True

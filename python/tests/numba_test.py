@@ -1,0 +1,277 @@
+"""polly_jit.numba computes what Numba does, raises what it raises, and runs its fast versions."""
+
+import ctypes
+import inspect
+import os
+import subprocess
+import sys
+import tempfile
+import unittest
+import warnings
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import numba
+import numba_functions
+import numpy as np
+from numba.core import codegen, lowering
+from numba.core.runtime import _nrt_python, rtsys
+
+import polly_jit.numba
+from polly_jit import PollyWarning, _native
+
+COUNTED = "-polly-count-fast-runs"
+
+
+def random(*shape: int, kind: Any = np.float64) -> Any:
+    return (np.random.default_rng(sum(shape)).random(shape) * 8 + 1).astype(kind)
+
+
+def fast_runs(jitted: Any) -> int:
+    library = jitted.overloads[jitted.signatures[0]].library
+    return ctypes.c_int64.from_address(library.codegen._engine.get_global_value_address("polly_fast_runs")).value
+
+
+def product(a: Any, b: Any, c: Any) -> None:
+    for i in numba.prange(c.shape[0]):
+        for j in range(c.shape[1]):
+            for k in range(a.shape[1]):
+                c[i, j] += a[i, k] * b[k, j]
+
+
+def matrices() -> tuple[Any, ...]:
+    return random(70, 90), random(90, 80), random(70, 80)
+
+
+class NumbaTest(unittest.TestCase):
+    def setUp(self) -> None:
+        self.addCleanup(polly_jit.numba.disable)
+        self.enterContext(warnings.catch_warnings())
+        warnings.simplefilter("error", PollyWarning)
+        _native.warn_once.cache_clear()
+
+    def compare(self, function: Any, *makers: Any, flags: str = COUNTED, **options: Any) -> Any:
+        """Each maker gives the arguments of one call. Returns our version."""
+        polly_jit.numba.disable()
+        plain = numba.njit(**options)(function)
+        expected = [self.outcome(plain, make()) for make in makers]
+        self.assertTrue(polly_jit.numba.enable(flags))
+        ours = numba.njit(**options)(function)
+        for number, make in enumerate(makers):
+            self.assertEqual(self.outcome(ours, make()), expected[number], f"call {number}")
+        return ours
+
+    @staticmethod
+    def outcome(jitted: Any, arguments: tuple[Any, ...]) -> list[object]:
+        try:
+            result = jitted(*arguments)
+        except (ValueError, IndexError, ZeroDivisionError, AssertionError) as error:
+            result = repr(error)
+        arrays = [own for value in (result, *arguments) for own in (value, getattr(value, "base", None))]
+        return [
+            result if np.isscalar(result) else None,
+            *(hash(own.tobytes()) for own in arrays if isinstance(own, np.ndarray)),
+        ]
+
+    def expect_fast(self, function: Any, make: Any, **options: Any) -> None:
+        ours = self.compare(function, make, **options)
+        before = fast_runs(ours)
+        ours(*make())
+        self.assertGreater(fast_runs(ours), before)
+
+    def expect_fused(self, function: Any, *makers: Any) -> None:
+        """The first call must allocate nothing."""
+        ours = self.compare(function, *makers, flags="")
+        self.assertIn("without temporary arrays", str(polly_jit.numba.report(ours)))
+        _nrt_python.memsys_enable_stats()
+        arguments = makers[0]()
+        before = rtsys.get_allocation_stats()
+        ours(*arguments)
+        after = rtsys.get_allocation_stats()
+        self.assertEqual(after.alloc - before.alloc, sum(isinstance(own, np.ndarray) for own in arguments))
+        self.assertEqual(after.alloc - before.alloc, after.free - before.free)
+
+    def test_a_product_under_each_option(self) -> None:
+        for options in ({}, {"parallel": True}, {"boundscheck": True}, {"nogil": True}, {"error_model": "numpy"}):
+            with self.subTest(options):
+                self.expect_fast(product, matrices, **options)
+        self.expect_fast(product, lambda: tuple(map(np.floor, matrices())), fastmath=True)
+
+    def test_a_product_in_each_layout(self) -> None:
+        self.expect_fast(product, lambda: tuple(map(np.asfortranarray, matrices())))
+        self.expect_fast(product, lambda: (random(140, 90)[::2], random(90, 240)[:, ::3], random(70, 90)[:, 5:85]))
+        self.compare(product, lambda: (random(70, 90)[::-1], random(80, 90).T[::-1], random(70, 80)[:, ::-1]))
+        self.compare(product, lambda: (same := random(80, 80), same, same))
+
+    def test_threads_need_no_openmp(self) -> None:
+        ours = self.compare(product, lambda: (random(200, 200),) * 2 + (random(200, 200),), flags="-polly-parallel")
+        code = ours.inspect_llvm(ours.signatures[0])
+        self.assertIn("PollyJitParallelFor", code)
+        self.assertNotRegex(code, "kmpc|GOMP")
+
+    def test_generalized_ufuncs_and_stencils(self) -> None:
+        def results() -> list[bytes]:
+            batched = numba.guvectorize("void(f8[:, :], f8[:, :], f8[:, :])", "(m,k),(k,n)->(m,n)")(product)
+            blur = numba.stencil(lambda a: 0.25 * (a[0, 1] + a[1, 0] + a[0, -1] + a[-1, 0]))
+            sums = batched(random(3, 70, 90), random(3, 90, 80), np.zeros((3, 70, 80)))
+            return [sums.tobytes(), numba.njit(lambda a: blur(a))(random(300, 200)).tobytes()]
+
+        expected = results()
+        polly_jit.numba.enable(COUNTED)
+        outcomes, run = [], _native.run
+
+        def record(*arguments: Any) -> _native.Outcome:
+            outcomes.append(run(*arguments))
+            return outcomes[-1]
+
+        with mock.patch.object(_native, "run", record):
+            self.assertEqual(results(), expected)
+        self.assertTrue(outcomes[0].is_optimized)
+        self.assertGreaterEqual(len(outcomes), 2)
+
+    def test_exceptions_come_with_the_same_partial_results(self) -> None:
+        self.compare(product, lambda: (random(70, 90), random(89, 80), random(70, 80)), boundscheck=True)
+
+        def with_zero() -> tuple[Any, ...]:
+            weights = random(300)
+            weights[150] = 0
+            return random(300, 200), weights, random(200)
+
+        self.compare(numba_functions.weighted_means, with_zero)
+        self.expect_fast(numba_functions.weighted_means, lambda: (random(300, 200), random(300), random(200)))
+
+    def test_helpers_views_and_powers_are_seen_through(self) -> None:
+        # A helper that Numba has already optimized by itself is of no use.
+        polly_jit.numba.enable(COUNTED)
+        numba_functions._dot(random(3), random(3))
+        self.expect_fast(numba_functions.similarities, lambda: (random(70, 40), random(90, 40), random(70, 90)))
+        self.expect_fast(numba_functions.distances, lambda: (random(70, 40), random(90, 40)))
+        self.expect_fast(numba_functions.array_distances, lambda: (random(70, 40), random(90, 40), random(70, 90)))
+        self.expect_fast(numba_functions.array_diffusion, lambda: (random(200000), random(200000), 40))
+
+    def test_slices_in_a_time_loop(self) -> None:
+        self.expect_fused(
+            numba_functions.array_diffusion,
+            lambda: (random(500), random(500), 3),
+            lambda: (random(500), random(499), 3),
+            lambda: (random(500), random(3), 3),
+            lambda: (same := random(500), same, 3),
+            lambda: ((both := random(600))[:500], both[100:], 3),
+            *(lambda size=size: (random(size), random(size), 2) for size in range(4)),
+            lambda: (random(1000)[::2], random(500)[::-1], 3),
+            lambda: (np.lib.stride_tricks.as_strided(random(5), (50,), (0,)), random(50), 3),
+            lambda: (random(50, kind=np.int16), random(50, kind=np.float32), 3),
+        )
+
+    def test_spellings_of_array_statements(self) -> None:
+        def rows(a: Any, b: Any, k: int) -> None:
+            for i in range(1, len(a)):
+                a[i] = np.sqrt(a[i - 1] * b[-i]) + k
+
+        def columns(a: Any, b: Any, k: int) -> None:
+            for j in range(a.shape[1]):
+                a[k:, j] -= b[:-k, j] * 2
+
+        def steps(a: Any, b: Any, k: int) -> None:
+            a[::k, 1::2] = -b[::k, :-1:2]
+
+        def broadcasts(a: Any, b: Any, k: int) -> None:
+            a[:] = (b > b[k]) * b[:, k][:, None] - b[None, 0]
+
+        def updates(a: Any, b: Any, k: int) -> None:
+            for _ in range(3):
+                a *= b / k + a**2
+                a += 1
+
+        def totals(a: Any, b: Any, k: int) -> None:
+            for i in range(len(a)):
+                a[i, 0] = (a[i, k:] * b[i, k:]).sum() + np.sum(b[i] > 4) + np.sum(b[i])
+
+        for function in (rows, columns, steps, broadcasts, updates, totals):
+            with self.subTest(function.__name__):
+                self.expect_fused(
+                    function,
+                    *(lambda k=k: (random(20, 30), random(20, 30) + 1, k) for k in (2, 1, -1, 19)),
+                    lambda: (same := random(20, 30), same, 2),
+                    lambda: (random(20, 30), random(21, 31), 2),
+                    lambda: (random(20, 30, kind=np.float32).T, random(30, 20, kind=np.int8), 2),
+                )
+
+    def test_a_statement_that_reads_what_it_overwrites(self) -> None:
+        def shifts(a: Any, k: int) -> None:
+            a[1:] = a[:-1] + 1
+            a[k:] += a[:-k]
+            a[:] = a[::-1]
+            view = a[2:]
+            view[:] = a[:-2] * 2
+
+        self.compare(shifts, *(lambda k=k: (random(50), k) for k in (1, 7, 25, 30)), flags="")
+
+    def test_a_function_that_gains_nothing_is_as_numba_makes_it(self) -> None:
+        def body(jitted: Any) -> int:
+            return len(jitted.inspect_llvm(jitted.signatures[0]).splitlines())
+
+        plain = numba.njit("void(f8[:, ::1])")(numba_functions.escape_times)
+        polly_jit.numba.enable()
+        self.assertEqual(body(numba.njit("void(f8[:, ::1])")(numba_functions.escape_times)), body(plain))
+
+    def test_the_report_has_pythons_lines_and_names(self) -> None:
+        report = polly_jit.numba.report(self.compare(product, matrices, flags=""))
+        self.assertIn(f"numba_test.py:{inspect.getsourcelines(product)[1] + 1}: optimized: a packed", str(report))
+        self.assertIn("for i in numba.prange(c.shape[0]):", str(report))
+        self.assertRegex(str(report), "'[ac]' does not overlap '[ac]'")
+        self.assertIn("c.shape[0] &gt;=", report._repr_html_())
+        with self.assertRaisesRegex(ValueError, "call it first"):
+            polly_jit.numba.report(numba.njit(product))
+        with self.assertRaisesRegex(TypeError, "@njit"):
+            polly_jit.numba.report(product)
+
+    def test_flags_act_or_say_that_they_do_not(self) -> None:
+        with self.assertRaisesRegex(ValueError, "-polly-tiling"):
+            polly_jit.numba.enable("-polly-tilling")
+        with self.assertWarnsRegex(PollyWarning, "no effect without -polly-parallel"):
+            self.compare(product, matrices, flags="-polly-num-threads=2")
+
+    def test_another_version_must_pass_the_self_test(self) -> None:
+        def attributes() -> list[object]:
+            return [dict(vars(owner)) for owner in (lowering.Lower, codegen.JITCodeLibrary, codegen.JITCPUCodegen)]
+
+        before = attributes()
+        with mock.patch.object(numba, "__version__", "0.99.0"):
+            self.assertTrue(polly_jit.numba.enable())
+            with (
+                mock.patch("polly_jit.numba._hooks.find_statements", side_effect=AttributeError("gone")),
+                warnings.catch_warnings(record=True) as seen,
+            ):
+                warnings.simplefilter("always")
+                self.assertEqual([polly_jit.numba.enable(), polly_jit.numba.enable()], [False, False])
+        self.assertEqual(len(seen), 1)
+        self.assertRegex(str(seen[0].message), "numba 0.99.0.*gone")
+        self.assertEqual(attributes(), before)
+
+    def test_the_readmes_example(self) -> None:
+        example = Path("README.md").read_text().partition("```python\n")[2].partition("```")[0]
+        self.assertIn("optimized: a packed", subprocess.check_output([sys.executable, "-c", example], text=True))
+
+    def test_a_cached_function_does_not_outlive_its_flags(self) -> None:
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        (folder / "cached.py").write_text(
+            "import sys, numba, numpy as np, polly_jit.numba\nfrom typing import Any\n"
+            "if sys.argv[1] == 'next': polly_jit._native.build_id = lambda: 1\n"
+            "if sys.argv[1] != 'off': polly_jit.numba.enable(sys.argv[2])\n"
+            f"@numba.njit(cache=True)\n{inspect.getsource(product)}\n"
+            "a, c = np.ones((200, 200)), np.zeros((200, 200))\nproduct(a, a, c)\n"
+            "print(len(product.stats.cache_hits), c.sum())\n"
+        )
+        settings = [("on", ""), ("off", ""), ("on", "-polly-parallel"), ("next", "")]
+        for hits in (0, 1):
+            for setting in settings:
+                command = [sys.executable, "cached.py", *setting]
+                environment = {**os.environ, "PYTHONPATH": os.pathsep.join(sys.path)}
+                printed = subprocess.check_output(command, cwd=folder, env=environment, text=True)
+                self.assertEqual(printed, f"{hits} 8000000.0\n", setting)
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
