@@ -2,6 +2,7 @@
 
 #include "polly/RegisterPasses.h"
 #include "polly/ScopInfo.h"
+#include "polly/extract/LLVMVersions.h"
 #include "tests/ColumnSums.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/IRBuilder.h"
@@ -158,7 +159,7 @@ private:
       SmallVector<Type *> Overloads;
       if (All.size() - Before ==
               (Intrinsic::isTargetIntrinsic(ID) ? 1 : MostSignatures) ||
-          !Intrinsic::getIntrinsicSignature(ID, Signature, Overloads))
+          !fitsIntrinsic(ID, Signature, Overloads))
         continue;
       Function *Callee =
           Intrinsic::getOrInsertDeclaration(M.get(), ID, Overloads);

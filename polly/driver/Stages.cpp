@@ -16,6 +16,7 @@
 #include "polly/lower/Lower.h"
 #include "polly/schedule/Planner.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/IR/PassTimingInfo.h"
 #include "llvm/Pass.h"
 #include "llvm/Support/Timer.h"
 

@@ -1,5 +1,6 @@
 #include "polly/extract/Symbols.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Dominators.h"
@@ -16,9 +17,8 @@ static ConstantRange knownRange(Value *V, const Extraction &X) {
   // Flags inside the region may not hold where the guard computes the value.
   if (X.R.defines(V))
     return ConstantRange::getFull(V->getType()->getIntegerBitWidth());
-  ConstantRange Range =
-      computeConstantRange(V, /*ForSigned=*/true, /*UseInstrInfo=*/true, &X.AC,
-                           X.R.Before->getTerminator(), &X.DT);
+  ConstantRange Range = signedRangeOf(
+      V, SimplifyQuery(X.DL, &X.DT, &X.AC, X.R.Before->getTerminator()));
   constexpr unsigned MaxSteps = 32;
   const DomTreeNode *Node = X.DT.getNode(X.R.Before)->getIDom();
   for (unsigned Step = 0; Node && Step < MaxSteps;

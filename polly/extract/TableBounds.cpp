@@ -1,5 +1,6 @@
 #include "polly/extract/TableBounds.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Instructions.h"
@@ -146,7 +147,7 @@ std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
   }
   ConstantRange Range =
       ConstantRange::fromKnownBits(computeKnownBits(V, X.DL), /*IsSigned=*/true)
-          .intersectWith(computeConstantRange(V, /*ForSigned=*/true));
+          .intersectWith(signedRangeOf(V, X.DL));
   if (!Range.isEmptySet() && Range.getMinSignedBits() <= NarrowBits)
     return ExprRange{Range.getSignedMin().getSExtValue(),
                      Range.getSignedMax().getSExtValue()};

@@ -12,6 +12,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/MC/MCSubtargetInfo.h"
+#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
@@ -93,7 +94,10 @@ machineFor(const std::string &Processor) {
       Builder->createTargetMachine();
   if (!Host)
     return Host.takeError();
-  if (!(*Host)->getMCSubtargetInfo()->isCPUStringValid(Processor))
+  std::unique_ptr<MCSubtargetInfo> Processors(
+      (*Host)->getTarget().createMCSubtargetInfo((*Host)->getTargetTriple(), "",
+                                                 ""));
+  if (!Processors->isCPUStringValid(Processor))
     return createStringError("unknown processor '" + Processor + "'");
   Builder->setCPU(Processor).setFeatures("");
   return Builder;

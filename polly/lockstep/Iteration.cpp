@@ -57,10 +57,12 @@ void IterationCopier::copyBranch(BranchInst &Branch, BasicBlock *Done,
   for (BasicBlock *Next : successors(&Branch))
     if (BasicBlock *Copy = N.L->contains(Next) ? Starts[Next] : IfNone)
       Targets.push_back(Copy);
-  BranchInst *Copy = IsLatch || Targets.size() == 1
-                         ? B.CreateBr(IsLatch ? Done : Targets[0])
-                         : B.CreateCondBr(scalarOf(Branch.getCondition()),
-                                          Targets[0], Targets[1]);
+  BranchInst *Copy = nullptr;
+  if (IsLatch || Targets.size() == 1)
+    Copy = B.CreateBr(IsLatch ? Done : Targets[0]);
+  else
+    Copy =
+        B.CreateCondBr(scalarOf(Branch.getCondition()), Targets[0], Targets[1]);
   if (const Loop *Own = N.LI->getLoopFor(Branch.getParent());
       !IsLatch && Own->getLoopLatch() == Branch.getParent())
     B.annotate(Copy, LoopHint::Final);

@@ -105,7 +105,8 @@ static void findInvariants(Nest &N) {
       auto &Known = ByOperands[Operands];
       auto *Same = find_if(Known, [&](const Instruction *Other) {
         return I.isSameOperationAs(Other) &&
-               I.hasSameSubclassOptionalData(Other);
+               I.getRawSubclassOptionalData() ==
+                   Other->getRawSubclassOptionalData();
       });
       N.Invariants[&I] = Same == Known.end() ? Known.emplace_back(&I) : *Same;
     }

@@ -4,7 +4,7 @@
 #define POLLY_PASSES_PIPELINE_H
 
 #include "polly/Options.h"
-#include "polly/passes/LLVMVersions.h"
+#include "polly/extract/LLVMVersions.h"
 
 namespace llvm {
 class Module;

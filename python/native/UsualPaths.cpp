@@ -43,23 +43,27 @@ void fold(BranchInst &Branch, bool Outcome) {
   Branch.setMetadata(LLVMContext::MD_prof, nullptr);
 }
 
-/// Gives the sizes that \p Condition shows to be equal one name inside \p L.
-void mergeEqualSizes(Value *Condition, const Loop &L) {
+/// Repeats the test \p Condition before \p L, and gives the sizes that it shows
+/// to be equal one name inside. Each part is frozen by itself: one that the
+/// loop never reaches may be poison, which must not hide that another fails.
+Value *assume(Value *Condition, const Loop &L, IRBuilder<> &B) {
   using namespace PatternMatch;
   Value *Left = nullptr, *Right = nullptr;
   if (match(Condition, m_LogicalAnd(m_Value(Left), m_Value(Right)))) {
-    mergeEqualSizes(Left, L);
-    mergeEqualSizes(Right, L);
-  } else if (match(Condition, m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(Left),
-                                             m_Value(Right))) &&
-             isa<Argument>(Left) && isa<Argument>(Right) &&
-             Left->getType()->isIntegerTy()) {
+    Value *First = assume(Left, L, B);
+    return B.CreateAnd(First, assume(Right, L, B));
+  }
+  if (match(Condition,
+            m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(Left), m_Value(Right))) &&
+      isa<Argument>(Left) && isa<Argument>(Right) &&
+      Left->getType()->isIntegerTy()) {
     if (cast<Argument>(Left)->getArgNo() > cast<Argument>(Right)->getArgNo())
       std::swap(Left, Right);
     Right->replaceUsesWithIf(Left, [&](const Use &U) {
       return L.contains(cast<Instruction>(U.getUser()));
     });
   }
+  return B.CreateFreeze(Condition);
 }
 
 void version(Loop &L, ArrayRef<Fork> Forks, DominatorTree &DT, LoopInfo &LI) {
@@ -86,15 +90,16 @@ void version(Loop &L, ArrayRef<Fork> Forks, DominatorTree &DT, LoopInfo &LI) {
   IRBuilder<> B(Test->getTerminator());
   Value *IsUsual = B.getTrue();
   for (const Fork &Own : Forks) {
-    IsUsual = B.CreateLogicalAnd(IsUsual, Own.IsUsuallyTrue
-                                              ? Own.condition()
-                                              : B.CreateNot(Own.condition()));
-    if (Own.IsUsuallyTrue)
-      mergeEqualSizes(Own.condition(), L);
-    fold(*cast<BranchInst>(Copies[Own.Branch]), !Own.IsUsuallyTrue);
+    Value *Holds =
+        Own.IsUsuallyTrue ? Own.condition() : B.CreateNot(Own.condition());
+    IsUsual = B.CreateAnd(IsUsual, assume(Holds, L, B));
+    // The copy keeps its tests: it runs if any one fails, and each rare side
+    // has been simplified on the knowledge that its own did.
+    cast<BranchInst>(Copies[Own.Branch])
+        ->setMetadata(LLVMContext::MD_prof, nullptr);
     fold(*Own.Branch, Own.IsUsuallyTrue);
   }
-  B.CreateCondBr(B.CreateFreeze(IsUsual), Entry, Rare->getLoopPreheader());
+  B.CreateCondBr(IsUsual, Entry, Rare->getLoopPreheader());
   Test->getTerminator()->eraseFromParent();
 }
 

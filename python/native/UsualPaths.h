@@ -5,7 +5,7 @@
 // versions:
 //
 //   for t:                           if (usual) for t: plain loop
-//     if (usual) plain loop    =>    else       for t: Numba's code
+//     if (usual) plain loop    =>    else       for t: as before
 //     else Numba's code
 //
 //===----------------------------------------------------------------------===//

@@ -15,6 +15,7 @@ from unittest import mock
 import numba
 import numba_functions
 import numpy as np
+import random_statements
 from numba.core import codegen, lowering
 from numba.core.runtime import _nrt_python, rtsys
 
@@ -103,6 +104,35 @@ class NumbaTest(unittest.TestCase):
         self.expect_fast(product, lambda: (random(140, 90)[::2], random(90, 240)[:, ::3], random(70, 90)[:, 5:85]))
         self.compare(product, lambda: (random(70, 90)[::-1], random(80, 90).T[::-1], random(70, 80)[:, ::-1]))
         self.compare(product, lambda: (same := random(80, 80), same, same))
+
+    def test_one_statement_of_a_loop_falls_back(self) -> None:
+        def steps(a: Any, b: Any, c: Any, k: int) -> None:
+            for _ in range(3):
+                a[k : k + 6] = b[2:] * 0.5
+                c[1:-1] = 2
+
+        self.compare(
+            steps,
+            lambda: (random(8, 8), random(8, 8), random(9, 8), 1),
+            lambda: (same := random(8, 8), same, random(9, 8), 1),
+            lambda: (random(8, 8), random(8, 8), random(9, 8), 3),
+            lambda: (random(8, 8), random(8, 8), random(1, 8), 1),
+        )
+
+    def test_random_statements(self) -> None:
+        compared = 0
+        for seed in range(count := int(os.environ.get("POLLY_FUNCTIONS", "16"))):
+            source, function = random_statements.function_for(seed)
+            with self.subTest(source):
+                try:
+                    self.compare(function, *random_statements.MAKERS)
+                    compared += 1
+                except numba.core.errors.NumbaError:
+                    # Numba itself lacks some of NumPy's forms.
+                    polly_jit.numba.disable()
+                    with self.assertRaises(numba.core.errors.NumbaError):
+                        numba.njit(function)(*random_statements.MAKERS[0]())
+        self.assertGreater(compared, count // 2)
 
     def test_threads_need_no_openmp(self) -> None:
         ours = self.compare(product, lambda: (random(200, 200),) * 2 + (random(200, 200),), flags="-polly-parallel")
