@@ -80,11 +80,16 @@ bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
 }
 
 /// Whether a loop over \p D, around the only other one in \p Free, has rows
-/// that can be transposed in registers.
+/// that can be transposed in registers. That pays only if a dependence keeps
+/// the inner loop out of vectors.
 static bool walksRows(const PieceProfile &Profile, unsigned D,
-                      DimensionSet Free) {
+                      DimensionSet Free, const Active &Open) {
   DimensionSet Inner = Free & ~only(D);
   return has_single_bit(Inner) &&
+         any_of(Open,
+                [&](const Dependence *Dep) {
+                  return Dep->Signs[countr_zero(Inner)] != Zero;
+                }) &&
          any_of(Profile.Interior->Accesses, [&](const AccessProfile &A) {
            return A.Bytes != 0 && A.Strides[D] != 0 &&
                   std::fabs(A.Strides[countr_zero(Inner)]) == A.Bytes;
@@ -179,7 +184,8 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
     IsInnermost &= freeDimensions(Profile.statement(), Path) == only(D);
     Gains |= gainsFromVectors(Profile, D) ||
              (!AsWritten &&
-              walksRows(Profile, D, freeDimensions(Profile.statement(), Path)));
+              walksRows(Profile, D, freeDimensions(Profile.statement(), Path),
+                        Open));
     StopsLLVM |= Profile.statement().setsErrno() ||
                  any_of(Profile.statement().Accesses,
                         [](const Access &A) { return A.IsAlternative; });

@@ -50,8 +50,8 @@ def main() -> None:
     gains = []
     for name, (function, *arguments) in FUNCTIONS.items():
         default, ours = jax.jit(function), polly_jit.jax.jit(function)
-        runs = [(seconds_of(default, arguments), seconds_of(ours, arguments)) for _ in range(30)]
-        before, after = map(min, zip(*runs, strict=True))
+        runs = [(seconds_of(default, arguments), seconds_of(ours, arguments)) for _ in range(100)]
+        before, after = min(run[0] for run in runs), min(run[1] for run in runs)
         gains.append(before / after)
         report = polly_jit.jax.report(ours)
         print(

@@ -29,7 +29,9 @@ def run(jitted: Any) -> tuple[float, bytes]:
 
 
 def first_call(function: Any, *, is_on: bool) -> tuple[Any, float]:
-    (polly_jit.numba.enable if is_on else polly_jit.numba.disable)()
+    polly_jit.numba.disable()
+    if is_on:
+        polly_jit.numba.enable()
     jitted = numba.njit(function)
     return jitted, run(jitted)[0]
 

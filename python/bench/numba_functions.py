@@ -1,6 +1,6 @@
 """Functions as Numba's users write them. A docstring gives the arguments: a shape makes an array."""
 
-# ruff: noqa: ANN001, ANN201
+# ruff: noqa: ANN001, ANN201, ANN202
 # mypy: ignore-errors
 
 import numpy as np

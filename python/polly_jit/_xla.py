@@ -12,6 +12,7 @@ from polly_jit._literals import for_llvm_22
 from polly_jit._patches import patched
 from polly_jit._report import Verdict
 
+AS_USUAL: dict[str, str] = {}
 # XLA then writes reductions as plain loops, where it would call YNNPACK or fill a temporary for each level of a tree.
 PLAIN_LOOPS = {"xla_cpu_experimental_ynn_fusion_type": "", "xla_disable_hlo_passes": "tree_reduction_rewriter"}
 

@@ -69,8 +69,9 @@ def _choose(name: str, jitted: Any, arguments: tuple[Any, ...], flags: str, *, r
         return _Choice(jitted, Report(f"{name} runs as JAX compiles it, since it is not on one CPU device"))
     expected, candidates = default(*arguments), []
     verdicts: list[Verdict] = []
-    for options in [{}, _xla.PLAIN_LOOPS] if reorder else [{}]:
-        program = _xla.compile_with_polly(lowered, options, flags, verdicts := [])
+    for options in [_xla.AS_USUAL, _xla.PLAIN_LOOPS] if reorder else [_xla.AS_USUAL]:
+        verdicts = []
+        program = _xla.compile_with_polly(lowered, options, flags, verdicts)
         if program is not None and _agree(program(*arguments), expected):
             candidates.append((program, verdicts))
     if not candidates:

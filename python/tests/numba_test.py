@@ -15,11 +15,11 @@ from unittest import mock
 import numba
 import numba_functions
 import numpy as np
-import random_statements
 from numba.core import codegen, lowering
 from numba.core.runtime import _nrt_python, rtsys
 
 import polly_jit.numba
+import random_statements
 from polly_jit import PollyWarning, _native
 
 COUNTED = "-polly-count-fast-runs"
@@ -94,7 +94,8 @@ class NumbaTest(unittest.TestCase):
         self.assertEqual(after.alloc - before.alloc, after.free - before.free)
 
     def test_a_product_under_each_option(self) -> None:
-        for options in ({}, {"parallel": True}, {"boundscheck": True}, {"nogil": True}, {"error_model": "numpy"}):
+        settings: dict[str, object] = {"parallel": True, "boundscheck": True, "nogil": True, "error_model": "numpy"}
+        for options in ({}, *({name: value} for name, value in settings.items())):
             with self.subTest(options):
                 self.expect_fast(product, matrices, **options)
         self.expect_fast(product, lambda: tuple(map(np.floor, matrices())), fastmath=True)

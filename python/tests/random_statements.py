@@ -1,5 +1,6 @@
 """Random functions of array statements in a loop, and arguments that agree, overlap or do not fit."""
 
+import functools
 import random
 from typing import Any
 
@@ -35,7 +36,7 @@ def _arguments(case: int) -> tuple[Any, ...]:
     return *[(a, b, c, v, 1), (a, a, c, a[2], 2), (a, b[:7], c, v, -1), (a, b, b, v[:3], 3)][case], 0.5
 
 
-MAKERS = [lambda case=case: _arguments(case) for case in range(4)]
+MAKERS = [functools.partial(_arguments, case) for case in range(4)]
 
 
 def function_for(seed: int) -> tuple[str, Any]:

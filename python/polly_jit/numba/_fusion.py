@@ -115,7 +115,8 @@ class Fusion:
             return False
         signature, _ = self.kernels[id(operation.source)]
         # An operation in place also lists its output.
-        return len(signature.args) == len(operation.operands) + (operation.source.value.op == "inplace_binop")
+        outputs = 1 if operation.source.value.op == "inplace_binop" else 0
+        return len(signature.args) == len(operation.operands) + outputs
 
     def element(self, tree: Tree, counters: list[Value], wanted: types.Type) -> Value:
         b = self.builder

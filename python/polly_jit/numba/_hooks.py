@@ -11,9 +11,9 @@ from numba.core import codegen, config, ir, lowering
 from numba.core.analysis import compute_cfg_from_blocks
 
 from polly_jit import _native
+from polly_jit._patches import patched
 from polly_jit.numba._fusion import BlockLowering
 from polly_jit.numba._lines import LineTable
-from polly_jit._patches import patched
 from polly_jit.numba._statements import find_statements
 
 _NUMBA = Path(numba.__file__).parent

@@ -10,9 +10,9 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
 
 from polly_jit._native import Nest
+from polly_jit._patches import patched
 from polly_jit._report import Report, Verdict
 from polly_jit.numba._hooks import Hooks, Trace
-from polly_jit._patches import patched
 
 # Numba passes an array as a structure, and names its fields by their numbers.
 _WORDING = (

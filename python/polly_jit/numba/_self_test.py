@@ -6,8 +6,8 @@ import numba
 import numpy as np
 
 from polly_jit._native import NativeError
-from polly_jit.numba._hooks import Hooks, Trace
 from polly_jit._patches import patched
+from polly_jit.numba._hooks import Hooks, Trace
 
 
 def _sample(a: Any, b: Any, c: Any) -> Any:

@@ -158,7 +158,7 @@ class _Matcher:
         """Those of an element-wise operation."""
         value = statement.value
         if _expression(statement, "arrayexpr"):
-            tree, operands = value.expr, sorted(set(value.list_vars()), key=lambda variable: variable.name)
+            tree, operands = value.expr, sorted(set(value.list_vars()), key=operator.attrgetter("name"))
         elif _expression(statement, "binop", "inplace_binop"):
             tree = value.fn, (operands := [value.lhs, value.rhs])
         elif _expression(statement, "unary"):

@@ -105,7 +105,7 @@ class View:
     def byte_range(self, *, whole: bool) -> tuple[Value, Value]:
         b, zero = self.builder, self.constant(0)
         first = last = b.add(b.ptrtoint(self.base, zero.type), zero if whole else self.offset)
-        for axis in filter(None, self.whole if whole else self.axes):
+        for axis in self.whole if whole else [axis for axis in self.axes if axis]:
             reach = b.mul(b.sub(axis.count, self.constant(1)), axis.stride)
             falls = b.icmp_signed("<", reach, zero)
             first, last = b.add(first, b.select(falls, reach, zero)), b.add(last, b.select(falls, zero, reach))
