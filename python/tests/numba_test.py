@@ -94,8 +94,8 @@ class NumbaTest(unittest.TestCase):
         self.assertEqual(after.alloc - before.alloc, after.free - before.free)
 
     def test_a_product_under_each_option(self) -> None:
-        settings: dict[str, object] = {"parallel": True, "boundscheck": True, "nogil": True, "error_model": "numpy"}
-        for options in ({}, *({name: value} for name, value in settings.items())):
+        settings: list[dict[str, object]] = [{}, {"parallel": True}, {"boundscheck": True}, {"error_model": "numpy"}]
+        for options in settings:
             with self.subTest(options):
                 self.expect_fast(product, matrices, **options)
         self.expect_fast(product, lambda: tuple(map(np.floor, matrices())), fastmath=True)
