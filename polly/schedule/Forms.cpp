@@ -85,11 +85,11 @@ bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
 static bool walksRows(const PieceProfile &Profile, unsigned D,
                       DimensionSet Free, const Active &Open) {
   DimensionSet Inner = Free & ~only(D);
-  return has_single_bit(Inner) &&
-         any_of(Open,
-                [&](const Dependence *Dep) {
-                  return Dep->Signs[countr_zero(Inner)] != Zero;
-                }) &&
+  auto IsCarried = [Next = static_cast<unsigned>(countr_zero(Inner))](
+                       const Dependence *Dep) {
+    return Next < Dep->Signs.size() && Dep->Signs[Next] != Zero;
+  };
+  return has_single_bit(Inner) && any_of(Open, IsCarried) &&
          any_of(Profile.Interior->Accesses, [&](const AccessProfile &A) {
            return A.Bytes != 0 && A.Strides[D] != 0 &&
                   std::fabs(A.Strides[countr_zero(Inner)]) == A.Bytes;
