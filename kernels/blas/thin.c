@@ -1,5 +1,5 @@
 // C += A * B with one short side.
-// variants: M=8,N=1000,K=1000 M=32,N=1000,K=1000 M=1000,N=8,K=1000 M=1000,N=32,K=1000 M=1000,N=1000,K=4 M=1000,N=1000,K=32
+// variants: ROWS=8,COLUMNS=1000,STEPS=1000 ROWS=32,COLUMNS=1000,STEPS=1000 ROWS=1000,COLUMNS=8,STEPS=1000 ROWS=1000,COLUMNS=32,STEPS=1000 ROWS=1000,COLUMNS=1000,STEPS=4 ROWS=1000,COLUMNS=1000,STEPS=32
 #include "case.h"
 
 #ifdef OPENBLAS
@@ -17,7 +17,7 @@ KERNEL void gemm(int m, int n, int depth, double *c, const double *a, const doub
 #endif
 
 int main(void) {
-  long m = case_size(M), n = case_size(N), depth = case_size(K), calls = case_size(100);
+  long m = case_size(ROWS), n = case_size(COLUMNS), depth = case_size(STEPS), calls = case_size(100);
   double *c = case_f64(m * n), *a = case_f64(m * depth), *b = case_f64(depth * n);
   TIMED(for (long call = 0; call < calls; call++) gemm(m, n, depth, c, a, b));
 }
