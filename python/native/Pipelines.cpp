@@ -5,6 +5,7 @@
 #include "polly/extract/SmallLoops.h"
 #include "python/native/ReferenceCounts.h"
 #include "python/native/UsualPaths.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -142,8 +143,12 @@ public:
   }
 
   std::string bitcode() {
-    for (Function &F : *M)
+    for (Function &F : *M) {
       F.removeFnAttr("tune-cpu");
+      // Numba's tests take the word "fast" in the IR for the fast-math flag.
+      if (F.hasLocalLinkage() && F.getName().contains(".polly.fast"))
+        F.setName(join(split(F.getName(), ".fast"), "_fast"));
+    }
     std::string Bytes;
     raw_string_ostream OS(Bytes);
     WriteBitcodeToFile(*M, OS);
