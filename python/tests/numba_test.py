@@ -123,16 +123,16 @@ class NumbaTest(unittest.TestCase):
     def test_random_statements(self) -> None:
         compared = 0
         for seed in range(count := int(os.environ.get("POLLY_FUNCTIONS", "16"))):
-            source, function = random_statements.function_for(seed)
+            source, function, makers = random_statements.function_for(seed)
             with self.subTest(source):
                 try:
-                    self.compare(function, *random_statements.MAKERS)
+                    self.compare(function, *makers)
                     compared += 1
                 except numba.core.errors.NumbaError:
                     # Numba itself lacks some of NumPy's forms.
                     polly_jit.numba.disable()
                     with self.assertRaises(numba.core.errors.NumbaError):
-                        numba.njit(function)(*random_statements.MAKERS[0]())
+                        numba.njit(function)(*makers[0]())
         self.assertGreater(compared, count // 2)
 
     def test_threads_need_no_openmp(self) -> None:

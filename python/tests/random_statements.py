@@ -2,6 +2,7 @@
 
 import functools
 import random
+import re
 from typing import Any
 
 import numpy as np
@@ -36,19 +37,24 @@ def _arguments(case: int) -> tuple[Any, ...]:
     return *[(a, b, c, v, 1), (a, a, c, a[2], 2), (a, b[:7], c, v, -1), (a, b, b, v[:3], 3)][case], 0.5
 
 
-MAKERS = [functools.partial(_arguments, case) for case in range(4)]
+def _fits(function: Any, case: int) -> bool:
+    try:
+        with np.errstate(all="ignore"):
+            function(*_arguments(case))
+    except (ValueError, IndexError):
+        return False
+    return True
 
 
-def function_for(seed: int) -> tuple[str, Any]:
-    """A function that NumPy accepts with the first arguments, and its source."""
+def function_for(seed: int) -> tuple[str, Any, list[Any]]:
+    """The source, the function, and makers of arguments. NumPy accepts the first."""
     writer = _Writer(seed)
     while True:
         body = "".join(f"        {writer.statement()}\n" for _ in range(writer.randint(1, 3)))
         source, names = f"def f(a, b, c, v, k, s):\n    for i in range(1, 4):\n{body}    return s\n", {"np": np}
         exec(source, names)
-        try:
-            with np.errstate(all="ignore"):
-                names["f"](*_arguments(0))
-        except (ValueError, IndexError):
-            continue
-        return source, names["f"]
+        if _fits(names["f"], 0):
+            # Numba checks no shapes in an update, and reads past the smaller array.
+            has_update = re.search(r"[]w] [-+*]= ", body)
+            cases = [case for case in range(4) if not has_update or _fits(names["f"], case)]
+            return source, names["f"], [functools.partial(_arguments, case) for case in cases]
