@@ -53,6 +53,19 @@ enum class LockstepUse : uint8_t {
 /// Whose names and conventions a JSCoP file has.
 enum class JSCoPDialect : uint8_t { Own, LLVM };
 
+/// Where fast versions run.
+enum class Offloading : uint8_t {
+  CPU,
+  /// On a GPU, if the region can and there is one.
+  GPU,
+  /// Wherever the guard expects the region to take the least time.
+  Hybrid,
+};
+
+/// With Automatic, each of these two follows the other. The default is CUDA.
+enum class GPURuntime : uint8_t { CUDA, OpenCL, Automatic };
+enum class GPUArchitecture : uint8_t { NVPTX64, SPIRV64, SPIR64, Automatic };
+
 /// Each field has a `-polly-*` flag; docs/flags.md describes them. A plain
 /// value, so pipelines with different options can run side by side.
 struct Options {
@@ -240,6 +253,31 @@ struct Options {
   std::string HostAllocate, HostFree;
 
   JSCoPDialect Dialect = JSCoPDialect::Own;
+
+  Offloading Offload = Offloading::CPU;
+  GPURuntime Runtime = GPURuntime::Automatic;
+  GPUArchitecture Architecture = GPUArchitecture::Automatic;
+  /// The oldest GPU that the PTX is for.
+  std::string CUDAVersion = "sm_75";
+  bool UseSharedMemory = true, UseRegisterTiles = true;
+  /// Take every math function to have the flag `afn`.
+  bool ApproximateOnDevice = false;
+  /// A call with fewer instances stays on the CPU.
+  unsigned LeastOffloadedWork = 0;
+  bool PrintDeviceSchedule = false, PrintDeviceLoops = false;
+  bool PrintKernelIR = false, PrintKernelAssembly = false;
+
+  /// List the nests of system headers too, instead of counting them.
+  bool ReportSystemHeaders = false;
+
+  bool offloads() const { return Offload != Offloading::CPU; }
+  /// Whether kernels are SPIR-V for OpenCL, rather than PTX for CUDA.
+  bool usesOpenCL() const {
+    return Runtime == GPURuntime::Automatic
+               ? Architecture == GPUArchitecture::SPIRV64 ||
+                     Architecture == GPUArchitecture::SPIR64
+               : Runtime == GPURuntime::OpenCL;
+  }
 };
 
 } // namespace polly

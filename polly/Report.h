@@ -4,9 +4,16 @@
 #define POLLY_REPORT_H
 
 #include "polly/Reason.h"
+#include <optional>
 #include <vector>
 
 namespace polly {
+
+/// A call that was inlined, and the function that makes it.
+struct InlinedCall {
+  std::string Callee, Caller, File;
+  unsigned Line = 0;
+};
 
 struct Obstacle {
   ReasonKind Kind = ReasonKind::Unprofitable;
@@ -15,6 +22,11 @@ struct Obstacle {
   unsigned Line = 0;
   /// The instruction in the way, as IR, or empty.
   std::string Instruction;
+  /// The file of Line, and the calls that lead there, innermost first.
+  std::string File = {};
+  std::vector<InlinedCall> Calls = {};
+  /// A change with which the nest is optimized. Empty if none is known.
+  std::string Advice = {};
 };
 
 /// A condition under which the fast version runs.
@@ -24,6 +36,14 @@ struct GuardCondition {
   std::string Kind;
   /// In the names of the source.
   std::string Meaning;
+};
+
+/// What a program that was built with counters saw of a nest.
+struct RunCounters {
+  uint64_t FastCalls = 0, OriginalCalls = 0;
+  double FastMilliseconds = 0, OriginalMilliseconds = 0;
+  /// The conditions of the guard that failed, and how often.
+  std::vector<std::pair<std::string, uint64_t>> Failures;
 };
 
 struct NestReport {
@@ -49,6 +69,25 @@ struct NestReport {
   /// The bytes of scratch memory that a run takes, as a formula. Empty for
   /// none.
   std::string ScratchBytes;
+
+  /// Function, as the source spells it.
+  std::string SourceFunction;
+  bool IsInSystemHeader = false;
+  /// The instructions that the original is estimated to run: in the whole
+  /// program if there is a profile, and otherwise in one call.
+  double EstimatedWork = 0;
+  /// The fast version's speed over the original's at large sizes, or 0.
+  double EstimatedGain = 0;
+  /// What bounds the speed of a modelled nest that is left alone.
+  std::string Limit;
+  /// The schedule that was chosen, a line for each loop and statement.
+  std::string Plan;
+  /// The source line of each line of Plan and of NewLoops, or 0.
+  std::vector<unsigned> PlanLines, NewLoopLines;
+  /// The kernels for a GPU, in the style of C. Empty if it has none.
+  std::string DeviceLoops;
+  /// Only `polly-report` knows these.
+  std::optional<RunCounters> Measured;
 };
 
 struct Report {
@@ -57,6 +96,8 @@ struct Report {
   /// Flags that had no effect, and why.
   std::vector<std::string> Notices;
   std::vector<std::string> Errors;
+  /// Whether text and HTML list the nests of system headers, or count them.
+  bool ListsSystemHeaders = false;
 };
 
 /// What -polly-report prints.

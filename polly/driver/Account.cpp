@@ -4,6 +4,7 @@
 #include "polly/loopir/Traversal.h"
 #include "polly/lower/BuildLoops.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -95,14 +96,10 @@ static Expr roughly(const Expr &Bytes) {
              : Bytes;
 }
 
-void accountForCode(const Job &J, const Scop &S, const Plan &Chosen,
-                    const loopir::Program &Loops,
-                    const loopir::Program &Lowered) {
-  J.Log.Happened.note(Event::Code);
-  accountForLoops(J, Loops, Loops.Body);
-  if (!J.WantsDetails)
-    return;
-  accountForModel(J, S);
+static void accountForCPU(const Job &J, const BoundScop &Modelled,
+                          const CPUVersion &Own) {
+  const Scop &S = Modelled.Model;
+  const auto &[Chosen, AsBuilt, Lowered] = Own;
   if (!Chosen.Worthwhile.is(1))
     J.Account.Guard.insert(J.Account.Guard.begin(),
                            {"work", describeWorthwhile(S, Chosen.Worthwhile)});
@@ -111,8 +108,35 @@ void accountForCode(const Job &J, const Scop &S, const Plan &Chosen,
   if (Lowered.Scratch)
     J.Account.ScratchBytes =
         "up to " + roughly(Lowered.Scratch->Bytes).str([&](unsigned Variable) {
-          return Lowered.Variables[Variable];
+          return Own.Lowered.Variables[Variable];
         });
+}
+
+static void accountForDevice(const Job &J, const Offload &Own) {
+  size_t Kernels = Own.Code.Kernels.size();
+  std::vector<std::string> &Steps = J.Account.Transformations;
+  if (!Steps.empty())
+    Steps.front().insert(0, "on the CPU: ");
+  Steps.insert(Steps.begin(),
+               formatv("{0} {1} kernel{2} for a GPU", Kernels,
+                       J.Log.Opts.usesOpenCL() ? "SPIR-V" : "PTX",
+                       Kernels == 1 ? "" : "s"));
+  J.Account.DeviceLoops = listProgram(Own.Program);
+}
+
+void accountForCode(const Job &J, const BoundScop &Modelled,
+                    const CPUVersion *OnCPU, const Offload *OnDevice) {
+  J.Log.Happened.note(Event::Code);
+  J.Log.Happened.note(Event::Offload, OnDevice);
+  if (OnCPU)
+    accountForLoops(J, OnCPU->AsBuilt, OnCPU->AsBuilt.Body);
+  if (!J.WantsDetails)
+    return;
+  accountForModel(J, Modelled.Model);
+  if (OnCPU)
+    accountForCPU(J, Modelled, *OnCPU);
+  if (OnDevice)
+    accountForDevice(J, *OnDevice);
 }
 
 } // namespace polly

@@ -130,7 +130,7 @@ private:
   /// A loop that may yet be inlined into a nest is worth more as part of that,
   /// unless LLVM would leave it scalar.
   bool optimizesAlone(const Loop &L) const {
-    return ((Opts.ProcessUnprofitable || Opts.Parallel) &&
+    return ((Opts.ProcessUnprofitable || Opts.Parallel || Opts.offloads()) &&
             (F.use_empty() || F.hasFnAttribute(Attribute::NoInline))) ||
            (Opts.Vectorize && defeatsVectorizer(L, TLI));
   }

@@ -22,6 +22,8 @@ public:
   /// Whether anyone will read the reports of nests.
   bool keepsNests() const;
   void add(NestReport Nest);
+  /// Those that were added since the last close().
+  const std::vector<NestReport> &nests() const { return Current.Nests; }
   /// That a flag has no effect. Printed once in a process.
   void notice(const std::string &Message);
   void error(const std::string &Message);

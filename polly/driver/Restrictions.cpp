@@ -1,5 +1,6 @@
 #include "polly/driver/Restrictions.h"
 
+#include "polly/emit/Offload.h"
 #include "polly/extract/Library.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/Screen.h"
@@ -151,6 +152,13 @@ std::vector<std::string> withholdPermissions(const Job &J,
     Withhold(Allowed.Threads, "threads", NonBlocking ? NonBlocking : NoFloat);
     Withhold(Allowed.Threads, "threads",
              whyNoThreads(*J.Host.getParent(), Opts));
+  }
+
+  if (Opts.offloads()) {
+    Withhold(Allowed.Device, "GPU", NonBlocking ? NonBlocking : NoFloat);
+    Withhold(Allowed.Device, "GPU", whyNoDevice(*J.Host.getParent()));
+    if (Opts.TraceStatements || Opts.TraceAccesses)
+      Withhold(Allowed.Device, "GPU", "a kernel cannot print a trace");
   }
 
   bool UsesHeap = Opts.Scratch == ScratchSource::Heap ||

@@ -8,7 +8,9 @@
 #include "polly/analysis/WindowSteps.h"
 #include "polly/driver/Account.h"
 #include "polly/driver/Exchange.h"
+#include "polly/driver/OffloadStage.h"
 #include "polly/driver/Restrictions.h"
+#include "polly/driver/Timing.h"
 #include "polly/emit/Version.h"
 #include "polly/exchange/Phrases.h"
 #include "polly/loopir/Listing.h"
@@ -23,20 +25,6 @@
 using namespace llvm;
 
 namespace polly {
-
-/// Shows \p Name in the table of -time-passes.
-template <typename Stage> static auto timed(StringRef Name, Stage Run) {
-  NamedRegionTimer Clock(Name, Name, "polly", "Polly's stages",
-                         TimePassesIsEnabled);
-  return Run();
-}
-
-template <typename Stage>
-static auto withBudget(StringRef Name, const Scop &S, uint64_t Operations,
-                       Stage Run) {
-  isl::Budget Limit(S.Ctx, Operations);
-  return timed(Name, Run);
-}
 
 static Reason stoppedAfter(const char *What) {
   return {ReasonKind::Stopped,
@@ -71,28 +59,30 @@ static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
   return Found;
 }
 
-static Result<Plan> schedule(const Job &J, Scop &S, const Directions &Given) {
+std::string titleOf(const Job &J) {
+  return J.Account.Region + " in " + J.Account.Function;
+}
+
+void printAfter(const Job &J, StringRef Pass, const loopir::Program &P) {
+  if (is_contained(J.Log.Opts.PrintAfter, Pass))
+    J.Log.print("// " + titleOf(J) + ", after " + Pass.str() + "\n" + print(P));
+}
+
+static Result<Plan> schedule(const Job &J, const Scop &S,
+                             const std::vector<Dependence> &Dependences,
+                             const Directions &Given) {
   const Options &Opts = J.Log.Opts;
   if (!Given.isEmpty())
     return withBudget("schedule", S, DirectedAllowance * Opts.ScheduleBudget,
                       [&] { return followDirections(S, Given, Opts); });
-  if (Opts.LastStep < Step::Schedule)
-    return stoppedAfter("model");
-  if (J.KnownUnprofitable)
-    return *J.KnownUnprofitable;
-  Result<std::vector<Dependence>> Dependences =
-      timed("dependences", [&] { return analyse(S, Opts); });
-  if (!Dependences)
-    return Dependences.reason();
   J.Log.Happened.note(Event::Schedule);
   std::string Trace;
   Result<Plan> Chosen = withBudget("schedule", S, Opts.ScheduleBudget, [&] {
-    return planSchedule(S, std::move(*Dependences), Opts, J.Machine,
+    return planSchedule(S, Dependences, Opts, J.Machine,
                         Opts.DebugOnly.empty() ? nullptr : &Trace);
   });
   if (!Trace.empty())
-    J.Log.print("candidates for " + J.Account.Region + " in " +
-                J.Account.Function + ":\n" + Trace);
+    J.Log.print("candidates for " + titleOf(J) + ":\n" + Trace);
   return Chosen;
 }
 
@@ -100,24 +90,19 @@ static void printSchedule(const Job &J, const Scop &S, const Plan &Chosen) {
   std::string Text;
   for (const std::string &Run : Chosen.SchedulerRuns)
     Text += "isl's scheduler:\n" + Run;
-  J.Log.print(Text + "schedule of " + J.Account.Region + " in " +
-              J.Account.Function + ":\n" + describe(S, Chosen.Root));
+  J.Log.print(Text + "schedule of " + titleOf(J) + ":\n" +
+              describe(S, Chosen.Root));
 }
 
-Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
-                                     const Directions &Given) {
+/// Plans, checks and lowers the region for the CPU.
+static Result<CPUVersion>
+prepareVersion(const Job &J, const Scop &S,
+               const std::vector<Dependence> &Dependences,
+               const Directions &Given) {
   const Options &Opts = J.Log.Opts;
-  Scop &S = Modelled.Model;
-  Result<std::vector<std::string>> Withheld = applyRestrictions(J, Modelled);
-  if (!Withheld)
-    return Withheld.reason();
-  Result<Plan> Chosen = schedule(J, S, Given);
-  if (!Chosen) {
-    Reason Why = Chosen.reason();
-    if (Why.Kind == ReasonKind::Unprofitable && !Withheld->empty())
-      Why.Message += "; it may use " + join(*Withheld, " and ");
-    return Why;
-  }
+  Result<Plan> Chosen = schedule(J, S, Dependences, Given);
+  if (!Chosen)
+    return Chosen.reason();
   J.Log.Happened.note(Event::Plan);
   J.Log.Happened.note(Event::SchedulerRun, !Chosen->SchedulerRuns.empty());
   if (Opts.PrintSchedules)
@@ -133,13 +118,11 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
   if (Opts.LastStep < Step::Loops)
     return stoppedAfter(Opts.LastStep == Step::Schedule ? "schedule" : "model");
 
-  std::string Title = J.Account.Region + " in " + J.Account.Function;
   loopir::Program AsBuilt;
   auto Observe = [&](StringRef Pass, const loopir::Program &P) {
     if (Pass == loweringPasses().front())
       AsBuilt = P;
-    if (is_contained(Opts.PrintAfter, Pass))
-      J.Log.print("// " + Title + ", after " + Pass.str() + "\n" + print(P));
+    printAfter(J, Pass, P);
   };
   Result<loopir::Program> Lowered =
       withBudget("lower", S, Allowance * Opts.CodeGenerationBudget,
@@ -147,22 +130,69 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
   if (!Lowered)
     return Lowered.reason();
   if (Opts.PrintLoops)
-    J.Log.print("loops of " + Title + ":\n" +
+    J.Log.print("loops of " + titleOf(J) + ":\n" +
                 listProgram(*Lowered, {Opts.PrintAccesses,
                                        Legal && Opts.PrintIndependentLoops
                                            ? *Legal
                                            : IndependentLoops()}));
   if (Opts.LastStep < Step::Code)
     return stoppedAfter("new loops");
+  return CPUVersion{std::move(*Chosen), std::move(AsBuilt),
+                    std::move(*Lowered)};
+}
 
-  Result<NewFunctions> Added = timed("emit", [&] {
-    return addFastVersion(J.R, J.Facts.LI, placeOf(J.Account), Modelled,
-                          *Lowered, Chosen->Worthwhile, Opts, J.FAM);
-  });
-  if (Added) {
-    accountForCode(J, S, *Chosen, AsBuilt, *Lowered);
-    append_range(J.Account.Transformations, *Withheld);
+/// None for a user's own schedule, which has no need of them.
+static Result<std::vector<Dependence>> dependencesOf(const Job &J, Scop &S,
+                                                     const Directions &Given) {
+  if (!Given.isEmpty())
+    return std::vector<Dependence>();
+  if (J.Log.Opts.LastStep < Step::Schedule)
+    return stoppedAfter("model");
+  if (J.KnownUnprofitable)
+    return *J.KnownUnprofitable;
+  return timed("dependences", [&] { return analyse(S, J.Log.Opts); });
+}
+
+Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
+                                     const Directions &Given) {
+  const Options &Opts = J.Log.Opts;
+  Scop &S = Modelled.Model;
+  Result<std::vector<std::string>> Withheld = applyRestrictions(J, Modelled);
+  if (!Withheld)
+    return Withheld.reason();
+  Result<std::vector<Dependence>> Dependences = dependencesOf(J, S, Given);
+  if (!Dependences)
+    return Dependences.reason();
+
+  Result<CPUVersion> OnCPU = prepareVersion(J, S, *Dependences, Given);
+  Result<Offload> OnDevice = stoppedAfter("version for the CPU");
+  if (Opts.offloads() && S.Allowed.Device && Opts.LastStep == Step::Code) {
+    OnDevice =
+        Given.isEmpty()
+            ? prepareOffload(J, Modelled, *Dependences,
+                             OnCPU ? std::max(OnCPU->Chosen.Gain, 1.0) : 1)
+            : Reason{ReasonKind::Excluded, "it has a schedule of its own"};
+    if (!OnDevice)
+      Withheld->push_back("no GPU (" + OnDevice.reason().Message + ")");
   }
+  if (!OnCPU && !OnDevice) {
+    Reason Why = OnCPU.reason();
+    if (Why.Kind == ReasonKind::Unprofitable && !Withheld->empty())
+      Why.Message += "; it may use " + join(*Withheld, " and ");
+    return Why;
+  }
+
+  Versions Fast{OnDevice ? &*OnDevice : nullptr,
+                OnCPU ? &OnCPU->Lowered : nullptr,
+                OnCPU ? OnCPU->Chosen.Worthwhile : 0};
+  Result<NewFunctions> Added = timed("emit", [&] {
+    return addFastVersion(J.R, J.Facts.LI, placeOf(J.Account), Modelled, Fast,
+                          Opts, J.FAM);
+  });
+  if (!Added)
+    return Added;
+  accountForCode(J, Modelled, OnCPU ? &*OnCPU : nullptr, Fast.OnDevice);
+  append_range(J.Account.Transformations, *Withheld);
   return Added;
 }
 

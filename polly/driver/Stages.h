@@ -5,6 +5,7 @@
 
 #include "polly/driver/Journal.h"
 #include "polly/extract/Extract.h"
+#include "polly/loopir/IR.h"
 #include "polly/machine/Target.h"
 #include "polly/schedule/Directions.h"
 #include "llvm/IR/PassManager.h"
@@ -27,6 +28,11 @@ struct Job {
   /// Why the planner need not look at it, if so.
   std::optional<Reason> KnownUnprofitable;
 };
+
+/// `REGION in FUNCTION`.
+std::string titleOf(const Job &J);
+/// Prints \p P if -polly-print-after names \p Pass.
+void printAfter(const Job &J, llvm::StringRef Pass, const loopir::Program &P);
 
 /// A user's own schedule gets this many times the budgets.
 constexpr uint64_t DirectedAllowance = 4;

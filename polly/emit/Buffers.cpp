@@ -1,5 +1,6 @@
 #include "polly/emit/Buffers.h"
 
+#include "polly/loopir/Traversal.h"
 #include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
@@ -8,17 +9,28 @@ namespace polly {
 
 using loopir::BufferId;
 
-Buffers::Buffers(Emitter &E, const loopir::Program &P)
-    : E(E), P(P), Starts(E.Bases) {
+Buffers::Buffers(Emitter &E, const loopir::Program &P, bool InKernel)
+    : E(E), P(P), InKernel(InKernel), Starts(E.Bases) {
   Starts.resize(P.Buffers.size());
   for (unsigned Number = 0; Number < P.Buffers.size(); ++Number)
     ScopeOf.emplace_back(Number < E.S.Arrays.size() ? Number : localScope());
+
+  unsigned Count = localScope() + 1;
+  // A kernel's registers and shared memory are known to be apart anyway.
+  if (InKernel) {
+    Count = 0;
+    fill(ScopeOf, std::nullopt);
+    forEachStmt(P.Body, [&](const loopir::Stmt &S) {
+      if (const auto *Own = S.as<loopir::View>())
+        ScopeOf[numberOf(Own->Buffer)] = Count++;
+    });
+  }
 
   LLVMContext &Context = E.B.getContext();
   MDBuilder Names(Context);
   MDNode *Domain = Names.createAnonymousAliasScopeDomain("polly");
   SmallVector<Metadata *> All;
-  for (unsigned Number = 0; Number <= localScope(); ++Number)
+  for (unsigned Number = 0; Number < Count; ++Number)
     All.push_back(Names.createAnonymousAliasScope(Domain));
   for (Metadata *Own : All) {
     SmallVector<Metadata *> Others(All);
@@ -64,7 +76,21 @@ Value *Buffers::pointerTo(const loopir::Address &Place) {
                         B.integer(Offset.operand(1).value()));
 }
 
+Align Buffers::alignmentOf(const loopir::MemoryAccess &Access,
+                           int64_t Bytes) const {
+  if (!InKernel)
+    return Align(std::min<int64_t>(Access.Alignment, Bytes));
+  // An element of an array with several types may be a part of the value.
+  const std::vector<Expr> &Strides = P[Access.Place.Buffer].Strides;
+  if (!Strides.empty() && Strides.back().isConstant())
+    Bytes = std::min(Bytes, Strides.back().value());
+  return Align(std::max<int64_t>(Access.Alignment, Bytes));
+}
+
 void Buffers::annotate(Instruction *Access, BufferId Id) {
+  if (Invariant.count(Id))
+    Access->setMetadata(LLVMContext::MD_invariant_load,
+                        MDNode::get(Access->getContext(), {}));
   if (std::optional<unsigned> Scope = ScopeOf[numberOf(Id)])
     annotate(Access, *Scope);
 }

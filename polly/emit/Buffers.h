@@ -4,6 +4,7 @@
 #define POLLY_EMIT_BUFFERS_H
 
 #include "polly/emit/Emitter.h"
+#include <set>
 
 namespace polly {
 
@@ -11,14 +12,20 @@ namespace polly {
 /// added.
 class Buffers {
 public:
-  /// The guard must have defined the bases of the arrays.
-  Buffers(Emitter &E, const loopir::Program &P);
+  /// The guard must have defined the bases of the arrays, unless the code is
+  /// \p InKernel. There, no two buffers overlap.
+  Buffers(Emitter &E, const loopir::Program &P, bool InKernel = false);
 
   /// For new memory, which no other buffer has.
   void define(loopir::BufferId Id, llvm::Value *Start);
   void define(const loopir::View &Own);
 
   llvm::Value *pointerTo(const loopir::Address &Place);
+  /// Of \p Access, whose elements have \p Bytes.
+  llvm::Align alignmentOf(const loopir::MemoryAccess &Access,
+                          int64_t Bytes) const;
+  /// Tells LLVM that nothing changes the buffer while the code runs.
+  void setInvariant(loopir::BufferId Id) { Invariant.insert(Id); }
   /// Tells LLVM which other buffers \p Access cannot touch.
   void annotate(llvm::Instruction *Access, loopir::BufferId Id);
 
@@ -30,6 +37,8 @@ private:
 
   Emitter &E;
   const loopir::Program &P;
+  bool InKernel;
+  std::set<loopir::BufferId> Invariant;
   /// By buffer. A view that may lie in either of two scopes has none.
   std::vector<llvm::Value *> Starts;
   std::vector<std::optional<unsigned>> ScopeOf;

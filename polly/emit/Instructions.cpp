@@ -114,6 +114,12 @@ private:
   Value *emit(const loopir::LaneSum &) {
     return B.CreateAddReduce(Operands[0]);
   }
+  Value *emit(const loopir::Plus &) {
+    auto Code = Element->isIntegerTy() ? Instruction::Add : Instruction::FAdd;
+    return Operands.empty() ? ConstantExpr::getBinOpIdentity(Code, Element)
+                            : B.CreateBinOp(Code, Operands[0], Operands[1]);
+  }
+
   Value *emit(const loopir::AnyLane &) {
     return B.CreateOrReduce(B.CreateFreeze(Operands[0]));
   }
@@ -225,7 +231,7 @@ private:
   /// Loads a \p T, or stores \p Stored, where \p Mask allows.
   Value *accessAt(const loopir::MemoryAccess &Op, Value *Pointer, Value *Stored,
                   Type *T, Value *Mask) {
-    Align Alignment(std::min<int64_t>(Op.Alignment, elementBytes()));
+    Align Alignment = Memory.alignmentOf(Op, elementBytes());
     Instruction *Access = nullptr;
     if (Stored && Mask)
       Access = B.CreateMaskedStore(Stored, Pointer, Alignment, Mask);

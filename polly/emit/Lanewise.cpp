@@ -24,7 +24,7 @@ static Value *squareRoots(Builder &B, const Instruction &Original, Value *X,
   return B.CreateUnaryIntrinsic(Intrinsic::sqrt, X);
 }
 
-static Value *saturate(Builder &B, Value *X, Type *T, bool IsSigned) {
+Value *saturate(IRBuilderBase &B, Value *X, Type *T, bool IsSigned) {
   unsigned Bits = T->getScalarSizeInBits();
   double Limit = std::ldexp(1.0, static_cast<int>(Bits - IsSigned));
   auto Clamp = [&](Value *Result, CmpInst::Predicate Test, double Bound,

@@ -14,6 +14,10 @@ llvm::Value *computeLanewise(Builder &B, const llvm::Instruction &Original,
                              llvm::MutableArrayRef<llvm::Value *> Operands,
                              llvm::Value *Mask);
 
+/// `llvm.fptosi.sat` or `llvm.fptoui.sat`, as a plain conversion and selects.
+llvm::Value *saturate(llvm::IRBuilderBase &B, llvm::Value *X, llvm::Type *T,
+                      bool IsSigned);
+
 /// For 4, 8 or 16 lanes, at most the target's PairedLanes.
 llvm::Value *dotPairs(Builder &B, llvm::Value *First, llvm::Value *Second);
 

@@ -14,16 +14,15 @@ namespace {
 
 class StatementEmitter {
 public:
-  StatementEmitter(Emitter &E, ThreadPool &Threads, const loopir::Program &P,
-                   Value *Scratch)
-      : E(E), B(E.B), Threads(Threads), P(P), Memory(E, P) {
-    if (P.Scratch)
-      Memory.define(P.Scratch->Buffer, Scratch);
+  StatementEmitter(Emitter &E, Buffers &Memory, const loopir::Program &P,
+                   ThreadPool *Threads, Override Special = {})
+      : E(E), B(E.B), Threads(Threads), P(P), Memory(Memory), Special(Special) {
   }
 
   void emitBlock(const loopir::Block &Body) {
     for (const loopir::Stmt &S : Body)
-      std::visit([this](const auto &Node) { this->emit(Node); }, S.Node);
+      if (!Special || !Special(S))
+        std::visit([this](const auto &Node) { this->emit(Node); }, S.Node);
   }
 
 private:
@@ -106,7 +105,7 @@ private:
     Value *IsLarge = E.condition(Own.IsLarge);
     B.ifThen(
         B.CreateAnd(B.CreateICmpSGT(Most, B.integer(1)), IsLarge),
-        [&] { Threads.parallelFor(Most, Task); },
+        [&] { Threads->parallelFor(Most, Task); },
         [&] { B.call(Task, {B.integer(0), B.integer(1)}); });
   }
 
@@ -125,9 +124,10 @@ private:
 
   Emitter &E;
   Builder &B;
-  ThreadPool &Threads;
+  ThreadPool *Threads;
   const loopir::Program &P;
-  Buffers Memory;
+  Buffers &Memory;
+  Override Special;
   /// The stack memory of the current function.
   std::map<loopir::BufferId, AllocaInst *> Frame;
   /// Of the current Launch.
@@ -139,7 +139,15 @@ private:
 
 void emitStatements(Emitter &E, ThreadPool &Threads, const loopir::Program &P,
                     Value *Scratch) {
-  StatementEmitter(E, Threads, P, Scratch).emitBlock(P.Body);
+  Buffers Memory(E, P);
+  if (P.Scratch)
+    Memory.define(P.Scratch->Buffer, Scratch);
+  StatementEmitter(E, Memory, P, &Threads).emitBlock(P.Body);
+}
+
+void emitBlock(Emitter &E, Buffers &Memory, const loopir::Program &P,
+               const loopir::Block &Body, Override Own) {
+  StatementEmitter(E, Memory, P, nullptr, Own).emitBlock(Body);
 }
 
 } // namespace polly

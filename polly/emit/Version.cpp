@@ -53,10 +53,33 @@ static void emitProgram(Emitter &E, GuardEmitter &Guard,
   releaseScratch(B, E.Opts, Memory);
 }
 
+static Expr worthOfAny(const Versions &Fast) {
+  return (Fast.OnDevice ? Fast.OnDevice->Worthwhile : 0) ||
+         (Fast.OnCPU ? Fast.Worthwhile : 0);
+}
+
+/// Returns from the function if the GPU does the work.
+static void tryDevice(Emitter &E, GuardEmitter &Guard, const Versions &Fast) {
+  Builder &B = E.B;
+  Value *HasRun = B.valueIf(
+      E.condition(Fast.OnDevice->Worthwhile),
+      [&] { return emitOffload(E, *Fast.OnDevice); }, B.getFalse());
+  BasicBlock *Done = B.addBlock("offloaded"), *Next = B.addBlock("cpu");
+  B.CreateCondBr(HasRun, Done, Next);
+  B.SetInsertPoint(Done);
+  probeFastRun(E);
+  B.CreateRet(B.getTrue());
+  B.SetInsertPoint(Next);
+  if (Fast.OnCPU)
+    Guard.require(Fast.Worthwhile, describeWorthwhile(E.S, Fast.Worthwhile));
+  else
+    Guard.require(B.getFalse(), "a GPU takes the work");
+}
+
 /// The function returns whether it did the work. Its arguments say where the
 /// results go.
 static Closure outlineFastVersion(Emitter &E, const Region &R,
-                                  const loopir::Program &P,
+                                  const Versions &Fast,
                                   const Expr &Worthwhile) {
   Builder &B = E.B;
   SmallVector<Type *> Parameters(E.IR.Results.size(), B.getPtrTy());
@@ -68,7 +91,10 @@ static Closure outlineFastVersion(Emitter &E, const Region &R,
                      Guard.emitChecks(Worthwhile);
                      for (auto [Result, Pointer] : zip(E.IR.Results, Results))
                        E.Bases[Result.second] = Pointer;
-                     emitProgram(E, Guard, P);
+                     if (Fast.OnDevice)
+                       tryDevice(E, Guard, Fast);
+                     if (Fast.OnCPU)
+                       emitProgram(E, Guard, *Fast.OnCPU);
                      B.CreateRet(B.getTrue());
                    });
 }
@@ -100,17 +126,9 @@ static std::optional<Reason> checkCallees(const Module &M,
   return Why;
 }
 
-Result<std::vector<Function *>>
-addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
-               const BoundScop &Modelled, const loopir::Program &P,
-               const Expr &Worthwhile, const Options &Opts,
-               FunctionAnalysisManager &FAM) {
-  Function &Host = *R.Before->getParent();
-  if (std::optional<Reason> Why = checkCallees(*Host.getParent(), P))
-    return *Why;
-  if (std::optional<Reason> Why = checkProbes(*Host.getParent(), Opts))
-    return *Why;
-  if (Modelled.Model.Allowed.Scratch == ScratchSource::None &&
+static std::optional<Reason> checkScratch(const Scop &S,
+                                          const loopir::Program &P) {
+  if (S.Allowed.Scratch == ScratchSource::None &&
       (P.Scratch || !P.Precondition.is(1)))
     return Reason{
         ReasonKind::Excluded,
@@ -119,11 +137,28 @@ addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
     return Reason{ReasonKind::LimitExceeded,
                   "its plan needs more scratch memory than "
                   "-polly-scratch-limit or the stack allows"};
+  return std::nullopt;
+}
+
+Result<std::vector<Function *>>
+addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
+               const BoundScop &Modelled, const Versions &Fast,
+               const Options &Opts, FunctionAnalysisManager &FAM) {
+  Function &Host = *R.Before->getParent();
+  std::optional<Reason> Obstacle = checkProbes(*Host.getParent(), Opts);
+  if (!Obstacle && Fast.OnCPU)
+    Obstacle = checkCallees(*Host.getParent(), *Fast.OnCPU);
+  if (!Obstacle && Fast.OnCPU)
+    Obstacle = checkScratch(Modelled.Model, *Fast.OnCPU);
+  if (Obstacle)
+    return *Obstacle;
+
+  Expr Worthwhile = worthOfAny(Fast);
   Builder B(Host, startOf(R, LI));
   bool IsQuickToTest = GuardEmitter::stageOf(Modelled.Model, Worthwhile) == 0;
   Emitter Inside(B, Modelled.Model, Modelled.IR, Opts, Title);
-  Closure Fast =
-      outlineFastVersion(Inside, R, P, IsQuickToTest ? 1 : Worthwhile);
+  Closure Entry =
+      outlineFastVersion(Inside, R, Fast, IsQuickToTest ? 1 : Worthwhile);
 
   if (std::optional<Reason> Why = verifyNewCode(B.Functions)) {
     for (Function *F : reverse(B.Functions))
@@ -134,7 +169,7 @@ addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
     simplify(*F, FAM);
 
   Emitter Outside(B, Modelled.Model, Modelled.IR, Opts, Title);
-  splice(Outside, R, LI, Fast, IsQuickToTest ? Worthwhile : 1);
+  splice(Outside, R, LI, Entry, IsQuickToTest ? Worthwhile : 1);
   return B.Functions;
 }
 

@@ -4,21 +4,30 @@
 #define POLLY_EMIT_VERSION_H
 
 #include "polly/Options.h"
+#include "polly/emit/Offload.h"
 #include "polly/extract/Extract.h"
 #include "polly/loopir/IR.h"
 #include "llvm/IR/PassManager.h"
 
 namespace polly {
 
-/// Builds \p P and its guard in new functions and verifies them. Then turns \p
-/// R into `if (!fast(...)) original`, which leaves the analyses of its function
-/// stale. Returns the new functions, callees first. On failure, nothing
-/// changes. Counters and traces call the region \p Title.
+/// What may run in place of a region, in this order. One of them may be null.
+struct Versions {
+  const Offload *OnDevice = nullptr;
+  const loopir::Program *OnCPU = nullptr;
+  /// Whether the sizes are large enough for the second to pay.
+  Expr Worthwhile = 1;
+};
+
+/// Builds \p Fast and its guard in new functions and verifies them. Then turns
+/// \p R into `if (!fast(...)) original`, which leaves the analyses of its
+/// function stale. Returns the new functions, callees first. On failure,
+/// nothing changes. Counters and traces call the region \p Title.
 Result<std::vector<llvm::Function *>>
 addFastVersion(const Region &R, const llvm::LoopInfo &LI,
                const std::string &Title, const BoundScop &Modelled,
-               const loopir::Program &P, const Expr &Worthwhile,
-               const Options &Opts, llvm::FunctionAnalysisManager &FAM);
+               const Versions &Fast, const Options &Opts,
+               llvm::FunctionAnalysisManager &FAM);
 
 /// Removes the attributes of \p F that its fast versions \p Added make untrue.
 void dropStaleAttributes(llvm::Function &F,

@@ -193,6 +193,7 @@ Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
   Budget Limit(Ctx, Opts.AnalysisBudget);
   Extraction X(R, Facts, Ctx);
   X.For = For;
+  X.FindsAllRows = For != Reader::Optimizer || Opts.offloads();
   X.AllowsConditionalLoops = Opts.AllowConditionalLoops;
   // What other readers assume is about parameters alone.
   X.AllowsScans = For == Reader::Optimizer && Opts.AllowDataConditions &&

@@ -27,6 +27,10 @@ bool Extraction::refuse(const Instruction *Cause, ReasonKind Kind,
   return false;
 }
 
+std::string Extraction::nameOf(Value *V, const std::string &Fallback) const {
+  return sourceName(V, Fallback);
+}
+
 unsigned Extraction::typeOf(Type *T) {
   unsigned Number = find(IR.Types, T) - IR.Types.begin();
   if (Number == IR.Types.size()) {

@@ -23,6 +23,8 @@ public:
               std::string Message);
   bool failed() const { return Failure || isl::failed(Model.Ctx); }
 
+  /// A name for \p V that its user may recognize, or \p Fallback.
+  std::string nameOf(llvm::Value *V, const std::string &Fallback) const;
   unsigned typeOf(llvm::Type *T);
   unsigned inputOf(llvm::Value *V);
   unsigned addArray(Array::Kind Kind, std::string Name);
@@ -39,6 +41,10 @@ public:
   Reader For = Reader::Optimizer;
   bool AllowsConditionalLoops = false;
   bool AllowsScans = false;
+  /// Whether arrays that are only read are split into rows as well.
+  bool FindsAllRows = false;
+  /// Whether files or flags refer to the names, which must then never change.
+  bool HasStableNames = true;
   const llvm::DataLayout &DL;
   Scop Model;
   Binding IR;

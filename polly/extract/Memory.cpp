@@ -173,7 +173,7 @@ bool Memory::shapeElements(Group &G, Array &A) {
   if (!S)
     return X.refuse(first(G).At, ReasonKind::UnboundedAccess,
                     "the subscripts of '" + A.Name + "' fit no array shape");
-  if (G.IsWritten || X.For != Reader::Optimizer) {
+  if (G.IsWritten || X.FindsAllRows) {
     settleRowEnds(*S, Names, [&](const Polynomial &Subscript, unsigned Access) {
       const Set &Domain = DomainOf(Access);
       return Guard.isEmpty(

@@ -1,6 +1,7 @@
 #include "polly/flags/FlagTable.h"
 
 #include "polly/flags/FlagValues.h"
+#include "polly/gpu/Lower.h"
 #include "polly/lower/Lower.h"
 
 using namespace llvm;
@@ -37,6 +38,23 @@ constexpr Prerequisite Drawing{"-polly-dot or -polly-show", [](const O &Opts) {
                                         Opts.Show || Opts.ShowBlocks ||
                                         Opts.ShowResult;
                                }};
+
+constexpr Prerequisite Offload{"-polly-target=gpu or hybrid",
+                               [](const O &Opts) { return Opts.offloads(); }};
+constexpr Prerequisite OffloadToCUDA{
+    "-polly-target=gpu or hybrid, and the runtime libcudart",
+    [](const O &Opts) { return Opts.offloads() && !Opts.usesOpenCL(); }};
+constexpr Prerequisite FittingRuntime{
+    "-polly-target=gpu or hybrid, and its runtime: libcudart takes nvptx64, "
+    "and libopencl the others",
+    [](const O &Opts) {
+      return Opts.offloads() && Opts.usesOpenCL() != (Opts.Architecture ==
+                                                      GPUArchitecture::NVPTX64);
+    }};
+constexpr Prerequisite AnyReport{"a report", [](const O &Opts) {
+                                   return Opts.PrintReport || Opts.OnReport ||
+                                          !Opts.HTMLReport.empty();
+                                 }};
 
 static FlagValue stopSwitch(Step Last) {
   return toggle(false, [=](Options &Opts, bool IsOn) {
@@ -321,6 +339,60 @@ static FlagGroup threadFlags() {
       }};
 }
 
+static FlagValue cudaVersion() {
+  std::vector<StringRef> Names{"sm_30", "sm_35", "sm_50",  "sm_52", "sm_60",
+                               "sm_61", "sm_70", "sm_75",  "sm_80", "sm_86",
+                               "sm_89", "sm_90", "sm_100", "sm_120"};
+  return choice(Names, "sm_75", [=](Options &Opts, unsigned Place) {
+    Opts.CUDAVersion = Names[Place];
+  });
+}
+
+static FlagGroup gpuFlags() {
+  return {
+      "GPUs",
+      "[GPUs](gpu.md) describes offloading.",
+      {
+          {"polly-target", choice(&O::Offload, {"cpu", "gpu", "hybrid"}),
+           "With gpu, offload every region that can be. With hybrid, the "
+           "guard offloads the calls that it expects to gain, transfers "
+           "counted"},
+          {"polly-gpu-runtime", choice(&O::Runtime, {"libcudart", "libopencl"}),
+           "Run PTX through CUDA's driver, or SPIR-V through OpenCL. The "
+           "default follows -polly-gpu-arch, and is otherwise libcudart",
+           Event::Offload, Offload},
+          {"polly-gpu-arch",
+           choice(&O::Architecture, {"nvptx64", "spirv64", "spir64"}),
+           "The code of the kernels. spir64 is an older name for spirv64",
+           Event::Offload, FittingRuntime},
+          {"polly-acc-cuda-version", cudaVersion(),
+           "The oldest GPU that the PTX is for", Event::Offload, OffloadToCUDA},
+          {"polly-acc-mincompute",
+           number(&O::LeastOffloadedWork, 0, LargestCount),
+           "Keep the calls that run fewer instances on the CPU", Event::Offload,
+           Offload},
+          {"polly-acc-use-shared", toggle(&O::UseSharedMemory),
+           "Stage tiles and sums in shared memory", Event::Offload, Offload},
+          {"polly-acc-use-private", toggle(&O::UseRegisterTiles),
+           "Give each thread a tile of elements in registers", Event::Offload,
+           Offload},
+          {"polly-acc-fastmath", toggle(&O::ApproximateOnDevice),
+           "Use the GPU's own exp, log, sin and the like even without afn. "
+           "Results then differ from the CPU's",
+           Event::Offload, Offload},
+          {"polly-acc-dump-schedule", toggle(&O::PrintDeviceSchedule),
+           "Print each schedule for the GPU", Event::Offload, Offload},
+          {"polly-acc-dump-code", toggle(&O::PrintDeviceLoops),
+           "Print the kernels and the transfers, in the style of C",
+           Event::Offload, Offload},
+          {"polly-acc-dump-kernel-ir", toggle(&O::PrintKernelIR),
+           "Print the kernels as LLVM IR", Event::Offload, Offload},
+          {"polly-acc-dump-kernel-asm", toggle(&O::PrintKernelAssembly),
+           "Print the kernels as PTX, or as SPIR-V's text", Event::Offload,
+           Offload},
+      }};
+}
+
 static FlagGroup dependenceFlags() {
   return {"Dependences",
           "",
@@ -422,6 +494,12 @@ static FlagGroup promiseFlags() {
           }};
 }
 
+static std::vector<StringRef> allPasses() {
+  std::vector<StringRef> Names = loweringPasses();
+  append_range(Names, gpu::loweringPasses());
+  return Names;
+}
+
 static FlagGroup reportFlags() {
   return {
       "Reports and pictures",
@@ -439,6 +517,9 @@ static FlagGroup reportFlags() {
                 "a file, or a folder that gets a file for each module"),
            "Write the report as one page, with each nest's source beside its "
            "new loops"},
+          {"polly-report-system-headers", toggle(&O::ReportSystemHeaders),
+           "List the nests of system headers too, instead of counting them",
+           Event::Always, AnyReport},
           {"polly-detect-keep-going", toggle(&O::ListAllObstacles),
            "Report every call and ordered access in a nest's way, not just the "
            "first",
@@ -466,7 +547,7 @@ static FlagGroup reportFlags() {
            "Print each statement's accesses in them", Event::Plan, Listing},
           {"polly-ast-detect-parallel", toggle(&O::PrintIndependentLoops),
            "Mark those of them that carry no dependence", Event::Plan, Listing},
-          {"polly-print-after", subset(&O::PrintAfter, loweringPasses().vec()),
+          {"polly-print-after", subset(&O::PrintAfter, allPasses()),
            "Print the loop IR after these passes", Event::Plan},
           {"polly-debug-only", subset(&O::DebugOnly, {"strategies", "loops"}),
            "Print the candidates of each choice with their costs, and why each "
@@ -553,10 +634,10 @@ static FlagGroup exchangeFlags() {
 
 ArrayRef<FlagGroup> flagGroups() {
   static const std::vector<FlagGroup> Groups = {
-      selectionFlags(), tilingFlags(),  vectorFlags(),     targetFlags(),
-      schedulerFlags(), threadFlags(),  dependenceFlags(), budgetFlags(),
-      modellingFlags(), promiseFlags(), reportFlags(),     probeFlags(),
-      exchangeFlags(),  inertFlags()};
+      selectionFlags(), tilingFlags(),    vectorFlags(),  targetFlags(),
+      schedulerFlags(), threadFlags(),    gpuFlags(),     dependenceFlags(),
+      budgetFlags(),    modellingFlags(), promiseFlags(), reportFlags(),
+      probeFlags(),     exchangeFlags(),  inertFlags()};
   return Groups;
 }
 

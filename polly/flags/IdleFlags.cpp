@@ -37,6 +37,8 @@ static const char *absenceOf(Event Missing) {
     return "no function was drawn";
   case Event::UnknownCache:
     return "the target gives its own cache sizes";
+  case Event::Offload:
+    return "no nest was offloaded; -polly-report says why";
   case Event::Always:
     break;
   }

@@ -15,6 +15,8 @@ FlagGroup inertFlags() {
   const char *ByCostModel = "the cost model decides what is worth optimizing";
   const char *ExactShapes =
       "subscripts are always exact, and the guard checks their rows";
+  const char *NoManagedMemory = "footprints are always copied, so that a "
+                                "failure on the GPU loses nothing";
   FlagGroup Group{
       "Without effect",
       "These tune phases of LLVM's Polly that this design does not have. Each "
@@ -44,6 +46,15 @@ FlagGroup inertFlags() {
            ByCostModel},
           {"polly-precise-fold-accesses", anySwitch(), ExactShapes},
           {"polly-precise-inbounds", anySwitch(), ExactShapes},
+          {"polly-acc-codegen-managed-memory", anySwitch(), NoManagedMemory},
+          {"polly-acc-rewrite-allocas", anySwitch(), NoManagedMemory},
+          {"polly-acc-ignore-linkage-for-globals", anySwitch(),
+           NoManagedMemory},
+          {"polly-acc-fail-on-verify-module-failure", anySwitch(),
+           "kernels are always verified, and a region with an invalid one "
+           "stays on the CPU"},
+          {"polly-acc-libdevice", anyText(),
+           "kernels link no library, and use the GPU's own instructions"},
           {"polly-allow-dereference-of-all-function-parameters", anySwitch(),
            "the guard reads only what the original would read"},
           {"polly-allow-differing-element-types", anySwitch(),

@@ -4,6 +4,8 @@
 #include "polly/jit/Initializers.h"
 #include "polly/jit/TrialCompile.h"
 #include "polly/passes/Pipeline.h"
+#include "polly/runtime/gpu/ForJit.h"
+#include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
 #include "llvm/ExecutionEngine/Orc/ExecutionUtils.h"
 #include "llvm/ExecutionEngine/Orc/LLJIT.h"
@@ -122,6 +124,16 @@ Error addOpenMPRuntime(orc::LLJIT &Engine, OpenMPBackend Backend) {
   return Error::success();
 }
 
+Error addGPURuntime(orc::LLJIT &Engine) {
+  initializeGPUTargets();
+  orc::SymbolMap Symbols;
+  for (auto [Name, Address] : gpuRuntimeSymbols())
+    Symbols[Engine.mangleAndIntern(Name)] =
+        orc::ExecutorSymbolDef::fromPtr(Address, JITSymbolFlags::Exported);
+  return Engine.getMainJITDylib().define(
+      orc::absoluteSymbols(std::move(Symbols)));
+}
+
 /// Returns Polly's errors, if there are any.
 std::string optimize(Module &M, TargetMachine &Machine, const JitConfig &Config,
                      Options Opts) {
@@ -181,6 +193,9 @@ absl::StatusOr<std::unique_ptr<Jit>> Jit::create(JitConfig Config) {
       return toStatus(std::move(Missing),
                       absl::StatusCode::kFailedPrecondition);
 
+  if (Opts->offloads())
+    if (Error Clash = addGPURuntime(**Engine))
+      return toStatus(std::move(Clash));
   return std::unique_ptr<Jit>(new Jit(
       std::make_unique<State>(std::move(Config), std::move(*Opts),
                               std::move(*Machine), std::move(*Engine))));

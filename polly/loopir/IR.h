@@ -118,6 +118,8 @@ struct Shuffle {
 };
 /// The wrapping sum of the lanes of its operand, which are integers.
 struct LaneSum {};
+/// The sum of its two operands. With none, the value that adding leaves out.
+struct Plus {};
 /// An operation of the source, on other operands.
 struct Compute {
   Opcode Code = Opcode::None;
@@ -166,7 +168,7 @@ struct Instr {
   Type T;
   std::variant<Input, Zero, Index, Ramp, Broadcast, Extract, Assemble, AnyLane,
                Select, NonNegative, Differs, PointerAdd, Compute, Load, Store,
-               Prefetch, Trace, Skip, Pair, DotPairs, Shuffle, LaneSum>
+               Prefetch, Trace, Skip, Pair, DotPairs, Shuffle, LaneSum, Plus>
       Op;
   /// Earlier instructions of the same Instance.
   std::vector<ValueId> Operands = {};
@@ -212,6 +214,8 @@ struct Allocate {
     Stack,
     /// The program's scratch memory.
     Scratch,
+    /// In a Kernel: the threads of a block share it.
+    Shared,
   };
   BufferId Buffer{};
   Expr Bytes;
@@ -354,6 +358,33 @@ struct Contract {
   Expr Worker = 0, Workers = 1;
 };
 
+/// Runs the body on a GPU, once for each thread of each block. Kernels and
+/// copies to and from the GPU take effect in order.
+struct Kernel {
+  VarId BlockNumber{}, Thread{};
+  Expr Blocks = 1;
+  unsigned Threads = 1;
+  Block Body = {};
+  /// For the user's listing.
+  std::string Note = {};
+};
+
+/// Waits for all threads of the block, each of which must reach it.
+struct Barrier {};
+
+/// Copies Count adjacent elements of Unit bytes. Without From, it clears them.
+struct Copy {
+  Address To;
+  std::optional<Address> From;
+  Expr Count;
+  int64_t Unit = 1;
+};
+
+/// Waits for the GPU, and runs the body only if all its work has succeeded.
+struct Commit {
+  Block Body;
+};
+
 struct Stmt {
   template <typename Kind> Stmt(Kind Own) : Node(std::move(Own)) {}
 
@@ -363,8 +394,15 @@ struct Stmt {
   }
 
   std::variant<Instance, Let, Allocate, View, If, For, Jam, Vector, Launch,
-               Claim, Outline, Opaque, Contract>
+               Claim, Outline, Opaque, Contract, Kernel, Barrier, Copy, Commit>
       Node;
+};
+
+/// The memory of a program with kernels, which has all other buffers in it.
+/// The host reaches the GPU's part only by copying between the same offsets of
+/// the two. Their first DeviceAlignment bytes belong to the run-time library.
+struct DeviceMemory {
+  Allocate OnDevice, Mirror;
 };
 
 struct Program {
@@ -384,6 +422,7 @@ struct Program {
   std::optional<Allocate> Scratch;
   /// One of the parameters, if there are threads: no Launch has more workers.
   std::optional<VarId> MaxWorkers;
+  std::optional<DeviceMemory> Device;
 
   const Buffer &operator[](BufferId Id) const { return Buffers[numberOf(Id)]; }
   int64_t bytesOf(TypeId Id) const { return Types[numberOf(Id)].Bytes; }
@@ -399,7 +438,7 @@ struct Program {
 };
 
 /// Buffers start at multiples of this, so that no vector straddles two lines.
-constexpr int64_t BufferAlignment = 64;
+constexpr int64_t BufferAlignment = 64, DeviceAlignment = 256;
 
 } // namespace polly::loopir
 

@@ -1,5 +1,6 @@
 #include "polly/loopir/Interpreter.h"
 
+#include "polly/loopir/Transactions.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/Hashing.h"
 #include "llvm/ADT/STLExtras.h"
@@ -18,7 +19,7 @@ constexpr int64_t NoWorker = -1, SeveralWorkers = -2;
 
 struct Cell {
   std::optional<uint64_t> Value;
-  /// The Launch in which these workers touched it.
+  /// The Launch, or the stretch between barriers, in which these touched it.
   int64_t Launch = 0, Writer = NoWorker, Reader = NoWorker;
 };
 
@@ -28,6 +29,7 @@ struct Memory {
   /// Of a local with a size.
   std::optional<int64_t> Bytes;
   std::map<std::pair<int64_t, int64_t>, Cell> Cells;
+  bool IsShared = false;
 };
 
 struct Pointer {
@@ -48,18 +50,27 @@ public:
           Memory{Own.Name, Own.K == Buffer::Kind::Local, {}, {}})});
     if (P.Scratch)
       run(*P.Scratch);
+    if (P.Device) {
+      run(P.Device->Mirror);
+      run(P.Device->OnDevice);
+      Global = Starts[numberOf(P.Device->OnDevice.Buffer)].Into.get();
+    }
   }
 
   void run(const Block &Body) {
     for (const Stmt &S : Body)
-      if (Problem.empty())
-        std::visit([this](const auto &Node) { this->run(Node); }, S.Node);
+      run(S);
   }
 
   Execution Result;
   std::string Problem;
 
 private:
+  void run(const Stmt &S) {
+    if (Problem.empty())
+      std::visit([this](const auto &Node) { this->run(Node); }, S.Node);
+  }
+
   void fail(const Twine &Message) {
     if (Problem.empty())
       Problem = Message.str();
@@ -97,8 +108,9 @@ private:
     Cell &Own = Into.Cells[{At.Row, At.Offset}];
     if (Worker == NoWorker)
       return Own;
-    if (Own.Launch != Launches)
-      Own = {Own.Value, Launches};
+    if (int64_t Epoch = Into.IsShared ? Barriers : Launches;
+        Own.Launch != Epoch)
+      Own = {Own.Value, Epoch};
     auto IsOther = [&](int64_t Who) {
       return Who != NoWorker && Who != Worker;
     };
@@ -127,6 +139,15 @@ private:
                                                 At.Offset)] = Value;
   }
 
+  void noteDeviceAccess(const Instr &I, const Pointer &At) {
+    if (At.Offset % accessOf(I)->Alignment != 0)
+      fail("offset " + Twine(At.Offset) + " of '" + At.Into->Name +
+           "' is misaligned");
+    if (At.Into.get() == Global)
+      Traffic.note(I, Worker % Running->Threads, At.Offset,
+                   P.bytesOf(I.T.Element) * I.T.Lanes);
+  }
+
   uint64_t evaluate(const Instr &I, ArrayRef<Lanes> Values, unsigned Lane) {
     auto Of = [&](ValueId Value) {
       const Lanes &Own = Values[numberOf(Value)];
@@ -146,6 +167,8 @@ private:
                        ? static_cast<int64_t>(Of(I.Operands.back()) % 5) * Bytes
                        : At.Offset) +
                   Lane * valueOf(Access->LaneStride);
+      if (Running && Lane == 0)
+        noteDeviceAccess(I, At);
       if (hasResult(I))
         return load(At, Bytes);
       store(At, Bytes, Operand(0));
@@ -185,6 +208,9 @@ private:
             },
             [&](const DotPairs &) { return Operand(0) * Operand(1); },
             [&](const PointerAdd &) { return Operand(0) + Operand(1); },
+            [&](const Plus &) -> uint64_t {
+              return I.Operands.empty() ? 0 : Operand(0) + Operand(1);
+            },
             [&](const Compute &Op) -> uint64_t {
               if (Op.Code == Opcode::Add && Op.IsReorderable)
                 return Operand(0) + Operand(1);
@@ -216,8 +242,12 @@ private:
   }
   void run(const Let &Own) { set(Own.Variable, valueOf(Own.Value)); }
   void run(const Allocate &Own) {
-    Starts[numberOf(Own.Buffer)] = {std::make_shared<Memory>(
-        Memory{P[Own.Buffer].Name, true, valueOf(Own.Bytes), {}})};
+    Starts[numberOf(Own.Buffer)] = {
+        std::make_shared<Memory>(Memory{P[Own.Buffer].Name,
+                                        true,
+                                        valueOf(Own.Bytes),
+                                        {},
+                                        Own.In == Allocate::Space::Shared})};
   }
   void run(const View &Own) {
     Starts[numberOf(Own.Buffer)] =
@@ -275,21 +305,119 @@ private:
     // Any one worker may do it all.
     if (valueOf(Own.Worker) != 0)
       return;
-    Expr IsInside = 1;
-    for (const Expr &Face : Own.Faces)
-      IsInside = IsInside && atLeast(Face, 0);
-    Block Nest{If{IsInside, {Own.Update}}};
-    for (const auto *Axes : {&Own.Reduction, &Own.Columns.Axes, &Own.Rows.Axes})
-      for (const Contract::Axis &Axis : reverse(*Axes))
-        Nest = {For{Axis.Counter, Axis.Range, 1, Nest}};
-    run(Nest);
+    run(loopsOf(Own));
   }
+
+  void run(const Copy &Own) {
+    Pointer To = locate(Own.To), From = locate(Own.From.value_or(Own.To));
+    int64_t Bytes = valueOf(Own.Count) * Own.Unit;
+    bool IsTransfer = To.Into.get() == Global || From.Into.get() == Global;
+    if (IsTransfer)
+      (To.Into.get() == Global ? Result.Uploaded : Result.Downloaded) += Bytes;
+    for (; Bytes > 0;
+         Bytes -= Own.Unit, To.Offset += Own.Unit, From.Offset += Own.Unit) {
+      // A transfer also moves the padding, which was never written.
+      if (IsTransfer)
+        touch(To, Own.Unit, /*IsWrite=*/true).Value =
+            touch(From, Own.Unit, /*IsWrite=*/false).Value;
+      else
+        store(To, Own.Unit, Own.From ? load(From, Own.Unit) : 0);
+    }
+  }
+
+  void run(const Commit &Own) { run(Own.Body); }
+  static void run(const Barrier &) {}
+
+  void run(const Kernel &Own) {
+    ++Launches;
+    Running = &Own;
+    for (int64_t Number = 0, Blocks = valueOf(Own.Blocks); Number < Blocks;
+         ++Number) {
+      set(Own.BlockNumber, Number);
+      Threads.clear();
+      for (unsigned Thread = 0; Thread < Own.Threads; ++Thread) {
+        set(Own.Thread, Thread);
+        Threads.push_back({Number * Own.Threads + Thread, Variables, Starts});
+      }
+      runTogether(Own.Body);
+      Traffic.flush(Result);
+    }
+    Running = nullptr;
+  }
+
+  void forEachThread(function_ref<void()> Body) {
+    for (ThreadState &Own : Threads) {
+      auto Exchange = [&] {
+        std::swap(Variables, Own.Variables);
+        std::swap(Starts, Own.Starts);
+      };
+      Worker = Own.Number;
+      Exchange();
+      Body();
+      Exchange();
+    }
+    Worker = NoWorker;
+  }
+
+  /// The value of \p E, which decides whether a barrier is reached.
+  int64_t uniformValueOf(const Expr &E) {
+    std::set<int64_t> Values;
+    forEachThread([&] { Values.insert(valueOf(E)); });
+    if (Values.size() > 1)
+      fail("only some threads reach a barrier");
+    return *Values.begin();
+  }
+
+  /// Runs each statement for all threads of the block before the next.
+  void runTogether(const Block &Body) {
+    for (const Stmt &S : Body) {
+      bool HasBarrier = false;
+      forEachBody(S, [&](const Block &Inner) {
+        HasBarrier |= contains<Barrier>(Inner);
+      });
+      const auto *Room = S.as<Allocate>();
+      if (!Problem.empty())
+        return;
+      if (S.as<Barrier>()) {
+        ++Barriers;
+      } else if (Room && Room->In == Allocate::Space::Shared) {
+        run(*Room);
+        for (ThreadState &Own : Threads)
+          Own.Starts[numberOf(Room->Buffer)] = Starts[numberOf(Room->Buffer)];
+      } else if (!HasBarrier) {
+        forEachThread([&] { run(S); });
+      } else if (const auto *Branch = S.as<If>()) {
+        runTogether(uniformValueOf(Branch->Condition) ? Branch->Then
+                                                      : Branch->Else);
+      } else if (const auto *Loop = S.as<For>()) {
+        for (int64_t Counter = uniformValueOf(Loop->Range.Min),
+                     Last = uniformValueOf(Loop->Range.Max);
+             Counter <= Last; Counter += uniformValueOf(Loop->Step)) {
+          forEachThread([&] { set(Loop->Counter, Counter); });
+          runTogether(Loop->Body);
+        }
+      }
+    }
+  }
+
+  struct ThreadState {
+    int64_t Number;
+    std::vector<int64_t> Variables;
+    std::vector<Pointer> Starts;
+  };
 
   const Program &P;
   std::vector<int64_t> Variables;
   /// By buffer.
   std::vector<Pointer> Starts;
   int64_t Workers, Team = 1, Worker = NoWorker, Launches = 0;
+
+  /// The GPU's memory, the current kernel, and the threads of its block.
+  const Memory *Global = nullptr;
+  const Kernel *Running = nullptr;
+  std::vector<ThreadState> Threads;
+  int64_t Barriers = 1;
+  TransactionCounter Traffic;
 };
 
 } // namespace

@@ -32,12 +32,18 @@ struct Execution {
   int64_t Iterations = 0;
   /// By name and worker: how many instances ran in a Launch.
   std::map<std::string, std::map<int64_t, int64_t>> Shares;
+  /// Of the accesses of kernels to the GPU's memory: the sectors of 32 bytes
+  /// that each warp touched, and the fewest that could have held those bytes.
+  int64_t Transactions = 0, FewestTransactions = 0;
+  /// The bytes that were copied to the GPU, and back.
+  int64_t Uploaded = 0, Downloaded = 0;
 };
 
 /// Runs \p P, which must verify, with \p Sizes for its parameters and with \p
 /// Workers in each Launch. Fails on a read of a local that was never written,
 /// on an access outside a local, and if two workers touch an element that one
-/// writes.
+/// writes. The threads of a kernel are workers, and a barrier orders only their
+/// accesses to shared memory. It also fails if some of them miss a barrier.
 llvm::Expected<Execution>
 interpret(const Program &P, llvm::ArrayRef<int64_t> Sizes, int64_t Workers = 3);
 

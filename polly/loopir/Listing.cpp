@@ -24,6 +24,7 @@ public:
     SaveAndRestore Scope(Names);
     while (!Body.empty()) {
       Copies = copiesAt(Body);
+      SaveAndRestore Inner(Current, &Body.front());
       if (isShown(Body.front()))
         std::visit([this](const auto &Node) { this->list(Node); },
                    Body.front().Node);
@@ -32,7 +33,11 @@ public:
   }
 
 private:
-  raw_ostream &line() { return OS.indent(2 * Depth); }
+  raw_ostream &line() {
+    if (Style.Lines)
+      Style.Lines->push_back(Current);
+    return OS.indent(2 * Depth);
+  }
 
   /// How many instances of one statement \p Body starts with, or 1.
   static size_t copiesAt(ArrayRef<Stmt> Body) {
@@ -80,6 +85,9 @@ private:
     line() << Own.Name << "(" << join(map_range(Own.Counters, Text), ", ")
            << ");";
     const char *Separator = " // ";
+    if (std::string Source = Style.Describe ? Style.Describe(Own) : "";
+        !Source.empty())
+      OS << std::exchange(Separator, ", ") << Source;
     if (Copies > 1)
       OS << std::exchange(Separator, ", ") << Copies << " copies";
     for (const Instr &I : Own.Code)
@@ -95,8 +103,8 @@ private:
     line() << "long " << Names.declare(Own.Variable) << " = " << Value << ";\n";
   }
   void list(const Allocate &Own) {
-    line() << "char " << P[Own.Buffer].Name << "[" << Names.text(Own.Bytes)
-           << "];\n";
+    line() << (Own.In == Allocate::Space::Shared ? "__shared__ char " : "char ")
+           << P[Own.Buffer].Name << "[" << Names.text(Own.Bytes) << "];\n";
   }
   void list(const View &Own) {
     line() << P[Own.Buffer].Name << " = ";
@@ -147,6 +155,29 @@ private:
   void list(const Opaque &Own) {
     line() << Own.Callee << "(parameters, arrays, strides, inputs);\n";
   }
+  void list(const Kernel &Own) {
+    SaveAndRestore Scope(Names);
+    if (!Own.Note.empty())
+      line() << "// " << Own.Note << "\n";
+    line() << "kernel (" << Names.declare(Own.BlockNumber) << " < "
+           << Names.text(Own.Blocks) << "; ";
+    OS << Names.declare(Own.Thread) << " < " << Own.Threads << ")";
+    listBody(Own.Body, /*NeedsBraces=*/true);
+  }
+
+  void list(const Barrier &) { line() << "barrier();\n"; }
+
+  void list(const Copy &Own) {
+    line() << (Own.From ? "copy(&" : "clear(&") << text(Own.To)
+           << (Own.From ? ", &" + text(*Own.From) : "") << ", "
+           << Names.text(Own.Count * Own.Unit) << ");\n";
+  }
+
+  void list(const Commit &Own) {
+    line() << "if (all_succeeded())";
+    listBody(Own.Body);
+  }
+
   template <typename Node> void list(const Node &) {
     llvm_unreachable("a pass replaces these");
   }
@@ -156,6 +187,7 @@ private:
   raw_ostream &OS;
   VariableNames Names;
   unsigned Depth = 0;
+  const Stmt *Current = nullptr;
   /// Of the instance that is being listed.
   size_t Copies = 1;
 };

@@ -4,6 +4,7 @@
 #define POLLY_LOOPIR_LISTING_H
 
 #include "polly/loopir/IR.h"
+#include <functional>
 #include <set>
 
 namespace polly::loopir {
@@ -12,6 +13,10 @@ struct ListingStyle {
   bool ShowsAccesses = false;
   /// The variables of the loops to mark as free of dependences.
   std::set<unsigned> Independent;
+  /// If set, gives the text of an instance, or nothing for its usual one.
+  std::function<std::string(const Instance &)> Describe = {};
+  /// If set, gets the statement that each line belongs to.
+  std::vector<const Stmt *> *Lines = nullptr;
 };
 
 /// Shows the loops, and for each instance just its name and counters.

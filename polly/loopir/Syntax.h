@@ -25,10 +25,11 @@ inline constexpr llvm::StringLiteral InstructionKeywords[] = {
     "input",    "zero",     "index",   "ramp",        "broadcast", "extract",
     "assemble", "any",      "select",  "nonnegative", "differs",   "ptradd",
     "compute",  "load",     "store",   "prefetch",    "trace",     "skip",
-    "pair",     "dotpairs", "shuffle", "sum"};
+    "pair",     "dotpairs", "shuffle", "sum",         "plus"};
 inline constexpr llvm::StringLiteral StatementKeywords[] = {
-    "do",     "let",    "allocate", "view",    "if",     "for",     "jam",
-    "vector", "launch", "claim",    "outline", "opaque", "contract"};
+    "do",       "let",    "allocate", "view",  "if",      "for",
+    "jam",      "vector", "launch",   "claim", "outline", "opaque",
+    "contract", "kernel", "barrier",  "copy",  "commit"};
 
 /// Text is the printer or the parser. Both walk a node in the same way: one
 /// reads its fields, and the other sets them.
@@ -54,6 +55,11 @@ public:
     }
     optional("scratch", P.Scratch, [&](Allocate &Own) {
       walk(Own);
+      io().endLine();
+    });
+    optional("device", P.Device, [&](DeviceMemory &Own) {
+      walk(Own.OnDevice);
+      walk("mirror", Own.Mirror);
       io().endLine();
     });
     statements(P.Body);
@@ -183,7 +189,7 @@ private:
     io().buffer(Own.Buffer);
     walk("bytes", Own.Bytes);
     io().token("in");
-    io().choice(Own.In, {"registers", "stack", "scratch"});
+    io().choice(Own.In, {"registers", "stack", "scratch", "shared"});
   }
   void walk(View &Own) {
     io().buffer(Own.Buffer);
@@ -251,6 +257,25 @@ private:
     walk(Own.Body);
   }
   void walk(Opaque &Own) { io().name(Own.Callee); }
+  void walk(Kernel &Own) {
+    auto Scope = io().scope();
+    io().declare(Own.BlockNumber);
+    walk("below", Own.Blocks);
+    io().token("thread");
+    io().declare(Own.Thread);
+    walk("below", Own.Threads);
+    if (io().clause("note", !Own.Note.empty()))
+      io().quoted(Own.Note);
+    walk(Own.Body);
+  }
+  void walk(Copy &Own) {
+    walk(Own.To);
+    optional("from", Own.From, [&](Address &Source) { walk(Source); });
+    walk("count", Own.Count);
+    field("of", Own.Unit, int64_t(1));
+  }
+  void walk(Commit &Own) { walk(Own.Body); }
+
   void walk(Contract::Axis &Own) { counter(Own.Counter, Own.Range); }
   void walk(Contract::Side &Own) {
     list("operands", Own.Operands);

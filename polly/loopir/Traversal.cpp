@@ -37,7 +37,9 @@ void forEachBody(Stmt &S, function_ref<void(Block &)> Visit) {
                         [&](Vector &Own) { Visit(Own.Body); },
                         [&](Launch &Own) { Visit(Own.Body); },
                         [&](Claim &Own) { Visit(Own.Body); },
-                        [&](Outline &Own) { Visit(Own.Body); }, [](auto &) {}},
+                        [&](Outline &Own) { Visit(Own.Body); },
+                        [&](Kernel &Own) { Visit(Own.Body); },
+                        [&](Commit &Own) { Visit(Own.Body); }, [](auto &) {}},
              S.Node);
 }
 
@@ -95,6 +97,13 @@ void forEachExpr(Stmt &S, function_ref<void(Expr &)> Visit) {
           },
           [&](Launch &Own) { Visit(Own.IsLarge); },
           [&](Claim &Own) { Visit(Own.Count); },
+          [&](Kernel &Own) { Visit(Own.Blocks); },
+          [&](Copy &Own) {
+            for_each(Own.To.Subscripts, Visit);
+            if (Own.From)
+              for_each(Own.From->Subscripts, Visit);
+            Visit(Own.Count);
+          },
           [&](Contract &Own) {
             for (Contract::Axis &Axis : concat<Contract::Axis>(
                      Own.Rows.Axes, Own.Columns.Axes, Own.Reduction))
@@ -167,6 +176,23 @@ void renameOperands(Instr &I, ArrayRef<ValueId> Renamed) {
     Operand = Renamed[numberOf(Operand)];
   if (I.Predicate)
     I.Predicate = Renamed[numberOf(*I.Predicate)];
+}
+
+Block loopsOf(const Contract &K) {
+  Expr IsInside = 1;
+  for (const Expr &Face : K.Faces)
+    IsInside = IsInside && atLeast(Face, 0);
+  Block Nest{If{IsInside, {K.Update}}};
+  for (const auto *Axes : {&K.Reduction, &K.Columns.Axes, &K.Rows.Axes})
+    for (const Contract::Axis &Axis : reverse(*Axes))
+      Nest = {For{Axis.Counter,
+                  Axis.Range,
+                  1,
+                  Nest,
+                  LoopHint::Final,
+                  {},
+                  Axes != &K.Reduction}};
+  return Nest;
 }
 
 bool controlUses(const Block &Body, VarId Variable) {

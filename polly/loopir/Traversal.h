@@ -51,6 +51,10 @@ void substitute(Block &Body, VarId Variable, const Expr &Value);
 /// Gives \p I the operands that \p Renamed has at the places of its own.
 void renameOperands(Instr &I, llvm::ArrayRef<ValueId> Renamed);
 
+/// Plain loops that do what \p K does. Those of its rows and columns are
+/// parallel.
+Block loopsOf(const Contract &K);
+
 /// Whether anything but an instance depends on \p Variable.
 bool controlUses(const Block &Body, VarId Variable);
 

@@ -19,6 +19,8 @@ public:
       In.Variables.insert(numberOf(Size));
     if (P.Scratch)
       In.Buffers.insert(P.Scratch->Buffer);
+    if (P.Device)
+      In.Buffers.insert({P.Device->OnDevice.Buffer, P.Device->Mirror.Buffer});
   }
 
   void check(const Block &Body) {
@@ -33,7 +35,7 @@ private:
   struct Scope {
     std::set<unsigned> Variables;
     std::set<BufferId> Buffers;
-    bool IsInVector = false, IsInLaunch = false;
+    bool IsInVector = false, IsInLaunch = false, IsInKernel = false;
   };
 
   void require(bool Holds, const Twine &Rule) {
@@ -101,6 +103,20 @@ private:
                 declare(Own.Last);
                 require(In.IsInLaunch, "a claim is outside a launch");
               },
+              [&](const Kernel &Own) {
+                declare(Own.BlockNumber);
+                declare(Own.Thread);
+                require(!std::exchange(In.IsInKernel, true),
+                        "kernels are nested");
+              },
+              [&](const Barrier &) {
+                require(In.IsInKernel, "a barrier is outside a kernel");
+              },
+              [&](const Copy &Own) {
+                check(Own.To);
+                check(Own.From.value_or(Own.To));
+                require(!In.IsInKernel, "a copy is inside a kernel");
+              },
               [&](const Contract &Own) {
                 for (const Contract::Axis &Axis : concat<const Contract::Axis>(
                          Own.Rows.Axes, Own.Columns.Axes, Own.Reduction))
@@ -161,6 +177,9 @@ private:
             [&](const Differs &) { return Wanted(2, {Any, I.T.Lanes}); },
             [&](const Pair &) { return Wanted(2, Same[0]); },
             [&](const DotPairs &) { return Wanted(2, Same[0]); },
+            [&](const Plus &) {
+              return Wanted(I.Operands.empty() ? 0 : 2, Same[0]);
+            },
             [&](const PointerAdd &) {
               return Wanted{Same[0], {Any, I.T.Lanes}};
             },

@@ -83,6 +83,16 @@ ArrayRef<StringRef> loweringPasses() {
   return Names;
 }
 
+void finishPass(StringRef Name, const Program &P, PassObserver After) {
+  if (After)
+    After(Name, P);
+#ifndef NDEBUG
+  if (std::string Problem = verify(P); !Problem.empty())
+    reportFatalInternalError("after " + Name + ", " + Problem + ":\n" +
+                             print(P));
+#endif
+}
+
 Result<Program> lowerPlan(const Scop &S, const Plan &Chosen,
                           const Options &Opts, PassObserver After) {
   Layouts Temporaries = layOutTemporaries(S, Chosen);
@@ -90,19 +100,10 @@ Result<Program> lowerPlan(const Scop &S, const Plan &Chosen,
   if (!P)
     return P;
   P->Precondition = fitsLimit(S, Temporaries, int64_t(Opts.ScratchLimit) << 20);
-  auto Finished = [&](StringRef Name) {
-    if (After)
-      After(Name, *P);
-#ifndef NDEBUG
-    if (std::string Problem = verify(*P); !Problem.empty())
-      reportFatalInternalError("after " + Name + ", " + Problem + ":\n" +
-                               print(*P));
-#endif
-  };
-  Finished(FirstPass);
+  finishPass(FirstPass, *P, After);
   for (const Pass &Own : passes()) {
     Own.Run(*P, {S.Allowed, Opts, Temporaries});
-    Finished(Own.Name);
+    finishPass(Own.Name, *P, After);
   }
   assert(isLowered(*P) && "a pass has left its work undone");
   return P;

@@ -17,6 +17,10 @@ llvm::ArrayRef<llvm::StringRef> loweringPasses();
 using PassObserver =
     llvm::function_ref<void(llvm::StringRef, const loopir::Program &)>;
 
+/// Shows \p P to \p After, and verifies it in a build with assertions.
+void finishPass(llvm::StringRef Name, const loopir::Program &P,
+                PassObserver After);
+
 Result<loopir::Program> lowerPlan(const Scop &S, const Plan &Chosen,
                                   const Options &Opts, PassObserver After = {});
 

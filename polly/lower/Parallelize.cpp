@@ -2,6 +2,7 @@
 
 #include "polly/loopir/BlockBuilder.h"
 #include "polly/loopir/Traversal.h"
+#include "polly/loopir/Work.h"
 
 using namespace llvm;
 using namespace polly::loopir;
@@ -11,39 +12,6 @@ namespace polly {
 /// Starting a team takes microseconds, which this many instances repay. A
 /// kernel runs many in a cycle.
 constexpr int64_t LeastLoopWork = 1 << 16, LeastKernelWork = 1 << 20;
-
-/// A product that saturates well below overflow.
-static Expr cappedProduct(const Expr &A, const Expr &B) {
-  constexpr int64_t Cap = 1 << 30;
-  return minimum(A, Cap) * minimum(maximum(B, 0), Cap);
-}
-
-/// About how many instances \p S runs.
-static Expr workOf(const Stmt &S) {
-  auto Total = [](const Block &Body) {
-    Expr Work;
-    for (const Stmt &Inner : Body)
-      Work = Work + workOf(Inner);
-    return Work;
-  };
-  if (const auto *Product = S.as<Contract>()) {
-    Expr Work = 1;
-    for (const Contract::Axis &Axis : concat<const Contract::Axis>(
-             Product->Rows.Axes, Product->Columns.Axes, Product->Reduction))
-      Work = cappedProduct(Work, Axis.Range.count());
-    return Work;
-  }
-  if (const auto *Branch = S.as<If>())
-    return Total(Branch->Then);
-  const auto *Loop = S.as<For>();
-  if (!Loop)
-    return S.as<Instance>() ? 1 : 0;
-  Expr Middle =
-      floorDiv(Loop->Range.Min + Loop->Range.Max - (Loop->Step - 1), 2);
-  return cappedProduct(
-      Total(Loop->Body).substitute(numberOf(Loop->Counter), Middle),
-      ceilDiv(Loop->Range.count(), Loop->Step));
-}
 
 /// Appends the part of \p Loop that one worker runs.
 static void shareLoop(BlockBuilder &B, For Loop, const Launch &Team,

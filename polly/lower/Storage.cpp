@@ -13,6 +13,8 @@ namespace polly {
 namespace {
 
 constexpr int64_t LargestStackBuffer = 2048, MostStackBytes = 8192;
+/// A thread of a GPU has far less room.
+constexpr int64_t LargestPrivateBuffer = 256;
 
 /// A leaf that accesses the temporary, and the loops around it.
 struct User {
@@ -39,8 +41,10 @@ void findUsers(const Scop &S, const ScheduleNode &Node,
 
 class Arranger {
 public:
-  Arranger(const Scop &S, unsigned Array, ArrayRef<User> Users)
-      : S(S), Array(Array), Users(Users) {
+  /// With \p IsGlobal, the threads of a GPU get no copies of their own.
+  Arranger(const Scop &S, unsigned Array, ArrayRef<User> Users,
+           bool IsGlobal = false)
+      : S(S), Array(Array), Users(Users), IsGlobal(IsGlobal) {
     for (const User &U : Users)
       for (const Access &A : S.Statements[U.Leaf->Statement].Accesses)
         if (A.Array == Array)
@@ -109,7 +113,7 @@ private:
       return false;
     const ScheduleNode &Loop = *First[Level];
     PwAff Position = positionOfElement(Loop);
-    if (!Position)
+    if (!Position || (IsGlobal && Loop.IsParallel))
       return false;
     unsigned D = countr_zero(dimensionsOf(Position));
     std::vector<std::pair<Set, Aff>> Shift;
@@ -148,13 +152,16 @@ private:
       return S.Statements[X.first->Leaf->Statement].Loops.size() <
              S.Statements[Y.first->Leaf->Statement].Loops.size();
     });
-    constexpr unsigned InKernel = 100, InVectors = 200;
+    constexpr unsigned InGrid = 50, InKernel = 100, InVectors = 200;
     DimensionSet Used = dimensionsOf(A->Subscripts[D]);
     unsigned Rank = 0;
     for (auto [Level, Loop] : enumerate(U->Loops))
       if (dimensionsOf(Loop->Position.at(U->Leaf->Statement)) & Used)
-        Rank =
-            std::max<unsigned>(Rank, Loop->Lanes > 1 ? InVectors : Level + 1);
+        Rank = std::max<unsigned>(
+            Rank,
+            Loop->Lanes > 1
+                ? InVectors
+                : Level + 1 + (IsGlobal && Loop->IsParallel ? InGrid : 0));
     if (const std::optional<Contraction> &Blocks = U->Leaf->Blocks)
       for (auto [Place, Dimension] :
            enumerate(concat<const unsigned>(Blocks->Rows, Blocks->Columns)))
@@ -166,6 +173,7 @@ private:
   const Scop &S;
   unsigned Array;
   ArrayRef<User> Users;
+  bool IsGlobal;
   std::vector<std::pair<const User *, const Access *>> Accesses;
   std::vector<std::optional<Expr>> Extents;
   Layout Result;
@@ -189,8 +197,11 @@ Layouts layOutTemporaries(const Scop &S, const Plan &P) {
   for (const auto &[Array, Own] : Users) {
     Layout &L = All[loopir::BufferId(Array)] = Arranger(S, Array, Own).run();
     L.IsOnStack = L.Bytes.isConstant() &&
-                  L.Bytes.value() <= LargestStackBuffer &&
+                  L.Bytes.value() <= (P.IsForDevice ? LargestPrivateBuffer
+                                                    : LargestStackBuffer) &&
                   StackBytes + L.Bytes.value() <= MostStackBytes;
+    if (!L.IsOnStack && P.IsForDevice)
+      L = Arranger(S, Array, Own, /*IsGlobal=*/true).run();
     if (L.IsOnStack)
       StackBytes += L.Bytes.value();
     else if (auto Found = P.Destinations.find(Array);

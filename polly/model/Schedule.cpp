@@ -127,7 +127,10 @@ std::vector<Map> sourceTimes(const Scop &S) {
 }
 
 static void describe(const Scop &S, const ScheduleNode &Node, unsigned Depth,
-                     raw_ostream &OS) {
+                     raw_ostream &OS,
+                     std::vector<const ScheduleNode *> *Lines) {
+  if (Lines && (Node.K != ScheduleNode::Kind::Sequence || !Node.Callee.empty()))
+    Lines->push_back(&Node);
   if (!Node.Callee.empty()) {
     OS.indent(2 * (Depth + 1)) << "call " << Node.Callee << "\n";
     return;
@@ -151,13 +154,14 @@ static void describe(const Scop &S, const ScheduleNode &Node, unsigned Depth,
     OS << "\n";
   }
   for (const ScheduleNode &Child : Node.Children)
-    describe(S, Child, Depth, OS);
+    describe(S, Child, Depth, OS, Lines);
 }
 
-std::string describe(const Scop &S, const ScheduleNode &Node) {
+std::string describe(const Scop &S, const ScheduleNode &Node,
+                     std::vector<const ScheduleNode *> *Lines) {
   std::string Text;
   raw_string_ostream OS(Text);
-  describe(S, Node, 0, OS);
+  describe(S, Node, 0, OS, Lines);
   return Text;
 }
 

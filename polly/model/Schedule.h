@@ -99,6 +99,10 @@ struct Plan {
   Expr Worthwhile = 1;
   /// Each run of isl's scheduler, for the user to read.
   std::vector<std::string> SchedulerRuns;
+  /// Its estimated speed over the source's, or 0.
+  double Gain = 0;
+  /// Whether its parallel loops, which may then be nested, are for a GPU.
+  bool IsForDevice = false;
 };
 
 /// The instances of \p Statement in the current iteration of \p Loop.
@@ -120,8 +124,9 @@ ScheduleNode sourceOrder(const Scop &S, unsigned &NextVariable);
 /// The same order, as a map from each statement's instances to their times.
 std::vector<isl::Map> sourceTimes(const Scop &S);
 
-/// The loops, a line each.
-std::string describe(const Scop &S, const ScheduleNode &Node);
+/// The loops, a line each. \p Lines gets the node of each line.
+std::string describe(const Scop &S, const ScheduleNode &Node,
+                     std::vector<const ScheduleNode *> *Lines = nullptr);
 
 /// The transformations that lead from the source to \p Root.
 std::vector<std::string> summarize(const Scop &S, const ScheduleNode &Root);

@@ -273,7 +273,7 @@ struct Check {
 
 /// What the source and its surroundings let a fast version use.
 struct Permissions {
-  bool Vectors = true, Unrolling = true, Threads = true;
+  bool Vectors = true, Unrolling = true, Threads = true, Device = true;
   /// Never Automatic.
   ScratchSource Scratch = ScratchSource::Heap;
 };

@@ -191,8 +191,9 @@ static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
   if (failed(S.Ctx))
     return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
 
-  Plan Chosen{std::move(Best.Root), P.NextVariable, P.Destinations, 1,
-              P.SchedulerRuns};
+  Plan Chosen{std::move(Best.Root), P.NextVariable,
+              P.Destinations,       1,
+              P.SchedulerRuns,      Gain};
   if (Opts.ProcessUnprofitable || (Opts.ForceParallel && *HasThreads))
     return Chosen;
   if (!Opts.Reschedule && !*HasThreads)
@@ -218,6 +219,16 @@ static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
   return Chosen;
 }
 
+double cyclesPerInstance(const Scop &S, std::vector<Dependence> Dependences,
+                         const Options &Opts, const Target &Machine) {
+  Planning P(S, Opts, Machine, findDestinations(S, Dependences));
+  Problem Task = wholeProblem(P, std::move(Dependences));
+  double Instances = 1;
+  for (const PieceProfile &Profile : Task.Profiles)
+    Instances += instancesOf(Profile);
+  return failed(S.Ctx) ? 0 : originalCycles(P, Task) / Instances;
+}
+
 Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
                           const Options &Opts, const Target &Machine,
                           std::string *Trace) {
@@ -226,11 +237,7 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
     return Reason{ReasonKind::Unprofitable, "its loops have no effect"};
   Planning P(S, Opts, Machine, findDestinations(S, Dependences));
   P.Trace = Trace;
-  Problem Task;
-  Task.Pieces = wholeStatements(S);
-  for (const Piece &Whole : Task.Pieces)
-    Task.Profiles.push_back(P.profile(Whole));
-  Task.Dependences = std::move(Dependences);
+  Problem Task = wholeProblem(P, std::move(Dependences));
   if (failed(S.Ctx))
     return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
 

@@ -18,6 +18,10 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
                           const Options &Opts, const Target &Machine,
                           std::string *Trace = nullptr);
 
+/// What the cost model expects of the original, on average and at large sizes.
+double cyclesPerInstance(const Scop &S, std::vector<Dependence> Dependences,
+                         const Options &Opts, const Target &Machine);
+
 } // namespace polly
 
 #endif

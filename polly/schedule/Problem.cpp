@@ -63,6 +63,15 @@ PieceProfile Planning::profile(const Piece &P) const {
   return Profile;
 }
 
+Problem wholeProblem(const Planning &P, std::vector<Dependence> Dependences) {
+  Problem Task;
+  Task.Pieces = wholeStatements(P.S);
+  for (const Piece &Whole : Task.Pieces)
+    Task.Profiles.push_back(P.profile(Whole));
+  Task.Dependences = std::move(Dependences);
+  return Task;
+}
+
 unsigned sizeAt(ArrayRef<unsigned> Sizes, unsigned Position, unsigned Default) {
   return Position < Sizes.size() ? Sizes[Position] : Default;
 }

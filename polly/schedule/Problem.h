@@ -66,6 +66,9 @@ struct Problem {
   bool HasUnitStrides = false;
 };
 
+/// All statements, which \p Dependences are between.
+Problem wholeProblem(const Planning &P, std::vector<Dependence> Dependences);
+
 struct Proposal {
   ScheduleNode Root;
   /// At the guessed sizes, and at any.

@@ -25,6 +25,7 @@ enum class Event : uint8_t {
   Threads,
   Picture,
   UnknownCache,
+  Offload,
   /// A flag that needs this always acts.
   Always,
 };

@@ -3,6 +3,7 @@
 #include "polly/Flags.h"
 #include "polly/Report.h"
 #include "polly/flags/FlagTable.h"
+#include "polly/runtime/gpu/ForJit.h"
 #include "python/native/Pipelines.h"
 
 using namespace llvm;
@@ -26,6 +27,11 @@ Expected<std::string> run(StringRef Host, ArrayRef<Bytes> Modules,
   if (J.Opts.Parallel && Host == "xla")
     return createStringError("-polly-parallel cannot be used with JAX, whose "
                              "runtime shares kernels among its own threads");
+  if (J.Opts.offloads() && Host == "xla")
+    return createStringError("-polly-target cannot be used with JAX, whose "
+                             "loader knows no GPU library");
+  if (J.Opts.offloads())
+    polly::initializeGPUTargets();
   if (J.Opts.HostParallelFor.empty()) {
     J.Opts.HostParallelFor = "PollyJitParallelFor";
     J.Opts.HostWorkerCount = "PollyJitWorkerCount";

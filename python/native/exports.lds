@@ -1,5 +1,5 @@
 /* The process has other copies of LLVM, which must not see ours. */
 {
-  global: PollyJit*;
+  global: PollyJit*; pollyGpu*;
   local: *;
 };

@@ -13,6 +13,13 @@ from typing import Any
 
 LIBRARY = Path(__file__).with_name("libpolly_jit.so")
 
+# What optimized code may call.
+RUNTIME_SYMBOLS = (
+    "PollyJitParallelFor",
+    "PollyJitWorkerCount",
+    *(f"pollyGpu{step}" for step in ("Begin", "Mirror", "Upload", "Launch", "Download", "Wait", "End")),
+)
+
 Nest = dict[str, Any]
 
 

@@ -14,6 +14,7 @@
 #include "llvm/Object/SymbolicFile.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/InitLLVM.h"
+#include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -90,7 +91,18 @@ bool linksCXX(const Compilation &C, const Command &Link) {
          });
 }
 
+/// Beside this program in a build tree, and in lib once installed. Or empty.
+std::string gpuRuntimeNear(const std::string &Self) {
+  for (const char *Folder : {"/", "/../lib/"})
+    if (std::string Path =
+            (sys::path::parent_path(Self) + Folder + "libGPURuntime.a").str();
+        sys::fs::exists(Path))
+      return Path;
+  return "";
+}
+
 opt::ArgStringList extraLibraries(const Compilation &C, const Command &Link,
+                                  const std::string &Self,
                                   const std::string &Prefix) {
   namespace ids = clang::options;
   const opt::ArgList &Args = C.getArgs();
@@ -109,10 +121,12 @@ opt::ArgStringList extraLibraries(const Compilation &C, const Command &Link,
   polly::Options Opts =
       expectedToOptional(polly::parseFlags(Flags)).value_or(polly::Options());
   // The objects may have been compiled with flags that the link does not get.
+  bool IsNative = Tools.getArch() == Triple(sys::getProcessTriple()).getArch();
+  if (std::string Runtime = gpuRuntimeNear(Self); IsNative && !Runtime.empty())
+    Libraries.push_back(Args.MakeArgString(Runtime));
   std::string Installed = Prefix + "/lib/libomp.so";
-  bool IsUsable = sys::fs::exists(Installed) &&
-                  !Args.hasArg(ids::OPT_static, ids::OPT_static_pie) &&
-                  Tools.getArch() == Triple(sys::getProcessTriple()).getArch();
+  bool IsUsable = IsNative && sys::fs::exists(Installed) &&
+                  !Args.hasArg(ids::OPT_static, ids::OPT_static_pie);
   if (IsUsable && Opts.Backend == polly::OpenMPBackend::LLVM)
     Libraries.append({"--push-state", "--as-needed",
                       Args.MakeArgString(Installed), "--pop-state"});
@@ -135,7 +149,7 @@ void redirectJobs(Compilation &C, const std::string &Self,
     }
     Words = withoutPollyFlags(Words);
     if (Job.getCreator().isLinkJob()) {
-      opt::ArgStringList More = extraLibraries(C, Job, Prefix);
+      opt::ArgStringList More = extraLibraries(C, Job, Self, Prefix);
       // Before the C library, which they need in turn.
       Words.insert(find_if(Words,
                            [](StringRef Word) {

@@ -80,7 +80,7 @@ class Hooks:
         self.installed = contextlib.ExitStack()
 
     def install(self) -> None:
-        for symbol in ("PollyJitParallelFor", "PollyJitWorkerCount"):
+        for symbol in _native.RUNTIME_SYMBOLS:
             llvm.add_symbol(symbol, _native.address_of(symbol))
         self.wrap(lowering.Lower, "pre_lower", self.begin_function)
         self.wrap(lowering.Lower, "pre_block", self.begin_block)
