@@ -9,6 +9,7 @@ NO_KERNELS = "-polly-pattern-matching-based-opts=false"
 ANY = "-polly-process-unprofitable"
 THREADS = "-polly-parallel"
 SCHEDULER = "-polly-print-opt-isl"
+GPU = "-polly-target=gpu"
 BLOCKS = r"in blocks of.*"
 BAND = r"found: .*"
 DIFFERS = "differs:"
@@ -81,6 +82,20 @@ EFFECTS = [
     ("-polly-host-free=give", "product", "-polly-host-allocate=take", "call void @give"),
     ("-polly-scheduling=dynamic", "columns", THREADS, "atomicrmw add"),
     ("-polly-scheduling-chunksize=77", "columns", f"{THREADS} -polly-scheduling=dynamic", "atomicrmw .* i64 77"),
+    (GPU, "product", "", "call ptr @pollyGpuBegin"),
+    ("-polly-target=hybrid", "product", "", "call ptr @pollyGpuBegin"),
+    ("-polly-gpu-runtime=libopencl", "product", GPU, "SPIR-V kernel"),
+    ("-polly-gpu-arch=spir64", "product", GPU, "SPIR-V kernel"),
+    ("-polly-gpu-arch=nvptx64", "product", f"{GPU} -polly-gpu-runtime=libopencl", "libcudart takes nvptx64"),
+    ("-polly-acc-cuda-version=sm_90", "product", GPU, "target sm_90"),
+    ("-polly-acc-mincompute=123456", "product", GPU, "123456"),
+    ("-polly-acc-use-shared=false", "product", GPU, r"!\.shared"),
+    ("-polly-acc-use-private=false", "product", f"{GPU} -polly-acc-dump-code", "tiles of 16 x 16"),
+    ("-polly-acc-fastmath", "waves", GPU, "sin.approx"),
+    ("-polly-acc-dump-schedule", "product", GPU, "schedule of .* for a GPU"),
+    ("-polly-acc-dump-code", "product", GPU, r"barrier\(\);"),
+    ("-polly-acc-dump-kernel-ir", "product", GPU, "define ptx_kernel"),
+    ("-polly-acc-dump-kernel-asm", "product", GPU, "\n.visible .entry"),
     ("-polly-dependences-analysis-type=memory-based", "scratch", ANY, r"!Copy\("),
     ("-polly-detect-reductions=false", "multiplied", "-polly-print-deps", r"!\(reduction\)"),
     ("-polly-dependences-use-reductions=false", "multiplied", "-polly-print-deps", r"!\(reduction\)"),

@@ -6,6 +6,7 @@ readonly CACHE=${POLLY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/polly}
 readonly DISTDIR=$CACHE/distfiles
 readonly CONDA_PREFIX_DIR=$CACHE/bazel-$BAZEL_VERSION
 readonly PYTHON_HOSTS=$CACHE/numba-0.68-jax-0.10
+readonly GPU_TOOLS=$CACHE/gpu
 
 say() { echo "polly: $*" >&2; }
 die() {
@@ -132,6 +133,14 @@ install_python_hosts() {
   [[ -x $PYTHON_HOSTS/bin/pip ]] ||
     conda_install "$PYTHON_HOSTS" python=3.12 pip scipy numba=0.68 jax=0.10 'jaxlib=0.10=cpu*' ||
     die "could not install Numba and JAX from conda-forge, which takes micromamba, mamba or conda"
+}
+
+# What stands in for a GPU in the tests: PoCL runs SPIR-V on the CPU, and ptxas assembles PTX.
+install_gpu_tools() {
+  install_packages 'ocl-icd-libopencl1:/usr/lib/*/libOpenCL.so.1'
+  [[ -x $GPU_TOOLS/bin/ptxas && -n $(compgen -G "$GPU_TOOLS/targets/*/include/cuda.h") ]] ||
+    conda_install "$GPU_TOOLS" pocl-cpu=7.1 cuda-nvcc-tools=13 cuda-cudart-dev=13 spirv-tools ||
+    die "could not install PoCL and ptxas from conda-forge, which takes micromamba, mamba or conda"
 }
 
 download_bazel() {

@@ -105,19 +105,24 @@ void Builder::annotate(Instruction *Latch, LoopHint Hint) {
 
 void Builder::loop(const Twine &Name, Value *First, Value *Last, Value *Step,
                    function_ref<void(Value *)> Body, LoopHint Hint) {
-  ifThen(CreateICmpSLE(First, Last), [&] {
-    BasicBlock *Entry = GetInsertBlock(), *Header = addBlock("loop." + Name);
-    CreateBr(Header);
-    SetInsertPoint(Header);
-    PHINode *Counter = CreatePHI(getInt64Ty(), 2, Name);
-    Counter->addIncoming(First, Entry);
-    Body(Counter);
-    Value *Next = CreateNSWAdd(Counter, Step);
-    Counter->addIncoming(Next, GetInsertBlock());
-    BasicBlock *Exit = addBlock("exit." + Name);
-    annotate(CreateCondBr(CreateICmpSLE(Next, Last), Header, Exit), Hint);
-    SetInsertPoint(Exit);
-  });
+  ifThen(CreateICmpSLE(First, Last),
+         [&] { loopAtLeastOnce(Name, First, Last, Step, Body, Hint); });
+}
+
+void Builder::loopAtLeastOnce(const Twine &Name, Value *First, Value *Last,
+                              Value *Step, function_ref<void(Value *)> Body,
+                              LoopHint Hint) {
+  BasicBlock *Entry = GetInsertBlock(), *Header = addBlock("loop." + Name);
+  CreateBr(Header);
+  SetInsertPoint(Header);
+  PHINode *Counter = CreatePHI(getInt64Ty(), 2, Name);
+  Counter->addIncoming(First, Entry);
+  Body(Counter);
+  Value *Next = CreateNSWAdd(Counter, Step);
+  Counter->addIncoming(Next, GetInsertBlock());
+  BasicBlock *Exit = addBlock("exit." + Name);
+  annotate(CreateCondBr(CreateICmpSLE(Next, Last), Header, Exit), Hint);
+  SetInsertPoint(Exit);
 }
 
 void Builder::repeat(const Twine &Name, Value *Count,

@@ -48,6 +48,11 @@ public:
   void loop(const llvm::Twine &Name, llvm::Value *First, llvm::Value *Last,
             llvm::Value *Step, llvm::function_ref<void(llvm::Value *)> Body,
             LoopHint Hint = LoopHint::Final);
+  /// The same, for a \p First that is known to be at most \p Last.
+  void loopAtLeastOnce(const llvm::Twine &Name, llvm::Value *First,
+                       llvm::Value *Last, llvm::Value *Step,
+                       llvm::function_ref<void(llvm::Value *)> Body,
+                       LoopHint Hint = LoopHint::Final);
   /// Counts from 0 while below \p Count.
   void repeat(const llvm::Twine &Name, llvm::Value *Count,
               llvm::function_ref<void(llvm::Value *)> Body,

@@ -4,6 +4,7 @@
 #include "polly/emit/KernelOperations.h"
 #include "polly/emit/Splice.h"
 #include "polly/emit/Statements.h"
+#include "polly/loopir/Barriers.h"
 #include "polly/loopir/Traversal.h"
 #include "polly/runtime/gpu/GPURuntime.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
@@ -46,15 +47,7 @@ public:
       if (!Written.count(Own->Buffer))
         Memory.setInvariant(Own->Buffer);
     }
-    emitBlock(E, Memory, P, K.Body, [&](const loopir::Stmt &S) {
-      const auto *Room = S.as<loopir::Allocate>();
-      bool IsShared = Room && Room->In == loopir::Allocate::Space::Shared;
-      if (IsShared)
-        Memory.define(Room->Buffer, sharedMemory(*F, Room->Bytes.value()));
-      else if (S.as<loopir::Barrier>())
-        barrier(B);
-      return IsShared || S.as<loopir::Barrier>();
-    });
+    emit(E, Memory, K.Body);
     B.CreateRetVoid();
     return F;
   }
@@ -62,6 +55,34 @@ public:
   KernelArguments Arguments;
 
 private:
+  void emit(Emitter &E, Buffers &Memory, const loopir::Block &Body) {
+    emitBlock(E, Memory, P, Body, [&](const loopir::Stmt &S) {
+      const auto *Room = S.as<loopir::Allocate>();
+      const auto *Loop = S.as<loopir::For>();
+      if (Room && Room->In == loopir::Allocate::Space::Shared)
+        Memory.define(Room->Buffer,
+                      sharedMemory(*E.B.GetInsertBlock()->getParent(),
+                                   Room->Bytes.value()));
+      else if (S.as<loopir::Barrier>())
+        barrier(E.B);
+      else if (Loop && !IsPTX && hasBarrier(S))
+        emitWithoutTest(E, Memory, *Loop);
+      else
+        return false;
+      return true;
+    });
+  }
+
+  /// A test before the first iteration would put barriers under a condition.
+  void emitWithoutTest(Emitter &E, Buffers &Memory, const loopir::For &Loop) {
+    Value *First = E.integer(Loop.Range.Min), *Last = E.integer(Loop.Range.Max);
+    E.B.loopAtLeastOnce("round", First, Last, E.integer(Loop.Step),
+                        [&](Value *Counter) {
+                          E.Variables[numberOf(Loop.Counter)] = Counter;
+                          emit(E, Memory, Loop.Body);
+                        });
+  }
+
   void findArguments() {
     std::set<unsigned> Used, Inputs;
     std::set<loopir::BufferId> Accessed;

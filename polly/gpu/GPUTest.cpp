@@ -98,8 +98,10 @@ TEST(GPU, ATriangularProductTakesOnlyItsOwnSteps) {
     TextScop T;
     T.add("i,j,k", Box + std::string(Shape),
           {"C[i,j]", "C[i,j]", "A[i,k]", "B[k,j]"});
-    EXPECT_THAT(listProgram(offloaded(T, {{3, 3, 3}, {66, 19, 20}})),
-                HasSubstr("a product"));
+    for (GPURuntime Runtime : {GPURuntime::CUDA, GPURuntime::OpenCL})
+      EXPECT_THAT(listProgram(offloaded(T, {{3, 3, 3}, {66, 19, 20}},
+                                        optionsFor(Runtime))),
+                  HasSubstr("a product"));
   }
 }
 
@@ -150,7 +152,9 @@ TEST(GPU, RowsAndTranspositionsGoThroughSharedMemory) {
 TEST(GPU, RowsOfATriangleAreStagedToo) {
   TextScop T;
   T.add("i,j", "0 <= i < p0 and 0 <= j <= i", {"Y[i]", "Y[i]", "A[i,j]"});
-  EXPECT_TRUE(contains<Barrier>(offloaded(T, {{70, 70, 3}}).Body));
+  for (GPURuntime Runtime : {GPURuntime::CUDA, GPURuntime::OpenCL})
+    EXPECT_TRUE(contains<Barrier>(
+        offloaded(T, {{70, 70, 3}}, optionsFor(Runtime)).Body));
 }
 
 TEST(GPU, OnlyASumThatMayBeReorderedIsShared) {

@@ -1,6 +1,7 @@
 #include "polly/gpu/Lower.h"
 
 #include "polly/gpu/FormKernels.h"
+#include "polly/gpu/LiftBarriers.h"
 #include "polly/gpu/MapThreads.h"
 #include "polly/gpu/Payoff.h"
 #include "polly/gpu/ShareSums.h"
@@ -24,7 +25,7 @@ struct Pass {
   void (*Run)(Program &, const Options &);
 };
 
-/// Each of these takes the kernels that suit it, and that no earlier one took.
+/// Each mapping takes the kernels that suit it, and that no earlier one took.
 constexpr Pass Mappings[] = {
     {"stage-contractions",
      [](Program &P, const Options &) { stageContractions(P); }},
@@ -41,6 +42,11 @@ constexpr Pass Mappings[] = {
     {"map-threads",
      [](Program &P, const Options &Opts) {
        mapThreads(P, Opts.UseRegisterTiles);
+     }},
+    {"lift-barriers",
+     [](Program &P, const Options &Opts) {
+       if (Opts.usesOpenCL())
+         liftBarriers(P);
      }},
 };
 

@@ -1,5 +1,6 @@
 #include "polly/loopir/Interpreter.h"
 
+#include "polly/loopir/Barriers.h"
 #include "polly/loopir/Transactions.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/Hashing.h"
@@ -371,10 +372,6 @@ private:
   /// Runs each statement for all threads of the block before the next.
   void runTogether(const Block &Body) {
     for (const Stmt &S : Body) {
-      bool HasBarrier = false;
-      forEachBody(S, [&](const Block &Inner) {
-        HasBarrier |= contains<Barrier>(Inner);
-      });
       const auto *Room = S.as<Allocate>();
       if (!Problem.empty())
         return;
@@ -384,7 +381,7 @@ private:
         run(*Room);
         for (ThreadState &Own : Threads)
           Own.Starts[numberOf(Room->Buffer)] = Starts[numberOf(Room->Buffer)];
-      } else if (!HasBarrier) {
+      } else if (!hasBarrier(S)) {
         forEachThread([&] { run(S); });
       } else if (const auto *Branch = S.as<If>()) {
         runTogether(uniformValueOf(Branch->Condition) ? Branch->Then

@@ -3,6 +3,7 @@
 
 #include "polly/Flags.h"
 #include "polly/jit/Jit.h"
+#include "polly/runtime/gpu/GPURuntime.h"
 #include "tests/differential/Hosting.h"
 #include "tests/differential/Program.h"
 #include "tests/differential/Schedules.h"
@@ -14,6 +15,7 @@
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Program.h"
+#include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 #include "gtest/gtest.h"
 #include <csignal>
@@ -126,7 +128,7 @@ void addWideFlags(Dice &Random, std::vector<const char *> &ForClang,
 }
 
 struct Tally {
-  uint64_t Nests = 0, Kernels = 0, RanFast = 0;
+  uint64_t Nests = 0, Kernels = 0, RanFast = 0, RanOnDevice = 0;
   std::map<std::string, uint64_t> Verdicts;
   std::vector<std::string> Faults;
 };
@@ -138,6 +140,13 @@ void count(const polly::NestReport &Nest, const std::string &Context,
   ++Total.Verdicts[Verdict];
   if (Nest.isOptimized() && !Nest.IsModelled)
     ++Total.Verdicts["Optimized in lockstep"];
+  for (const std::string &Text : Nest.isOptimized()
+                                     ? Nest.Transformations
+                                     : std::vector{Nest.Obstacles[0].Message})
+    if (llvm::Regex("no GPU.*(bug|cannot compile|breaks|not order|once)")
+            .match(Text))
+      Total.Faults.push_back(
+          llvm::join_items(": ", Context, Nest.Function, Text));
   // The later stages would have caught a fault of the earlier ones.
   if (Verdict == "InvalidCode" || Verdict == "IllegalSchedule")
     Total.Faults.push_back(Context + ", " + Nest.Function + ": " +
@@ -150,7 +159,7 @@ std::unique_ptr<llvm::Module> parse(const std::string &IR,
   return llvm::parseIR(llvm::MemoryBufferRef(IR, "nests"), Problem, Context);
 }
 
-/// \p Flag, which may be empty, comes after the random ones.
+/// \p Flag, which may be none or several, comes after the random ones.
 void runBatch(uint64_t Batch, Tally &Total, bool IsWide,
               const std::string &Flag = "", Family Only = nullptr) {
   Dice Random(Batch), Extra(~Batch);
@@ -170,7 +179,8 @@ void runBatch(uint64_t Batch, Tally &Total, bool IsWide,
   polly::JitConfig Config;
   Config.ClOpts = randomFlags(Random);
   llvm::append_range(Config.ClOpts, ForPolly);
-  Config.ClOpts.push_back(Flag);
+  for (llvm::StringRef Word : llvm::split(Flag, ' '))
+    Config.ClOpts.push_back(Word.str());
   bool HasOwnSchedules = Random.chance(15) || Flag == "-disable-polly-legality";
   // LLVM can hide a fault as well as show one, and takes most of the time.
   bool IsAlone = Random.chance(88) || !sanitizerFlags().empty();
@@ -213,6 +223,7 @@ void runBatch(uint64_t Batch, Tally &Total, bool IsWide,
     // A loop that runs through a gap between far bounds would never end.
     alarm(30);
     uint64_t Before = Fast->fastRuns(), Seen = Before;
+    int64_t Offloaded = pollyGpuRuns();
     // LLVM may speculate a guarded call in the original, or in what it has
     // already optimized.
     auto IsErrnoExact = [&] {
@@ -230,6 +241,7 @@ void runBatch(uint64_t Batch, Tally &Total, bool IsWide,
     ++Total.Kernels;
     Total.Nests += K.Nests;
     Total.RanFast += Fast->fastRuns() > Before;
+    Total.RanOnDevice += pollyGpuRuns() > Offloaded;
   }
 }
 
@@ -278,6 +290,25 @@ TEST(Lockstep, RandomLineSolversComputeTheSameBits) {
             << Total.RanFast << "\n";
   EXPECT_GE(8 * Total.Verdicts["Optimized in lockstep"], Total.Kernels);
   EXPECT_GE(4 * Total.RanFast, Total.Kernels);
+}
+
+// tests/gpu/on_pocl.sh provides the device.
+TEST(DISABLED_Offload, RandomNestsComputeTheSameBits) {
+  const Family Families[] = {nullptr, nullptr, writeShape, nullptr,
+                             writeConstruct};
+  Tally Total;
+  uint64_t First = setting("POLLY_FIRST_BATCH", 0);
+  for (uint64_t Batch = First; Batch < First + setting("POLLY_BATCHES", 5);
+       ++Batch) {
+    Family Only = Families[Batch % std::size(Families)];
+    runBatch(Batch, Total, /*IsWide=*/!Only && Batch % 2 == 1,
+             "-polly-target=gpu -polly-gpu-runtime=libopencl", Only);
+    for (const std::string &Fault : std::exchange(Total.Faults, {}))
+      ADD_FAILURE() << Fault;
+  }
+  std::cout << Total.Nests << " nests; a GPU ran in " << Total.RanOnDevice
+            << " of " << Total.Kernels << " kernels\n";
+  EXPECT_GE(5 * Total.RanOnDevice, Total.Kernels);
 }
 
 TEST(RareNests, NoLoopIdlesBetweenFarBounds) {

@@ -1,5 +1,6 @@
 #include "tests/differential/Program.h"
 
+#include "polly/runtime/gpu/ForJit.h"
 #include "tests/differential/Hosting.h"
 #include "llvm/ExecutionEngine/Orc/AbsoluteSymbols.h"
 #include "llvm/ExecutionEngine/Orc/CompileUtils.h"
@@ -26,6 +27,7 @@ static void runOnPlainThreads(void (*Member)(void *), void *Record, unsigned,
 Program::Program(Module &M) {
   InitializeNativeTarget();
   InitializeNativeTargetAsmPrinter();
+  polly::initializeGPUTargets();
   // libomp has libgomp's functions too, so it comes second.
   for (const char *Runtime : {"libgomp.so.1", "libomp.so.5"})
     dlopen(Runtime, RTLD_LAZY | RTLD_GLOBAL | RTLD_NODELETE);
@@ -41,6 +43,11 @@ Program::Program(Module &M) {
         {{Plain->mangleAndIntern("GOMP_parallel"),
           orc::ExecutorSymbolDef::fromPtr(&runOnPlainThreads,
                                           JITSymbolFlags::Exported)}})));
+  for (auto [Name, Address] : polly::gpuRuntimeSymbols())
+    cantFail(Plain->getMainJITDylib().define(
+        orc::absoluteSymbols({{Plain->mangleAndIntern(Name),
+                               orc::ExecutorSymbolDef::fromPtr(
+                                   Address, JITSymbolFlags::Exported)}})));
   // LLVM 22 miscompiles this without optimization.
   for (Function &F : M)
     F.removeFnAttr(Attribute::SpeculativeLoadHardening);

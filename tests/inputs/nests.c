@@ -190,4 +190,10 @@ void irreducible(long n, double *a) {
   }
 }
 
+void waves(long n, float *a) {
+  for (long i = 0; i < n; i++)
+    for (long j = 0; j < n; j++)
+      a[i * n + j] = __builtin_elementwise_sin(a[i * n + j]);
+}
+
 long straight(long n) { return n + 1; }

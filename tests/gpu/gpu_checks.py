@@ -1,0 +1,156 @@
+"""Offloading without a GPU: SPIR-V runs on PoCL, ptxas assembles PTX, and a stand-in takes CUDA's calls."""
+
+import os
+import re
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from cases import Build, Case, check_call, find_cases
+from harness import CLANG, KERNELS, POLLY_OPT, ROOT, Finished, ToolTest
+
+HERE = ROOT / "tests/gpu"
+TOOLS = ROOT / "tools"
+GPU = ["-polly", "-polly-target=gpu"]
+OPENCL = "-polly-gpu-runtime=libopencl"
+NESTS = "-polly-only-func=product,chain,denormals,roots,masked,exponentials,sums"
+ARCHITECTURES = ["sm_75", "sm_80", "sm_86", "sm_89", "sm_90"]
+PRODUCTS_AND_STENCILS = r"mm$|gemm|matmul|syr|flat_|conv2d|contraction|jacobi|heat|fdtd|laplace|blur"
+# One of each kind of kernel, and the traps about what may be read and written.
+ON_POCL = ["gemm", "syr2k", "jacobi_2d", "atax", "classic/lu", "nussinov", "idioms/transpose", "matmul_int8", "conv2d"]
+ON_POCL += ["fast_math_dot", "live_out", "special_values", "mixed_element", "partly_dead", "small_thread_stack"]
+
+
+def images_in(ir: str) -> list[bytes]:
+    texts = re.findall(r'^@polly\.kernels.* c"(.*)"', ir, re.MULTILINE)
+    return [re.sub(rb"\\(\\|..)", lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), t.encode()) for t in texts]
+
+
+class GPUTest(ToolTest):
+    def build(self, *flags: str, clang: tuple[str, ...] = ()) -> str:
+        """Builds `plain` and `ours`. Returns what the compiler said."""
+        usual = ["-O2", "-march=native", *clang, HERE / "offload.c", "-lm"]
+        self.call(CLANG, *usual, "-o", "plain")
+        words = [word for flag in [*GPU, NESTS, *flags] for word in ("-mllvm", flag)]
+        return self.call(TOOLS / "polly-clang", *usual, *words, "-o", "ours").stderr
+
+    def compare(self, *arguments: str, **environment: str) -> str:
+        """Returns the trace."""
+        done = self.call("./ours", *arguments, POLLY_GPU_TRACE="1", **environment)
+        self.assertEqual(done.stdout, self.call("./plain", *arguments).stdout, done.stderr)
+        return done.stderr
+
+    def test_kernels_give_the_same_bits_with_and_without_a_fused_multiply_add(self) -> None:
+        for machine in ("-march=native", "-march=x86-64"):
+            self.build(OPENCL, clang=(machine,))
+            for nest in ("product", "chain", "denormals", "masked", "sums"):
+                with self.subTest(nest=nest, machine=machine):
+                    self.assertEqual(self.compare(nest, "130").count(" launches in "), 2)
+
+    def test_the_cpu_takes_over_and_says_why(self) -> None:
+        self.build(OPENCL)
+        self.assertIn("on the CPU: a square root of a negative", self.compare("roots", "70"))
+        self.assertIn("on the CPU: clGetPlatformIDs failed", self.compare("chain", "70", OCL_ICD_VENDORS="nowhere"))
+        self.assertIn("no OpenCL device with that number", self.compare("chain", "70", POLLY_GPU_DEVICE="9"))
+        self.assertIn("'best', and not the number", self.compare("chain", "70", POLLY_GPU_DEVICE="best"))
+        self.assertIn("clCreateBuffer failed", self.compare("chain", "12000", POCL_MEMORY_LIMIT="1"))
+        trace = self.compare("chain", "70", "with threads and a fork")
+        self.assertEqual((trace.count(" launches in "), trace.count("was forked")), (10, 2))
+        self.assertEqual(self.call("./ours", "chain", "70").stderr, "")
+
+    def test_inexact_functions_need_leave(self) -> None:
+        said = self.build(OPENCL, "-polly-report", clang=("-fno-math-errno",))
+        self.assertRegex(said, "in exponentials: .*no GPU .*'exp' gives other bits")
+        self.assertEqual(self.compare("exponentials", "70"), "")
+        self.build(OPENCL, clang=("-fno-math-errno", "-fapprox-func"))
+        done = self.call("./ours", "exponentials", "70", POLLY_GPU_TRACE="1")
+        self.assertIn(" launches in ", done.stderr)
+        self.assertEqual(done.stdout.split()[1], self.call("./plain", "exponentials", "70").stdout.split()[1])
+        self.assertRegex(self.build("-polly-acc-dump-kernel-asm", clang=("-ffast-math",)), "ex2.approx")
+
+    def test_hybrid_counts_the_transfers_and_the_start(self) -> None:
+        said = self.build(OPENCL, "-polly-target=hybrid", "-polly-report", "-polly-pattern-matching-based-opts=false")
+        self.assertRegex(said, "in chain: .*no GPU .its transfers and launches would cost more")
+        self.build(OPENCL, "-polly-target=hybrid", "-polly-postopts=false", "-polly-reschedule=false")
+        self.assertEqual(self.compare("product", "20"), "")
+        self.assertIn("expected to be faster", self.compare("product", "42"))
+        self.assertIn("would not repay opening", self.compare("product", "200"))
+        self.assertIn("the device is the CPU itself", self.compare("product", "1100"))
+        self.assertIn(" launches in ", self.compare("product", "1100", POLLY_GPU_DEVICE="0"))
+
+    def test_each_error_of_cuda_leaves_the_results_right(self) -> None:
+        self.build()
+        (include,) = Path(os.environ["GPU_TOOLS"]).glob("targets/*/include")
+        self.call(CLANG, "-shared", "-fPIC", "-I", include, HERE / "stand_in_cuda.c", "-o", "libcuda.so.1")
+
+        def run(failing: int) -> Finished:
+            return self.call("./ours", "once", "70", LD_LIBRARY_PATH=".", FAIL_AT=str(failing), POLLY_GPU_TRACE="1")
+
+        wanted = self.call("./plain", "once", "70").stdout
+        done = run(0)
+        self.assertNotEqual(done.stdout, wanted)
+        calls = re.findall(r"^call (\w+)", done.stderr, re.MULTILINE)
+        self.assertIn("cuLaunchKernel", calls)
+        for number, name in enumerate(calls, 1):
+            with self.subTest(number=number, call=name):
+                done = run(number)
+                self.assertEqual(done.stdout, wanted)
+                self.assertIn(f"on the CPU: {name} failed with error 2", done.stderr)
+        twice = self.call("./ours", "chain", "70", LD_LIBRARY_PATH=".", FAIL_AT="0").stderr
+        for name, count in {"cuModuleLoadData": 1, "cuMemAlloc_v2": 1, "cuLaunchKernel": 2}.items():
+            self.assertEqual(twice.count(f"call {name}\n"), count, name)
+
+    def test_the_plugin_and_the_jit_offload(self) -> None:
+        flags = f"-fpass-plugin={TOOLS / 'PollyPlugin.so'}", HERE / "offload.c", TOOLS / "libGPURuntime.so"
+        self.call(CLANG, "-O2", *flags, "-lm", "-o", "ours", POLLY_FLAGS=f"{GPU[1]} -polly-gpu-arch=spir64")
+        self.call(CLANG, "-O2", HERE / "offload.c", "-lm", "-o", "plain")
+        self.assertIn("in product: ran on ", self.compare("product", "70"))
+        flags_of_jit = f"--cl_opts={','.join([*GPU, OPENCL])}"
+        done = self.call(TOOLS / "polly-jit", "matmul", "--size=100", "--compare", flags_of_jit, POLLY_GPU_TRACE="1")
+        self.assertIn(" launches in ", done.stderr)
+
+    def test_a_program_that_asks_for_no_gpu_has_nothing_of_it(self) -> None:
+        self.call(TOOLS / "polly-clang", "-O2", "-mllvm", "-polly", HERE / "offload.c", "-lm", "-o", "ours")
+        self.assertNotIn(b"pollyGpu", (self.folder / "ours").read_bytes())
+
+    def test_the_bundle_checks_and_times_the_kernels(self) -> None:
+        archive = self.folder / "bundle.tar.gz"
+        check_call([TOOLS / "gpu_bundle", "--runtime=libopencl", "--cpu=native", archive, *ON_POCL])
+        self.call("tar", "xf", archive)
+        said = self.call("polly-gpu/run", SIZE="128").stdout
+        self.assertRegex(said, r"\n(\d\d) cases: \1 are right and ran on the device, 0 are wrong\n")
+        self.assertRegex(said, r"product: [\d.]+ GFLOP/s\njacobi: [\d.]+ GB/s")
+
+    def assemble(self, case: Case) -> str:
+        """Checks all kernels of the case. Returns what ptxas says of them."""
+        build, said = Build(case, self.folder / case.name, []), ""
+        for runtime in ("libcudart", "libopencl"):
+            flags = [*GPU, "-O2", "-mcpu=native", f"-polly-gpu-runtime={runtime}", "-polly-report"]
+            done = check_call([POLLY_OPT, *flags, build.input, "-S", "-o", "-"])
+            self.assertNotRegex(done.stderr, "bug in Polly|cannot compile|the schedule")
+            for image in images_in(done.stdout):
+                path = build.folder / "kernels"
+                path.write_bytes(image.rstrip(b"\0") if runtime == "libcudart" else image)
+                if runtime == "libopencl":
+                    check_call(["spirv-val", path])
+                    continue
+                self.assertNotRegex(image, rb"\.ftz|div\.(approx|full)|sqrt\.approx")
+                for name in ARCHITECTURES:
+                    said += check_call(["ptxas", "-v", f"-arch={name}", path, "-o", f"{path}.cubin"]).stderr
+        return said
+
+    def test_all_kernels_are_valid_and_products_and_stencils_do_not_spill(self) -> None:
+        cases = [case for case in find_cases(KERNELS, []) if not case.missing_front_end()]
+        cases = list({case.source: case for case in cases}.values())
+        pool = self.enterContext(ThreadPoolExecutor(os.cpu_count()))
+        assembled = 0
+        for case, outcome in [(case, pool.submit(self.assemble, case)) for case in cases]:
+            with self.subTest(case.name):
+                assembled += bool(said := outcome.result())
+                if re.search(PRODUCTS_AND_STENCILS, case.name):
+                    self.assertNotRegex(said, r"\b[1-9]\d* bytes spill")
+        self.assertGreater(assembled, 80)
+
+
+if __name__ == "__main__":
+    unittest.main(verbosity=2)
