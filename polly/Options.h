@@ -269,6 +269,9 @@ struct Options {
 
   /// List the nests of system headers too, instead of counting them.
   bool ReportSystemHeaders = false;
+  /// For reports: try changes to each nest that is left alone, and find what
+  /// limits its speed.
+  bool Advise = true;
 
   bool offloads() const { return Offload != Offloading::CPU; }
   /// Whether kernels are SPIR-V for OpenCL, rather than PTX for CUDA.

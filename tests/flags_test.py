@@ -121,6 +121,7 @@ EFFECTS = [
     ("-polly-ignore-integer-wrapping", "narrow", "", "!no index wraps around"),
     ("-polly-ignore-inbounds", "narrow", "", "!stay apart"),
     ("-enable-polly-aligned", "unaligned", "", "store <. x double> .*align 8"),
+    ("-polly-report-advice=false", "columns", "-polly-schedule-computeout=10", "!advice: compile with"),
     ("-polly-detect-keep-going", "calls", "", "also: it calls 'other'"),
     ("-polly-print-detect", "product", "", "modelled as region %for.cond---"),
     ("-polly-print-scops", "product", "", r"MemRef_a\[i0, i2\]"),

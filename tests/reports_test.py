@@ -40,7 +40,7 @@ class ReportsTest(ToolTest):
     def report(self, *flags: str, name: str = "nests.ll", status: int = 0) -> str:
         return self.call(POLLY_OPT, "-O3", "-polly", *flags, name, "-disable-output", status=status).stderr
 
-    def test_the_text_has_the_place_the_guard_and_the_advice(self) -> None:
+    def test_the_text_has_the_place_the_guard_and_the_gain(self) -> None:
         text = self.report("-polly-report", "-polly-parallel", "-polly-only-func=^product$,calls")
         self.assertRegex(text, r"nests.c:6:3: in product: optimized: .*packed.*\n  tile sizes: \d+, \d+, \d+\n")
         self.assertRegex(
@@ -49,7 +49,9 @@ class ReportsTest(ToolTest):
             r"  guard: .* n\*n\*n >= 4096",
         )
         self.assertIn("guard: 'a' does not overlap 'c'", text)
-        self.assertRegex(text, r"left alone: it calls 'unknown'.*\n  instruction: .*@unknown.*\n  advice: move")
+        self.assertRegex(text, r"estimated gain: over 10.0x at large sizes, on one thread")
+        self.assertRegex(text, r"left alone: it calls 'unknown'.*\n  instruction: .*@unknown")
+        self.assertLess(text.index("in tensor:"), text.index("in columns:"))
 
     def test_json_has_a_verdict_for_each_function_with_a_cycle(self) -> None:
         self.report("-polly-report-json=report.json")
@@ -75,7 +77,8 @@ class ReportsTest(ToolTest):
     def test_remarks_and_records_have_the_same_facts(self) -> None:
         only = "-polly-only-func=^product$,calls"
         self.assertIn("'b' does not overlap 'c'", self.report(only, "-pass-remarks-analysis=polly-scops"))
-        self.assertIn("; move the call", self.report(only, "-pass-remarks-missed=polly-detect"))
+        starved = self.report(only, "-pass-remarks-missed=polly-detect", "-polly-analysis-computeout=9")
+        self.assertIn("; compile with -polly-analysis-computeout=", starved)
         self.report(only, "-pass-remarks-output=records.yaml")
         self.assertRegex(self.read("records.yaml"), r"TileSizes: +\d+, \d+")
         self.assertRegex(self.read("records.yaml"), r"Instruction: .*@unknown")
@@ -87,7 +90,7 @@ class ReportsTest(ToolTest):
         )
         page = Page(self.read("page.html"))
         self.assertFalse(page.tags & {"script", "b", "src", "href"})
-        for text in (HOSTILE_NAME, "<script>alert(1)</script>", "Stmt0(j, i);", "the size of 'a'"):
+        for text in (HOSTILE_NAME, "<script>alert(1)</script>", "Stmt0(j, i);", "large enough to gain"):
             self.assertIn(text, page.text)
         self.assertIn(HOSTILE_NAME, json.loads(self.read("r.json"))["nests"][0]["function"])
         (graph,) = self.folder.glob("scops.*.dot")

@@ -1,5 +1,7 @@
 #include "polly/driver/Account.h"
 
+#include "polly/driver/GuardText.h"
+#include "polly/driver/LineLinks.h"
 #include "polly/loopir/Listing.h"
 #include "polly/loopir/Traversal.h"
 #include "polly/lower/BuildLoops.h"
@@ -13,17 +15,8 @@ namespace polly {
 void accountForModel(const Job &J, const Scop &S) {
   J.Log.Happened.note(Event::Model);
   J.Account.IsModelled = true;
-  J.Account.Guard.clear();
-  for (const Check &C : S.Guard) {
-    if (!J.WantsDetails ||
-        (C.Condition.is(1) && C.Spans.empty() && C.K != Check::Kind::Data))
-      continue;
-    std::string Meaning = describe(S, C);
-    if (none_of(J.Account.Guard, [&](const GuardCondition &Known) {
-          return Known.Meaning == Meaning;
-        }))
-      J.Account.Guard.push_back({nameOf(C.K), std::move(Meaning)});
-  }
+  if (J.WantsDetails)
+    J.Account.Guard = conditionsThatCanFail(S);
 }
 
 static void accountForLoops(const Job &J, const loopir::Program &P,
@@ -84,15 +77,21 @@ static Expr roughly(const Expr &Bytes) {
   };
   if (Bytes.kind() == Kind::Add)
     return roughly(Bytes.operand(0)) + roughly(Bytes.operand(1));
+  if (Bytes.kind() == Kind::Max)
+    return Bytes.operand(1).is(1)
+               ? roughly(Bytes.operand(0))
+               : maximum(roughly(Bytes.operand(0)), roughly(Bytes.operand(1)));
   // So much for each worker.
   if (Bytes.kind() == Kind::Mul && Bytes.operand(1).kind() == Kind::Variable)
     return roughly(Bytes.operand(0)) * Bytes.operand(1);
   if (At(Large) == At(2 * Large) &&
       At(Large) > static_cast<double>(loopir::BufferAlignment))
     return static_cast<int64_t>(At(Large));
-  return IsPadded(Bytes)
-             ? Bytes.operand(0).operand(0) *
-                   (Bytes.operand(1).value() / loopir::BufferAlignment)
+  if (IsPadded(Bytes))
+    return roughly(Bytes.operand(0).operand(0)) *
+           (Bytes.operand(1).value() / loopir::BufferAlignment);
+  return Bytes.kind() == Kind::Mul
+             ? roughly(Bytes.operand(0)) * roughly(Bytes.operand(1))
              : Bytes;
 }
 
@@ -104,7 +103,8 @@ static void accountForCPU(const Job &J, const BoundScop &Modelled,
     J.Account.Guard.insert(J.Account.Guard.begin(),
                            {"work", describeWorthwhile(S, Chosen.Worthwhile)});
   J.Account.Transformations = summarize(S, Chosen.Root);
-  J.Account.NewLoops = listProgram(Lowered);
+  J.Account.EstimatedGain = Chosen.Gain;
+  listWithLines(Modelled, Chosen.Root, Lowered, J.Account);
   if (Lowered.Scratch)
     J.Account.ScratchBytes =
         "up to " + roughly(Lowered.Scratch->Bytes).str([&](unsigned Variable) {

@@ -29,11 +29,6 @@ namespace {
 
 constexpr unsigned MaxRegions = 64;
 
-Reason singleLoop() {
-  return {ReasonKind::SingleLoop,
-          "it is a single loop, which LLVM's own passes handle well"};
-}
-
 class Driver {
 public:
   Driver(Function &F, Journal &Log, FunctionAnalysisManager &FAM)
@@ -60,7 +55,7 @@ private:
       PrivateCopy Copy(F, FAM);
       if (!isForUser())
         Copy.unrollSmallLoops();
-      Said.emplace(F, Copy.function(), Copy.facts().LI, Log);
+      Said.emplace(F, Copy.function(), Copy.facts().LI, Log, FAM);
       refuseCycles(Copy.function(), Copy.facts().DT, *Said);
       NestQueue Queue(Copy.facts().LI, TLI,
                       Opts.MergeNests && Opts.Lockstep != LockstepUse::First);
@@ -99,7 +94,7 @@ private:
       Loop *L = revertedLoop(Facts.LI);
       if (!L)
         return false;
-      Said.emplace(F, Copy.function(), Facts.LI, Log);
+      Said.emplace(F, Copy.function(), Facts.LI, Log, FAM);
       NestReport Account = Said->open(L);
       Result<NewFunctions> Outcome = optimize(L, Facts, *Said, Account);
       if (!Outcome)
@@ -127,14 +122,6 @@ private:
     return Opts.Export || Opts.Import || Opts.LastStep < Step::Code;
   }
 
-  /// A loop that may yet be inlined into a nest is worth more as part of that,
-  /// unless LLVM would leave it scalar.
-  bool optimizesAlone(const Loop &L) const {
-    return ((Opts.ProcessUnprofitable || Opts.Parallel || Opts.offloads()) &&
-            (F.use_empty() || F.hasFnAttribute(Attribute::NoInline))) ||
-           (Opts.Vectorize && defeatsVectorizer(L, TLI));
-  }
-
   bool triesLockstep(const Loop &L) const {
     return !isForUser() && Opts.OnlyRegion.empty() &&
            mayRunInLockstep(L, TLI, Opts);
@@ -150,7 +137,8 @@ private:
       bool IsPartner =
           IsClear && (Opts.ProcessUnprofitable || mayGainFromFusion(*L));
       if (IsClear
-              ? !L->isInnermost() || isForUser() || optimizesAlone(*L) ||
+              ? !L->isInnermost() || isForUser() ||
+                    optimizesAlone(*L, F, Opts, TLI) ||
                     (IsPartner && Previous && areNeighbours(*Previous, *L, TLI))
               : !isVersioned(L) && hasCandidate(L->getSubLoops()))
         return true;
@@ -191,7 +179,7 @@ private:
       return true;
     if (!wantsDetails(F, Log))
       return false;
-    Verdicts Said(F, F, LI, Log);
+    Verdicts Said(F, F, LI, Log, FAM);
     refuseCycles(F, DT, Said);
     for (Loop *L : outermostLoops(LI))
       if (!isVersioned(L))
@@ -214,7 +202,7 @@ private:
       return *Why;
     std::optional<Reason> KnownUnprofitable;
     if (Run.size() == 1 && Run.front()->isInnermost() &&
-        !optimizesAlone(*Run.front()))
+        !optimizesAlone(*Run.front(), F, Opts, TLI))
       KnownUnprofitable = singleLoop();
     if (KnownUnprofitable && !isForUser())
       return *KnownUnprofitable;

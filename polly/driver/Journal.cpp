@@ -118,6 +118,7 @@ void Journal::writeReport(const std::string &Path, const char *Extension,
 
 void Journal::close(const std::string &ModuleName) {
   Current.Module = ModuleName;
+  Current.ListsSystemHeaders = Opts.ReportSystemHeaders;
   if (Opts.PrintReport)
     print(toText(Current));
   if (!Opts.JSONReport.empty())

@@ -43,7 +43,10 @@ static void emitRefusal(const Function &F, const DebugLoc &Location,
   Remark << "loop nest left alone: " << Why.Message;
   if (Why.Line != 0)
     Remark << " (line " << Fact("Line", Why.Line) << ")";
-  Remark << "; " << Fact("Advice", adviceFor(Why.Kind));
+  if (!Nest.Limit.empty())
+    Remark << "; it is limited by " << Fact("Limit", Nest.Limit);
+  if (!Why.Advice.empty())
+    Remark << "; " << Fact("Advice", Why.Advice);
   if (!Why.Instruction.empty())
     Remark << RecordsOnly() << Fact("Instruction", Why.Instruction);
   F.getContext().diagnose(Remark);

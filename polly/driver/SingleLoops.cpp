@@ -56,7 +56,9 @@ static bool updatesDownwards(const LoadInst &Load, const Loop &L) {
   });
 }
 
-bool defeatsVectorizer(const Loop &L, const TargetLibraryInfo &TLI) {
+/// Whether \p L has something that stops LLVM's vectorizer and not ours. It
+/// looks no further than a quick test can.
+static bool defeatsVectorizer(const Loop &L, const TargetLibraryInfo &TLI) {
   bool SetsErrno = false, Divides = false;
   for (const BasicBlock *Block : L.blocks()) {
     for (const Instruction &I : *Block) {
@@ -70,6 +72,18 @@ bool defeatsVectorizer(const Loop &L, const TargetLibraryInfo &TLI) {
     }
   }
   return false;
+}
+
+bool optimizesAlone(const Loop &L, const Function &Host, const Options &Opts,
+                    const TargetLibraryInfo &TLI) {
+  return ((Opts.ProcessUnprofitable || Opts.Parallel || Opts.offloads()) &&
+          (Host.use_empty() || Host.hasFnAttribute(Attribute::NoInline))) ||
+         (Opts.Vectorize && defeatsVectorizer(L, TLI));
+}
+
+Reason singleLoop() {
+  return {ReasonKind::SingleLoop,
+          "it is a single loop, which is left to LLVM's own passes"};
 }
 
 } // namespace polly

@@ -7,6 +7,7 @@
 #include "polly/analysis/SlidingSums.h"
 #include "polly/analysis/WindowSteps.h"
 #include "polly/driver/Account.h"
+#include "polly/driver/Bottleneck.h"
 #include "polly/driver/Exchange.h"
 #include "polly/driver/OffloadStage.h"
 #include "polly/driver/Restrictions.h"
@@ -182,6 +183,8 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
     return Why;
   }
 
+  if (J.IsTrial)
+    return NewFunctions();
   Versions Fast{OnDevice ? &*OnDevice : nullptr,
                 OnCPU ? &OnCPU->Lowered : nullptr,
                 OnCPU ? OnCPU->Chosen.Worthwhile : 0};
@@ -194,6 +197,20 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
   accountForCode(J, Modelled, OnCPU ? &*OnCPU : nullptr, Fast.OnDevice);
   append_range(J.Account.Transformations, *Withheld);
   return Added;
+}
+
+Result<std::string> findBottleneck(const Job &J) {
+  isl::Context Isl;
+  Result<BoundScop> Modelled =
+      extractScop(J.R, J.Facts, Isl.get(), J.Log.Opts, Reader::Optimizer);
+  if (!Modelled)
+    return Modelled.reason();
+  const Scop &S = Modelled->Model;
+  isl::Budget Limit(S.Ctx, J.Log.Opts.DependenceBudget);
+  std::vector<Dependence> Found = computeDependences(S, wholeStatements(S));
+  std::string Text =
+      isl::failed(S.Ctx) ? "" : describeBottleneck(*Modelled, Found);
+  return isl::failed(S.Ctx) ? "" : Text;
 }
 
 /// What goes wrong with a user's own file is an error, and the last word.

@@ -27,6 +27,9 @@ struct Job {
   bool WantsDetails = false;
   /// Why the planner need not look at it, if so.
   std::optional<Reason> KnownUnprofitable;
+  /// Whether to stop short of emitting the fast version, and count as a
+  /// success.
+  bool IsTrial = false;
 };
 
 /// `REGION in FUNCTION`.
@@ -42,6 +45,9 @@ using NewFunctions = std::vector<llvm::Function *>;
 
 /// On success, the analyses of the region's function are stale.
 Result<NewFunctions> optimizeRegion(const Job &J);
+
+/// What limits the speed of the region as it is written.
+Result<std::string> findBottleneck(const Job &J);
 
 /// The stages after the model. Without directions, the planner chooses.
 Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,

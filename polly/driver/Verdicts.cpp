@@ -1,12 +1,15 @@
 #include "polly/driver/Verdicts.h"
 
+#include "polly/driver/NonAffine.h"
+#include "polly/driver/Places.h"
 #include "polly/driver/Remarks.h"
 #include "polly/driver/Selection.h"
+#include "polly/driver/SelfTime.h"
 #include "polly/exchange/Describe.h"
 #include "polly/exchange/Files.h"
-#include "polly/exchange/ModelText.h"
 #include "polly/exchange/Phrases.h"
 #include "polly/extract/Screen.h"
+#include "polly/extract/SourceText.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/Dominators.h"
@@ -31,34 +34,10 @@ bool wantsDetails(const Function &F, const Journal &Log) {
          wantsPicture(F, Log.Opts);
 }
 
-static void locate(NestReport &Nest, const DILocation *Start) {
-  Nest.File = Start ? Start->getFilename() : "";
-  Nest.Directory = Start ? Start->getDirectory() : "";
-  Nest.Line = Nest.LastLine = Start ? Start->getLine() : 0;
-  Nest.Column = Start ? Start->getColumn() : 0;
-}
-
-/// Where the loop starts; else the first line inside it, or its function's.
-static DebugLoc startOf(const Loop &L) {
-  if (DebugLoc Start = L.getStartLoc(); Start && Start.getLine() != 0)
-    return Start;
-  for (const BasicBlock *Block : L.blocks())
-    for (const Instruction &I : *Block)
-      if (I.getDebugLoc() && I.getDebugLoc().getLine() != 0)
-        return I.getDebugLoc();
-  DISubprogram *Around = L.getHeader()->getParent()->getSubprogram();
-  return Around ? DILocation::get(Around->getContext(), Around->getLine(), 0,
-                                  Around)
-                : nullptr;
-}
-
-static Obstacle obstacleFor(const Reason &Why) {
-  return {Why.Kind, Why.Message, Why.Line, Why.Cause ? toText(*Why.Cause) : ""};
-}
-
-Verdicts::Verdicts(const Function &F, const Function &Body, const LoopInfo &LI,
-                   Journal &Log)
-    : Names(Body, LI), F(F), Log(Log), WantsDetails(wantsDetails(F, Log)) {
+Verdicts::Verdicts(Function &F, const Function &Body, const LoopInfo &LI,
+                   Journal &Log, FunctionAnalysisManager &FAM)
+    : Names(Body, LI), F(F), Log(Log), WantsDetails(wantsDetails(F, Log)),
+      Advice(F, Log.Opts, FAM) {
   if (wantsPicture(F, Log.Opts))
     Drawing.emplace(Body, LI);
 }
@@ -66,8 +45,12 @@ Verdicts::Verdicts(const Function &F, const Function &Body, const LoopInfo &LI,
 NestReport Verdicts::open(ArrayRef<Loop *> Run) const {
   NestReport Account;
   Account.Function = F.getName();
+  Account.SourceFunction = readableName(F);
   Account.Region = Names.of(Run);
   locate(Account, startOf(*Run.front()));
+  // Before the loops are marked as the originals of a fast version.
+  for (const Loop *L : WantsDetails ? Run : ArrayRef<Loop *>())
+    Account.EstimatedWork += estimateWork(*L, F);
   return Account;
 }
 
@@ -86,28 +69,49 @@ void Verdicts::record(ArrayRef<Loop *> Run, const NestReport &Account) {
   }
 }
 
+void Verdicts::advise(const Loop &L, const Reason &Why, NestReport &Account) {
+  const Options &Opts = Log.Opts;
+  // A trial takes the path of the optimizer's own choices.
+  if (!Opts.Advise || !(Log.keepsNests() || wantsRemarks(F)) || Opts.Export ||
+      Opts.Import || Opts.LastStep < Step::Code || obstacleIn(F) ||
+      (Account.IsInSystemHeader && !Opts.ReportSystemHeaders))
+    return;
+  Account.Obstacles.front().Advice = Advice.adviceOn(L, Why);
+  if (Why.Kind == ReasonKind::Unprofitable ||
+      Why.Kind == ReasonKind::SingleLoop)
+    Account.Limit = Advice.limitOf(L);
+}
+
 void Verdicts::refuse(ArrayRef<Loop *> Run, NestReport Account,
                       const Reason &Why, const TargetLibraryInfo &TLI) {
   constexpr size_t MostObstacles = 20;
   if (!WantsDetails)
     return;
   Account.Transformations.clear();
-  Account.Obstacles = {obstacleFor(Why)};
+  DebugLoc Start = startOf(*Run.front());
+  Account.Obstacles = {obstacleFor(Why, Start)};
+  if (std::string Detail = explainNonAffine(Why, *Run.front()); !Detail.empty())
+    Account.Obstacles.front().Message.insert(
+        std::min(Why.Message.find(';'), Why.Message.size()), ": " + Detail);
+  if (Run.size() == 1)
+    advise(*Run.front(), Why, Account);
   if (Log.Opts.ListAllObstacles)
     for (const BasicBlock *Block : Run.front()->blocks())
       for (const Instruction &I : *Block)
         if (std::optional<Reason> More = screenEffects(I, TLI);
             More && &I != Why.Cause && Account.Obstacles.size() < MostObstacles)
-          Account.Obstacles.push_back(obstacleFor(*More));
+          Account.Obstacles.push_back(obstacleFor(*More, Start));
   record(Run, Account);
 }
 
 void Verdicts::refuseCycle(const Instruction &Jump) {
   NestReport &Own = All.emplace_back(Jump.getDebugLoc(), NestReport()).second;
   Own.Function = F.getName();
+  Own.SourceFunction = readableName(F);
   locate(Own, Jump.getDebugLoc());
   Own.Obstacles = {obstacleFor(reasonAt(&Jump, ReasonKind::IrregularControlFlow,
-                                        "it has several entries"))};
+                                        "it has several entries"),
+                               Jump.getDebugLoc())};
 }
 
 static void deliver(const std::string &Prefix, const Function &F,

@@ -3,6 +3,7 @@
 #ifndef POLLY_DRIVER_VERDICTS_H
 #define POLLY_DRIVER_VERDICTS_H
 
+#include "polly/driver/Advisor.h"
 #include "polly/driver/Journal.h"
 #include "polly/driver/Nests.h"
 #include "polly/exchange/Picture.h"
@@ -16,8 +17,9 @@ bool wantsDetails(const llvm::Function &F, const Journal &Log);
 class Verdicts {
 public:
   /// \p Body, whose loops \p LI has, is \p F or its private copy.
-  Verdicts(const llvm::Function &F, const llvm::Function &Body,
-           const llvm::LoopInfo &LI, Journal &Log);
+  Verdicts(llvm::Function &F, const llvm::Function &Body,
+           const llvm::LoopInfo &LI, Journal &Log,
+           llvm::FunctionAnalysisManager &FAM);
 
   /// What is known of \p Run before it is tried.
   NestReport open(llvm::ArrayRef<llvm::Loop *> Run) const;
@@ -34,11 +36,13 @@ public:
   const RegionNames Names;
 
 private:
+  void advise(const llvm::Loop &L, const Reason &Why, NestReport &Account);
   void draw();
 
   const llvm::Function &F;
   Journal &Log;
   bool WantsDetails;
+  Advisor Advice;
   std::optional<Picture> Drawing;
   std::vector<std::pair<llvm::DebugLoc, NestReport>> All;
 };

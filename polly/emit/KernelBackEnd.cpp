@@ -2,6 +2,8 @@
 
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/CodeGen/MachineFunction.h"
+#include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -59,6 +61,20 @@ static void simplify(Module &M, TargetMachine &Machine) {
   Passes.run(M, Modules);
 }
 
+/// LLVM 22's back end for SPIR-V keeps the labels of blocks by the address of
+/// their function, from one module to the next. A function at an old address
+/// would get the old labels, so each address is used once.
+static void allocateAtNewAddresses(Module &M, MachineModuleInfo &Info) {
+  static auto *Used = new DenseSet<const MachineFunction *>;
+  static auto *Plugs = new std::vector<std::vector<char>>;
+  for (Function &F : M)
+    while (!F.isDeclaration() &&
+           !Used->insert(&Info.getOrCreateMachineFunction(F)).second) {
+      Info.deleteMachineFunctionFor(F);
+      Plugs->emplace_back(sizeof(MachineFunction));
+    }
+}
+
 static std::string generate(Module &M, TargetMachine &Machine,
                             CodeGenFileType Kind, std::string &Errors) {
   // The back end for SPIR-V keeps its state in static variables.
@@ -69,10 +85,15 @@ static std::string generate(Module &M, TargetMachine &Machine,
   SmallString<0> Bytes;
   raw_svector_ostream OS(Bytes);
   legacy::PassManager Passes;
-  if (Machine.addPassesToEmitFile(Passes, OS, nullptr, Kind))
+  auto *Functions = new MachineModuleInfoWrapperPass(&Machine);
+  if (Machine.addPassesToEmitFile(Passes, OS, nullptr, Kind,
+                                  /*DisableVerify=*/true, Functions)) {
     Errors += "the host has not registered the target's printer";
-  else
-    Passes.run(M);
+    return "";
+  }
+  if (Guard)
+    allocateAtNewAddresses(M, Functions->getMMI());
+  Passes.run(M);
   return Bytes.str().str();
 }
 

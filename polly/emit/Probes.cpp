@@ -4,6 +4,7 @@
 #include "polly/extract/Library.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -18,7 +19,9 @@ enum class Counter : uint8_t {
   FastTime,
   OriginalCalls,
   OriginalTime,
-  Refusals
+  Refusals,
+  AloneCalls,
+  AloneTime
 };
 } // namespace
 
@@ -40,22 +43,25 @@ static Value *text(IRBuilder<> &B, StringRef Text) {
   return B.CreateGlobalString(Text, "polly.text");
 }
 
-static void count(Emitter &E, Counter Kind, Value *Amount,
+static void count(Builder &B, StringRef Title, Counter Kind, Value *Amount,
                   StringRef Text = "") {
-  if (!E.Opts.Monitor)
-    return;
-  Builder &B = E.B;
   auto *Total = new GlobalVariable(
       B.module(), B.getInt64Ty(), /*isConstant=*/false,
       GlobalValue::InternalLinkage, B.getInt64(0), "polly.counter");
   LLVMContext &Context = B.getContext();
   Total->setMetadata(CounterMetadata,
-                     MDNode::get(Context, {MDString::get(Context, E.Title),
+                     MDNode::get(Context, {MDString::get(Context, Title),
                                            ConstantAsMetadata::get(B.getInt8(
                                                static_cast<uint8_t>(Kind))),
                                            MDString::get(Context, Text)}));
   B.CreateAtomicRMW(AtomicRMWInst::Add, Total, Amount, {},
                     AtomicOrdering::Monotonic);
+}
+
+static void count(Emitter &E, Counter Kind, Value *Amount,
+                  StringRef Text = "") {
+  if (E.Opts.Monitor)
+    count(E.B, E.Title, Kind, Amount, Text);
 }
 
 bool watchesGuard(const Options &Opts) {
@@ -103,10 +109,7 @@ void probeOriginalRun(Emitter &E) {
   count(E, Counter::OriginalCalls, E.B.integer(1));
 }
 
-Value *probeClock(Emitter &E) {
-  if (!E.Opts.Monitor)
-    return nullptr;
-  Builder &B = E.B;
+static Value *readClock(Builder &B) {
   unsigned Monotonic = B.module().getTargetTriple().isOSDarwin() ? 6 : 1;
   Type *Int64 = B.getInt64Ty();
   Value *Time = B.local(Int64, 2);
@@ -116,6 +119,25 @@ Value *probeClock(Emitter &E) {
       B.CreateMul(B.CreateLoad(Int64, Time), B.integer(1000000000));
   return B.CreateAdd(Seconds,
                      B.CreateLoad(Int64, B.CreateConstGEP1_32(Int64, Time, 1)));
+}
+
+Value *probeClock(Emitter &E) {
+  return E.Opts.Monitor ? readClock(E.B) : nullptr;
+}
+
+void probeLoop(const Loop &L, const std::string &Title) {
+  Builder B(*L.getHeader()->getParent());
+  B.SetInsertPoint(L.getLoopPreheader()->getTerminator());
+  count(B, Title, Counter::AloneCalls, B.integer(1));
+  Value *Start = readClock(B);
+  SmallVector<BasicBlock *> Exits;
+  L.getUniqueExitBlocks(Exits);
+  for (BasicBlock *Exit : Exits) {
+    if (Exit->isEHPad())
+      continue;
+    B.SetInsertPoint(Exit->getFirstInsertionPt());
+    count(B, Title, Counter::AloneTime, B.CreateSub(readClock(B), Start));
+  }
 }
 
 void probeTimeSince(Emitter &E, Value *Start, bool IsFast) {
@@ -157,23 +179,33 @@ static void printRegion(Builder &B, StringRef Title,
             Total->getMetadata(CounterMetadata)->getOperand(1))
             ->getZExtValue());
   };
-  SmallVector<Value *> Values{text(B, Title)};
-  for (Counter Kind : {Counter::FastCalls, Counter::FastTime,
-                       Counter::OriginalCalls, Counter::OriginalTime}) {
+  auto Sum = [&](Counter Kind) {
     // LLVM removes the counter of a path that it proves dead.
-    Value *Sum = B.integer(0);
+    Value *All = B.integer(0);
     for (GlobalVariable *Total : Counters)
       if (KindOf(Total) == Kind)
-        Sum = B.CreateAdd(Sum, Read(Total));
-    if (Kind == Counter::FastTime || Kind == Counter::OriginalTime)
-      Sum = B.CreateFDiv(B.CreateSIToFP(Sum, B.getDoubleTy()),
-                         ConstantFP::get(B.getDoubleTy(), 1e6));
-    Values.push_back(Sum);
-  }
-  print(B,
-        "polly: %s\n  fast version: %lld calls, %.3f ms\n  original: %lld "
-        "calls, %.3f ms\n",
-        Values);
+        All = B.CreateAdd(All, Read(Total));
+    return All;
+  };
+  auto Milliseconds = [&](Counter Kind) {
+    return B.CreateFDiv(B.CreateSIToFP(Sum(Kind), B.getDoubleTy()),
+                        ConstantFP::get(B.getDoubleTy(), 1e6));
+  };
+  Value *Alone = Sum(Counter::AloneCalls);
+  if (!isa<Constant>(Alone))
+    B.ifThen(B.CreateIsNotNull(Alone), [&] {
+      print(B, "polly: %s\n  left alone: %lld calls, %.3f ms\n",
+            {text(B, Title), Alone, Milliseconds(Counter::AloneTime)});
+    });
+  if (any_of(Counters, [&](GlobalVariable *Total) {
+        return KindOf(Total) < Counter::AloneCalls;
+      }))
+    print(B,
+          "polly: %s\n  fast version: %lld calls, %.3f ms\n  original: %lld "
+          "calls, %.3f ms\n",
+          {text(B, Title), Sum(Counter::FastCalls),
+           Milliseconds(Counter::FastTime), Sum(Counter::OriginalCalls),
+           Milliseconds(Counter::OriginalTime)});
   for (GlobalVariable *Total : Counters) {
     if (KindOf(Total) == Counter::Refusals) {
       Value *Calls = Read(Total);

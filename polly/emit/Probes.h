@@ -21,6 +21,10 @@ void probeOriginalRun(Emitter &E);
 llvm::Value *probeClock(Emitter &E);
 void probeTimeSince(Emitter &E, llvm::Value *Start, bool IsFast);
 
+/// Counts and times the runs of \p L, which has a preheader and dedicated
+/// exits.
+void probeLoop(const llvm::Loop &L, const std::string &Title);
+
 /// Prints `Label(Numbers)`, or with a scalar \p Data, `Label[Numbers] = Data`.
 void printTrace(Emitter &E, llvm::StringRef Label, llvm::ArrayRef<Expr> Numbers,
                 llvm::Value *Data);

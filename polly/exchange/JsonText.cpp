@@ -30,7 +30,7 @@ static std::optional<Reason> checkNesting(StringRef Text) {
   return std::nullopt;
 }
 
-Result<json::Value> parseJSON(StringRef Contents) {
+Result<std::string> decodeText(StringRef Contents) {
   std::string Text;
   ArrayRef<char> Bytes(Contents.data(), Contents.size());
   if (!hasUTF16ByteOrderMark(Bytes)) {
@@ -39,6 +39,14 @@ Result<json::Value> parseJSON(StringRef Contents) {
   } else if (!convertUTF16ToUTF8String(Bytes, Text)) {
     return Reason{ReasonKind::BadInput, "it starts as UTF-16, but is not"};
   }
+  return Text;
+}
+
+Result<json::Value> parseJSON(StringRef Contents) {
+  Result<std::string> Decoded = decodeText(Contents);
+  if (!Decoded)
+    return Decoded.reason();
+  const std::string &Text = *Decoded;
   if (StringRef(Text).trim().empty())
     return Reason{ReasonKind::BadInput, "it is empty"};
   if (std::optional<Reason> Why = checkNesting(Text))

@@ -8,8 +8,11 @@
 
 namespace polly {
 
-/// Takes UTF-8 with or without a byte order mark, UTF-16 with one, and any line
-/// ends. A reason gives the line and the column.
+/// Takes UTF-8 with or without a byte order mark, and UTF-16 with one.
+Result<std::string> decodeText(llvm::StringRef Contents);
+
+/// Takes what decodeText does, with any line ends. A reason gives the line and
+/// the column.
 Result<llvm::json::Value> parseJSON(llvm::StringRef Contents);
 
 } // namespace polly

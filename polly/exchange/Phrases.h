@@ -17,6 +17,16 @@ std::string verdictOf(const NestReport &Nest);
 std::vector<std::pair<std::string, std::string>>
 factsOf(const NestReport &Nest);
 
+/// The time that the counters have for it, or 0.
+double millisecondsOf(const NestReport &Nest);
+
+/// The nests that a reader sees: the busiest first, and those of system headers
+/// only on request or if they took much of the time.
+std::vector<const NestReport *> listedNests(const Report &R);
+
+/// How many nests there are of each kind.
+std::string tallyOf(const Report &R);
+
 } // namespace polly
 
 #endif

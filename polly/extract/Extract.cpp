@@ -193,6 +193,8 @@ Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
   Budget Limit(Ctx, Opts.AnalysisBudget);
   Extraction X(R, Facts, Ctx);
   X.For = For;
+  X.HasStableNames =
+      For != Reader::Optimizer || !Opts.Context.empty() || Opts.PrintScops;
   X.FindsAllRows = For != Reader::Optimizer || Opts.offloads();
   X.AllowsConditionalLoops = Opts.AllowConditionalLoops;
   // What other readers assume is about parameters alone.

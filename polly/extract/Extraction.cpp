@@ -1,6 +1,7 @@
 #include "polly/extract/Extraction.h"
 
 #include "polly/extract/Screen.h"
+#include "polly/extract/SourceText.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DataLayout.h"
@@ -28,6 +29,21 @@ bool Extraction::refuse(const Instruction *Cause, ReasonKind Kind,
 }
 
 std::string Extraction::nameOf(Value *V, const std::string &Fallback) const {
+  if (HasStableNames)
+    return sourceName(V, Fallback);
+  if (std::string Name = debugName(V); !Name.empty())
+    return Name;
+  if (isa<GlobalVariable>(V) && V->hasName())
+    return readableName(*cast<GlobalVariable>(V));
+  // A size that the source computes on the spot.
+  constexpr size_t LongestFormula = 40;
+  if (isa<BinaryOperator, CastInst, CallInst>(V) &&
+      V->getType()->isIntegerTy() && cast<Instruction>(V)->getDebugLoc())
+    if (std::string Formula = sourceText(V);
+        Formula.size() <= LongestFormula && !StringRef(Formula).contains("..."))
+      return isa<CallInst>(V) || !StringRef(Formula).contains(' ')
+                 ? Formula
+                 : "(" + Formula + ")";
   return sourceName(V, Fallback);
 }
 

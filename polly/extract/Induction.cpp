@@ -103,7 +103,7 @@ const LoopCounter &InductionAnalysis::counterOf(const Loop *L) {
     }
     X.IR.Loops[Counter.Number].second = &Phi;
     std::string &Name = X.Model.Loops[Counter.Number].Name;
-    Name = sourceName(&Phi, Name);
+    Name = X.nameOf(&Phi, Name);
     break;
   }
   Names.boundsOf(Counter.Symbol).Min = Names.boundsOf(Counter.First).Min;

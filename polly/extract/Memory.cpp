@@ -222,7 +222,7 @@ bool Memory::shapeElements(Group &G, Array &A) {
 bool Memory::makeArray(Group &G) {
   Value *Base = first(G).Address.Base;
   Array A;
-  A.Name = sourceName(Base, "array" + std::to_string(X.Model.Arrays.size()));
+  A.Name = X.nameOf(Base, "array" + std::to_string(X.Model.Arrays.size()));
   if ((first(G).Address.RowLoad && !shapeRows(G, A)) || !shapeElements(G, A))
     return false;
   bool IsUniform = all_of(G.Members, [&](unsigned Member) {

@@ -132,7 +132,7 @@ bool Memory::protectGuardReads(std::vector<TableRead> *RowTests) {
           RowTests->push_back({R.At, R.Domain, R.Address.Base, R.Address.Row,
                                R.Address.RowLoad->getType(), IsApart});
       } else if (!Guard.require(IsApart, Check::Kind::Overlap, R.At,
-                                "'" + sourceName(R.Address.Base, "array") +
+                                "'" + X.nameOf(R.Address.Base, "array") +
                                     "' does not overlap " + Loaded)) {
         return false;
       }
@@ -189,8 +189,7 @@ bool Memory::separateArrays(const std::vector<Group> &Groups) {
       if (!A.IsBounded)
         return X.refuse(
             first(A).At, ReasonKind::UnboundedAccess,
-            Name + " may reach errno at a subscript that data decides; "
-                   "'restrict' would rule that out");
+            Name + " may reach errno at a subscript that is not affine");
       if (!separateFromErrno(addressesOf(A), first(A).At, Name))
         return false;
     }
@@ -202,8 +201,7 @@ bool Memory::separateArrays(const std::vector<Group> &Groups) {
                         ReasonKind::UnboundedAccess,
                         "'" + X.Model.Arrays[A.Array].Name + "' may overlap '" +
                             X.Model.Arrays[B.Array].Name +
-                            "' at a subscript that data decides; 'restrict' "
-                            "would rule that out");
+                            "' at a subscript that is not affine");
       if (!first(A).Address.RowLoad && !first(B).Address.RowLoad &&
           !Guard.require(!A.Bytes.Exists || !B.Bytes.Exists ||
                              areDisjoint(addressesOf(A), addressesOf(B)),
@@ -226,7 +224,7 @@ bool Memory::separateRows(const std::vector<Group> &Groups) {
   for (const Group &G : Groups) {
     if (!G.IsBounded)
       return X.refuse(first(G).At, ReasonKind::UnboundedAccess,
-                      "a subscript that data decides may hit a row");
+                      "a subscript that is not affine may hit a row");
     if (HasRows(G))
       Walk.Spans.push_back({G.Array, G.Rows, G.Bytes, G.IsWritten});
     Walk.Spans.push_back(

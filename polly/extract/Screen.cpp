@@ -2,6 +2,7 @@
 
 #include "polly/extract/Library.h"
 #include "polly/extract/Opcodes.h"
+#include "polly/extract/SourceText.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -69,7 +70,7 @@ static Reason forbid(const Instruction &I, const TargetLibraryInfo &TLI) {
                                ? "', whose value depends on the stack frame"
                                : "', which Polly cannot generate"));
     return reasonAt(&I, ReasonKind::OpaqueCall,
-                    Callee ? "it calls '" + Callee->getName().str() +
+                    Callee ? "it calls '" + readableName(*Callee) +
                                  "', which may have side effects"
                            : "it calls a function that is not known");
   }

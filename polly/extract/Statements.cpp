@@ -150,8 +150,7 @@ void StatementBuilder::addResults() {
     for (Instruction &I : *Block) {
       if (none_of(I.uses(), IsLater))
         continue;
-      unsigned Array =
-          X.addArray(Array::Kind::Result, sourceName(&I, "result"));
+      unsigned Array = X.addArray(Array::Kind::Result, X.nameOf(&I, "result"));
       X.Model.Arrays[Array].Type = X.typeOf(I.getType());
       X.IR.Results.emplace_back(&I, Array);
       Segment &S = *SegmentOf[End];
@@ -227,7 +226,7 @@ std::vector<Statement> StatementBuilder::takeStatements() {
 unsigned StatementBuilder::addTemporary(Instruction &I, const Loop *Scope) {
   unsigned Number =
       X.addArray(Array::Kind::Temporary,
-                 sourceName(&I, "t" + std::to_string(X.Model.Arrays.size())));
+                 X.nameOf(&I, "t" + std::to_string(X.Model.Arrays.size())));
   X.Model.Arrays[Number].Type = X.typeOf(I.getType());
   std::vector<unsigned> Loops;
   for (const Loop *L = Scope; L; L = X.parentOf(L))

@@ -69,7 +69,7 @@ Polynomial Symbols::integer(Value *V) {
   if (auto Found = Integers.find(V); Found != Integers.end())
     return Found->second;
   Parameter P;
-  P.Name = sourceName(V, "");
+  P.Name = X.nameOf(V, "");
   P.Input = X.inputOf(V);
   if (V->getType()->isIntegerTy(1)) {
     P.Min = 0;
@@ -89,7 +89,7 @@ Expr Symbols::address(Value *V) {
   if (IsNew) {
     Parameter &P = X.Model.Parameters.emplace_back();
     P.K = Parameter::Kind::Address;
-    P.Name = sourceName(V, "p" + std::to_string(Entry->second));
+    P.Name = X.nameOf(V, "p" + std::to_string(Entry->second));
     P.Input = X.inputOf(V);
     P.Min = INT64_MIN;
     P.Max = INT64_MAX;

@@ -45,7 +45,7 @@ std::optional<Polynomial> TableBounds::extremeOf(LoadInst &Load,
   Extreme.K = Which;
   Extreme.Name =
       (Which == Parameter::Kind::TableMinimum ? "least " : "greatest ") +
-      sourceName(&Load, "entry");
+      X.nameOf(&Load, "entry");
   Extreme.Input = X.inputOf(Entry->Base);
   Extreme.Type = X.typeOf(Load.getType());
   Extreme.Stride = Entry->Value

@@ -155,7 +155,7 @@ bool ZeroSkips::prepareScans() {
                Base + Bytes->Max + (X.Model.Types[Box.Type].Bytes - 1)});
     Check &Dense = Scans.emplace_back();
     Dense.K = Check::Kind::Data;
-    Dense.Subject = "no element of '" + sourceName(Entry->Base, "array") +
+    Dense.Subject = "no element of '" + X.nameOf(Entry->Base, "array") +
                     "' makes it " + (S.IsExit ? "leave early" : "skip a loop");
     Dense.Elements = std::move(Box);
   }

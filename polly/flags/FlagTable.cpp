@@ -520,6 +520,10 @@ static FlagGroup reportFlags() {
           {"polly-report-system-headers", toggle(&O::ReportSystemHeaders),
            "List the nests of system headers too, instead of counting them",
            Event::Always, AnyReport},
+          {"polly-report-advice", toggle(&O::Advise),
+           "Try changes to each nest that is left alone, report those that "
+           "get it optimized, and say what limits its speed",
+           Event::Always, AnyReport},
           {"polly-detect-keep-going", toggle(&O::ListAllObstacles),
            "Report every call and ordered access in a nest's way, not just the "
            "first",

@@ -2,6 +2,7 @@
 
 #include "polly/driver/Driver.h"
 #include "polly/driver/Selection.h"
+#include "polly/driver/SelfTime.h"
 #include "polly/extract/Markers.h"
 #include "polly/flags/FlagTable.h"
 #include "llvm/ADT/MapVector.h"
@@ -172,7 +173,11 @@ bool optimizeModule(Module &M, Journal &Log, ModuleAnalysisManager &AM) {
 
 bool endModule(Module &M, Journal &Log) {
   Log.Context = &M.getContext();
-  bool Changed = Log.Opts.Monitor && finishModule(M);
+  bool Changed = Log.Opts.Monitor && timeNestsLeftAlone(M, Log);
+  Options Idle = Log.Opts;
+  if (Changed)
+    Idle.GivenFlags.erase("polly-codegen-perf-monitoring");
+  Changed |= Log.Opts.Monitor && finishModule(M);
   dump(M, Log.Opts.DumpAfterFiles, Log.Opts.DumpAfter ? "-after.ll" : nullptr,
        Log);
   // At link time, the flags have acted in the compile before.
@@ -181,7 +186,7 @@ bool endModule(Module &M, Journal &Log) {
         return F.hasFnAttribute(GeneratedAttribute);
       });
   if (!WasOptimized)
-    for (const std::string &Line : idleFlags(Log.Opts, Log.Happened))
+    for (const std::string &Line : idleFlags(Idle, Log.Happened))
       Log.notice(Line);
   if (Log.Opts.Enabled || Log.Happened.has(Event::Nest) || Log.Opts.OnReport)
     Log.close(M.getSourceFileName());

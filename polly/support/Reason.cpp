@@ -12,8 +12,7 @@ const char *nameOf(ReasonKind Kind) {
 const char *adviceFor(ReasonKind Kind) {
   switch (Kind) {
   case ReasonKind::SingleLoop:
-    return "nothing needs to change; -polly-parallel shares a long loop among "
-           "threads";
+    return "-polly-parallel shares a long loop among threads";
   case ReasonKind::OptimizationDisabled:
     return "compile the function at -O1 or above, without optnone or optsize";
   case ReasonKind::IrregularControlFlow:
@@ -48,8 +47,7 @@ const char *adviceFor(ReasonKind Kind) {
   case ReasonKind::BudgetExhausted:
     return "raise that flag, or split the nest";
   case ReasonKind::Unprofitable:
-    return "nothing needs to change; -polly-process-unprofitable transforms it "
-           "anyway";
+    return "-polly-process-unprofitable transforms it anyway";
   case ReasonKind::IllegalSchedule:
     return "keep that order in the schedule; if the schedule is Polly's own, "
            "report a bug";

@@ -36,6 +36,8 @@ Expected<std::string> run(StringRef Host, ArrayRef<Bytes> Modules,
     J.Opts.HostParallelFor = "PollyJitParallelFor";
     J.Opts.HostWorkerCount = "PollyJitWorkerCount";
   }
+  // Every compile has a report, but few reports have a reader.
+  J.Opts.Advise &= J.Opts.GivenFlags.count("polly-report-advice") != 0;
   // The package turns them into warnings and exceptions.
   J.Opts.PrintNotices = false;
   J.Opts.OnError = [](const std::string &) {};

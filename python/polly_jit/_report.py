@@ -16,6 +16,13 @@ class Verdict:
     source: str = ""
     # The fast version runs if all of these hold.
     conditions: tuple[str, ...] = ()
+    # Of one that is left alone: a change that gets it optimized, and what limits its speed.
+    advice: str = ""
+    limit: str = ""
+
+    @property
+    def hints(self) -> list[str]:
+        return [f"{label}: {text}" for label, text in (("advice", self.advice), ("limited by", self.limit)) if text]
 
     @property
     def outcome(self) -> str:
@@ -33,6 +40,7 @@ class Report:
             lines.append(f"{verdict.place}: {verdict.outcome}: {verdict.summary}")
             lines += [f"    {verdict.source}"] if verdict.source else []
             lines += [f"  runs if {condition}" for condition in verdict.conditions]
+            lines += [f"  {hint}" for hint in verdict.hints]
         return "\n".join(lines)
 
     def _repr_html_(self) -> str:
@@ -42,7 +50,7 @@ class Report:
         rows = [
             cell(verdict.place, verdict.source)
             + cell(verdict.outcome)
-            + cell(verdict.summary)
+            + cell(verdict.summary, *verdict.hints)
             + cell(*verdict.conditions)
             for verdict in self.verdicts
         ]

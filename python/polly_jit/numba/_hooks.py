@@ -157,7 +157,7 @@ class Hooks:
             outcome = _native.run(
                 "numba",
                 [source.bitcode, *filter(None, modules)],
-                self.flags,
+                self.flags + (" -polly-report-advice" if self.trace and "-report-advice" not in self.flags else ""),
                 generator._get_host_cpu_name(),
                 generator._tm_features,
             )

@@ -22,9 +22,7 @@ _WORDING = (
     (r"arg\.(\w+)(\.4\b)?", r"\1"),
     (r"loop '[^']*'", "a loop"),
     (r"calls 'NRT_\w+', which may have side effects", "makes or frees an array"),
-    (r"calls '_ZN[^']*'", "calls a function that is not inlined"),
-    (r"leaves a loop early", r"\g<0>; if that is a check for division by zero, error_model='numpy' drops it"),
-    (r"; 'restrict' would rule that out", ""),
+    (r"calls '(_ZN|\w+::)[^']*'", "calls a function that is not inlined"),
     (r" && ", " and "),
     (r" \|\| ", " or "),
 )
@@ -36,17 +34,19 @@ def _in_python(text: str) -> str:
     return text
 
 
-def _verdict(file: str, line: int, is_optimized: bool, summary: str, conditions: tuple[str, ...] = ()) -> Verdict:
+def _verdict(file: str, line: int, is_optimized: bool, summary: str, **details: Any) -> Verdict:
     source = linecache.getline(file, line).strip()
-    return Verdict(f"{Path(file).name}:{line}", is_optimized, _in_python(summary), line, source, conditions)
+    return Verdict(f"{Path(file).name}:{line}", is_optimized, _in_python(summary), line, source, **details)
 
 
 def _verdict_on(nest: Nest) -> Verdict:
     if nest["obstacles"]:
-        return _verdict(nest["file"], nest["line"], False, nest["obstacles"][0]["message"])
-    conditions = [check["meaning"] for check in nest["guard"] if check["kind"] in ("work", "overlap", "side-exit")]
-    conditions = [_in_python(text) for text in conditions if "fits 64 bits" not in text]
-    return _verdict(nest["file"], nest["line"], True, ", ".join(nest["transformations"]), tuple(conditions))
+        first = nest["obstacles"][0]
+        hints = {"advice": _in_python(first["advice"]), "limit": _in_python(nest["limit"])}
+        return _verdict(nest["file"], nest["line"], False, first["message"], **hints)
+    shown = [check for check in nest["guard"] if check["kind"] in ("work", "overlap", "side-exit")]
+    conditions = tuple(_in_python(check["meaning"]) for check in shown)
+    return _verdict(nest["file"], nest["line"], True, ", ".join(nest["transformations"]), conditions=conditions)
 
 
 def make_report(hooks: Hooks, function: Any) -> Report:

@@ -1,0 +1,17 @@
+//===- GuardText.h - The conditions of a guard that a user should know *- C++
+//-*-===//
+
+#ifndef POLLY_DRIVER_GUARDTEXT_H
+#define POLLY_DRIVER_GUARDTEXT_H
+
+#include "polly/Report.h"
+#include "polly/model/Scop.h"
+
+namespace polly {
+
+/// Each once, and without those that the ones before them imply.
+std::vector<GuardCondition> conditionsThatCanFail(const Scop &S);
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,20 @@
+//===- LineLinks.h - A plan and its loops, with their source lines *- C++
+//-*-===//
+
+#ifndef POLLY_DRIVER_LINELINKS_H
+#define POLLY_DRIVER_LINELINKS_H
+
+#include "polly/Report.h"
+#include "polly/extract/Extract.h"
+#include "polly/loopir/IR.h"
+#include "polly/model/Schedule.h"
+
+namespace polly {
+
+/// Sets Plan, NewLoops and their lines in \p Account.
+void listWithLines(const BoundScop &Modelled, const ScheduleNode &Root,
+                   const loopir::Program &Lowered, NestReport &Account);
+
+} // namespace polly
+
+#endif
