@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import unittest
 from dataclasses import dataclass
 from typing import Any
@@ -57,6 +58,13 @@ ADVICE = [
         "declare 'twice' with __attribute__((always_inline))",
         nest("twice(&a[i * n + j]);", "__attribute__((noinline)) static void twice(double *x) { *x *= 2; }"),
         (("noinline", "always_inline"),),
+    ),
+    Advice(
+        "with #[inline(always)]",
+        "#[inline(never)] fn twice(x: &mut f64) { *x *= 2.0 }\n#[no_mangle] pub fn f(n: usize, a: &mut [f64]) {\n"
+        "for j in 0..n { for i in 0..n { twice(&mut a[i * n + j]) } } }",
+        (("never", "always"),),
+        ".rs",
     ),
     Advice(
         "drop 'volatile' from 'factor'",
@@ -142,15 +150,16 @@ CAUSES = {
 
 class AdviceTest(ToolTest):
     def compile(self, source: str, ending: str = ".c", flags: str = "") -> list[dict[str, Any]]:
-        compiler = LLVM_BIN / "flang" if ending == ".f90" else CLANG
-        if not compiler.exists() and not os.environ.get("POLLY_REQUIRE_FRONT_ENDS"):
+        compiler = {".f90": str(LLVM_BIN / "flang"), ".rs": "rustc"}.get(ending, str(CLANG))
+        if not shutil.which(compiler) and not os.environ.get("POLLY_REQUIRE_FRONT_ENDS"):
             self.skipTest(f"there is no {compiler}")
         own = [flag for flag in flags.split() if flag.startswith("-polly")]
         others = [flag for flag in flags.split() if flag not in own]
-        name = self.write(f"source{ending}", source).name
-        plugin = f"-fpass-plugin={ROOT / 'tools/PollyPlugin.so'}"
-        command = [compiler, "-O3", "-g", "-march=znver3", "--target=x86_64-linux", plugin, *others, "-c", name]
-        self.call(*command, POLLY_FLAGS=" ".join(["-polly-report-json=report.json", *own]))
+        name, plugin = self.write(f"source{ending}", source).name, ROOT / "tools/PollyPlugin.so"
+        command = [compiler, "-O3", "-g", "-march=znver3", f"-fpass-plugin={plugin}", *others, "-c", name]
+        if ending == ".rs":
+            command = [compiler, "-O", "-g", "--crate-type=lib", "--emit=obj", f"-Zllvm-plugins={plugin}", name]
+        self.call(*command, RUSTC_BOOTSTRAP="1", POLLY_FLAGS=" ".join(["-polly-report-json=report.json", *own]))
         self.command = command
         return [nest for nest in json.loads(self.read("report.json"))["nests"] if not nest["system_header"]]
 
@@ -177,8 +186,9 @@ class AdviceTest(ToolTest):
                 self.assertEqual(self.compile(source)[0]["obstacles"][0]["advice"], "")
 
     def test_trials_leave_no_trace(self) -> None:
-        sources = [case.source.replace("void f(", f"void f{number}(") for number, case in enumerate(ADVICE[3:7])]
-        self.compile("".join(sources) + nest(SCALE))
+        cases = [case for case in ADVICE if case.ending == ".c" and not case.flags]
+        sources = [case.source.replace("void f(", f"void f{number}(") for number, case in enumerate(cases)]
+        self.compile("\n".join([*sources, nest(SCALE)]))
         advised = (self.folder / "source.o").read_bytes()
         self.call(*self.command)
         self.assertEqual((self.folder / "source.o").read_bytes(), advised)

@@ -83,7 +83,7 @@ class ManualTest(ToolTest):
 
     def test_links_lead_to_headings(self) -> None:
         for page in PAGES:
-            for name, anchor in re.findall(r"\]\(((?:docs/)?[\w-]+\.md|)#?([\w-]*)\)", page.read_text()):
+            for name, anchor in re.findall(r"\]\(((?:docs/)?[\w-]+\.md|(?=#))#?([\w-]*)\)", page.read_text()):
                 headings = re.findall(r"^#+ (.*)", (page.parent / name if name else page).read_text(), re.MULTILINE)
                 anchors = [re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings]
                 self.assertIn(anchor, ["", *anchors], f"{page.name} links to {name}")

@@ -99,6 +99,8 @@ static void accountForCPU(const Job &J, const BoundScop &Modelled,
                           const CPUVersion &Own) {
   const Scop &S = Modelled.Model;
   const auto &[Chosen, AsBuilt, Lowered] = Own;
+  if (!J.Log.Opts.offloads())
+    J.Account.Guard = conditionsThatCanFail(S, Chosen.Worthwhile);
   if (!Chosen.Worthwhile.is(1))
     J.Account.Guard.insert(J.Account.Guard.begin(),
                            {"work", describeWorthwhile(S, Chosen.Worthwhile)});

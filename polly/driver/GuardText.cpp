@@ -24,6 +24,9 @@ public:
         assume(Part);
     if (Condition.kind() != Expr::Kind::AtLeast)
       return;
+    if (Condition.operand(0).kind() == Expr::Kind::Min)
+      for (const Expr &Part : Condition.operand(0).operands())
+        assume(atLeast(Part, Condition.operand(1)));
     auto Slack = valuesOf(Condition.operand(0) - Condition.operand(1));
     if (Slack.size() != 1 || Slack[0].degree() != 1 || Slack[0].constant() >= 0)
       return;
@@ -109,9 +112,11 @@ private:
 
 } // namespace
 
-std::vector<GuardCondition> conditionsThatCanFail(const Scop &S) {
+std::vector<GuardCondition> conditionsThatCanFail(const Scop &S,
+                                                  const Expr &Given) {
   std::vector<GuardCondition> Listed;
   Prover Known(S);
+  Known.assume(Given);
   for (Check C : S.Guard) {
     // No array that the original can run through is too large for an address.
     if (C.K == Check::Kind::Overflow &&

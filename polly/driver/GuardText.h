@@ -9,8 +9,9 @@
 
 namespace polly {
 
-/// Each once, and without those that the ones before them imply.
-std::vector<GuardCondition> conditionsThatCanFail(const Scop &S);
+/// Each once, and without those that \p Given and the ones before them imply.
+std::vector<GuardCondition> conditionsThatCanFail(const Scop &S,
+                                                  const Expr &Given = 1);
 
 } // namespace polly
 

@@ -34,7 +34,9 @@ public:
   std::pair<const Instruction *, const char *> culpritIn(const Value *V,
                                                          unsigned Depth = 0) {
     const auto *I = dyn_cast<Instruction>(V);
-    if (Depth > MaxDepth || !varies(V) || !Seen.insert(I).second)
+    // That a test of floats depends on data needs no explaining.
+    if (Depth > MaxDepth || !varies(V) || isa<FCmpInst>(I) ||
+        !Seen.insert(I).second)
       return {};
     if (!isa<LoadInst, PHINode>(I))
       for (const Value *Operand : I->operand_values())
@@ -91,7 +93,6 @@ private:
                  : "works on bits";
     case Instruction::FPToSI:
     case Instruction::FPToUI:
-    case Instruction::FCmp:
       return "is computed in floating point";
     case Instruction::Call:
       return isa<MinMaxIntrinsic>(I) ? nullptr : "is the result of a call";

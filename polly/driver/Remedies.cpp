@@ -27,7 +27,7 @@ namespace polly {
 
 namespace {
 
-enum class Language : uint8_t { C, CXX, Fortran, Rust, Python, IR };
+enum class Language : uint8_t { C, CXX, Fortran, Rust, Python, Other };
 
 Language languageOf(const Loop &Nest) {
   const Function &F = *Nest.getHeader()->getParent();
@@ -44,7 +44,7 @@ Language languageOf(const Loop &Nest) {
   if (F.getName().starts_with("_Z") ||
       is_contained({".cpp", ".cc", ".cxx", ".hpp"}, Ending))
     return Language::CXX;
-  return Ending == ".c" || Ending == ".h" ? Language::C : Language::IR;
+  return Ending == ".c" || Ending == ".h" ? Language::C : Language::Other;
 }
 
 std::string quoted(const Value *V) { return "'" + sourceText(V) + "'"; }
@@ -340,7 +340,7 @@ private:
   }
 
   void restrictPointers() {
-    if (!isCFamily() && Source != Language::IR)
+    if (!isCFamily())
       return;
     // If what is written overlaps nothing, the rest may overlap.
     SetVector<const Argument *> Written;
@@ -351,9 +351,7 @@ private:
         Written.insert(Formal);
     if (Written.empty())
       return;
-    const char *Keyword = Source == Language::CXX ? "__restrict"
-                          : isCFamily()           ? "restrict"
-                                                  : "noalias";
+    const char *Keyword = Source == Language::CXX ? "__restrict" : "restrict";
     Found.push_back(
         {formatv("declare the parameter{0} {1} as {2}, if no other pointer "
                  "reaches the same memory",
@@ -389,8 +387,7 @@ private:
             ? "compile with -fassociative-math -fno-signed-zeros"
         : Source == Language::Python
             ? "pass fastmath={'reassoc'} to the decorator"
-        : Source == Language::IR ? "give its arithmetic the flag reassoc"
-                                 : nullptr;
+            : nullptr;
     if (How && !Strict.empty())
       Found.push_back({std::string(How) + ", if sums may round differently",
                        forEachCopy(Strict, [](Instruction &I) {

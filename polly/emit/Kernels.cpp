@@ -141,11 +141,14 @@ private:
       return ConstantAsMetadata::get(
           ConstantInt::get(Type::getInt32Ty(Context), Threads));
     };
-    if (IsPTX)
+    if (IsPTX) {
       F->addFnAttr("nvvm.maxntid", std::to_string(K.Threads));
-    else
+      // Or ptxas spills registers to fit a second block.
+      F->addFnAttr("nvvm.minctasm", "1");
+    } else {
       F->setMetadata("reqd_work_group_size",
                      MDNode::get(Context, {Size(K.Threads), Size(1), Size(1)}));
+    }
     return F;
   }
 

@@ -195,7 +195,7 @@ std::string toSummary(const Report &R, unsigned Count) {
                                           100 * std::abs(Rest) / Total)
                                       .str()
                                 : "";
-  return Text + formatv("{0} more nests{1}. --all lists each in full.\n",
+  return Text + formatv("{0} more{1}. --all lists each nest in full.\n",
                         Listed.size() - Shown, Share)
                     .str();
 }

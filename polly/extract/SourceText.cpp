@@ -11,6 +11,7 @@
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
 
@@ -108,7 +109,9 @@ Named variableIn(const Value *V) {
     const DIExpression *How = Record->getExpression();
     bool IsAddress = Record->isDbgDeclare() || How->isDeref() ||
                      (Record->isDbgAssign() && Record->getAddress() == V);
-    if (Own->getName().empty() || Own->getName().starts_with("__"))
+    // The library's variables, and the compiler's.
+    if (Own->getName().empty() || Own->getName().starts_with("__") ||
+        Own->getName().starts_with("."))
       continue;
     if (How->getNumElements() == 0 || How->isDeref())
       return {Own->getName().str(), Own->getType(), IsAddress};
@@ -256,6 +259,14 @@ Phrase phraseOfCall(const CallBase &Call, unsigned Steps) {
   return {Short.str() + "(" + join(map_range(Call.args(), Text), ", ") + ")"};
 }
 
+/// Also the masks that LLVM makes of one.
+bool isCast(const Value *V) {
+  using namespace PatternMatch;
+  return isa<CastInst, FreezeInst>(V) ||
+         match(V, m_And(m_Value(), m_SpecificInt(INT32_MAX))) ||
+         match(V, m_And(m_Value(), m_SpecificInt(UINT32_MAX)));
+}
+
 /// Even if a variable holds \p V.
 Phrase spellOut(const Value *V, unsigned Steps) {
   if (const auto *Number = dyn_cast<ConstantInt>(V))
@@ -267,7 +278,7 @@ Phrase spellOut(const Value *V, unsigned Steps) {
   }
   if (const auto *Global = dyn_cast<GlobalValue>(V))
     return {readableName(*Global)};
-  if (isa<CastInst, FreezeInst>(V))
+  if (isCast(V))
     return phraseOf(cast<User>(V)->getOperand(0), Steps);
   if (const auto *I = dyn_cast<Instruction>(V); I && Steps > 0) {
     if (isa<BinaryOperator, CmpInst>(I))

@@ -124,16 +124,19 @@ static Tree runScheduler(Planning &P, const Problem &Task) {
         (P.Opts.KeptShort == Proximity::Flow && D.IsFlow))
       Close = take(isl_union_map_add_map, Close, Pairs);
   }
+  // It must not be copied: if the budget has run out it is null, and isl's copy
+  // of this one type then crashes.
   ScheduleConstraints Constraints =
       take(isl_schedule_constraints_set_proximity,
            take(isl_schedule_constraints_set_validity,
                 take(isl_schedule_constraints_on_domain, Domain), Validity),
            Close);
   if (P.Opts.OuterCoincidence)
-    Constraints =
-        take(isl_schedule_constraints_set_coincidence, Constraints, Validity);
+    Constraints = take(isl_schedule_constraints_set_coincidence,
+                       std::move(Constraints), Validity);
   configureScheduler(P.S.Ctx, P.Opts);
-  Tree Scheduled = take(isl_schedule_constraints_compute_schedule, Constraints);
+  Tree Scheduled =
+      take(isl_schedule_constraints_compute_schedule, std::move(Constraints));
   // The bounds that were left out may have been what made a schedule possible.
   if (!Scheduled && isl_ctx_last_error(P.S.Ctx) == isl_error_unknown)
     isl_ctx_reset_error(P.S.Ctx);

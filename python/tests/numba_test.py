@@ -75,11 +75,12 @@ class NumbaTest(unittest.TestCase):
             *(hash(own.tobytes()) for own in arrays if isinstance(own, np.ndarray)),
         ]
 
-    def expect_fast(self, function: Any, make: Any, **options: Any) -> None:
+    def expect_fast(self, function: Any, make: Any, **options: Any) -> Any:
         ours = self.compare(function, make, **options)
         before = fast_runs(ours)
         ours(*make())
         self.assertGreater(fast_runs(ours), before)
+        return ours
 
     def expect_fused(self, function: Any, *makers: Any) -> None:
         """The first call must allocate nothing."""
@@ -280,6 +281,33 @@ class NumbaTest(unittest.TestCase):
         self.assertEqual(len(seen), 1)
         self.assertRegex(str(seen[0].message), "numba 0.99.0.*gone")
         self.assertEqual(attributes(), before)
+
+    def test_a_nest_is_optimized_once_its_advice_is_followed(self) -> None:
+        def quotients(a: Any, out: Any) -> None:
+            for j in range(a.shape[1]):
+                for i in range(a.shape[0]):
+                    out[j] += 1 / (a[i, j] + 1)
+
+        def total(a: Any, out: Any) -> None:
+            s = 0.0
+            for j in range(a.shape[1]):
+                for i in range(a.shape[0]):
+                    s += a[i, j]
+            out[0] = s
+
+        def arguments() -> tuple[Any, ...]:
+            return random(90, 80).round(), random(80)
+
+        for function, option, value in [(quotients, "error_model", "numpy"), (total, "fastmath", {"reassoc"})]:
+            with self.subTest(option):
+                first = polly_jit.numba.report(self.compare(function, arguments)).verdicts[0]
+                self.assertIn(f"pass {option}={value!r} to the decorator", first.advice)
+                self.expect_fast(function, arguments, **{option: value})
+
+    def test_a_function_for_a_gpu_is_right_with_or_without_one(self) -> None:
+        for runtime, kind in [("libcudart", "PTX"), ("libopencl", "SPIR-V")]:
+            ours = self.expect_fast(product, matrices, flags=f"{COUNTED} -polly-target=gpu -polly-gpu-runtime={runtime}")
+            self.assertIn(f"{kind} kernel", polly_jit.numba.report(ours).verdicts[0].summary)
 
     def test_the_readmes_example(self) -> None:
         example = Path("README.md").read_text().partition("```python\n")[2].partition("```")[0]

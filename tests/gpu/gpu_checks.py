@@ -47,6 +47,18 @@ class GPUTest(ToolTest):
                 with self.subTest(nest=nest, machine=machine):
                     self.assertEqual(self.compare(nest, "130").count(" launches in "), 2)
 
+    def test_each_exact_operation_gives_the_same_bits_and_assembles(self) -> None:
+        usual = ["-O2", "-march=native", "-w", HERE / "operations.c"]
+        words = [word for flag in [*GPU, "-polly-only-func=^nest_"] for word in ("-mllvm", flag)]
+        self.call(CLANG, *usual, "-lm", "-o", "plain")
+        self.call(TOOLS / "polly-clang", *usual, *words, "-mllvm", OPENCL, "-lm", "-o", "ours")
+        nests = len(self.call("./plain").stdout.splitlines())
+        self.assertEqual(self.compare().count(" launches in "), nests)
+        images = images_in(self.call(TOOLS / "polly-clang", *usual, *words, "-S", "-emit-llvm", "-o", "-").stdout)
+        self.assertEqual(len(images), nests)
+        for image in images:
+            self.call("ptxas", "-arch=sm_75", self.write("kernel.ptx", image.rstrip(b"\0").decode()))
+
     def test_the_cpu_takes_over_and_says_why(self) -> None:
         self.build(OPENCL)
         self.assertIn("on the CPU: a square root of a negative", self.compare("roots", "70"))
@@ -69,11 +81,11 @@ class GPUTest(ToolTest):
         self.assertRegex(self.build("-polly-acc-dump-kernel-asm", clang=("-ffast-math",)), "ex2.approx")
 
     def test_hybrid_counts_the_transfers_and_the_start(self) -> None:
-        said = self.build(OPENCL, "-polly-target=hybrid", "-polly-report", "-polly-pattern-matching-based-opts=false")
+        said = self.build(OPENCL, "-polly-target=hybrid", "-polly-report")
         self.assertRegex(said, "in chain: .*no GPU .its transfers and launches would cost more")
+        self.assertIn("expected to be faster", self.compare("product", "42"))
         self.build(OPENCL, "-polly-target=hybrid", "-polly-postopts=false", "-polly-reschedule=false")
         self.assertEqual(self.compare("product", "20"), "")
-        self.assertIn("expected to be faster", self.compare("product", "42"))
         self.assertIn("would not repay opening", self.compare("product", "200"))
         self.assertIn("the device is the CPU itself", self.compare("product", "1100"))
         self.assertIn(" launches in ", self.compare("product", "1100", POLLY_GPU_DEVICE="0"))
@@ -104,7 +116,7 @@ class GPUTest(ToolTest):
         flags = f"-fpass-plugin={TOOLS / 'PollyPlugin.so'}", HERE / "offload.c", TOOLS / "libGPURuntime.so"
         self.call(CLANG, "-O2", *flags, "-lm", "-o", "ours", POLLY_FLAGS=f"{GPU[1]} -polly-gpu-arch=spir64")
         self.call(CLANG, "-O2", HERE / "offload.c", "-lm", "-o", "plain")
-        self.assertIn("in product: ran on ", self.compare("product", "70"))
+        self.assertRegex(self.compare("product", "70"), "in product.* launches in ")
         flags_of_jit = f"--cl_opts={','.join([*GPU, OPENCL])}"
         done = self.call(TOOLS / "polly-jit", "matmul", "--size=100", "--compare", flags_of_jit, POLLY_GPU_TRACE="1")
         self.assertIn(" launches in ", done.stderr)

@@ -16,7 +16,7 @@ NEST(product) { EACH for (long k = 0; k < n; k++) c[i * n + j] += a[i * n + k] *
 NEST(chain) { EACH c[i * n + j] = a[i * n + j] * b[j] + 1; EACH a[i * n + j] = c[i * n + j] / b[i]; }
 NEST(denormals) { EACH c[i * n + j] = sqrtf(a[i * n + j] * 0x1p-140f) + a[j * n + i] * 0x1p-135f / b[j]; }
 NEST(roots) { EACH c[i * n + j] = sqrtf(a[i * n + j] - 1); }
-NEST(masked) { EACH if (a[i * n + j] > 1) c[i * n + j] = b[j]; }
+NEST(masked) { EACH if (a[i * n + j] > 1) c[i * n + j] = a[i * n + j] * j; }
 NEST(exponentials) { EACH c[i * n + j] = expf(a[i * n + j]) + logf(a[j * n + i]); }
 NEST(sums) {
   for (long i = 0; i < n; i++) {
