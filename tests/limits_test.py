@@ -130,6 +130,12 @@ class LimitsTest(ToolTest):
         for name, size, kind in frames:
             self.assertLessEqual(int(size), 2048 if kind == "dynamic" else 16384, name)
 
+    def test_a_budget_may_run_out_while_a_stencil_is_skewed(self) -> None:
+        name = self.emit_ir(KERNELS / "classic/jacobi_2d.c", f"-I{KERNELS}")
+        for budget in (2**power for power in range(6, 14)):
+            flags = ["-passes=polly", "-polly-report", f"-polly-schedule-computeout={budget}"]
+            self.assertIn("budget for scheduling ran out", self.call(POLLY_OPT, *flags, name, "-o", "new.bc").stderr)
+
     def test_the_hardest_kernels_compile(self) -> None:
         for source in [*KERNELS.glob("stress/*.c"), KERNELS / "classic/lu.c", KERNELS / "classic/heat_3d.c"]:
             with self.subTest(source.name):
