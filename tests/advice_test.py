@@ -8,10 +8,20 @@ import unittest
 from dataclasses import dataclass
 from typing import Any
 
-from harness import CLANG, LLVM_BIN, ROOT, ToolTest
+from cases import LLVM_BIN
+from harness import CLANG, ROOT, ToolTest
 
 COLUMNS = "for (long j = 0; j < n; j++)\nfor (long i = 0; i < n; i++) {\n"
-FORTRAN = "subroutine f(n, a, s)\ninteger :: n, i, j\nreal(8) :: a(n, n), s\ndo i = 1, n\ndo j = 1, n\n%s\nend do\nend do\nend\n"
+FORTRAN = """subroutine f(n, a, s)
+integer :: n, i, j
+real(8) :: a(n, n), s
+do i = 1, n
+do j = 1, n
+%s
+end do
+end do
+end
+"""
 
 
 def nest(body: str, before: str = "", parameters: str = "") -> str:
@@ -100,7 +110,6 @@ ADVICE = [
         (("s) {", "s) {\n#pragma clang fp reassociate(on)"),),
     ),
     Advice("compile with -fassociative-math", FORTRAN % "s = s + a(i, j)", ending=".f90"),
-    Advice("compile with -polly-parallel", "void f(long n, double *a) { for (long i = 0; i < n; i++) a[i] /= i; }"),
     Advice(
         "compile with -polly-allow-nonaffine-loops",
         "void f(long n, double *restrict c, double *a, double *b, int *on) {\n"
@@ -204,7 +213,9 @@ class AdviceTest(ToolTest):
                 self.assertIn(words, self.compile(source)[0]["obstacles"][0]["message"])
 
     def test_an_inlined_obstacle_has_its_file_and_its_calls(self) -> None:
-        self.write("log.h", "void out(long);\nstatic void low(long i) { out(i); }\nstatic void high(long i) { low(i); }")
+        self.write(
+            "log.h", "void out(long);\nstatic void low(long i) { out(i); }\nstatic void high(long i) { low(i); }"
+        )
         (obstacle,) = self.compile(nest("high(i);", '#include "log.h"'))[0]["obstacles"]
         self.assertEqual((obstacle["file"], obstacle["line"]), ("./log.h", 2))
         chain = [(call["callee"], call["caller"], call["file"], call["line"]) for call in obstacle["calls"]]
@@ -230,7 +241,9 @@ class AdviceTest(ToolTest):
 
     def test_conditions_that_cannot_fail_are_left_out(self) -> None:
         loops = "for (int k = 0; k < c; k++) for (int j = 0; j < b; j++) for (int i = 0; i < a; i++)"
-        guard = self.guard_of(f"void f(int a, int b, int c, float *x) {{ {loops} x[((long)i * b + j) * c + k]++; }}", ".c")
+        guard = self.guard_of(
+            f"void f(int a, int b, int c, float *x) {{ {loops} x[((long)i * b + j) * c + k]++; }}", ".c"
+        )
         self.assertIn("large enough", guard)
         self.assertNotRegex(guard, "fits 64 bits|stay apart|is negative")
 

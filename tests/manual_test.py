@@ -72,7 +72,7 @@ class ManualTest(ToolTest):
                     if needed and not os.environ.get("POLLY_REQUIRE_FRONT_ENDS"):
                         print(f"{page.name}: skipped a block, since there is no {needed[0]}")
                     elif kind == "sh":
-                        self.call("bash", "-ec", text, **environment)
+                        self.call("bash", "-ec", text, status=0, **environment)
                     else:
                         self.follow(text, environment)
 

@@ -48,13 +48,16 @@ int main(int argc, char **) {
   std::fprintf(stderr, "%g, and no line end", chain(300000 * n, c[0]));
 }
 """
-IDLE = "".join(f"void idle{n}(long n, long *a) {{ for (long i = 2; i < n; i++) a[i] = a[i - 2]; }}\n" for n in range(40))
+IDLE = "".join(
+    f"void idle{n}(long n, long *a) {{ for (long i = 2; i < n; i++) a[i] = a[i - 2]; }}\n" for n in range(40)
+)
 # Selects a line of the source, as a click does, and prints the lines that light up.
 PROBE = """<iframe src="page.html" width="1600" height="900" onload="
-  const page = this.contentDocument, part = [...page.querySelectorAll('section')].find(s => /in product/.test(s.innerText));
+  const part = [...this.contentDocument.querySelectorAll('section')].find(s => /in product/.test(s.innerText));
   const panes = [...part.querySelectorAll('pre')];
   [...panes[0].children].find(line => line.innerText.includes('+=')).focus();
-  const lit = pane => [...pane.children].filter(line => getComputedStyle(line).fontWeight == 700).map(line => line.innerText.trim());
+  const isLit = line => getComputedStyle(line).fontWeight == 700;
+  const lit = pane => [...pane.children].filter(isLit).map(line => line.innerText.trim());
   document.body.innerText = JSON.stringify({lit: panes.map(lit), tops: panes.map(pane => pane.offsetTop)});
 "></iframe>"""
 
@@ -74,7 +77,9 @@ class SummaryTest(ToolTest):
     def test_a_build_fits_a_screen_and_leads_with_what_takes_the_time(self) -> None:
         self.build()
         self.assertNotIn("/include/c++/", self.said)
-        self.assertRegex(self.said, r"main.cpp: \d+ of \d+ nests were optimized, and \d+ of \d\d+ more in system headers")
+        self.assertRegex(
+            self.said, r"main.cpp: \d+ of \d+ nests were optimized, and \d+ of \d\d+ more in system headers"
+        )
         self.assertRegex(self.summary("reports"), "By estimated work.*\nlibrary.cpp:3:3: in product: optimized")
 
         log = self.call("./a.out").stderr
@@ -107,7 +112,9 @@ class SummaryTest(ToolTest):
         flags += ["--disable-background-networking", "--disable-component-update", "--no-first-run"]
         # It refuses to start as root otherwise.
         flags += ["--no-sandbox"] * (os.geteuid() == 0)
-        page = self.call(browser, *flags, "--dump-dom", self.write("probe.html", PROBE), HOME=str(self.folder)).stdout
+        page = self.call(
+            str(browser), *flags, "--dump-dom", self.write("probe.html", PROBE), HOME=str(self.folder)
+        ).stdout
         seen = json.loads(page.partition("<body>")[2].partition("</body>")[0])
         source, plan, loops = seen["lit"]
         self.assertEqual(source, ["6          c[i * n + j] += a[i * n + k] * a[k * n + j];"])

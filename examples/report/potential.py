@@ -2,13 +2,14 @@ import time
 
 import numba
 import numpy as np
+
 import polly_jit.numba
 
 polly_jit.numba.enable()
 
 
-@numba.njit
-def potential(charges, distances, out):
+@numba.njit  # type: ignore[misc]
+def potential(charges: np.ndarray, distances: np.ndarray, out: np.ndarray) -> None:
     for j in range(out.shape[0]):
         for i in range(charges.shape[0]):
             out[j] += charges[i] / (distances[i, j] + 1.0)

@@ -7,6 +7,7 @@
 #include "llvm/IR/PassManager.h"
 
 namespace llvm {
+class BasicBlock;
 class Loop;
 } // namespace llvm
 
@@ -21,13 +22,14 @@ public:
 
   /// Changes with which \p Nest, refused for \p Why, is optimized; or empty.
   std::string adviceOn(const llvm::Loop &Nest, const Reason &Why);
-  /// What limits the speed of \p Nest. Empty if it has no model.
-  std::string limitOf(const llvm::Loop &Nest);
+  /// What limits the speed of each loop, by its header. Empty for one that has
+  /// no model.
+  std::vector<std::string> limitsOf(llvm::ArrayRef<llvm::BasicBlock *> Headers);
 
 private:
   struct Trial;
   /// False once the function has had its share of trials.
-  bool mayCopy(const llvm::Loop &Nest);
+  bool mayCopy(const llvm::Function &Body, unsigned Weight = 1);
   std::string search(const llvm::Loop &Nest, const Reason &Why,
                      const Options &Current, unsigned Changes);
 

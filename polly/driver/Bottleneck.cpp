@@ -66,7 +66,8 @@ public:
   std::string slowOperation() const {
     const Operation *Slowest = nullptr;
     for (auto [Op, Varies] : zip(Stmt.Operations, Profile.Varies))
-      if (Op.K == Operation::Kind::Compute && (Varies & only(Depth)) &&
+      if (Op.K == Operation::Kind::Compute && Op.Source != NoIndex &&
+          (Varies & only(Depth)) &&
           slownessOf(Op.info().Cost) >
               (Slowest ? slownessOf(Slowest->info().Cost) : 0))
         Slowest = &Op;

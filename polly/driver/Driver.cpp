@@ -61,6 +61,7 @@ private:
                       Opts.MergeNests && Opts.Lockstep != LockstepUse::First);
       for (LoopRun Run; !(Run = Queue.next(Copy.facts().LI)).empty();)
         attempt(Run, Copy, Queue, *Said);
+      Said->findLimits();
       if (Added.size() > Earlier)
         commit(Copy);
     }
@@ -186,6 +187,7 @@ private:
         Said.refuse(L, Said.open(L),
                     Why ? *Why : obstacleIn(*L, TLI).value_or(singleLoop()),
                     TLI);
+    Said.findLimits();
     Said.publish();
     return false;
   }

@@ -108,9 +108,7 @@ private:
 
 /// The condition of the nearest branch that may skip the loop of \p Block.
 const Value *conditionAbove(const BasicBlock *Block, const Loop &Nest) {
-  const Loop *Inner = nullptr;
-  for (const Loop *L : Nest.getLoopsInPreorder())
-    Inner = L->contains(Block) ? L : Inner;
+  const Loop *Inner = innermostLoop(Nest, Block);
   Block = Inner ? Inner->getLoopPredecessor() : nullptr;
   for (; Block && Nest.contains(Block); Block = Block->getSinglePredecessor())
     if (const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
@@ -120,6 +118,13 @@ const Value *conditionAbove(const BasicBlock *Block, const Loop &Nest) {
 }
 
 } // namespace
+
+const Loop *innermostLoop(const Loop &Nest, const BasicBlock *Block) {
+  for (const Loop *Inner : Nest)
+    if (Inner->contains(Block))
+      return innermostLoop(*Inner, Block);
+  return Nest.contains(Block) ? &Nest : nullptr;
+}
 
 bool hasFixedAddress(const Instruction &Access, const Loop &Nest) {
   return !Finder(Nest).varies(getLoadStorePointerOperand(&Access));

@@ -7,11 +7,16 @@
 #include "polly/Reason.h"
 
 namespace llvm {
+class BasicBlock;
 class Instruction;
 class Loop;
 } // namespace llvm
 
 namespace polly {
+
+/// Of \p Nest and its loops, around \p Block; or null.
+const llvm::Loop *innermostLoop(const llvm::Loop &Nest,
+                                const llvm::BasicBlock *Block);
 
 /// Whether the address that \p Access uses is the same throughout \p Nest, if
 /// the nest overwrites none of its own sizes and pointers.

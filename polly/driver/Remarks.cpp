@@ -17,6 +17,13 @@ bool wantsRemarks(const Function &F) {
          F.getContext().getDiagHandlerPtr()->isAnyRemarkEnabled();
 }
 
+bool wantsRefusals(const Function &F) {
+  const DiagnosticHandler &Handler = *F.getContext().getDiagHandlerPtr();
+  return F.getContext().getLLVMRemarkStreamer() ||
+         Handler.isMissedOptRemarkEnabled("polly") ||
+         Handler.isMissedOptRemarkEnabled("polly-detect");
+}
+
 static void emitAnalysis(const Function &F, const DebugLoc &Location,
                          const NestReport &Nest) {
   F.getContext().diagnose(

@@ -13,6 +13,8 @@ class Function;
 namespace polly {
 
 bool wantsRemarks(const llvm::Function &F);
+/// Whether those about nests that are left alone are among them.
+bool wantsRefusals(const llvm::Function &F);
 
 /// From the pass `polly`, or `polly-detect` if the nest was not modelled. What
 /// a model assumes comes from `polly-scops`.

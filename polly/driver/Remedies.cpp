@@ -84,8 +84,11 @@ public:
       dropExit();
       break;
     case ReasonKind::DataDependentLoop:
-      setOption("compile with -polly-allow-nonaffine-loops",
-                &Options::AllowConditionalLoops);
+      if (!Opts.AllowConditionalLoops)
+        Found.push_back({"compile with -polly-allow-nonaffine-loops",
+                         [](ValueToValueMapTy &, Options &New) {
+                           New.AllowConditionalLoops = true;
+                         }});
       break;
     case ReasonKind::UnboundedAccess:
     case ReasonKind::NonAffineBound:
@@ -98,14 +101,8 @@ public:
       raiseBudget();
       break;
     case ReasonKind::Unprofitable:
-    case ReasonKind::SingleLoop:
-      if (!Nest.isInnermost())
-        allowReordering();
-      // A call that may set errno keeps its loop on one thread.
-      if (Opts.Parallel || !Nest.isInnermost())
-        dropErrno();
-      setOption("compile with -polly-parallel, for threads",
-                &Options::Parallel);
+      allowReordering();
+      dropErrno();
       break;
     default:
       break;
@@ -132,22 +129,17 @@ private:
     return Line ? " on line " + utostr(Line) : "";
   }
 
-  void setOption(const char *Words, bool Options::*Field) {
-    if (!(Opts.*Field))
-      Found.push_back({Words, [=](ValueToValueMapTy &, Options &Own) {
-                         Own.*Field = true;
-                       }});
-  }
-
   void raiseBudget() {
-    constexpr unsigned Factor = 8, Most = 1U << 24;
+    constexpr unsigned Most = 1U << 24;
     for (auto [Flag, Field] :
          {std::pair("-polly-analysis-computeout", &Options::AnalysisBudget),
           {"-polly-dependences-computeout", &Options::DependenceBudget},
           {"-polly-schedule-computeout", &Options::ScheduleBudget},
           {"-polly-codegen-computeout", &Options::CodeGenerationBudget}}) {
-      unsigned Raised = std::max(Factor * (Opts.*Field), Options().*Field);
-      if (StringRef(Why.Message).contains(Flag) && Opts.*Field < Most / Factor)
+      unsigned Raised =
+          std::max(BudgetFactor * (Opts.*Field), Options().*Field);
+      if (StringRef(Why.Message).contains(Flag) &&
+          Opts.*Field < Most / BudgetFactor)
         Found.push_back(
             {formatv("compile with {0}={1}", Flag, Raised),
              [Raised, Own = Field](ValueToValueMapTy &, Options &New) {
@@ -272,9 +264,8 @@ private:
 
   void dropExit() {
     const auto *Branch = dyn_cast_if_present<BranchInst>(Why.Cause);
-    const Loop *Own = nullptr;
-    for (const Loop *L : Nest.getLoopsInPreorder())
-      Own = Branch && L->contains(Branch) ? L : Own;
+    const Loop *Own =
+        Branch ? innermostLoop(Nest, Branch->getParent()) : nullptr;
     if (!Own || !Own->isLoopExiting(Branch->getParent()) ||
         Own->getExitingBlock())
       return;
@@ -303,6 +294,8 @@ private:
     Instructions Loads = select([&](const Instruction &I) {
       const auto *Load = dyn_cast<LoadInst>(&I);
       return Load && Load->isSimple() && Load->getType()->isIntOrPtrTy() &&
+             Load->getPointerAddressSpace() == 0 &&
+             objectOf(I)->getType() == Load->getPointerOperandType() &&
              Nest.isLoopInvariant(
                  Load->getPointerOperand()->stripInBoundsConstantOffsets());
     });
@@ -316,7 +309,8 @@ private:
       });
     for (const Instruction *Load : Loads)
       Names.insert(quoted(Load));
-    if (Loads.empty() || !Before || Source == Language::Python)
+    if (Loads.empty() || !Before || !isa<BranchInst>(Before->getTerminator()) ||
+        Source == Language::Python)
       return;
     Found.push_back(
         {"copy " + join(Names, ", ") +
@@ -374,6 +368,22 @@ private:
                        })});
   }
 
+  /// Whether \p I may add to a sum that its innermost loop carries.
+  bool accumulates(const Instruction &I) const {
+    const Loop &Own = *innermostLoop(Nest, I.getParent());
+    return any_of(I.operand_values(), [&](const Value *V) {
+      const auto *Load = dyn_cast<LoadInst>(V);
+      if (!Load)
+        return isa<PHINode>(V) &&
+               cast<PHINode>(V)->getParent() == Own.getHeader();
+      return hasFixedAddress(*Load, Own) &&
+             any_of(I.users(), [&](const User *U) {
+               return isa<StoreInst>(U) &&
+                      objectOf(*cast<StoreInst>(U)) == objectOf(*Load);
+             });
+    });
+  }
+
   void allowReordering() {
     Instructions Strict = select([](const Instruction &I) {
       return isa<BinaryOperator, IntrinsicInst>(I) && isa<FPMathOperator>(I) &&
@@ -388,7 +398,8 @@ private:
         : Source == Language::Python
             ? "pass fastmath={'reassoc'} to the decorator"
             : nullptr;
-    if (How && !Strict.empty())
+    if (How &&
+        any_of(Strict, [&](const Instruction *I) { return accumulates(*I); }))
       Found.push_back({std::string(How) + ", if sums may round differently",
                        forEachCopy(Strict, [](Instruction &I) {
                          I.setHasAllowReassoc(true);

@@ -178,6 +178,10 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
   }
   if (!OnCPU && !OnDevice) {
     Reason Why = OnCPU.reason();
+    if (Why.Kind == ReasonKind::Unprofitable && J.WantsDetails && Opts.Advise) {
+      isl::Budget Limit(S.Ctx, Opts.DependenceBudget);
+      J.Account.Limit = describeBottleneck(Modelled, *Dependences);
+    }
     if (Why.Kind == ReasonKind::Unprofitable && !Withheld->empty())
       Why.Message += "; it may use " + join(*Withheld, " and ");
     return Why;

@@ -72,14 +72,20 @@ void Verdicts::record(ArrayRef<Loop *> Run, const NestReport &Account) {
 void Verdicts::advise(const Loop &L, const Reason &Why, NestReport &Account) {
   const Options &Opts = Log.Opts;
   // A trial takes the path of the optimizer's own choices.
-  if (!Opts.Advise || !(Log.keepsNests() || wantsRemarks(F)) || Opts.Export ||
+  if (!Opts.Advise || !(Log.keepsNests() || wantsRefusals(F)) || Opts.Export ||
       Opts.Import || Opts.LastStep < Step::Code || obstacleIn(F) ||
       (Account.IsInSystemHeader && !Opts.ReportSystemHeaders))
     return;
   Account.Obstacles.front().Advice = Advice.adviceOn(L, Why);
-  if (Why.Kind == ReasonKind::Unprofitable ||
-      Why.Kind == ReasonKind::SingleLoop)
-    Account.Limit = Advice.limitOf(L);
+  if (Why.Kind == ReasonKind::SingleLoop) {
+    SingleLoops.push_back(L.getHeader());
+    TheirVerdicts.push_back(All.size());
+  }
+}
+
+void Verdicts::findLimits() {
+  for (auto [Place, Limit] : zip(TheirVerdicts, Advice.limitsOf(SingleLoops)))
+    All[Place].second.Limit = Limit;
 }
 
 void Verdicts::refuse(ArrayRef<Loop *> Run, NestReport Account,

@@ -30,6 +30,9 @@ public:
   /// For a cycle that is no loop.
   void refuseCycle(const llvm::Instruction &Jump);
 
+  /// For the single loops, which were refused without a model. Their function
+  /// must still have them.
+  void findLimits();
   /// Sends them out as remarks, to the journal, and in pictures.
   void publish();
 
@@ -45,6 +48,9 @@ private:
   Advisor Advice;
   std::optional<Picture> Drawing;
   std::vector<std::pair<llvm::DebugLoc, NestReport>> All;
+  /// By their headers, and by their places in All.
+  std::vector<llvm::BasicBlock *> SingleLoops;
+  std::vector<size_t> TheirVerdicts;
 };
 
 /// For -polly-view-cfg.

@@ -306,7 +306,9 @@ class NumbaTest(unittest.TestCase):
 
     def test_a_function_for_a_gpu_is_right_with_or_without_one(self) -> None:
         for runtime, kind in [("libcudart", "PTX"), ("libopencl", "SPIR-V")]:
-            ours = self.expect_fast(product, matrices, flags=f"{COUNTED} -polly-target=gpu -polly-gpu-runtime={runtime}")
+            ours = self.expect_fast(
+                product, matrices, flags=f"{COUNTED} -polly-target=gpu -polly-gpu-runtime={runtime}"
+            )
             self.assertIn(f"{kind} kernel", polly_jit.numba.report(ours).verdicts[0].summary)
 
     def test_the_readmes_example(self) -> None:

@@ -178,6 +178,9 @@ void runBatch(uint64_t Batch, Tally &Total, bool IsWide,
   std::string IR = compileToIR(Source, Random, ForClang, IsOptimized);
   polly::JitConfig Config;
   Config.ClOpts = randomFlags(Random);
+  // Advice edits copies of the nests that are left alone.
+  if (Batch % 4 == 3)
+    Config.ClOpts.emplace_back("-polly-report-json=/dev/null");
   llvm::append_range(Config.ClOpts, ForPolly);
   for (llvm::StringRef Word : llvm::split(Flag, ' '))
     Config.ClOpts.push_back(Word.str());

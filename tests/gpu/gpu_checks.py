@@ -6,7 +6,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from cases import Build, Case, check_call, find_cases
+from cases import Build, Case, Command, check_call, find_cases
 from harness import CLANG, KERNELS, POLLY_OPT, ROOT, Finished, ToolTest
 
 HERE = ROOT / "tests/gpu"
@@ -23,20 +23,22 @@ ON_POCL += ["fast_math_dot", "live_out", "special_values", "mixed_element", "par
 
 def images_in(ir: str) -> list[bytes]:
     texts = re.findall(r'^@polly\.kernels.* c"(.*)"', ir, re.MULTILINE)
-    return [re.sub(rb"\\(\\|..)", lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), t.encode()) for t in texts]
+    return [
+        re.sub(rb"\\(\\|..)", lambda m: m[1] if m[1] == b"\\" else bytes([int(m[1], 16)]), t.encode()) for t in texts
+    ]
 
 
 class GPUTest(ToolTest):
     def build(self, *flags: str, clang: tuple[str, ...] = ()) -> str:
         """Builds `plain` and `ours`. Returns what the compiler said."""
-        usual = ["-O2", "-march=native", *clang, HERE / "offload.c", "-lm"]
+        usual: Command = ["-O2", "-march=native", *clang, HERE / "offload.c", "-lm"]
         self.call(CLANG, *usual, "-o", "plain")
         words = [word for flag in [*GPU, NESTS, *flags] for word in ("-mllvm", flag)]
         return self.call(TOOLS / "polly-clang", *usual, *words, "-o", "ours").stderr
 
     def compare(self, *arguments: str, **environment: str) -> str:
         """Returns the trace."""
-        done = self.call("./ours", *arguments, POLLY_GPU_TRACE="1", **environment)
+        done = self.call("./ours", *arguments, status=0, POLLY_GPU_TRACE="1", **environment)
         self.assertEqual(done.stdout, self.call("./plain", *arguments).stdout, done.stderr)
         return done.stderr
 
@@ -48,7 +50,7 @@ class GPUTest(ToolTest):
                     self.assertEqual(self.compare(nest, "130").count(" launches in "), 2)
 
     def test_each_exact_operation_gives_the_same_bits_and_assembles(self) -> None:
-        usual = ["-O2", "-march=native", "-w", HERE / "operations.c"]
+        usual: Command = ["-O2", "-march=native", "-w", HERE / "operations.c"]
         words = [word for flag in [*GPU, "-polly-only-func=^nest_"] for word in ("-mllvm", flag)]
         self.call(CLANG, *usual, "-lm", "-o", "plain")
         self.call(TOOLS / "polly-clang", *usual, *words, "-mllvm", OPENCL, "-lm", "-o", "ours")
