@@ -5,21 +5,21 @@
 
 using Matrix = std::vector<double>;
 
-static bool covariance(long rows, long n, const Matrix &x, Matrix &c) {
-  for (long i = 0; i < n; i++)
-    for (long j = 0; j < n; j++) {
-      for (long k = 0; k < rows; k++)
-        c[i * n + j] += x[k * n + i] * x[k * n + j];
-      if (std::isnan(c[i * n + j]))
+static bool covariance(long Rows, long N, const Matrix &X, Matrix &C) {
+  for (long I = 0; I < N; I++)
+    for (long J = 0; J < N; J++) {
+      for (long K = 0; K < Rows; K++)
+        C[I * N + J] += X[K * N + I] * X[K * N + J];
+      if (std::isnan(C[I * N + J]))
         return false;
     }
   return true;
 }
 
-int main(int argc, char **) {
-  long rows = 1000 * argc, n = 500 * argc;
-  Matrix x(rows * n), c(n * n);
-  for (long i = 0; i < rows * n; i++)
-    x[i] = i % 17 - 8;
-  std::printf("%.1f\n", covariance(rows, n, x, c) ? c[n + 3] : 0);
+int main(int Count, char **) {
+  long Rows = 1000L * Count, N = 500L * Count;
+  Matrix X(Rows * N), C(N * N);
+  for (long I = 0; I < Rows * N; I++)
+    X[I] = I % 17 - 8;
+  std::printf("%.1f\n", covariance(Rows, N, X, C) ? C[N + 3] : 0);
 }

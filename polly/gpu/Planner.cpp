@@ -34,8 +34,9 @@ public:
     for (Group Cycle : stronglyConnected(Members, within(Members, Depth))) {
       Part Next = planCycle(Cycle, Depth);
       All.Threads = std::max(All.Threads, Next.Threads);
-      if (Parts.empty() || !Parts.back().Pending || !Next.Pending ||
-          !fuse(P, Task, *Parts.back().Pending, *Next.Pending))
+      Part *Last = Parts.empty() ? nullptr : &Parts.back();
+      if (!Last || !Last->Pending || !Next.Pending ||
+          !fuse(P, Task, *Last->Pending, *Next.Pending))
         Parts.push_back(std::move(Next));
     }
     std::vector<ScheduleNode> Children;

@@ -136,15 +136,16 @@ private:
       Access->Place =
           Found->second.at(Found->second.OnDevice, Place.Subscripts);
       auto Mark = Marks.find(Place.Buffer);
-      if (Mark != Marks.end() && !hasResult(I) && I.Predicate &&
+      std::optional<ValueId> Predicate = I.Predicate;
+      if (Mark != Marks.end() && !hasResult(I) && Predicate &&
           P.bytesOf(I.T.Element) == Arrays.at(numberOf(Place.Buffer)).Unit) {
         StoredTypes[Place.Buffer] = I.T.Element;
         Marking.push_back(
             {{},
              Store{
                  {Mark->second.at(Mark->second.OnDevice, Place.Subscripts), 0}},
-             {*I.Predicate},
-             I.Predicate});
+             {*Predicate},
+             Predicate});
       }
     }
     append_range(Own.Code, Marking);

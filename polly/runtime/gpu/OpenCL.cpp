@@ -150,8 +150,9 @@ bool finish() {
 
 template <typename Command, typename... Given>
 bool enqueue(const Command &Own, Given... Arguments) {
-  return Own(Queue, Arguments..., 0, nullptr, &Pending[PendingCount]) &&
-         (++PendingCount < MostPending || finish());
+  if (!Own(Queue, Arguments..., 0, nullptr, &Pending[PendingCount]))
+    return false;
+  return ++PendingCount < MostPending || finish();
 }
 
 bool launch(void *Kernel, uint32_t Blocks, uint32_t Threads, int Arity,
