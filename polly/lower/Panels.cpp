@@ -158,7 +158,11 @@ void Panels::storeOperands(const Coordinates &At, const Expr &Start,
                                : Copy.copy(Operand));
   for (auto [Number, Value] : enumerate(Values))
     Copy.store(addressOf(Number, Start, Place), Value);
-  B.add(At.ahead(counter(), Place)(Copy.take()));
+  Coordinates Here = At.ahead(counter(), Place);
+  // The terms of an indirect address may list counters that it does not use.
+  for (const Axis &Other : (&Side == &K.Rows ? K.Columns : K.Rows).Axes)
+    Here = Here.with(Other.Counter, 0);
+  B.add(Here(Copy.take()));
 }
 
 Expr Panels::needsPlaces(const Coordinates &At, bool All) const {

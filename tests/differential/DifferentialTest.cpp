@@ -324,6 +324,13 @@ TEST(RareNests, NoLoopIdlesBetweenFarBounds) {
   }
 }
 
+TEST(RareNests, AnIndirectOperandIsPacked) {
+  Tally Total;
+  runBatch(368, Total, /*IsWide=*/false);
+  EXPECT_EQ(llvm::join(Total.Faults, "\n"), "");
+  EXPECT_GT(Total.RanFast, 0U);
+}
+
 /// Ends the process at the first wrong result.
 void runUntilWrong(const std::string &Sabotage) {
   std::signal(SIGSEGV, [](int) {
