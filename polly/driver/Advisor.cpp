@@ -106,10 +106,9 @@ struct Advisor::Trial {
   PrivateCopy Copy;
 };
 
-bool Advisor::mayCopy(const Function &Body, unsigned Weight) {
+bool Advisor::mayCopy(const Function &Body) {
   CopiedInstructions += Body.getInstructionCount();
-  Trials += Weight;
-  return Trials <= MostTrials && CopiedInstructions <= MostCopiedInstructions;
+  return ++Trials <= MostTrials && CopiedInstructions <= MostCopiedInstructions;
 }
 
 /// Whether a glance shows that \p Changes changes cannot be enough.
@@ -145,8 +144,7 @@ std::string Advisor::search(const Loop &Nest, const Reason &Why,
     return "";
   std::string Chain;
   for (const Remedy &Change : remediesFor(Why, Nest, Current, TLI)) {
-    if (!mayCopy(*Nest.getHeader()->getParent(),
-                 Why.Kind == ReasonKind::BudgetExhausted ? BudgetFactor : 1))
+    if (!mayCopy(*Nest.getHeader()->getParent()))
       break;
     Trial Changed(*this, Nest.getHeader(), Current, &Change);
     Loop *New = Changed.nest(0);

@@ -29,7 +29,7 @@ public:
 private:
   struct Trial;
   /// False once the function has had its share of trials.
-  bool mayCopy(const llvm::Function &Body, unsigned Weight = 1);
+  bool mayCopy(const llvm::Function &Body);
   std::string search(const llvm::Loop &Nest, const Reason &Why,
                      const Options &Current, unsigned Changes);
 

@@ -129,21 +129,19 @@ private:
     return Line ? " on line " + utostr(Line) : "";
   }
 
+  /// No further than its default, or a report would make the compile slow.
   void raiseBudget() {
-    constexpr unsigned Most = 1U << 24;
     for (auto [Flag, Field] :
          {std::pair("-polly-analysis-computeout", &Options::AnalysisBudget),
           {"-polly-dependences-computeout", &Options::DependenceBudget},
           {"-polly-schedule-computeout", &Options::ScheduleBudget},
           {"-polly-codegen-computeout", &Options::CodeGenerationBudget}}) {
-      unsigned Raised =
-          std::max(BudgetFactor * (Opts.*Field), Options().*Field);
-      if (StringRef(Why.Message).contains(Flag) &&
-          Opts.*Field < Most / BudgetFactor)
+      unsigned Usual = Options().*Field;
+      if (StringRef(Why.Message).contains(Flag) && Opts.*Field < Usual)
         Found.push_back(
-            {formatv("compile with {0}={1}", Flag, Raised),
-             [Raised, Own = Field](ValueToValueMapTy &, Options &New) {
-               New.*Own = Raised;
+            {formatv("compile with {0}={1}", Flag, Usual),
+             [Usual, Own = Field](ValueToValueMapTy &, Options &New) {
+               New.*Own = Usual;
              }});
     }
   }

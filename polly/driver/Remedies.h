@@ -15,9 +15,6 @@ class TargetLibraryInfo;
 
 namespace polly {
 
-/// How many times its budget a stage is offered.
-constexpr unsigned BudgetFactor = 8;
-
 struct Remedy {
   /// One clause, for the language of the source.
   std::string Words;
