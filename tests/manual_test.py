@@ -51,9 +51,9 @@ class ManualTest(ToolTest):
             "PIP_ROOT_USER_ACTION": "ignore",
         }
 
-    def follow(self, session: str, environment: dict[str, str]) -> None:
-        steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:[^$\n].*\n)*)", session, re.MULTILINE)
-        self.assertTrue(steps, session)
+    def follow(self, transcript: str, environment: dict[str, str]) -> None:
+        steps = re.findall(r"^\$ ((?:.*\\\n)*.*)\n((?:[^$\n].*\n)*)", transcript, re.MULTILINE)
+        self.assertTrue(steps, transcript)
         for command, shown in steps:
             status = int("polly: error" in shown)
             output = self.call("bash", "-c", f"exec 2>&1\n{command}", status=status, **environment).stdout

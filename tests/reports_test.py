@@ -1,6 +1,7 @@
 """What Polly says of each nest: as text, remarks, JSON, a page and pictures, and from the running program."""
 
 import json
+import re
 import unittest
 from html.parser import HTMLParser
 from typing import Any
@@ -52,6 +53,12 @@ class ReportsTest(ToolTest):
         self.assertRegex(text, r"estimated gain: over 10.0x at large sizes, on one thread")
         self.assertRegex(text, r"left alone: it calls 'unknown'.*\n  instruction: .*@unknown")
         self.assertLess(text.index("in tensor:"), text.index("in columns:"))
+
+    def test_a_profile_decides_the_order(self) -> None:
+        ir = self.read("nests.ll")
+        counted = re.sub(r"(define .* @columns\(.*) \{", r'\1 !prof !{!"function_entry_count", i64 1000000000} {', ir)
+        first = self.report("-polly-report", name=self.write("counted.ll", counted).name).partition("\n")[0]
+        self.assertIn("in columns:", first)
 
     def test_json_has_a_verdict_for_each_function_with_a_cycle(self) -> None:
         self.report("-polly-report-json=report.json")
