@@ -136,15 +136,17 @@ private:
       Access->Place =
           Found->second.at(Found->second.OnDevice, Place.Subscripts);
       auto Mark = Marks.find(Place.Buffer);
-      std::optional<ValueId> Predicate = I.Predicate;
-      if (Mark != Marks.end() && !hasResult(I) && Predicate &&
+      if (!I.Predicate)
+        continue;
+      ValueId Predicate = *I.Predicate;
+      if (Mark != Marks.end() && !hasResult(I) &&
           P.bytesOf(I.T.Element) == Arrays.at(numberOf(Place.Buffer)).Unit) {
         StoredTypes[Place.Buffer] = I.T.Element;
         Marking.push_back(
             {{},
              Store{
                  {Mark->second.at(Mark->second.OnDevice, Place.Subscripts), 0}},
-             {*Predicate},
+             {Predicate},
              Predicate});
       }
     }
