@@ -10,16 +10,18 @@ using namespace llvm;
 
 namespace {
 
-/// Receives the part of the result named \p Key.
-using Sink = void(const char *Key, const char *Data, size_t Size);
-
 struct Bytes {
   const char *Data;
   size_t Size;
 };
 
+struct Result {
+  Bytes Code, Report, Error;
+};
+
 Expected<std::string> run(StringRef Host, ArrayRef<Bytes> Modules,
-                          polly_jit::Job J, const char *Flags, Sink *Give) {
+                          polly_jit::Job J, const char *Flags,
+                          std::string &Report) {
   std::vector<std::string> Words = polly::splitFlags(Flags);
   Words.insert(Words.begin(), "-polly");
   if (Error Problem = polly::parseFlags(Words).moveInto(J.Opts))
@@ -41,10 +43,7 @@ Expected<std::string> run(StringRef Host, ArrayRef<Bytes> Modules,
   // The package turns them into warnings and exceptions.
   J.Opts.PrintNotices = false;
   J.Opts.OnError = [](const std::string &) {};
-  J.Opts.OnReport = [&](const polly::Report &Seen) {
-    std::string Text = toJSON(Seen);
-    Give("report", Text.data(), Text.size());
-  };
+  J.Opts.OnReport = [&](const polly::Report &Seen) { Report = toJSON(Seen); };
   for (const Bytes &Own : Modules)
     J.Modules.emplace_back(StringRef(Own.Data, Own.Size), "module");
   if (Modules.empty())
@@ -54,15 +53,21 @@ Expected<std::string> run(StringRef Host, ArrayRef<Bytes> Modules,
 
 } // namespace
 
-/// Gives "error", or "code" and "report". Without modules, it checks the flags.
+/// Without modules, it checks the flags. \p Out is valid until the thread's
+/// next call. A callback would not do: Python drops what is raised in one, and
+/// that is where it would raise a pending KeyboardInterrupt.
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" void PollyJitRun(const char *Host, const Bytes *Modules,
                             size_t Count, const char *Processor,
                             const char *Features, const char *Flags,
-                            Sink *Give) {
-  Expected<std::string> Code =
-      run(Host, {Modules, Count}, {{}, Processor, Features, {}}, Flags, Give);
-  const char *Key = Code ? "code" : "error";
-  std::string Text = Code ? std::move(*Code) : toString(Code.takeError());
-  Give(Key, Text.data(), Text.size());
+                            Result *Out) {
+  thread_local std::string Code, Report, Problem;
+  Code = Report = Problem = "";
+  if (Error Failure = run(Host, {Modules, Count}, {{}, Processor, Features, {}},
+                          Flags, Report)
+                          .moveInto(Code))
+    Problem = toString(std::move(Failure));
+  *Out = {{Code.data(), Code.size()},
+          {Report.data(), Report.size()},
+          {Problem.data(), Problem.size()}};
 }

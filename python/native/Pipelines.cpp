@@ -99,17 +99,17 @@ public:
       }
       // The host links the same definitions again later.
       SmallVector<std::string> Added;
-      for (const Function &F : *Next)
-        if (const Function *Known = M->getFunction(F.getName());
-            !F.isDeclaration() && F.hasExternalLinkage() &&
+      for (const GlobalValue &G : Next->global_values())
+        if (const GlobalValue *Known = M->getNamedValue(G.getName());
+            !G.isDeclaration() && G.hasExternalLinkage() &&
             (!Known || Known->isDeclaration()))
-          Added.emplace_back(F.getName());
+          Added.emplace_back(G.getName());
 
       if (Linker::linkModules(*M, std::move(Next), Linker::LinkOnlyNeeded))
         return createStringError(*Errors);
       for (const std::string &Name : Added)
-        if (Function *F = M->getFunction(Name); F && !F->isDeclaration())
-          F->setLinkage(Function::LinkOnceODRLinkage);
+        if (GlobalValue *G = M->getNamedValue(Name); G && !G->isDeclaration())
+          G->setLinkage(GlobalValue::LinkOnceODRLinkage);
     }
     if (Error Invalid = verify())
       return Invalid;

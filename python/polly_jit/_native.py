@@ -44,10 +44,7 @@ class Outcome:
 
 
 class _Bytes(ctypes.Structure):
-    _fields_ = (("data", ctypes.c_char_p), ("size", ctypes.c_size_t))
-
-
-_Sink = ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p, ctypes.c_size_t)
+    _fields_ = (("data", ctypes.POINTER(ctypes.c_char)), ("size", ctypes.c_size_t))
 
 
 @functools.cache
@@ -57,6 +54,11 @@ def _library() -> ctypes.CDLL:
 
 def address_of(symbol: str) -> int:
     return ctypes.cast(_library()[symbol], ctypes.c_void_p).value or 0
+
+
+def limit_workers(most: int, ask: object) -> None:
+    """`ask` is None, or a C function that returns the limit for the calling thread."""
+    _library().PollyJitLimitWorkers(most, ask)
 
 
 @functools.cache
@@ -86,24 +88,22 @@ def warn_of_host(tested: dict[str, str], error: Exception) -> None:
 
 
 def run(host: str, modules: Sequence[bytes], flags: str, processor: str = "", features: str = "") -> Outcome:
-    parts: dict[bytes, bytes] = {}
-
-    def receive(key: bytes, data: int, size: int) -> None:
-        parts[key] = ctypes.string_at(data, size)
-
+    given = [_Bytes(ctypes.cast(ctypes.c_char_p(own), ctypes.POINTER(ctypes.c_char)), len(own)) for own in modules]
+    result = (_Bytes * 3)()
     _library().PollyJitRun(
         host.encode(),
-        (_Bytes * len(modules))(*(_Bytes(module, len(module)) for module in modules)),
+        (_Bytes * len(modules))(*given),
         ctypes.c_size_t(len(modules)),
         processor.encode(),
         features.encode(),
         flags.encode(),
-        _Sink(receive),
+        result,
     )
-    report = json.loads(parts.get(b"report", b"{}"))
-    if problem := parts.get(b"error", b"").decode(errors="replace") or "\n".join(report.get("errors", [])):
+    code, text, error = (ctypes.string_at(part.data, part.size) for part in result)
+    report = json.loads(text or b"{}")
+    if problem := error.decode(errors="replace") or "\n".join(report.get("errors", [])):
         raise NativeError(problem.strip())
-    return Outcome(parts[b"code"], report.get("nests", []), report.get("notices", []))
+    return Outcome(code, report.get("nests", []), report.get("notices", []))
 
 
 def check_flags(host: str, flags: str) -> None:

@@ -3,9 +3,12 @@
 import ctypes
 import inspect
 import os
+import signal
 import subprocess
 import sys
 import tempfile
+import textwrap
+import threading
 import unittest
 import warnings
 from pathlib import Path
@@ -15,8 +18,9 @@ from unittest import mock
 import numba
 import numba_functions
 import numpy as np
-from numba.core import codegen, lowering
+from numba.core import cgutils, codegen, lowering
 from numba.core.runtime import _nrt_python, rtsys
+from numba.extending import intrinsic
 
 import polly_jit.numba
 import random_statements
@@ -93,6 +97,19 @@ class NumbaTest(unittest.TestCase):
         after = rtsys.get_allocation_stats()
         self.assertEqual(after.alloc - before.alloc, sum(isinstance(own, np.ndarray) for own in arguments))
         self.assertEqual(after.alloc - before.alloc, after.free - before.free)
+
+    def folder_with(self, kernels: str) -> Path:
+        """It has the module `kernels`, with a jitted `product`."""
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        start = f"import numba\nfrom typing import Any\n{inspect.getsource(product)}\nproduct = numba.njit(product)\n"
+        (folder / "kernels.py").write_text(start + textwrap.dedent(kernels))
+        return folder
+
+    @staticmethod
+    def printed_by(script: str, folder: Path, **variables: str) -> list[str]:
+        command = [sys.executable, "-Wignore", "-c", "import os, numba, numpy as np\n" + textwrap.dedent(script)]
+        environment = {**os.environ, "PYTHONPATH": os.pathsep.join(map(os.path.abspath, sys.path)), **variables}
+        return subprocess.check_output(command, cwd=folder, env=environment, text=True, timeout=300).split()
 
     def test_a_product_under_each_option(self) -> None:
         settings: list[dict[str, object]] = [{}, {"parallel": True}, {"boundscheck": True}, {"error_model": "numpy"}]
@@ -172,6 +189,131 @@ class NumbaTest(unittest.TestCase):
 
         self.compare(numba_functions.weighted_means, with_zero)
         self.expect_fast(numba_functions.weighted_means, lambda: (random(300, 200), random(300), random(200)))
+
+    def test_a_statement_that_raises_leaves_its_target(self) -> None:
+        def inverse_squares(out: Any, r: Any) -> None:
+            out += r**-2
+
+        def quotients(out: Any, r: Any) -> None:
+            for _ in range(2):
+                out[1:] = (r[1:] + 1) / r[1:]
+
+        def total(out: Any, r: Any) -> None:
+            out[0] = np.sum(1 / r)
+
+        for function, kind in ((inverse_squares, float), (quotients, complex), (total, complex)):
+            with self.subTest(function.__name__):
+                rows = np.array([[2, 3, 4, 5, 6], [2, 1, 3, 0, 4]], kind)
+                makers: Any = [lambda row=row: (np.full_like(row, 7), row.copy()) for row in rows]
+                ours = self.compare(function, *makers, flags="")
+                self.assertRaises(ZeroDivisionError, ours, *makers[1]())
+                self.assertNotIn("without temporary arrays", str(polly_jit.numba.report(ours)))
+
+    def test_what_a_callee_needs_is_linked(self) -> None:
+        @intrinsic  # type: ignore[misc]
+        def seven(_: Any) -> Any:
+            def read(context: Any, builder: Any, *_: Any) -> Any:
+                variable = cgutils.add_global_variable(builder.module, cgutils.intp_t, f"seven{id(builder)}")
+                variable.initializer = cgutils.intp_t(7)
+                return builder.load(variable)
+
+            return numba.intp(), read
+
+        def result() -> bytes:
+            inner = numba.njit(lambda w, x: np.sort((w @ x).ravel())[3] + len(str(len(x))) + seven())
+            middle = numba.njit(lambda w, x: inner(w, x) * x)
+
+            def relax(w: Any, x: Any) -> Any:
+                for _ in range(3):
+                    x += 0.01 * middle(w, x)
+                return x
+
+            return bytes(numba.njit(relax)(random(8, 8), random(8, 8)).data)
+
+        expected = result()
+        polly_jit.numba.enable()
+        self.assertEqual(result(), expected)
+
+    def test_an_interrupt_during_a_compile_is_raised(self) -> None:
+        self.addCleanup(signal.signal, signal.SIGINT, signal.signal(signal.SIGINT, signal.default_int_handler))
+        compile_natively = _native._library().PollyJitRun
+
+        def interrupted(*arguments: Any) -> None:
+            threading.Timer(0.005, signal.pthread_kill, (threading.get_ident(), signal.SIGINT)).start()
+            # In case the signal comes late.
+            for _ in range(50):
+                compile_natively(*arguments)
+
+        polly_jit.numba.enable()
+        jitted = numba.njit(product)
+        with mock.patch.object(_native._library(), "PollyJitRun", interrupted), self.assertRaises(KeyboardInterrupt):
+            jitted(*matrices())
+        jitted(*matrices())
+
+    def test_threads_are_as_many_as_numba_allows_and_as_can_start(self) -> None:
+        script = """
+            import ctypes, kernels, polly_jit.numba
+            polly_jit.numba.enable("-polly-parallel")
+            def run():
+                a, c, before = np.ones((400, 400)), np.zeros((400, 400)), len(os.listdir("/proc/self/task"))
+                kernels.product(a, a, c)
+                assert (c == 400).all()
+                print(len(os.listdir("/proc/self/task")) - before, flush=True)
+            run()
+            # A child starts with no threads.
+            if not os.fork():
+                numba.set_num_threads(1)
+                run()
+                numba.set_num_threads(2)
+                run()
+                numba.set_num_threads(4)
+                # No room for another stack.
+                settings, libc = ctypes.create_string_buffer(256), ctypes.CDLL(None)
+                libc.pthread_attr_init(settings)
+                libc.pthread_attr_setstacksize(settings, ctypes.c_size_t(1 << 60))
+                assert libc.pthread_setattr_default_np(settings) == 0
+                run()
+                os._exit(0)
+            assert os.wait()[1] == 0
+        """
+        printed = self.printed_by(
+            script, self.folder_with(""), NUMBA_NUM_THREADS="4", NUMBA_THREADING_LAYER="workqueue"
+        )
+        self.assertEqual(printed, ["3", "0", "1", "0"])
+
+    def test_our_code_is_never_cached_under_numbas_own_key(self) -> None:
+        folder = self.folder_with("""
+            @numba.njit(cache=True)
+            def stored(a, c):
+                product(a, a, c)
+            def total(a, c):
+                stored(a, c)
+                return c.sum()
+            def into(a, c):
+                c[:] = 0
+                stored(a, c)
+            def unrelated(x):
+                return x + 1
+        """)
+        use = """
+            a, c = np.ones((200, 200)), np.zeros((200, 200))
+            total, unrelated = (numba.njit(cache=True)(own) for own in (kernels.total, kernels.unrelated))
+            into = numba.guvectorize("f8[:, ::1], f8[:, ::1]", "(n,n)->(n,n)", cache=True)(kernels.into)
+            print(total(a, c), into(a).sum(), unrelated(1))
+            print(len(total.stats.cache_hits), len(unrelated.stats.cache_hits))
+        """
+        start = """
+            import kernels, polly_jit.numba
+            polly_jit.numba.enable("-polly-parallel")
+            kernels.stored(*np.ones((2, 200, 200)))
+            print(len(kernels.stored.stats.cache_hits))
+            polly_jit.numba.disable()
+        """
+        results = ["8000000.0", "8000000.0", "2", "0"]
+        # The callee is compiled, and then comes from the cache.
+        for hits in ("0", "1"):
+            self.assertEqual(self.printed_by(start + use, folder), [hits, *results, hits])
+        self.assertEqual(self.printed_by("\n            import kernels" + use, folder), [*results, "1"])
 
     def test_helpers_views_and_powers_are_seen_through(self) -> None:
         # A helper that Numba has already optimized by itself is of no use.

@@ -1,13 +1,16 @@
 """Lowers an array statement to one loop nest without temporaries.
 
-The nest runs if the shapes agree and nothing overlaps. Otherwise Numba's own code does, which broadcasts, copies or
-raises as it always has. Both compute each element with the same kernel of Numba's.
+The nest runs if the shapes agree, nothing overlaps and no element can raise. Otherwise Numba's own code does, which
+broadcasts, copies or raises as it always has. Both compute each element with the same kernel of Numba's.
 """
 
+import contextlib
 import operator
+import re
 from functools import reduce
 from typing import Any
 
+from llvmlite import ir as llvm_ir
 from numba.core import cgutils, ir, ir_utils, types, typing
 from numba.np import arrayobj, npyimpl
 
@@ -29,6 +32,18 @@ def _element_type(kind: types.Type) -> Any:
     return kind.dtype if isinstance(kind, types.Array) else kind
 
 
+def _is_success(status: Value, library: Any) -> bool:
+    """Whether `status` comes from a function that, as Numba has optimized it, returns no other status than 0."""
+    if not isinstance(status, llvm_ir.CallInstr):
+        return False
+    for callee in reversed(library._linking_libraries):
+        with contextlib.suppress(NameError):
+            function = callee._get_module_for_linking().get_function(status.callee.name)
+            if not function.is_declaration:
+                return set(re.findall(r"^ +ret i32 ([^,\s]+)", str(function), re.MULTILINE)) == {"0"}
+    return False
+
+
 class Fusion:
     def __init__(self, lower: Any, statement: Statement, lower_member: Any) -> None:
         self.lower, self.statement, self.lower_member = lower, statement, lower_member
@@ -38,7 +53,8 @@ class Fusion:
         # By the id of its assignment: the signature and the class of an operation's kernel.
         self.kernels: dict[int, tuple[Any, Any]] = {}
 
-    def emit(self) -> None:
+    def emit(self) -> bool:
+        """Returns whether the nest can run."""
         b, last = self.builder, self.statement.members[-1]
         shape = self.check_operands()
         kind = self.lower.typeof(last.target.name) if isinstance(last, ir.Assign) else None
@@ -51,16 +67,22 @@ class Fusion:
         self.emit_members(kind, result)
         b.branch(end)
 
-        b.position_at_end(fused)
-        if shape is None or not all(map(self.has_kernel, _operations_of(self.statement.value))):
-            b.branch(general)
-        else:
+        usual = general
+        if shape is not None and all(map(self.has_kernel, _operations_of(self.statement.value))):
+            first = len(b.function.blocks)
+            b.position_at_end(loops := b.append_basic_block("loops"))
             self.emit_loops(shape, kind, result)
             b.branch(end)
+            # An exception would leave the target half written, or come before that of an earlier operation.
+            if not any(map(self.may_raise, b.function.blocks[first:])):
+                usual = loops
+        b.position_at_end(fused)
+        b.branch(usual)
 
         b.position_at_end(end)
         if result is not None:
             self.lower.storevar(b.load(result), last.target.name)
+        return usual is not general
 
     def check_operands(self) -> list[Value] | None:
         """Returns the shape of the nest, or None if an operand has more dimensions than the target."""
@@ -132,6 +154,11 @@ class Fusion:
             kind, value = self.lower.typeof(tree.variable.name), self.lower.loadvar(tree.variable.name)
         return self.context.cast(b, value, kind, wanted)
 
+    def may_raise(self, block: Any) -> bool:
+        """Numba raises an exception by returning a status."""
+        end = block.terminator
+        return isinstance(end, llvm_ir.Ret) and not _is_success(end.return_value, self.lower.library)
+
     def emit_loops(self, shape: list[Value], kind: Any, result: Value) -> None:
         b, context, target = self.builder, self.context, self.statement.target
         if target is None:
@@ -153,8 +180,8 @@ class Fusion:
 class BlockLowering:
     """Holds the members of a block's statements back, and with them the ends of their operands' lives."""
 
-    def __init__(self, lower: Any, statements: list[Statement]) -> None:
-        self.function = lower
+    def __init__(self, lower: Any, statements: list[Statement], fused: list[ir.Loc]) -> None:
+        self.function, self.fused = lower, fused
         self.owners = {id(member): statement for statement in statements for member in statement.members}
         self.temporaries = {member.target.name for statement in statements for member in statement.members[:-1]}
         self.needed: set[str] = set()
@@ -171,7 +198,8 @@ class BlockLowering:
         elif instruction is not statement.members[-1]:
             self.needed |= {variable.name for variable in instruction.list_vars()}
         else:
-            Fusion(self.function, statement, lower_member).emit()
+            if Fusion(self.function, statement, lower_member).emit():
+                self.fused.append(instruction.loc)
             for deletion in self.postponed:
                 lower_member(deletion)
             self.needed, self.postponed = set(), []

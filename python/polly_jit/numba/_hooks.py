@@ -12,6 +12,7 @@ from numba.core.analysis import compute_cfg_from_blocks
 
 from polly_jit import _native
 from polly_jit._patches import patched
+from polly_jit.numba import _lasting
 from polly_jit.numba._fusion import BlockLowering
 from polly_jit.numba._lines import LineTable
 from polly_jit.numba._statements import find_statements
@@ -57,8 +58,7 @@ def _callees_of(library: Any) -> list[Any]:
 
     def visit(caller: Any) -> None:
         for callee in caller._linking_libraries:
-            # The optimizer knows the functions of Numba's runtime by their names.
-            if callee not in order and callee.name != "nrt":
+            if callee not in order:
                 if _source_of(callee):
                     visit(callee)
                 order.append(callee)
@@ -73,6 +73,15 @@ def _if_small(library: Any) -> bytes:
     return bitcode if len(bitcode) <= _SMALL_BYTES else b""
 
 
+def _link_needed(module: llvm.ModuleRef, library: Any) -> None:
+    """Adds those definitions of `library` that `module` uses, in a form that a later link may repeat."""
+    copy = library._get_module_for_linking().clone()
+    for variable in copy.global_variables:
+        if variable.linkage == llvm.Linkage.external and not variable.is_declaration:
+            variable.linkage = llvm.Linkage.linkonce_odr
+    module.link_in(copy)
+
+
 class Hooks:
     def __init__(self, flags: str) -> None:
         self.flags = flags
@@ -80,8 +89,8 @@ class Hooks:
         self.installed = contextlib.ExitStack()
 
     def install(self) -> None:
-        for symbol in _native.RUNTIME_SYMBOLS:
-            llvm.add_symbol(symbol, _native.address_of(symbol))
+        _lasting.install()
+        _lasting.follow_numbas_threads()
         self.wrap(lowering.Lower, "pre_lower", self.begin_function)
         self.wrap(lowering.Lower, "pre_block", self.begin_block)
         self.wrap(lowering.Lower, "lower_inst", self.lower_instruction)
@@ -97,7 +106,7 @@ class Hooks:
         self.installed.enter_context(patched(owner, name, lambda *arguments: hook(original, *arguments)))
 
     def cache_key(self, original: Any, generator: Any) -> tuple[object, ...]:
-        return *original(generator), "polly_jit", _native.build_id(), self.flags
+        return *original(generator), _lasting.mark_for(self.flags)
 
     def begin_function(self, original: Any, lower: Any) -> None:
         original(lower)
@@ -119,9 +128,8 @@ class Hooks:
         if lower.context.enable_boundscheck if config.BOUNDSCHECK is None else config.BOUNDSCHECK:
             return
         statements = find_statements(lower, block, is_in_loop=id(block) in lower._polly_loop_blocks)
-        source.fused += [statement.members[-1].loc for statement in statements]
         if statements:
-            lower._polly_block = BlockLowering(lower, statements)
+            lower._polly_block = BlockLowering(lower, statements, source.fused)
 
     def lower_instruction(self, original: Any, lower: Any, instruction: ir.Stmt) -> None:
         if lines := getattr(lower, "_polly_lines", None):
@@ -141,8 +149,13 @@ class Hooks:
     def finalize(self, original: Any, library: Any) -> None:
         if source := _source_of(library):
             source.bitcode = library._final_module.as_bitcode()
-            if not self.optimize(library, source):
+            is_optimized = self.optimize(library, source)
+            if not is_optimized:
                 library._polly_function_passes(library, library._final_module)
+            if is_optimized or source.fused:
+                _lasting.add_mark(library._final_module, self.flags)
+            # Numba reads its environment again for each function.
+            _lasting.follow_numbas_threads()
         original(library)
 
     def optimize(self, library: Any, source: Source) -> bool:
@@ -151,7 +164,8 @@ class Hooks:
         loops = source.loops and source.loops + sum(own.loops + len(own.fused) for _, own in callees if own)
         if not source.fused and loops < (1 if self.trace or self.flags else 2):
             return False
-        modules = [own.bitcode if own else _if_small(callee) for callee, own in callees]
+        # The optimizer knows the functions of Numba's runtime by their names.
+        modules = [own.bitcode if own else _if_small(callee) for callee, own in callees if callee.name != "nrt"]
         generator = library.codegen
         try:
             outcome = _native.run(
@@ -173,5 +187,9 @@ class Hooks:
             return False
         module = llvm.parse_bitcode(outcome.code)
         module.name = library._final_module.name
+        # Numba links only the direct callees. We took their code from before they inlined and dropped their own.
+        for callee, _ in callees:
+            if callee not in library._linking_libraries:
+                _link_needed(module, callee)
         library._final_module = module
         return True

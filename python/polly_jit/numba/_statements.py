@@ -142,7 +142,10 @@ class _Matcher:
         self.taken.add(self.places[assignment.target.name])
 
     def may_raise(self, node: object) -> bool:
-        """Whether a tree in the form of Numba's array expressions has more than NumPy's own safe operations."""
+        """Whether a tree in the form of Numba's array expressions has an operation that is best left out of the nest.
+
+        The rest of the statement can then be fused. `Fusion` finds whatever else can raise, and gives all of it up.
+        """
         if not isinstance(node, tuple):
             return False
         function, operands = node
