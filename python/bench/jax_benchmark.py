@@ -1,4 +1,4 @@
-"""Times JAX functions under jax.jit and under polly_jit.jax.jit."""
+"""Times JAX functions under jax.jit and under polly_jit.jax.jit. Usage: jax_benchmark.py [--reorder] [--report]"""
 
 import statistics
 import sys
@@ -49,7 +49,7 @@ def seconds_of(function: Any, arguments: list[Any]) -> float:
 def main() -> None:
     gains = []
     for name, (function, *arguments) in FUNCTIONS.items():
-        default, ours = jax.jit(function), polly_jit.jax.jit(function)
+        default, ours = jax.jit(function), polly_jit.jax.jit(function, reorder="--reorder" in sys.argv)
         runs = [(seconds_of(default, arguments), seconds_of(ours, arguments)) for _ in range(100)]
         before, after = min(run[0] for run in runs), min(run[1] for run in runs)
         gains.append(before / after)

@@ -1,12 +1,20 @@
 """Compiles the kernels of a lowered JAX function again, and loads them into XLA's runtime."""
 
+import functools
 import tempfile
+import threading
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from jax._src import compilation_cache, util
+from jax._src.interpreters import pxla
+from jax._src.lib import _jax
+from jax._src.tree_util import dispatch_registry
 from jax.experimental import serialize_executable
 
 from polly_jit import _native
+from polly_jit._exact import is_exact_kernel
 from polly_jit._executable import replace_objects
 from polly_jit._literals import for_llvm_22
 from polly_jit._patches import patched
@@ -26,7 +34,7 @@ def _verdict_on(kernel: str, nests: list[_native.Nest]) -> Verdict:
     return Verdict(kernel, False, nests[0]["obstacles"][0]["message"] if nests else "it has no loop")
 
 
-def _compile_kernels(folder: Path, flags: str, verdicts: list[Verdict]) -> dict[bytes, bytes]:
+def _compile_kernels(folder: Path, flags: str, verdicts: list[Verdict], *, reorder: bool) -> dict[bytes, bytes]:
     """Maps XLA's object files to ours."""
     objects = {}
     for source in sorted(folder.glob(f"*_kernel_module{_SOURCE}")):
@@ -34,8 +42,13 @@ def _compile_kernels(folder: Path, flags: str, verdicts: list[Verdict]) -> dict[
         module, function, kernel = source.name.removesuffix(_SOURCE).split(".", 2)
         own = folder / f"{module}.{function}.obj-file.{kernel}.o"
         kernel = kernel.removesuffix("_kernel_module")
+        text = source.read_text()
+        if not reorder and not is_exact_kernel(text):
+            advice = "pass reorder=True, if the last bits may change"
+            verdicts.append(Verdict(kernel, False, "XLA's compiler decides the bits of its floats", advice=advice))
+            continue
         try:
-            outcome = _native.run("xla", [for_llvm_22(source.read_text()).encode()], flags)
+            outcome = _native.run("xla", [for_llvm_22(text).encode()], flags)
         except _native.NativeError as error:
             verdicts.append(Verdict(kernel, False, str(error)))
             continue
@@ -57,9 +70,44 @@ def _with_objects(compiled: Any, objects: dict[bytes, bytes]) -> Any:
     return serialize_executable.deserialize_and_load(*parts, backend=devices[0].client, execution_devices=devices)
 
 
-def compile_with_polly(lowered: Any, options: dict[str, str], flags: str, verdicts: list[Verdict]) -> Any:
+def compile_with_polly(
+    lowered: Any, options: dict[str, str], flags: str, verdicts: list[Verdict], *, reorder: bool
+) -> Any:
     """None if no kernel was optimized."""
-    with tempfile.TemporaryDirectory() as folder:
+    thread, is_cache_used = threading.get_ident(), compilation_cache.is_cache_used
+
+    # XLA dumps nothing for a program from the persistent cache.
+    def is_used_by_others(backend: Any) -> bool:
+        return threading.get_ident() != thread and is_cache_used(backend)
+
+    with tempfile.TemporaryDirectory() as folder, patched(compilation_cache, "is_cache_used", is_used_by_others):
         compiled = lowered.compile(compiler_options={**options, "xla_dump_to": folder})
-        objects = _compile_kernels(Path(folder), flags, verdicts)
+        objects = _compile_kernels(Path(folder), flags, verdicts, reorder=reorder)
     return _with_objects(compiled, objects) if objects else None
+
+
+def dispatcher(jitted: Any, choose: Callable[[tuple[Any, ...], dict[str, Any]], Any]) -> Any:
+    """Like `jitted`, but each executable gives way to the program that `choose(arguments, named)` returns, if any.
+
+    This is JAX's own dispatcher, with JAX's own answer to each miss of its cache. So JAX decides which calls share a
+    program, and it names no executable for a call that is traced, has effects or is being debugged.
+    """
+    usual_miss = jitted._cache_miss
+    # Several kinds of call may share an executable. `jax.clear_caches()` forgets the choices.
+    choices_for: Callable[[Any], list[Any]] = functools.cache(lambda _: [])
+    util.register_cache(choices_for, "polly_jit")
+
+    def miss(*arguments: Any, **named: Any) -> Any:
+        results, entry, *rest = usual_miss(*arguments, **named)
+        if entry is None:
+            return results, entry, *rest
+        if not (choices := choices_for(entry.xla_executable)):
+            choices.append(choose(arguments, named))
+        if program := choices[0]:
+            results, entry = program(*arguments, **named), entry._replace(xla_executable=program.runtime_executable())
+        return results, entry, *rest
+
+    function, keys = jitted._fun, pxla.JitGlobalCppCacheKeys()
+    own = _jax.pjit("polly_jit", function, miss, [], [], keys, dispatch_registry, pxla.cc_shard_arg)
+    own._fun = function
+    return own

@@ -1,5 +1,9 @@
 """polly_jit.jax computes what JAX does, in jaxlib's own runtime."""
 
+import os
+import subprocess
+import sys
+import tempfile
 import unittest
 import warnings
 from typing import Any
@@ -14,6 +18,7 @@ from polly_jit import PollyWarning, _native
 from polly_jit._literals import for_llvm_22
 
 A = np.random.default_rng(0).integers(0, 9, (150, 150)).astype(np.float32)
+N = A.astype(np.int32)
 
 
 def min_plus(a: Any, b: Any) -> Any:
@@ -40,21 +45,106 @@ class JaxTest(unittest.TestCase):
     def test_optimized_kernels_run_in_jaxlib(self) -> None:
         for function, arguments in (
             (min_plus, (A, A.T)),
-            (min_plus, (A.astype(np.int32), A.astype(np.int32))),
+            (min_plus, (N, N)),
             (lambda x, y: jnp.abs(x[:, None] - y[None] * 0.5).sum(-1), (A, A)),
             (lambda both: {"sums": ((both[0][:, None] - both[1][None]) ** 2).sum(-1), "same": both[0]}, ([A, A],)),
         ):
             with self.subTest(function):
-                self.assertRegex(self.compare(function, *arguments), "(?s)runs optimized kernels.*packed")
+                self.assertRegex(self.compare(function, *arguments, reorder=True), "(?s)runs optimized kernels.*packed")
 
     def test_jaxs_own_path_stays_where_it_is_faster(self) -> None:
         self.race.side_effect = lambda programs, _: [1.0] * len(programs)
-        self.assertIn("as JAX compiles it, since optimized kernels are 1.00", self.compare(min_plus, A, A))
+        self.assertIn("as JAX compiles it, since optimized kernels are 1.00", self.compare(min_plus, N, N))
         self.assertIn("no kernel was optimized", self.compare(jnp.matmul, A, A))
-        self.assertIn("as JAX compiles it", self.compare(min_plus, A, A, reorder=False))
+
+    def test_by_default_exact_functions_gain(self) -> None:
+        for function, arguments in (
+            (min_plus, (N, N)),
+            (lambda x, y: (jnp.abs(x[:, None] - y[None]) < 2).sum(-1), (A, A)),
+            (lambda x, y: jnp.abs(x[:, None] - y[None]).argmin(-1), (A, A)),
+        ):
+            with self.subTest(function):
+                self.assertIn("runs optimized kernels", self.compare(function, *arguments))
+
+    def test_by_default_later_inputs_get_jaxs_bits(self) -> None:
+        random = np.random.default_rng(0)
+        plain = random.random(A.shape, np.float32)
+        odd = np.where(plain < 0.01, random.choice(np.float32([np.nan, -np.nan, np.inf, 1e-40]), A.shape), plain)
+        zeros = random.choice(np.float32([0, -0.0]), A.shape)
+        for function in (
+            lambda a: min_plus(a, a),
+            lambda a: ((a[:, None] - a[None]) ** 2).sum(-1),
+            lambda a: a.T * a + a[::-1] * a,
+            lambda a: a.cumsum(0),
+            lambda a: jnp.abs(a[:, None] - a[None]).argmin(-1),
+            lambda a: (a[:, None, :64] - a[None, :, :64]).transpose(2, 1, 0),
+            lambda a: (min_plus(N, N + (a > 0)), a.sum(0)),
+            lambda a: jax.lax.reduce((a[:, None] < a[None]).astype(int), 0, lambda x, y: x * y + y + x * 3, [2]),
+        ):
+            ours = polly_jit.jax.jit(function)
+            for values in (np.zeros_like(A), plain, odd, zeros):
+                found, expected = (jax.tree.leaves(own(values)) for own in (ours, jax.jit(function)))
+                self.assertEqual(*([hash(np.asarray(leaf).tobytes()) for leaf in own] for own in (found, expected)))
+
+    def test_later_calls_follow_jaxs_configuration(self) -> None:
+        traces, scale = [], 1
+
+        def function(a: Any, key: Any) -> Any:
+            traces.append(isinstance(a, jax.core.Tracer))
+            return min_plus(a, a + a[0]).astype(float) * scale, jax.random.bits(key, (4,))
+
+        def outcome(jitted: Any) -> object:
+            traces.clear()
+            try:
+                results = jitted(N, key)
+            except (ValueError, FloatingPointError) as error:
+                return type(error)
+            return [(own.dtype, hash(np.asarray(own).tobytes())) for own in results], list(traces)
+
+        key = jax.random.key(1)
+        ours, own = polly_jit.jax.jit(lambda *both: function(*both), reorder=True), jax.jit(function)
+        self.assertEqual(outcome(ours), outcome(own))
+        self.assertIn("runs optimized kernels", str(polly_jit.jax.report(ours)))
+        for context in (
+            jax.enable_x64(True),
+            jax.threefry_partitionable(False),
+            jax.disable_jit(),
+            jax.numpy_rank_promotion("raise"),
+            jax.debug_nans(True),
+        ):
+            with context:
+                self.assertEqual(outcome(ours), outcome(own))
+        scale = 2
+        self.assertEqual(outcome(ours), outcome(own))
+        jax.clear_caches()
+        self.assertEqual(outcome(ours), outcome(own))
+
+    def test_later_calls_run_the_chosen_program(self) -> None:
+        # JAX's library skips a NaN, and XLA's loops do not.
+        ours, holed = polly_jit.jax.jit(min_plus, reorder=True), np.where(A == 0, np.nan, A)
+        ours(A, b=A)
+        self.assertTrue(np.isnan(ours(holed, b=A)).any())
+        with jax.debug_nans(True), self.assertRaises(FloatingPointError):
+            ours(holed, b=A)
+        self.assertEqual(self.race.call_count, 1)
+
+    def test_the_persistent_cache_leaves_the_optimizer_on(self) -> None:
+        script = (
+            "import numpy as np, polly_jit.jax\n"
+            "f = polly_jit.jax.jit(lambda a: (a[:, :, None] + a[None]).min(1))\n"
+            "print(f(np.ones((150, 150), np.int32)).sum(), polly_jit.jax.report(f).verdicts[0].is_optimized)"
+        )
+        environment = os.environ | {
+            "JAX_COMPILATION_CACHE_DIR": self.enterContext(tempfile.TemporaryDirectory()),
+            "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
+            "JAX_PERSISTENT_CACHE_MIN_ENTRY_SIZE_BYTES": "-1",
+        }
+        for _ in ("cold", "warm"):
+            printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
+            self.assertEqual(printed, "45000 True\n")
 
     def test_xlas_own_mathematics_stays_xlas(self) -> None:
-        report = self.compare(lambda a, b: jnp.exp(a[:, :, None] - b[None]).max(axis=1), A, A)
+        report = self.compare(lambda a, b: jnp.exp(a[:, :, None] - b[None]).max(axis=1), A, A, reorder=True)
         self.assertIn("XLA has its own version", report)
 
     def test_transformations_effects_and_errors_are_jaxs(self) -> None:
@@ -64,6 +154,16 @@ class JaxTest(unittest.TestCase):
         jax.block_until_ready(polly_jit.jax.jit(lambda a: jax.debug.callback(calls.append, min_plus(a, a)))(A))
         jax.effects_barrier()
         self.assertEqual(len(calls), 1)
+
+        def noted(a: Any) -> Any:
+            calls.append(a)
+            return a
+
+        jax.block_until_ready(polly_jit.jax.jit(lambda a: jax.pure_callback(noted, a, min_plus(a, a)))(N))
+        self.assertEqual(len(calls), 2)
+        # Only what it closes over is traced.
+        slope = jax.grad(lambda x: polly_jit.jax.jit(lambda a: x * min_plus(a, a).sum())(N))(1.0)
+        self.assertEqual(slope, min_plus(N, N).sum())
         with self.assertRaisesRegex((TypeError, ValueError), "broadcast"):
             polly_jit.jax.jit(min_plus)(A, A[:7])
         with self.assertRaisesRegex(ValueError, "cannot be used with JAX"):
@@ -71,13 +171,13 @@ class JaxTest(unittest.TestCase):
 
     def test_another_version_must_pass_the_self_test(self) -> None:
         with mock.patch.object(jax, "__version__", "0.99.0"):
-            self.assertIn("runs optimized kernels", self.compare(min_plus, A, A))
+            self.assertIn("runs optimized kernels", self.compare(min_plus, N, N))
             polly_jit.jax._works.cache_clear()
             with (
                 mock.patch("polly_jit._xla.replace_objects", side_effect=KeyError("gone")),
                 self.assertWarnsRegex(PollyWarning, "jax 0.99.0.*gone"),
             ):
-                self.assertIn("fails the self-test", self.compare(min_plus, A, A))
+                self.assertIn("fails the self-test", self.compare(min_plus, N, N))
 
     def test_literals_keep_their_bits(self) -> None:
         for new, old in (
