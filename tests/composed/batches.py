@@ -136,10 +136,10 @@ class Batch:
             if not any(outcome.problem for outcome in alone):
                 alone[0] = Outcome(kernels[0], self.flags, problem=f"only with the rest of its batch, {problem}")
             return alone
-        errno = [flag for flag in self.flags.compiler if flag == "-fno-math-errno"]
-        if problem := self.compile(kernels, "reference.so", ["-O0", "-ffp-contract=off", *errno]):
+        if problem := self.compile(kernels, "reference.so", ["-O0", "-ffp-contract=off"]):
             raise RuntimeError(problem)
-        trials = [[draw_trial(kernel, number, self.has_threads) for number in range(TRIALS)] for kernel in kernels]
+        keeps_errno = "-fno-math-errno" not in self.flags.compiler
+        trials = [[draw_trial(kernel, n, self.has_threads, keeps_errno) for n in range(TRIALS)] for kernel in kernels]
         results = iter(self.run("optimized.so", [trial for own in trials for trial in own]))
         return [
             self.judge(kernel, own, [next(results) for _ in own]) for kernel, own in zip(kernels, trials, strict=True)

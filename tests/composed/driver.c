@@ -27,7 +27,7 @@ enum { TRAPS = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW };
 
 typedef void Kernel(const long *numbers, void *const *arrays);
 
-static long kernel, seed, numbers[NUMBERS], zeros, specials, needs_finite, small_stack, dirt, count;
+static long kernel, seed, numbers[NUMBERS], zeros, specials, needs_finite, keeps_errno, small_stack, dirt, count;
 static struct { long role, bytes, is_float, area, offset; } arrays[MOST_ARRAYS];
 static void *starts[MOST_ARRAYS];
 
@@ -154,7 +154,7 @@ static void check(const char *stage, Kernel *function, long room, int traps, int
   run(stage, function, room, traps);
   for (long page = 0; page < page_count; page++)
     if (pages[page].is_written) compare(page);
-  if (call.error != error) finish("wrong errno");
+  if (keeps_errno && call.error != error) finish("wrong errno");
 }
 
 static _Noreturn void run_trial(Kernel *reference, Kernel *optimized) {
@@ -189,7 +189,8 @@ static long next(void) {
 static void read_trial(void) {
   seed = next();
   for (int i = 0; i < NUMBERS; i++) numbers[i] = next();
-  zeros = next(), specials = next(), needs_finite = next(), small_stack = next(), dirt = next(), count = next();
+  zeros = next(), specials = next(), needs_finite = next(), keeps_errno = next();
+  small_stack = next(), dirt = next(), count = next();
   if (count > MOST_ARRAYS) fail("too many arrays");
   for (int i = 0; i < count; i++) {
     arrays[i].role = next(), arrays[i].bytes = next(), arrays[i].is_float = next();

@@ -10,7 +10,7 @@ PAGE = 4096
 SMALL_STACK = 11 << 10
 
 
-def draw_trial(kernel: Kernel, number: int, has_threads: bool) -> str:
+def draw_trial(kernel: Kernel, number: int, has_threads: bool, keeps_errno: bool) -> str:
     """The first trial is ordinary, and the second may have a long loop. The last may have tiny sizes and overlaps."""
     dice = random.Random(f"trial {kernel.seed} {number}")
     is_hostile = number == TRIALS - 1
@@ -28,7 +28,7 @@ def draw_trial(kernel: Kernel, number: int, has_threads: bool) -> str:
     stack = 0 if has_threads else SMALL_STACK + kernel.local_bytes
     dirt = dice.choice([0x3F, 0x3F, 0x01, 0xFF, 0])
     words = [kernel.seed, dice.getrandbits(31), *sizes, pitch, dice.randint(0, SHIFT)]
-    words += [zeros, specials, int(kernel.needs_finite), stack, dirt, len(kernel.arrays)]
+    words += [zeros, specials, kernel.needs_finite, keeps_errno, stack, dirt, len(kernel.arrays)]
 
     starts: list[tuple[int, int]] = []
     for place, array in enumerate(kernel.arrays):
@@ -43,5 +43,5 @@ def draw_trial(kernel: Kernel, number: int, has_threads: bool) -> str:
             if others and dice.random() < 0.5:
                 area, offset = dice.choice(others)
                 starts[-1] = (area, offset + size * dice.choice([0, 1, -1, 5, sizes[1], -sizes[0], 900]))
-        words += [array.role, size, int(array.type in ("float", "double")), *starts[-1]]
+        words += [array.role, size, array.type in ("float", "double"), *starts[-1]]
     return " ".join(str(int(word)) for word in words)
