@@ -12,9 +12,12 @@ __attribute__((optnone)) int main(int count, char **words) {
   static double a[SIZE], b[SIZE], c[SIZE];
   for (long i = 0; i < SIZE; i++) a[i] = i % 7 * 0.3, b[i] = i % 5 * 0.7;
   f(atol(words[1]), atol(words[2]), atol(words[3]), a, b, c);
-  double hash = 0;
-  for (long i = 0; i < SIZE; i++) hash += c[i] * (i % 11);
-  printf("%a\n", hash);
+  // The sign and payload of a NaN are not kept.
+  for (long i = 0; i < SIZE; i++) if (c[i] != c[i]) c[i] = __builtin_nan("");
+  FILE *memory = fopen(words[4], "wb");
+  double *arrays[] = {a, b, c};
+  for (int i = 0; i < 3; i++) if (!memory || fwrite(arrays[i], sizeof a, 1, memory) != 1) return 1;
+  if (fclose(memory)) return 1;
   fprintf(stderr, "fast runs: %ld\n", polly_fast_runs);
 }
 """
@@ -39,6 +42,11 @@ class NestTest(ToolTest):
         return report
 
     def runs_fast(self, *sizes: int) -> bool:
-        old, new = (self.call(program, *map(str, sizes)) for program in ("./old", "./new"))
-        self.assertEqual(new.stdout, old.stdout)
-        return fast_runs(new) > 0
+        """Also checks that both programs leave the same bytes in all three arrays."""
+        runs = {name: self.call(f"./{name}", *map(str, sizes), f"{name}.memory") for name in ("old", "new")}
+        old, new = ((self.folder / f"{name}.memory").read_bytes() for name in runs)
+        if new != old:
+            first = next(place for place, (ours, theirs) in enumerate(zip(new, old, strict=True)) if ours != theirs)
+            array, byte = divmod(first, len(old) // 3)
+            self.fail(f"with the sizes {sizes}, byte {byte} of {'abc'[array]} differs")
+        return fast_runs(runs["new"]) > 0
