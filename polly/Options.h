@@ -37,7 +37,7 @@ enum class ScratchSource : uint8_t {
   Stack,
   /// Only plans that need no scratch memory are used.
   None,
-  /// The heap where the function may call malloc, and otherwise the stack.
+  /// Memory that is safe to take in a signal handler and on a small stack.
   Automatic,
 };
 

@@ -1,6 +1,6 @@
 """The one way in which a package of the library is built."""
 
-load("@rules_cc//cc:defs.bzl", "cc_library")
+load(":unity.bzl", "unity_library")
 
 COPTS = [
     "-std=c++17",
@@ -20,9 +20,9 @@ def stage(name, deps, users, llvm = [], exclude = []):
       llvm: the components of LLVM that it needs besides Support.
       exclude: sources that belong to another target.
     """
-    cc_library(
+    unity_library(
         name = name,
-        srcs = native.glob(["*.cpp"], exclude = ["*Test.cpp"] + exclude),
+        sources = native.glob(["*.cpp"], exclude = ["*Test.cpp"] + exclude),
         hdrs = native.glob(["*.h"]),
         copts = COPTS,
         visibility = [user if ":" in user else "//polly/%s:__pkg__" % user for user in users + ["testing"]],

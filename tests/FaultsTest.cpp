@@ -1,6 +1,7 @@
 // Many threads, exhausted budgets and long lives. These say most under
 // --config=address and --config=thread.
 
+#include "polly/support/Verify.h"
 #include "tests/ColumnSums.h"
 #include <cerrno>
 #include <cfenv>
@@ -84,6 +85,13 @@ TEST(Budgets, EachOutcomeIsACorrectProgramAndAVerdict) {
     }
     EXPECT_TRUE(EverRan) << Stage;
   }
+}
+
+TEST(VerdictsDeathTest, OneThatShowsABugEndsAnyTest) {
+  Options Defaults;
+  checkForBug({ReasonKind::Unprofitable, "no gain"}, Defaults);
+  for (ReasonKind Kind : {ReasonKind::IllegalSchedule, ReasonKind::InvalidCode})
+    EXPECT_DEATH(checkForBug({Kind, "a bug"}, Defaults), "polly: a bug");
 }
 
 TEST(Memory, NothingIsLeftOfAModule) {

@@ -11,6 +11,7 @@ PLUGIN = ROOT / "tools/PollyPlugin.so"
 STANDALONE = INPUTS / "standalone"
 OPENMP = [f"-L{LLVM_BIN.parent}/lib", f"-Wl,-rpath,{LLVM_BIN.parent}/lib", "-lomp"]
 WATCHED = "-polly-codegen-perf-monitoring"
+COUNTED = "-polly-count-fast-runs"
 
 PRODUCT = """
 BEFORE
@@ -41,6 +42,14 @@ int main(void) {
   printf("fast runs: %ld\\n", polly_fast_runs);
 }
 """
+WORK = "static void *work(void *none) { product(N, a, b, c); return none; }\n"
+ON_SMALLEST_STACK = """
+  pthread_attr_t attributes;
+  pthread_t thread;
+  pthread_attr_init(&attributes);
+  if (pthread_attr_setstacksize(&attributes, PTHREAD_STACK_MIN)) return 2;
+  pthread_create(&thread, &attributes, work, 0);
+  pthread_join(thread, 0)"""
 
 
 def product(**parts: str) -> str:
@@ -61,7 +70,7 @@ class SurroundingsTest(ToolTest):
         return "".join(re.findall(r"(?ms)^define [^\n]*\.polly\..*?^}", done.stdout)), done.stderr
 
     def run_checked(self, source: str, *options: str, flags: str = "", main: str = "", link: str = "") -> Finished:
-        self.clang(*options, "-c", self.write("p.c", source), flags=flags + " -polly-count-fast-runs")
+        self.clang(*options, "-c", self.write("p.c", source), flags=f"{flags} {COUNTED}")
         self.write("main.c", main or CHECKER.replace("BEGIN", "").replace("END", ""))
         self.call(CLANG, "-w", "main.c", "p.o", *link.split(), *OPENMP, "-o", "program")
         return self.call("./program", OMP_NUM_THREADS="2")
@@ -116,10 +125,51 @@ class SurroundingsTest(ToolTest):
                 self.assertEqual(self.run_checked(source, *options.split(), flags=flags).stdout, "fast runs: 1\n")
                 self.assertFalse({"malloc", "free"} & self.undefined())
 
-    def test_small_scratch_never_comes_from_the_heap(self) -> None:
-        self.assertNotIn(
-            "@malloc", self.code_for(product().replace("long n,", "").replace("{\n", "{ long n = 24;", 1))[0]
+    def test_a_handler_in_another_module_may_interrupt_malloc(self) -> None:
+        sources = [STANDALONE / f"product_for_handler_elsewhere{part}.c" for part in ("", ".main")]
+        self.clang(*sources, "-pthread", flags=WATCHED)
+        done = self.call("timeout", "60", "./a.out")
+        self.assertEqual(done.stdout, "done\n")
+        self.assertRegex(done.stderr, "fast version: [1-9]")
+
+    def test_a_thread_with_the_smallest_stack(self) -> None:
+        self.clang(STANDALONE / "product_on_minimal_stack.c", "-pthread", "-march=native", flags=COUNTED)
+        self.assertEqual(self.call("./a.out").stdout, "done 48\n")
+        main = CHECKER.replace("BEGIN;\n  product(N, a, b, c);\n  END", ON_SMALLEST_STACK).replace(
+            "int main", "#include <limits.h>\n#include <pthread.h>\n" + WORK + "int main"
         )
+        self.assertEqual(self.run_checked(product(), "-march=native", main=main).stdout, "fast runs: 1\n")
+
+    def test_frames_stay_small(self) -> None:
+        self.clang("-c", "-march=haswell", "-fstack-usage", self.write("p.c", product()))
+        frames = re.findall(r"(?m)\.polly\.\S*\t(\d+)\t", self.read("p.su"))
+        self.assertTrue(frames)
+        self.assertLess(sum(map(int, frames)), 2560)
+
+    def test_the_original_runs_while_exceptions_trap(self) -> None:
+        source = (STANDALONE / "product_with_trapping_exceptions.c").read_text()
+        for text, counter in [(source, "fast version: 0"), (source.replace("feenableexcept", ""), "fast version: 1")]:
+            self.clang(self.write("p.c", text), "-lm", flags=WATCHED)
+            done = self.call("./a.out")
+            self.assertEqual(done.stdout, "done inf 202\n")
+            self.assertIn(counter, done.stderr)
+
+    def test_more_statements_than_a_plan_holds(self) -> None:
+        report = self.clang("-c", STANDALONE / "many_scratch_rows.c", flags="-polly-lockstep=off -polly-report").stderr
+        self.assertIn("more than 64 statements", report)
+
+    def test_blocks_are_mapped_once_and_never_shared(self) -> None:
+        wrapped = "-Wl,--wrap=mmap,--wrap=malloc -pthread"
+        done = self.run_checked(product(), main=(INPUTS / "many_products.c").read_text(), link=wrapped)
+        runs, maps, mallocs = map(int, done.stdout.split())
+        self.assertEqual((runs, mallocs), (8 * 20, 0))
+        self.assertIn(maps, range(1, 17))
+
+    def test_the_heap_serves_where_there_is_no_mmap(self) -> None:
+        self.clang("-c", self.write("p.c", product()), flags=COUNTED)
+        self.call(LLVM_BIN / "llvm-objcopy", "--redefine-sym=mmap=absent", "p.o")
+        self.call(CLANG, "-w", self.write("main.c", CHECKER.replace("BEGIN", "").replace("END", "")), "p.o")
+        self.assertEqual(self.call("./a.out").stdout, "fast runs: 1\n")
 
     def test_a_real_time_function_and_its_callees_allocate_nothing(self) -> None:
         caller = "void audio(long n, double *a, double *c) [[clang::nonblocking]] { product(n, a, a, c); }"
@@ -132,9 +182,11 @@ class SurroundingsTest(ToolTest):
             self.assertNotRegex(code, "@malloc|kmpc")
 
     def test_a_failed_allocation_keeps_errno(self) -> None:
-        failing = "#include <errno.h>\nvoid *__wrap_malloc(unsigned long n) { errno = ENOMEM; return 0; }\n"
-        main = failing + CHECKER.replace("BEGIN", "errno = EDOM").replace("END", "if (errno != EDOM) return 2")
-        self.assertEqual(self.run_checked(product(), main=main, link="-Wl,--wrap=malloc").stdout, "fast runs: 0\n")
+        for function, failure, flags in [("malloc", 0, "-polly-scratch=heap"), ("mmap", -1, "")]:
+            failing = f"#include <errno.h>\nlong __wrap_{function}(void) {{ errno = ENOMEM; return {failure}; }}\n"
+            main = failing + CHECKER.replace("BEGIN", "errno = EDOM").replace("END", "if (errno != EDOM) return 2")
+            done = self.run_checked(product(), flags=flags, main=main, link=f"-Wl,--wrap={function}")
+            self.assertEqual(done.stdout, "fast runs: 0\n")
 
     def test_generated_functions_inherit_attributes_and_lines(self) -> None:
         hardening = ["-fstack-protector-strong", "-mspeculative-load-hardening", "-mno-implicit-float"]

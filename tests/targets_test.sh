@@ -9,7 +9,7 @@ check() {
   local triple=$1 cpu=$2 pattern=$3 runner=${4:-} out=$TEST_TMPDIR/$2 select=-march
   [[ $triple == aarch64* ]] && select=-mcpu
   echo "== $cpu"
-  "$clang" "--target=$triple" "$select=$cpu" -O3 -ffreestanding -Xclang -fwarn-stack-size=16384 \
+  "$clang" "--target=$triple" "$select=$cpu" -O3 -ffreestanding -Xclang -fwarn-stack-size=4096 \
     ${PREFERRED_BITS:+"-mprefer-vector-width=$PREFERRED_BITS"} -Xclang -disable-llvm-passes -S -emit-llvm "$source" -o "$out.input.ll"
   "$polly_opt" -O3 -polly -polly-scratch=heap -polly-count-fast-runs -verify-each "$out.input.ll" -S -o "$out.ll"
   "$llc" -O3 -verify-machineinstrs "$out.ll" -o "$out.s" 2>"$out.warnings"

@@ -27,7 +27,8 @@ static void markSteps(Scop &S, const Statement &Stmt, const Access &A,
       continue;
     S.Parameters[Variable].IsWindowStep = true;
     for (auto [D, Loop] : enumerate(Stmt.Loops))
-      S.Loops[Loop].IsWindow |= (Along & only(D)) != 0;
+      if (Along & only(D))
+        S.Loops[Loop].IsWindow = true;
   }
 }
 

@@ -237,23 +237,36 @@ FunctionCallee Builder::external(StringRef Name, FunctionType *Type) {
   return module().getOrInsertFunction(Symbol, Type);
 }
 
-/// XLA's loader has no symbol for errno, and its kernels cannot see one.
-static bool isXlaModule(const Module &M) {
-  return M.getModuleFlag("xla_dylib_index") ||
-         M.getNamedMetadata("xla_cpu_memory_region_name") ||
-         StringRef(M.getSourceFileName()).starts_with("__compute_module");
+FunctionCallee Builder::weakExternal(StringRef Name, FunctionType *Type) {
+  bool IsNew = !module().getFunction(Name);
+  FunctionCallee Callee = external(Name, Type);
+  if (IsNew) {
+    auto *Own = cast<Function>(Callee.getCallee());
+    Own->setLinkage(Function::ExternalWeakLinkage);
+    // Binding a symbol at its first call takes kilobytes of stack.
+    Own->addFnAttr(Attribute::NonLazyBind);
+  }
+  return Callee;
+}
+
+GlobalVariable *Builder::zeroedGlobal(StringRef Name, Type *T,
+                                      Align Alignment) {
+  if (GlobalVariable *Known = module().getNamedGlobal(Name))
+    return Known;
+  auto *Own = new GlobalVariable(module(), T, /*isConstant=*/false,
+                                 GlobalValue::InternalLinkage,
+                                 Constant::getNullValue(T), Name);
+  Own->setAlignment(Alignment);
+  return Own;
 }
 
 void Builder::keepingErrno(function_ref<void()> Body) {
   StringRef Name = errnoFunction(module());
+  // XLA's kernels cannot see errno.
   if (Name.empty() || isXlaModule(module()))
     return Body();
-  // The reference is weak, so that it asks nothing new of the program.
-  bool IsNew = !module().getFunction(Name);
-  FunctionCallee Locate = external(Name, FunctionType::get(getPtrTy(), false));
-  if (IsNew)
-    cast<Function>(Locate.getCallee())
-        ->setLinkage(Function::ExternalWeakLinkage);
+  FunctionCallee Locate =
+      weakExternal(Name, FunctionType::get(getPtrTy(), false));
   Value *Errno = valueIf(
       CreateIsNotNull(Locate.getCallee()), [&] { return CreateCall(Locate); },
       local(getInt32Ty()));

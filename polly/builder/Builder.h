@@ -78,6 +78,12 @@ public:
   llvm::CallInst *callExternal(llvm::StringRef Name, llvm::Type *Result,
                                llvm::ArrayRef<llvm::Value *> Arguments);
   llvm::FunctionCallee external(llvm::StringRef Name, llvm::FunctionType *Type);
+  /// One that asks nothing new of the program: it is null if there is none.
+  llvm::FunctionCallee weakExternal(llvm::StringRef Name,
+                                    llvm::FunctionType *Type);
+  /// The module's own variable of that name.
+  llvm::GlobalVariable *zeroedGlobal(llvm::StringRef Name, llvm::Type *T,
+                                     llvm::Align Alignment);
   /// Undoes what the library calls in \p Body do to errno.
   void keepingErrno(llvm::function_ref<void()> Body);
 

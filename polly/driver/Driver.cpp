@@ -12,6 +12,8 @@
 #include "polly/extract/PrivateCopy.h"
 #include "polly/extract/Region.h"
 #include "polly/lockstep/Candidates.h"
+#include "polly/runtime/BlockCache.h"
+#include "polly/support/Verify.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
@@ -281,9 +283,10 @@ private:
       return;
     std::string Problem;
     raw_string_ostream OS(Problem);
-    if (Opts.VerifyFunctions && verifyFunction(F, &OS))
-      Log.error("'" + F.getName().str() +
-                "' is invalid after code generation: " + Problem);
+    if (verifies(Opts) && verifyFunction(F, &OS))
+      checkForBug({ReasonKind::InvalidCode,
+                   "'" + F.getName().str() + "' is invalid: " + Problem},
+                  Opts);
     if (!Opts.ShowResult)
       return;
     drawResult(F, Log);
@@ -312,6 +315,9 @@ std::vector<Function *> optimizeFunction(Function &F, Journal &Log,
   return Driver(F, Log, FAM).run();
 }
 
-bool finishModule(Module &M) { return addCounterPrinter(M); }
+bool finishModule(Module &M) {
+  bool HasCounters = addCounterPrinter(M);
+  return addBlockCacheDestructor(M) || HasCounters;
+}
 
 } // namespace polly

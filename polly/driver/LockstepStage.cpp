@@ -3,6 +3,7 @@
 #include "polly/driver/Restrictions.h"
 #include "polly/exchange/Phrases.h"
 #include "polly/lockstep/Lockstep.h"
+#include "polly/support/Verify.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -19,8 +20,10 @@ Result<NewFunctions> runInLockstep(const Job &J, const Loop &L) {
   Result<LockstepVersion> Made =
       addLockstepVersion({J.R, L, J.Facts, J.Machine, J.Log.Opts, J.FAM,
                           Allowed.Scratch, placeOf(J.Account)});
-  if (!Made)
+  if (!Made) {
+    checkForBug(Made.reason(), J.Log.Opts);
     return Made.reason();
+  }
   J.Log.Happened.note(Event::Code);
   std::vector<std::string> &Done = J.Account.Transformations;
   Done = {formatv("{0} iterations in lockstep", Made->Lanes)};

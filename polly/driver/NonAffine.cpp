@@ -12,9 +12,9 @@ namespace polly {
 
 namespace {
 
-class Finder {
+class CulpritFinder {
 public:
-  explicit Finder(const Loop &Nest) : Nest(Nest) {}
+  explicit CulpritFinder(const Loop &Nest) : Nest(Nest) {}
 
   bool varies(const Value *V, unsigned Depth = 0) {
     const auto *I = dyn_cast<Instruction>(V);
@@ -127,7 +127,7 @@ const Loop *innermostLoop(const Loop &Nest, const BasicBlock *Block) {
 }
 
 bool hasFixedAddress(const Instruction &Access, const Loop &Nest) {
-  return !Finder(Nest).varies(getLoadStorePointerOperand(&Access));
+  return !CulpritFinder(Nest).varies(getLoadStorePointerOperand(&Access));
 }
 
 std::string explainNonAffine(const Reason &Why, const Loop &Nest) {
@@ -142,7 +142,7 @@ std::string explainNonAffine(const Reason &Why, const Loop &Nest) {
     Whole = Part = conditionAbove(Why.Cause->getParent(), Nest);
   else if (const auto *Branch = dyn_cast<BranchInst>(Whole))
     Whole = Part = Branch->isConditional() ? Branch->getCondition() : nullptr;
-  auto [Culprit, Fault] = Part ? Finder(Nest).culpritIn(Part)
+  auto [Culprit, Fault] = Part ? CulpritFinder(Nest).culpritIn(Part)
                                : std::pair<const Instruction *, const char *>();
   std::string Text = Culprit ? sourceText(Culprit) : "...";
   if (Text == "...")

@@ -65,10 +65,10 @@ auto forEachCopy(const Instructions &Originals, Edit Change) {
   };
 }
 
-class Finder {
+class RemedyFinder {
 public:
-  Finder(const Reason &Why, const Loop &Nest, const Options &Opts,
-         const TargetLibraryInfo &TLI)
+  RemedyFinder(const Reason &Why, const Loop &Nest, const Options &Opts,
+               const TargetLibraryInfo &TLI)
       : Why(Why), Nest(Nest), Opts(Opts), TLI(TLI), Source(languageOf(Nest)) {}
 
   std::vector<Remedy> run() {
@@ -190,7 +190,7 @@ private:
              (Callee.hasFnAttribute(Attribute::NoInline) ? " instead" : ""),
          forEachCopy(Calls, [](Instruction &I) {
            InlineFunctionInfo Ignored;
-           InlineFunction(cast<CallBase>(I), Ignored);
+           InlineFunction(cast<CallBase>(I), Ignored, /*MergeAttributes=*/true);
          })});
   }
 
@@ -417,7 +417,7 @@ private:
 std::vector<Remedy> remediesFor(const Reason &Why, const Loop &Nest,
                                 const Options &Opts,
                                 const TargetLibraryInfo &TLI) {
-  return Finder(Why, Nest, Opts, TLI).run();
+  return RemedyFinder(Why, Nest, Opts, TLI).run();
 }
 
 } // namespace polly

@@ -4,6 +4,7 @@
 #include "polly/extract/Library.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/Screen.h"
+#include "polly/runtime/BlockCache.h"
 #include "polly/runtime/Threads.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -62,25 +63,30 @@ static bool isSignalHandler(const Function &F) {
                 [&](const char *Name) { return M.getFunction(Name); });
 }
 
+constexpr const char *SignalHandler = "a signal handler";
+
 /// What \p F, or a caller in its module, is that must not wait for a lock; or
 /// null.
 static const char *nonBlockingContextOf(const Function &F) {
   constexpr size_t MaxCallers = 256;
   SetVector<const Function *> Callers;
   Callers.insert(&F);
+  const char *Found = nullptr;
   for (size_t Place = 0; Place < std::min(Callers.size(), MaxCallers);
        ++Place) {
     const Function &Caller = *Callers[Place];
     if (Caller.hasFnAttribute(Attribute::SanitizeRealtime))
       return "a real-time function";
     if (Caller.getCallingConv() == CallingConv::X86_INTR ||
-        Caller.hasFnAttribute("interrupt") || isSignalHandler(Caller))
-      return "a signal or interrupt handler";
+        Caller.hasFnAttribute("interrupt"))
+      return "an interrupt handler";
+    if (isSignalHandler(Caller))
+      Found = SignalHandler;
     for (const User *U : Caller.users())
       if (const auto *Call = dyn_cast<CallBase>(U))
         Callers.insert(Call->getFunction());
   }
-  return nullptr;
+  return Found;
 }
 
 /// Why the function cannot call the allocator; or null.
@@ -161,14 +167,23 @@ std::vector<std::string> withholdPermissions(const Job &J,
       Withhold(Allowed.Device, "GPU", "a kernel cannot print a trace");
   }
 
-  bool UsesHeap = Opts.Scratch == ScratchSource::Heap ||
-                  Opts.Scratch == ScratchSource::Automatic;
-  Allowed.Scratch = UsesHeap ? ScratchSource::Stack : Opts.Scratch;
-  Withhold(UsesHeap, "heap",
-           NonBlocking ? NonBlocking
-                       : whyNoHeap(J, Opts.Scratch == ScratchSource::Heap));
-  if (UsesHeap)
-    Allowed.Scratch = ScratchSource::Heap;
+  if (Opts.Scratch == ScratchSource::Stack ||
+      Opts.Scratch == ScratchSource::None) {
+    Allowed.Scratch = Opts.Scratch == ScratchSource::Stack ? ScratchKind::Stack
+                                                           : ScratchKind::None;
+    return Clauses;
+  }
+  bool AsksForHeap = Opts.Scratch == ScratchSource::Heap;
+  bool Maps = !AsksForHeap && Opts.HostAllocate.empty() &&
+              canMapBlocks(*J.Host.getParent());
+  bool Allocates = true;
+  Withhold(Allocates, "heap",
+           NonBlocking && !(Maps && NonBlocking == SignalHandler)
+               ? NonBlocking
+               : whyNoHeap(J, AsksForHeap));
+  Allowed.Scratch = ScratchKind::Static;
+  if (Allocates)
+    Allowed.Scratch = Maps ? ScratchKind::Mapped : ScratchKind::Heap;
   return Clauses;
 }
 

@@ -18,6 +18,8 @@
 #include "polly/loopir/Printer.h"
 #include "polly/lower/Lower.h"
 #include "polly/schedule/Planner.h"
+#include "polly/schedule/Problem.h"
+#include "polly/support/Verify.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/PassTimingInfo.h"
 #include "llvm/Pass.h"
@@ -49,6 +51,10 @@ static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
   std::vector<Dependence> Found = computeDependences(S, wholeStatements(S));
   if (std::optional<Scop> Private =
           Opts.Privatize ? privatizeScratchArrays(S, Found) : std::nullopt) {
+    if (Private->Statements.size() > MostPieces)
+      return Reason{ReasonKind::LimitExceeded,
+                    "it has more than " + std::to_string(MostPieces) +
+                        " statements once its scratch arrays are private"};
     S = std::move(*Private);
     Found = computeDependences(S, wholeStatements(S));
   }
@@ -176,6 +182,10 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
     if (!OnDevice)
       Withheld->push_back("no GPU (" + OnDevice.reason().Message + ")");
   }
+  if (!OnCPU && Given.isEmpty())
+    checkForBug(OnCPU.reason(), Opts);
+  if (!OnDevice)
+    checkForBug(OnDevice.reason(), Opts);
   if (!OnCPU && !OnDevice) {
     Reason Why = OnCPU.reason();
     if (Why.Kind == ReasonKind::Unprofitable && J.WantsDetails && Opts.Advise) {
@@ -196,8 +206,10 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
     return addFastVersion(J.R, J.Facts.LI, placeOf(J.Account), Modelled, Fast,
                           Opts, J.FAM);
   });
-  if (!Added)
+  if (!Added) {
+    checkForBug(Added.reason(), Opts);
     return Added;
+  }
   accountForCode(J, Modelled, OnCPU ? &*OnCPU : nullptr, Fast.OnDevice);
   append_range(J.Account.Transformations, *Withheld);
   return Added;

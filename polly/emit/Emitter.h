@@ -6,6 +6,7 @@
 #include "polly/Options.h"
 #include "polly/builder/Builder.h"
 #include "polly/extract/Binding.h"
+#include "polly/model/Scop.h"
 
 namespace polly {
 

@@ -74,25 +74,37 @@ Value *GuardEmitter::input(unsigned Number) {
   return E.Inputs[Number];
 }
 
+Value *GuardEmitter::load(unsigned Type, Value *Place) {
+  return B.CreateFreeze(B.CreateAlignedLoad(E.IR.Types[Type], Place, Align(1)));
+}
+
+/// Whether the comparison \p Test, with a constant, gives \p Outcome.
+Value *GuardEmitter::passes(Value *Element, unsigned Test, bool Outcome) {
+  const auto *Compare = cast<CmpInst>(E.IR.Computations[Test]);
+  return B.CreateCmp(Outcome ? Compare->getPredicate()
+                             : Compare->getInversePredicate(),
+                     Element, Compare->getOperand(1));
+}
+
 Value *GuardEmitter::tableExtreme(const Parameter &P) {
   bool IsMinimum = P.K == Parameter::Kind::TableMinimum;
   Value *First = B.CreatePtrAdd(input(P.Input), checkedSize(P.Definition));
   Value *Count = checkedSize(P.Count);
+  define(P.IsEntry);
   Value *Extreme = B.local(B.getInt64Ty());
   B.CreateStore(B.integer(IsMinimum ? P.Max : P.Min), Extreme);
-  B.repeat(
-      "table", Count,
-      [&](Value *Row) {
-        Value *Slot =
-            B.CreatePtrAdd(First, B.CreateMul(Row, B.integer(P.Stride)));
-        Value *Entry = B.CreateFreeze(
-            B.CreateAlignedLoad(E.IR.Types[P.Type], Slot, Align(1)));
-        Value *Wide = B.CreateSExt(Entry, B.getInt64Ty()),
-              *SoFar = B.CreateLoad(B.getInt64Ty(), Extreme);
-        B.CreateStore(IsMinimum ? B.min(SoFar, Wide) : B.max(SoFar, Wide),
-                      Extreme);
-      },
-      LoopHint::Vectorize);
+  auto Visit = [&](Value *Row) {
+    E.Variables[EntryVariable] = Row;
+    B.ifThen(E.condition(P.IsEntry), [&] {
+      Value *Slot =
+          B.CreatePtrAdd(First, B.CreateMul(Row, B.integer(P.Stride)));
+      Value *Wide = B.CreateSExt(load(P.Type, Slot), B.getInt64Ty()),
+            *SoFar = B.CreateLoad(B.getInt64Ty(), Extreme);
+      B.CreateStore(IsMinimum ? B.min(SoFar, Wide) : B.max(SoFar, Wide),
+                    Extreme);
+    });
+  };
+  B.repeat("table", Count, Visit, LoopHint::Vectorize);
   return B.CreateLoad(B.getInt64Ty(), Extreme);
 }
 
@@ -103,16 +115,11 @@ void GuardEmitter::scan(const Scan &Box, const std::string &Meaning) {
     Sides.emplace_back(Stride, checkedSize(Side.Count));
   }
   Value *First = checkedSize(Box.First);
-  const auto *Test = cast<CmpInst>(E.IR.Computations[Box.Test]);
   Value *Passed = B.local(B.getInt1Ty());
   B.CreateStore(B.getTrue(), Passed);
   std::function<void(unsigned, Value *)> Visit = [&](unsigned Side, Value *At) {
     if (Side == Sides.size()) {
-      Value *Element = B.CreateFreeze(
-          B.CreateAlignedLoad(E.IR.Types[Box.Type], At, Align(1)));
-      Value *Passes = B.CreateCmp(Box.Outcome ? Test->getPredicate()
-                                              : Test->getInversePredicate(),
-                                  Element, Test->getOperand(1));
+      Value *Passes = passes(load(Box.Type, At), Box.Test, Box.Outcome);
       B.CreateStore(B.CreateAnd(B.CreateLoad(B.getInt1Ty(), Passed), Passes),
                     Passed);
       return;
@@ -162,8 +169,9 @@ void GuardEmitter::scanTables(ArrayRef<ScanStep> Steps,
       }
       const EntryTest &Test = *std::get_if<EntryTest>(&Step.Action);
       Value *Place = B.CreatePtrAdd(input(Test.Input), E.integer(Test.Offset));
-      Value *Entry = B.CreateFreeze(
-          B.CreateAlignedLoad(E.IR.Types[Test.Type], Place, Align(1)));
+      Value *Entry = load(Test.Type, Place);
+      if (Test.Test != NoIndex)
+        return require(passes(Entry, Test.Test, Test.Outcome), Meaning);
       E.Variables[EntryVariable] = Entry->getType()->isPointerTy()
                                        ? B.CreatePtrToInt(Entry, B.getInt64Ty())
                                        : B.CreateSExt(Entry, B.getInt64Ty());
@@ -218,6 +226,7 @@ void GuardEmitter::emitChecks(const Expr &Worthwhile) {
       checkedSize(Bytes.Bytes.count() + Bytes.Rows.count());
       checkedSize(Bytes.Bytes.Min);
       define(Bytes.Rows.Min);
+      define(Bytes.IsRow);
       if (Bytes.Array != NoIndex)
         input(S.Arrays[Bytes.Array].Base);
     }

@@ -32,6 +32,8 @@ public:
 
 private:
   void defineParameter(unsigned Number);
+  llvm::Value *load(unsigned Type, llvm::Value *Place);
+  llvm::Value *passes(llvm::Value *Element, unsigned Test, bool Outcome);
   llvm::Value *tableExtreme(const Parameter &P);
   void scan(const Scan &Box, const std::string &Meaning);
   void defineAll(llvm::ArrayRef<ScanStep> Steps);

@@ -73,11 +73,18 @@ private:
           E.Inputs[Table.Base],
           E.integer(S.Rows.Min * Table.Strides[0] + Table.TableOffset));
       B.repeat("rows", Rows, [&](Value *Row) {
-        Value *Slot = B.CreatePtrAdd(
-            First, B.CreateMul(Row, E.integer(Table.Strides[0])));
-        Value *Pointer =
-            B.CreateFreeze(B.CreateAlignedLoad(B.getPtrTy(), Slot, Align(1)));
-        Add(B.CreateAdd(Next, Row), B.CreatePtrToInt(Pointer, Int64));
+        Value *Index = B.CreateAdd(Next, Row);
+        E.Variables[EntryVariable] = B.CreateAdd(E.integer(S.Rows.Min), Row);
+        B.ifThen(
+            E.condition(S.IsRow),
+            [&] {
+              Value *Slot = B.CreatePtrAdd(
+                  First, B.CreateMul(Row, E.integer(Table.Strides[0])));
+              Value *Pointer = B.CreateFreeze(
+                  B.CreateAlignedLoad(B.getPtrTy(), Slot, Align(1)));
+              Add(Index, B.CreatePtrToInt(Pointer, Int64));
+            },
+            [&] { put(Index, Constant::getNullValue(Range)); });
       });
       Next = B.CreateAdd(Next, Rows);
     }

@@ -7,6 +7,7 @@
 #include "polly/emit/Statements.h"
 #include "polly/extract/Library.h"
 #include "polly/loopir/Traversal.h"
+#include "polly/runtime/FloatMode.h"
 #include "polly/runtime/Scratch.h"
 #include "polly/runtime/Threads.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -45,7 +46,7 @@ static void emitProgram(Emitter &E, GuardEmitter &Guard,
   Guard.require(B.CreateIsNotNull(Memory.Start),
                 "there is memory for its buffers");
   probeFastRun(E);
-  // The scratch memory may take all of this frame.
+  // A frame of varying size would cost the loops a register.
   B.call(B.outline("loops", B.getVoidTy(), {}, [&](ArrayRef<Value *>) {
     emitStatements(E, Threads, P, Memory.Start);
     B.CreateRetVoid();
@@ -83,20 +84,22 @@ static Closure outlineFastVersion(Emitter &E, const Region &R,
                                   const Expr &Worthwhile) {
   Builder &B = E.B;
   SmallVector<Type *> Parameters(E.IR.Results.size(), B.getPtrTy());
-  return B.outline("fast", B.getInt1Ty(), Parameters,
-                   [&](ArrayRef<Value *> Results) {
-                     BasicBlock *Refuse = B.addBlock("refuse");
-                     ReturnInst::Create(B.getContext(), B.getFalse(), Refuse);
-                     GuardEmitter Guard(E, R, Refuse);
-                     Guard.emitChecks(Worthwhile);
-                     for (auto [Result, Pointer] : zip(E.IR.Results, Results))
-                       E.Bases[Result.second] = Pointer;
-                     if (Fast.OnDevice)
-                       tryDevice(E, Guard, Fast);
-                     if (Fast.OnCPU)
-                       emitProgram(E, Guard, *Fast.OnCPU);
-                     B.CreateRet(B.getTrue());
-                   });
+  return B.outline(
+      "fast", B.getInt1Ty(), Parameters, [&](ArrayRef<Value *> Results) {
+        BasicBlock *Refuse = B.addBlock("refuse");
+        ReturnInst::Create(B.getContext(), B.getFalse(), Refuse);
+        GuardEmitter Guard(E, R, Refuse);
+        if (any_of(E.IR.Types, std::mem_fn(&Type::isFloatingPointTy)))
+          Guard.require(areFloatTrapsOff(B), FloatTrapsOff);
+        Guard.emitChecks(Worthwhile);
+        for (auto [Result, Pointer] : zip(E.IR.Results, Results))
+          E.Bases[Result.second] = Pointer;
+        if (Fast.OnDevice)
+          tryDevice(E, Guard, Fast);
+        if (Fast.OnCPU)
+          emitProgram(E, Guard, *Fast.OnCPU);
+        B.CreateRet(B.getTrue());
+      });
 }
 
 /// New functions come too late for LLVM's simplification passes, and need only
@@ -128,7 +131,7 @@ static std::optional<Reason> checkCallees(const Module &M,
 
 static std::optional<Reason> checkScratch(const Scop &S,
                                           const loopir::Program &P) {
-  if (S.Allowed.Scratch == ScratchSource::None &&
+  if (S.Allowed.Scratch == ScratchKind::None &&
       (P.Scratch || !P.Precondition.is(1)))
     return Reason{
         ReasonKind::Excluded,

@@ -94,7 +94,7 @@ bool AccessCollector::visitAccess(Instruction &I) {
   if (R.Modelled.IsIndirect && !Address->RowLoad)
     R.Reach = Tables.rangeOfAddress(I, *Address);
   if (R.Modelled.IsIndirect)
-    R.Modelled.Steps = addressSteps(I, X, Names, Values);
+    R.Steps = addressSteps(I, X, Names, Values);
   for (auto [Turn, Base] : enumerate(Address->LaterBases)) {
     Reference Other = R;
     Other.Address.Base = Base;

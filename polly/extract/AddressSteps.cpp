@@ -40,6 +40,8 @@ public:
     return Step && std::abs(*Step) <= Largest ? Step : std::nullopt;
   }
 
+  SmallVector<const LoadInst *, 2> Loads;
+
 private:
   bool stays(Value *V) { return stepOf(V, Extension::None) == 0; }
 
@@ -107,9 +109,10 @@ private:
       return A ? std::optional(*A * Scale) : std::nullopt;
     }
     const auto *Load = dyn_cast<LoadInst>(&I);
+    if (Load)
+      Loads.push_back(Load);
     bool IsFunction =
-        Load ? Values.Fixed.looksUnchanged(*Load)
-             : roleOf(I, X.TLI) == Role::Pure && !isa<FreezeInst>(I);
+        Load || (roleOf(I, X.TLI) == Role::Pure && !isa<FreezeInst>(I));
     return IsFunction && all_of(I.operand_values(),
                                 [&](Value *Operand) { return stays(Operand); })
                ? std::optional<int64_t>(0)
@@ -126,16 +129,16 @@ private:
 
 } // namespace
 
-std::vector<std::optional<int64_t>> addressSteps(Instruction &Access,
-                                                 const Extraction &X,
-                                                 const Symbols &Names,
-                                                 Evaluator &Values) {
+std::vector<AddressStep> addressSteps(Instruction &Access, const Extraction &X,
+                                      const Symbols &Names, Evaluator &Values) {
   const Loop *Scope = X.scopeOf(&Access);
-  std::vector<std::optional<int64_t>> Steps(X.depthOf(Scope));
-  for (const Loop *L = Scope; L; L = X.parentOf(L))
-    Steps[X.depthOf(L) - 1] =
-        StepFinder(X, Names, Values, L, Scope)
-            .stepOf(getLoadStorePointerOperand(&Access), Extension::None);
+  std::vector<AddressStep> Steps(X.depthOf(Scope));
+  for (const Loop *L = Scope; L; L = X.parentOf(L)) {
+    StepFinder Finder(X, Names, Values, L, Scope);
+    std::optional<int64_t> Bytes =
+        Finder.stepOf(getLoadStorePointerOperand(&Access), Extension::None);
+    Steps[X.depthOf(L) - 1] = {Bytes, std::move(Finder.Loads)};
+  }
   return Steps;
 }
 

@@ -7,12 +7,18 @@
 
 namespace polly {
 
-/// For each loop around \p Access, the bytes that one step moves its address if
-/// the other counters stay. In `b[column[p] * n + j]`, that of `j` is known.
-std::vector<std::optional<int64_t>> addressSteps(llvm::Instruction &Access,
-                                                 const Extraction &X,
-                                                 const Symbols &Names,
-                                                 Evaluator &Values);
+/// The bytes that one step of a loop moves an address if the other counters
+/// stay, provided that the region changes nothing that Loads read.
+struct AddressStep {
+  std::optional<int64_t> Bytes;
+  llvm::SmallVector<const llvm::LoadInst *, 2> Loads;
+};
+
+/// For each loop around \p Access. In `b[column[p] * n + j]`, that of `j` is
+/// known.
+std::vector<AddressStep> addressSteps(llvm::Instruction &Access,
+                                      const Extraction &X, const Symbols &Names,
+                                      Evaluator &Values);
 
 } // namespace polly
 

@@ -9,20 +9,20 @@ using namespace polly::isl;
 
 namespace polly {
 
-/// Rules out the exits on a row's length that precede the first run of \p I.
-void Discharger::scanLengthsBefore(const Instruction &I) {
+/// Rules out the exits on data that precede the first run of \p I.
+void Discharger::scanExitsBefore(const Instruction &I) {
   std::vector<TableRead> Earlier;
-  for (TableRead Length : Lengths) {
-    if (!X.R.precedes(*Length.At, I))
+  for (TableRead Test : ExitTests) {
+    if (!X.R.precedes(*Test.At, I))
       continue;
     const Loop *Common = X.scopeOf(&I);
-    while (!encloses(Common, X.scopeOf(Length.At)))
+    while (!encloses(Common, X.scopeOf(Test.At)))
       Common = X.parentOf(Common);
-    Length.Domain = Domains.inFirstIterations(Length.Domain, Common);
-    Earlier.push_back(std::move(Length));
+    Test.Domain = Domains.inFirstIterations(Test.Domain, Common);
+    Earlier.push_back(std::move(Test));
   }
   std::pair Covered(Earlier.size(), X.scopeOf(&I));
-  if (std::exchange(ScannedLengths, Covered) != Covered)
+  if (std::exchange(ScannedExits, Covered) != Covered)
     addTableScan(X, Names, std::move(Earlier));
 }
 
@@ -52,7 +52,7 @@ bool Discharger::meetHoist(Instruction &I) {
     if (!Guard.assume(Runs, Check::Kind::Size, &I) ||
         !Arrays.protectGuardReads())
       return false;
-    scanLengthsBefore(I);
+    scanExitsBefore(I);
   }
   if (auto *Load = dyn_cast<LoadInst>(&I)) {
     Expr Address =

@@ -16,18 +16,18 @@ public:
   bool canMeet(const Obligations &Needs);
   bool meet(const Obligations &Needs);
 
-  /// The lengths of rows that side exits test, in program order.
-  std::vector<TableRead> Lengths;
+  /// The entries of tables that side exits test, in program order.
+  std::vector<TableRead> ExitTests;
 
 private:
   bool meetHoist(llvm::Instruction &I);
-  void scanLengthsBefore(const llvm::Instruction &I);
+  void scanExitsBefore(const llvm::Instruction &I);
 
   BlockDomains &Domains;
   Obligations Met;
   llvm::SmallPtrSet<llvm::Value *, 8> Hoisted;
-  /// What scanLengthsBefore last covered: how many of them, inside which loop.
-  std::pair<size_t, const llvm::Loop *> ScannedLengths;
+  /// What scanExitsBefore last covered: how many of them, inside which loop.
+  std::pair<size_t, const llvm::Loop *> ScannedExits;
 };
 
 } // namespace polly

@@ -209,7 +209,8 @@ std::optional<Symbolic> Evaluator::address(GEPOperator &GEP) {
 }
 
 std::optional<Symbolic> Evaluator::rowPointer(LoadInst &Load) {
-  if (!Load.getType()->isPointerTy() || !Fixed.looksUnchanged(Load))
+  // The guard's walk over the rows proves that the table is unchanged.
+  if (!Load.getType()->isPointerTy() || !Fixed.looksUnchanged(Load).guess())
     return std::nullopt;
   std::optional<Symbolic> S = operand(Load, 0);
   if (!S || S->RowLoad || S->SwapLoop || !Fixed.representative(S->Base))

@@ -21,15 +21,20 @@ Invariants::Invariants(Extraction &X) : X(X) {
         Writes.push_back(&I);
 }
 
-bool Invariants::looksUnchanged(const LoadInst &Load) const {
+Hint<bool> Invariants::looksUnchanged(LoadInst &Load) {
   const Value *Object = getUnderlyingObject(Load.getPointerOperand());
+  // That `a[k]` is not `a[k - 1]` says nothing about another iteration.
+  MemoryLocation Read =
+      representative(Load.getPointerOperand())
+          ? MemoryLocation::get(&Load)
+          : MemoryLocation::getBeforeOrAfter(Object, Load.getAAMetadata());
   return none_of(Writes, [&](const Instruction *Write) {
     MemoryLocation Target =
         isa<StoreInst>(Write)
             ? MemoryLocation::get(Write)
             : MemoryLocation::getForDest(cast<MemIntrinsic>(Write));
     return getUnderlyingObject(Target.Ptr) == Object &&
-           !X.AA.isNoAlias(Target, MemoryLocation::get(&Load));
+           !X.AA.isNoAlias(Target, Read);
   });
 }
 
@@ -105,7 +110,7 @@ Value *Invariants::classify(Instruction &I) {
     return Phi->getNumIncomingValues() == 1
                ? representative(Phi->getIncomingValue(0))
                : nullptr;
-  const auto *Load = dyn_cast<LoadInst>(&I);
+  auto *Load = dyn_cast<LoadInst>(&I);
   if (!Load && roleOf(I, X.TLI) != Role::Pure)
     return nullptr;
   std::vector<uintptr_t> Structure{I.getOpcode(),
@@ -121,7 +126,8 @@ Value *Invariants::classify(Instruction &I) {
       return nullptr;
     Structure.push_back(reinterpret_cast<uintptr_t>(Same));
   }
-  if (Load && !looksUnchanged(*Load))
+  // Whoever uses the value owes the guard a read of it, which is the proof.
+  if (Load && !looksUnchanged(*Load).guess())
     return nullptr;
   return ByStructure.try_emplace(std::move(Structure), &I).first->second;
 }

@@ -22,8 +22,9 @@ public:
   /// \p V varies.
   llvm::Value *representative(llvm::Value *V);
 
-  /// Whether no store of the region plainly aims at what \p Load reads.
-  bool looksUnchanged(const llvm::LoadInst &Load) const;
+  /// Whether no store of the region plainly aims at what \p Load reads. Only
+  /// the checks of Memory prove that none does.
+  Hint<bool> looksUnchanged(llvm::LoadInst &Load);
 
   /// Whether \p I can run ahead of the region even if the region would not
   /// reach it.

@@ -19,6 +19,12 @@ bool canCallByName(const Module &M, StringRef Name) {
   return !Known || (isa<Function>(Known) && !Known->hasLocalLinkage());
 }
 
+bool isXlaModule(const Module &M) {
+  return M.getModuleFlag("xla_dylib_index") ||
+         M.getNamedMetadata("xla_cpu_memory_region_name") ||
+         StringRef(M.getSourceFileName()).starts_with("__compute_module");
+}
+
 StringRef errnoFunction(const Module &M) {
   const Triple &Machine = M.getTargetTriple();
   StringRef Name;

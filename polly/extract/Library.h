@@ -20,6 +20,10 @@ bool canCallByName(const llvm::Module &M, llvm::StringRef Name);
 /// none, or \p M cannot call it.
 llvm::StringRef errnoFunction(const llvm::Module &M);
 
+/// XLA's loader has `malloc`, `free`, `mem*` and libm, and fails on any other
+/// symbol, even a weak one.
+bool isXlaModule(const llvm::Module &M);
+
 } // namespace polly
 
 #endif

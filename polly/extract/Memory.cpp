@@ -111,6 +111,7 @@ bool Memory::shapeRows(Group &G, Array &A) {
   A.TableOffset = Offset % Stride;
   A.Strides.emplace_back(Stride);
   std::vector<Extent> Rows;
+  Set Read;
   for (unsigned Member : G.Members) {
     Reference &R = References[Member];
     Polynomial Row = (R.Address.Row - A.TableOffset).divide(Stride, 1).first;
@@ -120,8 +121,11 @@ bool Memory::shapeRows(Group &G, Array &A) {
       return X.refuse(R.At, ReasonKind::UnknownBase,
                       "data decides whether it follows a row pointer");
     R.Modelled.Subscripts.push_back(Names.toIsl(Row, dimensionCount(R.Domain)));
+    Set Own = entriesRead(X, R.Modelled.Subscripts.back(), R.Domain);
+    Read = Read ? Read | Own : Own;
   }
   G.Rows = hullOf(Rows);
+  G.IsRow = isAmong(Read);
   return Guard.require(G.Rows.Exists, Check::Kind::Size, first(G).At);
 }
 
@@ -273,6 +277,7 @@ bool Memory::finish() {
   }
   if (!all_of(Groups, [&](Group &G) { return makeArray(G); }))
     return false;
+  proveSteps();
   erase_if(Groups, [&](const Group &G) {
     return X.Model.Arrays[G.Array].K == Array::Kind::Temporary;
   });

@@ -3,6 +3,7 @@
 #ifndef POLLY_EXTRACT_MEMORY_H
 #define POLLY_EXTRACT_MEMORY_H
 
+#include "polly/extract/AddressSteps.h"
 #include "polly/extract/Assumptions.h"
 #include "polly/extract/Evaluator.h"
 #include "polly/extract/TableScan.h"
@@ -29,6 +30,8 @@ struct Reference {
   bool Truth = true;
   /// If set, the load may be made whenever this block runs.
   llvm::BasicBlock *RunsWith = nullptr;
+  /// If data decides the address. Those that are proven go into Modelled.
+  Hint<std::vector<AddressStep>> Steps = {};
 };
 
 /// Collects references, then gives each base a shape and adds the checks under
@@ -58,6 +61,7 @@ private:
     bool IsWritten = false;
     /// From the base, or from each row pointer; and the table's subscript.
     Extent Bytes, Rows;
+    Expr IsRow = 1;
     /// Whether Bytes is known.
     bool IsBounded = true;
     bool IsIndirect = false;
@@ -95,6 +99,8 @@ private:
   ExprRange addressesOf(const Group &G);
   bool separateArrays(const std::vector<Group> &Groups);
   bool separateRows(const std::vector<Group> &Groups);
+  bool isOverwritten(const llvm::LoadInst &Load) const;
+  void proveSteps();
 
   Extraction &X;
   Symbols &Names;

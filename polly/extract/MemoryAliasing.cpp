@@ -52,6 +52,26 @@ bool Memory::mayAlias(const Group &A, const Group &B) const {
   return false;
 }
 
+/// Arrays with different bases are kept apart by the guard, and so is a load
+/// that no statement makes.
+bool Memory::isOverwritten(const LoadInst &Load) const {
+  return any_of(References, [&](const Reference &Read) {
+    return Read.At == &Load && any_of(References, [&](const Reference &Write) {
+             return Write.Modelled.IsWrite &&
+                    Write.Address.Base == Read.Address.Base &&
+                    mayAlias(Write, objectOf(Read), &Load);
+           });
+  });
+}
+
+void Memory::proveSteps() {
+  auto IsOverwritten = [&](const LoadInst *L) { return isOverwritten(*L); };
+  for (Reference &R : References)
+    for (const AddressStep &Step : R.Steps.guess())
+      R.Modelled.Steps.push_back(
+          any_of(Step.Loads, IsOverwritten) ? std::nullopt : Step.Bytes);
+}
+
 void Memory::addGuardRead(LoadInst *Load, ExprRange Range) {
   GuardReads.push_back({Load, std::move(Range)});
 }
@@ -106,8 +126,16 @@ bool Memory::protectGuardReads(std::vector<TableRead> *RowTests) {
       return false;
     for (; Read.Checked < References.size(); ++Read.Checked) {
       const Reference &R = References[Read.Checked];
-      if (!R.Modelled.IsWrite || isPrivate(R.Address.Base) ||
-          !mayAlias(R, Pointer, Read.Load))
+      if (!R.Modelled.IsWrite)
+        continue;
+      // Nothing but its own name reaches it, and it has no address to check.
+      if (isPrivate(R.Address.Base)) {
+        if (getUnderlyingObject(Pointer, /*MaxLookup=*/0) == R.Address.Base)
+          return X.refuse(R.At, ReasonKind::UnboundedAccess,
+                          "a store may overwrite a bound or a pointer");
+        continue;
+      }
+      if (!mayAlias(R, Pointer, Read.Load))
         continue;
       bool IsRow = R.Address.RowLoad;
       std::optional<Extent> Bytes =
@@ -226,7 +254,7 @@ bool Memory::separateRows(const std::vector<Group> &Groups) {
       return X.refuse(first(G).At, ReasonKind::UnboundedAccess,
                       "a subscript that is not affine may hit a row");
     if (HasRows(G))
-      Walk.Spans.push_back({G.Array, G.Rows, G.Bytes, G.IsWritten});
+      Walk.Spans.push_back({G.Array, G.Rows, G.Bytes, G.IsWritten, G.IsRow});
     Walk.Spans.push_back(
         {NoIndex, {}, addressesOf(G), G.IsWritten && !HasRows(G)});
   }

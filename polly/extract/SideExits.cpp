@@ -1,7 +1,9 @@
 #include "polly/extract/SideExits.h"
 
+#include "polly/extract/Markers.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -43,7 +45,7 @@ std::optional<bool> SideExits::ruleOutByTable(BranchInst &Branch, Value *Test,
   if (!Longest)
     return X.refuse(&Branch, ReasonKind::DataDependentExit,
                     "it may leave early, on a product of counters");
-  Checks.Lengths.push_back(
+  Checks.ExitTests.push_back(
       {Length, Domains.factsOf(Length->getParent())->Domain, Entry->Base,
        Entry->Value, Length->getType(),
        !Longest->Exists ||
@@ -54,6 +56,39 @@ std::optional<bool> SideExits::ruleOutByTable(BranchInst &Branch, Value *Test,
         return Guard.assumeWithin(Room, 0, std::nullopt, Domain,
                                   Check::Kind::SideExit, &Branch);
       });
+  return true;
+}
+
+/// Rules out a rare exit on an element's value, such as the check before a
+/// division. Nothing if the test is of another form.
+std::optional<bool> SideExits::ruleOutByScan(BranchInst &Branch, Value *Test,
+                                             bool Stays) {
+  auto *Compare = dyn_cast<FCmpInst>(Test);
+  auto *Load = Compare ? dyn_cast<LoadInst>(Compare->getOperand(0)) : nullptr;
+  if (!X.AllowsScans || !Load || !X.R.defines(Load) ||
+      !isa<Constant>(Compare->getOperand(1)) ||
+      !Branch.getFunction()->hasFnAttribute(RareExitsAttribute) ||
+      !hasBranchWeightMD(Branch))
+    return std::nullopt;
+  std::optional<Symbolic> Entry = Tables.unchangedEntry(*Load);
+  if (!Entry)
+    return std::nullopt;
+  const Set &Domain = Domains.factsOf(Load->getParent())->Domain;
+  std::optional<Extent> Bytes = Guard.extentOf(Entry->Value, Domain, Load);
+  if (!Bytes)
+    return std::nullopt;
+  if (!Checks.meet(Entry->Needs) ||
+      !Guard.require(Bytes->Exists, Check::Kind::Size, Load))
+    return false;
+  Expr Base = Names.address(Entry->Base);
+  auto Width = static_cast<int64_t>(X.DL.getTypeStoreSize(Load->getType()));
+  Arrays.addGuardRead(Load, {Base + Bytes->Min, Base + Bytes->Max + Width - 1});
+  Checks.ExitTests.push_back(
+      {Load, Domain, Entry->Base, Entry->Value, Load->getType(), 1,
+       static_cast<unsigned>(X.IR.Computations.size()), Stays,
+       "no element of '" + X.nameOf(Entry->Base, "array") +
+           "' makes it leave early"});
+  X.IR.Computations.push_back(Compare);
   return true;
 }
 
@@ -86,6 +121,8 @@ bool SideExits::ruleOutExit(BranchInst &Branch, Value *Test, bool Stays) {
            Guard.assumeEmpty(Stays ? Domain - If->Holds : Domain & If->Holds,
                              Check::Kind::SideExit, &Branch);
   if (std::optional<bool> Done = ruleOutByTable(Branch, Test, Stays))
+    return *Done;
+  if (std::optional<bool> Done = ruleOutByScan(Branch, Test, Stays))
     return *Done;
   return X.refuse(&Branch, ReasonKind::DataDependentExit,
                   "data decides whether it leaves a loop early");

@@ -23,6 +23,8 @@ public:
 private:
   std::optional<bool> ruleOutByTable(llvm::BranchInst &Branch,
                                      llvm::Value *Test, bool Stays);
+  std::optional<bool> ruleOutByScan(llvm::BranchInst &Branch, llvm::Value *Test,
+                                    bool Stays);
 
   BlockDomains &Domains;
   Discharger &Checks;

@@ -203,6 +203,7 @@ Statement StatementBuilder::finish(Segment &S) {
     const Access &Shaped = Arrays.reference(Number).Modelled;
     A.Array = Shaped.Array;
     A.Width = Shaped.Width;
+    A.Steps = Shaped.Steps;
     for (const PwAff &Subscript : Shaped.Subscripts)
       A.Subscripts.push_back(take(
           isl_pw_aff_add_dims, Subscript, isl_dim_in,

@@ -13,7 +13,7 @@ namespace polly {
 
 std::optional<Symbolic> TableBounds::unchangedEntry(LoadInst &Load) {
   if (!Domains.runsOnAnyData(Load.getParent()) ||
-      !Values.Fixed.looksUnchanged(Load))
+      !Values.Fixed.looksUnchanged(Load).guess())
     return std::nullopt;
   std::optional<Symbolic> Entry =
       Values.evaluate(Load.getPointerOperand(), X.scopeOf(&Load));
@@ -37,8 +37,8 @@ std::optional<Polynomial> TableBounds::extremeOf(LoadInst &Load,
       Values.evaluate(Load.getPointerOperand(), X.scopeOf(&Load));
   if (!Entry || !Checks.meet(Entry->Needs))
     return std::nullopt;
-  Extent Entries = Guard.extentOfLinear(
-      Entry->Value, Domains.factsOf(Load.getParent())->Domain);
+  const isl::Set &Domain = Domains.factsOf(Load.getParent())->Domain;
+  Extent Entries = Guard.extentOfLinear(Entry->Value, Domain);
   if (!Guard.require(Entries.Exists, Check::Kind::Size, &Load))
     return std::nullopt;
   Parameter Extreme;
@@ -48,11 +48,16 @@ std::optional<Polynomial> TableBounds::extremeOf(LoadInst &Load,
       X.nameOf(&Load, "entry");
   Extreme.Input = X.inputOf(Entry->Base);
   Extreme.Type = X.typeOf(Load.getType());
-  Extreme.Stride = Entry->Value
-                       .filter([&](const Monomial &M, int64_t) {
-                         return Names.depthOf(M) > 0;
-                       })
-                       .content();
+  Polynomial Moving = Entry->Value.filter(
+      [&](const Monomial &M, int64_t) { return Names.depthOf(M) > 0; });
+  Extreme.Stride = Moving.content();
+  Polynomial Position = Moving.divide(Extreme.Stride, 1).first;
+  Extreme.IsEntry =
+      isAmong(entriesRead(X, Names.toIsl(Position, isl::dimensionCount(Domain)),
+                          Domain))
+          .substitute(EntryVariable,
+                      Expr::variable(EntryVariable) +
+                          Guard.extentOfLinear(Position, Domain).Min);
   Extreme.Definition = Entries.Min;
   Extreme.Count = floorDiv(Entries.Max - Entries.Min, Extreme.Stride) + 1;
   LateChecks.emplace_back([this, Number = X.Model.Parameters.size()] {
@@ -78,9 +83,9 @@ bool TableBounds::finish() {
   bool FollowsRows = any_of(seq(Arrays.size()), [&](unsigned Number) {
     return Arrays.reference(Number).Address.RowLoad;
   });
-  if (LateChecks.empty() && !FollowsRows)
+  if (LateChecks.empty() && Checks.ExitTests.empty() && !FollowsRows)
     return true;
-  std::vector<TableRead> Reads = std::exchange(Checks.Lengths, {});
+  std::vector<TableRead> Reads = std::exchange(Checks.ExitTests, {});
   if (!Arrays.protectTables(Reads))
     return false;
   addTableScan(X, Names, std::move(Reads));

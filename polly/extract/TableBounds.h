@@ -14,7 +14,8 @@ public:
               Discharger &Checks)
       : WalkContext(Shared), Domains(Domains), Checks(Checks) {}
 
-  /// The address of \p Load, if the guard can read all that it reads.
+  /// The address of \p Load, if the guard can read all that it reads. That
+  /// it finds the same values takes a Memory::addGuardRead.
   std::optional<Symbolic> unchangedEntry(llvm::LoadInst &Load);
   bool isTable(llvm::LoadInst &Load);
   /// The least or the greatest value that \p Load, which isTable, can give.

@@ -1,6 +1,8 @@
 #include "polly/extract/TableScan.h"
 
+#include "polly/extract/Shape.h"
 #include "polly/model/IslExpr.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 
 using namespace llvm;
@@ -8,12 +10,47 @@ using namespace polly::isl;
 
 namespace polly {
 
+Set entriesRead(const Extraction &X, const PwAff &Position, const Set &Domain) {
+  return take(isl_set_apply, restrictParameters(Domain, X.Model.Context),
+              take(isl_map_from_pw_aff, Position));
+}
+
+Expr isAmong(const Set &Entries) {
+  Space Line = keep(isl_set_get_space, Entries);
+  Set Between = take(isl_set_apply, Entries, take(isl_map_lex_le, Line)) &
+                take(isl_set_apply, Entries, take(isl_map_lex_ge, Line));
+  if (provenSubset(Between, Entries))
+    return 1;
+  Set Own = coalesce(take(isl_set_compute_divs, Entries));
+  return toExpr(parametersOf(
+      Own & equal(dimensionOn(Own, 0), variableOn(Own, EntryVariable))));
+}
+
+/// \p Offset as strides, each with its subscript of degree one.
+static std::vector<std::pair<Expr, PwAff>> termsOf(const TableRead &Read,
+                                                   Symbols &Names) {
+  unsigned Depth = dimensionCount(Read.Domain);
+  std::optional<Shape> S = Read.Offset.degree() > 1
+                               ? findShape(Read.Offset, 1, Names)
+                               : std::nullopt;
+  if (!S)
+    return {{1, Names.toIsl(Read.Offset, Depth)}};
+  std::vector<std::pair<Expr, PwAff>> Terms;
+  for (const auto &[Stride, Subscript] : zip(S->Strides, S->Subscripts[0]))
+    Terms.emplace_back(Names.toExpr(Stride), Names.toIsl(Subscript, Depth));
+  return Terms;
+}
+
 /// The iterations that are the first to read their entry.
-static Set firstReads(const PwAff &Offset, const Set &Domain) {
-  Map Readers =
-      take(isl_map_reverse, take(isl_map_intersect_domain,
-                                 take(isl_map_from_pw_aff, Offset), Domain));
-  return coalesce(take(isl_map_range, take(isl_map_lexmin, Readers)));
+static Set firstReads(const TableRead &Read, Symbols &Names,
+                      const Set &Context) {
+  Map Entries =
+      take(isl_map_from_domain, restrictParameters(Read.Domain, Context));
+  for (const auto &[Stride, Subscript] : termsOf(Read, Names))
+    Entries = take(isl_map_flat_range_product, Entries,
+                   take(isl_map_from_pw_aff, Subscript));
+  return coalesce(take(isl_map_range,
+                       take(isl_map_lexmin, take(isl_map_reverse, Entries))));
 }
 
 /// The loop at \p Depth, from 0, around \p Read; null if it is not that deep.
@@ -39,11 +76,13 @@ static std::vector<ScanStep> scanLevel(Extraction &X, Symbols &Names,
     // A memcpy has a dimension of its own, along which its row stays the same.
     const Loop *L = loopAt(X, First, Depth);
     if (!L) {
-      PwAff Offset = Names.toIsl(First.Offset, dimensionCount(First.Domain));
+      Expr Offset;
+      for (const auto &[Stride, Subscript] : termsOf(First, Names))
+        Offset = Offset + Stride * rangeOf(Subscript, First.Domain, Known).Min;
       Steps.push_back(
           {ConditionFor(First.Domain),
-           EntryTest{X.inputOf(First.Table), X.typeOf(First.Type),
-                     rangeOf(Offset, First.Domain, Known).Min, First.Holds}});
+           EntryTest{X.inputOf(First.Table), X.typeOf(First.Type), Offset,
+                     First.Holds, First.Test, First.Outcome}});
       Reads = Reads.drop_front();
       continue;
     }
@@ -60,19 +99,23 @@ static std::vector<ScanStep> scanLevel(Extraction &X, Symbols &Names,
       Read.Domain =
           Read.Domain & equal(Counter, variableOn(Read.Domain, Variable));
     }
+    // Without gaps, the loop's own range spares each entry a test.
+    Set Within = Known;
+    if (isPolyhedron(Counters))
+      Within = Known &
+               parametersOf(Counters & equal(dimensionOn(Counters, 0),
+                                             variableOn(Counters, Variable)));
     Steps.push_back(
         {ConditionFor(Counters),
          ScanLoop{Variable, rangeOf(dimensionOn(Counters, 0), Counters, Known),
-                  scanLevel(X, Names, Inside, Depth + 1, Known)}});
+                  scanLevel(X, Names, Inside, Depth + 1, Within)}});
   }
   return Steps;
 }
 
 void addTableScan(Extraction &X, Symbols &Names, std::vector<TableRead> Reads) {
   for (TableRead &Read : Reads)
-    Read.Domain =
-        firstReads(Names.toIsl(Read.Offset, dimensionCount(Read.Domain)),
-                   restrictParameters(Read.Domain, X.Model.Context));
+    Read.Domain = firstReads(Read, Names, X.Model.Context);
   erase_if(Reads,
            [](const TableRead &Read) { return provenEmpty(Read.Domain); });
   if (Reads.empty())
@@ -82,7 +125,10 @@ void addTableScan(Extraction &X, Symbols &Names, std::vector<TableRead> Reads) {
   });
   Check Scan;
   Scan.K = Check::Kind::SideExit;
-  Scan.Subject = "each row is long enough, and overlaps no size";
+  SetVector<StringRef> Subjects;
+  for (const TableRead &Read : Reads)
+    Subjects.insert(Read.Subject);
+  Scan.Subject = join(Subjects, "; ");
   Scan.Tables = scanLevel(X, Names, Reads, 0, X.Model.Context);
   X.Model.Guard.push_back(std::move(Scan));
 }

@@ -28,12 +28,24 @@ struct TableRead {
   llvm::Instruction *At = nullptr;
   isl::Set Domain;
   llvm::Value *Table = nullptr;
-  /// In bytes, and of degree one.
+  /// In bytes. It has no product of counters.
   Polynomial Offset;
   llvm::Type *Type = nullptr;
   /// In terms of EntryVariable.
   Expr Holds;
+  /// A computation that must give Outcome for the entry, or NoIndex.
+  unsigned Test = NoIndex;
+  bool Outcome = true;
+  std::string Subject = "each row is long enough, and overlaps no size";
 };
+
+/// The values that \p Position takes in \p Domain.
+isl::Set entriesRead(const Extraction &X, const isl::PwAff &Position,
+                     const isl::Set &Domain);
+
+/// Whether EntryVariable, which lies between two of \p Entries, is one of them.
+/// The guard must skip the others: they may be in pages that cannot be read.
+Expr isAmong(const isl::Set &Entries);
 
 /// Appends a check that tests each entry once, in the order in which the
 /// original first reads them. Every other way to leave the nest before one of

@@ -193,8 +193,7 @@ bool Walk::visitBranch(BranchInst &Branch) {
       X.Model.Loops[Values.Loops.counterOf(Scope).Number].HasSideExit = true;
     bool Stays = is_contained(Next, Branch.getSuccessor(0));
     return !Next.empty() &&
-           (Zeros.assumeNoExit(Branch, Stays) ||
-            Exits.ruleOutExit(Branch, Branch.getCondition(), Stays));
+           Exits.ruleOutExit(Branch, Branch.getCondition(), Stays);
   }
 
   BlockFacts &Facts = Domains.Blocks[Block];

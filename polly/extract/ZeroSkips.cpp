@@ -1,9 +1,7 @@
 #include "polly/extract/ZeroSkips.h"
 
-#include "polly/extract/Markers.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"
-#include "llvm/IR/ProfDataUtils.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -99,22 +97,6 @@ bool ZeroSkips::assumeNoSkip(BranchInst &Branch) {
   return true;
 }
 
-bool ZeroSkips::assumeNoExit(BranchInst &Branch, bool Stays) {
-  auto *Test = dyn_cast<FCmpInst>(Branch.getCondition());
-  auto *Load = Test ? dyn_cast<LoadInst>(Test->getOperand(0)) : nullptr;
-  // The scan reads on behind the first zero, which could end the array.
-  if (!X.AllowsScans || !Load || !X.R.defines(Load) ||
-      !isa<Constant>(Test->getOperand(1)) ||
-      !Branch.getFunction()->hasFnAttribute(RareExitsAttribute) ||
-      !hasBranchWeightMD(Branch))
-    return false;
-  SmallVector<const Loop *, 2> Moving = loopsOfBox(*Load);
-  if (Moving.empty())
-    return false;
-  Skips.push_back({Test, Stays, std::move(Moving), /*IsExit=*/true});
-  return true;
-}
-
 bool ZeroSkips::prepareScans() {
   for (const Skip &S : Skips) {
     auto *Load = cast<LoadInst>(S.Test->getOperand(0));
@@ -156,7 +138,7 @@ bool ZeroSkips::prepareScans() {
     Check &Dense = Scans.emplace_back();
     Dense.K = Check::Kind::Data;
     Dense.Subject = "no element of '" + X.nameOf(Entry->Base, "array") +
-                    "' makes it " + (S.IsExit ? "leave early" : "skip a loop");
+                    "' makes it skip a loop";
     Dense.Elements = std::move(Box);
   }
   return true;

@@ -24,8 +24,6 @@ public:
       : WalkContext(Shared), Domains(Domains), Tables(Tables) {}
 
   bool assumeNoSkip(llvm::BranchInst &Branch);
-  /// The same for an exit on a zero, such as a check before a division.
-  bool assumeNoExit(llvm::BranchInst &Branch, bool Stays);
   /// After the walk.
   bool prepareScans();
 
@@ -38,7 +36,6 @@ private:
     llvm::CmpInst *Test;
     bool Enters;
     llvm::SmallVector<const llvm::Loop *, 2> Moving;
-    bool IsExit = false;
   };
   llvm::SmallVector<const llvm::Loop *, 2> loopsOfBox(llvm::LoadInst &Load);
 

@@ -175,15 +175,16 @@ static FlagGroup vectorFlags() {
            "never, if it cannot be modelled, or wherever that works",
            Event::Nest},
           {"polly-scratch", choice(&O::Scratch, {"heap", "stack", "none"}),
-           "Where scratch memory of more than 14 KB comes from. With stack, "
-           "kernels shrink to fit that, and with none no plan needs any. "
-           "The default is heap where malloc may be called, and otherwise "
-           "stack",
+           "Take scratch memory from malloc, from up to 14 KB of stack, or use "
+           "only plans that need none. The default is a cache of mapped "
+           "blocks, which is safe in a signal handler",
            Event::Schedule},
           {"polly-host-allocate", text(&O::HostAllocate, "a symbol"),
-           "Call this function of the host's instead of malloc", Event::Code},
+           "Take scratch memory from this function of the host's, which acts "
+           "as malloc",
+           Event::Code},
           {"polly-host-free", text(&O::HostFree, "a symbol"),
-           "Call this function of the host's instead of free", Event::Code},
+           "Give it back to this function, which acts as free", Event::Code},
           {"polly-scratch-limit", number(&O::ScratchLimit, 1, 1 << 20),
            "The megabytes that a plan may spend on values that the source "
            "keeps in scalars or reuses. "
@@ -611,7 +612,10 @@ static FlagGroup probeFlags() {
                "Count the runs of fast versions in the 64-bit global "
                "polly_fast_runs, which the program may define"},
               {"polly-codegen-verify", toggle(&O::VerifyFunctions),
-               "Verify each changed function. New ones are always verified",
+               "Verify the loop IR after each pass, and each changed function. "
+               "End the process on any bug that a check finds, where the "
+               "default leaves the nest alone. The environment variable "
+               "POLLY_VERIFY does the same",
                Event::Code},
           }};
 }

@@ -86,15 +86,15 @@ Result<DeviceProgram> lowerForDevice(const Scop &S, const Plan &Chosen,
   contractStorage(*P, Temporaries);
 
   formKernels(*P);
-  finishPass(FormKernels, *P, After);
+  finishPass(FormKernels, *P, Opts, After);
   DeviceProgram Lowered{{}, workOf(P->Body), kernelTime(P->Body), 0};
 
   if (std::optional<Reason> Why = addTransfers(*P, S, *Arrays))
     return *Why;
-  finishPass(AddTransfers, *P, After);
+  finishPass(AddTransfers, *P, Opts, After);
   for (const Pass &Own : Mappings) {
     Own.Run(*P, Opts);
-    finishPass(Own.Name, *P, After);
+    finishPass(Own.Name, *P, Opts, After);
   }
   assert(isLowered(*P) && "a pass has left its work undone");
   Lowered.CopiedBytes = copiedBytes(*P, *Arrays);

@@ -3,6 +3,7 @@
 #ifndef POLLY_GPU_LOWER_H
 #define POLLY_GPU_LOWER_H
 
+#include "polly/Options.h"
 #include "polly/lower/Lower.h"
 
 namespace polly::gpu {

@@ -167,7 +167,7 @@ void SharedPanels::fetch(const Expr &Step, const Expr &LastStep) const {
       Slice Values(K.Update, "Fetch"), Padding(K.Update, "Clear");
       for (const Operand &Own : Operands)
         Padding.store({Own.Fetched, {Number}},
-                      Padding.add({{Own.Element}, Zero()}));
+                      Padding.add({{Own.Element}, loopir::Zero()}));
       B.when(
           IsInside(Number) && meetsFaces(At), [&] { keep(Values, Number, At); },
           [&] { B.add(Padding.take()); });

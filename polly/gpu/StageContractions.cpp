@@ -93,7 +93,8 @@ private:
     for (unsigned Row = 0; Row < Down.size(); ++Row) {
       Slice Padding(K.Update, "Clear");
       for (unsigned Column = 0; IsLoad && Column < Across.size(); ++Column)
-        Padding.store(sumOf(Row, Column), Padding.add({{Element}, Zero()}));
+        Padding.store(sumOf(Row, Column),
+                      Padding.add({{Element}, loopir::Zero()}));
       if (IsLoad)
         B.add(Padding.take());
       B.when(Rows.exists(Rows.placeOf(Row)), [&] {

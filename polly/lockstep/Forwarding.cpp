@@ -28,7 +28,9 @@ static void forwardWithin(Nest &N, BasicBlock &Block) {
     Place Where = Found->second;
     Cell &Own = Cells[Where.Stream][Where.Leader][Where.Offset];
     bool IsLoad = isa<LoadInst>(I);
-    if (IsLoad && Own.Content && Own.Content->getType() == I.getType()) {
+    // `(w + i)[j - i]` counts as varying, and cannot stand in for `w[j]`.
+    if (IsLoad && Own.Content && Own.Content->getType() == I.getType() &&
+        (N.Varying.contains(&I) || !N.Varying.contains(Own.Content))) {
       I.replaceAllUsesWith(Own.Content);
       Erase(&I);
       continue;

@@ -6,6 +6,7 @@
 #include "polly/lockstep/Prepare.h"
 #include "polly/lockstep/PrivateArrays.h"
 #include "polly/lockstep/Widen.h"
+#include "polly/runtime/FloatMode.h"
 #include "polly/runtime/Scratch.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -42,6 +43,7 @@ public:
       B.SetCurrentDebugLocation(DILocation::get(B.getContext(), 0, 0, Own));
     BasicBlock *Refuse = B.addBlock("refuse");
     ReturnInst::Create(B.getContext(), B.getFalse(), Refuse);
+    require("data", FloatTrapsOff, areFloatTrapsOff(B));
     Seen = survey(B, N, Refuse);
     PrivateArrays Private(B, N, Seen, Made.Lanes);
     if (!J.Opts.ProcessUnprofitable)
@@ -171,7 +173,7 @@ static Result<LockstepVersion> vectorize(const LockstepJob &J, Emitter &E,
   Made.Lanes = lanesFor(*N, J.Machine);
   Made.PrivateArrays =
       count_if(N->Streams, [](const Stream &S) { return S.isScratch(); });
-  if (Made.PrivateArrays > 0 && J.Scratch == ScratchSource::None)
+  if (Made.PrivateArrays > 0 && J.Scratch == ScratchKind::None)
     return Reason{ReasonKind::Excluded, "it needs scratch memory"};
   Made.MostScratchBytes = int64_t(J.Opts.ScratchLimit) << 20;
   if (!J.Opts.ProcessUnprofitable)

@@ -22,6 +22,7 @@
 #include "polly/Report.h"
 #include "polly/extract/Extract.h"
 #include "polly/machine/Target.h"
+#include "polly/model/Permissions.h"
 #include "llvm/IR/PassManager.h"
 
 namespace polly {
@@ -34,7 +35,7 @@ struct LockstepJob {
   const Target &Machine;
   const Options &Opts;
   llvm::FunctionAnalysisManager &FAM;
-  ScratchSource Scratch;
+  ScratchKind Scratch;
   /// The region, as counters and traces name it.
   std::string Title;
 };

@@ -5,9 +5,11 @@
 #include "polly/lockstep/Addresses.h"
 #include "polly/lockstep/Forwarding.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/BasicAliasAnalysis.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/TypeBasedAliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 
@@ -239,8 +241,12 @@ Result<Nest> analyse(Function &F, FunctionAnalysisManager &FAM,
       make_pointer_range(N.L->getHeader()->phis())));
   if (!isCountable(N, N.exitBranch()->getCondition()))
     return refusal(N.exitBranch(), "data decides when it ends");
-  if (std::optional<Reason> Why =
-          checkSkeleton(N, FAM.getResult<AAManager>(F), Distinct))
+  // The module's GlobalsAA does not know that F's arguments may point into
+  // static variables.
+  AAResults AA(*N.TLI);
+  AA.addAAResult(FAM.getResult<BasicAA>(F));
+  AA.addAAResult(FAM.getResult<TypeBasedAA>(F));
+  if (std::optional<Reason> Why = checkSkeleton(N, AA, Distinct))
     return *Why;
   if (const Instruction *Irregular = placeAccesses(N))
     return refusal(

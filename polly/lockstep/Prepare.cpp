@@ -66,7 +66,7 @@ static unsigned inlineCalls(Function &F) {
     InlineFunctionInfo Info(nullptr, nullptr, nullptr, nullptr,
                             /*UpdateProfile=*/false);
     Count += inlinableCallee(*Call) &&
-             InlineFunction(*Call, Info, /*MergeAttributes=*/false, nullptr,
+             InlineFunction(*Call, Info, /*MergeAttributes=*/true, nullptr,
                             /*InsertLifetime=*/false)
                  .isSuccess();
     append_range(Pending, Info.InlinedCallSites);

@@ -10,7 +10,10 @@
 #ifndef POLLY_LOOPIR_IR_H
 #define POLLY_LOOPIR_IR_H
 
-#include "polly/model/Scop.h"
+#include "polly/model/Expr.h"
+#include "polly/model/OperationTable.h"
+#include "polly/model/Values.h"
+#include <variant>
 
 namespace polly::loopir {
 

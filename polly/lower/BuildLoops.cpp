@@ -50,7 +50,7 @@ public:
       Lowered.Variables[Number] = Size.Name;
       if (Size.isSize())
         Lowered.Parameters.push_back(VarId(Number));
-      if (Size.IsWindowStep)
+      if (Size.IsWindowStep.guess())
         Lowered.WindowSteps.push_back(VarId(Number));
       Magnitudes[Number] = std::max(-static_cast<double>(Size.Min),
                                     static_cast<double>(Size.Max));

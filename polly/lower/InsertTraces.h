@@ -9,6 +9,7 @@
 #ifndef POLLY_LOWER_INSERTTRACES_H
 #define POLLY_LOWER_INSERTTRACES_H
 
+#include "polly/Options.h"
 #include "polly/loopir/IR.h"
 
 namespace polly {

@@ -30,7 +30,7 @@ public:
     if (std::optional<Recurrence> Carried =
             Stmt.Loops.empty() ? std::nullopt
                                : recurrenceOf(Stmt, Stmt.Loops.size() - 1))
-      Own.Body.RarelyChanges = Carried->RarelyChanges;
+      Own.Body.RarelyChanges = Carried->RarelyChanges.guess();
     if (doesNothing())
       Own.Body.Code.clear();
     return std::move(Own);

@@ -16,6 +16,7 @@
 #include "polly/lower/Transpose.h"
 #include "polly/lower/UnrollAndJam.h"
 #include "polly/lower/Vectorize.h"
+#include "polly/support/Verify.h"
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/ErrorHandling.h"
 
@@ -83,14 +84,13 @@ ArrayRef<StringRef> loweringPasses() {
   return Names;
 }
 
-void finishPass(StringRef Name, const Program &P, PassObserver After) {
+void finishPass(StringRef Name, const Program &P, const Options &Opts,
+                PassObserver After) {
   if (After)
     After(Name, P);
-#ifndef NDEBUG
-  if (std::string Problem = verify(P); !Problem.empty())
+  if (std::string Problem = verifies(Opts) ? verify(P) : ""; !Problem.empty())
     reportFatalInternalError("after " + Name + ", " + Problem + ":\n" +
                              print(P));
-#endif
 }
 
 Result<Program> lowerPlan(const Scop &S, const Plan &Chosen,
@@ -100,10 +100,10 @@ Result<Program> lowerPlan(const Scop &S, const Plan &Chosen,
   if (!P)
     return P;
   P->Precondition = fitsLimit(S, Temporaries, int64_t(Opts.ScratchLimit) << 20);
-  finishPass(FirstPass, *P, After);
+  finishPass(FirstPass, *P, Opts, After);
   for (const Pass &Own : passes()) {
     Own.Run(*P, {S.Allowed, Opts, Temporaries});
-    finishPass(Own.Name, *P, After);
+    finishPass(Own.Name, *P, Opts, After);
   }
   assert(isLowered(*P) && "a pass has left its work undone");
   return P;

@@ -3,6 +3,7 @@
 #ifndef POLLY_LOWER_LOWER_H
 #define POLLY_LOWER_LOWER_H
 
+#include "polly/Options.h"
 #include "polly/loopir/IR.h"
 #include "polly/model/Schedule.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -17,9 +18,9 @@ llvm::ArrayRef<llvm::StringRef> loweringPasses();
 using PassObserver =
     llvm::function_ref<void(llvm::StringRef, const loopir::Program &)>;
 
-/// Shows \p P to \p After, and verifies it in a build with assertions.
+/// Shows \p P to \p After, and verifies it if the options say so.
 void finishPass(llvm::StringRef Name, const loopir::Program &P,
-                PassObserver After);
+                const Options &Opts, PassObserver After);
 
 Result<loopir::Program> lowerPlan(const Scop &S, const Plan &Chosen,
                                   const Options &Opts, PassObserver After = {});

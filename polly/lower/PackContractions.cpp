@@ -141,20 +141,28 @@ private:
                     Columns.pack(At, Panel, Some);
                   });
     };
-    // Memory is read along its rows, a few at a time.
-    if (K.Reduction.size() == 1 && Columns.isAdjacent())
-      forEachBlock("strip", Steps, StepsAtATime, PackColumns);
-    else
-      PackColumns(Steps);
-    forEachTile(Rows, RowTiles, {}, Steps, KeepsRows,
-                [&](const Coordinates &Row, const Expr &RowPanel) {
-                  B.when(PacksRows, [&] { Rows.pack(Row, RowPanel, Steps); });
-                  forEachTile(
-                      Columns, ColumnTiles, Row, Steps, 1,
+    // In the kernel's own function, LLVM would hoist a pointer for each row of
+    // a panel out of all loops, and spill kilobytes of them.
+    auto Apart = [&](function_ref<void()> Packing) {
+      B.add(Outline{"pack", B.collect(Packing)});
+    };
+    Apart([&] {
+      // Memory is read along its rows, a few at a time.
+      if (K.Reduction.size() == 1 && Columns.isAdjacent())
+        forEachBlock("strip", Steps, StepsAtATime, PackColumns);
+      else
+        PackColumns(Steps);
+    });
+    forEachTile(
+        Rows, RowTiles, {}, Steps, KeepsRows,
+        [&](const Coordinates &Row, const Expr &RowPanel) {
+          B.when(PacksRows,
+                 [&] { Apart([&] { Rows.pack(Row, RowPanel, Steps); }); });
+          forEachTile(Columns, ColumnTiles, Row, Steps, 1,
                       [&](const Coordinates &At, const Expr &ColumnPanel) {
                         Tile.add({At, RowPanel, ColumnPanel, Steps});
                       });
-                });
+        });
   }
 
   BlockBuilder &B;

@@ -12,6 +12,7 @@
 #ifndef POLLY_LOWER_PARALLELIZE_H
 #define POLLY_LOWER_PARALLELIZE_H
 
+#include "polly/Options.h"
 #include "polly/loopir/IR.h"
 
 namespace polly {

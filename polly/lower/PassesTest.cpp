@@ -210,7 +210,7 @@ TEST(PackContractions, WorkersShareTheTiles) {
   auto Lower = [&](Program &P) {
     parallelize(P, Opts);
     packContractions(P);
-    placeBuffers(P, ScratchSource::Heap);
+    placeBuffers(P, ScratchKind::Heap);
   };
   EXPECT_THAT(after(Lower, product("", "", "parallel")),
               HasSubstr("bytes 576*max_workers"));
@@ -318,7 +318,7 @@ TEST(PlaceBuffers, AllScratchComesFromOneBlock) {
       inside("for i = 0 to n - 1",
              add("c[0, i]", "t[i]") + add("c[0, i]", "u[i]"));
   EXPECT_THAT(
-      after([](Program &P) { placeBuffers(P, ScratchSource::Heap); }, Text),
+      after([](Program &P) { placeBuffers(P, ScratchKind::Heap); }, Text),
       AllOf(HasSubstr("allocate s bytes 8 in registers"),
             HasSubstr("view t = scratch_memory[0]"),
             HasSubstr("view u = scratch_memory[64*")));

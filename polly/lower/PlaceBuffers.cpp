@@ -37,6 +37,23 @@ static void findRegisters(Program &P) {
   });
 }
 
+/// The thread that calls may have next to no stack.
+static void limitFrames(Program &P) {
+  std::map<BufferId, bool> Stays;
+  int64_t Room = FrameScratchBytes;
+  forEachStmt(P.Body, [&](Stmt &S) {
+    auto *Own = S.as<Allocate>();
+    if (!Own || Own->In != Allocate::Space::Stack)
+      return;
+    auto [Entry, IsNew] =
+        Stays.try_emplace(Own->Buffer, Own->Bytes.value() <= Room);
+    if (!Entry->second)
+      Own->In = Allocate::Space::Scratch;
+    else if (IsNew)
+      Room -= Own->Bytes.value();
+  });
+}
+
 namespace {
 
 /// The scratch buffers of one thread.
@@ -89,8 +106,10 @@ private:
 
 } // namespace
 
-void placeBuffers(Program &P, ScratchSource Source) {
+void placeBuffers(Program &P, ScratchKind Source) {
   findRegisters(P);
+  if (Source < ScratchKind::Stack)
+    limitFrames(P);
   BufferId All = P.addBytes("scratch_memory");
   Arena Shared(All);
   Expr SharedBytes = Shared.place(P.Body, 0), WorkerBytes;
@@ -99,13 +118,13 @@ void placeBuffers(Program &P, ScratchSource Source) {
     Expr Bytes = Arena(Own).place(Team->Body, 0);
     if (Bytes.is(0))
       continue;
-    if (Source == ScratchSource::Heap) {
+    if (!isSmall(Source)) {
       Address Place{All, {SharedBytes + Bytes * exprOf(Team->Worker)}};
       Team->Body.insert(Team->Body.begin(), View{Own, 1, Place, Place});
       WorkerBytes = WorkerBytes.is(0) ? Bytes : maximum(WorkerBytes, Bytes);
     } else {
       // Each thread has a stack of its own, and this may take all of a frame.
-      P.Precondition = P.Precondition && atLeast(StackScratchBytes, Bytes);
+      P.Precondition = P.Precondition && atLeast(mostBytesOf(Source), Bytes);
       Team->Body = {Allocate{Own, Bytes, Allocate::Space::Stack},
                     Outline{"loops", std::move(Team->Body)}};
     }

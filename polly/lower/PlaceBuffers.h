@@ -10,11 +10,12 @@
 #define POLLY_LOWER_PLACEBUFFERS_H
 
 #include "polly/loopir/IR.h"
+#include "polly/model/Permissions.h"
 
 namespace polly {
 
 /// Afterwards the guard makes the program's only allocation that can fail.
-void placeBuffers(loopir::Program &P, ScratchSource Source);
+void placeBuffers(loopir::Program &P, ScratchKind Source);
 
 } // namespace polly
 

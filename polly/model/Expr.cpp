@@ -8,15 +8,13 @@ using namespace llvm;
 
 namespace polly {
 
-using Kind = Expr::Kind;
-
 Expr Expr::variable(unsigned Variable) {
   Expr E(Variable);
-  E.K = Kind::Variable;
+  E.K = Expr::Kind::Variable;
   return E;
 }
 
-Expr Expr::make(Kind K, std::vector<Expr> Operands) {
+Expr Expr::make(Expr::Kind K, std::vector<Expr> Operands) {
   Expr E;
   E.K = K;
   E.Operands = std::make_shared<const std::vector<Expr>>(std::move(Operands));
@@ -44,9 +42,9 @@ public:
     if (E.isConstant())
       return !MulOverflow(E.value(), Scale, Scaled) &&
              !AddOverflow(Constant, Scaled, Constant);
-    if (E.kind() == Kind::Add)
+    if (E.kind() == Expr::Kind::Add)
       return add(E.operand(0), Scale) && add(E.operand(1), Scale);
-    if (E.kind() == Kind::Mul && E.operand(1).isConstant())
+    if (E.kind() == Expr::Kind::Mul && E.operand(1).isConstant())
       return !MulOverflow(E.operand(1).value(), Scale, Scaled) &&
              add(E.operand(0), Scaled);
     for (auto &[Term, Factor] : Terms)
@@ -63,11 +61,12 @@ public:
   Expr build() const {
     std::optional<Expr> Total;
     auto Append = [&](const Expr &E) {
-      Total = Total ? Expr::make(Kind::Add, {*Total, E}) : E;
+      Total = Total ? Expr::make(Expr::Kind::Add, {*Total, E}) : E;
     };
     for (const auto &[Term, Factor] : Terms)
       if (Factor != 0)
-        Append(Factor == 1 ? Term : Expr::make(Kind::Mul, {Term, Factor}));
+        Append(Factor == 1 ? Term
+                           : Expr::make(Expr::Kind::Mul, {Term, Factor}));
     if (Constant != 0)
       Append(Constant);
     return Total.value_or(0);
@@ -86,30 +85,30 @@ private:
 
 /// Splits \p E into a term and a constant factor.
 std::pair<Expr, int64_t> splitFactor(const Expr &E) {
-  if (E.kind() == Kind::Mul && E.operand(1).isConstant())
+  if (E.kind() == Expr::Kind::Mul && E.operand(1).isConstant())
     return {E.operand(0), E.operand(1).value()};
   return {E, 1};
 }
 
-Expr rebuild(Kind K, const std::vector<Expr> &Ops) {
+Expr rebuild(Expr::Kind K, const std::vector<Expr> &Ops) {
   switch (K) {
-  case Kind::Add:
+  case Expr::Kind::Add:
     return Ops[0] + Ops[1];
-  case Kind::Mul:
+  case Expr::Kind::Mul:
     return Ops[0] * Ops[1];
-  case Kind::FloorDiv:
+  case Expr::Kind::FloorDiv:
     return floorDiv(Ops[0], Ops[1]);
-  case Kind::Min:
+  case Expr::Kind::Min:
     return minimum(Ops[0], Ops[1]);
-  case Kind::Max:
+  case Expr::Kind::Max:
     return maximum(Ops[0], Ops[1]);
-  case Kind::Select:
+  case Expr::Kind::Select:
     return select(Ops[0], Ops[1], Ops[2]);
-  case Kind::AtLeast:
+  case Expr::Kind::AtLeast:
     return atLeast(Ops[0], Ops[1]);
-  case Kind::Equal:
+  case Expr::Kind::Equal:
     return equal(Ops[0], Ops[1]);
-  case Kind::And:
+  case Expr::Kind::And:
     return Ops[0] && Ops[1];
   default:
     return Ops[0] || Ops[1];
@@ -120,7 +119,8 @@ Expr rebuild(Kind K, const std::vector<Expr> &Ops) {
 
 Expr operator+(const Expr &A, const Expr &B) {
   Sum S;
-  return S.add(A, 1) && S.add(B, 1) ? S.build() : Expr::make(Kind::Add, {A, B});
+  return S.add(A, 1) && S.add(B, 1) ? S.build()
+                                    : Expr::make(Expr::Kind::Add, {A, B});
 }
 
 Expr operator-(const Expr &A, const Expr &B) { return A + B * -1; }
@@ -130,23 +130,24 @@ Expr operator*(const Expr &A, const Expr &B) {
     return B * A;
   if (B.isConstant()) {
     Sum S;
-    return S.add(A, B.value()) ? S.build() : Expr::make(Kind::Mul, {A, B});
+    return S.add(A, B.value()) ? S.build()
+                               : Expr::make(Expr::Kind::Mul, {A, B});
   }
   auto [Left, LeftFactor] = splitFactor(A);
   auto [Right, RightFactor] = splitFactor(B);
-  return Expr::make(Kind::Mul, {Left, Right}) * LeftFactor * RightFactor;
+  return Expr::make(Expr::Kind::Mul, {Left, Right}) * LeftFactor * RightFactor;
 }
 
 Expr operator&&(const Expr &A, const Expr &B) {
   if (A.is(0) || B.is(1) || A == B)
     return A;
-  return A.is(1) || B.is(0) ? B : Expr::make(Kind::And, {A, B});
+  return A.is(1) || B.is(0) ? B : Expr::make(Expr::Kind::And, {A, B});
 }
 
 Expr operator||(const Expr &A, const Expr &B) {
   if (A.is(1) || B.is(0) || A == B)
     return A;
-  return A.is(0) || B.is(1) ? B : Expr::make(Kind::Or, {A, B});
+  return A.is(0) || B.is(1) ? B : Expr::make(Expr::Kind::Or, {A, B});
 }
 
 Expr operator!(const Expr &A) { return equal(A, 0); }
@@ -156,58 +157,60 @@ Expr floorDiv(const Expr &A, const Expr &B) {
     return A;
   if (A.isConstant() && B.isConstant() && B.value() > 0)
     return divideFloorSigned(A.value(), B.value());
-  return Expr::make(Kind::FloorDiv, {A, B});
+  return Expr::make(Expr::Kind::FloorDiv, {A, B});
 }
 
 Expr ceilDiv(const Expr &A, const Expr &B) { return floorDiv(A + B - 1, B); }
 
 /// Whether \p A, or one of the operands that \p K chooses it from, is plainly
 /// as far out as \p B.
-static bool covers(Kind K, const Expr &A, const Expr &B) {
+static bool covers(Expr::Kind K, const Expr &A, const Expr &B) {
   if (Expr Gap = A - B; Gap.isConstant())
-    return K == Kind::Max ? Gap.value() >= 0 : Gap.value() <= 0;
+    return K == Expr::Kind::Max ? Gap.value() >= 0 : Gap.value() <= 0;
   return A.kind() == K &&
          (covers(K, A.operand(0), B) || covers(K, A.operand(1), B));
 }
 
 Expr minimum(const Expr &A, const Expr &B) {
-  if (covers(Kind::Min, B, A))
+  if (covers(Expr::Kind::Min, B, A))
     return B;
-  return covers(Kind::Min, A, B) ? A : Expr::make(Kind::Min, {A, B});
+  return covers(Expr::Kind::Min, A, B) ? A
+                                       : Expr::make(Expr::Kind::Min, {A, B});
 }
 
 Expr maximum(const Expr &A, const Expr &B) {
-  if (covers(Kind::Max, B, A))
+  if (covers(Expr::Kind::Max, B, A))
     return B;
-  return covers(Kind::Max, A, B) ? A : Expr::make(Kind::Max, {A, B});
+  return covers(Expr::Kind::Max, A, B) ? A
+                                       : Expr::make(Expr::Kind::Max, {A, B});
 }
 
 Expr select(const Expr &Condition, const Expr &Then, const Expr &Else) {
   if (Condition.isConstant() || Then == Else)
     return Condition.is(0) ? Else : Then;
-  return Expr::make(Kind::Select, {Condition, Then, Else});
+  return Expr::make(Expr::Kind::Select, {Condition, Then, Else});
 }
 
 Expr atLeast(const Expr &A, const Expr &B) {
   if (Expr Gap = A - B; Gap.isConstant())
     return Gap.value() >= 0;
-  return Expr::make(Kind::AtLeast, {A, B});
+  return Expr::make(Expr::Kind::AtLeast, {A, B});
 }
 
 Expr equal(const Expr &A, const Expr &B) {
   if (Expr Gap = A - B; Gap.isConstant())
     return Gap.value() == 0;
-  return Expr::make(Kind::Equal, {A, B});
+  return Expr::make(Expr::Kind::Equal, {A, B});
 }
 
 bool Expr::uses(unsigned Variable) const {
-  if (K == Kind::Variable)
+  if (K == Expr::Kind::Variable)
     return Value == Variable;
   return any_of(operands(), [&](const Expr &E) { return E.uses(Variable); });
 }
 
 void Expr::forEachVariable(function_ref<void(unsigned)> Visit) const {
-  if (K == Kind::Variable)
+  if (K == Expr::Kind::Variable)
     Visit(Value);
   for (const Expr &E : operands())
     E.forEachVariable(Visit);
@@ -216,7 +219,7 @@ void Expr::forEachVariable(function_ref<void(unsigned)> Visit) const {
 Expr Expr::substitute(unsigned Variable, const Expr &Replacement) const {
   if (!uses(Variable))
     return *this;
-  if (K == Kind::Variable)
+  if (K == Expr::Kind::Variable)
     return Replacement;
   std::vector<Expr> Replaced;
   for (const Expr &E : operands())
@@ -227,15 +230,15 @@ Expr Expr::substitute(unsigned Variable, const Expr &Replacement) const {
 std::optional<Expr> Expr::slope(unsigned Variable) const {
   if (!uses(Variable))
     return Expr(0);
-  if (K == Kind::Variable)
+  if (K == Expr::Kind::Variable)
     return Expr(1);
-  if (K != Kind::Add && K != Kind::Mul)
+  if (K != Expr::Kind::Add && K != Expr::Kind::Mul)
     return std::nullopt;
   std::optional<Expr> Left = operand(0).slope(Variable);
   std::optional<Expr> Right = operand(1).slope(Variable);
   if (!Left || !Right)
     return std::nullopt;
-  if (K == Kind::Add)
+  if (K == Expr::Kind::Add)
     return *Left + *Right;
   if (!operand(0).uses(Variable))
     return operand(0) * *Right;
@@ -247,15 +250,15 @@ std::optional<Expr> Expr::slope(unsigned Variable) const {
 double Expr::magnitude(function_ref<double(unsigned)> OfVariable) const {
   auto Of = [&](unsigned I) { return operand(I).magnitude(OfVariable); };
   switch (K) {
-  case Kind::Constant:
+  case Expr::Kind::Constant:
     return std::fabs(static_cast<double>(Value));
-  case Kind::Variable:
+  case Expr::Kind::Variable:
     return OfVariable(Value);
-  case Kind::Add:
+  case Expr::Kind::Add:
     return Of(0) + Of(1);
-  case Kind::Mul:
+  case Expr::Kind::Mul:
     return std::max(Of(0), 1.0) * std::max(Of(1), 1.0);
-  case Kind::Select:
+  case Expr::Kind::Select:
     return std::max({Of(0), Of(1), Of(2)});
   default:
     return std::max({Of(0), Of(1), 1.0});
@@ -263,28 +266,28 @@ double Expr::magnitude(function_ref<double(unsigned)> OfVariable) const {
 }
 
 double Expr::evaluate(function_ref<double(unsigned)> OfVariable) const {
-  if (K == Kind::Constant)
+  if (K == Expr::Kind::Constant)
     return static_cast<double>(Value);
-  if (K == Kind::Variable)
+  if (K == Expr::Kind::Variable)
     return OfVariable(Value);
   double A = operand(0).evaluate(OfVariable);
   double B = operand(1).evaluate(OfVariable);
   switch (K) {
-  case Kind::Add:
+  case Expr::Kind::Add:
     return A + B;
-  case Kind::Mul:
+  case Expr::Kind::Mul:
     return A * B;
-  case Kind::FloorDiv:
+  case Expr::Kind::FloorDiv:
     return std::floor(A / B);
-  case Kind::Min:
-  case Kind::And:
+  case Expr::Kind::Min:
+  case Expr::Kind::And:
     return std::min(A, B);
-  case Kind::Max:
-  case Kind::Or:
+  case Expr::Kind::Max:
+  case Expr::Kind::Or:
     return std::max(A, B);
-  case Kind::Select:
+  case Expr::Kind::Select:
     return A != 0 ? B : operand(2).evaluate(OfVariable);
-  case Kind::AtLeast:
+  case Expr::Kind::AtLeast:
     return A >= B;
   default:
     return A == B;
@@ -292,47 +295,51 @@ double Expr::evaluate(function_ref<double(unsigned)> OfVariable) const {
 }
 
 std::string Expr::str(function_ref<std::string(unsigned)> NameOf) const {
-  if (K == Kind::Constant)
+  if (K == Expr::Kind::Constant)
     return std::to_string(Value);
-  if (K == Kind::Variable)
+  if (K == Expr::Kind::Variable)
     return NameOf(Value);
   std::string A = operand(0).str(NameOf), B = operand(1).str(NameOf);
   // A condition that stands for a number needs parentheses.
   for (auto [I, Text] : {std::pair(0, &A), std::pair(1, &B)})
-    if (is_contained({Kind::Add, Kind::Mul, Kind::AtLeast, Kind::Equal}, K) &&
-        is_contained({Kind::AtLeast, Kind::Equal, Kind::And},
+    if (is_contained({Expr::Kind::Add, Expr::Kind::Mul, Expr::Kind::AtLeast,
+                      Expr::Kind::Equal},
+                     K) &&
+        is_contained({Expr::Kind::AtLeast, Expr::Kind::Equal, Expr::Kind::And},
                      operand(I).kind()))
       *Text = "(" + *Text + ")";
   auto Group = [&](unsigned I, const std::string &Text) {
-    return operand(I).kind() == Kind::Add ? "(" + Text + ")" : Text;
+    return operand(I).kind() == Expr::Kind::Add ? "(" + Text + ")" : Text;
   };
   switch (K) {
-  case Kind::Add:
+  case Expr::Kind::Add:
     return B[0] == '-' ? A + " - " + B.substr(1) : A + " + " + B;
-  case Kind::Mul:
+  case Expr::Kind::Mul:
     if (operand(1).isConstant())
       return (operand(1).is(-1) ? "-" : B + "*") + Group(0, A);
     return Group(0, A) + "*" + Group(1, B);
-  case Kind::FloorDiv:
+  case Expr::Kind::FloorDiv:
     return "floor(" + Group(0, A) + " / " +
-           (operand(1).kind() == Kind::Mul ? "(" + B + ")" : Group(1, B)) + ")";
-  case Kind::Min:
+           (operand(1).kind() == Expr::Kind::Mul ? "(" + B + ")"
+                                                 : Group(1, B)) +
+           ")";
+  case Expr::Kind::Min:
     return "min(" + A + ", " + B + ")";
-  case Kind::Max:
+  case Expr::Kind::Max:
     return "max(" + A + ", " + B + ")";
-  case Kind::Select:
+  case Expr::Kind::Select:
     return "(" + A + " ? " + B + " : " + operand(2).str(NameOf) + ")";
-  case Kind::AtLeast:
+  case Expr::Kind::AtLeast:
     // `n - 1 >= 0` reads better as `n >= 1`.
-    if (operand(1).is(0) && operand(0).kind() == Kind::Add &&
+    if (operand(1).is(0) && operand(0).kind() == Expr::Kind::Add &&
         operand(0).operand(1).isConstant() &&
         operand(0).operand(1).value() > INT64_MIN)
       return operand(0).operand(0).str(NameOf) +
              " >= " + std::to_string(-operand(0).operand(1).value());
     return A + " >= " + B;
-  case Kind::Equal:
+  case Expr::Kind::Equal:
     return A + " == " + B;
-  case Kind::And:
+  case Expr::Kind::And:
     return A + " && " + B;
   default:
     return "(" + A + " || " + B + ")";

@@ -21,7 +21,7 @@ struct Recurrence {
   llvm::BitVector Chain;
   /// Whether the chain is slow and only selects, as a running maximum does. One
   /// vector then shows that no lane changes a cell.
-  bool RarelyChanges = false;
+  Hint<bool> RarelyChanges = {};
 };
 
 /// What \p S stores in the same place for all values of \p Dimension. Nothing

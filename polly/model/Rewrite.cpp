@@ -7,9 +7,10 @@ using namespace llvm;
 using namespace polly::isl;
 
 namespace polly {
-namespace {
 
 using Kind = Operation::Kind;
+
+namespace {
 
 /// Adds to \p Live everything that its operations need.
 void addOperands(const Statement &S, BitVector &Live) {

@@ -9,32 +9,15 @@
 #ifndef POLLY_MODEL_SCOP_H
 #define POLLY_MODEL_SCOP_H
 
-#include "polly/Options.h"
 #include "polly/model/Expr.h"
 #include "polly/model/OperationTable.h"
+#include "polly/model/Permissions.h"
+#include "polly/model/Values.h"
+#include "polly/support/Hint.h"
 #include "polly/support/Isl.h"
 #include <variant>
 
 namespace polly {
-
-constexpr unsigned NoIndex = ~0U;
-
-/// The guard keeps every size below this, so that bounds cannot overflow.
-constexpr int64_t ParameterLimit = int64_t(1) << 40;
-
-/// Loads whose stride is up to this many elements become whole vectors and
-/// shuffles, in LLVM's vectorizer and here.
-constexpr int WidestInterleave = 4;
-
-/// An estimate of work takes no factor above this, so that it cannot overflow.
-constexpr int64_t WorkCap = 1 << 20;
-
-struct ValueType {
-  std::string Name;
-  unsigned Bytes = 0;
-  /// Whether it is an integer or a float that fills its bytes.
-  bool IsPlainNumber = false;
-};
 
 /// A value that is fixed while the region runs. Parameter N is variable N.
 struct Parameter {
@@ -46,7 +29,8 @@ struct Parameter {
     /// The value of Definition.
     Derived,
     /// The extremes of the integers of Type that lie Definition bytes from
-    /// Input, and every Stride bytes after that, Count in all.
+    /// Input, and every Stride bytes after that, Count in all. Only those count
+    /// whose number, as EntryVariable, passes IsEntry.
     TableMinimum,
     TableMaximum,
     /// The address of the calling thread's errno.
@@ -55,7 +39,7 @@ struct Parameter {
   Kind K = Kind::Integer;
   std::string Name;
   unsigned Input = NoIndex;
-  Expr Definition, Count;
+  Expr Definition, Count, IsEntry = 1;
   int64_t Stride = 0;
   unsigned Type = NoIndex;
   /// The guard fails outside this range.
@@ -65,7 +49,7 @@ struct Parameter {
   unsigned Stage = NoIndex;
 
   /// Whether windows move by it, so that it is probably 1 or 2.
-  bool IsWindowStep = false;
+  Hint<bool> IsWindowStep = {};
 
   /// Whether the statements may depend on it.
   bool isSize() const { return Stage != NoIndex && K != Kind::Address; }
@@ -160,7 +144,7 @@ struct Operation {
   bool IsReorderable = false;
   /// The share of its loop's iterations in which branch weights say that the
   /// source runs it. 0 if they do not say.
-  double Frequency = 0;
+  Hint<double> Frequency = {};
 
   const OperationInfo &info() const { return infoOf(Code); }
   bool setsErrno() const { return polly::setsErrno(Code); }
@@ -194,7 +178,7 @@ struct SourceLoop {
   /// Whether the original has a side exit, such as a bounds check, in it.
   bool HasSideExit = false;
   /// Whether it runs over a window that moves by a run-time step.
-  bool IsWindow = false;
+  Hint<bool> IsWindow = {};
 };
 
 /// Bytes that the region touches in each of the rows Rows of a table. With no
@@ -203,6 +187,8 @@ struct Span {
   unsigned Array = NoIndex;
   ExprRange Rows, Bytes;
   bool IsWritten = false;
+  /// Whether the original follows the row EntryVariable of that range.
+  Expr IsRow = 1;
 };
 
 /// A box of elements of Type, from First bytes after Input, for all of which
@@ -225,11 +211,14 @@ constexpr unsigned scanVariable(unsigned Depth) {
   return EntryVariable + 1 + Depth;
 }
 
-/// Reads the integer or pointer of Type that lies Offset bytes from Input, and
-/// fails the guard unless Holds.
+/// Reads the value of Type that lies Offset bytes from Input, and fails the
+/// guard unless the comparison Test gives Outcome for it or, with no Test,
+/// unless Holds.
 struct EntryTest {
   unsigned Input = NoIndex, Type = NoIndex;
   Expr Offset, Holds;
+  unsigned Test = NoIndex;
+  bool Outcome = true;
 };
 
 struct ScanStep;
@@ -271,16 +260,6 @@ struct Check {
   std::vector<ScanStep> Tables = {};
 };
 
-/// What the source and its surroundings let a fast version use.
-struct Permissions {
-  bool Vectors = true, Unrolling = true, Threads = true, Device = true;
-  /// Never Automatic.
-  ScratchSource Scratch = ScratchSource::Heap;
-};
-
-/// Scratch memory of up to this many bytes comes from the stack.
-constexpr int64_t StackScratchBytes = 14 << 10;
-
 struct Scop {
   isl_ctx *Ctx = nullptr;
   /// The first is the boolean type.
@@ -297,8 +276,6 @@ struct Scop {
   isl::Set Context;
   Permissions Allowed;
 };
-
-constexpr unsigned BooleanType = 0;
 
 /// The elements that each instance of \p Domain may touch through \p A.
 isl::Map accessRelation(const Scop &S, const Access &A, const isl::Set &Domain);

@@ -177,7 +177,7 @@ bool endModule(Module &M, Journal &Log) {
   Options Idle = Log.Opts;
   if (Changed)
     Idle.GivenFlags.erase("polly-codegen-perf-monitoring");
-  Changed |= Log.Opts.Monitor && finishModule(M);
+  Changed |= finishModule(M);
   dump(M, Log.Opts.DumpAfterFiles, Log.Opts.DumpAfter ? "-after.ll" : nullptr,
        Log);
   // At link time, the flags have acted in the compile before.

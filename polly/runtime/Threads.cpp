@@ -1,8 +1,7 @@
 #include "polly/runtime/Threads.h"
 
 #include "polly/extract/Library.h"
-#include "llvm/IR/IntrinsicsAArch64.h"
-#include "llvm/IR/IntrinsicsX86.h"
+#include "polly/runtime/FloatMode.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -48,36 +47,9 @@ static Constant *unknownLocation(Builder &B) {
                             GlobalValue::PrivateLinkage, Fields, Name);
 }
 
-/// How this thread rounds and flushes, or null on other targets. LLVM's own
-/// intrinsic for it would need libm.
-static Value *floatMode(Builder &B) {
-  const Triple &Machine = B.module().getTargetTriple();
-  if (Machine.isAArch64())
-    return B.CreateIntrinsic(Intrinsic::aarch64_get_fpcr, {});
-  if (!Machine.isX86())
-    return nullptr;
-  Value *Mode = B.local(B.getInt32Ty());
-  B.CreateIntrinsic(Intrinsic::x86_sse_stmxcsr, {Mode});
-  return B.CreateLoad(B.getInt32Ty(), Mode);
-}
-
-static void setFloatMode(Builder &B, Value *Mode) {
-  if (B.module().getTargetTriple().isAArch64()) {
-    B.CreateIntrinsic(Intrinsic::aarch64_set_fpcr, {Mode});
-    return;
-  }
-  Value *Place = B.local(Mode->getType());
-  B.CreateStore(Mode, Place);
-  B.CreateIntrinsic(Intrinsic::x86_sse_ldmxcsr, {Place});
-}
-
 /// The largest team that this module has had.
 static GlobalVariable *largestTeam(Builder &B) {
-  constexpr const char *Name = "polly.largest.team";
-  if (GlobalVariable *Known = B.module().getNamedGlobal(Name))
-    return Known;
-  return new GlobalVariable(B.module(), B.getInt64Ty(), /*isConstant=*/false,
-                            GlobalValue::InternalLinkage, B.getInt64(0), Name);
+  return B.zeroedGlobal("polly.largest.team", B.getInt64Ty(), Align(8));
 }
 
 namespace {

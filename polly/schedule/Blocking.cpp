@@ -48,7 +48,10 @@ public:
         add(Inner, Part.Statement, Rest - IsFar);
         Rest = Rest & IsFar;
       }
-      if (add(Inner, Part.Statement, Rest) && IsUpdate[I])
+      bool HasRest = add(Inner, Part.Statement, Rest);
+      if (Inner.Pieces.size() > MostPieces)
+        return std::nullopt;
+      if (HasRest && IsUpdate[I])
         Far |= uint64_t(1) << (Inner.Pieces.size() - 1);
     }
     Inner.Dependences = computeDependences(P.S, Inner.Pieces);

@@ -158,9 +158,9 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
   constexpr int64_t RowBlockBytes = 1 << 20;
   int64_t RowBytes = C.TileRows * BytesOf(C.RowOperands);
   int64_t ColumnBytes = C.tileColumns() * BytesOf(C.ColumnOperands);
-  if (S.Allowed.Scratch == ScratchSource::Stack) {
+  if (isSmall(S.Allowed.Scratch)) {
     // Rows are the costlier side to pack, so they get the room.
-    constexpr int64_t Room = StackScratchBytes - int64_t(4) * 64,
+    constexpr int64_t Room = SmallScratchBytes - int64_t(4) * 64,
                       UsualDepth = 32;
     C.BlockDepth = std::min(UsualDepth, Room / (RowBytes + ColumnBytes));
     C.BlockColumnTiles = 1;

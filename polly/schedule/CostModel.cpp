@@ -255,9 +255,9 @@ private:
         // always skips it.
         if (B.IsOriginal && IsSkippable && Vector.Lanes == 1) {
           Recurrence = 0;
-          Count *= Op.Frequency;
+          Count *= Op.Frequency.guess();
         } else if (!B.IsOriginal && IsSkippable && Profile.SkipsIdleWork) {
-          Count *= std::min(1.0, Op.Frequency * Scalarized);
+          Count *= std::min(1.0, Op.Frequency.guess() * Scalarized);
         }
         if (Op.isAccess()) {
           bool IsAlternative =

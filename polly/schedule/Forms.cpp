@@ -125,7 +125,7 @@ unsigned LoopForms::lanesOfShortSum(Group G, ArrayRef<Level> Path,
 
 /// Whether vectors gain beside a chain that runs lane by lane.
 static bool hasWorkBeside(const Statement &Stmt, const Recurrence &Carried) {
-  return Carried.RarelyChanges ||
+  return Carried.RarelyChanges.guess() ||
          any_of(enumerate(Stmt.Operations), [&](const auto &Entry) {
            return Entry.value().info().Cost == CostClass::FloatDivide &&
                   !Carried.Chain[Entry.index()];

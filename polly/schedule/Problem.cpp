@@ -64,6 +64,7 @@ PieceProfile Planning::profile(const Piece &P) const {
 }
 
 Problem wholeProblem(const Planning &P, std::vector<Dependence> Dependences) {
+  assert(P.S.Statements.size() <= MostPieces && "too many for a set of them");
   Problem Task;
   Task.Pieces = wholeStatements(P.S);
   for (const Piece &Whole : Task.Pieces)
@@ -88,7 +89,7 @@ bool Planning::asksForTiles() const {
 
 bool Planning::allows(const Contraction &C) const {
   if (!HasRoomForKernels || !S.Allowed.Vectors || !S.Allowed.Unrolling ||
-      S.Allowed.Scratch == ScratchSource::None)
+      S.Allowed.Scratch == ScratchKind::None)
     return false;
   // A trace follows single instances, which a kernel does not have.
   if (!Opts.PackedKernels || !Opts.PostOptimize || Opts.TraceStatements ||
@@ -110,7 +111,7 @@ stronglyConnected(uint64_t Group, ArrayRef<const Dependence *> Dependences) {
       Visit(countr_zero(Members));
   };
   // For each piece, those that must come before it, and itself.
-  std::array<uint64_t, 64> Before{};
+  std::array<uint64_t, MostPieces> Before{};
   ForEach(Group, [&](int I) { Before[I] = uint64_t(1) << I; });
   for (const Dependence *D : Dependences)
     Before[D->Target] |= uint64_t(1) << D->Source;

@@ -50,9 +50,12 @@ private:
 unsigned sizeAt(llvm::ArrayRef<unsigned> Sizes, unsigned Position,
                 unsigned Default);
 
+/// A set of pieces is one word.
+constexpr unsigned MostPieces = 64;
+
 /// Pieces to put in order, inside loops that are already chosen.
 struct Problem {
-  /// In the order of their statements; at most 64.
+  /// In the order of their statements; at most MostPieces.
   std::vector<Piece> Pieces;
   std::vector<PieceProfile> Profiles;
   std::vector<Dependence> Dependences;

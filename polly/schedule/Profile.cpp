@@ -217,7 +217,7 @@ static void noteTile(const Constraint &C, DimensionSet Used,
 std::vector<unsigned> findWindows(const Scop &S) {
   std::vector<unsigned> Windows;
   for (auto [Number, Loop] : enumerate(S.Loops))
-    if (Loop.IsWindow)
+    if (Loop.IsWindow.guess())
       Windows.push_back(Number);
   for (const Statement &Stmt : S.Statements) {
     if (Stmt.Loops.size() < 4)

@@ -35,6 +35,7 @@ static Active within(Group G, const Active &Open) {
 Searcher::Searcher(Planning &P, const Problem &Task, bool AsWritten)
     : P(P), Task(Task), AsWritten(AsWritten), Forms(P, Task, AsWritten),
       Users(P.S.Arrays.size()), Deadline(MaxEvaluations) {
+  assert(Task.Pieces.size() <= MostPieces && "too many for a set of them");
   for (unsigned I = 0; I < Task.Pieces.size(); ++I)
     for (const Access &A : statementOf(I).Accesses)
       Users[A.Array] |= Group(1) << I;
@@ -190,7 +191,7 @@ static void addChains(Body &B) {
         B.SerialOperations += LaneSumInstructions / Vector.Lanes;
         continue;
       }
-      double Own = Carried->RarelyChanges ? Rarely : 1;
+      double Own = Carried->RarelyChanges.guess() ? Rarely : 1;
       B.SerialOperations += Own * Carried->Chain.count();
       Share = std::max(Share, Own);
     }

@@ -38,6 +38,11 @@ Expected<std::string> run(StringRef Host, ArrayRef<Bytes> Modules,
     J.Opts.HostParallelFor = "PollyJitParallelFor";
     J.Opts.HostWorkerCount = "PollyJitWorkerCount";
   }
+  // XLA's loader knows no other way to get memory.
+  if (Host == "xla" && J.Opts.HostAllocate.empty()) {
+    J.Opts.HostAllocate = "malloc";
+    J.Opts.HostFree = "free";
+  }
   // Every compile has a report, but few reports have a reader.
   J.Opts.Advise &= J.Opts.GivenFlags.count("polly-report-advice") != 0;
   // The package turns them into warnings and exceptions.
