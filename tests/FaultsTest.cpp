@@ -1,6 +1,7 @@
 // Many threads, exhausted budgets and long lives. These say most under
 // --config=address and --config=thread.
 
+#include "polly/Options.h"
 #include "polly/support/Verify.h"
 #include "tests/ColumnSums.h"
 #include <cerrno>

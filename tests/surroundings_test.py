@@ -118,6 +118,7 @@ class SurroundingsTest(ToolTest):
             (product(), "", "-polly-scratch=stack -polly-parallel"),
             (product(), "", "-polly-scratch=none"),
             (product(), "-ffreestanding", ""),
+            (product(before="static int munmap; int *keep(void) { return &munmap; }"), "", ""),
             (product(before="static char malloc[9]; char *keep(void) { return malloc; }"), "", "-polly-scratch=heap"),
             (product(before="static void free(int *p) { ++*p; } void *keep(void) { return free; }"), "", ""),
         ]:
@@ -141,10 +142,12 @@ class SurroundingsTest(ToolTest):
         self.assertEqual(self.run_checked(product(), "-march=native", main=main).stdout, "fast runs: 1\n")
 
     def test_frames_stay_small(self) -> None:
-        self.clang("-c", "-march=haswell", "-fstack-usage", self.write("p.c", product()))
-        frames = re.findall(r"(?m)\.polly\.\S*\t(\d+)\t", self.read("p.su"))
-        self.assertTrue(frames)
-        self.assertLess(sum(map(int, frames)), 2560)
+        for element, most in [("double", 2560), ("_Complex double", 4096)]:
+            source = self.write("p.c", product().replace("double", element))
+            self.clang("-c", "-march=znver4", "-fstack-usage", source)
+            frames = re.findall(r"(?m)\.polly\.\S*\t(\d+)\t", self.read("p.su"))
+            self.assertTrue(frames)
+            self.assertLess(sum(map(int, frames)), most)
 
     def test_the_original_runs_while_exceptions_trap(self) -> None:
         source = (STANDALONE / "product_with_trapping_exceptions.c").read_text()
@@ -159,7 +162,7 @@ class SurroundingsTest(ToolTest):
         self.assertIn("more than 64 statements", report)
 
     def test_blocks_are_mapped_once_and_never_shared(self) -> None:
-        wrapped = "-Wl,--wrap=mmap,--wrap=malloc -pthread"
+        wrapped = "-Wl,--wrap=mmap64,--wrap=malloc -pthread"
         done = self.run_checked(product(), main=(INPUTS / "many_products.c").read_text(), link=wrapped)
         runs, maps, mallocs = map(int, done.stdout.split())
         self.assertEqual((runs, mallocs), (8 * 20, 0))
@@ -167,9 +170,20 @@ class SurroundingsTest(ToolTest):
 
     def test_the_heap_serves_where_there_is_no_mmap(self) -> None:
         self.clang("-c", self.write("p.c", product()), flags=COUNTED)
-        self.call(LLVM_BIN / "llvm-objcopy", "--redefine-sym=mmap=absent", "p.o")
+        self.call(LLVM_BIN / "llvm-objcopy", "--redefine-sym=mmap64=absent", "p.o")
         self.call(CLANG, "-w", self.write("main.c", CHECKER.replace("BEGIN", "").replace("END", "")), "p.o")
         self.assertEqual(self.call("./a.out").stdout, "fast runs: 1\n")
+
+    def test_a_variable_called_mmap_in_another_module(self) -> None:
+        main = "char mmap[256];" + CHECKER.replace("BEGIN", "").replace("END", "")
+        self.assertEqual(self.run_checked(product(), main=main).stdout, "fast runs: 1\n")
+
+    def test_atomics_need_no_library(self) -> None:
+        for options in ([], ["-ffreestanding"]):
+            self.clang("--target=aarch64-linux-gnu", "-moutline-atomics", *options, "-c", self.write("p.c", product()))
+            self.assertLessEqual(
+                self.undefined(), {"malloc", "free", "mmap64", "munmap", "__errno_location", "memset", "memcpy"}
+            )
 
     def test_a_real_time_function_and_its_callees_allocate_nothing(self) -> None:
         caller = "void audio(long n, double *a, double *c) [[clang::nonblocking]] { product(n, a, a, c); }"
@@ -182,7 +196,7 @@ class SurroundingsTest(ToolTest):
             self.assertNotRegex(code, "@malloc|kmpc")
 
     def test_a_failed_allocation_keeps_errno(self) -> None:
-        for function, failure, flags in [("malloc", 0, "-polly-scratch=heap"), ("mmap", -1, "")]:
+        for function, failure, flags in [("malloc", 0, "-polly-scratch=heap"), ("mmap64", -1, "")]:
             failing = f"#include <errno.h>\nlong __wrap_{function}(void) {{ errno = ENOMEM; return {failure}; }}\n"
             main = failing + CHECKER.replace("BEGIN", "errno = EDOM").replace("END", "if (errno != EDOM) return 2")
             done = self.run_checked(product(), flags=flags, main=main, link=f"-Wl,--wrap={function}")

@@ -46,6 +46,13 @@ void inheritAttributes(Function &F, const Function &Parent) {
       Kept.addAttribute(A);
   F.addFnAttrs(Kept);
   F.setSection(Parent.getSection());
+  inlineAtomics(F);
+}
+
+void inlineAtomics(Function &F) {
+  StringRef Features = F.getFnAttribute("target-features").getValueAsString();
+  if (Features.contains("+outline-atomics"))
+    F.addFnAttr("target-features", (Features + ",-outline-atomics").str());
 }
 
 void inheritDebugInfo(Function &F, const DILocation *Start) {

@@ -14,6 +14,10 @@ namespace polly {
 /// describe the parent's own behaviour or interface.
 void inheritAttributes(llvm::Function &F, const llvm::Function &Parent);
 
+/// AArch64 would call a library for each exchange, which neither a JIT nor a
+/// program without a C library has.
+void inlineAtomics(llvm::Function &F);
+
 /// Gives \p F debug information of its own. Its instructions keep the lines
 /// that they have in the parent, and those without one get that of \p Start.
 void inheritDebugInfo(llvm::Function &F, const llvm::DILocation *Start);

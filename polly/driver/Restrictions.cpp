@@ -175,12 +175,14 @@ std::vector<std::string> withholdPermissions(const Job &J,
   }
   bool AsksForHeap = Opts.Scratch == ScratchSource::Heap;
   bool Maps = !AsksForHeap && Opts.HostAllocate.empty() &&
-              canMapBlocks(*J.Host.getParent());
+              hasMappedBlocks(*J.Host.getParent());
   bool Allocates = true;
   Withhold(Allocates, "heap",
            NonBlocking && !(Maps && NonBlocking == SignalHandler)
                ? NonBlocking
                : whyNoHeap(J, AsksForHeap));
+  if (Maps && shadowsMmap(*J.Host.getParent()))
+    Withhold(Allocates, "heap", "the module has another 'mmap' or 'munmap'");
   Allowed.Scratch = ScratchKind::Static;
   if (Allocates)
     Allowed.Scratch = Maps ? ScratchKind::Mapped : ScratchKind::Heap;

@@ -281,7 +281,7 @@ bool Memory::finish() {
   erase_if(Groups, [&](const Group &G) {
     return X.Model.Arrays[G.Array].K == Array::Kind::Temporary;
   });
-  return separateArrays(Groups) && separateRows(Groups);
+  return keepGuardOffLocals() && separateArrays(Groups) && separateRows(Groups);
 }
 
 } // namespace polly

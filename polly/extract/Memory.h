@@ -98,6 +98,7 @@ private:
   bool makeArray(Group &G);
   ExprRange addressesOf(const Group &G);
   bool separateArrays(const std::vector<Group> &Groups);
+  bool keepGuardOffLocals();
   bool separateRows(const std::vector<Group> &Groups);
   bool isOverwritten(const llvm::LoadInst &Load) const;
   void proveSteps();

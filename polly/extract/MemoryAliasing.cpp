@@ -116,6 +116,21 @@ bool Memory::separateFromErrno(const ExprRange &Bytes, Instruction *At,
                        "errno does not overlap " + Name);
 }
 
+/// Nothing but its own name reaches a private local, and it has no address that
+/// the guard could check.
+bool Memory::keepGuardOffLocals() {
+  for (const GuardRead &Read : GuardReads) {
+    const Value *Object =
+        getUnderlyingObject(Read.Load->getPointerOperand(), /*MaxLookup=*/0);
+    for (const Reference &R : References)
+      if (R.Modelled.IsWrite && R.Address.Base == Object &&
+          isPrivate(R.Address.Base))
+        return X.refuse(R.At, ReasonKind::UnboundedAccess,
+                        "a store may overwrite a bound or a pointer");
+  }
+  return true;
+}
+
 bool Memory::protectGuardReads(std::vector<TableRead> *RowTests) {
   const std::string Loaded = "a size or a pointer that the nest loads";
   for (GuardRead &Read : GuardReads) {
@@ -126,16 +141,8 @@ bool Memory::protectGuardReads(std::vector<TableRead> *RowTests) {
       return false;
     for (; Read.Checked < References.size(); ++Read.Checked) {
       const Reference &R = References[Read.Checked];
-      if (!R.Modelled.IsWrite)
-        continue;
-      // Nothing but its own name reaches it, and it has no address to check.
-      if (isPrivate(R.Address.Base)) {
-        if (getUnderlyingObject(Pointer, /*MaxLookup=*/0) == R.Address.Base)
-          return X.refuse(R.At, ReasonKind::UnboundedAccess,
-                          "a store may overwrite a bound or a pointer");
-        continue;
-      }
-      if (!mayAlias(R, Pointer, Read.Load))
+      if (!R.Modelled.IsWrite || isPrivate(R.Address.Base) ||
+          !mayAlias(R, Pointer, Read.Load))
         continue;
       bool IsRow = R.Address.RowLoad;
       std::optional<Extent> Bytes =

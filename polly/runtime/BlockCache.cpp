@@ -1,5 +1,6 @@
 #include "polly/runtime/BlockCache.h"
 
+#include "polly/builder/Inheritance.h"
 #include "polly/extract/Library.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
@@ -22,19 +23,29 @@ static unsigned mappingFlags(const Triple &Machine) {
   return Machine.isOSDarwin() || Machine.isOSFreeBSD() ? 0x1002 : 0;
 }
 
-bool canMapBlocks(const Module &M) {
-  auto IsLibrarys = [&](StringRef Name) {
-    const Function *Known = M.getFunction(Name);
-    return canCallByName(M, Name) && (!Known || Known->isDeclaration());
-  };
-  return mappingFlags(M.getTargetTriple()) != 0 && !isXlaModule(M) &&
-         IsLibrarys("mmap") && IsLibrarys("munmap");
+/// ISO C lets a program have a variable called `mmap`, in a module that we do
+/// not see.
+static StringRef mmapName(const Module &M) {
+  const Triple &Machine = M.getTargetTriple();
+  return Machine.isOSLinux() && !Machine.isMusl() ? "mmap64" : "mmap";
+}
+
+bool hasMappedBlocks(const Module &M) {
+  return mappingFlags(M.getTargetTriple()) != 0 && !isXlaModule(M);
+}
+
+bool shadowsMmap(const Module &M) {
+  return any_of(
+      std::array<StringRef, 2>{mmapName(M), "munmap"}, [&](StringRef Name) {
+        const Function *Known = M.getFunction(Name);
+        return !canCallByName(M, Name) || (Known && !Known->isDeclaration());
+      });
 }
 
 static FunctionCallee mmapFunction(Builder &B) {
   Type *Int = B.getInt32Ty(), *Long = B.getInt64Ty();
   return B.weakExternal(
-      "mmap",
+      mmapName(B.module()),
       FunctionType::get(B.getPtrTy(), {B.getPtrTy(), Long, Int, Int, Int, Long},
                         false));
 }
@@ -165,6 +176,7 @@ bool addBlockCacheDestructor(Module &M) {
   Function *Destructor = Function::createWithDefaultAttr(
       FunctionType::get(Type::getVoidTy(M.getContext()), false),
       Function::InternalLinkage, 0, Name, &M);
+  inlineAtomics(*Destructor);
   Builder B(*Destructor);
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Destructor));
   B.repeat("slot", B.integer(Slots), [&](Value *Number) {

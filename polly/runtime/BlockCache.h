@@ -13,8 +13,10 @@
 
 namespace polly {
 
-/// Whether the target and the names of \p M let it call `mmap`.
-bool canMapBlocks(const llvm::Module &M);
+/// Whether the system that \p M is for has `mmap`.
+bool hasMappedBlocks(const llvm::Module &M);
+/// Whether \p M has another use for one of the names.
+bool shadowsMmap(const llvm::Module &M);
 /// Whether the running program has it. A JIT's loader may not.
 llvm::Value *hasMmap(Builder &B);
 

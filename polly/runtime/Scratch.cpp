@@ -33,18 +33,9 @@ static Value *takeStaticBlock(Builder &B, Value *Bytes) {
       Null);
 }
 
-/// AArch64 would call a library for each exchange, which neither a JIT nor a
-/// program without a C library has.
-static void inlineAtomics(Function &F) {
-  StringRef Features = F.getFnAttribute("target-features").getValueAsString();
-  if (Features.contains("+outline-atomics"))
-    F.addFnAttr("target-features", (Features + ",-outline-atomics").str());
-}
-
 /// The buffers start at the first aligned address after the block's own.
 static Value *takeBlock(Builder &B, const Options &Opts, ScratchKind Source,
                         Value *Bytes) {
-  inlineAtomics(*B.GetInsertBlock()->getParent());
   if (Source == ScratchKind::Static)
     return takeStaticBlock(B, Bytes);
   Value *Size = B.CreateAdd(Bytes, B.integer(BufferAlignment));

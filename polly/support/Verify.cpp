@@ -8,7 +8,8 @@
 namespace polly {
 
 bool verifies(const Options &Opts) {
-  return Opts.VerifyFunctions || std::getenv("POLLY_VERIFY");
+  return Opts.VerifyFunctions ||
+         llvm::StringRef(std::getenv("POLLY_VERIFY")) == "1";
 }
 
 void checkForBug(const Reason &Why, const Options &Opts) {

@@ -9,8 +9,8 @@ namespace polly {
 
 struct Options;
 
-/// Whether the options, or POLLY_VERIFY in the environment, ask for the costly
-/// verifiers. The variable reaches every compile of a test.
+/// Whether the options, or POLLY_VERIFY=1 in the environment, ask for the
+/// costly verifiers. The variable reaches every compile of a test.
 bool verifies(const Options &Opts);
 
 /// \p Why is about a plan of our own. Under verifies(), one that shows a bug

@@ -1,4 +1,4 @@
-// Eight threads multiply matrices of their own at once. Link it with --wrap=mmap,--wrap=malloc.
+// Eight threads multiply matrices of their own at once. Link it with --wrap=mmap64,--wrap=malloc.
 // It prints the fast runs, and the calls of mmap and of malloc.
 #include <pthread.h>
 #include <stdatomic.h>
@@ -10,11 +10,11 @@ extern long polly_fast_runs;
 void product(long n, const double *a, const double *b, double *c);
 
 static atomic_int maps, mallocs;
-void *__real_mmap(void *, size_t, int, int, int, long);
+void *__real_mmap64(void *, size_t, int, int, int, long);
 void *__real_malloc(size_t);
-void *__wrap_mmap(void *at, size_t bytes, int access, int flags, int file, long offset) {
+void *__wrap_mmap64(void *at, size_t bytes, int access, int flags, int file, long offset) {
   maps++;
-  return __real_mmap(at, bytes, access, flags, file, offset);
+  return __real_mmap64(at, bytes, access, flags, file, offset);
 }
 void *__wrap_malloc(size_t bytes) {
   mallocs++;
