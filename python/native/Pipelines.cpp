@@ -3,6 +3,7 @@
 #include "polly/RegisterPasses.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/SmallLoops.h"
+#include "python/native/Ranges.h"
 #include "python/native/ReferenceCounts.h"
 #include "python/native/UsualPaths.h"
 #include "llvm/ADT/StringExtras.h"
@@ -74,6 +75,14 @@ struct NumbaCleanup : PassInfoMixin<NumbaCleanup> {
     }
     pruneReferenceCounts(F, FAM.getResult<TargetLibraryAnalysis>(F));
     return PreservedAnalyses::none();
+  }
+};
+
+struct RangeCleanup : PassInfoMixin<RangeCleanup> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    return countRangesToZero(F, FAM.getResult<LoopAnalysis>(F))
+               ? PreservedAnalyses::none()
+               : PreservedAnalyses::all();
   }
 };
 
@@ -233,6 +242,11 @@ Expected<std::string> simplifyForNumba(const Job &J) {
         });
   };
   auto Build = [](PassBuilder &PB) {
+    // After Polly, which reads the bounds better as they are.
+    PB.registerCGSCCOptimizerLateEPCallback(
+        [](CGSCCPassManager &Passes, OptimizationLevel) {
+          Passes.addPass(createCGSCCToFunctionPassAdaptor(RangeCleanup()));
+        });
     ModulePassManager Passes = PB.buildModuleSimplificationPipeline(
         OptimizationLevel::O3, ThinOrFullLTOPhase::None);
     PB.invokeOptimizerEarlyEPCallbacks(Passes, OptimizationLevel::O3,

@@ -390,6 +390,25 @@ class NumbaTest(unittest.TestCase):
         polly_jit.numba.enable()
         self.assertEqual(body(numba.njit("void(f8[:, ::1])")(numba_functions.escape_times)), body(plain))
 
+    def test_a_nest_that_is_left_alone_beside_a_fused_statement_is_still_unrolled(self) -> None:
+        def eliminate(m: Any) -> None:
+            n = m.shape[0]
+            for p in range(n - 1):
+                weight = np.sum(m[p, p + 1 : n])
+                if weight <= 0:
+                    break
+                for r in range(p + 1, n):
+                    m[r, p] /= weight
+                    for c in range(p + 1, n):
+                        m[r, c] += m[r, p] * m[p, c]
+
+        def products(jitted: Any) -> int:
+            return jitted.inspect_llvm(jitted.signatures[0]).count("= fmul ")
+
+        plain = numba.njit("void(f8[:, ::1])")(eliminate)
+        self.assertGreater(products(plain), 1)
+        self.assertGreaterEqual(products(self.compare(eliminate, lambda: (random(40, 40),))), products(plain))
+
     def test_the_report_has_pythons_lines_and_names(self) -> None:
         report = polly_jit.numba.report(self.compare(product, matrices, flags=""))
         self.assertIn(f"numba_test.py:{inspect.getsourcelines(product)[1] + 1}: optimized: a packed", str(report))
