@@ -273,6 +273,9 @@ struct Options {
   /// limits its speed.
   bool Advise = true;
 
+  /// Have the program time a sample of its calls, and keep the faster version.
+  bool Adaptive = true;
+
   bool offloads() const { return Offload != Offloading::CPU; }
   /// Whether kernels are SPIR-V for OpenCL, rather than PTX for CUDA.
   bool usesOpenCL() const {

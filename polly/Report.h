@@ -44,6 +44,8 @@ struct RunCounters {
   double FastMilliseconds = 0, OriginalMilliseconds = 0;
   /// The conditions of the guard that failed, and how often.
   std::vector<std::pair<std::string, uint64_t>> Failures;
+  /// For each class of sizes: the cycles of each version, and which was chosen.
+  std::vector<std::string> Measurements;
 };
 
 struct NestReport {

@@ -81,16 +81,21 @@ TYPED_TEST(Matmul, PrimeSizesInEveryLayout) {
 
 TYPED_TEST(Matmul, SeveralBlocksEachWay) {
   expectKernel(multiply<TypeParam>(
-      {331, 263, 101}, {"-polly", "-polly-target-1st-cache-level-size=2048",
-                        "-polly-target-2nd-cache-level-size=2048"}));
+      {331, 263, 101}, always({"-polly-target-1st-cache-level-size=2048",
+                               "-polly-target-2nd-cache-level-size=2048"})));
 }
 
 TEST(Matmul, SeveralBlocksOfTheRealCaches) {
-  expectKernel(multiply<double>({97, 401, 601}, {"-polly"}));
+  expectKernel(multiply<double>({97, 401, 601}, always()));
 }
 
 TEST(Matmul, Batched) {
-  expectKernel(multiply<float>({83, 139, 101, false, true, 3}, {"-polly"}));
+  expectKernel(multiply<float>({83, 139, 101, false, true, 3}, always()));
+}
+
+TYPED_TEST(Matmul, ByDefaultSmallAndLargeProductsRunFast) {
+  for (Product P : {Product{53, 131, 67}, Product{331, 263, 401}})
+    EXPECT_EQ(multiply<TypeParam>(P, {"-polly"}).FastRuns, 1U);
 }
 
 TEST(Matmul, SizesOfZeroAndOne) {
@@ -137,7 +142,8 @@ template <typename T> void multiplySpecialValues() {
   // Zero times infinity may not be skipped, and a row of zeros has signs to
   // keep.
   std::fill_n(A.begin(), P.Depth, T(-0.0));
-  expectKernel(multiply(P, A, B, {"-polly"}));
+  expectKernel(multiply(P, A, B, always()));
+  multiply(P, A, B, {"-polly"});
 }
 
 TEST(Matmul, SpecialValues) {

@@ -16,7 +16,7 @@ class CalibrateTest(ToolTest):
         self.assertRegex(text, r"regret \d.*\n  source +predicted .* ms  measured .* ms\n  \w.* predicted")
         self.assertRegex(text, r"2 shapes: median regret \d")
         table = text.split()[-1]
-        self.assertRegex(table, "^-polly-target-core=level2-line=")
+        self.assertRegex(table, "^-polly-target-core=level1-miss=")
         report = self.call(
             POLLY_OPT, "-O3", "-polly", table, "-polly-report", self.emit_ir(INPUTS / "nests.c"), "-disable-output"
         )

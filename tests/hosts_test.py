@@ -60,7 +60,7 @@ class ReleaseTest(ToolTest):
 
     def test_the_tools_run_the_main_job(self) -> None:
         done = self.call(
-            self.release / "bin/polly-jit", "matmul", "--size=99", "--compare", "--remarks", "--cl_opts=-polly"
+            self.release / "bin/polly-jit", "matmul", "--size=499", "--compare", "--remarks", "--cl_opts=-polly"
         )
         self.assertRegex(done.stdout + done.stderr, "(?s)(?=.*packed)(?=.*are identical)")
         self.assertIn("MIT License", (self.release / "share/licenses/polly/isl.txt").read_text())

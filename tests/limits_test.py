@@ -89,9 +89,10 @@ class LimitsTest(ToolTest):
                 self.assertIn(f"more than {limit} {words}", self.refusals(self.write("past.c", write(limit + 1))))
 
     def test_lockstep_takes_what_is_too_large_for_a_model(self) -> None:
-        for source in (statements(60), arrays(40), expression(2000)):
+        for source in (statements(60), expression(2000)):
             self.assertEqual(self.refusals(self.write("large.c", source), lockstep="fallback"), "")
         self.assertIn("more than", self.refusals(self.write("huge.c", expression(17000)), lockstep="fallback"))
+        self.assertIn("too many pointers", self.refusals(self.write("many.c", arrays(120)), lockstep="fallback"))
 
     def test_deep_expressions_keep_the_stack_small(self) -> None:
         self.assertEqual(self.refusals(self.write("at.c", expression(160))), "")
@@ -107,6 +108,16 @@ class LimitsTest(ToolTest):
 
     def test_large_isl_operations_use_up_the_budget(self) -> None:
         self.assertIn("budget for dependences ran out", self.refusals(self.write("deep.c", interlocked(10))))
+
+    def test_the_inner_nests_of_a_function_share_a_budget(self) -> None:
+        def verdicts(depth: int) -> str:
+            loops = "".join(f"for (long i{d + 1} = 0; i{d + 1} < i{d}; i{d + 1}++) " for d in range(depth))
+            body = f"long i0 = n; {loops} a[i{depth} * n + i1] += a[i{depth - 1} * n + i{depth}];"
+            return self.refusals(self.write("triangles.c", function(body)))
+
+        self.assertEqual(verdicts(5), "")
+        # Those of ten loops, and so on down to five.
+        self.assertGreaterEqual(verdicts(10).count("ran out"), 6)
 
     def test_a_constant_past_64_bits_is_named(self) -> None:
         nest = "for (long i = 0; i < n; i++) for (long j = 0; j < n; j++)"

@@ -47,7 +47,7 @@ class ReportsTest(ToolTest):
         self.assertRegex(
             text,
             r"vector loops: j\n  parallel loops: i\n  scratch bytes: up to \d+\*max_workers\n"
-            r"  guard: .* n\*n\*n >= 4096",
+            r"  guard: the sizes are large enough to gain: n >= \d+",
         )
         self.assertIn("guard: 'a' does not overlap 'c'", text)
         self.assertRegex(text, r"estimated gain: over 10.0x at large sizes, on one thread")

@@ -59,6 +59,8 @@ class ShapesTest(NestTest):
             with self.subTest(columns):
                 sweep = f"for (long colour = 0; colour < 2; colour++) for (long i = 1; i < n - 1; i++) {columns}"
                 self.assertIn("skewing", self.build(f"{STEPS} {sweep} {update}"))
+                # By default they wait for larger arrays than a test has.
+                self.build(f"{STEPS} {sweep} {update}", "-polly-process-unprofitable")
                 self.assertTrue(self.runs_fast(600, 601, 40))
 
     def test_a_row_that_all_rows_read_is_overwritten_last(self) -> None:

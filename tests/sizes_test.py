@@ -1,26 +1,33 @@
 """A plan runs at the sizes and strides for which it pays, and the original at the others."""
 
+import re
 import unittest
 
 from harness import POLLY_OPT
 from nests import COLUMNS, ROWS, STEPS, NestTest
 
+FORCE = "-polly-process-unprofitable"
 PAIRS = f"{ROWS} {COLUMNS} {{ double dot = 0; {STEPS} dot += a[i * p + k] * b[j * p + k]; c[i] += dot * dot; }}"
 
 
 class SizesTest(NestTest):
-    def test_a_thin_product_that_streams_runs_the_original(self) -> None:
+    def build(self, body: str, *flags: str, element: str = "double", before: str = "") -> str:
+        """Without trials, each call runs what the estimate prefers."""
+        return super().build(body, "-polly-adaptive=false", *flags, element=element, before=before)
+
+    def test_a_product_has_a_second_version_and_a_tiny_one_runs_the_original(self) -> None:
         for body in (
             f"{ROWS} {STEPS} {COLUMNS} c[i * m + j] += a[i * p + k] * b[k * m + j];",
             f"{STEPS} {ROWS} {COLUMNS} c[i * m + j] -= a[k * n + i] * b[k * m + j];",
             f"{ROWS} {STEPS} {{ double x = a[i * p + k]; {COLUMNS} c[i * m + j] += x * b[k * m + j]; }}",
         ):
             with self.subTest(body):
-                self.assertIn("packed", self.build(body, element="float"))
+                self.assertRegex(self.build(body, element="float"), "a packed .* an unpacked version")
                 self.assertTrue(self.runs_fast(100, 100, 100))
-                self.assertFalse(self.runs_fast(4, 1024, 4))
+                self.assertTrue(self.runs_fast(600, 600, 600))
+                self.assertFalse(self.runs_fast(2, 8, 2))
 
-    def test_tiles_in_time_wait_for_data_beyond_the_cache(self) -> None:
+    def test_tiles_in_time_leave_short_rows_alone(self) -> None:
         self.assertIn(
             "skewing",
             self.build(
@@ -30,7 +37,7 @@ class SizesTest(NestTest):
             ),
         )
         self.assertTrue(self.runs_fast(600, 600, 5))
-        self.assertFalse(self.runs_fast(40, 100, 50))
+        self.assertFalse(self.runs_fast(40, 6, 50))
 
     def test_a_sliding_window_is_not_taken_for_a_long_loop(self) -> None:
         for window in (
@@ -41,7 +48,7 @@ class SizesTest(NestTest):
         ):
             with self.subTest(window):
                 body = f"{ROWS} {window} {COLUMNS} c[i * m + j] += a[k - i] * b[k * m + j];"
-                self.assertNotIn("packed", self.build(body, "-polly-process-unprofitable"))
+                self.assertNotIn("packed", self.build(body, FORCE))
                 self.assertTrue(self.runs_fast(4000, 19, 3))
 
     def test_an_interchange_runs_only_where_the_source_has_the_wrong_order(self) -> None:
@@ -58,9 +65,33 @@ class SizesTest(NestTest):
 
     def test_expanded_scalars_take_a_strip_and_stay_within_the_limit(self) -> None:
         # All pairs would take 8 MB, and a strip of them takes 3 MB.
-        self.assertRegex(self.build(PAIRS, "-polly-scratch-limit=4"), "tiles of 384.*packed")
+        self.assertRegex(self.build(PAIRS, "-polly-scratch-limit=4", FORCE), "tiles of 384.*packed")
         self.assertTrue(self.runs_fast(1000, 1000, 40))
         self.assertFalse(self.runs_fast(400, 2000, 40))
+
+    def test_a_strip_is_no_larger_than_the_call(self) -> None:
+        # A strip of 384 rows would take 12 MB.
+        self.assertIn("tiles of 384", self.build(PAIRS, "-polly-scratch-limit=4", FORCE))
+        self.assertTrue(self.runs_fast(16, 4000, 40))
+
+    def test_a_strip_that_starts_before_its_scratch_is_used_stays_inside_it(self) -> None:
+        inner = "for (long j = 0; j < p; j++)"
+        scores = f"{inner} {{ double s = 0; {STEPS} s += a[i * p + k] * b[j * p + k]; t[j] = s * s; }}"
+        mix = f"for (long k = 1; k < p; k++) {{ double s = 0; {inner} s += t[j] * b[j * p + k]; c[i * p + k] = s; }}"
+        body = f"double t[1024]; {ROWS} {{ c[i * p] += 1; if (i >= m) {{ {scores} {mix} }} }}"
+        self.assertIn("tiles of 384", self.build(body, FORCE))
+        for first in (20, 100, 370):
+            self.assertTrue(self.runs_fast(380, first, 90))
+
+    def test_a_profile_gives_the_sizes_to_plan_for(self) -> None:
+        source = self.write(
+            "p.c", f"void f(long n, long m, double *a, double *c) {{ {COLUMNS} {ROWS} c[j] += a[i * m + j]; }}"
+        )
+        text = self.read(self.emit_ir(source)).replace("!dbg !", '!prof !{!"function_entry_count", i64 1000} !dbg !', 1)
+        weights = 'br i1 \\1, !prof !{!"branch_weights", i32 37000, i32 1000}'
+        self.write("p.ll", re.sub(r"br i1 (.*)", weights, text))
+        trace = self.call(POLLY_OPT, "-O3", "-polly", "-polly-debug-only=versions", "p.ll", "-disable-output")
+        self.assertRegex(trace.stdout + trace.stderr, r"a large call, \w = 3[678], \w = 3[678]:")
 
     def test_other_loops_still_know_that_global_buffers_differ(self) -> None:
         source = self.write(

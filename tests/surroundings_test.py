@@ -107,7 +107,10 @@ class SurroundingsTest(ToolTest):
     def test_a_signal_handler_allocates_nothing(self) -> None:
         source = (STANDALONE / "product_in_signal_handler.c").read_text().replace("ticks < 2000", "ticks < 200")
         for size in ("32", "40"):
-            self.clang(self.write("tick.c", source.replace("N = 32", f"N = {size}")), flags=WATCHED)
+            self.clang(
+                self.write("tick.c", source.replace("N = 32", f"N = {size}")),
+                flags=f"{WATCHED} -polly-process-unprofitable",
+            )
             done = self.call("timeout", "60", "./a.out")
             self.assertEqual(done.stdout, "done\n")
             self.assertRegex(done.stderr, "fast version: [1-9]")
@@ -158,7 +161,9 @@ class SurroundingsTest(ToolTest):
             self.assertIn(counter, done.stderr)
 
     def test_more_statements_than_a_plan_holds(self) -> None:
-        report = self.clang("-c", STANDALONE / "many_scratch_rows.c", flags="-polly-lockstep=never -polly-report").stderr
+        report = self.clang(
+            "-c", STANDALONE / "many_scratch_rows.c", flags="-polly-lockstep=never -polly-report"
+        ).stderr
         self.assertIn("more than 64 statements", report)
 
     def test_blocks_are_mapped_once_and_never_shared(self) -> None:
@@ -234,16 +239,27 @@ class SurroundingsTest(ToolTest):
         plain, _ = self.code_for(product())
         self.assertTrue(re.search(vectors, plain) and re.search(products, plain, re.MULTILINE))
         for place in ("inner", "outer"):
-            code, report = self.code_for(product(**{place: '_Pragma("clang loop vectorize(disable)")'}))
-            self.assertIn("no vectors (the pragma vectorize(disable))", report)
-            self.assertNotRegex(code, vectors)
-        code, report = self.code_for(product(inner='_Pragma("clang loop unroll(disable)")'))
-        self.assertIn("no unrolling (the pragma unroll(disable))", report)
+            report = self.code_for(product(**{place: '_Pragma("clang loop vectorize(disable)")'}))[1]
+            loop = re.findall(r"no vectors \w+ loop '(\w+)' \(the pragma vectorize\(disable\)\)", report)
+            self.assertEqual(len(loop), 1, report)
+            self.assertNotRegex(report, rf"vector loops:.*\b{loop[0]}\b")
+            # A hint holds only for its own loop.
+            self.assertEqual("vector loops:" in report, place == "outer", report)
+        report = self.code_for(product(inner='_Pragma("clang loop unroll(disable)")'))[1]
+        self.assertRegex(report, r"no unrolling .*\(the pragma unroll\(disable\)\)")
         self.assertNotRegex(report, "packed|jam")
         self.assertIn("packed", self.code_for(product(outer='_Pragma("clang loop unroll(disable)")'))[1])
         self.assertIn("packed", self.code_for(product(), "-O1")[1])
         together = product(outer='_Pragma("clang loop distribute(disable)")', start="c[i * n + j] = 0")
         self.assertIn("left alone: the pragma distribute(disable)", self.code_for(together)[1])
+
+    def test_a_loop_without_vectors_gets_none_once_it_is_innermost(self) -> None:
+        source = """void product(long n, long m, const float *restrict a, float *restrict c) {
+            _Pragma("clang loop vectorize(disable)")
+            for (long j = 0; j < m; j++) for (long i = 0; i < n; i++) c[i * m + j] = a[i * m + j] * 2; }"""
+        code, report = self.code_for(source)
+        self.assertIn("interchange", report)
+        self.assertNotRegex(code, r"<\d+ x float>")
 
     def test_disable_nonforced(self) -> None:
         name = self.emit_ir(self.write("p.c", product()))

@@ -44,7 +44,7 @@ for kernel in classic/durbin tuned/saxpy traps/volatile_and_atomic traps/histogr
     fail "$kernel was left alone, yet differs from plain -O3"
 done
 
-expect 0 'GFLOP/s.*packed.*are identical' "$polly_jit" matmul --size=101 --compare --remarks --xla_cpu_llvm_cl_opts=-polly
+expect 0 'GFLOP/s.*packed.*are identical' "$polly_jit" matmul --size=499 --compare --remarks --xla_cpu_llvm_cl_opts=-polly
 expect 0 '-polly,-polly-tiling=false.*are identical' \
   "$polly_jit" elementwise --size=301 --type=s32 --compare --cl_opts=-polly,-polly-tiling=false
 expect 0 'generated images.*accuracy[^%]* (9[0-9]|100)\.[0-9]%.*are identical' \

@@ -1,5 +1,6 @@
 #include "polly/analysis/Dependences.h"
 
+#include "polly/analysis/Planes.h"
 #include "polly/analysis/Reductions.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -101,6 +102,8 @@ struct End {
 
 void addDependences(const Scop &S, ArrayRef<Piece> Pieces, End First,
                     End Second, std::vector<Dependence> &Found) {
+  if (areInOtherPlanes(First.Access.Elements, Second.Access.Elements))
+    return;
   Map Conflicts = take(isl_map_apply_range, First.Access.Elements,
                        take(isl_map_reverse, Second.Access.Elements));
   if (provenEmpty(Conflicts))

@@ -1,5 +1,6 @@
 #include "polly/analysis/Legality.h"
 
+#include "polly/analysis/Planes.h"
 #include "polly/analysis/Reductions.h"
 #include "polly/model/Recurrence.h"
 #include "llvm/ADT/STLExtras.h"
@@ -52,6 +53,8 @@ Orderings sourceOrderings(const Scop &S) {
       Map Writers = take(isl_map_reverse,
                          take(isl_map_intersect_params, Written, S.Context));
       for (const auto &[Other, Touched] : Touches) {
+        if (areInOtherPlanes(Written, Touched))
+          continue;
         Map Pairs = take(isl_map_apply_range, Touched, Writers);
         Map &Before = Conflicts[{Other, Writer}];
         Before = unite(Before, Pairs);

@@ -5,6 +5,7 @@
 #include "polly/loopir/Listing.h"
 #include "polly/loopir/Traversal.h"
 #include "polly/lower/BuildLoops.h"
+#include "polly/runtime/Trials.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -96,21 +97,27 @@ static Expr roughly(const Expr &Bytes) {
 }
 
 static void accountForCPU(const Job &J, const BoundScop &Modelled,
-                          const CPUVersion &Own) {
+                          const CPUVersions &Own) {
   const Scop &S = Modelled.Model;
-  const auto &[Chosen, AsBuilt, Lowered] = Own;
+  const Plan &Chosen = Own.All.front().Chosen;
+  const loopir::Program &Lowered = Own.All.front().Lowered;
+  std::vector<GuardCondition> &Guard = J.Account.Guard;
   if (!J.Log.Opts.offloads())
-    J.Account.Guard = conditionsThatCanFail(S, Chosen.Worthwhile);
-  if (!Chosen.Worthwhile.is(1))
-    J.Account.Guard.insert(J.Account.Guard.begin(),
-                           {"work", describeWorthwhile(S, Chosen.Worthwhile)});
+    Guard = conditionsThatCanFail(S, Own.Choice.Worthwhile);
+  if (Own.Choice.Measured)
+    Guard.insert(Guard.begin(), {"work", MeasuredFaster});
+  if (!Own.Pays.is(1))
+    Guard.insert(Guard.begin(), {"work", describeWorthwhile(S, Own.Pays)});
   J.Account.Transformations = summarize(S, Chosen.Root);
-  J.Account.EstimatedGain = Chosen.Gain;
+  if (Own.All.size() > 1)
+    J.Account.Transformations.emplace_back(
+        "an unpacked version for small sizes");
+  J.Account.EstimatedGain = Own.Gain;
   listWithLines(Modelled, Chosen.Root, Lowered, J.Account);
   if (Lowered.Scratch)
     J.Account.ScratchBytes =
         "up to " + roughly(Lowered.Scratch->Bytes).str([&](unsigned Variable) {
-          return Own.Lowered.Variables[Variable];
+          return Lowered.Variables[Variable];
         });
 }
 
@@ -127,11 +134,11 @@ static void accountForDevice(const Job &J, const Offload &Own) {
 }
 
 void accountForCode(const Job &J, const BoundScop &Modelled,
-                    const CPUVersion *OnCPU, const Offload *OnDevice) {
+                    const CPUVersions *OnCPU, const Offload *OnDevice) {
   J.Log.Happened.note(Event::Code);
   J.Log.Happened.note(Event::Offload, OnDevice);
   if (OnCPU)
-    accountForLoops(J, OnCPU->AsBuilt, OnCPU->AsBuilt.Body);
+    accountForLoops(J, OnCPU->All[0].AsBuilt, OnCPU->All[0].AsBuilt.Body);
   if (!J.WantsDetails)
     return;
   accountForModel(J, Modelled.Model);

@@ -22,6 +22,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/Verifier.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -258,11 +259,34 @@ private:
     return Why;
   }
 
+  /// Each attempt that runs out leaves a quarter to the later ones on inner
+  /// nests, down to a share that is enough for a small one.
+  Result<NewFunctions>
+  withinSharedBudget(const Loop &L,
+                     function_ref<Result<NewFunctions>()> Attempt) {
+    constexpr unsigned MostShift = 5;
+    unsigned Shift = L.isOutermost() ? 0 : std::min(2 * Exhausted, MostShift);
+    auto Share = [&](unsigned &Budget) {
+      // Rounded up, since 0 is no limit.
+      return SaveAndRestore(Budget, divideCeil(Budget, 1U << Shift));
+    };
+    auto Analysis = Share(Log.Opts.AnalysisBudget),
+         Dependences = Share(Log.Opts.DependenceBudget),
+         Schedule = Share(Log.Opts.ScheduleBudget),
+         Code = Share(Log.Opts.CodeGenerationBudget);
+    Result<NewFunctions> Outcome = Attempt();
+    Exhausted +=
+        !Outcome && Outcome.reason().Kind == ReasonKind::BudgetExhausted;
+    return Outcome;
+  }
+
   void attempt(const LoopRun &Run, PrivateCopy &Copy, NestQueue &Queue,
                Verdicts &Said) {
     FunctionFacts Facts = Copy.facts();
     NestReport Account = Said.open(Run);
-    Result<NewFunctions> Outcome = optimizeEitherWay(Run, Facts, Said, Account);
+    Result<NewFunctions> Outcome = withinSharedBudget(*Run.front(), [&] {
+      return optimizeEitherWay(Run, Facts, Said, Account);
+    });
     if (Outcome) {
       append_range(Added, *Outcome);
       Said.record(Run, Account);
@@ -300,7 +324,7 @@ private:
   FunctionAnalysisManager &FAM;
   const TargetLibraryInfo &TLI;
   Target Machine;
-  unsigned Regions = 0;
+  unsigned Regions = 0, Exhausted = 0;
   NewFunctions Added;
 };
 

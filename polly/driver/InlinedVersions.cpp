@@ -53,7 +53,8 @@ loopsAroundFastVersions(const LoopInfo &LI, const TargetLibraryInfo &TLI) {
 void revertFastVersions(const Loop &L, ValueToValueMapTy &Copies) {
   for (const CallInst *Call : fastCallsIn(L)) {
     auto *Copy = cast<Instruction>(Copies[Call]);
-    Copy->replaceAllUsesWith(ConstantInt::getFalse(Copy->getType()));
+    if (!Copy->use_empty())
+      Copy->replaceAllUsesWith(ConstantInt::getFalse(Copy->getType()));
     Copy->eraseFromParent();
   }
   auto *Header = cast<BasicBlock>(Copies[L.getHeader()]);

@@ -13,13 +13,16 @@ namespace polly {
 
 Result<NewFunctions> runInLockstep(const Job &J, const Loop &L) {
   Permissions Allowed;
-  withholdPermissions(J, L.getLoopsInPreorder(), Allowed);
-  if (!Allowed.Vectors || !Allowed.Unrolling)
+  withholdPermissions(J, Allowed);
+  if (!Allowed.Vectors || any_of(L.getLoopsInPreorder(), [&](const Loop *Own) {
+        return forbidsUnrolling(*Own) ||
+               ((Own == &L || Own->isInnermost()) && forbidsVectors(*Own));
+      }))
     return Reason{ReasonKind::Excluded,
                   "it may use no vectors, or no unrolling"};
   Result<LockstepVersion> Made =
       addLockstepVersion({J.R, L, J.Facts, J.Machine, J.Log.Opts, J.FAM,
-                          Allowed.Scratch, placeOf(J.Account)});
+                          Allowed, placeOf(J.Account)});
   if (!Made) {
     checkForBug(Made.reason(), J.Log.Opts);
     return Made.reason();

@@ -106,7 +106,7 @@ static std::optional<Reason> screenSearch(const Loop &L) {
 
 bool callsFastVersion(const Value *V) {
   const auto *Call = dyn_cast<CallInst>(V);
-  return Call && Call->getType()->isIntegerTy(1) && Call->getCalledFunction() &&
+  return Call && Call->getCalledFunction() &&
          Call->hasFnAttr(GeneratedAttribute);
 }
 

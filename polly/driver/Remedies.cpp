@@ -360,10 +360,16 @@ private:
       return roleOf(I, TLI) == Role::SetsErrno;
     });
     if (!Calls.empty() && isCFamily())
-      Found.push_back({"compile with -fno-math-errno",
-                       forEachCopy(Calls, [](Instruction &I) {
-                         cast<CallBase>(I).setDoesNotAccessMemory();
-                       })});
+      Found.push_back(
+          {"compile with -fno-math-errno",
+           forEachCopy(Calls, [&Library = TLI](Instruction &I) {
+             auto &Call = cast<CallBase>(I);
+             Call.setDoesNotAccessMemory();
+             // As the front end would.
+             if (Intrinsic::ID ID = getIntrinsicForCallSite(Call, &Library))
+               Call.setCalledFunction(Intrinsic::getOrInsertDeclaration(
+                   I.getModule(), ID, I.getType()));
+           })});
   }
 
   /// Whether \p I may add to a sum that its innermost loop carries.

@@ -1,11 +1,13 @@
 #include "polly/driver/Restrictions.h"
 
 #include "polly/emit/Offload.h"
+#include "polly/extract/Exactness.h"
 #include "polly/extract/Library.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/Screen.h"
 #include "polly/runtime/BlockCache.h"
 #include "polly/runtime/Threads.h"
+#include "polly/runtime/Trials.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Module.h"
@@ -20,7 +22,10 @@ static bool isTurnedOff(const Loop &L, StringRef Property) {
   return getOptionalBoolLoopAttribute(&L, Property) == false;
 }
 
-static bool forbidsVectors(const Loop &L) {
+bool forbidsVectors(const Loop &L) {
+  // XLA's helper marks each loop that it makes around others.
+  if (!L.isInnermost() && isXlaModule(*L.getHeader()->getModule()))
+    return false;
   return isTurnedOff(L, "llvm.loop.vectorize.enable") ||
          getOptionalIntLoopAttribute(&L, "llvm.loop.vectorize.width") == 1;
 }
@@ -44,7 +49,7 @@ static bool marksEveryLoop(const Module &M) {
   return true;
 }
 
-static bool forbidsUnrolling(const Loop &L) {
+bool forbidsUnrolling(const Loop &L) {
   // XLA marks its outer loops, which forbids nothing.
   return getBooleanLoopAttribute(&L, "llvm.loop.unroll_and_jam.disable") ||
          (L.isInnermost() &&
@@ -89,6 +94,13 @@ static const char *nonBlockingContextOf(const Function &F) {
   return Found;
 }
 
+static bool hasLibrary(const Job &J) {
+  const Triple &Machine = J.Host.getParent()->getTargetTriple();
+  return !Machine.isUEFI() && Machine.getOSName() != "none" &&
+         Machine.getVendorName() != "none" && J.Facts.TLI.has(LibFunc_malloc) &&
+         J.Facts.TLI.has(LibFunc_free);
+}
+
 /// Why the function cannot call the allocator; or null.
 static const char *whyNoHeap(const Job &J, bool IsAsked) {
   const Module &M = *J.Host.getParent();
@@ -108,13 +120,7 @@ static const char *whyNoHeap(const Job &J, bool IsAsked) {
   for (const char *Name : {"malloc", "free"})
     if (const Function *Own = M.getFunction(Name); Own && !Own->isDeclaration())
       return "the module defines the allocator";
-  const Triple &Machine = M.getTargetTriple();
-  bool IsBareMetal = Machine.isUEFI() || Machine.getOSName() == "none" ||
-                     Machine.getVendorName() == "none";
-  return IsBareMetal || !J.Facts.TLI.has(LibFunc_malloc) ||
-                 !J.Facts.TLI.has(LibFunc_free)
-             ? "there may be no C library"
-             : nullptr;
+  return hasLibrary(J) ? nullptr : "there may be no C library";
 }
 
 static std::optional<Reason> checkDistribution(const BoundScop &Modelled) {
@@ -133,7 +139,6 @@ static std::optional<Reason> checkDistribution(const BoundScop &Modelled) {
 }
 
 std::vector<std::string> withholdPermissions(const Job &J,
-                                             ArrayRef<const Loop *> Loops,
                                              Permissions &Allowed) {
   const Options &Opts = J.Log.Opts;
   std::vector<std::string> Clauses;
@@ -142,18 +147,18 @@ std::vector<std::string> withholdPermissions(const Job &J,
       Clauses.push_back(formatv("no {0} ({1})", What, Why));
   };
 
-  for (const Loop *L : Loops) {
-    if (forbidsVectors(*L))
-      Withhold(Allowed.Vectors, "vectors", "the pragma vectorize(disable)");
-    if (forbidsUnrolling(*L))
-      Withhold(Allowed.Unrolling, "unrolling", "the pragma unroll(disable)");
-  }
   const char *NoFloat = J.Host.hasFnAttribute(Attribute::NoImplicitFloat)
                             ? "the attribute noimplicitfloat"
                             : nullptr;
   Withhold(Allowed.Vectors, "vectors", NoFloat);
 
   const char *NonBlocking = nonBlockingContextOf(J.Host);
+  // Without a C library, nothing shows that the counter may be read.
+  Allowed.Trials = Opts.Adaptive && !Opts.TraceStatements &&
+                   !Opts.TraceAccesses &&
+                   (!NonBlocking || NonBlocking == SignalHandler) &&
+                   hasLibrary(J) && hasCycleCounter(*J.Host.getParent()) &&
+                   hasOneResult(J.R.Blocks.getArrayRef(), J.Facts.TLI);
   if (Opts.Parallel) {
     Withhold(Allowed.Threads, "threads", NonBlocking ? NonBlocking : NoFloat);
     Withhold(Allowed.Threads, "threads",
@@ -193,10 +198,23 @@ Result<std::vector<std::string>> applyRestrictions(const Job &J,
                                                    BoundScop &Modelled) {
   if (std::optional<Reason> Why = checkDistribution(Modelled))
     return *Why;
-  SmallVector<const Loop *> Loops;
-  for (const auto &[Number, Source] : Modelled.IR.Loops)
-    Loops.push_back(Source.first);
-  return withholdPermissions(J, Loops, Modelled.Model.Allowed);
+  std::vector<std::string> Clauses;
+  for (const auto &[Number, Source] : Modelled.IR.Loops) {
+    const Loop &L = *Source.first;
+    SourceLoop &Own = Modelled.Model.Loops[Number];
+    Own.HasNoLanes = forbidsVectors(L);
+    Own.HasNoVectors = Own.HasNoLanes && L.isInnermost();
+    Own.HasNoUnrolling = forbidsUnrolling(L);
+    if (Own.HasNoLanes)
+      Clauses.push_back(
+          formatv("no vectors {0} loop '{1}' (the pragma vectorize(disable))",
+                  Own.HasNoVectors ? "in" : "along", Own.Name));
+    if (Own.HasNoUnrolling)
+      Clauses.push_back(formatv(
+          "no unrolling in loop '{0}' (the pragma unroll(disable))", Own.Name));
+  }
+  append_range(Clauses, withholdPermissions(J, Modelled.Model.Allowed));
+  return Clauses;
 }
 
 } // namespace polly

@@ -7,14 +7,17 @@
 
 namespace polly {
 
-/// Sets \p Allowed from the pragmas of \p Loops, their function's attributes
-/// and the libraries that can be called. Returns a clause for each permission
-/// that it withholds, such as "no vectors (a pragma)".
-std::vector<std::string>
-withholdPermissions(const Job &J, llvm::ArrayRef<const llvm::Loop *> Loops,
-                    Permissions &Allowed);
+/// Whether a pragma on \p L does.
+bool forbidsVectors(const llvm::Loop &L);
+bool forbidsUnrolling(const llvm::Loop &L);
 
-/// The same for a model, which a pragma may also rule out.
+/// Sets \p Allowed from the function's attributes and the libraries that can be
+/// called. Returns a clause for each permission that it withholds, such as "no
+/// threads (a signal handler)".
+std::vector<std::string> withholdPermissions(const Job &J,
+                                             Permissions &Allowed);
+
+/// The same for a model, with the pragmas of its loops. One may rule it out.
 Result<std::vector<std::string>> applyRestrictions(const Job &J,
                                                    BoundScop &Modelled);
 

@@ -1,7 +1,6 @@
 #include "polly/driver/Stages.h"
 
 #include "polly/analysis/DeadInstances.h"
-#include "polly/analysis/Legality.h"
 #include "polly/analysis/Offsets.h"
 #include "polly/analysis/Privatize.h"
 #include "polly/analysis/SlidingSums.h"
@@ -14,10 +13,7 @@
 #include "polly/driver/Timing.h"
 #include "polly/emit/Version.h"
 #include "polly/exchange/Phrases.h"
-#include "polly/loopir/Listing.h"
 #include "polly/loopir/Printer.h"
-#include "polly/lower/Lower.h"
-#include "polly/schedule/Planner.h"
 #include "polly/schedule/Problem.h"
 #include "polly/support/Verify.h"
 #include "llvm/ADT/StringExtras.h"
@@ -29,7 +25,7 @@ using namespace llvm;
 
 namespace polly {
 
-static Reason stoppedAfter(const char *What) {
+Reason stoppedAfter(const char *What) {
   return {ReasonKind::Stopped,
           std::string("the options stop after its ") + What};
 }
@@ -75,79 +71,6 @@ void printAfter(const Job &J, StringRef Pass, const loopir::Program &P) {
     J.Log.print("// " + titleOf(J) + ", after " + Pass.str() + "\n" + print(P));
 }
 
-static Result<Plan> schedule(const Job &J, const Scop &S,
-                             const std::vector<Dependence> &Dependences,
-                             const Directions &Given) {
-  const Options &Opts = J.Log.Opts;
-  if (!Given.isEmpty())
-    return withBudget("schedule", S, DirectedAllowance * Opts.ScheduleBudget,
-                      [&] { return followDirections(S, Given, Opts); });
-  J.Log.Happened.note(Event::Schedule);
-  std::string Trace;
-  Result<Plan> Chosen = withBudget("schedule", S, Opts.ScheduleBudget, [&] {
-    return planSchedule(S, Dependences, Opts, J.Machine,
-                        Opts.DebugOnly.empty() ? nullptr : &Trace);
-  });
-  if (!Trace.empty())
-    J.Log.print("candidates for " + titleOf(J) + ":\n" + Trace);
-  return Chosen;
-}
-
-static void printSchedule(const Job &J, const Scop &S, const Plan &Chosen) {
-  std::string Text;
-  for (const std::string &Run : Chosen.SchedulerRuns)
-    Text += "isl's scheduler:\n" + Run;
-  J.Log.print(Text + "schedule of " + titleOf(J) + ":\n" +
-              describe(S, Chosen.Root));
-}
-
-/// Plans, checks and lowers the region for the CPU.
-static Result<CPUVersion>
-prepareVersion(const Job &J, const Scop &S,
-               const std::vector<Dependence> &Dependences,
-               const Directions &Given) {
-  const Options &Opts = J.Log.Opts;
-  Result<Plan> Chosen = schedule(J, S, Dependences, Given);
-  if (!Chosen)
-    return Chosen.reason();
-  J.Log.Happened.note(Event::Plan);
-  J.Log.Happened.note(Event::SchedulerRun, !Chosen->SchedulerRuns.empty());
-  if (Opts.PrintSchedules)
-    printSchedule(J, S, *Chosen);
-
-  uint64_t Allowance = Given.isEmpty() ? 1 : DirectedAllowance;
-  Result<IndependentLoops> Legal =
-      withBudget("legality", S, Allowance * Opts.DependenceBudget, [&] {
-        return checkLegality(S, Chosen->Root, Opts.PrintIndependentLoops);
-      });
-  if (!Legal && !Opts.IgnoreLegality)
-    return Legal.reason();
-  if (Opts.LastStep < Step::Loops)
-    return stoppedAfter(Opts.LastStep == Step::Schedule ? "schedule" : "model");
-
-  loopir::Program AsBuilt;
-  auto Observe = [&](StringRef Pass, const loopir::Program &P) {
-    if (Pass == loweringPasses().front())
-      AsBuilt = P;
-    printAfter(J, Pass, P);
-  };
-  Result<loopir::Program> Lowered =
-      withBudget("lower", S, Allowance * Opts.CodeGenerationBudget,
-                 [&] { return lowerPlan(S, *Chosen, Opts, Observe); });
-  if (!Lowered)
-    return Lowered.reason();
-  if (Opts.PrintLoops)
-    J.Log.print("loops of " + titleOf(J) + ":\n" +
-                listProgram(*Lowered, {Opts.PrintAccesses,
-                                       Legal && Opts.PrintIndependentLoops
-                                           ? *Legal
-                                           : IndependentLoops()}));
-  if (Opts.LastStep < Step::Code)
-    return stoppedAfter("new loops");
-  return CPUVersion{std::move(*Chosen), std::move(AsBuilt),
-                    std::move(*Lowered)};
-}
-
 /// None for a user's own schedule, which has no need of them.
 static Result<std::vector<Dependence>> dependencesOf(const Job &J, Scop &S,
                                                      const Directions &Given) {
@@ -167,17 +90,19 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
   Result<std::vector<std::string>> Withheld = applyRestrictions(J, Modelled);
   if (!Withheld)
     return Withheld.reason();
+  const Scop AsWritten = S;
   Result<std::vector<Dependence>> Dependences = dependencesOf(J, S, Given);
   if (!Dependences)
     return Dependences.reason();
 
-  Result<CPUVersion> OnCPU = prepareVersion(J, S, *Dependences, Given);
+  Result<CPUVersions> OnCPU =
+      prepareVersions(J, Modelled, AsWritten, *Dependences, Given);
   Result<Offload> OnDevice = stoppedAfter("version for the CPU");
   if (Opts.offloads() && S.Allowed.Device && Opts.LastStep == Step::Code) {
     OnDevice =
         Given.isEmpty()
             ? prepareOffload(J, Modelled, *Dependences,
-                             OnCPU ? std::max(OnCPU->Chosen.Gain, 1.0) : 1)
+                             OnCPU ? std::max(OnCPU->Gain, 1.0) : 1)
             : Reason{ReasonKind::Excluded, "it has a schedule of its own"};
     if (!OnDevice)
       Withheld->push_back("no GPU (" + OnDevice.reason().Message + ")");
@@ -199,9 +124,12 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
 
   if (J.IsTrial)
     return NewFunctions();
-  Versions Fast{OnDevice ? &*OnDevice : nullptr,
-                OnCPU ? &OnCPU->Lowered : nullptr,
-                OnCPU ? OnCPU->Chosen.Worthwhile : 0};
+  Versions Fast{OnDevice ? &*OnDevice : nullptr, {}, {}};
+  if (OnCPU) {
+    for (const CPUVersion &Own : OnCPU->All)
+      Fast.OnCPU.push_back(&Own.Lowered);
+    Fast.Choice = OnCPU->Choice;
+  }
   Result<NewFunctions> Added = timed("emit", [&] {
     return addFastVersion(J.R, J.Facts.LI, placeOf(J.Account), Modelled, Fast,
                           Opts, J.FAM);

@@ -37,6 +37,9 @@ std::string titleOf(const Job &J);
 /// Prints \p P if -polly-print-after names \p Pass.
 void printAfter(const Job &J, llvm::StringRef Pass, const loopir::Program &P);
 
+/// The verdict when the options end the work with \p What.
+Reason stoppedAfter(const char *What);
+
 /// A user's own schedule gets this many times the budgets.
 constexpr uint64_t DirectedAllowance = 4;
 

@@ -212,12 +212,11 @@ void GuardEmitter::define(const Expr &Uses) {
   Uses.forEachVariable([&](unsigned Number) { defineParameter(Number); });
 }
 
-void GuardEmitter::emitChecks(const Expr &Worthwhile) {
+void GuardEmitter::emitChecks(unsigned Stage, function_ref<void()> Choose) {
   const Scop &S = E.S;
-  unsigned WorkStage = std::min<size_t>(stageOf(S, Worthwhile), S.Guard.size());
-  for (const auto &[Stage, C] : enumerate(S.Guard)) {
-    if (Stage == WorkStage)
-      require(Worthwhile, describeWorthwhile(S, Worthwhile));
+  for (const auto &[Passed, C] : enumerate(S.Guard)) {
+    if (Passed == Stage)
+      Choose();
     std::string Meaning = watchesGuard(E.Opts) ? describe(S, C) : "";
     require(C.Condition, Meaning);
     defineAll(C.Tables);
@@ -235,8 +234,8 @@ void GuardEmitter::emitChecks(const Expr &Worthwhile) {
     if (C.K == Check::Kind::Data && Refuse)
       scan(C.Elements, Meaning);
   }
-  if (WorkStage == S.Guard.size())
-    require(Worthwhile, describeWorthwhile(S, Worthwhile));
+  if (Stage >= S.Guard.size())
+    Choose();
 
   for (const auto &[Number, P] : enumerate(S.Parameters))
     if (P.isSize())

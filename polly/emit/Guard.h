@@ -21,9 +21,9 @@ public:
 
   /// Gives values to the parameters of \p Uses.
   void define(const Expr &Uses);
-  /// Emits the checks, with \p Worthwhile as early as it can be, and then
-  /// defines all that the program needs.
-  void emitChecks(const Expr &Worthwhile);
+  /// Emits the checks, with \p Choose after the first \p Stage of them, and
+  /// then defines all that the program needs.
+  void emitChecks(unsigned Stage, llvm::function_ref<void()> Choose);
   /// The value of \p Size. Fails if that overflows.
   llvm::Value *checkedSize(const Expr &Size);
   /// \p Meaning is for counters and traces.

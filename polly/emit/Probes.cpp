@@ -2,6 +2,7 @@
 
 #include "polly/emit/Version.h"
 #include "polly/extract/Library.h"
+#include "polly/model/Dispatch.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -20,6 +21,7 @@ enum class Counter : uint8_t {
   OriginalCalls,
   OriginalTime,
   Refusals,
+  Measurements,
   AloneCalls,
   AloneTime
 };
@@ -43,17 +45,23 @@ static Value *text(IRBuilder<> &B, StringRef Text) {
   return B.CreateGlobalString(Text, "polly.text");
 }
 
+static void label(GlobalVariable &Own, StringRef Title, Counter Kind,
+                  StringRef Text) {
+  LLVMContext &Context = Own.getContext();
+  Constant *Number =
+      ConstantInt::get(Type::getInt8Ty(Context), static_cast<uint8_t>(Kind));
+  Own.setMetadata(CounterMetadata,
+                  MDNode::get(Context, {MDString::get(Context, Title),
+                                        ConstantAsMetadata::get(Number),
+                                        MDString::get(Context, Text)}));
+}
+
 static void count(Builder &B, StringRef Title, Counter Kind, Value *Amount,
                   StringRef Text = "") {
   auto *Total = new GlobalVariable(
       B.module(), B.getInt64Ty(), /*isConstant=*/false,
       GlobalValue::InternalLinkage, B.getInt64(0), "polly.counter");
-  LLVMContext &Context = B.getContext();
-  Total->setMetadata(CounterMetadata,
-                     MDNode::get(Context, {MDString::get(Context, Title),
-                                           ConstantAsMetadata::get(B.getInt8(
-                                               static_cast<uint8_t>(Kind))),
-                                           MDString::get(Context, Text)}));
+  label(*Total, Title, Kind, Text);
   B.CreateAtomicRMW(AtomicRMWInst::Add, Total, Amount, {},
                     AtomicOrdering::Monotonic);
 }
@@ -107,6 +115,11 @@ void probeFastRun(Emitter &E) {
 
 void probeOriginalRun(Emitter &E) {
   count(E, Counter::OriginalCalls, E.B.integer(1));
+}
+
+void probeTrials(Emitter &E, const Trials &Timing) {
+  if (E.Opts.Monitor)
+    label(*Timing.table(), E.Title, Counter::Measurements, "");
 }
 
 static Value *readClock(Builder &B) {
@@ -168,6 +181,25 @@ void printTrace(Emitter &E, StringRef Label, ArrayRef<Expr> Numbers,
   print(B, "%s[" + List + "] = " + Conversion + "\n", Values);
 }
 
+static void printFindings(Builder &B, const Trials::Findings &Found) {
+  print(B, "    measured at %lld iterations:", Found.Work);
+  for (auto [Version, Cost] : enumerate(Found.Cycles)) {
+    std::string Name = Version == 0 ? "original" : "version " + utostr(Version);
+    Value *Cycles =
+        B.CreateUDiv(B.CreateMul(Cost, Found.Work), B.integer(WorkUnit));
+    Value *Mark =
+        B.CreateSelect(B.CreateICmpEQ(Found.Chosen, B.getInt64(Version)),
+                       text(B, " (chosen)"), text(B, ""));
+    Value *End = text(B, Version + 1 < Found.Cycles.size() ? "," : "\n");
+    B.ifThen(
+        B.CreateIsNull(Cost),
+        [&] { print(B, " " + Name + " not tried%s", End); },
+        [&] {
+          print(B, " " + Name + " %lld cycles%s%s", {Cycles, Mark, End});
+        });
+  }
+}
+
 static void printRegion(Builder &B, StringRef Title,
                         ArrayRef<GlobalVariable *> Counters) {
   auto Read = [&](GlobalVariable *Total) {
@@ -216,6 +248,12 @@ static void printRegion(Builder &B, StringRef Title,
         print(B, "    %lld calls failed on: %s\n", {Calls, text(B, Condition)});
       });
     }
+  }
+  for (GlobalVariable *Total : Counters) {
+    if (KindOf(Total) == Counter::Measurements)
+      Trials::forEachClass(B, Total, [&](const Trials::Findings &Found) {
+        printFindings(B, Found);
+      });
     Total->setMetadata(CounterMetadata, nullptr);
   }
 }

@@ -4,6 +4,7 @@
 #define POLLY_EMIT_PROBES_H
 
 #include "polly/emit/Emitter.h"
+#include "polly/runtime/Trials.h"
 
 namespace polly {
 
@@ -17,6 +18,7 @@ std::optional<Reason> checkProbes(const llvm::Module &M, const Options &Opts);
 void probeRefusal(Emitter &E, const std::string &Condition);
 void probeFastRun(Emitter &E);
 void probeOriginalRun(Emitter &E);
+void probeTrials(Emitter &E, const Trials &Timing);
 /// The time in nanoseconds, or null.
 llvm::Value *probeClock(Emitter &E);
 void probeTimeSince(Emitter &E, llvm::Value *Start, bool IsFast);

@@ -4,6 +4,7 @@
 #include "polly/emit/Probes.h"
 #include "polly/extract/Markers.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
@@ -21,6 +22,19 @@ std::optional<Reason> verifyNewCode(ArrayRef<Function *> Functions) {
   return Reason{ReasonKind::InvalidCode,
                 "the generated code is invalid, which is a bug in Polly: " +
                     Problem};
+}
+
+void keepFromVectorizers(Function &F) {
+  bool HasVectors = false;
+  for (const Instruction &I : instructions(F)) {
+    if (MDNode *Properties = I.getMetadata(LLVMContext::MD_loop);
+        Properties &&
+        !findOptionMDForLoopID(Properties, "llvm.loop.isvectorized"))
+      return;
+    HasVectors |= I.getType()->isVectorTy();
+  }
+  if (HasVectors)
+    F.addFnAttr(Attribute::NoImplicitFloat);
 }
 
 void dropLifetimeMarkers(Value &Local) {
@@ -87,7 +101,7 @@ const DILocation *startOf(const Region &R, const LoopInfo &LI) {
 }
 
 void splice(Emitter &E, const Region &R, const LoopInfo &LI,
-            const Closure &Fast, const Expr &Worthwhile) {
+            const Closure &Fast, const Expr &Worthwhile, Trials *Timing) {
   Builder &B = E.B;
   const DILocation *Location = startOf(R, LI);
   for (BasicBlock *Block : R.Blocks)
@@ -99,6 +113,10 @@ void splice(Emitter &E, const Region &R, const LoopInfo &LI,
   B.SetCurrentDebugLocation(Location);
   BasicBlock *Try = B.addBlock("try"), *Done = B.addBlock("done");
   GuardEmitter(E, R, nullptr).define(Worthwhile);
+  if (Timing) {
+    Timing->prepare();
+    probeTrials(E, *Timing);
+  }
   Value *Start = probeClock(E);
   Value *IsLarge = E.condition(Worthwhile);
   BasicBlock *Small = Original;
@@ -128,6 +146,15 @@ void splice(Emitter &E, const Region &R, const LoopInfo &LI,
         Merger.RewriteUse(*U);
   }
   extendLifetimes(R);
+  if (!Timing)
+    return;
+  // Both versions come through here.
+  BasicBlock *Rest = R.After->splitBasicBlock(R.After->getFirstInsertionPt());
+  R.After->getTerminator()->eraseFromParent();
+  B.SetInsertPoint(R.After);
+  B.SetCurrentDebugLocation(Location);
+  Timing->finish();
+  B.CreateBr(Rest);
 }
 
 } // namespace polly

@@ -5,6 +5,7 @@
 
 #include "polly/emit/Emitter.h"
 #include "polly/extract/Region.h"
+#include "polly/runtime/Trials.h"
 
 namespace polly {
 
@@ -13,11 +14,15 @@ const llvm::DILocation *startOf(const Region &R, const llvm::LoopInfo &LI);
 
 std::optional<Reason> verifyNewCode(llvm::ArrayRef<llvm::Function *> Functions);
 
+/// Has LLVM's vectorizers skip \p F if its loops are final. Pairing its scalars
+/// takes long, and turns interleaved sums into gathers.
+void keepFromVectorizers(llvm::Function &F);
+
 /// Tries \p Fast before the region, and marks its loops as versioned. If \p
 /// Worthwhile is false, which folds away for small constant sizes, there is not
-/// even a call.
+/// even a call. \p Timing may be null.
 void splice(Emitter &E, const Region &R, const llvm::LoopInfo &LI,
-            const Closure &Fast, const Expr &Worthwhile);
+            const Closure &Fast, const Expr &Worthwhile, Trials *Timing);
 
 /// Lets \p Local live as long as its function.
 void dropLifetimeMarkers(llvm::Value &Local);

@@ -54,9 +54,25 @@ static void emitProgram(Emitter &E, GuardEmitter &Guard,
   releaseScratch(B, E.Opts, Memory);
 }
 
+/// The first of \p Programs is the version \p First.
+static void emitVersions(Emitter &E, GuardEmitter &Guard,
+                         ArrayRef<const loopir::Program *> Programs,
+                         Value *Version, int64_t First) {
+  if (Programs.empty())
+    return;
+  Builder &B = E.B;
+  B.ifThen(
+      Programs.size() == 1 ? B.getTrue()
+                           : B.CreateICmpEQ(Version, B.integer(First)),
+      [&] { emitProgram(E, Guard, *Programs.front()); },
+      [&] {
+        emitVersions(E, Guard, Programs.drop_front(), Version, First + 1);
+      });
+}
+
 static Expr worthOfAny(const Versions &Fast) {
   return (Fast.OnDevice ? Fast.OnDevice->Worthwhile : 0) ||
-         (Fast.OnCPU ? Fast.Worthwhile : 0);
+         (Fast.OnCPU.empty() ? 0 : Fast.Choice.Worthwhile);
 }
 
 /// Returns from the function if the GPU does the work.
@@ -71,17 +87,52 @@ static void tryDevice(Emitter &E, GuardEmitter &Guard, const Versions &Fast) {
   probeFastRun(E);
   B.CreateRet(B.getTrue());
   B.SetInsertPoint(Next);
-  if (Fast.OnCPU)
-    Guard.require(Fast.Worthwhile, describeWorthwhile(E.S, Fast.Worthwhile));
-  else
+  if (Fast.OnCPU.empty())
     Guard.require(B.getFalse(), "a GPU takes the work");
+  else
+    Guard.require(Fast.Choice.Worthwhile,
+                  describeWorthwhile(E.S, Fast.Choice.Worthwhile));
+}
+
+/// The number of the version that this call runs. The guard fails if that is
+/// the original.
+static Value *chooseVersion(Emitter &E, GuardEmitter &Guard,
+                            const Dispatch &Choice, Trials *Timing) {
+  auto Integer = [&](const Expr &Number) {
+    Guard.define(Number);
+    return E.integer(Number);
+  };
+  Value *Version = Integer(Choice.Preferred);
+  if (!Choice.Measured || !Timing)
+    return Version;
+  const Dispatch::Measure &Measured = *Choice.Measured;
+  Guard.define(Measured.Work);
+  Version = Timing->choose(
+      to_vector(map_range(Measured.Extents, Integer)), Version,
+      [&] { return E.integer(Measured.Work); },
+      [&] { return E.integer(Measured.OriginalCycles); });
+  Guard.require(E.B.CreateIsNotNull(Version), MeasuredFaster);
+  return Version;
+}
+
+/// How many checks must pass before a version can be chosen.
+static unsigned stageOf(const Scop &S, const Dispatch &Choice) {
+  std::vector<Expr> Uses{Choice.Preferred};
+  if (Choice.Measured) {
+    append_range(Uses, Choice.Measured->Extents);
+    Uses.push_back(Choice.Measured->Work);
+  }
+  unsigned Stage = 0;
+  for (const Expr &Own : Uses)
+    Stage = std::max(Stage, GuardEmitter::stageOf(S, Own));
+  return Stage;
 }
 
 /// The function returns whether it did the work. Its arguments say where the
 /// results go.
 static Closure outlineFastVersion(Emitter &E, const Region &R,
-                                  const Versions &Fast,
-                                  const Expr &Worthwhile) {
+                                  const Versions &Fast, const Expr &Worthwhile,
+                                  Trials *Timing) {
   Builder &B = E.B;
   SmallVector<Type *> Parameters(E.IR.Results.size(), B.getPtrTy());
   return B.outline(
@@ -89,17 +140,34 @@ static Closure outlineFastVersion(Emitter &E, const Region &R,
         BasicBlock *Refuse = B.addBlock("refuse");
         ReturnInst::Create(B.getContext(), B.getFalse(), Refuse);
         GuardEmitter Guard(E, R, Refuse);
-        if (any_of(E.IR.Types, std::mem_fn(&Type::isFloatingPointTy)))
-          Guard.require(areFloatTrapsOff(B), FloatTrapsOff);
-        Guard.emitChecks(Worthwhile);
+        Value *Version = nullptr;
+        // As early as it can be, so that the guard is timed too.
+        Guard.emitChecks(
+            std::max(GuardEmitter::stageOf(E.S, Worthwhile),
+                     stageOf(E.S, Fast.Choice)),
+            [&] {
+              Guard.require(Worthwhile, describeWorthwhile(E.S, Worthwhile));
+              Version = chooseVersion(E, Guard, Fast.Choice, Timing);
+              if (any_of(E.IR.Types, std::mem_fn(&Type::isFloatingPointTy)))
+                Guard.require(areFloatTrapsOff(B), FloatTrapsOff);
+            });
         for (auto [Result, Pointer] : zip(E.IR.Results, Results))
           E.Bases[Result.second] = Pointer;
         if (Fast.OnDevice)
           tryDevice(E, Guard, Fast);
-        if (Fast.OnCPU)
-          emitProgram(E, Guard, *Fast.OnCPU);
+        emitVersions(E, Guard, Fast.OnCPU, Version, 1);
         B.CreateRet(B.getTrue());
       });
+}
+
+/// The caller's alias analysis then knows what it knew without the call.
+static void markNotCaptured(Function &Fast, const Binding &IR) {
+  if (any_of(IR.Types, std::mem_fn(&Type::isPointerTy)))
+    return;
+  for (Argument &Formal : Fast.args())
+    if (Formal.getType()->isPointerTy())
+      Formal.addAttr(Attribute::getWithCaptureInfo(
+          Fast.getContext(), CaptureInfo(CaptureComponents::Address)));
 }
 
 /// New functions come too late for LLVM's simplification passes, and need only
@@ -111,6 +179,7 @@ static void simplify(Function &F, FunctionAnalysisManager &FAM) {
   Run(DSEPass());
   Run(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                       /*UseMemorySSA=*/true));
+  keepFromVectorizers(F);
   // The blocks will be numbered anew on the way into the call graph.
   FAM.clear(F, F.getName());
 }
@@ -129,8 +198,7 @@ static std::optional<Reason> checkCallees(const Module &M,
   return Why;
 }
 
-static std::optional<Reason> checkScratch(const Scop &S,
-                                          const loopir::Program &P) {
+std::optional<Reason> checkScratch(const Scop &S, const loopir::Program &P) {
   if (S.Allowed.Scratch == ScratchKind::None &&
       (P.Scratch || !P.Precondition.is(1)))
     return Reason{
@@ -149,10 +217,9 @@ addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
                const Options &Opts, FunctionAnalysisManager &FAM) {
   Function &Host = *R.Before->getParent();
   std::optional<Reason> Obstacle = checkProbes(*Host.getParent(), Opts);
-  if (!Obstacle && Fast.OnCPU)
-    Obstacle = checkCallees(*Host.getParent(), *Fast.OnCPU);
-  if (!Obstacle && Fast.OnCPU)
-    Obstacle = checkScratch(Modelled.Model, *Fast.OnCPU);
+  for (const loopir::Program *P : Fast.OnCPU)
+    if (!Obstacle)
+      Obstacle = checkCallees(*Host.getParent(), *P);
   if (Obstacle)
     return *Obstacle;
 
@@ -160,19 +227,29 @@ addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
   Builder B(Host, startOf(R, LI));
   bool IsQuickToTest = GuardEmitter::stageOf(Modelled.Model, Worthwhile) == 0;
   Emitter Inside(B, Modelled.Model, Modelled.IR, Opts, Title);
-  Closure Entry =
-      outlineFastVersion(Inside, R, Fast, IsQuickToTest ? 1 : Worthwhile);
+  std::optional<Trials> Measurements;
+  Trials *Timing = nullptr;
+  if (Fast.Choice.Measured) {
+    Timing = &Measurements.emplace(B, Host, Fast.OnCPU.size() + 1);
+    Timing->addRecorder();
+  }
+  Closure Entry = outlineFastVersion(Inside, R, Fast,
+                                     IsQuickToTest ? 1 : Worthwhile, Timing);
+  if (!Opts.Parallel && !Fast.OnDevice && !Opts.Import)
+    markNotCaptured(*Entry.Callee, Modelled.IR);
 
   if (std::optional<Reason> Why = verifyNewCode(B.Functions)) {
     for (Function *F : reverse(B.Functions))
       F->eraseFromParent();
+    if (Timing)
+      Timing->discard();
     return *Why;
   }
   for (Function *F : B.Functions)
     simplify(*F, FAM);
 
   Emitter Outside(B, Modelled.Model, Modelled.IR, Opts, Title);
-  splice(Outside, R, LI, Entry, IsQuickToTest ? Worthwhile : 1);
+  splice(Outside, R, LI, Entry, IsQuickToTest ? Worthwhile : 1, Timing);
   return B.Functions;
 }
 

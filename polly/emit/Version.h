@@ -7,17 +7,21 @@
 #include "polly/emit/Offload.h"
 #include "polly/extract/Extract.h"
 #include "polly/loopir/IR.h"
+#include "polly/model/Dispatch.h"
 #include "llvm/IR/PassManager.h"
 
 namespace polly {
 
-/// What may run in place of a region, in this order. One of them may be null.
+/// What may run in place of a region. The GPU is tried first.
 struct Versions {
   const Offload *OnDevice = nullptr;
-  const loopir::Program *OnCPU = nullptr;
-  /// Whether the sizes are large enough for the second to pay.
-  Expr Worthwhile = 1;
+  std::vector<const loopir::Program *> OnCPU;
+  /// Between those and the original.
+  Dispatch Choice;
 };
+
+/// Why \p P cannot have the scratch memory that it needs, if so.
+std::optional<Reason> checkScratch(const Scop &S, const loopir::Program &P);
 
 /// Builds \p Fast and its guard in new functions and verifies them. Then turns
 /// \p R into `if (!fast(...)) original`, which leaves the analyses of its

@@ -59,6 +59,8 @@ factsOf(const NestReport &Nest) {
       Add("guard failed",
           formatv("{0} of {1} calls on: {2}", Calls,
                   Seen->FastCalls + Seen->OriginalCalls, Condition));
+    for (const std::string &Line : Seen->Measurements)
+      Add("choice", Line);
   }
   for (const Obstacle &O : Nest.Obstacles) {
     if (&O != &Nest.Obstacles.front())

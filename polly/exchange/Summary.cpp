@@ -24,6 +24,7 @@ static void addTo(RunCounters &Sum, const RunCounters &More) {
     else
       Same->second += Failure.second;
   }
+  append_range(Sum.Measurements, More.Measurements);
   sort(Sum.Failures, [](const auto &A, const auto &B) {
     return std::tie(B.second, A.first) < std::tie(A.second, B.first);
   });
@@ -58,6 +59,8 @@ bool readCounters(StringRef Log, CountersByPlace &Counters) {
           1000;
     } else if (Failure.match(Line, &Parts)) {
       More.Failures.emplace_back(Parts[2], Number(Parts[1]));
+    } else if (Line.starts_with("measured at ")) {
+      More.Measurements.push_back(Line.str());
     } else {
       continue;
     }

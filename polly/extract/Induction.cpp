@@ -4,6 +4,7 @@
 #include "polly/extract/InclusiveRange.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PatternMatch.h"
+#include "llvm/IR/ProfDataUtils.h"
 #include <cmath>
 
 using namespace llvm;
@@ -69,6 +70,22 @@ bool InductionAnalysis::isWindow(const Loop *L, const Polynomial &Start) {
   });
 }
 
+/// The mean trips that the program's profile gives \p L, or 0.
+static double profiledTrips(const Loop &L, const LoopInfo &LI) {
+  const BasicBlock *Exiting = regularExiting(L, LI);
+  uint64_t Stays = 0, Leaves = 0;
+  if (!Exiting || !Exiting->getParent()->hasProfileData() ||
+      Exiting->getTerminator()->getNumSuccessors() != 2 ||
+      !extractBranchWeights(*Exiting->getTerminator(), Stays, Leaves))
+    return 0;
+  if (!L.contains(Exiting->getTerminator()->getSuccessor(0)))
+    std::swap(Stays, Leaves);
+  return Leaves == 0 ? 0
+                     : std::round(static_cast<double>(Stays) /
+                                  static_cast<double>(Leaves)) +
+                           L.isLoopLatch(Exiting);
+}
+
 const LoopCounter &InductionAnalysis::counterOf(const Loop *L) {
   if (auto Found = Counters.find(L); Found != Counters.end())
     return Found->second;
@@ -77,6 +94,7 @@ const LoopCounter &InductionAnalysis::counterOf(const Loop *L) {
   Counter.Symbol = Names.counter(X.depthOf(L), {-Unbounded, Unbounded});
   X.Model.Loops.emplace_back().Name = "i" + std::to_string(Counter.Number);
   X.IR.Loops[Counter.Number] = {L, nullptr};
+  X.Model.Loops.back().ExpectedTrips = profiledTrips(*L, X.LI);
   for (PHINode &Phi : L->getHeader()->phis()) {
     Value *Next = nextValue(Phi, L);
     const APInt *Stride = nullptr;

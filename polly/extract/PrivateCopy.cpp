@@ -23,6 +23,7 @@ Function *cloneBody(Function &F, ValueToValueMapTy &Copies) {
   if (F.hasPersonalityFn())
     Copy->setPersonalityFn(F.getPersonalityFn());
   Copy->setSubprogram(F.getSubprogram());
+  Copy->setMetadata(LLVMContext::MD_prof, F.getMetadata(LLVMContext::MD_prof));
   for (auto [From, To] : zip(F.args(), Copy->args())) {
     To.setName(From.getName());
     Copies[&From] = &To;

@@ -174,6 +174,11 @@ static FlagGroup vectorFlags() {
            "vectors without a model: "
            "never, if it cannot be modelled, or wherever that works",
            Event::Nest},
+          {"polly-adaptive", toggle(&O::Adaptive),
+           "Have the program time a sample of its calls, and keep the fastest "
+           "of the versions that give the same bits. With false, the estimate "
+           "alone chooses",
+           Event::Code},
           {"polly-scratch", choice(&O::Scratch, {"heap", "stack", "none"}),
            "Take scratch memory from malloc, from up to 14 KB of stack, or use "
            "only plans that need none. The default is a cache of mapped "
@@ -554,9 +559,10 @@ static FlagGroup reportFlags() {
            "Mark those of them that carry no dependence", Event::Plan, Listing},
           {"polly-print-after", subset(&O::PrintAfter, allPasses()),
            "Print the loop IR after these passes", Event::Plan},
-          {"polly-debug-only", subset(&O::DebugOnly, {"strategies", "loops"}),
+          {"polly-debug-only",
+           subset(&O::DebugOnly, {"strategies", "loops", "versions"}),
            "Print the candidates of each choice with their costs, and why each "
-           "lost",
+           "lost; or the cycles of the original and of each lowered plan",
            Event::Schedule},
           {"polly-dot", toggle(&O::Draw),
            "Draw each function with loops, and its verdicts, in "

@@ -223,7 +223,7 @@ Result<Plan> planForDevice(const Scop &S, std::vector<Dependence> Dependences,
     return whyFailed(S.Ctx, "scheduling", "-polly-schedule-computeout");
   if (Whole.Threads == 1)
     return Reason{ReasonKind::Unprofitable, "none of its loops is parallel"};
-  Plan Chosen{std::move(Whole.Root), P.NextVariable, P.Destinations, 1, {}};
+  Plan Chosen{std::move(Whole.Root), P.NextVariable, P.Destinations, {}};
   Chosen.IsForDevice = true;
   return Chosen;
 }

@@ -80,7 +80,9 @@ protected:
 
 class Surveyor : public Inspector {
 public:
-  Surveyor(Builder &B, const Nest &N) : Inspector(B, N) {
+  Surveyor(Builder &B, const Nest &N)
+      : Inspector(B, N), Accesses(B.local(B.getInt64Ty())) {
+    B.CreateStore(B.integer(0), Accesses);
     for (size_t Left = N.Streams.size(); Left > 0; --Left)
       Hulls.emplace_back(B);
     for (const auto &Key : make_first_range(N.NarrowIndices))
@@ -92,6 +94,7 @@ public:
                         Cells[&I] = B.local(I.getType()));
   }
 
+  Value *Accesses;
   std::vector<Hull> Hulls;
   /// Of the narrow indices, counted from the least value of their type.
   std::map<std::pair<Value *, Extension>, Hull> Indices;
@@ -125,6 +128,13 @@ private:
   void finishBlock() override {
     for (Instruction *Phi : std::exchange(Phis, {}))
       noteIndex(*Phi);
+    size_t Count = 0;
+    for (const Group &Own : make_second_range(Groups))
+      Count += Own.All.size();
+    if (Count > 0)
+      B.CreateStore(B.CreateAdd(B.CreateLoad(B.getInt64Ty(), Accesses),
+                                B.getInt64(Count)),
+                    Accesses);
     for (auto &[At, Own] : std::exchange(Groups, {})) {
       int64_t End = max_element(Own.All, less_second())->second;
       forEachRun(At, {{Own.All.begin()->first, End}},
@@ -291,6 +301,7 @@ Survey survey(Builder &B, const Nest &N, BasicBlock *IfNone) {
     Own.Start = B.CreatePtrAdd(
         Base, B.CreateSub(Own.First, B.CreatePtrToInt(Base, B.getInt64Ty())));
   }
+  Seen.Accesses = B.CreateLoad(B.getInt64Ty(), First.Accesses);
   Seen.Count = countIterations(B, N, Seen);
   Seen.NothingWraps = B.getTrue();
   for (const auto &[Key, Index] : N.NarrowIndices) {

@@ -31,6 +31,8 @@ struct Survey {
   llvm::DenseMap<const llvm::Value *, llvm::Value *> Invariants;
   /// The iterations of the loop.
   llvm::Value *Count = nullptr;
+  /// The loads and stores of one iteration.
+  llvm::Value *Accesses = nullptr;
   /// Whether the narrow indices keep their strides in all of them.
   llvm::Value *NothingWraps = nullptr;
 };

@@ -31,8 +31,9 @@ constexpr unsigned LeastVectors = 2, LeastIterations = 12;
 class FastVersion {
 public:
   FastVersion(const LockstepJob &J, Emitter &E, const Nest &N,
-              AreDistinct Distinct, LockstepVersion &Made)
-      : J(J), E(E), B(E.B), N(N), Distinct(Distinct), Made(Made) {}
+              AreDistinct Distinct, Trials *Timing, LockstepVersion &Made)
+      : J(J), E(E), B(E.B), N(N), Distinct(Distinct), Timing(Timing),
+        Made(Made) {}
 
   /// Replaces the scalar loop.
   void emit() {
@@ -51,6 +52,10 @@ public:
               "the loop is long enough, and its lanes do not share sets of the "
               "cache",
               isWorthwhile());
+    if (!J.Opts.ProcessUnprofitable && Made.PrivateArrays > 0)
+      require("work", "it uses most of its scratch arrays", usesItsScratch());
+    if (Timing)
+      require("work", MeasuredFaster, B.CreateIsNotNull(chooseVersion()));
     if (!N.NarrowIndices.empty())
       require("overflow", "no index wraps around", Seen.NothingWraps);
     require("overlap", "what it writes overlaps no other array",
@@ -59,7 +64,8 @@ public:
       require(
           "work", "the lanes' copies of its scratch arrays fit the cache",
           B.CreateICmpULE(Private.bytes(), B.integer(Made.MostScratchBytes)));
-      ScratchSpace Own = acquireScratch(B, J.Opts, J.Scratch, Private.bytes());
+      ScratchSpace Own =
+          acquireScratch(B, J.Opts, J.Allowed.Scratch, Private.bytes());
       require("work", "there is memory for them", B.CreateIsNotNull(Own.Start));
       Private.place(Own.Start);
       Memory = Own;
@@ -112,6 +118,26 @@ private:
         B.CreateICmpULE(Crowded, B.integer(int64_t(2) * J.Machine.Level1Ways)));
   }
 
+  /// The guard walks all that lies between the ends of a scratch array.
+  Value *usesItsScratch() {
+    constexpr int64_t MostElementsPerAccess = 4;
+    Value *Elements = B.integer(0);
+    for (auto [S, Whole] : zip(N.Streams, Seen.Extents))
+      if (S.isScratch())
+        Elements = B.CreateAdd(Elements,
+                               B.CreateUDiv(B.CreateSub(Whole.End, Whole.First),
+                                            B.integer(S.ElementBytes)));
+    return B.CreateICmpULE(
+        Elements, B.CreateMul(Seen.Accesses, B.integer(MostElementsPerAccess)));
+  }
+
+  Value *chooseVersion() {
+    return Timing->choose(
+        {Seen.Count, Seen.Accesses}, B.integer(1),
+        [&] { return B.CreateMul(Seen.Count, Seen.Accesses); },
+        [&] { return B.integer(0); });
+  }
+
   Value *areStreamsApart() {
     std::vector<std::pair<Value *, Value *>> Spans;
     for (const Extent &Own : Seen.Extents) {
@@ -143,6 +169,7 @@ private:
   Builder &B;
   const Nest &N;
   AreDistinct Distinct;
+  Trials *Timing;
   LockstepVersion &Made;
   Survey Seen;
   std::optional<ScratchSpace> Memory;
@@ -150,8 +177,25 @@ private:
 
 } // namespace
 
+/// LLVM's later passes take time that grows faster than the code, above all for
+/// many pointers that live across many loops.
+static bool fitsBudget(const Nest &N, unsigned Lanes) {
+  constexpr size_t MostLivePointers = 400, SmallCode = 2000, MostGrowth = 3;
+  // A lane has an address, an access and a shuffle, and a pair a test.
+  constexpr size_t PerLane = 3, PerPair = 4;
+  size_t Size = 0,
+         Added = PerPair * N.Streams.size() * (N.Streams.size() - 1) / 2;
+  for (const BasicBlock *Block : N.Blocks)
+    Size += Block->size();
+  for (const Place &Where : make_second_range(N.Places))
+    Added += N.Streams[Where.Stream].Stride.isZero() ? 0 : PerLane * Lanes;
+  return Added <= std::max(SmallCode, MostGrowth * Size) &&
+         N.Streams.size() * N.L->getLoopsInPreorder().size() <=
+             MostLivePointers;
+}
+
 static Result<LockstepVersion> vectorize(const LockstepJob &J, Emitter &E,
-                                         const Closure &Fast) {
+                                         const Closure &Fast, Trials *Timing) {
   Function &F = *Fast.Callee;
   auto Distinct = [&](const Value *A, const Value *B) {
     auto IsOwn = [](const Value *V) { return isa<AllocaInst>(V); };
@@ -171,9 +215,12 @@ static Result<LockstepVersion> vectorize(const LockstepJob &J, Emitter &E,
   if (!N)
     return N.reason();
   Made.Lanes = lanesFor(*N, J.Machine);
+  if (!fitsBudget(*N, Made.Lanes))
+    return Reason{ReasonKind::LimitExceeded,
+                  "it would take too much code, or too many pointers"};
   Made.PrivateArrays =
       count_if(N->Streams, [](const Stream &S) { return S.isScratch(); });
-  if (Made.PrivateArrays > 0 && J.Scratch == ScratchKind::None)
+  if (Made.PrivateArrays > 0 && J.Allowed.Scratch == ScratchKind::None)
     return Reason{ReasonKind::Excluded, "it needs scratch memory"};
   Made.MostScratchBytes = int64_t(J.Opts.ScratchLimit) << 20;
   if (!J.Opts.ProcessUnprofitable)
@@ -183,12 +230,17 @@ static Result<LockstepVersion> vectorize(const LockstepJob &J, Emitter &E,
   if (Made.Lanes < 2 || (Gain < ClearGain && !J.Opts.ProcessUnprofitable))
     return Reason{ReasonKind::Unprofitable,
                   formatv("it is estimated at {0:F2}x", Gain)};
-  FastVersion(J, E, *N, Distinct, Made).emit();
+  FastVersion(J, E, *N, Distinct, Timing, Made).emit();
+  for (auto [From, To] : zip(Fast.Captured, F.args()))
+    From->replaceUsesWithIf(&To, [&](const Use &U) {
+      return cast<Instruction>(U.getUser())->getFunction() == &F;
+    });
   J.FAM.invalidate(F, PreservedAnalyses::none());
   if (std::optional<Reason> Why = verifyNewCode(&F))
     return *Why;
   J.FAM.invalidate(F, SROAPass(SROAOptions::PreserveCFG).run(F, J.FAM));
   J.FAM.invalidate(F, EarlyCSEPass().run(F, J.FAM));
+  keepFromVectorizers(F);
   Made.Added = {&F};
   return Made;
 }
@@ -222,16 +274,24 @@ Result<LockstepVersion> addLockstepVersion(const LockstepJob &J) {
   const Scop NoModel;
   const Binding NoBinding;
   Emitter E(B, NoModel, NoBinding, J.Opts, J.Title);
-  Closure Fast = outlineLoop(B, J.L);
-  Result<LockstepVersion> Made = vectorize(J, E, Fast);
+  std::optional<Trials> Measurements;
+  Trials *Timing = nullptr;
+  if (J.Allowed.Trials && !J.Opts.ProcessUnprofitable)
+    Timing = &Measurements.emplace(B, Host, 2);
+  Closure Fast = outlineLoop(B, J.L, Timing ? Timing->ticket() : nullptr);
+  Result<LockstepVersion> Made = vectorize(J, E, Fast, Timing);
   J.FAM.clear(*Fast.Callee, Fast.Callee->getName());
   if (!Made) {
     Fast.Callee->eraseFromParent();
+    if (Timing)
+      Timing->discard();
     return Made;
   }
   dropLifetimes(J.L);
   B.ClearInsertionPoint();
-  splice(E, J.R, J.Facts.LI, Fast, 1);
+  if (Timing)
+    Made->Added.push_back(Timing->addRecorder());
+  splice(E, J.R, J.Facts.LI, Fast, 1, Timing);
   return Made;
 }
 

@@ -35,7 +35,7 @@ struct LockstepJob {
   const Target &Machine;
   const Options &Opts;
   llvm::FunctionAnalysisManager &FAM;
-  ScratchKind Scratch;
+  Permissions Allowed;
   /// The region, as counters and traces name it.
   std::string Title;
 };

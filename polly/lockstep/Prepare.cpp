@@ -36,9 +36,11 @@ static void dropHints(Function &F) {
   }
 }
 
-Closure outlineLoop(Builder &B, const Loop &L) {
+Closure outlineLoop(Builder &B, const Loop &L, Value *Extra) {
   return B.outline("fast", B.getInt1Ty(), {}, [&](ArrayRef<Value *>) {
     Function &F = *B.GetInsertBlock()->getParent();
+    if (Extra)
+      B.CreateFreeze(Extra);
     ValueToValueMapTy Copies;
     BasicBlock *Done = B.addBlock("done");
     Copies[L.getLoopPreheader()] = B.GetInsertBlock();

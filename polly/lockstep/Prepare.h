@@ -14,7 +14,8 @@ namespace polly {
 
 /// A function that runs a copy of \p L and returns true. No value of \p L may
 /// be used after it.
-Closure outlineLoop(Builder &B, const llvm::Loop &L);
+/// It also takes \p Extra, unless that is null.
+Closure outlineLoop(Builder &B, const llvm::Loop &L, llvm::Value *Extra);
 
 /// Inlines the calls of \p F, and makes its tiny loops, short sweeps and cheap
 /// branches straight code. Returns the number of calls.

@@ -10,6 +10,7 @@
 #include "polly/lower/PairSteps.h"
 #include "polly/lower/Parallelize.h"
 #include "polly/lower/PlaceBuffers.h"
+#include "polly/lower/PromoteSums.h"
 #include "polly/lower/SkipIdleWork.h"
 #include "polly/lower/SpecializeSteps.h"
 #include "polly/lower/SplitGroups.h"
@@ -29,7 +30,7 @@ namespace {
 
 /// What the passes may read beside the program.
 struct Inputs {
-  const Permissions &Allowed;
+  const Scop &S;
   const Options &Opts;
   const Layouts &Temporaries;
 };
@@ -53,7 +54,14 @@ static ArrayRef<Pass> passes() {
          contractStorage(P, In.Temporaries);
        }},
       {"hint-loops",
-       [](Program &P, const Inputs &In) { hintLoops(P, In.Allowed); }},
+       [](Program &P, const Inputs &In) {
+         Permissions Allowed = In.S.Allowed;
+         // LLVM might do to any new loop what a pragma forbids of an old one.
+         Allowed.Vectors &= none_of(In.S.Loops, [](const SourceLoop &Loop) {
+           return Loop.HasNoLanes || Loop.HasNoUnrolling;
+         });
+         hintLoops(P, Allowed);
+       }},
       {"pair-steps", [](Program &P, const Inputs &) { pairSteps(P); }},
       {"parallelize",
        [](Program &P, const Inputs &In) { parallelize(P, In.Opts); }},
@@ -66,9 +74,10 @@ static ArrayRef<Pass> passes() {
        [](Program &P, const Inputs &) { specializeSteps(P); }},
       {"skip-idle-work", [](Program &P, const Inputs &) { skipIdleWork(P); }},
       {"unroll-and-jam", [](Program &P, const Inputs &) { unrollAndJam(P); }},
+      {"promote-sums", [](Program &P, const Inputs &) { promoteSums(P); }},
       {"place-buffers",
        [](Program &P, const Inputs &In) {
-         placeBuffers(P, In.Allowed.Scratch);
+         placeBuffers(P, In.S.Allowed.Scratch);
        }},
   };
   return All;
@@ -102,7 +111,7 @@ Result<Program> lowerPlan(const Scop &S, const Plan &Chosen,
   P->Precondition = fitsLimit(S, Temporaries, int64_t(Opts.ScratchLimit) << 20);
   finishPass(FirstPass, *P, Opts, After);
   for (const Pass &Own : passes()) {
-    Own.Run(*P, {S.Allowed, Opts, Temporaries});
+    Own.Run(*P, {S, Opts, Temporaries});
     finishPass(Own.Name, *P, Opts, After);
   }
   assert(isLowered(*P) && "a pass has left its work undone");

@@ -14,7 +14,7 @@ namespace {
 using loopir::Program;
 
 Result<Program> lowered(const TextScop &T, ScheduleNode Root) {
-  return lowerPlan(T.Model, {std::move(Root), T.NextVariable, {}, 1, {}},
+  return lowerPlan(T.Model, {std::move(Root), T.NextVariable, {}, {}},
                    Options());
 }
 
@@ -70,8 +70,8 @@ TEST(Lower, ATemporaryTakesOnlyTheRoomThatTheScheduleNeeds) {
   T.add("i,j", Square, {"t[i,j]", "A[i,j]"})
       .add("i,j", Square, {"B[i,j]", "t[i,j]"});
   auto ElementsFor = [&](ScheduleNode Root) {
-    Layouts All = layOutTemporaries(
-        T.Model, {std::move(Root), T.NextVariable, {}, 1, {}});
+    Layouts All =
+        layOutTemporaries(T.Model, {std::move(Root), T.NextVariable, {}, {}});
     return All.begin()->second.Bytes.evaluate([](unsigned Size) {
       return Size == 0 ? 100 : 30;
     }) / 8;

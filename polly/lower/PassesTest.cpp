@@ -6,6 +6,7 @@
 #include "polly/lower/PackContractions.h"
 #include "polly/lower/Parallelize.h"
 #include "polly/lower/PlaceBuffers.h"
+#include "polly/lower/PromoteSums.h"
 #include "polly/lower/SkipIdleWork.h"
 #include "polly/lower/SpecializeSteps.h"
 #include "polly/lower/SplitGroups.h"
@@ -168,6 +169,24 @@ TEST(UnrollAndJam, CopiesMoveIntoTheInnermostLoop) {
                                  add("a[i + copy, 0]", "b[i + copy, k]"))))),
       AllOf(HasSubstr("b[i, k]"), HasSubstr("b[i + 1, k]"),
             Not(HasSubstr("jam"))));
+}
+
+TEST(PromoteSums, SumsInTwoRowsLeaveTheLoop) {
+  auto Nest = [](const std::string &Body) {
+    return inside("for i = 0 to n - 2 step 2",
+                  inside("for k = 0 to i - 1", Body));
+  };
+  std::string First = add("a[i, 0]", "b[i, k]");
+  EXPECT_THAT(after(promoteSums,
+                    Nest(First + add("a[i + 1, 0]", "b[i + 1, k]") + First)),
+              AllOf(HasSubstr("allocate sums bytes 16"),
+                    HasSubstr("store double sums[8]")));
+  // One that moves, one that may be the same, and one under a condition.
+  for (const std::string &Second :
+       {add("a[i + 1, 0]", "a[k, 0]"), add("a[0, 0]", "b[i, k]"),
+        inside("if k >= 3", add("a[i + 1, 0]", "b[i, k]"))})
+    EXPECT_THAT(after(promoteSums, Nest(First + Second)),
+                Not(HasSubstr("sums")));
 }
 
 std::string product(const std::string &Faces, const std::string &RowFaces,

@@ -13,6 +13,8 @@ namespace polly {
 namespace {
 
 constexpr int64_t LargestStackBuffer = 2048, MostStackBytes = 8192;
+/// A shorter one keeps its constant stride.
+constexpr int64_t LongestFixedStrip = 32;
 /// A thread of a GPU has far less room.
 constexpr int64_t LargestPrivateBuffer = 256;
 
@@ -59,6 +61,10 @@ public:
     for (auto [D, Extent] : enumerate(Extents))
       if (!Extent)
         cover(D);
+    // A strip may be longer than its whole loop.
+    if (any_of(Extents, [](const auto &Own) { return !Own->isConstant(); }))
+      for (unsigned D : Strips)
+        trim(D);
 
     std::vector<unsigned> Order(Extents.size());
     std::iota(Order.begin(), Order.end(), 0);
@@ -130,20 +136,35 @@ private:
     Shrunk.GroupOf = Loop.Step > 1 ? std::nullopt : Result.Owner;
     Shrunk.Origin = Expr::variable(Loop.Variable) - toExpr(Shift[0].second);
     Extents[D] = Loop.Step * Loop.width();
+    erase(Strips, D);
+    if (Loop.Step > LongestFixedStrip)
+      Strips.push_back(D);
     return true;
   }
 
-  /// Makes room for all values of subscript \p D.
-  void cover(unsigned D) {
+  ExprRange rangeOfSubscript(unsigned D) const {
     Set Values;
     for (auto [U, A] : Accesses) {
       Set Own = take(isl_set_apply, S.Statements[U->Leaf->Statement].Domain,
                      take(isl_map_from_pw_aff, A->Subscripts[D]));
       Values = Values ? coalesce(Values | Own) : Own;
     }
-    ExprRange Range = rangeOf(dimensionOn(Values, 0), Values, S.Context);
+    return rangeOf(dimensionOn(Values, 0), Values, S.Context);
+  }
+
+  /// Makes room for all values of subscript \p D.
+  void cover(unsigned D) {
+    ExprRange Range = rangeOfSubscript(D);
     Result.Dimensions[D].Origin = Range.Min;
     Extents[D] = maximum(Range.count(), 1);
+  }
+
+  /// Leaves out the values that subscript \p D never takes.
+  void trim(unsigned D) {
+    ExprRange Range = rangeOfSubscript(D);
+    Expr &Origin = Result.Dimensions[D].Origin;
+    Origin = maximum(Origin, Range.Min);
+    Extents[D] = minimum(maximum(Range.count(), 1), Extents[D].value_or(1));
   }
 
   /// Higher for the dimensions that the busiest user walks fastest.
@@ -176,6 +197,8 @@ private:
   bool IsGlobal;
   std::vector<std::pair<const User *, const Access *>> Accesses;
   std::vector<std::optional<Expr>> Extents;
+  /// The dimensions that hold one long strip.
+  SmallVector<unsigned, 2> Strips;
   Layout Result;
 };
 

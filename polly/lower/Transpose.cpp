@@ -15,6 +15,9 @@ namespace {
 
 /// The instructions that the copies of a loop's body may have in all.
 constexpr size_t MostInstructions = 1200;
+/// What does not fit the registers takes stack, of which a thread may have
+/// little.
+constexpr int64_t MostWindowBytes = 4096;
 constexpr int64_t PrefetchBytes = 192;
 
 /// Transposes the square matrix \p Rows. Each shuffle is one instruction on
@@ -111,10 +114,18 @@ private:
             return false;
           if (accessOf(I))
             Accesses.push_back(&I);
+          // It may become a test, a branch and a scalar for each lane.
+          Instructions += I.Predicate && !isDense(I) ? 3 * Wide->Lanes : 0;
         }
       }
     }
     return Rows;
+  }
+
+  bool isDense(const Instr &I) const {
+    return accessOf(I) &&
+           P.offsetOf(accessOf(I)->Place).slope(numberOf(Rows->Counter)) ==
+               Expr(P.bytesOf(I.T.Element));
   }
 
   /// Whether \p I walks along a row of its own in each lane.
@@ -211,7 +222,14 @@ private:
       if (std::optional<Window> W =
               windowOf(*I) ? std::nullopt : windowLedBy(*I))
         Windows.push_back(*W);
-    return !Windows.empty();
+    int64_t Bytes = 0;
+    for (const Window &W : Windows)
+      Bytes += bytesOf(W);
+    return !Windows.empty() && Bytes <= MostWindowBytes;
+  }
+
+  int64_t bytesOf(const Window &W) const {
+    return copyCount() * (W.Lag + Steps) * Rows->Lanes * P.bytesOf(W.T.Element);
   }
 
   int64_t copyCount() const { return Copies ? Copies->Copies : 1; }
@@ -243,10 +261,7 @@ private:
 
   void begin(Window &W, const Expr &First) {
     W.Columns = P.addBytes("columns");
-    B.add(Allocate{W.Columns,
-                   copyCount() * (W.Lag + Steps) * Rows->Lanes *
-                       P.bytesOf(W.T.Element),
-                   Allocate::Space::Stack});
+    B.add(Allocate{W.Columns, bytesOf(W), Allocate::Space::Stack});
     Expr Lane = exprOf(Rows->Counter);
     for (int64_t Column = -W.Lag; Column < 0; ++Column)
       copyColumn(W, inMemory(W, First + Column, Lane),

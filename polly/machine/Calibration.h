@@ -1,61 +1,95 @@
 //===- Calibration.h - What all families have in common ---------*- C++ -*-===//
-//
-// These are estimates, not measurements. They were chosen so that the kernels
-// of docs/performance.md get good plans. docs/architecture.md says how to check
-// one.
-//
-//===----------------------------------------------------------------------===//
 
 #ifndef POLLY_MACHINE_CALIBRATION_H
 #define POLLY_MACHINE_CALIBRATION_H
 
 namespace polly {
 
-/// Every family multiplies on two ports. The others take only part of a mix.
-constexpr double MultiplyPorts = 2, OtherPortUse = 0.25;
-// The share that compiled loops put to use: of the reorder buffer, of the issue
-// width, of a cache, and of the vector registers.
-constexpr double WindowUse = 0.625, IssueUse = 0.75, CacheUse = 0.75,
+// The cost model's constants were fitted to timings of the kernels on Zen 5.
+// docs/performance.md has the method and the error.
+
+/// Every family multiplies on two ports. Of a mix, the other vector ports take
+/// this share.
+constexpr double MultiplyPorts = 2, SparePortUse = 0.1;
+/// The share of the issue width that compiled loops put to use.
+constexpr double IssueUse = 0.75;
+/// Computing and waiting for memory overlap, but for this share of the shorter.
+constexpr double WaitingShows = 0.5;
+/// Short chains overlap as if the reorder buffer were this many times as large.
+constexpr double ChainWindows = 1.8;
+
+/// An addition, and a comparison that is fused with its branch half of the
+/// time.
+constexpr double LoopInstructions = 1.5;
+/// For the first address of a stream.
+constexpr double AddressInstructions = 4;
+/// To add the lanes of a vector of narrow sums.
+constexpr double LaneSumInstructions = 4;
+/// To convert a number to an integer, within its limits.
+constexpr double SaturationInstructions = 5;
+
+// Cycles.
+constexpr double IntegerMultiplyLatency = 3, IntegerDivideLatency = 20;
+/// Between two divisions of integers.
+constexpr double IntegerDivideCycles = 8;
+/// Of a function such as exp: the latency, and the time between two calls.
+constexpr double CallLatency = 40, CallCycles = 25;
+/// From a store to a load of the same element.
+constexpr double ForwardingLatency = 7;
+/// What shows of adding up a vector after its loop.
+constexpr double LaneSumCycles = 2;
+/// Of the call of a fast version, and of each check of its guard.
+constexpr double GuardCycles = 60, CheckCycles = 2;
+/// For each element that the guard scans, and for each row and each round of
+/// its sort.
+constexpr double ScanCycles = 0.5, SortCycles = 10;
+/// To take and return a block of scratch memory, and to call an outlined
+/// function.
+constexpr double ScratchCycles = 60, OutlineCycles = 15;
+
+/// Of a division of floats against one of doubles, and of a store under a mask
+/// against a plain one.
+constexpr double NarrowDivideShare = 0.6, MaskedStoreCost = 2;
+/// A line that is written costs this many that are read.
+constexpr double WrittenLineCost = 1.5;
+/// Lines that lie a multiple of a page apart compete for one set of these ways.
+constexpr double PageBytes = 4096, CacheWays = 8;
+
+// These are assumptions, since they depend on the machine's load or the data.
+
+/// To start a team of threads, and what the team gains.
+constexpr double TeamStartCycles = 4000, LeastTeamGain = 1.8;
+/// Of the vectors of a running maximum, the share that changes it.
+constexpr double RareShare = 0.1;
+
+// The search ranks its sketches with these estimates. None decides whether a
+// plan runs.
+
+/// The share that compiled loops put to use: of the ports that do not multiply,
+/// of the reorder buffer, of a cache, and of the vector registers.
+constexpr double OtherPortUse = 0.25, WindowUse = 0.625, CacheUse = 0.75,
                  RegisterUse = 0.75;
 /// Computing and waiting overlap, but for this share of the shorter one.
 constexpr double ShorterPartShows = 0.3;
 /// The same for issuing and a recurrence, so that fewer instructions win a tie.
 constexpr double IssueShows = 0.1;
-/// An addition, and a comparison that is fused with its branch half of the
-/// time.
-constexpr double LoopInstructions = 1.5;
-
 /// To test a lane, branch on it and merge its value.
 constexpr double GuardedLaneInstructions = 4;
-/// To add the lanes of a vector of narrow sums.
-constexpr double LaneSumInstructions = 4;
-/// To convert a number to an integer, within its limits.
-constexpr double SaturationInstructions = 5;
 /// The narrowest vectors in which LLVM finishes a loop.
 constexpr double EpilogueLanes = 4;
-
-// Cycles.
-constexpr double IntegerMultiplyLatency = 3, IntegerDivideLatency = 20;
-/// Of a function such as exp: the latency, and the time between two calls.
-constexpr double CallLatency = 40, CallCycles = 25;
 /// To start a loop that LLVM vectorized, which tests its length and for
 /// overlap.
 constexpr double VectorStartCycles = 10;
 /// Three additions across the lanes of a vector.
 constexpr double HorizontalSumCycles = 12;
-
-/// A line that is written costs this many that are read.
-constexpr double WrittenLineCost = 1.5;
 /// The first touch of memory from malloc.
 constexpr double FreshByteCycles = 0.3;
-
 /// Of a kernel: for each sum, and for each call.
 constexpr double OutputCycles = 1, KernelCallCycles = 400;
-
 /// For a sum whose neighbours in the tile are not beside it in memory.
 constexpr double StridedOutputCycles = 6;
-/// Of the guard and the call, and of each row of a table that it sorts.
-constexpr double GuardCycles = 50, RowCheckCycles = 100;
+
+// Limits and sizes.
 
 /// The operations that the copies of a region's statements may have in all, and
 /// that a kernel's tile may. LLVM's later passes take their time from these.

@@ -21,14 +21,16 @@ struct Row {
 // stores. Apple's is that of a much older core, so it has the generic one,
 // which is Zen 3. The caches are the vendors' figures for one core. The streams
 // are half of the 32 that Intel documents, since a run takes a new one at each
-// page. Ice Lake's gathers were measured on a server.
+// page. Ice Lake's gathers were measured on a server, and Zen's gathers and Zen
+// 5's additions on Zen 5.
 //
 // clang-format off
 constexpr Row Table[] = {
-  // The first match counts.        L2  load store vector issue window fma divide  streams gather
+  // The first match counts.        L2  load store vector issue window fma divide  streams gather add
   {"znver1 znver2",              { 512,   2,   1,    3,    4,   192,   5, 13,  6,  16}},
-  {"znver3",                     { 512,   2,   1,    4,    6,   256,   4, 13,  5,  16}},
-  {"znver*",                     {1024,   2,   1,    4,    6,   320,   4, 13,  5,  16}},
+  {"znver3",                     { 512,   2,   1,    4,    6,   256,   4, 13,  5,  16,     3}},
+  {"znver4",                     {1024,   2,   1,    4,    6,   320,   4, 13,  5,  16,     3}},
+  {"znver*",                     {1024,   2,   1,    4,    6,   320,   4, 13,  5,  16,     3,    2}},
   {"skylake",                    { 256,   2,   1,    3,    6,   224,   4, 14,  8,  16}},
   {"skylake-avx512 cascadelake cooperlake",
                                  {1024,   2,   1,    3,    6,   224,   4, 14,  8,  16}},
@@ -63,7 +65,14 @@ ArrayRef<CoreProperty> coreProperties() {
       {"memory-line", &Family::MemoryLineCycles},
       {"memory-run", &Family::MemoryRunCycles},
       {"loop-start", &Family::LoopStartCycles},
-      {"pack", &Family::PackCycles}};
+      {"pack", &Family::PackCycles},
+      {"add-latency", &Family::AddLatency},
+      {"level3-kilobytes", &Family::Level3Kilobytes},
+      {"level1-miss", &Family::Level1MissCycles},
+      {"level2-miss", &Family::Level2MissCycles},
+      {"level3-miss", &Family::Level3MissCycles},
+      {"miss-run", &Family::MissRunCycles},
+      {"loop-entry", &Family::LoopEntryCycles}};
   return All;
 }
 

@@ -24,6 +24,9 @@ struct Family {
   double PrefetchStreams;
   /// What a gather, which only LLVM's own code has, costs in scalar loads.
   double GatherCost = 1;
+  double AddLatency = 3;
+  /// What one core can count on of the last cache.
+  double Level3Kilobytes = 16384;
 
   // In cycles. These are estimates, and the same for all families.
   /// For a line from the second cache, and for one more in a run from beyond.
@@ -33,6 +36,14 @@ struct Family {
   double LoopStartCycles = 5;
   /// For each value that a kernel packs.
   double PackCycles = 1.5;
+
+  // In cycles, as measured on Zen 5.
+  /// What a miss in each cache adds for each line, and beyond the first for
+  /// each run of lines.
+  double Level1MissCycles = 1, Level2MissCycles = 1.2, Level3MissCycles = 9;
+  double MissRunCycles = 2.5;
+  /// Of a loop whose exit is predicted.
+  double LoopEntryCycles = 2;
 };
 
 /// A field that users can set.

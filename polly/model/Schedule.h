@@ -95,12 +95,12 @@ struct Plan {
   unsigned VariableCount = 0;
   /// By temporary.
   std::map<unsigned, Destination> Destinations;
-  /// Whether the sizes are large enough for the plan to pay.
-  Expr Worthwhile = 1;
   /// Each run of isl's scheduler, for the user to read.
   std::vector<std::string> SchedulerRuns;
-  /// Its estimated speed over the source's, or 0.
-  double Gain = 0;
+  /// Whether the options ask for it, whatever it gains.
+  bool IsForced = false;
+  /// The trips that it was chosen for, by loop of the source.
+  std::map<unsigned, double> Trips = {};
   /// Whether its parallel loops, which may then be nested, are for a GPU.
   bool IsForDevice = false;
 };

@@ -90,6 +90,18 @@ double typicalValue(const Scop &S, const Expr &E, int64_t Size) {
   });
 }
 
+bool allowsLanes(const Scop &S, const Statement &Stmt, unsigned Dimension) {
+  return S.Allowed.Vectors && !S.Loops[Stmt.Loops[Dimension]].HasNoLanes &&
+         none_of(Stmt.Loops,
+                 [&](unsigned Loop) { return S.Loops[Loop].HasNoVectors; });
+}
+
+bool allowsUnrolling(const Scop &S, const Statement &Stmt) {
+  return S.Allowed.Unrolling && none_of(Stmt.Loops, [&](unsigned Loop) {
+           return S.Loops[Loop].HasNoUnrolling;
+         });
+}
+
 bool narrowContext(Scop &S, const Set &Wanted) {
   if (provenSubset(S.Context, Wanted))
     return true;
@@ -151,9 +163,11 @@ static Expr withoutCaps(const Expr &E) {
   std::vector<Expr> Operands;
   for (const Expr &Operand : E.operands())
     Operands.push_back(withoutCaps(Operand));
-  if (E.kind() == Expr::Kind::Min &&
-      (Operands[0].is(WorkCap) || Operands[1].is(WorkCap)))
-    return Operands[Operands[0].is(WorkCap) ? 1 : 0];
+  auto IsCap = [](const Expr &Own) {
+    return Own.is(WorkCap) || Own.is(WorkCap * WorkCap);
+  };
+  if (E.kind() == Expr::Kind::Min && (IsCap(Operands[0]) || IsCap(Operands[1])))
+    return Operands[IsCap(Operands[0]) ? 1 : 0];
   return Expr::make(E.kind(), std::move(Operands));
 }
 

@@ -179,6 +179,11 @@ struct SourceLoop {
   bool HasSideExit = false;
   /// Whether it runs over a window that moves by a run-time step.
   Hint<bool> IsWindow = {};
+  /// The trips that a plan is to be best for, as from a profile; or 0.
+  Hint<double> ExpectedTrips = {};
+  /// What pragmas forbid: to run its own iterations in lanes, and any vectors
+  /// or unrolling of the statements in it.
+  bool HasNoLanes = false, HasNoVectors = false, HasNoUnrolling = false;
 };
 
 /// Bytes that the region touches in each of the rows Rows of a table. With no
@@ -276,6 +281,10 @@ struct Scop {
   isl::Set Context;
   Permissions Allowed;
 };
+
+/// What the permissions and the pragmas of its loops allow of \p Stmt.
+bool allowsLanes(const Scop &S, const Statement &Stmt, unsigned Dimension);
+bool allowsUnrolling(const Scop &S, const Statement &Stmt);
 
 /// The elements that each instance of \p Domain may touch through \p A.
 isl::Map accessRelation(const Scop &S, const Access &A, const isl::Set &Domain);

@@ -2,6 +2,7 @@
 
 #include "polly/builder/Inheritance.h"
 #include "polly/extract/Library.h"
+#include "polly/runtime/Stripes.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/ModuleUtils.h"
 
@@ -10,8 +11,6 @@ using namespace llvm;
 namespace polly {
 
 constexpr const char *CacheName = "polly.scratch.cache";
-/// Each slot has a cache line to itself.
-constexpr int64_t SlotBits = 6, Slots = 1 << SlotBits, SlotBytes = 64;
 /// Sizes are powers of two, so that a block is seldom replaced. Pages that are
 /// not touched cost nothing.
 constexpr int64_t SmallestBlock = 1 << 18, LargestKeptBlock = 1 << 25;
@@ -99,14 +98,6 @@ static Value *map(Builder &B, Value *Bytes) {
       Null);
 }
 
-static Value *slotAt(Builder &B, Value *Number) {
-  Value *Cache = B.zeroedGlobal(
-      CacheName, ArrayType::get(B.getInt8Ty(), Slots * SlotBytes),
-      Align(SlotBytes));
-  return B.CreatePtrAdd(
-      Cache, B.CreateMul(B.CreateAnd(Number, Slots - 1), B.integer(SlotBytes)));
-}
-
 static Value *swap(Builder &B, Value *Slot, Value *Block) {
   return B.CreateAtomicRMW(AtomicRMWInst::Xchg, Slot, Block, {},
                            AtomicOrdering::AcquireRelease);
@@ -116,15 +107,11 @@ static Value *swap(Builder &B, Value *Slot, Value *Block) {
 /// of the two, and returns what it holds at the end. Each stack starts at a
 /// slot of its own, so a thread mostly meets no other and gets its block back.
 static Value *exchange(Builder &B, Value *Block) {
-  constexpr uint64_t GoldenRatio = 0x9e3779b97f4a7c15, StackBits = 20;
   bool Takes = isa<ConstantPointerNull>(Block);
   auto IsWanted = [&](Value *Own) {
     return Takes ? B.CreateIsNotNull(Own) : B.CreateIsNull(Own);
   };
-  Value *Stack = B.CreatePtrToInt(B.local(B.getInt8Ty()), B.getInt64Ty());
-  Value *First = B.CreateLShr(
-      B.CreateMul(B.CreateLShr(Stack, StackBits), B.getInt64(GoldenRatio)),
-      64 - SlotBits);
+  Value *First = ownStripe(B);
   Value *HeldCell = B.local(B.getPtrTy()), *TriesCell = B.local(B.getInt64Ty());
   B.CreateStore(Block, HeldCell);
   B.CreateStore(B.integer(0), TriesCell);
@@ -134,11 +121,11 @@ static Value *exchange(Builder &B, Value *Block) {
       [&] {
         Held = B.CreateLoad(B.getPtrTy(), HeldCell);
         Tries = B.CreateLoad(B.getInt64Ty(), TriesCell);
-        Value *HasMore = B.CreateICmpULT(Tries, B.integer(Slots));
+        Value *HasMore = B.CreateICmpULT(Tries, B.integer(Stripes));
         return B.CreateAnd(HasMore, B.CreateNot(IsWanted(Held)));
       },
       [&] {
-        Value *Slot = slotAt(B, B.CreateAdd(First, Tries));
+        Value *Slot = stripeAt(B, CacheName, B.CreateAdd(First, Tries));
         LoadInst *Seen = B.CreateLoad(B.getPtrTy(), Slot);
         Seen->setAtomic(AtomicOrdering::Monotonic);
         B.ifThen(IsWanted(Seen),
@@ -179,9 +166,9 @@ bool addBlockCacheDestructor(Module &M) {
   inlineAtomics(*Destructor);
   Builder B(*Destructor);
   B.SetInsertPoint(BasicBlock::Create(M.getContext(), "", Destructor));
-  B.repeat("slot", B.integer(Slots), [&](Value *Number) {
-    unmap(B,
-          swap(B, slotAt(B, Number), ConstantPointerNull::get(B.getPtrTy())));
+  B.repeat("slot", B.integer(Stripes), [&](Value *Number) {
+    unmap(B, swap(B, stripeAt(B, CacheName, Number),
+                  ConstantPointerNull::get(B.getPtrTy())));
   });
   B.CreateRetVoid();
   constexpr int Ordinary = 65535;

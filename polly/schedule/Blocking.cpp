@@ -60,18 +60,7 @@ public:
     Proposal Body = search(P, Inner);
     Strips.Children.push_back(std::move(Body.Root));
     double Count = Trips / static_cast<double>(Length);
-    auto CyclesAt = [Strip = std::move(Body.CyclesAt), Count, Loop = Cut,
-                     Least =
-                         static_cast<double>(Length) / 2](const Sizes &Given) {
-      auto Found = Given.find(Loop);
-      // No update is far from a strip that is the whole loop.
-      if (Found != Given.end() && Found->second.Trips < Least)
-        return HUGE_VAL;
-      return Strip(Given) * std::max(1.0, Count * (Found == Given.end()
-                                                       ? 1
-                                                       : Found->second.Growth));
-    };
-    return Proposal{std::move(Strips), Body.Cycles * Count, CyclesAt};
+    return Proposal{std::move(Strips), Body.Cycles * Count};
   }
 
 private:

@@ -174,8 +174,6 @@ private:
 
   Stream streamOf(const AccessProfile &Access) const {
     Stream Laid{Access};
-    if (B.HasUnitStrides && Access.MayBeDense != NoIndex)
-      Laid.Access.Strides[Access.MayBeDense] = Access.Bytes;
     const Array &A = S.Arrays[Access.Array];
     if (A.K != Array::Kind::Temporary && A.K != Array::Kind::Result)
       return Laid;

@@ -51,7 +51,6 @@ struct Body {
   bool IsWavefront = false;
   /// Inside tiles in time: the steps that one fetch from memory serves.
   double StepsInCache = 1;
-  bool HasUnitStrides = false;
 };
 
 class CostModel {

@@ -67,8 +67,6 @@ bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
                 [&](const AccessProfile &A) {
                   double Stride =
                       A.Bytes == 0 ? 0 : std::fabs(A.Strides[Dimension]);
-                  if (Task.HasUnitStrides && A.MayBeDense == Dimension)
-                    return true;
                   return Stride != 0 &&
                          Stride <= A.Bytes * (AsWritten      ? WidestInterleave
                                               : A.IsReadOnly ? 2
@@ -103,7 +101,7 @@ unsigned LoopForms::lanesOfShortSum(Group G, ArrayRef<Level> Path,
   constexpr unsigned FewestLanes = 8, MostTrips = 64;
   const PieceProfile &Profile = Task.Profiles[countr_zero(G)];
   if (AsWritten || !has_single_bit(G) || !P.Opts.Vectorize ||
-      P.Opts.VectorLanes || !P.S.Allowed.Vectors ||
+      P.Opts.VectorLanes || !allowsLanes(P.S, Profile.statement(), D) ||
       !Profile.Whole->IsNarrowSum || !Profile.Whole->Recurrences[D] ||
       !(Profile.Bounded & only(D)) || Profile.Trips[D] > MostTrips ||
       Profile.Coupled[D] ||
@@ -177,8 +175,11 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
   unsigned Widest = 1;
   double Trips = 1;
   bool Gains = false, IsInnermost = true, StopsLLVM = false;
+  bool MayWiden = true, MayUnroll = true;
   for (unsigned I : membersOf(G)) {
     const PieceProfile &Profile = Task.Profiles[I];
+    MayWiden &= allowsLanes(P.S, Profile.statement(), D);
+    MayUnroll &= allowsUnrolling(P.S, Profile.statement());
     Widest = std::max(Widest, Profile.Whole->WidestBytes);
     Trips = std::max(Trips, Profile.Trips[D]);
     IsInnermost &= freeDimensions(Profile.statement(), Path) == only(D);
@@ -201,7 +202,7 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
   if (!AsWritten && (!P.Opts.Vectorize || P.Opts.VectorLanes))
     Lanes = P.Opts.Vectorize ? P.Opts.VectorLanes : 1;
   bool TakesVectors =
-      P.S.Allowed.Vectors && Gains && !HasVector && Lanes > 1 &&
+      MayWiden && Gains && !HasVector && Lanes > 1 &&
       all_of(Open,
              [&](const Dependence *Dep) {
                return Dep->Signs[D] == Zero || keepsOrderInLanes(*Dep, Path, D);
@@ -209,13 +210,12 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
       hasUniformBody(G, Path, D);
 
   SmallVector<Form, 6> Forms;
-  unsigned Room = P.S.Allowed.Unrolling ? P.MostCopies : 1;
+  unsigned Room = MayUnroll ? P.MostCopies : 1;
   for (const Level &L : Path)
     Room = std::max(Room / L.Copies, 1U);
   auto Add = [&](unsigned Lanes, unsigned Copies, bool IsAsked = false) {
     auto Fits = [&] {
-      return Copies <= Room ||
-             (P.S.Allowed.Unrolling && (AsWritten || IsAsked));
+      return Copies <= Room || (MayUnroll && (AsWritten || IsAsked));
     };
     if (!Fits() && Lanes > 1 && IsInnermost)
       Copies = 1;

@@ -183,19 +183,6 @@ ScheduleNode takeFirstIterations(Planning &P, ScheduleNode &Nest,
   return Taken;
 }
 
-/// \p Apart, less what the cache saves on \p Bytes that grow with \p Piece.
-Estimate withReuse(const Planning &P, const PieceProfile &Piece, double Bytes,
-                   Estimate Apart) {
-  auto Cache = static_cast<double>(P.Machine.Level2Bytes);
-  return [=, Apart = std::move(Apart)](const Sizes &Given) {
-    double Shared = Bytes, Cycles = Apart(Given);
-    for (auto [Now, Guess] : zip(tripsAt(Piece, Given), Piece.Trips))
-      Shared *= Now / Guess;
-    return Shared > Cache ? std::max(Cycles - Shared * SavedPerByte, Cycles / 2)
-                          : Cycles;
-  };
-}
-
 ScheduleNode finish(Planning &P, Cluster C) {
   if (C.Nests.size() == 1)
     return std::move(C.Nests.front());
@@ -250,8 +237,6 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
       Earlier.Width = std::max(Earlier.Width, Next.Width);
       Plan.Cycles =
           std::max(Plan.Cycles - Bytes * SavedPerByte, Plan.Cycles / 2);
-      Plan.CyclesAt = withReuse(P, Task.Profiles[countr_zero(Next.Statements)],
-                                Bytes, std::move(Plan.CyclesAt));
       Next = std::move(Earlier);
       Clusters.erase(Clusters.begin() + I);
       break;
@@ -264,8 +249,7 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
   Nests.reserve(Clusters.size());
   for (Cluster &C : Clusters)
     Nests.push_back(finish(P, std::move(C)));
-  return {ScheduleNode::sequence(std::move(Nests)), Plan.Cycles,
-          std::move(Plan.CyclesAt)};
+  return {ScheduleNode::sequence(std::move(Nests)), Plan.Cycles};
 }
 
 } // namespace polly

@@ -11,12 +11,17 @@
 
 namespace polly {
 
-/// A plan that the cost model expects to clearly beat the source order. It has
-/// not been checked for legality. \p Dependences are those of the whole
-/// statements. \p Trace gets what -polly-debug-only asks for.
+/// The best plan that the search finds, if that may beat the source order. It
+/// has not been checked for legality, or costed as it would run. \p Dependences
+/// are those of the whole statements. \p Trace gets what -polly-debug-only asks
+/// for.
 Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
                           const Options &Opts, const Target &Machine,
                           std::string *Trace = nullptr);
+
+/// The verdict on a region whose best plan is estimated at \p Gain.
+Reason noFasterOrder(const Scop &S, llvm::ArrayRef<Dependence> Dependences,
+                     double Gain);
 
 /// What the cost model expects of the original, on average and at large sizes.
 double cyclesPerInstance(const Scop &S, std::vector<Dependence> Dependences,

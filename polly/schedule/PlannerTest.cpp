@@ -80,10 +80,10 @@ TEST(Planner, NestsOverOneMatrixAreFused) {
   EXPECT_THAT(planOf(T), HasSubstr("fusion"));
 }
 
-TEST(Planner, GoodCodeIsLeftAloneUnlessThreadsHelp) {
+TEST(Planner, GoodCodeKeepsItsOrderAndCanGetThreads) {
   TextScop T;
   T.add("i,j", Square, {"A[i,j]", "A[i,j]", "B[i,j]"});
-  EXPECT_EQ(planOf(T), "Unprofitable");
+  EXPECT_THAT(planOf(T), Not(HasSubstr("interchange")));
   Options Threaded;
   Threaded.Parallel = true;
   EXPECT_THAT(planOf(T, Threaded), HasSubstr("threads"));

@@ -87,9 +87,9 @@ bool Planning::asksForTiles() const {
          Opts.SecondLevelTiling;
 }
 
-bool Planning::allows(const Contraction &C) const {
-  if (!HasRoomForKernels || !S.Allowed.Vectors || !S.Allowed.Unrolling ||
-      S.Allowed.Scratch == ScratchKind::None)
+bool Planning::allows(const Statement &Stmt, const Contraction &C) const {
+  if (!HasRoomForKernels || !allowsLanes(S, Stmt, C.Columns.back()) ||
+      !allowsUnrolling(S, Stmt) || S.Allowed.Scratch == ScratchKind::None)
     return false;
   // A trace follows single instances, which a kernel does not have.
   if (!Opts.PackedKernels || !Opts.PostOptimize || Opts.TraceStatements ||

@@ -4,7 +4,7 @@
 #define POLLY_SCHEDULE_PROBLEM_H
 
 #include "polly/Options.h"
-#include "polly/schedule/Estimate.h"
+#include "polly/schedule/CostModel.h"
 #include <deque>
 
 namespace polly {
@@ -22,7 +22,7 @@ struct Planning {
   /// Whether the options ask for tiles wherever they are possible.
   bool asksForTiles() const;
   bool allowsTiles() const { return Opts.Tiling && Opts.PostOptimize; }
-  bool allows(const Contraction &C) const;
+  bool allows(const Statement &Stmt, const Contraction &C) const;
   /// Trace, if -polly-debug-only names \p Topic.
   std::string *traceOf(llvm::StringRef Topic) const;
 
@@ -65,8 +65,6 @@ struct Problem {
   unsigned StripDepth = 0;
   /// Inside tiles in time: the steps for which a line stays in the cache.
   double StepsInCache = 1;
-  /// Whether each stride that may be the unit one is taken to be.
-  bool HasUnitStrides = false;
 };
 
 /// All statements, which \p Dependences are between.
@@ -74,9 +72,8 @@ Problem wholeProblem(const Planning &P, std::vector<Dependence> Dependences);
 
 struct Proposal {
   ScheduleNode Root;
-  /// At the guessed sizes, and at any.
+  /// At the guessed sizes.
   double Cycles = 0;
-  Estimate CyclesAt = {};
 };
 
 /// The strongly connected parts of the pieces in the bit set \p Group, in an

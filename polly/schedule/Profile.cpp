@@ -39,14 +39,6 @@ static std::optional<int64_t> slopeOf(const PwAff &F, unsigned Dimension) {
 
 static void addStrides(const Scop &S, const Array &A,
                        ArrayRef<PwAff> Subscripts, AccessProfile &Profile) {
-  if (A.K == Array::Kind::Memory && Subscripts.size() > 1 &&
-      dimensionsOf(Subscripts.back()) == 0)
-    for (auto [Subscript, Stride] : zip(Subscripts.drop_back(), A.Strides))
-      if (DimensionSet Used = dimensionsOf(Subscript);
-          Used && Stride.kind() == Expr::Kind::Variable &&
-          (Profile.MayBeDense == NoIndex || Log2_32(Used) > Profile.MayBeDense))
-        std::tie(Profile.MayBeDense, Profile.DenseStride) =
-            std::pair(Log2_32(Used), Stride);
   double Dense = Profile.Bytes;
   for (unsigned Position = Subscripts.size(); Position-- > 0; Dense *= 1000) {
     double Stride =
@@ -293,6 +285,8 @@ PieceProfile profilePiece(const Scop &S, const Piece &P,
       Most = std::min(Most, static_cast<double>(*Spread));
     if (Most <= LargestKnown)
       Profile.Bounded |= only(D);
+    else if (double Expected = S.Loops[Stmt.Loops[D]].ExpectedTrips.guess())
+      Most = Expected;
     else
       Most = IsWindow(Stmt.Loops[D]) ? WindowTrips : Guess;
     Profile.Trips.push_back(std::max(Most, 1.0));

@@ -19,10 +19,6 @@ struct AccessProfile {
   /// The bytes that a step of each dimension moves. For a temporary these are
   /// the strides in its destination, if it has one.
   llvm::SmallVector<double, 8> Strides;
-  /// If all strides are known only at run time: the dimension whose stride the
-  /// source presumably has for the unit one, as LLVM will find.
-  unsigned MayBeDense = NoIndex;
-  Expr DenseStride = 0;
   bool IsIndirect = false;
   bool IsReadOnly = false;
   /// Whether it is the first to a row whose distance from the others is known

@@ -10,12 +10,7 @@ Proposal search(Planning &P, const Problem &Task) {
   Sketch Best = Finder.run();
   if (!Best.isValid())
     return {{}, HUGE_VAL};
-  return {realize(P, Task, Best), Best.Cycles, estimateOf(P, Task, Best)};
-}
-
-Proposal original(Planning &P, const Problem &Task) {
-  Sketch Plan = Searcher(P, Task, /*AsWritten=*/true).run();
-  return {{}, Plan.Cycles, estimateOf(P, Task, Plan)};
+  return {realize(P, Task, Best), Best.Cycles};
 }
 
 double originalCycles(Planning &P, const Problem &Task) {

@@ -18,8 +18,6 @@ Proposal search(Planning &P, const Problem &Task);
 
 /// The cycles of the code as written, after LLVM's own loop passes.
 double originalCycles(Planning &P, const Problem &Task);
-/// The same at any sizes, without a schedule.
-Proposal original(Planning &P, const Problem &Task);
 
 } // namespace polly
 

@@ -62,10 +62,8 @@ Sketch Searcher::plan(const Subnest &N) {
     Plan.Members = N.Members;
     // Only jamming can leave a dependence that runs against the source order.
     if (none_of(N.Open,
-                [](const Dependence *D) { return D->Source > D->Target; })) {
-      Plan.Costed = std::make_shared<Body>(bodyOf(N));
-      Plan.Cycles = P.Costs.cyclesOf(*Plan.Costed);
-    }
+                [](const Dependence *D) { return D->Source > D->Target; }))
+      Plan.Cycles = P.Costs.cyclesOf(bodyOf(N));
     return Plan;
   }
   SmallVector<Group, 8> Cycles;
@@ -138,7 +136,7 @@ const Contraction *Searcher::kernelFor(unsigned Piece, ArrayRef<Level> Path) {
   if (IsNew)
     Found = matchContraction(P.S, Task.Pieces[Piece], Task.Profiles[Piece],
                              Free, P.Machine, P.Opts.Vectorize);
-  return Found && P.allows(*Found) ? &*Found : nullptr;
+  return Found && P.allows(statementOf(Piece), *Found) ? &*Found : nullptr;
 }
 
 Problem Searcher::subproblem(const Subnest &N) const {
@@ -180,8 +178,6 @@ double Searcher::latencyOf(const Dependence &D) {
 
 /// Adds what the innermost loop, which has vectors, runs lane by lane.
 static void addChains(Body &B) {
-  // Of the vectors of a running maximum, the share that changes it.
-  constexpr double Rarely = 0.1;
   const Level &Vector = B.Levels.back();
   double Share = 0;
   for (const PieceProfile *Piece : B.Pieces) {
@@ -191,7 +187,7 @@ static void addChains(Body &B) {
         B.SerialOperations += LaneSumInstructions / Vector.Lanes;
         continue;
       }
-      double Own = Carried->RarelyChanges.guess() ? Rarely : 1;
+      double Own = Carried->RarelyChanges.guess() ? RareShare : 1;
       B.SerialOperations += Own * Carried->Chain.count();
       Share = std::max(Share, Own);
     }
@@ -209,7 +205,6 @@ Body Searcher::bodyOf(const Subnest &N) {
   B.SharedLevels = N.SharedLevels;
   B.IsOriginal = AsWritten;
   B.StepsInCache = Task.StepsInCache;
-  B.HasUnitStrides = Task.HasUnitStrides;
   bool HasReduction = false, HasOther = false;
   for (const Dependence *D :
        within(N.Members, N.Carried ? *N.Carried : Active())) {

@@ -29,38 +29,6 @@ bool hasVector(const Sketch &Plan) {
          any_of(Plan.Children, hasVector);
 }
 
-static void collectEstimates(const Planning &P, const Problem &Task,
-                             const Sketch &Plan, SmallVector<Level, 8> Outer,
-                             std::vector<Estimate> &Parts) {
-  if (Plan.Costed)
-    Parts.push_back(estimateOf(P.Costs, *Plan.Costed));
-  else if (Plan.Finished)
-    Parts.push_back(Plan.Finished->CyclesAt);
-  else if (Plan.Kernel)
-    Parts.push_back(estimateOf(P.Costs,
-                               Task.Profiles[countr_zero(Plan.Members)],
-                               *Plan.Kernel, Outer));
-  if (Plan.Loop)
-    Outer.push_back(*Plan.Loop);
-  for (const Sketch &Child : Plan.Children)
-    collectEstimates(P, Task, Child, Outer, Parts);
-}
-
-Estimate estimateOf(const Planning &P, const Problem &Task,
-                    const Sketch &Plan) {
-  SmallVector<Level, 8> Outer;
-  for (unsigned D = 0; D < Task.Depth; ++D)
-    Outer.push_back({Task.Profiles[0].statement().Loops[D], D});
-  std::vector<Estimate> Parts;
-  collectEstimates(P, Task, Plan, Outer, Parts);
-  return [Parts = std::move(Parts)](const Sizes &Given) {
-    double Cycles = 0;
-    for (const Estimate &Part : Parts)
-      Cycles += Part(Given);
-    return Cycles;
-  };
-}
-
 ScheduleNode realize(Planning &P, const Problem &Task, const Sketch &Plan) {
   if (Plan.Finished)
     return Plan.Finished->Root;

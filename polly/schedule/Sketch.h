@@ -23,16 +23,12 @@ struct Sketch {
   std::vector<Sketch> Children;
   const Contraction *Kernel = nullptr;
   const Proposal *Finished = nullptr;
-  /// What the cycles were computed from, if from one body.
-  std::shared_ptr<const Body> Costed;
 
   bool isValid() const { return Cycles < HUGE_VAL; }
 };
 
 bool hasKernel(const Sketch &Plan);
 bool hasVector(const Sketch &Plan);
-
-Estimate estimateOf(const Planning &P, const Problem &Task, const Sketch &Plan);
 
 ScheduleNode realize(Planning &P, const Problem &Task, const Sketch &Plan);
 

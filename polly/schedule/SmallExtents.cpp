@@ -44,30 +44,23 @@ static void restrictLeaves(ScheduleNode &Node, const Set &Parameters) {
 std::optional<Plan> withSmallVersions(Planning &P, const Problem &Task,
                                       const Plan *General) {
   constexpr size_t MostOperations = 40;
-  constexpr int64_t FewestSteps = 64;
   const Scop &S = P.S;
   size_t Operations = 0;
   for (const Statement &Stmt : S.Statements)
     Operations += Stmt.Operations.size();
   // A temporary with users in several versions would need a whole array.
-  if (!P.Opts.Reschedule || !P.Opts.PostOptimize || !S.Allowed.Unrolling ||
+  if (!P.Opts.Reschedule || !P.Opts.PostOptimize ||
       Operations > MostOperations ||
       any_of(S.Arrays, [](const Array &A) { return !A.Loops.empty(); }))
     return std::nullopt;
   std::optional<unsigned> Channels;
-  Expr Steps = 1;
   for (const PieceProfile &Profile : Task.Profiles) {
-    const Set &Domain = Profile.statement().Domain;
     if (Profile.Trips.size() < 2)
       continue;
     std::optional<unsigned> Own = channelsOf(S, Profile);
-    if (!Own || Own != Channels.value_or(*Own))
+    if (!Own || Own != Channels.value_or(*Own) ||
+        !allowsUnrolling(S, Profile.statement()))
       return std::nullopt;
-    for (unsigned D = 0; !Channels && D + 1 < Profile.Trips.size(); ++D)
-      Steps =
-          minimum(Steps, FewestSteps) *
-          minimum(rangeOf(dimensionOn(Domain, D), Domain, S.Context).count(),
-                  FewestSteps);
     Channels = Own;
   }
   if (!Channels)
@@ -89,10 +82,6 @@ std::optional<Plan> withSmallVersions(Planning &P, const Problem &Task,
                      General ? General->Root : sourceOrder(S, P.NextVariable)),
                  coalesce(Rest & S.Context));
   All.VariableCount = P.NextVariable;
-  Expr Size = Expr::variable(*Channels);
-  All.Worthwhile =
-      (atLeast(MostChannels, Size) && atLeast(Steps, FewestSteps)) ||
-      (General ? General->Worthwhile : 0);
   return All;
 }
 

@@ -115,7 +115,6 @@ static Candidates wavefront(const Situation &In) {
     return {};
   Candidate Own = finished("a wavefront", N, *Made);
   Own.Plan.Cycles = Cycles;
-  Own.Plan.Costed = std::make_shared<Body>(Rows);
   return {Own};
 }
 

@@ -50,7 +50,9 @@ class JaxTest(unittest.TestCase):
             (lambda both: {"sums": ((both[0][:, None] - both[1][None]) ** 2).sum(-1), "same": both[0]}, ([A, A],)),
         ):
             with self.subTest(function):
-                self.assertRegex(self.compare(function, *arguments, reorder=True), "(?s)runs optimized kernels.*packed")
+                self.assertRegex(
+                    self.compare(function, *arguments, reorder=True), "(?s)runs optimized kernels.*vectors"
+                )
 
     def test_jaxs_own_path_stays_where_it_is_faster(self) -> None:
         self.race.side_effect = lambda programs, _: [1.0] * len(programs)
@@ -60,7 +62,7 @@ class JaxTest(unittest.TestCase):
     def test_by_default_exact_functions_gain(self) -> None:
         for function, arguments in (
             (min_plus, (N, N)),
-            (lambda x, y: (jnp.abs(x[:, None] - y[None]) < 2).sum(-1), (A, A)),
+            (lambda x, y: (jnp.abs(x[:, None] - y[None]) < 2).sum(-1), (np.tile(A, (3, 3)),) * 2),
             (lambda x, y: jnp.abs(x[:, None] - y[None]).argmin(-1), (A, A)),
         ):
             with self.subTest(function):

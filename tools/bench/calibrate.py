@@ -18,7 +18,7 @@ PLAIN = [FORCE, "-polly-pattern-matching-based-opts=false", "-polly-tiling=false
 CHOSEN, SOURCE = "chosen", "source"
 # The flags that make the search arrive at each kind of plan.
 CANDIDATES: dict[str, list[str]] = {
-    CHOSEN: [],
+    CHOSEN: ["-polly-adaptive=false"],
     "any plan": [FORCE],
     "no kernel": PLAIN[:2],
     "no tiles": PLAIN,
@@ -28,7 +28,7 @@ CANDIDATES: dict[str, list[str]] = {
 # By how much each size of a kernel shrinks, in turn: full, small, and thin on each side.
 SHAPES = ["1,1,1,1,1,1", "8,8,8,8,8,8", "64,1,1,64,1,1", "1,64,1,1,64,1", "3,3,64,3,3,64", "24,24,24,24,24,24"]
 # What --fit adjusts, from the values that all families have.
-FITTED = {"level2-line": 2.0, "memory-line": 6.0, "memory-run": 24.0, "loop-start": 5.0, "pack": 1.5}
+FITTED = {"level1-miss": 1.0, "level2-miss": 1.2, "level3-miss": 9.0, "miss-run": 2.5, "loop-entry": 2.0}
 
 
 @dataclass
@@ -66,13 +66,17 @@ def parse_arguments() -> argparse.Namespace:
 
 
 def predict(optimizer: Command, output: Path) -> Prediction | None:
-    """Of the region that takes the most time."""
-    said = check_call([*optimizer, "-polly-debug-only=loops", "-polly-print-opt-isl", "-o", output])
+    """Of the region that takes the most time, if the optimizer changes any."""
+    traces = ["-polly-debug-only=versions", "-polly-print-opt-isl", "-polly-report", "-polly-report-advice=false"]
+    said = check_call([*optimizer, *traces, "-o", output])
     text = said.stdout + said.stderr
-    costs = [(float(plan), float(source)) for plan, source in re.findall(r"\((\d+) cycles against (\d+)\)", text)]
+    calls = re.findall(r"a large call.*: (\d+) cycles in the original(.*)", text)
+    if not calls or ": optimized" not in text:
+        return None
+    source_cycles, plans = max(calls, key=lambda call: int(call[0]))
+    cycles = min(float(own) for own in re.findall(r", (\S+) in plan", plans))
     schedules = re.findall(r"^schedule of .*\n((?: .*\n)+)", text, re.MULTILINE)
-    cycles, source_cycles = max(costs, key=lambda pair: pair[1], default=(0, 0))
-    return Prediction("".join(schedules), cycles, source_cycles) if cycles else None
+    return Prediction("".join(schedules), cycles, float(source_cycles)) if math.isfinite(cycles) else None
 
 
 def time_program(ir: Path) -> float:

@@ -1,0 +1,210 @@
+#include "polly/driver/CPUStage.h"
+
+#include "polly/analysis/Legality.h"
+#include "polly/cost/Weighing.h"
+#include "polly/driver/Timing.h"
+#include "polly/emit/Version.h"
+#include "polly/loopir/Listing.h"
+#include "polly/lower/Lower.h"
+#include "polly/machine/Calibration.h"
+#include "polly/preview/Preview.h"
+#include "polly/schedule/Planner.h"
+#include "polly/support/Verify.h"
+#include <deque>
+
+using namespace llvm;
+
+namespace polly {
+
+static Result<Plan> schedule(const Job &J, const Scop &S,
+                             const std::vector<Dependence> &Dependences,
+                             const Directions &Given, const Options &Opts) {
+  if (!Given.isEmpty())
+    return withBudget("schedule", S, DirectedAllowance * Opts.ScheduleBudget,
+                      [&] { return followDirections(S, Given, Opts); });
+  J.Log.Happened.note(Event::Schedule);
+  std::string Trace;
+  Result<Plan> Chosen = withBudget("schedule", S, Opts.ScheduleBudget, [&] {
+    return planSchedule(S, Dependences, Opts, J.Machine,
+                        Opts.DebugOnly.empty() ? nullptr : &Trace);
+  });
+  if (!Trace.empty())
+    J.Log.print("candidates for " + titleOf(J) + ":\n" + Trace);
+  return Chosen;
+}
+
+static void printSchedule(const Job &J, const Scop &S, const Plan &Chosen) {
+  std::string Text;
+  for (const std::string &Run : Chosen.SchedulerRuns)
+    Text += "isl's scheduler:\n" + Run;
+  J.Log.print(Text + "schedule of " + titleOf(J) + ":\n" +
+              describe(S, Chosen.Root));
+}
+
+/// Plans, checks and lowers one version.
+static Result<CPUVersion>
+prepareVersion(const Job &J, const Scop &S,
+               const std::vector<Dependence> &Dependences,
+               const Directions &Given, const Options &Opts) {
+  Result<Plan> Chosen = schedule(J, S, Dependences, Given, Opts);
+  if (!Chosen)
+    return Chosen.reason();
+  J.Log.Happened.note(Event::Plan);
+  J.Log.Happened.note(Event::SchedulerRun, !Chosen->SchedulerRuns.empty());
+  if (Opts.PrintSchedules)
+    printSchedule(J, S, *Chosen);
+
+  uint64_t Allowance = Given.isEmpty() ? 1 : DirectedAllowance;
+  Result<IndependentLoops> Legal =
+      withBudget("legality", S, Allowance * Opts.DependenceBudget, [&] {
+        return checkLegality(S, Chosen->Root, Opts.PrintIndependentLoops);
+      });
+  if (!Legal && !Opts.IgnoreLegality)
+    return Legal.reason();
+  if (Opts.LastStep < Step::Loops)
+    return stoppedAfter(Opts.LastStep == Step::Schedule ? "schedule" : "model");
+
+  loopir::Program AsBuilt;
+  auto Observe = [&](StringRef Pass, const loopir::Program &P) {
+    if (Pass == loweringPasses().front())
+      AsBuilt = P;
+    printAfter(J, Pass, P);
+  };
+  Result<loopir::Program> Lowered =
+      withBudget("lower", S, Allowance * Opts.CodeGenerationBudget,
+                 [&] { return lowerPlan(S, *Chosen, Opts, Observe); });
+  if (!Lowered)
+    return Lowered.reason();
+  if (Opts.PrintLoops)
+    J.Log.print("loops of " + titleOf(J) + ":\n" +
+                listProgram(*Lowered, {Opts.PrintAccesses,
+                                       Legal && Opts.PrintIndependentLoops
+                                           ? *Legal
+                                           : IndependentLoops()}));
+  if (Opts.LastStep < Step::Code)
+    return stoppedAfter("new loops");
+  if (std::optional<Reason> Why = checkScratch(S, *Lowered))
+    return *Why;
+  return CPUVersion{std::move(*Chosen), std::move(AsBuilt),
+                    std::move(*Lowered)};
+}
+
+namespace {
+
+/// The source's loops as a program, with what is known of each by its counter.
+struct Original {
+  loopir::Program Loops;
+  CompiledLoops Compiled;
+  std::map<loopir::VarId, double> Trips;
+};
+
+} // namespace
+
+/// The number in the model of each loop of a schedule in the source's order.
+static void findSourceLoops(const Scop &S, const ScheduleNode &Node,
+                            unsigned Depth,
+                            std::map<loopir::VarId, unsigned> &Found) {
+  if (Node.K == ScheduleNode::Kind::Loop)
+    Found[loopir::VarId(Node.Variable)] =
+        S.Statements[Node.Position.begin()->first].Loops[Depth++];
+  for (const ScheduleNode &Child : Node.Children)
+    findSourceLoops(S, Child, Depth, Found);
+}
+
+static Result<Original> originalOf(const Job &J, const Binding &IR,
+                                   const Scop &AsWritten, const Plan &Chosen) {
+  Plan Source;
+  Source.VariableCount = AsWritten.Parameters.size();
+  Source.Root = sourceOrder(AsWritten, Source.VariableCount);
+  Result<loopir::Program> Lowered =
+      withBudget("lower", AsWritten, J.Log.Opts.CodeGenerationBudget,
+                 [&] { return lowerPlan(AsWritten, Source, Options()); });
+  if (!Lowered)
+    return Lowered.reason();
+  Original Made{std::move(*Lowered), {}, {}};
+  // Its local arrays are there already.
+  Made.Loops.Precondition = 1;
+  Made.Loops.Scratch.reset();
+  auto Previewed =
+      timed("preview", [&] { return previewLoops(J.R, IR, J.FAM, J.Machine); });
+  std::map<loopir::VarId, unsigned> Numbers;
+  findSourceLoops(AsWritten, Source.Root, 0, Numbers);
+  for (auto [Counter, Number] : Numbers) {
+    if (auto Found = Previewed.find(Number); Found != Previewed.end())
+      Made.Compiled[Counter] = Found->second;
+    auto Guess = Chosen.Trips.find(Number);
+    Made.Trips[Counter] = Guess == Chosen.Trips.end() ? 1 : Guess->second;
+  }
+  return Made;
+}
+
+static bool hasKernel(const Plan &Chosen) {
+  bool Found = false;
+  forEachLeaf(Chosen.Root, [&](const ScheduleNode &Leaf) {
+    Found |= Leaf.Blocks.has_value();
+  });
+  return Found;
+}
+
+/// Small and thin calls do not repay packing.
+static void addUnpacked(const Job &J, const Scop &S,
+                        const std::vector<Dependence> &Dependences,
+                        std::vector<CPUVersion> &Candidates) {
+  Options Plain = J.Log.Opts;
+  Plain.PackedKernels = Plain.Tiling = false;
+  Result<CPUVersion> Second = prepareVersion(J, S, Dependences, {}, Plain);
+  if (Second)
+    Candidates.push_back(std::move(*Second));
+  else
+    checkForBug(Second.reason(), Plain);
+}
+
+Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
+                                    const Scop &AsWritten,
+                                    const std::vector<Dependence> &Dependences,
+                                    const Directions &Given) {
+  const Options &Opts = J.Log.Opts;
+  const Scop &S = Modelled.Model;
+  Result<CPUVersion> First = prepareVersion(J, S, Dependences, Given, Opts);
+  if (!First)
+    return First.reason();
+  bool IsForced = First->Chosen.IsForced,
+       Traces = is_contained(Opts.DebugOnly, "versions");
+  std::vector<CPUVersion> Candidates{std::move(*First)};
+  if (!Given.isEmpty() || (IsForced && !Traces))
+    return CPUVersions{std::move(Candidates)};
+
+  assert(S.Parameters.size() == AsWritten.Parameters.size());
+  Result<Original> Source =
+      originalOf(J, Modelled.IR, AsWritten, Candidates[0].Chosen);
+  if (!Source)
+    return Source.reason();
+  Scenarios Calls(S, Source->Loops, Source->Trips);
+  if (!IsForced && !J.IsTrial && hasKernel(Candidates[0].Chosen))
+    addUnpacked(J, S, Dependences, Candidates);
+  Weighing Outcome = timed("cost", [&] {
+    std::deque<ProgramCost> Costs;
+    for (const CPUVersion &Own : Candidates)
+      Costs.emplace_back(Own.Lowered, J.Machine);
+    return weighPlans(
+        S, Calls, {Source->Loops, J.Machine, Source->Compiled},
+        to_vector_of<const ProgramCost *>(make_pointer_range(Costs)),
+        S.Allowed.Trials && !Opts.offloads(), Traces);
+  });
+  if (Traces)
+    J.Log.print("cycles of " + titleOf(J) + ":\n" + Outcome.Table);
+  if (IsForced)
+    return CPUVersions{std::move(Candidates)};
+
+  CPUVersions Made{{}, Outcome.Choice, Outcome.Pays, Outcome.Gain};
+  for (unsigned Place : Outcome.Kept)
+    Made.All.push_back(std::move(Candidates[Place]));
+  if (!Made.All.empty())
+    return Made;
+  constexpr double Brief = 10 * GuardCycles;
+  if (Outcome.OriginalCycles < Brief)
+    return Reason{ReasonKind::Unprofitable, "its loops are too short to gain"};
+  return noFasterOrder(S, Dependences, Made.Gain);
+}
+
+} // namespace polly

@@ -1,0 +1,174 @@
+#include "polly/lower/PromoteSums.h"
+
+#include "polly/loopir/BlockBuilder.h"
+#include "polly/loopir/Traversal.h"
+#include "llvm/ADT/STLExtras.h"
+#include <map>
+#include <set>
+
+using namespace llvm;
+using namespace polly::loopir;
+
+namespace polly {
+namespace {
+
+/// The elements that one access covers.
+struct Cell {
+  Type T;
+  MemoryAccess Access;
+  bool IsWritten = false;
+};
+
+/// The accesses of one loop to one buffer.
+struct Cells {
+  std::vector<Cell> All;
+  std::vector<std::pair<MemoryAccess *, int64_t>> Users;
+  bool CanMove = true;
+};
+
+bool areApart(const Program &P, const Cell &A, const Cell &B) {
+  if (A.T.Element != B.T.Element || A.T.Lanes != B.T.Lanes ||
+      A.Access.LaneStride != B.Access.LaneStride)
+    return false;
+  const Buffer &Whole = P[A.Access.Place.Buffer];
+  if (!Whole.Strides.back().is(P.bytesOf(A.T.Element)))
+    return false;
+  Address Distance = A.Access.Place;
+  for (auto [Own, Other] : zip(Distance.Subscripts, B.Access.Place.Subscripts))
+    if (!(Own = Own - Other).isConstant())
+      return false;
+  auto Differs = [](const Expr &E) { return !E.is(0); };
+  if (A.T.Lanes == 1)
+    return any_of(Distance.Subscripts, Differs);
+  // Lanes that move along the last subscript stay in their row.
+  if (!A.Access.LaneStride.is(P.bytesOf(A.T.Element)) ||
+      any_of(drop_end(Whole.Strides),
+             [&](const Expr &Stride) { return Stride == A.Access.LaneStride; }))
+    return false;
+  return std::abs(Distance.Subscripts.back().value()) >= A.T.Lanes ||
+         any_of(drop_end(Distance.Subscripts), Differs);
+}
+
+class Promoter {
+public:
+  Promoter(Program &P, For &Loop, const std::set<BufferId> &Excluded)
+      : P(P), Loop(Loop) {
+    for (BufferId Id : Excluded)
+      Buffers[Id].CanMove = false;
+    forEachStmt(Loop.Body, [&](Stmt &S) {
+      if (const auto *Own = S.as<Let>())
+        Moving.push_back(Own->Variable);
+      else if (const auto *Room = S.as<Allocate>())
+        Buffers[Room->Buffer].CanMove = false;
+      else if (auto *Leaf = S.as<Instance>())
+        add(*Leaf, &S >= Loop.Body.data() && &S <= &Loop.Body.back());
+    });
+  }
+
+  /// Returns whether it has appended a new loop to \p Out.
+  bool run(Block &Out) {
+    Block Before, After;
+    for (auto &[Id, Own] : Buffers)
+      if (Own.CanMove && Own.All.size() > 1 &&
+          any_of(Own.All, [](const Cell &C) { return C.IsWritten; }))
+        promote(Own, Before, After);
+    if (Before.empty())
+      return false;
+    BlockBuilder B(P, Out);
+    B.when(atLeast(Loop.Range.Max, Loop.Range.Min), [&] {
+      Before.emplace_back(std::move(Loop));
+      for (Stmt &S : concat<Stmt>(Before, After))
+        B.add(std::move(S));
+    });
+    return true;
+  }
+
+private:
+  bool moves(const Expr &E) const {
+    return any_of(Moving, [&](VarId Own) { return E.uses(numberOf(Own)); });
+  }
+
+  void add(Instance &Leaf, bool AlwaysRuns) {
+    for (Instr &I : Leaf.Code) {
+      AlwaysRuns &= !std::holds_alternative<Skip>(I.Op);
+      MemoryAccess *Access = accessOf(I);
+      if (!Access)
+        continue;
+      Cells &Own = Buffers[Access->Place.Buffer];
+      Own.CanMove &= AlwaysRuns && !I.Predicate && !Access->IsIndirect &&
+                     none_of(Access->Place.Subscripts,
+                             [&](const Expr &E) { return moves(E); });
+      if (!Own.CanMove)
+        continue;
+      Cell New{I.T, *Access};
+      auto Same =
+          find_if(Own.All, [&](const Cell &C) { return !areApart(P, C, New); });
+      if (Same == Own.All.end()) {
+        // The copy before the loop reads only what the loop reads.
+        Own.CanMove &= hasResult(I);
+        Same = Own.All.insert(Same, New);
+      }
+      for (auto Other = Same; Other != Own.All.end(); ++Other)
+        Own.CanMove &=
+            Other == Same ? isSame(*Same, New) : areApart(P, *Other, New);
+      Same->IsWritten |= !hasResult(I);
+      Own.Users.emplace_back(Access, Same - Own.All.begin());
+    }
+  }
+
+  static bool isSame(const Cell &A, const Cell &B) {
+    return A.T.Element == B.T.Element && A.T.Lanes == B.T.Lanes &&
+           A.Access.LaneStride == B.Access.LaneStride &&
+           A.Access.Place.Subscripts == B.Access.Place.Subscripts;
+  }
+
+  void promote(const Cells &Own, Block &Before, Block &After) {
+    Type T = Own.All[0].T;
+    int64_t Element = P.bytesOf(T.Element), Bytes = Element * T.Lanes;
+    BufferId Sums = P.addBytes("sums");
+    auto InRegisters = [&](int64_t Place) {
+      return MemoryAccess{{Sums, {Place * Bytes}},
+                          T.Lanes > 1 ? Element : 0,
+                          static_cast<unsigned>(Element)};
+    };
+    auto Copy = [&](Block &Into, const MemoryAccess &From,
+                    const MemoryAccess &To) {
+      Instance Move{"Copy", {}};
+      Move.add({T, Store{To}, {Move.add({T, Load{From}})}});
+      Into.emplace_back(std::move(Move));
+    };
+    Before.emplace_back(Allocate{Sums,
+                                 Bytes * static_cast<int64_t>(Own.All.size()),
+                                 Allocate::Space::Stack});
+    for (auto [Place, C] : enumerate(Own.All)) {
+      Copy(Before, C.Access, InRegisters(static_cast<int64_t>(Place)));
+      if (C.IsWritten)
+        Copy(After, InRegisters(static_cast<int64_t>(Place)), C.Access);
+    }
+    for (auto [Access, Place] : Own.Users)
+      *Access = InRegisters(Place);
+  }
+
+  Program &P;
+  For &Loop;
+  SmallVector<VarId> Moving{Loop.Counter};
+  std::map<BufferId, Cells> Buffers;
+};
+
+} // namespace
+
+void promoteSums(Program &P) {
+  // LLVM can handle fixed strides, which views also have.
+  std::set<BufferId> Excluded;
+  for (auto [Number, Own] : enumerate(P.Buffers))
+    if (Own.K != Buffer::Kind::Rows &&
+        all_of(Own.Strides, [](const Expr &E) { return E.isConstant(); }))
+      Excluded.insert(BufferId(Number));
+  rewrite(P.Body, [&](Stmt &S, Block &Out) {
+    auto *Loop = S.as<For>();
+    return Loop && !Loop->Resume && !contains<For>(Loop->Body) &&
+           Promoter(P, *Loop, Excluded).run(Out);
+  });
+}
+
+} // namespace polly

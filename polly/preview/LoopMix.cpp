@@ -1,0 +1,246 @@
+#include "polly/preview/LoopMix.h"
+
+#include "polly/extract/Opcodes.h"
+#include "polly/machine/Calibration.h"
+#include "llvm/Analysis/BlockFrequencyInfo.h"
+#include "llvm/Analysis/LoopIterator.h"
+#include "llvm/Analysis/PostDominators.h"
+#include "llvm/Analysis/ScalarEvolution.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+#include "llvm/IR/ProfDataUtils.h"
+#include <cmath>
+
+using namespace llvm;
+
+namespace polly {
+
+static bool readsData(const Value *V, const Loop &L, unsigned Steps = 6) {
+  const auto *I = dyn_cast<Instruction>(V);
+  return I && L.contains(I) && Steps > 0 &&
+         (I->mayReadFromMemory() || I->getType()->isFloatingPointTy() ||
+          any_of(I->operand_values(), [&](const Value *Operand) {
+            return readsData(Operand, L, Steps - 1);
+          }));
+}
+
+void guessBranchWeights(Function &F, FunctionAnalysisManager &FAM) {
+  const auto &LI = FAM.getResult<LoopAnalysis>(F);
+  const auto &Joins = FAM.getResult<PostDominatorTreeAnalysis>(F);
+  const auto &TLI = FAM.getResult<TargetLibraryAnalysis>(F);
+  auto IsSlow = [&](const Instruction &I) {
+    return infoOf(opcodeOf(I, TLI).value_or(Opcode::None)).Cost >=
+           CostClass::FloatDivide;
+  };
+  constexpr uint32_t Rare = 1, Seldom = 100, Mostly = 2000;
+  for (BasicBlock &Block : F) {
+    Instruction *Branch = Block.getTerminator();
+    const Loop *L = LI.getLoopFor(&Block);
+    if (!L || L->isLoopExiting(&Block) || Branch->getNumSuccessors() != 2 ||
+        isa<SwitchInst>(Branch) || hasBranchWeightMD(*Branch))
+      continue;
+    const auto *Test = dyn_cast<ICmpInst>(Branch->getOperand(0));
+    bool IsOnData = readsData(Branch->getOperand(0), *L);
+    SmallVector<uint32_t, 2> Weights;
+    for (auto [Place, Next] : enumerate(successors(&Block))) {
+      bool Skips = Joins.dominates(Next, &Block);
+      bool IsExact = Test && Test->isEquality() &&
+                     (Test->getPredicate() == CmpInst::ICMP_EQ) == (Place == 0);
+      // A plan must also win if data always skips the slow work.
+      if (IsOnData)
+        Weights.push_back(!Skips && any_of(*Next, IsSlow) ? Rare : Mostly);
+      else
+        Weights.push_back(
+            (Test && Test->isEquality() ? IsExact : Skips) ? Seldom : Mostly);
+    }
+    setBranchWeights(*Branch, Weights, /*IsExpected=*/false);
+  }
+}
+
+/// Whether \p I is such a product, or adds one.
+static bool isNarrowProduct(const Instruction &I) {
+  using namespace PatternMatch;
+  auto Product = m_Mul(m_ZExtOrSExt(m_Value()), m_ZExtOrSExt(m_Value()));
+  return I.getType()->isIntOrIntVectorTy(32) &&
+         match(&I, m_CombineOr(Product, m_c_Add(Product, m_Value())));
+}
+
+static ValueShape shapeOf(const Type *T) {
+  const auto *Vector = dyn_cast<VectorType>(T);
+  unsigned Bits = T->isPtrOrPtrVectorTy() ? 64 : T->getScalarSizeInBits();
+  return {Vector ? Vector->getElementCount().getKnownMinValue() : 1,
+          std::max(Bits / 8, 1U), T->isFPOrFPVectorTy()};
+}
+
+namespace {
+
+class LoopReader {
+public:
+  LoopReader(Loop &L, FunctionAnalysisManager &FAM, const Target &Machine)
+      : L(L), F(*L.getHeader()->getParent()), Machine(Machine),
+        LI(FAM.getResult<LoopAnalysis>(F)),
+        SE(FAM.getResult<ScalarEvolutionAnalysis>(F)),
+        TLI(FAM.getResult<TargetLibraryAnalysis>(F)),
+        Frequencies(FAM.getResult<BlockFrequencyAnalysis>(F)) {}
+
+  std::optional<CompiledLoop> run() {
+    Made.FixedTrips = SE.getSmallConstantTripCount(&L);
+    Made.Body.Other = 1;
+    for (BasicBlock *Block : L.blocks())
+      if (LI.getLoopFor(Block) == &L)
+        for (Instruction &I : *Block)
+          Made.Body.add(mixOf(I), shareOf(Block));
+    if (L.isInnermost())
+      findRecurrence();
+    if (any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
+          return Phi.getType()->isVectorTy() &&
+                 any_of(Phi.getIncomingValueForBlock(L.getLoopLatch())->users(),
+                        [&](const User *U) {
+                          return !L.contains(cast<Instruction>(U));
+                        });
+        }))
+      Made.StartCycles = LaneSumCycles;
+    Made.Iterations = getIntLoopAttribute(&L, IterationsProperty, 1);
+    Made.NeedsUnitStrides =
+        Made.Iterations > 1 && getBooleanLoopAttribute(&L, UnitStrideProperty);
+    // A stride in bytes is never the 1 that LLVM bets on.
+    if (Made.Iterations == 0 || (Made.NeedsUnitStrides && Gathers))
+      return std::nullopt;
+    return Made;
+  }
+
+private:
+  double shareOf(const BasicBlock *Block) const {
+    auto Of = [&](const BasicBlock *Own) {
+      return static_cast<double>(Frequencies.getBlockFreq(Own).getFrequency());
+    };
+    return std::min(Of(Block) / std::max(Of(L.getHeader()), 1.0), 1.0);
+  }
+
+  InstructionMix mixOfAccess(const Type *T, bool IsStore, bool IsGather) {
+    InstructionMix Mix;
+    ValueShape Shape = shapeOf(T);
+    Gathers |= IsGather;
+    (IsStore ? Mix.Stores : Mix.Loads) =
+        IsGather ? Shape.Lanes * Machine.Core.GatherCost
+                 : accessesFor(Shape, /*IsAligned=*/false, Machine);
+    Mix.Arithmetic = IsGather ? Mix.count() : 0;
+    return Mix;
+  }
+
+  std::optional<InstructionMix> mixOfIntrinsic(const IntrinsicInst &Call) {
+    Intrinsic::ID ID = Call.getIntrinsicID();
+    if (ID == Intrinsic::masked_load || ID == Intrinsic::masked_gather)
+      return mixOfAccess(Call.getType(), false, ID == Intrinsic::masked_gather);
+    InstructionMix Mix;
+    if (ID == Intrinsic::masked_store || ID == Intrinsic::masked_scatter) {
+      Mix.add(mixOfAccess(Call.getArgOperand(0)->getType(), true,
+                          ID == Intrinsic::masked_scatter),
+              MaskedStoreCost);
+    } else if (const auto *Sweep = dyn_cast<MemIntrinsic>(&Call)) {
+      const auto *Bytes = dyn_cast<ConstantInt>(Sweep->getLength());
+      Mix.SlowCycles = Bytes ? 0 : OutlineCycles;
+      Mix.Stores = Bytes ? static_cast<double>(Bytes->getZExtValue()) /
+                               Machine.VectorBytes
+                         : 0;
+    } else if (Call.arg_size() > 0 && !Call.getType()->isVectorTy() &&
+               Call.args().end()[-1]->getType()->isVectorTy()) {
+      Mix.Arithmetic =
+          2 * std::log2(shapeOf(Call.args().end()[-1]->getType()).Lanes);
+    } else if (!Call.getType()->isVoidTy()) {
+      return std::nullopt;
+    }
+    return Mix;
+  }
+
+  /// Strength reduction leaves little of it, and a comparison is part of its
+  /// branch.
+  bool isFree(Instruction &I) {
+    if (I.getType()->isVectorTy())
+      return false;
+    if (isa<PHINode, GetElementPtrInst, TruncInst, ExtractValueInst>(I) ||
+        (isa<ICmpInst>(I) && I.hasOneUse() && I.user_back()->isTerminator()))
+      return true;
+    return I.getType()->isIntegerTy() && !I.getType()->isIntegerTy(1) &&
+           SE.getLoopDisposition(SE.getSCEV(&I), &L) !=
+               ScalarEvolution::LoopVariant;
+  }
+
+  InstructionMix mixOf(Instruction &I) {
+    if (isa<LoadInst, StoreInst>(I))
+      return mixOfAccess(getLoadStoreType(&I), isa<StoreInst>(I), false);
+    if (const auto *Call = dyn_cast<IntrinsicInst>(&I))
+      if (std::optional<InstructionMix> Own = mixOfIntrinsic(*Call))
+        return *Own;
+    InstructionMix Mix;
+    if (I.isTerminator()) {
+      Mix.Other = I.getNumSuccessors() > 1;
+    } else if (isa<InsertElementInst, ExtractElementInst>(I)) {
+      const auto *Lane = dyn_cast<Constant>(I.operands().end()[-1]);
+      Mix.Arithmetic = !Lane || !Lane->isNullValue();
+      Gathers |= Mix.Arithmetic > 0;
+    } else if (const auto *Shuffle = dyn_cast<ShuffleVectorInst>(&I)) {
+      Mix.Arithmetic =
+          Shuffle->isZeroEltSplat() ? 0 : shapeOf(I.getType()).parts(Machine);
+    } else if (!isa<PHINode>(I) && !isFree(I)) {
+      ValueShape Shape =
+          shapeOf((isa<CmpInst>(I) ? I.getOperand(0) : &I)->getType());
+      // A vector library takes about as long for all lanes.
+      if (isa<CallInst>(I) && !isa<IntrinsicInst>(I))
+        Shape.Lanes = 1;
+      // The back end multiplies and adds narrow integers in pairs.
+      Mix.add(polly::mixOf(codeOf(I), Shape, Machine),
+              Shape.Lanes > 1 && isNarrowProduct(I) ? 0.5 : 1);
+    }
+    return Mix;
+  }
+
+  Opcode codeOf(const Instruction &I) const {
+    return opcodeOf(I, TLI).value_or(isa<CallInst>(I) && !isa<IntrinsicInst>(I)
+                                         ? Opcode::PureCall
+                                         : Opcode::Add);
+  }
+
+  void findRecurrence() {
+    constexpr double Negligible = 0.1;
+    LoopBlocksRPO Order(&L);
+    Order.perform(&LI);
+    DenseMap<const Value *, double> Ready;
+    for (unsigned Turn = 0; Turn < 3; ++Turn) {
+      Made.Recurrence = 0;
+      for (BasicBlock *Block : Order) {
+        for (Instruction &I : *Block) {
+          double Time = 0;
+          for (const Value *Operand : I.operand_values())
+            Time = std::max(Time, Ready.lookup(Operand));
+          if (!isa<PHINode>(I) && shareOf(Block) > Negligible && !isFree(I))
+            Time += latencyOf(codeOf(I), Machine.Core);
+          if (isa<PHINode>(I) && Block == L.getHeader())
+            Made.Recurrence =
+                std::max(Made.Recurrence, Time - Ready.lookup(&I));
+          Ready[&I] = Time;
+        }
+      }
+    }
+  }
+
+  Loop &L;
+  Function &F;
+  const Target &Machine;
+  LoopInfo &LI;
+  ScalarEvolution &SE;
+  const TargetLibraryInfo &TLI;
+  const BlockFrequencyInfo &Frequencies;
+  CompiledLoop Made;
+  bool Gathers = false;
+};
+
+} // namespace
+
+std::optional<CompiledLoop> describeLoop(Loop &L, FunctionAnalysisManager &FAM,
+                                         const Target &Machine) {
+  return LoopReader(L, FAM, Machine).run();
+}
+
+} // namespace polly
