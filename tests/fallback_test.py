@@ -7,7 +7,7 @@ import unittest
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from cases import Build, Case, check_call, find_cases
+from cases import Build, Case, Command, check_call, find_cases
 from harness import KERNELS, POLLY_OPT
 
 CPU = "znver3"
@@ -37,7 +37,7 @@ def losses_of(case: Case) -> dict[str, set[Shape]] | None:
     """None if it has no fast version."""
     with tempfile.TemporaryDirectory() as folder:
         source = Build(case, Path(folder), [], cpu=CPU).input
-        command = [POLLY_OPT, "-O3", f"-mcpu={CPU}", *case.setting("opt").split(), source, "-S"]
+        command: Command = [POLLY_OPT, "-O3", f"-mcpu={CPU}", *case.setting("opt").split(), source, "-S"]
         ours = inner_loops(check_call([*command, "-polly"]).stdout)
         hosts = [name for name in ours if any(other.startswith(name + ".polly.") for other in ours)]
         if not hosts:

@@ -184,8 +184,8 @@ class SurroundingsTest(ToolTest):
         self.assertEqual(self.run_checked(product(), main=main).stdout, "fast runs: 1\n")
 
     def test_atomics_need_no_library(self) -> None:
-        for options in ([], ["-ffreestanding"]):
-            self.clang("--target=aarch64-linux-gnu", "-moutline-atomics", *options, "-c", self.write("p.c", product()))
+        for option in ("-fhosted", "-ffreestanding"):
+            self.clang("--target=aarch64-linux-gnu", "-moutline-atomics", option, "-c", self.write("p.c", product()))
             self.assertLessEqual(
                 self.undefined(), {"malloc", "free", "mmap64", "munmap", "__errno_location", "memset", "memcpy"}
             )

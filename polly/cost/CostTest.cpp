@@ -6,13 +6,12 @@
 namespace polly {
 namespace {
 
-const Target AVX2{32, 16, true};
-
 /// The parameters are `n` and `m`.
 double cyclesOf(const std::string &Body, int64_t N, int64_t M,
                 const CompiledLoops &Compiled = {}) {
   loopir::Program P =
       programOf("params(n, m)\narray a[8*m, 8]\narray c[8*m, 8]\n" + Body);
+  const Target AVX2{32, 16, true};
   return ProgramCost(P, AVX2, Compiled).cyclesAt({N, M});
 }
 
@@ -37,7 +36,7 @@ std::string columnsAround(const std::string &Body) {
 TEST(ProgramCost, ASumWaitsForItsAdderAndSeveralShareTheWait) {
   std::string One = sum("c[0, 0]", "a[0, j]");
   double Alone = cyclesOf(columnsAround(One), 1, 1000);
-  EXPECT_NEAR(Alone / 1000, AVX2.Core.AddLatency, 0.1);
+  EXPECT_NEAR(Alone / 1000, Target().Core.AddLatency, 0.1);
   EXPECT_NEAR(cyclesOf(columnsAround(One + sum("c[1, 0]", "a[1, j]")), 2, 1000),
               Alone, Alone / 10);
   EXPECT_NEAR(cyclesOf(columnsAround(One + sum("c[0, 0]", "a[1, j]")), 2, 1000),

@@ -4,6 +4,7 @@
 #include "polly/extract/Exactness.h"
 #include "polly/extract/Library.h"
 #include "polly/extract/Markers.h"
+#include "polly/extract/Region.h"
 #include "polly/extract/Screen.h"
 #include "polly/runtime/BlockCache.h"
 #include "polly/runtime/Threads.h"

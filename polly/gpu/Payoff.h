@@ -4,6 +4,7 @@
 #define POLLY_GPU_PAYOFF_H
 
 #include "polly/loopir/IR.h"
+#include "polly/model/Scop.h"
 
 namespace polly::gpu {
 

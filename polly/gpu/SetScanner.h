@@ -4,6 +4,7 @@
 #define POLLY_GPU_SETSCANNER_H
 
 #include "polly/loopir/BlockBuilder.h"
+#include "polly/model/Scop.h"
 #include "llvm/ADT/ArrayRef.h"
 #include <map>
 

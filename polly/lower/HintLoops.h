@@ -10,6 +10,7 @@
 #define POLLY_LOWER_HINTLOOPS_H
 
 #include "polly/loopir/IR.h"
+#include "polly/model/Permissions.h"
 
 namespace polly {
 

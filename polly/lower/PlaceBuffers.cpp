@@ -2,6 +2,7 @@
 
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/STLExtras.h"
+#include <map>
 #include <set>
 
 using namespace llvm;

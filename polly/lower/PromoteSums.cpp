@@ -35,8 +35,9 @@ bool areApart(const Program &P, const Cell &A, const Cell &B) {
     return false;
   Address Distance = A.Access.Place;
   for (auto [Own, Other] : zip(Distance.Subscripts, B.Access.Place.Subscripts))
-    if (!(Own = Own - Other).isConstant())
-      return false;
+    Own = Own - Other;
+  if (!all_of(Distance.Subscripts, std::mem_fn(&Expr::isConstant)))
+    return false;
   auto Differs = [](const Expr &E) { return !E.is(0); };
   if (A.T.Lanes == 1)
     return any_of(Distance.Subscripts, Differs);

@@ -3,6 +3,7 @@
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
+#include <map>
 
 using namespace llvm;
 using namespace polly::loopir;

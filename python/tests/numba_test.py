@@ -403,7 +403,7 @@ class NumbaTest(unittest.TestCase):
                         m[r, c] += m[r, p] * m[p, c]
 
         def products(jitted: Any) -> int:
-            return jitted.inspect_llvm(jitted.signatures[0]).count("= fmul ")
+            return str(jitted.inspect_llvm(jitted.signatures[0])).count("= fmul ")
 
         plain = numba.njit("void(f8[:, ::1])")(eliminate)
         self.assertGreater(products(plain), 1)
