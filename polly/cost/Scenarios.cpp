@@ -49,6 +49,19 @@ static std::optional<int64_t> limitOf(const Expr &Count) {
   return static_cast<int64_t>(At(Large));
 }
 
+static std::set<std::pair<BufferId, unsigned>> walkedBy(const For &Loop) {
+  std::set<std::pair<BufferId, unsigned>> Found;
+  forEachStmt(Loop.Body, [&](const Stmt &S) {
+    const auto *Leaf = S.as<Instance>();
+    for (const Instr &I : Leaf ? ArrayRef(Leaf->Code) : ArrayRef<Instr>())
+      if (const MemoryAccess *Access = accessOf(I))
+        for (auto [D, Subscript] : enumerate(Access->Place.Subscripts))
+          if ((Subscript - exprOf(Loop.Counter)).isConstant())
+            Found.emplace(Access->Place.Buffer, D);
+  });
+  return Found;
+}
+
 Scenarios::Scenarios(const Scop &S, const Program &Source,
                      const std::map<VarId, double> &Guesses)
     : S(S), Source(Source), SetsLength(S.Parameters.size()) {
@@ -58,16 +71,24 @@ Scenarios::Scenarios(const Scop &S, const Program &Source,
   std::multimap<std::pair<size_t, size_t>, Extent> ByVariables;
   for (const Extent &Length : Lengths)
     ByVariables.emplace(
-        std::pair(variableCount(expanded(Length.Count)), ~Length.Depth),
+        std::pair(variableCount(expanded(Length.Count)), ~Length.Loops.size()),
         Length);
   copy(make_second_range(ByVariables), Lengths.begin());
   for (Extent &Length : Lengths) {
     Length.Own = claimRaisers(expanded(Length.Count), SetsLength);
-    if (!Length.Own.empty() && Extents.size() < MostExtents)
+  }
+  erase_if(Lengths, [](const Extent &Length) { return Length.Own.empty(); });
+  std::map<std::pair<BufferId, unsigned>, unsigned> Walkers;
+  for (auto [Number, Length] : enumerate(Lengths)) {
+    for (const auto &Dimension : Length.Walked)
+      if (unsigned First = Walkers.emplace(Dimension, Number).first->second;
+          !is_contained(Length.Loops, Lengths[First].Loops.back()) &&
+          !is_contained(Lengths[First].Loops, Length.Loops.back()))
+        Length.Twin = Lengths[First].Twin.value_or(First);
+    if (!Length.Twin && Extents.size() < MostExtents)
       Extents.push_back(Length.Count);
     Length.Count = expanded(Length.Count);
   }
-  erase_if(Lengths, [](const Extent &Length) { return Length.Own.empty(); });
 
   std::vector<Expr> Seen;
   for (const auto &[Id, Order] : FreeLayouts) {
@@ -123,7 +144,7 @@ void Scenarios::findLoops(const Block &Body,
       if (std::optional<int64_t> Most = limitOf(expanded(Count)))
         Count = *Most;
       else
-        Lengths.push_back({Count, Guess, Around.size()});
+        Lengths.push_back({Count, Guess, Around, {}, walkedBy(*Loop)});
       Expr Outer =
           Around.size() > 2 ? minimum(Product, WorkCap * WorkCap) : Product;
       findLoops(Loop->Body, Guesses, Around, Outer * minimum(Count, WorkCap),
@@ -264,7 +285,8 @@ Point Scenarios::solve(ArrayRef<double> Targets, double Offset,
     Values[Number] = std::clamp<int64_t>(
         Own.IsWindowStep.guess() ? 2 : std::llround(Offset), Own.Min, Own.Max);
   for (auto [Length, Target] : zip(Lengths, Targets))
-    raise(Length.Own, Length.Count, std::round(Target), Values);
+    raise(Length.Own, Length.Count,
+          std::round(Length.Twin ? Targets[*Length.Twin] : Target), Values);
   Derive();
   fitStrides(IsDense, Values);
   Derive();

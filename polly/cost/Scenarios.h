@@ -5,6 +5,7 @@
 
 #include "polly/cost/BlockSummary.h"
 #include "polly/model/Scop.h"
+#include <set>
 
 namespace polly {
 
@@ -33,9 +34,15 @@ private:
   struct Extent {
     Expr Count;
     double Guess;
-    size_t Depth;
+    /// From the outermost to its own.
+    std::vector<const loopir::For *> Loops;
     /// The parameters that set it.
     llvm::SmallVector<unsigned, 2> Own = {};
+    /// The dimensions of buffers that its counter alone walks along.
+    std::set<std::pair<loopir::BufferId, unsigned>> Walked = {};
+    /// A loop of another nest that walks along one of them is taken to be as
+    /// long.
+    std::optional<unsigned> Twin = {};
   };
 
   void findLoops(const loopir::Block &Body,

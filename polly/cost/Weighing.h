@@ -9,8 +9,8 @@
 
 namespace polly {
 
-/// The estimates are rough, so a smaller gain may well be a loss.
-constexpr double ClearGain = 1.2;
+/// About the median error of the estimates, so a smaller gain may be a loss.
+constexpr double ClearGain = 1.3;
 
 struct Weighing {
   /// The places of the plans that are worth their code. They are versions 1, 2
