@@ -1,6 +1,7 @@
 #include "polly/emit/Buffers.h"
 
 #include "polly/loopir/Traversal.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
@@ -70,10 +71,23 @@ Value *Buffers::pointerTo(const loopir::Address &Place) {
   }
   // Accesses that differ by a constant then share all but the last step.
   Expr Offset = P.offsetOf(Place);
-  if (Offset.kind() != Expr::Kind::Add || !Offset.operand(1).isConstant())
-    return B.CreatePtrAdd(Base, E.integer(Offset));
-  return B.CreatePtrAdd(B.CreatePtrAdd(Base, E.integer(Offset.operand(0))),
-                        B.integer(Offset.operand(1).value()));
+  int64_t Displacement = 0;
+  if (Offset.kind() == Expr::Kind::Add && Offset.operand(1).isConstant()) {
+    Displacement = Offset.operand(1).value();
+    Offset = Expr(Offset.operand(0));
+  }
+  Expr Slope = RowWalker ? Offset.slope(numberOf(*RowWalker)).value_or(0) : 0;
+  if (RowWalker && !Slope.is(0) &&
+      !isa<AllocaInst>(getUnderlyingObject(Base))) {
+    // Strength reduction would try each way to group the terms of each row's
+    // start. This hides them from it, and from no alias analysis.
+    Base = B.CreateStripInvariantGroup(B.CreatePtrAdd(
+        Base, E.integer(Offset.substitute(numberOf(*RowWalker), 0))));
+    Offset = Slope * Expr::variable(numberOf(*RowWalker));
+  }
+  Value *Shared = B.CreatePtrAdd(Base, E.integer(Offset));
+  return Displacement ? B.CreatePtrAdd(Shared, B.integer(Displacement))
+                      : Shared;
 }
 
 Align Buffers::alignmentOf(const loopir::MemoryAccess &Access,

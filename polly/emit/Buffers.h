@@ -20,6 +20,10 @@ public:
   void define(loopir::BufferId Id, llvm::Value *Start);
   void define(const loopir::View &Own);
 
+  /// The counter of the innermost loop that is being emitted, if that walks
+  /// along many rows.
+  std::optional<loopir::VarId> RowWalker;
+
   llvm::Value *pointerTo(const loopir::Address &Place);
   /// Of \p Access, whose elements have \p Bytes.
   llvm::Align alignmentOf(const loopir::MemoryAccess &Access,

@@ -200,46 +200,32 @@ private:
     return B.Insert(Copy);
   }
 
-  /// The vectors go through cells whose lives are marked, so that all such
-  /// loops share them. LLVM would give each variable index a slot of its own.
+  /// Out of line, the loop takes neither registers nor room in the caller's
+  /// frame.
+  Value *callForLanes() {
+    Closure Lanes = B.reuseTwin(
+        B.outline("lanes", widen(Element), {},
+                  [&](ArrayRef<Value *>) { B.CreateRet(loopOverLanes()); }));
+    CallInst *Call = B.call(Lanes);
+    Call->addFnAttr(Attribute::Cold);
+    Call->setDoesNotAccessMemory();
+    Call->addFnAttr(Attribute::WillReturn);
+    return Call;
+  }
+
   Value *loopOverLanes() {
-    SmallVector<AllocaInst *> Cells;
-    auto Spill = [&](Value *V) -> Value * {
-      if (!isVector(V))
-        return nullptr;
-      AllocaInst *Cell = Cells.emplace_back(B.local(V->getType()));
-      B.CreateLifetimeStart(Cell);
-      B.CreateStore(V, Cell);
-      return Cell;
-    };
-    const auto Vectors = Operands;
-    auto Places = to_vector(map_range(Vectors, Spill));
-    Value *All = Spill(Constant::getNullValue(widen(Element)));
-    Value *Mask = Runs
-                      ? B.CreateZExt(B.CreateFreeze(Runs), widen(B.getInt8Ty()))
-                      : nullptr;
-    Value *MaskPlace = Spill(Mask);
+    Value *All = B.local(widen(Element));
     B.repeat("lane", B.integer(I.T.Lanes), [&](Value *Lane) {
-      auto InLane = [&](Value *V, Value *Place) -> Value * {
-        Type *T = V->getType()->getScalarType();
-        return Place ? B.CreateLoad(T, B.CreateGEP(T, Place, Lane)) : V;
-      };
-      for (auto [Operand, Whole, Place] : zip(Operands, Vectors, Places))
-        Operand = InLane(Whole, Place);
-      Runs = Mask ? B.CreateIsNotNull(InLane(Mask, MaskPlace)) : nullptr;
       Value *Own = runLane(Lane);
       B.CreateStore(Own, B.CreateGEP(Element, All, Lane));
     });
-    Value *Result = B.CreateLoad(widen(Element), All);
-    for (AllocaInst *Cell : Cells)
-      B.CreateLifetimeEnd(Cell);
-    return Result;
+    return B.CreateLoad(widen(Element), All);
   }
 
   Value *emit(const loopir::Compute &Op) {
     const Instruction *Original = E.IR.Computations[numberOf(Op.Source)];
     if (I.T.Lanes > 1 && isRare(I))
-      return loopOverLanes();
+      return callForLanes();
     if (I.T.Lanes == 1 || !isa<CallInst>(Original))
       return repeat(Op, widen(Element), Operands);
     if (infoOf(Op.Code).Vector != VectorForm::PerLane)

@@ -12,6 +12,22 @@ namespace polly {
 
 namespace {
 
+/// Whether \p Loop is innermost, in its final form, and has many accesses.
+bool walksManyRows(const loopir::For &Loop) {
+  constexpr ptrdiff_t Many = 8;
+  if (Loop.Hint != loopir::LoopHint::Final ||
+      loopir::contains<loopir::For>(Loop.Body))
+    return false;
+  ptrdiff_t Accesses = 0;
+  forEachStmt(Loop.Body, [&](const loopir::Stmt &S) {
+    if (const auto *Own = S.as<loopir::Instance>())
+      Accesses += count_if(Own->Code, [](const loopir::Instr &I) {
+        return accessOf(I) != nullptr;
+      });
+  });
+  return Accesses >= Many;
+}
+
 class StatementEmitter {
 public:
   StatementEmitter(Emitter &E, Buffers &Memory, const loopir::Program &P,
@@ -73,6 +89,9 @@ private:
   void emit(const loopir::For &Loop) {
     const std::string &Name = P.Variables[numberOf(Loop.Counter)];
     Value *First = E.integer(Loop.Range.Min), *Last = E.integer(Loop.Range.Max);
+    SaveAndRestore Walker(Memory.RowWalker, Threads && walksManyRows(Loop)
+                                                ? std::optional(Loop.Counter)
+                                                : std::nullopt);
     if (!Loop.Resume)
       return B.loop(
           Name, First, Last, E.integer(Loop.Step),
