@@ -6,6 +6,7 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/SSAUpdater.h"
@@ -101,7 +102,8 @@ const DILocation *startOf(const Region &R, const LoopInfo &LI) {
 }
 
 void splice(Emitter &E, const Region &R, const LoopInfo &LI,
-            const Closure &Fast, const Expr &Worthwhile, Trials *Timing) {
+            const Closure &Fast, const Expr &Worthwhile, Trials *Timing,
+            Value *IsLong) {
   Builder &B = E.B;
   const DILocation *Location = startOf(R, LI);
   for (BasicBlock *Block : R.Blocks)
@@ -119,16 +121,22 @@ void splice(Emitter &E, const Region &R, const LoopInfo &LI,
   }
   Value *Start = probeClock(E);
   Value *IsLarge = E.condition(Worthwhile);
+  // The counters should name the condition that fails.
+  if (IsLong && !watchesGuard(E.Opts))
+    IsLarge = B.CreateAnd(IsLong, IsLarge);
   BasicBlock *Small = Original;
   if (watchesGuard(E.Opts))
     std::tie(Small, Original) = probeOriginal(E, R, Start, Worthwhile);
-  B.CreateCondBr(IsLarge, Try, Small);
+  // Only a small call feels a jump or a spill, so the layout should suit those.
+  B.CreateCondBr(IsLarge, Try, Small,
+                 MDBuilder(B.getContext()).createBranchWeights(1, 8));
 
   B.SetInsertPoint(Try);
   SmallVector<Value *> Cells;
   for (auto [Result, Array] : E.IR.Results)
     Cells.push_back(B.local(E.storedType(E.S.Arrays[Array].Type)));
-  B.CreateCondBr(B.call(Fast, Cells), Done, Original);
+  auto Call = [&] { return B.call(Fast, Cells); };
+  B.CreateCondBr(Timing ? Timing->around(Call) : Call(), Done, Original);
   B.SetInsertPoint(Done);
   probeTimeSince(E, Start, /*IsFast=*/true);
   B.SetInsertPoint(B.CreateBr(R.After));

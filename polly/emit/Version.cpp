@@ -11,6 +11,7 @@
 #include "polly/runtime/Scratch.h"
 #include "polly/runtime/Threads.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Scalar/DeadStoreElimination.h"
@@ -170,13 +171,23 @@ static void markNotCaptured(Function &Fast, const Binding &IR) {
           Fast.getContext(), CaptureInfo(CaptureComponents::Address)));
 }
 
+static bool storesTwice(Function &F) {
+  SmallPtrSet<const Value *, 32> Targets;
+  return any_of(instructions(F), [&](const Instruction &I) {
+    const auto *Store = dyn_cast<StoreInst>(&I);
+    return Store && !Targets.insert(Store->getPointerOperand()).second;
+  });
+}
+
 /// New functions come too late for LLVM's simplification passes, and need only
 /// these.
 static void simplify(Function &F, FunctionAnalysisManager &FAM) {
   auto Run = [&](auto Pass) { FAM.invalidate(F, Pass.run(F, FAM)); };
   Run(SROAPass(SROAOptions::PreserveCFG));
   Run(EarlyCSEPass(/*UseMemorySSA=*/true));
-  Run(DSEPass());
+  // It is slow on the many stores of a scatter.
+  if (storesTwice(F))
+    Run(DSEPass());
   Run(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                       /*UseMemorySSA=*/true));
   keepFromVectorizers(F);

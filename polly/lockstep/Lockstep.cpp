@@ -9,6 +9,7 @@
 #include "polly/runtime/FloatMode.h"
 #include "polly/runtime/Scratch.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -16,6 +17,7 @@
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/ScalarEvolutionExpander.h"
 
 using namespace llvm;
 using namespace polly::lockstep;
@@ -256,6 +258,23 @@ static void dropLifetimes(const Loop &L) {
     dropLifetimeMarkers(*Local);
 }
 
+/// A test before the loop that spares most short ones the call; or null.
+static Value *mayBeLong(const LockstepJob &J, Function &Host) {
+  ScalarEvolution SE(Host, J.FAM.getResult<TargetLibraryAnalysis>(Host),
+                     J.Facts.AC, J.Facts.DT, J.Facts.LI);
+  const SCEV *Repeats = SE.getBackedgeTakenCount(&J.L);
+  SCEVExpander Expander(SE, "polly.repeats");
+  Instruction *Before = J.R.Before->getTerminator();
+  if (J.Opts.ProcessUnprofitable || isa<SCEVCouldNotCompute>(Repeats) ||
+      !Expander.isSafeToExpandAt(Repeats, Before))
+    return nullptr;
+  IRBuilder<> B(Before);
+  Value *Count = B.CreateZExtOrTrunc(
+      Expander.expandCodeFor(Repeats, nullptr, Before), B.getInt64Ty());
+  return B.CreateFreeze(
+      B.CreateICmpUGE(Count, B.getInt64(LeastIterations - 1)));
+}
+
 Result<LockstepVersion> addLockstepVersion(const LockstepJob &J) {
   Function &Host = *J.R.Before->getParent();
   for (const BasicBlock *Block : J.R.Blocks)
@@ -291,7 +310,7 @@ Result<LockstepVersion> addLockstepVersion(const LockstepJob &J) {
   B.ClearInsertionPoint();
   if (Timing)
     Made->Added.push_back(Timing->addRecorder());
-  splice(E, J.R, J.Facts.LI, Fast, 1, Timing);
+  splice(E, J.R, J.Facts.LI, Fast, 1, Timing, mayBeLong(J, Host));
   return Made;
 }
 

@@ -258,8 +258,16 @@ void Trials::discard() {
 }
 
 void Trials::prepare() {
-  B.CreateStore(ConstantPointerNull::get(B.getPtrTy()),
-                fieldOf(B, Ticket, ItsClass));
+  IsTimed = B.local(B.getInt1Ty());
+  B.CreateStore(B.getFalse(), IsTimed);
+}
+
+Value *Trials::around(function_ref<Value *()> Call) {
+  Value *Class = fieldOf(B, Ticket, ItsClass);
+  B.CreateStore(ConstantPointerNull::get(B.getPtrTy()), Class);
+  Value *Result = Call();
+  B.CreateStore(B.CreateIsNotNull(B.CreateLoad(B.getPtrTy(), Class)), IsTimed);
+  return Result;
 }
 
 Value *Trials::choose(ArrayRef<Value *> Extents, Value *Preferred,
@@ -319,8 +327,7 @@ Function *Trials::addRecorder() {
 }
 
 void Trials::finish() {
-  Value *Words = B.CreateLoad(B.getPtrTy(), fieldOf(B, Ticket, ItsClass));
-  B.ifThen(B.CreateIsNotNull(Words), [&] { B.call(Recorder); });
+  B.ifThen(B.CreateLoad(B.getInt1Ty(), IsTimed), [&] { B.call(Recorder); });
 }
 
 void Trials::forEachClass(Builder &B, GlobalVariable *Table,

@@ -30,8 +30,11 @@ public:
   /// function that has the region.
   Trials(Builder &B, llvm::Function &Caller, unsigned Versions);
 
-  /// The three steps of a call. The first and the last are in the caller.
+  /// The steps of a call. All but choose are in the caller.
   void prepare();
+  /// Returns what \p Call does, which emits the call of the function that
+  /// chooses.
+  llvm::Value *around(llvm::function_ref<llvm::Value *()> Call);
   /// Returns the version to run. \p Work gives a measure of the call's size,
   /// and \p OriginalCycles the estimate for WorkUnit of that, or 0.
   llvm::Value *choose(llvm::ArrayRef<llvm::Value *> Extents,
@@ -64,6 +67,8 @@ private:
   llvm::GlobalVariable *Table;
   /// A call that is being timed has its start here.
   llvm::AllocaInst *Ticket;
+  /// Unlike the ticket, this can stay in a register.
+  llvm::AllocaInst *IsTimed = nullptr;
   Closure Recorder;
 };
 
