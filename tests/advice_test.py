@@ -146,6 +146,7 @@ LIMITS = {
     "scattered accesses: loop 'i' goes through 'b[at[i]]'": single("a[i] = b[at[i]];", ", int *at"),
     "bandwidth: each iteration of loop 'j' moves 16 bytes for 1 operation": rows("a[i * n + j] *= 2;"),
     "arithmetic: each iteration of loop 'j' calls 'exp' (line 5)": rows("a[i * n + j] = exp(a[i * n + j]);"),
+    "arithmetic: each iteration of loop 'j' calls 'log' (line 5)": rows("a[i * n + j] = log(sqrt(a[i * n + j]));"),
 }
 
 CAUSES = {

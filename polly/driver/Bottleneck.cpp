@@ -104,8 +104,9 @@ public:
 private:
   bool moves(const AccessProfile &Seen) const {
     Array::Kind Kind = S.Arrays[Seen.Array].K;
+    // No operation stands for the access to errno, so it has no strides.
     return (Kind == Array::Kind::Memory || Kind == Array::Kind::Rows) &&
-           Seen.Strides[Depth] != 0;
+           Seen.Bytes != 0 && Seen.Strides[Depth] != 0;
   }
 
   /// Whether \p Own adds to what it stores in \p Cell, and may not reorder
