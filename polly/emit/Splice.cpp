@@ -101,6 +101,15 @@ const DILocation *startOf(const Region &R, const LoopInfo &LI) {
   return DILocation::get(Around->getContext(), Around->getLine(), 0, Around);
 }
 
+/// The new code moves the original, and a short loop that comes to straddle two
+/// cache lines takes up to twice as long.
+static void markOriginal(Loop &L) {
+  constexpr unsigned LoopAlignment = 64;
+  addStringMetadataToLoop(&L, VersionedProperty, 1);
+  if (L.isInnermost() && !findStringMetadataForLoop(&L, "llvm.loop.align"))
+    addStringMetadataToLoop(&L, "llvm.loop.align", LoopAlignment);
+}
+
 void splice(Emitter &E, const Region &R, const LoopInfo &LI,
             const Closure &Fast, const Expr &Worthwhile, Trials *Timing,
             Value *IsLong) {
@@ -108,7 +117,7 @@ void splice(Emitter &E, const Region &R, const LoopInfo &LI,
   const DILocation *Location = startOf(R, LI);
   for (BasicBlock *Block : R.Blocks)
     if (LI.isLoopHeader(Block))
-      addStringMetadataToLoop(LI.getLoopFor(Block), VersionedProperty, 1);
+      markOriginal(*LI.getLoopFor(Block));
   BasicBlock *Original = R.Blocks.front();
   R.Before->getTerminator()->eraseFromParent();
   B.SetInsertPoint(R.Before);
