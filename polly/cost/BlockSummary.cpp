@@ -327,6 +327,7 @@ private:
   void count(ArrayRef<Outcome> Before, ArrayRef<Outcome> Now) {
     DenseSet<uint64_t> Seen;
     bool HasLoops = contains<For>(Body);
+    double Sums = 0;
     for (auto [Own, Old, New] : zip(Slots, Before, Now)) {
       const Instr &I = *Own.I;
       const auto *Op = std::get_if<Compute>(&I.Op);
@@ -342,6 +343,16 @@ private:
       InstructionMix Mix = mixOf(Own);
       Mix.Other += I.Predicate ? 2 : 0;
       (IsHoisted ? Summary.Once : Summary.Each).add(Mix, Own.Share);
+      if (ValueShape Shape = shapeOf(I); IsHoisted && accessOf(I) &&
+                                         !hasResult(I) &&
+                                         (Shape.Lanes > 1 || Shape.IsFloat))
+        Sums += Shape.parts(Machine);
+    }
+    // Sums that do not fit the registers go through the stack.
+    if (double Spilled = Sums + OperandRegisters - Machine.VectorRegisters;
+        Spilled > 0) {
+      Summary.Each.add({1, 1}, Spilled);
+      Summary.Recurrence += ForwardingLatency;
     }
     if (!Around.Loop)
       Summary.Recurrence = 0;

@@ -63,6 +63,16 @@ TEST(ProgramCost, WalkingDownColumnsCostsOnlyBeyondTheCache) {
   EXPECT_GT(Penalty(30001), 3);
 }
 
+TEST(ProgramCost, SumsThatOutnumberTheRegistersGoThroughTheStack) {
+  auto PerSum = [](int Count) {
+    std::string Body;
+    for (int Row = 0; Row < Count; ++Row)
+      Body += sum("c[" + std::to_string(Row) + ", 0]", "a[0, j]");
+    return cyclesOf(columnsAround(Body), Count, 1000) / Count;
+  };
+  EXPECT_GT(PerSum(16), 1.25 * PerSum(12));
+}
+
 TEST(ProgramCost, TheLastCacheCounts) {
   std::string Sweep = rowsAround(columnsAround(sum("c[i, j]", "a[i, j]")));
   EXPECT_GT(cyclesOf(Sweep, 10000, 1000) / 10000,

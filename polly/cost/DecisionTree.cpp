@@ -79,11 +79,13 @@ DecisionTree::DecisionTree(std::vector<const Example *> Examples,
     Children.clear();
 }
 
-Expr DecisionTree::choice(ArrayRef<Expr> Features) const {
+Expr DecisionTree::choice(ArrayRef<Expr> Features,
+                          function_ref<int64_t(unsigned)> ValueOf) const {
   if (Children.empty())
-    return Option;
+    return ValueOf(Option);
   return select(atLeast(Features[Feature], Threshold),
-                Children[1].choice(Features), Children[0].choice(Features));
+                Children[1].choice(Features, ValueOf),
+                Children[0].choice(Features, ValueOf));
 }
 
 Expr DecisionTree::leavesFirst(ArrayRef<Expr> Features) const {

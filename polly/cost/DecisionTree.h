@@ -5,6 +5,7 @@
 
 #include "polly/model/Expr.h"
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
 
 namespace polly {
@@ -20,9 +21,10 @@ public:
   /// Each comparison must save \p SplitCost.
   DecisionTree(llvm::ArrayRef<Example> Examples, double SplitCost);
 
-  /// The number of the option.
-  Expr choice(llvm::ArrayRef<Expr> Features) const;
-  /// Whether that is not 0.
+  /// The value that \p ValueOf gives the best option.
+  Expr choice(llvm::ArrayRef<Expr> Features,
+              llvm::function_ref<int64_t(unsigned)> ValueOf) const;
+  /// Whether that option is not the first.
   Expr leavesFirst(llvm::ArrayRef<Expr> Features) const;
   double loss() const { return Loss; }
 

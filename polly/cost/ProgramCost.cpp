@@ -410,6 +410,13 @@ private:
   double Overhead = 0;
 };
 
+double ProgramCost::instructions() const {
+  double Count = 0;
+  for (const BlockNode &Node : Blocks)
+    Count += Node.Summary.Each.count() + Node.Summary.Once.count();
+  return Count;
+}
+
 double ProgramCost::cyclesAt(const Point &Parameters) const {
   Point Values = Parameters;
   Values.resize(P.Variables.size());

@@ -30,6 +30,8 @@ public:
   /// Infinite if the program may not run. \p Parameters are the first
   /// variables.
   double cyclesAt(const Point &Parameters) const;
+  /// Of its code, each counted once.
+  double instructions() const;
 
 private:
   friend class Evaluation;

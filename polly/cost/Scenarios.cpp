@@ -74,9 +74,8 @@ Scenarios::Scenarios(const Scop &S, const Program &Source,
         std::pair(variableCount(expanded(Length.Count)), ~Length.Loops.size()),
         Length);
   copy(make_second_range(ByVariables), Lengths.begin());
-  for (Extent &Length : Lengths) {
+  for (Extent &Length : Lengths)
     Length.Own = claimRaisers(expanded(Length.Count), SetsLength);
-  }
   erase_if(Lengths, [](const Extent &Length) { return Length.Own.empty(); });
   std::map<std::pair<BufferId, unsigned>, unsigned> Walkers;
   for (auto [Number, Length] : enumerate(Lengths)) {
@@ -306,26 +305,32 @@ Point Scenarios::sample(unsigned Number) const {
   // The multiples of unrelated irrational numbers fill a cube evenly.
   unsigned Axis = 0;
   auto Next = [&] {
-    constexpr double Primes[] = {5, 2, 3, 7, 11, 13, 19, 23, 29, 31, 41};
+    constexpr double Primes[] = {5,  2,  3,  7,  11, 13, 19,
+                                 23, 29, 31, 41, 43, 47};
     return std::fmod(
-        (Number + 1) * std::sqrt(Primes[Axis++ % std::size(Primes)]) / 2, 1.0);
+        (Number + 1) * std::sqrt(Primes[Axis++ % std::size(Primes)]), 1.0);
   };
-  // One in four has the proportions of the large call.
-  bool IsSquare = Number % 4 == 0;
-  double Common = std::fmod(Number / 4.0 * std::sqrt(17.0) + 0.5, 1.0);
+  // Of four calls, one has the proportions of the large call, and one has a
+  // side that outgrows every cache.
+  double Kind = 4 * Next();
+  bool IsDense = Next() < 0.6;
   // Short loops get more of the calls, since the choice changes there.
-  constexpr double Skew = 1.6;
-  double Headroom = IsSquare ? 2 : 4;
+  constexpr double Skew = 1.6, Long = 1 << 12;
   SmallVector<double, 8> Targets;
   for (const Extent &Length : Lengths)
-    Targets.push_back(std::pow(Headroom * Length.Guess,
-                               std::pow(IsSquare ? Common : Next(), Skew)));
-  // Another has one side that outgrows every cache.
-  constexpr double Long = 1 << 12;
-  if (Number % 4 == 1 && !Targets.empty())
-    Targets[Number / 4 % Targets.size()] = std::pow(Long, 1 + Common);
-  double Offset = Targets.empty() ? 1 : Next() * Next() * *min_element(Targets);
-  return solve(Targets, std::max(Offset, 1.0), Number % 3 != 0);
+    Targets.push_back(Kind < 1
+                          ? std::pow(2 * Length.Guess, std::pow(Kind, Skew))
+                          : std::pow(4 * Length.Guess, std::pow(Next(), Skew)));
+  if (Targets.empty())
+    return solve(Targets, 1, IsDense);
+  if (Kind >= 3) {
+    double Side = 0,
+           Rest = std::modf((Kind - 3) * static_cast<double>(Targets.size()),
+                            &Side);
+    Targets[static_cast<size_t>(Side)] = std::pow(Long, 1 + Rest);
+  }
+  double Offset = Next() * Next() * *min_element(Targets);
+  return solve(Targets, std::max(Offset, 1.0), IsDense);
 }
 
 } // namespace polly

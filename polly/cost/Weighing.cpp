@@ -67,6 +67,9 @@ struct Call {
 
 /// The mean logarithm of the gain that a comparison and a version must add.
 constexpr double ComparisonWorth = 0.0015, VersionWorth = 0.03;
+/// The same for each instruction of a second version, as LLVM's later passes
+/// take their time from those.
+constexpr double InstructionWorth = 0.0002;
 /// The share of all calls that are taken to be large, and vast: with data far
 /// beyond the caches.
 constexpr double LargeShare = 0.15, VastShare = 0.03;
@@ -77,6 +80,8 @@ public:
   Scales(const Scop &S, const Scenarios &Calls, const ProgramCost &Original,
          ArrayRef<const ProgramCost *> Plans)
       : Features(Calls.Extents), Work(Calls.Work) {
+    for (const ProgramCost *Plan : Plans)
+      Sizes.push_back(Plan->instructions());
     if (!Work.isConstant() && Features.size() > 1)
       Features.push_back(Work);
     if (Calls.Extents.size() == 3)
@@ -131,7 +136,8 @@ public:
     DecisionTree Tree = preference(Result.Kept);
     Result.Pays = Result.Choice.Worthwhile = Tree.leavesFirst(Features);
     if (Measures || Result.Kept.size() > 1)
-      Result.Choice.Preferred = Tree.choice(Features);
+      Result.Choice.Preferred =
+          Tree.choice(Features, [](unsigned Version) { return Version; });
     if (Measures)
       Result.Choice.Worthwhile =
           plausibility(Result.Kept).leavesFirst(Features);
@@ -140,22 +146,41 @@ public:
     return Result;
   }
 
-  /// Rather too high than too low, since a low one starts a trial early.
+  /// For WorkUnit. Rather too high than too low, since a low one starts a trial
+  /// early.
   Expr originalCycles() const {
-    constexpr double LargeWork = 1 << 18, Quantile = 0.75;
-    std::vector<double> Rates[2];
-    for (const Call &Own : All)
-      Rates[Own.Work >= LargeWork].push_back(Own.Cycles[0] /
-                                             std::max(Own.Work, 1.0));
-    auto Rate = [&](bool IsLarge) -> Expr {
-      std::vector<double> &Own = Rates[Rates[IsLarge].empty() != IsLarge];
-      sort(Own);
-      return std::llround(
-          WorkUnit *
-          Own[static_cast<size_t>(Quantile * static_cast<double>(Own.size()))]);
+    constexpr double Ratio = 1.5, TooLow = 3, SplitWorth = 0.03;
+    constexpr unsigned Rates = 8;
+    auto RateOf = [](const Call &Own) {
+      return Own.Cycles[0] / std::max(Own.Work, 1.0);
     };
-    return select(atLeast(Work, static_cast<int64_t>(LargeWork)), Rate(true),
-                  Rate(false));
+    // Only where a plan may be chosen does the estimate stand in for a trial.
+    std::vector<const Call *> Chosen{All.data()};
+    for (const Call &Own : drop_begin(All))
+      if (*min_element(drop_begin(Own.Cycles)) < Own.Cycles[0])
+        Chosen.push_back(&Own);
+    double Least = HUGE_VAL, Most = 0;
+    for (const Call *Own : Chosen) {
+      Least = std::min(Least, RateOf(*Own));
+      Most = std::max(Most, RateOf(*Own));
+    }
+    double Step = std::max(Ratio, std::pow(Most / Least, 1.0 / (Rates - 1)));
+    SmallVector<double, Rates> Options;
+    for (unsigned Number : seq(Rates))
+      Options.push_back(Least * std::pow(Step, Number));
+    std::vector<Example> Examples;
+    for (const Call *Own : Chosen) {
+      Example &Next = Examples.emplace_back(Example{Own->Features, {}});
+      for (double Rate : Options) {
+        double Error = std::log(Rate / RateOf(*Own));
+        Next.Losses.push_back(std::max(Error, -TooLow * Error) /
+                              static_cast<double>(Chosen.size()));
+      }
+    }
+    return DecisionTree(Examples, SplitWorth)
+        .choice(Features, [&](unsigned Option) {
+          return std::llround(WorkUnit * Options[Option]);
+        });
   }
 
   std::string table(const Scop &S, size_t Extents) const {
@@ -203,8 +228,10 @@ private:
         Least = std::min(Least, ClearGain * Own.Cycles[Plan + 1]);
       Possible += Own.Weight * std::log(Own.Cycles[0] / Least);
     }
-    return Possible - preference(Plans).loss() -
-           VersionWorth * static_cast<double>(Plans.size());
+    double Price = VersionWorth;
+    for (unsigned Plan : Plans.drop_front())
+      Price += std::max(VersionWorth, InstructionWorth * Sizes[Plan]);
+    return Possible - preference(Plans).loss() - Price;
   }
 
   std::vector<unsigned> bestPlans() const {
@@ -251,6 +278,8 @@ private:
 
   std::vector<Expr> Features;
   Expr Work;
+  /// The instructions of each plan.
+  std::vector<double> Sizes;
   /// The first is the large one, and the second the vast one.
   std::vector<Call> All;
 };

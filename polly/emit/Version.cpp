@@ -108,6 +108,7 @@ static Value *chooseVersion(Emitter &E, GuardEmitter &Guard,
     return Version;
   const Dispatch::Measure &Measured = *Choice.Measured;
   Guard.define(Measured.Work);
+  Guard.define(Measured.OriginalCycles);
   Version = Timing->choose(
       to_vector(map_range(Measured.Extents, Integer)), Version,
       [&] { return E.integer(Measured.Work); },
@@ -122,6 +123,7 @@ static unsigned stageOf(const Scop &S, const Dispatch &Choice) {
   if (Choice.Measured) {
     append_range(Uses, Choice.Measured->Extents);
     Uses.push_back(Choice.Measured->Work);
+    Uses.push_back(Choice.Measured->OriginalCycles);
   }
   unsigned Stage = 0;
   for (const Expr &Own : Uses)

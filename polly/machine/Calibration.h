@@ -23,6 +23,8 @@ constexpr double ChainWindows = 1.8;
 constexpr double LoopInstructions = 1.5;
 /// For the first address of a stream.
 constexpr double AddressInstructions = 4;
+/// What a loop needs beside its sums: one for each side of a product.
+constexpr double OperandRegisters = 2;
 /// To add the lanes of a vector of narrow sums.
 constexpr double LaneSumInstructions = 4;
 /// To convert a number to an integer, within its limits.

@@ -332,6 +332,8 @@ private:
         std::max(0.0, Live - RegisterUse * Machine.VectorRegisters) / Width;
     Loads += Spilled + std::max(0.0, Pointers - PointerRegisters) / Width;
     Stores += Spilled;
+    if (Recurrence > 0 && Live + OperandRegisters > Machine.VectorRegisters)
+      Recurrence += ForwardingLatency;
     Rates Rate(Machine.Core);
     double Instructions =
         Loads + Stores + Arithmetic + LoopInstructions / Width;
