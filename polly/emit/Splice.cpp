@@ -104,10 +104,24 @@ const DILocation *startOf(const Region &R, const LoopInfo &LI) {
 /// The new code moves the original, and a short loop that comes to straddle two
 /// cache lines takes up to twice as long.
 static void markOriginal(Loop &L) {
-  constexpr unsigned LoopAlignment = 64;
+  constexpr unsigned LineBytes = 64;
   addStringMetadataToLoop(&L, VersionedProperty, 1);
-  if (L.isInnermost() && !findStringMetadataForLoop(&L, "llvm.loop.align"))
-    addStringMetadataToLoop(&L, "llvm.loop.align", LoopAlignment);
+  if (!L.isInnermost() || findStringMetadataForLoop(&L, "llvm.loop.align"))
+    return;
+  LLVMContext &Context = L.getHeader()->getContext();
+  auto Property = [&](StringRef Name, SmallVector<Metadata *> Values = {}) {
+    Values.insert(Values.begin(), MDString::get(Context, Name));
+    return MDNode::get(Context, Values);
+  };
+  MDNode *Alignment =
+      Property("llvm.loop.align", {ConstantAsMetadata::get(ConstantInt::get(
+                                      Type::getInt32Ty(Context), LineBytes))});
+  // What is left over after unrolling inherits nothing by itself.
+  MDNode *Remainder =
+      Property("llvm.loop.unroll.followup_remainder",
+               {Alignment, Property("llvm.loop.unroll.disable")});
+  L.setLoopID(makePostTransformationMetadata(Context, L.getLoopID(), {},
+                                             {Alignment, Remainder}));
 }
 
 void splice(Emitter &E, const Region &R, const LoopInfo &LI,
