@@ -73,7 +73,7 @@ def _with_objects(compiled: Any, objects: dict[bytes, bytes]) -> Any:
 def compile_with_polly(
     lowered: Any, options: dict[str, str], flags: str, verdicts: list[Verdict], *, reorder: bool
 ) -> Any:
-    """None if no kernel was optimized."""
+    """None if it would be JAX's own program."""
     thread, is_cache_used = threading.get_ident(), compilation_cache.is_cache_used
 
     # XLA dumps nothing for a program from the persistent cache.
@@ -83,7 +83,10 @@ def compile_with_polly(
     with tempfile.TemporaryDirectory() as folder, patched(compilation_cache, "is_cache_used", is_used_by_others):
         compiled = lowered.compile(compiler_options={**options, "xla_dump_to": folder})
         objects = _compile_kernels(Path(folder), flags, verdicts, reorder=reorder)
-    return _with_objects(compiled, objects) if objects else None
+    if objects:
+        return _with_objects(compiled, objects)
+    # Plain loops may gain as they are, since they fill no temporaries.
+    return compiled if verdicts and options and compiled.as_text() != lowered.compile().as_text() else None
 
 
 def dispatcher(jitted: Any, choose: Callable[[tuple[Any, ...], dict[str, Any]], Any]) -> Any:

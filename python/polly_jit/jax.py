@@ -72,11 +72,13 @@ def _choose(name: str, traced: Any, run: Callable[[Any], Any], flags: str, *, re
         return _Choice(None, Report(f"{name} runs as JAX compiles it, since timing it would repeat its callbacks"))
     candidates = []
     verdicts: list[Verdict] = []
-    may_recut = reorder or _exact.is_exact_program(traced.jaxpr)
+    is_exact = _exact.is_exact_program(traced.jaxpr)
+    may_recut = reorder or is_exact
     for options in [_xla.AS_USUAL, _xla.PLAIN_LOOPS] if may_recut else [_xla.AS_USUAL]:
         verdicts = []
         program = _xla.compile_with_polly(lowered, options, flags, verdicts, reorder=reorder)
-        if program is not None and _agree(run(program), run(default), reorder=reorder):
+        may_gain = program is not None and (is_exact or any(own.is_optimized for own in verdicts))
+        if may_gain and _agree(run(program), run(default), reorder=reorder):
             candidates.append((program, verdicts))
     if not candidates:
         why = "the results differ" if any(own.is_optimized for own in verdicts) else "no kernel was optimized"
@@ -85,9 +87,10 @@ def _choose(name: str, traced: Any, run: Callable[[Any], Any], flags: str, *, re
     usual, *times = _race([default, *(program for program, _ in candidates)], run)
     program, verdicts = candidates[times.index(min(times))]
     speed = f"{usual / min(times):.2f} times as fast"
+    code = "optimized kernels" if any(own.is_optimized for own in verdicts) else "plain loops"
     if usual < _CLEAR_GAIN * min(times):
-        return _Choice(None, Report(f"{name} runs as JAX compiles it, since optimized kernels are {speed}", verdicts))
-    return _Choice(program, Report(f"{name} runs optimized kernels, {speed}", verdicts))
+        return _Choice(None, Report(f"{name} runs as JAX compiles it, since {code} are {speed}", verdicts))
+    return _Choice(program, Report(f"{name} runs {code}, {speed}", verdicts))
 
 
 @functools.cache
