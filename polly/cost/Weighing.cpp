@@ -238,7 +238,15 @@ private:
     size_t Count = All[0].Cycles.size() - 1;
     std::vector<unsigned> Best;
     double Most = 0;
+    // Large calls take most of the time, so their best plan stays.
+    ArrayRef<double> OfLarge = ArrayRef(All[0].Cycles).drop_front();
+    const double *Fastest = min_element(OfLarge);
+    unsigned Needed = ClearGain * *Fastest <= All[0].Cycles[0]
+                          ? 1U << (Fastest - OfLarge.begin())
+                          : 0;
     for (unsigned Subset = 1; Subset >> Count == 0; ++Subset) {
+      if ((Subset & Needed) != Needed)
+        continue;
       std::vector<unsigned> Plans;
       bool GainsWhenLarge = false;
       for (unsigned Plan : seq(Count)) {
