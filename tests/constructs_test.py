@@ -53,6 +53,38 @@ class ConstructsTest(NestTest):
                 self.assertRegex(listing, r"skip .*\n(.*\n){0,9}.*compute <4 x double> FDiv")
                 self.assertTrue(self.runs_fast(300, 300, 1))
 
+    def test_an_inner_loop_that_data_ends(self) -> None:
+        step = "x = 0.5 * (x + (a[i] + 2) / x);"
+        for loop in (
+            f"while (fabs(x * x - a[i] - 2) > 1e-9) {step}",
+            f"for (long k = 0; k < (long)(9 * b[i]); k++) {step}",
+            f"{STEPS} {{ {step} if (x < b[i]) break; }}",
+            f"for (long k = i; (long)(9 * b[k]) != 0; k++) {step}",
+            f"if (b[i] > 1) {STEPS} {step}",
+            f"do {{ {STEPS} {step} }} while (x > a[i] + 2);",
+        ):
+            with self.subTest(loop):
+                report = self.build(f"{ROWS} {{ double x = 900; {loop} c[i] = x; }}", "-polly-adaptive=false")
+                self.assertRegex(report, "in f: optimized: .*vectors")
+                self.assertTrue(self.runs_fast(1003, 1, 5))
+
+    def test_an_inner_loop_may_read_what_earlier_iterations_wrote(self) -> None:
+        loop = "for (const double *q = row; q < row + (long)(9 * a[i]); q++) x = x / (*q + 2) + 1;"
+        body = f"{ROWS} {{ const double *row = c + i + (long)(b[i] * m) - m + 8; double x = b[i]; {loop} c[i + 9] = x; }}"
+        self.assertRegex(self.build(body, "-polly-process-unprofitable"), "in f: optimized: .*(vectors|jam)")
+        for reach in (0, 3, 8):
+            self.assertTrue(self.runs_fast(1003, reach, 1))
+
+    def test_lanes_take_turns_where_they_meet(self) -> None:
+        term = "(a[i] + 1) / (b[i] + 2) / (a[i] + 3)"
+        bodies = [
+            f"{ROWS} c[(unsigned char)(9 * b[i])] += {term};",
+            f"double s = 0; {ROWS} s += {term}; c[0] = s;",
+            f"double s = 0; {ROWS} c[i] = s += {term};",
+            f"{ROWS} c[i + 2] = c[i] + {term};",
+        ]
+        self.expect("vectors", bodies, (1003, 1, 1))
+
     def test_a_contraction_that_feeds_an_arg_min(self) -> None:
         distance = f"double d = 0; {STEPS} d += (a[i * p + k] - b[j * p + k]) * (a[i * p + k] - b[j * p + k]);"
         picks = [

@@ -16,6 +16,8 @@ TRIALS = 14
 MODELLED_FAMILIES = ("classic", "idioms", "numba", "xla", "variants", "blas")
 # Loops with vectors and stack allocations, and loops whose rows each have a length of their own.
 NOT_MODELLED = {"xla/transpose_tiled", "everyday/cpp_row_sizes"}
+# Too many arrays, and a loop with stores under a condition on data.
+NOT_MODELLED |= {"irregular/coefficient_stencil", "irregular/thresholded_product"}
 TOO_SMALL = {"variants/product_shape[COUNT=100000,M=5,N=5,K=5]"}
 PRODUCTS = ["classic/gemm", "classic/2mm", "idioms/flat_", "idioms/leading_dimensions", "idioms/matmul_float"]
 PRODUCTS += ["idioms/global_arrays", "idioms/matmul_int"]
@@ -77,7 +79,7 @@ class KernelsTest(unittest.TestCase):
                 if case.family in MODELLED_FAMILIES and case.name not in NOT_MODELLED:
                     self.assertGreater(fast_runs, 0, remarks)
                     self.assertNotRegex(remarks, "no affine function|data decides|budget|has more than")
-                elif case.family == "everyday" and case.name not in NOT_MODELLED:
+                elif case.family in ("everyday", "irregular") and case.name not in NOT_MODELLED:
                     self.assertGreater(fast_runs, 0, remarks)
 
     def test_threads_keep_results(self) -> None:

@@ -2,7 +2,7 @@
 
 #include "polly/analysis/Planes.h"
 #include "polly/analysis/Reductions.h"
-#include "polly/model/Recurrence.h"
+#include "polly/model/OrderedTail.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -220,7 +220,8 @@ private:
   }
 
   /// Whether the vector loop \p Node keeps \p Carried, the pairs of \p O that
-  /// it carries. It runs each operation for all lanes before the next.
+  /// it carries. Outside its tail, it runs each operation for all lanes before
+  /// the next.
   bool staysOrderedInLanes(const ScheduleNode &Node, const Ordering &O,
                            const Map &Carried) const {
     ArrayRef<ScheduleNode> Body = Node.body().K == ScheduleNode::Kind::Sequence
@@ -242,10 +243,8 @@ private:
       return true;
     const Statement &Stmt = S.Statements[O.Source];
     DimensionSet Along = dimensionsOf(Node.Position.at(O.Source));
-    if (std::optional<Recurrence> Cells =
-            has_single_bit(Along) ? recurrenceOf(Stmt, countr_zero(Along))
-                                  : std::nullopt;
-        Cells && is_contained(Cells->Cells, O.Array))
+    if (has_single_bit(Along) &&
+        is_contained(orderedTail(Stmt, countr_zero(Along)).Arrays, O.Array))
       return true;
     std::vector<const Access *> Earlier;
     for (const Operation &Op : Stmt.Operations) {

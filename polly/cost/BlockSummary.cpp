@@ -1,10 +1,12 @@
 #include "polly/cost/BlockSummary.h"
 
+#include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
 #include "polly/machine/Calibration.h"
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 
 using namespace llvm;
@@ -73,7 +75,7 @@ struct Slot {
   Expr Offset = 0;
   /// The share of the runs in which it runs, and whether data may skip it.
   double Share = 1;
-  bool IsData = false, MayIdle = false;
+  bool IsData = false, MayIdle = false, IsRepeated = false;
 };
 
 /// A slot in one iteration.
@@ -113,6 +115,7 @@ public:
             valueAt(Around.Loop->Step, Values);
     }
     count(Before, Now);
+    Summary.Each.SlowCycles = std::max(Summary.Each.SlowCycles, Waiting);
     findLanes(Before, Now);
     findUpdate(Values);
     group();
@@ -166,9 +169,34 @@ private:
     }
   }
 
+  /// The cycles from one iteration of \p Loop to the next.
+  double recurrenceOf(ArrayRef<Instr> Code, const RepeatParts &Loop) const {
+    std::vector<double> Ready(Code.size());
+    double Longest = 0;
+    for (unsigned Turn = 0; Turn < 3; ++Turn) {
+      for (unsigned Place : seq(Loop.Head, Loop.Latch)) {
+        const auto *Op = std::get_if<Compute>(&Code[Place].Op);
+        double Start = 0;
+        for (ValueId Operand : Code[Place].Operands)
+          Start = std::max(Start, Ready[numberOf(Operand)]);
+        Ready[Place] = Start + (Op ? latencyOf(Op->Code, Machine.Core) : 1);
+      }
+      Longest = 0;
+      std::vector<double> Before = Ready;
+      for (auto [Number, Next] : enumerate(Code[Loop.Latch].Operands)) {
+        Ready[Loop.Start + 1 + Number] = Before[numberOf(Next)];
+        Longest = std::max(Longest, Before[numberOf(Next)] -
+                                        Before[Loop.Start + 1 + Number]);
+      }
+    }
+    return Longest;
+  }
+
   void addSlots(const Instance &Own) {
     unsigned First = Slots.size(), Skipped = 0;
     double SkippedShare = 1;
+    // Of each Repeat around the instruction, for each run of the instance.
+    SmallVector<double> Trips{1};
     auto IsData = [&](ValueId Value) {
       return Slots[First + numberOf(Value)].IsData;
     };
@@ -183,6 +211,23 @@ private:
                                      Own[*I.Predicate].T.Lanes == 1);
       Next.Share = IsRare(I) ? 0 : Skipped > 0 ? SkippedShare : 1;
       Skipped -= Skipped > 0;
+      if (const auto *Loop = std::get_if<Repeat>(&I.Op)) {
+        constexpr double Shares[] = {1, LongestLane, ShortestLane,
+                                     1 - ShortestLane};
+        Trips.push_back(Trips.back() * OwnLoopTrips *
+                        Shares[static_cast<unsigned>(Loop->Trips)]);
+        Waiting +=
+            Trips.back() * recurrenceOf(Own.Code, partsOf(Own.Code, Place));
+      }
+      // LLVM moves out of a loop what does not depend on it.
+      Next.IsRepeated = Trips.size() > 1 &&
+                        (isPartOfRepeat(I) || !isSpeculatable(I) ||
+                         any_of(I.Operands, [&](ValueId Value) {
+                           return Slots[First + numberOf(Value)].IsRepeated;
+                         }));
+      Next.Share *= Next.IsRepeated ? Trips.back() : 1;
+      if (I.is<Again>())
+        Trips.pop_back();
       if (const auto *Gate = std::get_if<Skip>(&I.Op)) {
         Skipped = Gate->Count;
         SkippedShare =
@@ -213,6 +258,8 @@ private:
       }
       if (I.Predicate)
         Take(Operand(*I.Predicate).Number);
+      if (isPartOfRepeat(I))
+        Take(++LoopValues);
       double Latency = 1;
       std::visit(
           Overloaded{[&](const Input &Op) { Take(numberOf(Op.Number)); },
@@ -285,6 +332,9 @@ private:
       Count *= MaskedStoreCost;
     (hasResult(I) ? Mix.Loads : Mix.Stores) = Count;
     Mix.Other = instructionsFor(Own.Offset).value_or(0);
+    if (accessOf(I)->Overlap == Aliasing::Checked)
+      Mix.Other +=
+          Count * HazardInstructions * static_cast<double>(P.Hazards.size());
     return Mix;
   }
 
@@ -299,27 +349,30 @@ private:
       Mix.Arithmetic = Count;
     };
     std::visit(
-        Overloaded{[&](const Input &) { Mix = {}; },
-                   [&](const Zero &) { Mix = {}; },
-                   [&](const Index &Op) {
-                     Mix.Other = instructionsFor(Op.Value).value_or(0) + 1;
-                   },
-                   [&](const Broadcast &) {
-                     Shuffles(accessOf((*Own.Owner)[I.Operands[0]]) ? 0 : 1);
-                   },
-                   [&](const Extract &Op) { Shuffles(Op.Lane > 0); },
-                   [&](const Assemble &) { Shuffles(Shape.Lanes - 1); },
-                   [&](const AnyLane &) { Shuffles(1); },
-                   [&](const LaneSum &) { Shuffles(2 * LaneSumInstructions); },
-                   [&](const DotPairs &) {
-                     Mix = polly::mixOf(Opcode::Mul, Shape, Machine);
-                   },
-                   [&](const Prefetch &) { Mix = {1}; },
-                   [&](const Compute &Op) {
-                     Mix = polly::mixOf(Op.Code, Shape, Machine);
-                     Mix.SlowCycles *= !isIdle(Own);
-                   },
-                   [](const auto &) {}},
+        Overloaded{
+            [&](const Input &) { Mix = {}; }, [&](const Zero &) { Mix = {}; },
+            [&](const Repeat &) { Mix = {}; },
+            [&](const Carried &) { Mix = {}; },
+            [&](const Again &) { Mix = {}; }, [&](const After &) { Mix = {}; },
+            [&](const Index &Op) {
+              Mix.Other = instructionsFor(Op.Value).value_or(0) + 1;
+            },
+            [&](const Broadcast &) {
+              Shuffles(accessOf((*Own.Owner)[I.Operands[0]]) ? 0 : 1);
+            },
+            [&](const Extract &Op) { Shuffles(Op.Lane > 0); },
+            [&](const Assemble &) { Shuffles(Shape.Lanes - 1); },
+            [&](const AnyLane &) { Shuffles(1); },
+            [&](const LaneSum &) { Shuffles(2 * LaneSumInstructions); },
+            [&](const DotPairs &) {
+              Mix = polly::mixOf(Opcode::Mul, Shape, Machine);
+            },
+            [&](const Prefetch &) { Mix = {1}; },
+            [&](const Compute &Op) {
+              Mix = polly::mixOf(Op.Code, Shape, Machine);
+              Mix.SlowCycles *= !isIdle(Own);
+            },
+            [](const auto &) {}},
         I.Op);
     return Mix;
   }
@@ -376,7 +429,7 @@ private:
     for (auto [Own, Old, New] : zip(Slots, Before, Now)) {
       const Instr &I = *Own.I;
       const auto *Op = std::get_if<Compute>(&I.Op);
-      if (!Around.Loop || I.T.Lanes > 1)
+      if (!Around.Loop || I.T.Lanes > 1 || I.is<Repeat>())
         return;
       if (Op && (infoOf(Op->Code).Vector != VectorForm::Lanewise ||
                  (New.Ready > Old.Ready && !Op->IsReorderable)))
@@ -432,6 +485,10 @@ private:
   std::vector<Slot> Slots;
   /// What was last stored, by address.
   std::map<uint64_t, Outcome> Memory;
+  /// For the recurrences of the Repeats.
+  double Waiting = 0;
+  /// Makes each value of those a new one.
+  uint64_t LoopValues = 0;
   BlockSummary Summary;
 };
 

@@ -53,6 +53,8 @@ struct CompiledLoop {
   double StartCycles = 0;
   /// Whether it runs only if the strides that are variables are one element.
   bool NeedsUnitStrides = false;
+  /// Whether Body includes loops that are part of a statement.
+  bool HasOwnLoops = false;
 };
 
 } // namespace polly

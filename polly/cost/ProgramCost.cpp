@@ -247,7 +247,7 @@ private:
         Overhead += Weight * TeamStartCycles;
         walk(Bodies[0], Weight / LeastTeamGain, Samples);
       } else if (!Bodies.empty()) {
-        Overhead += Weight * OutlineCycles;
+        Overhead += S->as<Attempt>() ? 0 : Weight * OutlineCycles;
         walk(Bodies[0], Weight, Samples);
       }
     }

@@ -73,8 +73,7 @@ static bool isCarried(const Value *V, const Loop &L) {
   });
 }
 
-/// Whether \p V comes from an element that changes with each iteration.
-static bool dependsOnData(const Value *V, const Loop &L) {
+bool dependsOnData(const Value *V, const Loop &L) {
   return findSource(V, L, [&](const Instruction &I) {
     const auto *Load = dyn_cast<LoadInst>(&I);
     return Load &&
@@ -104,6 +103,20 @@ static std::optional<Reason> screenSearch(const Loop &L) {
   return std::nullopt;
 }
 
+/// Whether \p L may be part of a statement, and has arithmetic to gain on.
+static bool onlyComputes(const Loop &L) {
+  bool HasArithmetic = false;
+  for (const BasicBlock *Block : L.blocks()) {
+    for (const Instruction &I : *Block) {
+      if (isa<StoreInst>(I))
+        return false;
+      HasArithmetic |=
+          isa<FPMathOperator>(I) && isa<BinaryOperator, CallInst>(I);
+    }
+  }
+  return HasArithmetic;
+}
+
 bool callsFastVersion(const Value *V) {
   const auto *Call = dyn_cast<CallInst>(V);
   return Call && Call->getCalledFunction() &&
@@ -130,7 +143,8 @@ std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI,
         return Why;
   }
   for (const Loop *Inner : L.getLoopsInPreorder())
-    if (std::optional<Reason> Why = screenSearch(*Inner))
+    if (std::optional<Reason> Why = screenSearch(*Inner);
+        Why && (Inner == &L || !onlyComputes(*Inner)))
       return Why;
   return std::nullopt;
 }

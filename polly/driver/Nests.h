@@ -27,6 +27,9 @@ LoopRun outermostLoops(const llvm::LoopInfo &LI);
 /// Whether \p L is an original that already has a fast version.
 bool isVersioned(const llvm::Loop *L);
 
+/// Whether \p V comes from an element that changes with each iteration of \p L.
+bool dependsOnData(const llvm::Value *V, const llvm::Loop &L);
+
 /// Obstacles that no canonicalization removes. With \p SeesOriginals, a fast
 /// version is none.
 std::optional<Reason> obstacleIn(const llvm::Function &F);

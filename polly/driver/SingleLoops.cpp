@@ -1,5 +1,6 @@
 #include "polly/driver/SingleLoops.h"
 
+#include "polly/driver/Nests.h"
 #include "polly/extract/Opcodes.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -56,16 +57,53 @@ static bool updatesDownwards(const LoadInst &Load, const Loop &L) {
   });
 }
 
+/// Whether \p L also loads another element of the array, as a recurrence does.
+static bool hasNeighbourLoad(const StoreInst &Store, const Loop &L) {
+  const Value *Pointer = Store.getPointerOperand();
+  return any_of(L.blocks(), [&](const BasicBlock *Block) {
+    return any_of(*Block, [&](const Instruction &I) {
+      const auto *Load = dyn_cast<LoadInst>(&I);
+      return Load && Load->getPointerOperand() != Pointer &&
+             Load->getType() == Store.getValueOperand()->getType() &&
+             getUnderlyingObject(Load->getPointerOperand()) ==
+                 getUnderlyingObject(Pointer);
+    });
+  });
+}
+
+/// Whether the iterations of \p L must take turns at \p I, which stops LLVM's
+/// vectorizer and is a tail for ours.
+static bool mustKeepOrder(const Instruction &I, const Loop &L, Opcode Code) {
+  if (const auto *Store = dyn_cast<StoreInst>(&I))
+    return L.isLoopInvariant(Store->getPointerOperand()) ||
+           dependsOnData(Store->getPointerOperand(), L) ||
+           hasNeighbourLoad(*Store, L);
+  const auto *Phi = dyn_cast<PHINode>(&I);
+  return setsErrno(Code) ||
+         (Phi && Phi->getParent() == L.getHeader() &&
+          Phi->getType()->isFloatingPointTy() &&
+          any_of(Phi->users(), [](const User *U) {
+            return isa<FPMathOperator>(U) && !isa<PHINode>(U) &&
+                   !cast<FPMathOperator>(U)->hasAllowReassoc();
+          }));
+}
+
 /// Whether \p L has something that stops LLVM's vectorizer and not ours. It
 /// looks no further than a quick test can.
 static bool defeatsVectorizer(const Loop &L, const TargetLibraryInfo &TLI) {
-  bool SetsErrno = false, Divides = false;
+  // Less arithmetic hides behind the latency of what runs in order.
+  constexpr unsigned LeastWork = 6;
+  bool KeepsOrder = false;
+  unsigned Work = 0;
   for (const BasicBlock *Block : L.blocks()) {
     for (const Instruction &I : *Block) {
       Opcode Code = opcodeOf(I, TLI).value_or(Opcode::None);
-      SetsErrno |= setsErrno(Code);
-      Divides |= infoOf(Code).Cost == CostClass::FloatDivide;
-      if ((SetsErrno && Divides) || wrapsIndex(I, L) ||
+      KeepsOrder = KeepsOrder || mustKeepOrder(I, L, Code);
+      Work += infoOf(Code).Cost == CostClass::FloatDivide
+                  ? LeastWork
+                  : infoOf(Code).Cost == CostClass::FloatArithmetic &&
+                        Code != Opcode::Select;
+      if ((KeepsOrder && Work >= LeastWork) || wrapsIndex(I, L) ||
           keepsExtreme(I, L, Code) ||
           (isa<LoadInst>(I) && updatesDownwards(cast<LoadInst>(I), L)))
         return true;

@@ -32,7 +32,9 @@ Reason stoppedAfter(const char *What) {
 
 /// Also simplifies \p S, which takes a new model.
 static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
-  if (Opts.RemoveDeadInstances) {
+  // The rewrites would not know what such loads read.
+  bool MayRewrite = S.Hazards.empty();
+  if (Opts.RemoveDeadInstances && MayRewrite) {
     isl::Budget Limit(S.Ctx, Opts.DependenceBudget);
     if (Scop Lean = withoutDeadInstances(S); !isl::failed(S.Ctx))
       S = std::move(Lean);
@@ -45,8 +47,9 @@ static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
     countByElement(S);
   markWindowSteps(S);
   std::vector<Dependence> Found = computeDependences(S, wholeStatements(S));
-  if (std::optional<Scop> Private =
-          Opts.Privatize ? privatizeScratchArrays(S, Found) : std::nullopt) {
+  if (std::optional<Scop> Private = Opts.Privatize && MayRewrite
+                                        ? privatizeScratchArrays(S, Found)
+                                        : std::nullopt) {
     if (Private->Statements.size() > MostPieces)
       return Reason{ReasonKind::LimitExceeded,
                     "it has more than " + std::to_string(MostPieces) +
@@ -149,6 +152,8 @@ Result<std::string> findBottleneck(const Job &J) {
       extractScop(J.R, J.Facts, Isl.get(), J.Log.Opts, Reader::Optimizer);
   if (!Modelled)
     return Modelled.reason();
+  if (std::optional<Reason> Why = Modelled->Obstacle)
+    return *Why;
   const Scop &S = Modelled->Model;
   isl::Budget Limit(S.Ctx, J.Log.Opts.DependenceBudget);
   std::vector<Dependence> Found = computeDependences(S, wholeStatements(S));
@@ -190,6 +195,10 @@ Result<NewFunctions> optimizeRegion(const Job &J) {
   if (!Given)
     return rejectFile(J, Given.reason());
   Result<NewFunctions> Added = transformRegion(J, *Modelled, *Given);
+  // The obstacle says more, and leaves the nests inside to be tried.
+  if (!Added && Modelled->Obstacle &&
+      Added.reason().Kind == ReasonKind::Unprofitable)
+    return *Modelled->Obstacle;
   return Added || Given->isEmpty() ? Added : rejectFile(J, Added.reason());
 }
 

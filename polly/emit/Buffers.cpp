@@ -3,6 +3,7 @@
 #include "polly/loopir/Traversal.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/MDBuilder.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -88,6 +89,32 @@ Value *Buffers::pointerTo(const loopir::Address &Place) {
   Value *Shared = B.CreatePtrAdd(Base, E.integer(Offset));
   return Displacement ? B.CreatePtrAdd(Shared, B.integer(Displacement))
                       : Shared;
+}
+
+void Buffers::checkForHazards(Value *Pointer, Type *T) {
+  Builder &B = E.B;
+  auto Reach =
+      static_cast<int64_t>(B.module().getDataLayout().getTypeStoreSize(T)) - 1;
+  Value *Address = B.CreatePtrToInt(Pointer, B.getInt64Ty());
+  for (const auto &[Buffer, Bytes] : P.Hazards) {
+    Value *First =
+        B.CreateAdd(B.CreatePtrToInt(Starts[numberOf(Buffer)], B.getInt64Ty()),
+                    E.integer(Bytes.Min - Reach));
+    Value *Offset = B.CreateSub(Address, First);
+    BasicBlock *Apart = B.addBlock("apart");
+    B.CreateCondBr(
+        B.CreateICmpULE(Offset, E.integer(Bytes.Max - Bytes.Min + Reach)),
+        Otherwise, Apart,
+        MDBuilder(B.getContext()).createUnlikelyBranchWeights());
+    B.SetInsertPoint(Apart);
+  }
+}
+
+Value *Buffers::zeros() {
+  GlobalVariable *Zeros =
+      E.B.zeroedGlobal("polly.zeros", E.B.getInt64Ty(), Align(8));
+  Zeros->setConstant(true);
+  return Zeros;
 }
 
 Align Buffers::alignmentOf(const loopir::MemoryAccess &Access,

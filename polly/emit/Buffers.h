@@ -33,6 +33,13 @@ public:
   /// Tells LLVM which other buffers \p Access cannot touch.
   void annotate(llvm::Instruction *Access, loopir::BufferId Id);
 
+  /// In an Attempt: where it goes on if it is abandoned.
+  llvm::BasicBlock *Otherwise = nullptr;
+  /// Goes there if a \p T at \p Pointer overlaps a hazard.
+  void checkForHazards(llvm::Value *Pointer, llvm::Type *T);
+  /// Enough for any scalar.
+  llvm::Value *zeros();
+
 private:
   /// Scopes are numbered as the model's arrays. These two follow.
   unsigned tableScope() const { return E.S.Arrays.size(); }

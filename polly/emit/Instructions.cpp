@@ -3,7 +3,9 @@
 #include "polly/emit/Lanewise.h"
 #include "polly/emit/Probes.h"
 #include "polly/extract/Library.h"
+#include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/MDBuilder.h"
 
@@ -52,6 +54,13 @@ public:
     if (!Runs || isVector(Runs))
       return Emit();
     Value *Condition = std::exchange(Runs, nullptr);
+    // A branch on one lane of a mask is hard to predict.
+    if (I.is<loopir::Load>() && I.T.Lanes == 1 && accessOf(I)->IsIndirect &&
+        isa<ExtractElementInst>(Condition)) {
+      Operands.back() =
+          B.CreateSelect(Condition, Operands.back(), Memory.zeros());
+      return Emit();
+    }
     if (hasResult(I)) {
       BasicBlock *Fork = B.GetInsertBlock();
       Value *Result =
@@ -123,8 +132,8 @@ private:
   Value *emit(const loopir::AnyLane &) {
     return B.CreateOrReduce(B.CreateFreeze(Operands[0]));
   }
-  static Value *emit(const loopir::Skip &) {
-    llvm_unreachable("the instance makes the branch");
+  template <typename Control> static Value *emit(const Control &) {
+    llvm_unreachable("the instance makes the branches");
   }
   Value *emit(const loopir::Select &) {
     return B.CreateSelect(Operands[0], Operands[1], Operands[2]);
@@ -245,6 +254,8 @@ private:
   Value *accessAt(const loopir::MemoryAccess &Op, Value *Pointer, Value *Stored,
                   Type *T, Value *Mask) {
     Align Alignment = Memory.alignmentOf(Op, elementBytes());
+    if (Op.Overlap == loopir::Aliasing::Checked)
+      Memory.checkForHazards(Pointer, T);
     Instruction *Access = nullptr;
     if (Stored && Mask)
       Access = B.CreateMaskedStore(Stored, Pointer, Alignment, Mask);
@@ -255,7 +266,8 @@ private:
                                   Constant::getNullValue(T));
     else
       Access = B.CreateAlignedLoad(T, Pointer, Alignment);
-    Memory.annotate(Access, Op.Place.Buffer);
+    if (Op.Overlap == loopir::Aliasing::None)
+      Memory.annotate(Access, Op.Place.Buffer);
     return Access;
   }
 
@@ -350,8 +362,7 @@ public:
     SmallVector<const loopir::Instr *> Calls;
     unsigned Lanes = 1;
     for (const loopir::Instr &I : Code) {
-      if (const auto *Op = std::get_if<loopir::Compute>(&I.Op);
-          Op && setsErrno(Op->Code)) {
+      if (setsErrno(I)) {
         Calls.push_back(&I);
         Lanes = std::max(Lanes, I.T.Lanes);
       }
@@ -370,8 +381,51 @@ private:
       const loopir::Instr &I = Code[Values.size()];
       if (const auto *Gate = std::get_if<loopir::Skip>(&I.Op))
         emitIf(B.CreateFreeze(Values[numberOf(I.Operands[0])]), Gate->Count);
+      else if (I.is<loopir::Repeat>())
+        emitLoop(loopir::partsOf(Code, Values.size()));
       else
         Values.push_back(InstructionEmitter(E, Memory, I, Values).run());
+    }
+  }
+
+  void emitLoop(const loopir::RepeatParts &Loop) {
+    auto OperandOf = [&](unsigned Place, unsigned Number = 0) {
+      return Values[numberOf(Code[Place].Operands[Number])];
+    };
+    BasicBlock *Before = B.GetInsertBlock(), *Head = B.addBlock("repeat"),
+               *Body = B.addBlock("again"), *Exit = B.addBlock("after");
+    std::optional<loopir::ValueId> Entry = Code[Loop.Start].Predicate;
+    if (Entry)
+      B.CreateCondBr(Values[numberOf(*Entry)], Head, Exit);
+    else
+      B.CreateBr(Head);
+    B.SetInsertPoint(Head);
+    Values.push_back(nullptr);
+    while (Values.size() < Loop.Head) {
+      Value *Start = OperandOf(Values.size());
+      PHINode *Phi = B.CreatePHI(Start->getType(), 2);
+      Phi->addIncoming(Start, Before);
+      Values.push_back(Phi);
+    }
+    emitUpTo(Loop.Test);
+    BasicBlock *Test = B.GetInsertBlock();
+    B.CreateCondBr(OperandOf(Loop.Test), Body, Exit);
+    B.SetInsertPoint(Body);
+    Values.push_back(nullptr);
+    emitUpTo(Loop.Latch);
+    for (unsigned Number : seq(Loop.carriedCount()))
+      cast<PHINode>(Values[Loop.Start + 1 + Number])
+          ->addIncoming(OperandOf(Loop.Latch, Number), B.GetInsertBlock());
+    B.annotate(B.CreateBr(Head), LoopHint::Final);
+    B.SetInsertPoint(Exit);
+    Values.push_back(nullptr);
+    while (Values.size() < Loop.End) {
+      Value *Last = OperandOf(Values.size());
+      PHINode *Phi = B.CreatePHI(Last->getType(), 2);
+      Phi->addIncoming(Last, Test);
+      if (Entry)
+        Phi->addIncoming(Constant::getNullValue(Last->getType()), Before);
+      Values.push_back(Phi);
     }
   }
 

@@ -86,6 +86,18 @@ private:
       B.ifThen(E.condition(Own.Condition), Then, [&] { emitBlock(Own.Else); });
   }
 
+  void emit(const loopir::Attempt &Own) {
+    BasicBlock *Otherwise = B.addBlock("otherwise"),
+               *Done = B.addBlock("attempted");
+    Memory.Otherwise = Otherwise;
+    emitBlock(Own.Body);
+    B.CreateBr(Done);
+    B.SetInsertPoint(Otherwise);
+    emitBlock(Own.Otherwise);
+    B.CreateBr(Done);
+    B.SetInsertPoint(Done);
+  }
+
   void emit(const loopir::For &Loop) {
     const std::string &Name = P.Variables[numberOf(Loop.Counter)];
     Value *First = E.integer(Loop.Range.Min), *Last = E.integer(Loop.Range.Max);

@@ -203,9 +203,9 @@ private:
   }
 
   ScopOperation operation(const Operation &Op, const Statement &Stmt) const {
-    static const char *const Opcodes[] = {"input",  "index", "test", "",
-                                          "select", "all",   "any",  "not",
-                                          "load",   "store"};
+    static const char *const Opcodes[] = {
+        "input", "index", "test",   "",        "select", "all",   "any",  "not",
+        "load",  "store", "repeat", "carried", "while",  "again", "after"};
     ScopOperation Own;
     Own.Opcode = Opcodes[static_cast<unsigned>(Op.K)];
     Own.Type = S.Types[Op.Type].Name;

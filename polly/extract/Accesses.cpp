@@ -56,6 +56,37 @@ std::optional<bool> AccessCollector::addAlternatives(Reference Whole) {
   return true;
 }
 
+/// Nothing in such a loop is certain to run, so the guard can load none of its
+/// pointers. One that has no other base may point anywhere.
+bool AccessCollector::addLoadInOwnLoop(Reference R) {
+  Value *Pointer = getLoadStorePointerOperand(R.At);
+  auto Evaluate = [&](Value *V) {
+    std::optional<Symbolic> Own = Values.evaluate(V, X.scopeOf(R.At));
+    return Own && !Own->RowLoad && !Own->SwapLoop &&
+                   isSeparable(Own->Value, Names) && Checks.canMeet(Own->Needs)
+               ? Own
+               : std::nullopt;
+  };
+  std::optional<Symbolic> Address = Evaluate(Pointer);
+  if (!Address) {
+    R.Modelled.IsIndirect = true;
+    R.Steps = addressSteps(*R.At, X, Names, Values);
+    Address = Evaluate(baseOf(Pointer, X.R));
+    if (Address)
+      Address->Value = 0;
+  }
+  if (Address && !Checks.meet(Address->Needs))
+    return false;
+  if (Address)
+    R.Address = *Address;
+  else
+    R.Address.Base = Constant::getNullValue(Pointer->getType());
+  if (Address && R.Modelled.IsIndirect)
+    R.Reach = Tables.rangeOfAddress(*R.At, *Address);
+  References[R.At].push_back(Arrays.add(R));
+  return true;
+}
+
 bool AccessCollector::visitAccess(Instruction &I) {
   const Loop *Scope = X.scopeOf(&I);
   const BlockFacts &Facts = Domains.Blocks[I.getParent()];
@@ -72,6 +103,8 @@ bool AccessCollector::visitAccess(Instruction &I) {
                     "it accesses a type that does not fill its bytes");
 
   Value *Pointer = getLoadStorePointerOperand(&I);
+  if (X.ownLoopOf(I.getParent()))
+    return addLoadInOwnLoop(std::move(R));
   std::optional<Symbolic> Address = Values.evaluate(Pointer, Scope);
   if (std::optional<bool> Done = Address ? std::nullopt : addAlternatives(R))
     return *Done;

@@ -25,8 +25,9 @@ bool cannotWrap(const Instruction &I, Extension Widened) {
 class StepFinder {
 public:
   StepFinder(const Extraction &X, const Symbols &Names, Evaluator &Values,
-             const Loop *L, const Loop *Scope)
-      : X(X), Names(Names), Values(Values), L(L), Scope(Scope) {}
+             const Loop *L, const Instruction &Access)
+      : X(X), Names(Names), Values(Values), L(L), Scope(X.scopeOf(&Access)),
+        Access(Access) {}
 
   std::optional<int64_t> stepOf(Value *V, Extension Widened) {
     constexpr int64_t Largest = 1 << 16;
@@ -46,6 +47,15 @@ private:
   bool stays(Value *V) { return stepOf(V, Extension::None) == 0; }
 
   std::optional<int64_t> stepOf(PHINode &Phi, Extension Widened) {
+    // The lanes that make an access in a statement's own loop are at the same
+    // iteration of it.
+    if (const Loop *Own = X.ownLoopOf(Phi.getParent()))
+      return Own->getHeader() == Phi.getParent() && Own->contains(&Access) &&
+                     (!Assumed.insert(&Phi).second ||
+                      all_of(Phi.incoming_values(),
+                             [&](Value *V) { return stays(V); }))
+                 ? std::optional<int64_t>(0)
+                 : std::nullopt;
     const Loop *Own = X.scopeOf(&Phi);
     if (Own->getHeader() != Phi.getParent())
       return std::nullopt;
@@ -123,6 +133,9 @@ private:
   const Symbols &Names;
   Evaluator &Values;
   const Loop *L, *Scope;
+  const Instruction &Access;
+  /// The phis that are taken to stay. If one does not, there is no step.
+  SmallPtrSet<const PHINode *, 4> Assumed;
   /// The instructions that it may still look at.
   unsigned Allowance = 48;
 };
@@ -134,7 +147,7 @@ std::vector<AddressStep> addressSteps(Instruction &Access, const Extraction &X,
   const Loop *Scope = X.scopeOf(&Access);
   std::vector<AddressStep> Steps(X.depthOf(Scope));
   for (const Loop *L = Scope; L; L = X.parentOf(L)) {
-    StepFinder Finder(X, Names, Values, L, Scope);
+    StepFinder Finder(X, Names, Values, L, Access);
     std::optional<int64_t> Bytes =
         Finder.stepOf(getLoadStorePointerOperand(&Access), Extension::None);
     Steps[X.depthOf(L) - 1] = {Bytes, std::move(Finder.Loads)};

@@ -27,7 +27,8 @@ static std::optional<Alternative> alternativeOf(Instruction &I,
   BasicBlock *Fork = X.DT.getNode(I.getParent())->getIDom()->getBlock();
   auto *Branch = dyn_cast<BranchInst>(Fork->getTerminator());
   if (!Branch || Branch->isUnconditional() || !X.R.contains(Fork) ||
-      X.scopeOf(Fork) != X.scopeOf(&I) ||
+      X.scopeOf(Fork) != X.scopeOf(&I) || X.ownLoopOf(Fork) ||
+      X.ownLoopOf(I.getParent()) ||
       Branch->getSuccessor(0) == Branch->getSuccessor(1))
     return std::nullopt;
   auto ComesFrom = [&](unsigned Operand, unsigned Side) {

@@ -63,7 +63,7 @@ Set BlockDomains::parametersThatReach(const BasicBlock *Block) const {
 
 bool BlockDomains::alwaysReaches(const BasicBlock *From,
                                  const BasicBlock *To) const {
-  const Loop *Scope = X.scopeOf(To);
+  const Loop *Scope = X.ownLoopOf(To) ? X.ownLoopOf(To) : X.scopeOf(To);
   SmallPtrSet<const BasicBlock *, 16> Seen{From, To};
   SmallVector<const BasicBlock *> Pending{From};
   while (!Pending.empty()) {

@@ -6,6 +6,7 @@
 #include "polly/extract/Statements.h"
 #include "polly/model/Rewrite.h"
 #include "llvm/Analysis/AliasAnalysis.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -111,6 +112,11 @@ static bool modelErrno(Extraction &X, Memory &Arrays) {
   }
   if (Value != 0)
     return true;
+  if (any_of(Setters, [](const Statement *S) {
+        return S->isCompound() || S->mayAlias();
+      }))
+    return X.refuse(Call, ReasonKind::OpaqueCall,
+                    "its calls may set errno to different values");
   Access Errno;
   Errno.Array = X.addArray(Array::Kind::Errno, "errno");
   Errno.IsWrite = Errno.IsUncertain = true;
@@ -164,6 +170,31 @@ static void listDeadStores(Extraction &X, const Walk &Flow) {
   }
 }
 
+/// Only lanes that check their loads may run ahead of the source's order. Any
+/// other change would have to know what those read.
+static bool confinesHazards(Extraction &X) {
+  const Scop &Model = X.Model;
+  auto Faulty = [&](const Access &A) {
+    return A.MayAlias ||
+           (A.IsWrite && Model.Arrays[A.Array].K == Array::Kind::Memory);
+  };
+  const Instruction *Load = nullptr;
+  unsigned InLoops = 0;
+  bool IsConfined = true;
+  for (const Statement &S : Model.Statements) {
+    InLoops += !S.Loops.empty();
+    IsConfined &=
+        S.Loops.size() == 1 || (S.Loops.empty() && none_of(S.Accesses, Faulty));
+    for (const Access &A : S.Accesses)
+      if (A.MayAlias)
+        Load = X.IR.Accesses[A.Source];
+  }
+  return !Load || (IsConfined && InLoops == 1) ||
+         X.refuse(
+             Load, ReasonKind::UnboundedAccess,
+             "a store may overlap a load at a subscript that is not affine");
+}
+
 static bool extract(Extraction &X) {
   Symbols Names(X);
   Evaluator Values(X, Names);
@@ -185,13 +216,23 @@ static bool extract(Extraction &X) {
     listDeadStores(X, Flow);
   return !exceeds(X, X.Model.Statements.size(), MaxStatements, "statements") &&
          !exceeds(X, countSizes(X.Model), MaxSizes, "run-time bounds") &&
-         modelErrno(X, Arrays);
+         modelErrno(X, Arrays) && confinesHazards(X);
 }
 
-Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
-                              isl_ctx *Ctx, const Options &Opts, Reader For) {
-  Budget Limit(Ctx, Opts.AnalysisBudget);
+static bool allowsCompoundStatements(const Options &Opts, Reader For) {
+  return For == Reader::Optimizer && Opts.AllowDataConditions &&
+         Opts.AllowIndirectAccesses && !Opts.offloads() &&
+         !Opts.TraceStatements && !Opts.TraceAccesses;
+}
+
+static Result<BoundScop> extractWith(ArrayRef<const Loop *> OwnLoops,
+                                     const Region &R,
+                                     const FunctionFacts &Facts, isl_ctx *Ctx,
+                                     const Options &Opts, Reader For) {
   Extraction X(R, Facts, Ctx);
+  X.OwnLoops.assign(OwnLoops);
+  X.AllowsHazards =
+      allowsCompoundStatements(Opts, For) && Opts.AllowOverlapChecks;
   X.For = For;
   X.HasStableNames =
       For != Reader::Optimizer || !Opts.Context.empty() || Opts.PrintScops;
@@ -206,6 +247,70 @@ Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
   if (!IsModelled || X.failed())
     return whyFailed(Ctx, "modelling", "-polly-analysis-computeout");
   return BoundScop{std::move(X.Model), std::move(X.IR)};
+}
+
+static bool onlyReads(const Loop &L, const TargetLibraryInfo &TLI) {
+  return all_of(L.blocks(), [&](const BasicBlock *Block) {
+    return all_of(*Block, [&](const Instruction &I) {
+      Role Own = roleOf(I, TLI);
+      return !isa<StoreInst>(I) && Own != Role::Sweep &&
+             Own != Role::Allocation;
+    });
+  });
+}
+
+/// The loops that must be part of their statements, so that \p Why is no
+/// obstacle. Empty if that cannot help.
+static SmallVector<const Loop *>
+loopsToAbsorb(const Reason &Why, const Region &R, const FunctionFacts &Facts) {
+  const Loop *L = Why.Cause && R.defines(Why.Cause)
+                      ? Facts.LI.getLoopFor(Why.Cause->getParent())
+                      : nullptr;
+  if (!L || L == R.Parent)
+    return {};
+  SmallVector<const Loop *> Found;
+  if (Why.Kind == ReasonKind::UnboundedAccess) {
+    while (L->getParentLoop() != R.Parent)
+      L = L->getParentLoop();
+    Found.assign(L->begin(), L->end());
+  } else if (L->getParentLoop() != R.Parent &&
+             is_contained(
+                 {ReasonKind::NonAffineBound, ReasonKind::DataDependentLoop,
+                  ReasonKind::DataDependentExit, ReasonKind::UnknownBase},
+                 Why.Kind)) {
+    Found.push_back(L);
+  }
+  return all_of(Found,
+                [&](const Loop *Own) { return onlyReads(*Own, Facts.TLI); })
+             ? Found
+             : SmallVector<const Loop *>();
+}
+
+Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
+                              isl_ctx *Ctx, const Options &Opts, Reader For) {
+  constexpr unsigned MostRetries = 5;
+  Budget Limit(Ctx, Opts.AnalysisBudget);
+  Result<BoundScop> Whole = extractWith({}, R, Facts, Ctx, Opts, For);
+  if (Whole || !allowsCompoundStatements(Opts, For))
+    return Whole;
+  SmallVector<const Loop *> OwnLoops;
+  Reason Why = Whole.reason();
+  for (unsigned Retries = 0; Retries < MostRetries && !failed(Ctx); ++Retries) {
+    size_t Before = OwnLoops.size();
+    for (const Loop *L : loopsToAbsorb(Why, R, Facts))
+      if (none_of(OwnLoops, [&](const Loop *Own) { return Own->contains(L); }))
+        OwnLoops.push_back(L);
+    if (OwnLoops.size() == Before)
+      break;
+    Result<BoundScop> Compound =
+        extractWith(OwnLoops, R, Facts, Ctx, Opts, For);
+    if (Compound) {
+      Compound->Obstacle = Whole.reason();
+      return Compound;
+    }
+    Why = Compound.reason();
+  }
+  return Whole;
 }
 
 } // namespace polly

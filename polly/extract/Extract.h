@@ -31,6 +31,8 @@ struct FunctionFacts {
 struct BoundScop {
   Scop Model;
   Binding IR;
+  /// Why some of its loops are only parts of statements, if they are.
+  std::optional<Reason> Obstacle = {};
 };
 
 /// Who will read a model.

@@ -75,8 +75,16 @@ unsigned Extraction::addArray(Array::Kind Kind, std::string Name) {
   return Model.Arrays.size() - 1;
 }
 
+const Loop *Extraction::ownLoopOf(const BasicBlock *Block) const {
+  return any_of(OwnLoops, [&](const Loop *L) { return L->contains(Block); })
+             ? LI.getLoopFor(Block)
+             : nullptr;
+}
+
 const Loop *Extraction::scopeOf(const BasicBlock *Block) const {
   const Loop *L = R.contains(Block) ? LI.getLoopFor(Block) : nullptr;
+  while (L && ownLoopOf(L->getHeader()))
+    L = L->getParentLoop();
   return L == R.Parent ? nullptr : L;
 }
 

@@ -29,7 +29,9 @@ public:
   unsigned inputOf(llvm::Value *V);
   unsigned addArray(Array::Kind Kind, std::string Name);
 
-  /// The innermost loop of the region around \p Block, or null.
+  /// The innermost loop around \p Block that is part of a statement, or null.
+  const llvm::Loop *ownLoopOf(const llvm::BasicBlock *Block) const;
+  /// The innermost modelled loop around \p Block, or null.
   const llvm::Loop *scopeOf(const llvm::BasicBlock *Block) const;
   const llvm::Loop *scopeOf(const llvm::Value *V) const;
   const llvm::Loop *parentOf(const llvm::Loop *L) const;
@@ -41,6 +43,10 @@ public:
   Reader For = Reader::Optimizer;
   bool AllowsConditionalLoops = false;
   bool AllowsScans = false;
+  /// Whether a load whose range is not known may be checked where it is made.
+  bool AllowsHazards = false;
+  /// These, and the loops inside them, are parts of statements.
+  llvm::SmallVector<const llvm::Loop *> OwnLoops;
   /// Whether arrays that are only read are split into rows as well.
   bool FindsAllRows = false;
   /// Whether files or flags refer to the names, which must then never change.

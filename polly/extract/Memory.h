@@ -14,7 +14,8 @@ namespace polly {
 /// A load or store of the region, with its address as a polynomial.
 struct Reference {
   llvm::Instruction *At = nullptr;
-  /// If data decides the address, only its Base is known.
+  /// If data decides the address, only its Base is known, or that is the null
+  /// pointer.
   Symbolic Address;
   llvm::Type *Type = nullptr;
   /// The iterations in which it may run.
@@ -97,6 +98,7 @@ private:
                           llvm::ArrayRef<Extent> Extents);
   bool makeArray(Group &G);
   ExprRange addressesOf(const Group &G);
+  bool addHazard(const Group &Read, const Group &Written);
   bool separateArrays(const std::vector<Group> &Groups);
   bool keepGuardOffLocals();
   bool separateRows(const std::vector<Group> &Groups);

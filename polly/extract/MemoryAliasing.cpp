@@ -21,6 +21,8 @@ static Expr areDisjoint(const ExprRange &A, const ExprRange &B) {
 
 /// A pointer that alias analysis may take to stand for all iterations.
 static Value *objectOf(const Reference &R) {
+  if (isa<ConstantPointerNull>(R.Address.Base))
+    return getLoadStorePointerOperand(R.At);
   return R.Address.RowLoad ? R.Address.RowLoad : R.Address.Base;
 }
 
@@ -210,6 +212,29 @@ ExprRange Memory::addressesOf(const Group &G) {
           Base + G.Rows.Max * A.Strides[0] + (X.DL.getPointerSize() - 1)};
 }
 
+/// Leaves it to the loads of \p Read whose range is not known to stay out of
+/// \p Written. False if they cannot.
+bool Memory::addHazard(const Group &Read, const Group &Written) {
+  constexpr size_t MostHazards = 4;
+  if (!X.AllowsHazards || Read.IsWritten || !Written.IsBounded ||
+      first(Written).Address.RowLoad)
+    return false;
+  for (unsigned Member : Read.Members) {
+    Reference &R = References[Member];
+    R.Modelled.MayAlias |=
+        R.Modelled.IsIndirect && !R.Reach &&
+        any_of(Written.Members, [&](unsigned Other) {
+          return References[Other].Modelled.IsWrite &&
+                 mayAlias(R, objectOf(References[Other]), References[Other].At);
+        });
+  }
+  std::vector<Hazard> &All = X.Model.Hazards;
+  if (none_of(All,
+              [&](const Hazard &Own) { return Own.Array == Written.Array; }))
+    All.push_back({Written.Array, Written.Bytes});
+  return All.size() <= MostHazards;
+}
+
 bool Memory::separateArrays(const std::vector<Group> &Groups) {
   for (const auto &[Number, A] : enumerate(Groups)) {
     // That the range can be computed shows that no address wraps around.
@@ -231,13 +256,21 @@ bool Memory::separateArrays(const std::vector<Group> &Groups) {
     for (const Group &B : ArrayRef(Groups).take_front(Number)) {
       if (!mayAlias(A, B))
         continue;
-      if (!A.IsBounded || !B.IsBounded)
+      if ((!A.IsBounded && !addHazard(A, B)) ||
+          (!B.IsBounded && !addHazard(B, A)))
         return X.refuse(first(A.IsBounded ? B : A).At,
                         ReasonKind::UnboundedAccess,
                         "'" + X.Model.Arrays[A.Array].Name + "' may overlap '" +
                             X.Model.Arrays[B.Array].Name +
                             "' at a subscript that is not affine");
-      if (!first(A).Address.RowLoad && !first(B).Address.RowLoad &&
+      auto HasRange = [&](const Group &G) {
+        return !first(G).Address.RowLoad &&
+               any_of(G.Members, [&](unsigned Member) {
+                 return !References[Member].Modelled.IsIndirect ||
+                        References[Member].Reach;
+               });
+      };
+      if (HasRange(A) && HasRange(B) &&
           !Guard.require(!A.Bytes.Exists || !B.Bytes.Exists ||
                              areDisjoint(addressesOf(A), addressesOf(B)),
                          Check::Kind::Overlap, first(A).At,

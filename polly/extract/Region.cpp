@@ -89,13 +89,20 @@ BasicBlock *regularExit(const Loop &L, const LoopInfo &LI) {
 }
 
 /// The blocks that follow \p Block in a regular run of the body of \p Parent.
-/// The header of an inner loop stands for that whole loop.
-static SmallVector<BasicBlock *, 2>
-nextBlocks(BasicBlock *Block, const Loop *Parent, const LoopInfo &LI) {
+/// The header of an inner loop stands for that whole loop, which is left by its
+/// regular exit or, \p WithBreaks, by any that stays in \p Parent.
+static SmallVector<BasicBlock *, 2> nextBlocks(BasicBlock *Block,
+                                               const Loop *Parent,
+                                               const LoopInfo &LI,
+                                               bool WithBreaks = false) {
   SmallVector<BasicBlock *, 2> Next;
   if (const Loop *Inner = LI.getLoopFor(Block); Inner != Parent) {
-    if (BasicBlock *Exit = regularExit(*Inner, LI))
+    if (WithBreaks)
+      Inner->getUniqueExitBlocks(Next);
+    else if (BasicBlock *Exit = regularExit(*Inner, LI))
       Next.push_back(Exit);
+    erase_if(Next,
+             [&](BasicBlock *Exit) { return LI.getLoopFor(Exit) != Parent; });
     return Next;
   }
   for (BasicBlock *Successor : successors(Block))
@@ -109,12 +116,14 @@ nextBlocks(BasicBlock *Block, const Loop *Parent, const LoopInfo &LI) {
 
 /// The blocks from \p Start on, each after all that lead to it. Empty if they
 /// have a cycle that is not a loop.
-static std::vector<BasicBlock *>
-topologicalOrder(BasicBlock *Start, const Loop *Parent, const LoopInfo &LI) {
+static std::vector<BasicBlock *> topologicalOrder(BasicBlock *Start,
+                                                  const Loop *Parent,
+                                                  const LoopInfo &LI,
+                                                  bool WithBreaks = false) {
   std::vector<BasicBlock *> Order;
   DenseMap<BasicBlock *, bool> Finished{{Start, false}};
   SmallVector<std::pair<BasicBlock *, SmallVector<BasicBlock *, 2>>> Stack{
-      {Start, nextBlocks(Start, Parent, LI)}};
+      {Start, nextBlocks(Start, Parent, LI, WithBreaks)}};
   while (!Stack.empty()) {
     auto &[Block, Next] = Stack.back();
     if (Next.empty()) {
@@ -126,7 +135,8 @@ topologicalOrder(BasicBlock *Start, const Loop *Parent, const LoopInfo &LI) {
     BasicBlock *Successor = Next.pop_back_val();
     auto [State, IsNew] = Finished.try_emplace(Successor, false);
     if (IsNew)
-      Stack.emplace_back(Successor, nextBlocks(Successor, Parent, LI));
+      Stack.emplace_back(Successor,
+                         nextBlocks(Successor, Parent, LI, WithBreaks));
     else if (!State->second)
       return {};
   }
@@ -142,7 +152,8 @@ static bool appendBlocks(BasicBlock *Block, const Loop *Parent,
     return Blocks.insert(Block);
   if (!Inner->isLoopSimplifyForm())
     return false;
-  std::vector<BasicBlock *> Body = topologicalOrder(Block, Inner, LI);
+  std::vector<BasicBlock *> Body =
+      topologicalOrder(Block, Inner, LI, /*WithBreaks=*/true);
   return !Body.empty() && Body.back() == Inner->getLoopLatch() &&
          all_of(Body, [&](BasicBlock *Member) {
            return appendBlocks(Member, Inner, LI, Blocks);

@@ -26,12 +26,19 @@ public:
       : F(F), FAM(FAM), LI(FAM.getResult<LoopAnalysis>(F)) {}
 
   bool run(bool NeedsTable) {
-    bool HasUnrolled = false;
+    // Unrolling leaves accesses in dead blocks, which would count as uses.
+    SmallVector<Loop *> Chosen;
     for (Loop *L : to_vector(reverse(LI.getLoopsInPreorder())))
-      if (L->isInnermost() && !L->isOutermost() &&
+      if (!L->isOutermost() &&
+          all_of(*L,
+                 [&](Loop *Inner) { return is_contained(Chosen, Inner); }) &&
           (NeedsTable
                ? walksTable(*L) && isSmall(*L) && longLoopAround(L->getHeader())
                : isSmall(*L, TinyTrips)))
+        Chosen.push_back(L);
+    bool HasUnrolled = false;
+    for (Loop *L : Chosen)
+      if (L->isInnermost() && isSmall(*L))
         HasUnrolled |= unroll(*L);
     return HasUnrolled;
   }

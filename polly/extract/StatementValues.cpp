@@ -106,20 +106,39 @@ unsigned StatementBuilder::logic(Segment &S, Kind K, unsigned A, unsigned B) {
 
 unsigned StatementBuilder::predicateOf(Segment &S, BasicBlock *From,
                                        BasicBlock *To) {
+  // Only the statement that has the loop can tell how it ended.
+  if (X.ownLoopOf(From) && SegmentOf[From->getTerminator()] != &S) {
+    X.refuse(From->getTerminator(), ReasonKind::DataDependentExit,
+             "data decides whether it leaves a loop early");
+    return NoIndex;
+  }
   const BlockFacts &Facts = *Flow.Domains.factsOf(From);
   if (!Facts.BranchesOnData)
     return logic(S, Kind::And, Facts.IsCertain ? NoIndex : predicateOf(S, From),
                  test(S, Flow.Domains.arrivals(From, To)));
-  auto *Branch = cast<BranchInst>(From->getTerminator());
-  unsigned Taken = valueOf(S, Branch->getCondition());
-  if (Branch->getSuccessor(0) != To)
-    Taken = add(S, Kind::Not, nullptr, {Taken});
-  return logic(S, Kind::And, predicateOf(S, From), Taken);
+  return within(S, From, [&] {
+    if (testsAt(Inside, From))
+      return Inside->contains(To) ? testOf(S, Inside) : startOf(S, Inside);
+    auto *Branch = cast<BranchInst>(From->getTerminator());
+    unsigned Taken = valueOf(S, Branch->getCondition());
+    if (Branch->getSuccessor(0) != To)
+      Taken = add(S, Kind::Not, nullptr, {Taken});
+    return logic(S, Kind::And, predicateOf(S, From), Taken);
+  });
 }
 
 unsigned StatementBuilder::predicateOf(Segment &S, BasicBlock *Block) {
-  if (auto Found = S.Known.find(Block); Found != S.Known.end())
-    return Found->second;
+  return within(S, Block, [&] {
+    if (auto Found = S.Known.find(Block); Found != S.Known.end())
+      return Found->second;
+    unsigned Runs = Inside && Inside->getHeader() == Block
+                        ? startOf(S, Inside)
+                        : entersBlock(S, Block);
+    return S.Known[Block] = Runs;
+  });
+}
+
+unsigned StatementBuilder::entersBlock(Segment &S, BasicBlock *Block) {
   const BlockFacts &Facts = *Flow.Domains.factsOf(Block);
   std::optional<unsigned> Runs;
   if (Facts.IsCertain) {
@@ -136,8 +155,7 @@ unsigned StatementBuilder::predicateOf(Segment &S, BasicBlock *Block) {
       Runs = Runs ? logic(S, Kind::Or, *Runs, Arrives) : Arrives;
     }
   }
-  unsigned Number = Runs ? *Runs : test(S, emptyOf(Facts.Domain));
-  return S.Known[Block] = Number;
+  return Runs ? *Runs : test(S, emptyOf(Facts.Domain));
 }
 
 unsigned StatementBuilder::access(Segment &S, unsigned Number,
@@ -227,7 +245,8 @@ bool StatementBuilder::canRepeat(Value *V, const Segment &S,
     return true;
   auto *I = cast<Instruction>(V);
   const Loop *Own = X.scopeOf(I);
-  if (Allowance == 0 || !encloses(Own, S.Scope))
+  if (Allowance == 0 || X.ownLoopOf(I->getParent()) ||
+      (isa<PHINode, LoadInst>(I) && !encloses(Own, S.Scope)))
     return false;
   if (isa<PHINode>(I))
     return Own && Own->getHeader() == I->getParent() && isInduction(*I, Own);
@@ -296,7 +315,8 @@ unsigned StatementBuilder::merge(Segment &S, PHINode &Phi) {
 /// When the selects of \p S take the value of \p I; NoIndex for always.
 unsigned StatementBuilder::demandFor(Segment &S, Instruction &I) {
   std::optional<Arm> Only = onlyArmUsing(I);
-  if (!Only || SegmentOf[Only->Select] != &S)
+  if (!Only || SegmentOf[Only->Select] != &S ||
+      X.ownLoopOf(Only->Select->getParent()) != Inside)
     return NoIndex;
   unsigned Taken = valueOf(S, Only->Select->getCondition());
   if (!Only->Truth)
@@ -308,7 +328,8 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   if (auto *Load = dyn_cast<LoadInst>(&I))
     return load(S, *Load);
   if (auto *Phi = dyn_cast<PHINode>(&I))
-    return merge(S, *Phi);
+    return Inside && Inside->getHeader() == I.getParent() ? carried(S, *Phi)
+                                                          : merge(S, *Phi);
   std::optional<Opcode> Code = opcodeOf(I, X.TLI);
   if (!Code) {
     X.refuse(&I, ReasonKind::UnknownBase,
@@ -357,15 +378,12 @@ unsigned StatementBuilder::locate(Segment &S, Instruction &I) {
   if (IsCarried)
     if (std::optional<unsigned> Counted = index(S, I))
       return *Counted;
-  if (encloses(Own, S.Scope)) {
-    constexpr unsigned MostRepeated = 8;
-    unsigned Allowance = MostRepeated;
-    if (IsCarried)
-      return Read(cellOf(*Phi));
-    return SegmentOf[&I] == &S || canRepeat(&I, S, Allowance)
-               ? compute(S, I)
-               : Read(temporaryOf(I, Own));
-  }
+  constexpr unsigned MostRepeated = 8;
+  if (unsigned Allowance = MostRepeated;
+      !IsCarried && (SegmentOf[&I] == &S || canRepeat(&I, S, Allowance)))
+    return compute(S, I);
+  if (encloses(Own, S.Scope))
+    return Read(IsCarried ? cellOf(*Phi) : temporaryOf(I, Own));
 
   // The value is used after this loop.
   const Loop *Left = Own;
@@ -384,6 +402,14 @@ unsigned StatementBuilder::locate(Segment &S, Instruction &I) {
 }
 
 unsigned StatementBuilder::valueOf(Segment &S, Value *V) {
+  return X.R.defines(V) &&
+                 Flow.Domains.factsOf(cast<Instruction>(V)->getParent())
+             ? within(S, cast<Instruction>(V)->getParent(),
+                      [&] { return ownValueOf(S, V); })
+             : ownValueOf(S, V);
+}
+
+unsigned StatementBuilder::ownValueOf(Segment &S, Value *V) {
   if (auto Found = S.Known.find(V); Found != S.Known.end())
     return Found->second;
   SaveAndRestore Deeper(Nesting, Nesting + 1);

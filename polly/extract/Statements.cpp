@@ -3,10 +3,12 @@
 #include "polly/extract/Statements.h"
 
 #include "polly/extract/Opcodes.h"
+#include "polly/extract/OperationOrder.h"
 #include "polly/extract/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -44,7 +46,8 @@ void StatementBuilder::cutSegments() {
                        return X.LI.isLoopHeader(Next);
                      });
     if (!Current || Current->Scope != Scope ||
-        (Current->Graph.Domain.get() != Facts->Domain.get() &&
+        (!X.ownLoopOf(Block) &&
+         Current->Graph.Domain.get() != Facts->Domain.get() &&
          (!X.DT.dominates(Current->Anchor, Block) ||
           (HasEffect && !provenSubset(Current->Graph.Domain, Facts->Domain)))))
       Current = &addSegment(Block, Facts->Domain);
@@ -90,7 +93,8 @@ bool StatementBuilder::canSink(StoreInst &Store) {
   for (unsigned Number = 0; Number < Arrays.size(); ++Number) {
     const Reference &Other = Arrays.reference(Number);
     if (Other.At != &Store && L->contains(Other.At) &&
-        Other.Address.Base == Own.Address.Base)
+        (Other.Address.Base == Own.Address.Base ||
+         (Other.Modelled.IsIndirect && !Other.Reach)))
       return false;
   }
   return any_of(L->getHeader()->phis(), [&](const PHINode &Phi) {
@@ -122,12 +126,14 @@ void StatementBuilder::addStore(StoreInst &Store) {
 }
 
 bool StatementBuilder::addRoots(Instruction &I) {
-  if (auto *Store = dyn_cast<StoreInst>(&I))
+  if (auto *Store = dyn_cast<StoreInst>(&I)) {
     addStore(*Store);
-  else if (Flow.Accesses.Sweeps.contains(&I))
+  } else if (Flow.Accesses.Sweeps.contains(&I)) {
     addSweep(I);
-  else if (roleOf(I, X.TLI) == Role::SetsErrno)
+  } else if (roleOf(I, X.TLI) == Role::SetsErrno) {
+    SaveAndRestore Own(Inside, X.ownLoopOf(I.getParent()));
     valueOf(*SegmentOf[&I], &I);
+  }
   return !X.failed();
 }
 
@@ -166,7 +172,11 @@ bool StatementBuilder::buildGraphs() {
         !all_of(*Block, [&](Instruction &I) { return addRoots(I); }))
       return false;
   addResults();
-  while (!UnwrittenCells.empty() && !X.failed()) {
+  while (!(UnwrittenCells.empty() && Deferred.empty()) && !X.failed()) {
+    if (!Deferred.empty()) {
+      Deferred.pop_back_val()();
+      continue;
+    }
     PHINode *Phi = UnwrittenCells.back();
     UnwrittenCells.pop_back();
     for (BasicBlock *From : Phi->blocks()) {
@@ -181,20 +191,6 @@ bool StatementBuilder::buildGraphs() {
   return !X.failed();
 }
 
-/// Copies operation \p Number of \p From into \p To, after all that it needs.
-static unsigned copyOperation(const Statement &From, unsigned Number,
-                              Statement &To, std::vector<unsigned> &Copies) {
-  if (Copies[Number] != NoIndex)
-    return Copies[Number];
-  Operation Op = From.Operations[Number];
-  for (unsigned &Operand : Op.Operands)
-    Operand = copyOperation(From, Operand, To, Copies);
-  if (Op.Predicate != NoIndex)
-    Op.Predicate = copyOperation(From, Op.Predicate, To, Copies);
-  To.Operations.push_back(std::move(Op));
-  return Copies[Number] = To.Operations.size() - 1;
-}
-
 Statement StatementBuilder::finish(Segment &S) {
   Statement Ordered{S.Graph.Loops, S.Graph.Domain, {}, S.Graph.Accesses};
   for (auto [A, Number] : zip(Ordered.Accesses, S.References)) {
@@ -204,15 +200,15 @@ Statement StatementBuilder::finish(Segment &S) {
     A.Array = Shaped.Array;
     A.Width = Shaped.Width;
     A.Steps = Shaped.Steps;
+    A.MayAlias = Shaped.MayAlias;
     for (const PwAff &Subscript : Shaped.Subscripts)
       A.Subscripts.push_back(take(
           isl_pw_aff_add_dims, Subscript, isl_dim_in,
           Ordered.Loops.size() - keep(isl_pw_aff_dim, Subscript, isl_dim_in)));
   }
   sort(S.Ordered);
-  std::vector<unsigned> Copies(S.Graph.Operations.size(), NoIndex);
-  for (auto [Position, Number] : S.Ordered)
-    copyOperation(S.Graph, Number, Ordered, Copies);
+  Ordered.Operations = orderOperations(S.Graph.Operations,
+                                       to_vector(make_second_range(S.Ordered)));
   return Ordered;
 }
 
@@ -241,6 +237,7 @@ unsigned StatementBuilder::temporaryOf(Instruction &I, const Loop *Scope) {
     return Found->second;
   unsigned Array = Temporaries[{&I, Scope}] = addTemporary(I, Scope);
   Segment &S = *SegmentOf[&I];
+  SaveAndRestore<const Loop *> Outside(Inside, nullptr);
   unsigned Value = valueOf(S, &I);
   unsigned Runs = predicateOf(S, I.getParent());
   unsigned Store = scalarAccess(S, Array, Value, PositionOf[&I]);

@@ -39,7 +39,12 @@ private:
     std::vector<std::pair<unsigned, unsigned>> Ordered;
     /// For each access, its reference, or NoIndex for a scalar.
     std::vector<unsigned> References;
+    /// As the innermost of the statement's own loops around it sees each.
     llvm::DenseMap<const llvm::Value *, unsigned> Known;
+    /// The Again of each of those loops.
+    llvm::DenseMap<const llvm::Loop *, unsigned> Ends;
+    /// By Again and value of the head.
+    std::map<std::pair<unsigned, unsigned>, unsigned> Afters;
   };
 
   Segment &addSegment(llvm::BasicBlock *Anchor, const isl::Set &Domain);
@@ -57,12 +62,14 @@ private:
   unsigned predicateOf(Segment &S, llvm::BasicBlock *Block);
   unsigned predicateOf(Segment &S, llvm::BasicBlock *From,
                        llvm::BasicBlock *To);
+  unsigned entersBlock(Segment &S, llvm::BasicBlock *Block);
   unsigned access(Segment &S, unsigned Reference, llvm::BasicBlock *Block,
                   std::vector<unsigned> Operands, unsigned Position);
   unsigned scalarAccess(Segment &S, unsigned Array,
                         std::optional<unsigned> Stored, unsigned Position);
 
   unsigned valueOf(Segment &S, llvm::Value *V);
+  unsigned ownValueOf(Segment &S, llvm::Value *V);
   unsigned locate(Segment &S, llvm::Instruction &I);
   unsigned demandFor(Segment &S, llvm::Instruction &I);
   unsigned compute(Segment &S, llvm::Instruction &I);
@@ -71,6 +78,15 @@ private:
   std::optional<unsigned> index(Segment &S, llvm::Instruction &I);
   bool canRepeat(llvm::Value *V, const Segment &S, unsigned &Allowance);
   bool isEverWritten(const llvm::Value *Base);
+
+  // OwnLoops.cpp
+  unsigned endOf(Segment &S, const llvm::Loop *L);
+  unsigned testOf(Segment &S, const llvm::Loop *L);
+  unsigned startOf(Segment &S, const llvm::Loop *L);
+  unsigned carried(Segment &S, llvm::PHINode &Phi);
+  unsigned within(Segment &S, const llvm::BasicBlock *Block,
+                  llvm::function_ref<unsigned()> Build);
+  bool testsAt(const llvm::Loop *L, const llvm::BasicBlock *Block) const;
 
   unsigned addTemporary(llvm::Instruction &I, const llvm::Loop *Scope);
   unsigned temporaryOf(llvm::Instruction &I, const llvm::Loop *Scope);
@@ -94,6 +110,10 @@ private:
   llvm::DenseMap<llvm::PHINode *, unsigned> Cells;
   llvm::SmallPtrSet<llvm::PHINode *, 8> Coalesced;
   std::vector<llvm::PHINode *> UnwrittenCells;
+  /// The own loop for which operations are being built, or null.
+  const llvm::Loop *Inside = nullptr;
+  /// What such loops still need, and what may in turn need them.
+  llvm::SmallVector<std::function<void()>> Deferred;
   unsigned Nesting = 0;
 };
 

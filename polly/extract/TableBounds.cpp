@@ -60,15 +60,23 @@ std::optional<Polynomial> TableBounds::extremeOf(LoadInst &Load,
                           Guard.extentOfLinear(Position, Domain).Min);
   Extreme.Definition = Entries.Min;
   Extreme.Count = floorDiv(Entries.Max - Entries.Min, Extreme.Stride) + 1;
-  LateChecks.emplace_back([this, Number = X.Model.Parameters.size()] {
-    X.Model.Parameters[Number].Stage = X.Model.Guard.size();
-    return true;
-  });
   Expr Table = Names.address(Entry->Base);
   Arrays.addGuardRead(
       &Load, {Table + Entries.Min,
               Table + Entries.Max + (X.Model.Types[Extreme.Type].Bytes - 1)});
-  return Names.parameter(std::move(Extreme));
+  auto ScanOf = [](const Parameter &P) {
+    return std::tie(P.K, P.Input, P.Type, P.Stride, P.Definition, P.Count,
+                    P.IsEntry);
+  };
+  for (const auto &[Number, Known] : Extremes)
+    if (ScanOf(X.Model.Parameters[Number]) == ScanOf(Extreme))
+      return Known;
+  unsigned Number = X.Model.Parameters.size();
+  LateChecks.emplace_back([this, Number] {
+    X.Model.Parameters[Number].Stage = X.Model.Guard.size();
+    return true;
+  });
+  return Extremes[Number] = Names.parameter(std::move(Extreme));
 }
 
 void TableBounds::requireLater(Expr Holds, Instruction *At) {

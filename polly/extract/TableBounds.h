@@ -39,6 +39,8 @@ private:
   BlockDomains &Domains;
   Discharger &Checks;
   std::vector<std::function<bool()>> LateChecks;
+  /// The parameters that scan a table, by their numbers.
+  std::map<unsigned, Polynomial> Extremes;
 };
 
 } // namespace polly

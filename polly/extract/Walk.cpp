@@ -26,11 +26,16 @@ bool Walk::enterBlock(BasicBlock *Block) {
   BasicBlock *Dominator = X.DT.getNode(Block)->getIDom()->getBlock();
   while (X.depthOf(X.scopeOf(Dominator)) > X.depthOf(X.scopeOf(Block)))
     Dominator = X.scopeOf(Dominator)->getLoopPreheader();
+  while (X.ownLoopOf(Dominator) && !X.ownLoopOf(Dominator)->contains(Block))
+    Dominator = X.ownLoopOf(Dominator)->getLoopPreheader();
   const BlockFacts *Above = Domains.factsOf(Dominator);
   if (!Above)
     return true;
   BlockFacts Facts;
-  if (Domains.alwaysReaches(Dominator, Block)) {
+  if (X.ownLoopOf(Block) && X.LI.isLoopHeader(Block)) {
+    Facts.Domain = Above->Domain;
+    Facts.IsCertain = false;
+  } else if (Domains.alwaysReaches(Dominator, Block)) {
     Facts.Domain = Above->Domain;
     Facts.IsCertain = Above->IsCertain;
     Facts.Twin = Dominator;
@@ -197,6 +202,9 @@ bool Walk::visitBranch(BranchInst &Branch) {
   }
 
   BlockFacts &Facts = Domains.Blocks[Block];
+  Facts.BranchesOnData = X.ownLoopOf(Block);
+  if (Facts.BranchesOnData)
+    return true;
   std::optional<Condition> If =
       Values.Conditions.condition(Branch.getCondition(), Scope);
   auto LeadsToLoop = [&](BasicBlock *Side) {

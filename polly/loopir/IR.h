@@ -131,6 +131,15 @@ struct Compute {
   bool IsReorderable = false;
 };
 
+/// What a load must do about the program's Hazards.
+enum class Aliasing : uint8_t {
+  None,
+  /// It may lie in one, so it keeps its place among the stores.
+  Possible,
+  /// It runs early, and abandons the Attempt if it lies in one.
+  Checked,
+};
+
 struct MemoryAccess {
   Address Place;
   /// The bytes from one lane to the next.
@@ -142,6 +151,9 @@ struct MemoryAccess {
   /// If not empty: the address is the first of these plus a function of the
   /// others.
   std::vector<Expr> AddressTerms = {};
+  /// Whether lanes may meet in the buffer, and so must take turns.
+  bool IsOrdered = false;
+  Aliasing Overlap = Aliasing::None;
 };
 
 struct Load : MemoryAccess {};
@@ -166,17 +178,43 @@ struct Skip {
   unsigned Count = 0;
 };
 
+/// Starts a loop inside an instance, which stores nothing:
+///
+///   repeat, carried..., head..., while, body..., again, after...
+///
+/// Only an After takes a value out of it.
+struct Repeat {
+  /// For the cost model. Of several lanes, it takes the trips of the longest or
+  /// of the shortest, or what one has left after those.
+  enum class Length : uint8_t { Own, Longest, Shortest, Rest };
+  Length Trips = Length::Own;
+};
+/// Its operand in the first iteration, and then what Again gives it.
+struct Carried {};
+/// Leaves the loop unless its operand is true.
+struct While {};
+/// Of the next value of each Carried.
+struct Again {};
+/// The last value of its operand, which precedes the While. Zero if the loop
+/// did not run.
+struct After {};
+
 struct Instr {
   /// Of the result, or of the stored value.
   Type T;
   std::variant<Input, Zero, Index, Ramp, Broadcast, Extract, Assemble, AnyLane,
                Select, NonNegative, Differs, PointerAdd, Compute, Load, Store,
-               Prefetch, Trace, Skip, Pair, DotPairs, Shuffle, LaneSum, Plus>
+               Prefetch, Trace, Skip, Pair, DotPairs, Shuffle, LaneSum, Plus,
+               Repeat, Carried, While, Again, After>
       Op;
   /// Earlier instructions of the same Instance.
   std::vector<ValueId> Operands = {};
   /// Where this boolean is false, it has no effect and gives zero.
   std::optional<ValueId> Predicate = {};
+
+  template <typename Kind> bool is() const {
+    return std::holds_alternative<Kind>(Op);
+  }
 };
 
 //===-- Statements --------------------------------------------------------===//
@@ -185,8 +223,7 @@ struct Stmt;
 /// Runs in order. What a Let, an Allocate or a View defines lasts to its end.
 using Block = std::vector<Stmt>;
 
-/// Straight-line code: one instance of a statement, a vector of them, or a
-/// copy.
+/// One instance of a statement, a vector of them, or a copy.
 struct Instance {
   /// For the user to read.
   std::string Name;
@@ -287,11 +324,19 @@ struct Jam {
   Block Body = {};
 };
 
-/// The same, for iterations that are independent.
+/// The same, for iterations that meet only in ordered accesses.
 struct Vector {
   VarId Counter{};
   unsigned Lanes = 1;
   Block Body = {};
+  /// If so, each lane has scalars of its own, and lanes may meet anywhere.
+  bool IsScalar = false;
+};
+
+/// Runs Body, unless one of its checked loads abandons it for Otherwise. No
+/// store precedes those.
+struct Attempt {
+  Block Body, Otherwise;
 };
 
 /// Runs the body on each of some threads, and waits for all. There is just one
@@ -397,7 +442,8 @@ struct Stmt {
   }
 
   std::variant<Instance, Let, Allocate, View, If, For, Jam, Vector, Launch,
-               Claim, Outline, Opaque, Contract, Kernel, Barrier, Copy, Commit>
+               Claim, Outline, Opaque, Contract, Kernel, Barrier, Copy, Commit,
+               Attempt>
       Node;
 };
 
@@ -406,6 +452,13 @@ struct Stmt {
 /// the two. Their first DeviceAlignment bytes belong to the run-time library.
 struct DeviceMemory {
   Allocate OnDevice, Mirror;
+};
+
+/// Bytes that the program writes, and that a load may name through another
+/// buffer.
+struct Hazard {
+  BufferId Buffer{};
+  ExprRange Bytes;
 };
 
 struct Program {
@@ -417,6 +470,7 @@ struct Program {
   std::vector<VarId> Parameters;
   /// Those of them by which windows move, and which are probably 1 or 2.
   std::vector<VarId> WindowSteps;
+  std::vector<Hazard> Hazards;
   Block Body;
 
   /// The program may run only if this holds.

@@ -1,6 +1,7 @@
 #include "polly/loopir/Interpreter.h"
 
 #include "polly/loopir/Barriers.h"
+#include "polly/loopir/Repeats.h"
 #include "polly/loopir/Transactions.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/Hashing.h"
@@ -68,7 +69,7 @@ public:
 
 private:
   void run(const Stmt &S) {
-    if (Problem.empty())
+    if (Problem.empty() && !IsAbandoned)
       std::visit([this](const auto &Node) { this->run(Node); }, S.Node);
   }
 
@@ -170,6 +171,13 @@ private:
                   Lane * valueOf(Access->LaneStride);
       if (Running && Lane == 0)
         noteDeviceAccess(I, At);
+      // Some addresses stand for those in a hazard, and name its first bytes.
+      if (Access->Overlap != Aliasing::None &&
+          Of(I.Operands.back()) % 13 == 0) {
+        IsAbandoned |= Access->Overlap == Aliasing::Checked;
+        At = Starts[numberOf(P.Hazards.front().Buffer)];
+        At.Offset = valueOf(P.Hazards.front().Bytes.Min);
+      }
       if (hasResult(I))
         return load(At, Bytes);
       store(At, Bytes, Operand(0));
@@ -228,18 +236,58 @@ private:
   void run(const Instance &Own) {
     if (Worker != NoWorker)
       ++Result.Shares[Own.Name][Worker];
-    std::vector<Lanes> Values;
-    size_t SkippedEnd = 0;
-    for (const Instr &I : Own.Code) {
+    std::vector<Lanes> Values(Own.Code.size());
+    run(Own.Code, 0, Own.Code.size(), Values);
+  }
+  void run(ArrayRef<Instr> Code, unsigned Place, unsigned End,
+           std::vector<Lanes> &Values) {
+    for (unsigned SkippedEnd = 0; Place < End && !IsAbandoned; ++Place) {
+      const Instr &I = Code[Place];
+      if (I.is<Repeat>()) {
+        RepeatParts Loop = partsOf(Code, Place);
+        run(Code, Loop, Values);
+        Place = Loop.End - 1;
+        continue;
+      }
       Lanes Next;
       for (unsigned Lane = 0; Lane < I.T.Lanes; ++Lane)
-        Next.push_back(Values.size() < SkippedEnd ? 0
-                                                  : evaluate(I, Values, Lane));
+        Next.push_back(Place < SkippedEnd ? 0 : evaluate(I, Values, Lane));
       if (const auto *Gate = std::get_if<Skip>(&I.Op);
           Gate && !Values[numberOf(I.Operands[0])][0])
-        SkippedEnd = Values.size() + 1 + Gate->Count;
-      Values.push_back(std::move(Next));
+        SkippedEnd = Place + 1 + Gate->Count;
+      Values[Place] = std::move(Next);
     }
+  }
+  void run(ArrayRef<Instr> Code, const RepeatParts &Loop,
+           std::vector<Lanes> &Values) {
+    // A test is a hash, so it fails every other time unless it is invariant.
+    constexpr unsigned MostTrips = 200;
+    auto OperandOf = [&](unsigned Place, unsigned Number = 0) {
+      return Values[numberOf(Code[Place].Operands[Number])];
+    };
+    std::optional<ValueId> Entry = Code[Loop.Start].Predicate;
+    bool Runs = !Entry || Values[numberOf(*Entry)][0];
+    std::vector<Lanes> Next;
+    for (unsigned Place = Loop.Start + 1; Place < Loop.Head; ++Place)
+      Next.push_back(OperandOf(Place));
+    for (unsigned Trip = 0; Runs; ++Trip) {
+      if (Trip == MostTrips)
+        return fail("a loop does not end");
+      copy(Next, Values.begin() + Loop.Start + 1);
+      run(Code, Loop.Head, Loop.Test, Values);
+      if (IsAbandoned || !OperandOf(Loop.Test)[0])
+        break;
+      run(Code, Loop.Test + 1, Loop.Latch, Values);
+      for (auto [Number, Value] : enumerate(Next))
+        Value = OperandOf(Loop.Latch, Number);
+    }
+    for (unsigned Place = Loop.Latch + 1; Place < Loop.End; ++Place)
+      Values[Place] = Runs ? OperandOf(Place) : Lanes(Code[Place].T.Lanes);
+  }
+  void run(const Attempt &Own) {
+    run(Own.Body);
+    if (std::exchange(IsAbandoned, false))
+      run(Own.Otherwise);
   }
   void run(const Let &Own) { set(Own.Variable, valueOf(Own.Value)); }
   void run(const Allocate &Own) {
@@ -408,6 +456,7 @@ private:
   /// By buffer.
   std::vector<Pointer> Starts;
   int64_t Workers, Team = 1, Worker = NoWorker, Launches = 0;
+  bool IsAbandoned = false;
 
   /// The GPU's memory, the current kernel, and the threads of its block.
   const Memory *Global = nullptr;

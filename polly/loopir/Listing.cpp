@@ -165,6 +165,13 @@ private:
     listBody(Own.Body, /*NeedsBraces=*/true);
   }
 
+  void list(const Attempt &Own) {
+    line() << "if (no_load_overlaps_a_store())";
+    listBody(Own.Body, /*NeedsBraces=*/true);
+    line() << "else";
+    listBody(Own.Otherwise);
+  }
+
   void list(const Barrier &) { line() << "barrier();\n"; }
 
   void list(const Copy &Own) {

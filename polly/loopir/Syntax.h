@@ -25,11 +25,12 @@ inline constexpr llvm::StringLiteral InstructionKeywords[] = {
     "input",    "zero",     "index",   "ramp",        "broadcast", "extract",
     "assemble", "any",      "select",  "nonnegative", "differs",   "ptradd",
     "compute",  "load",     "store",   "prefetch",    "trace",     "skip",
-    "pair",     "dotpairs", "shuffle", "sum",         "plus"};
+    "pair",     "dotpairs", "shuffle", "sum",         "plus",      "repeat",
+    "carried",  "while",    "again",   "after"};
 inline constexpr llvm::StringLiteral StatementKeywords[] = {
     "do",       "let",    "allocate", "view",  "if",      "for",
     "jam",      "vector", "launch",   "claim", "outline", "opaque",
-    "contract", "kernel", "barrier",  "copy",  "commit"};
+    "contract", "kernel", "barrier",  "copy",  "commit",  "attempt"};
 
 /// Text is the printer or the parser. Both walk a node in the same way: one
 /// reads its fields, and the other sets them.
@@ -45,6 +46,12 @@ public:
       io().items("[", Own.Strides, "]", [&](Expr &Stride) { walk(Stride); });
       field("at", Own.TableOffset, int64_t(0));
     });
+    list("hazards", P.Hazards, [&](Hazard &Own) {
+      io().buffer(Own.Buffer);
+      walk("bytes", Own.Bytes);
+    });
+    if (!P.Hazards.empty())
+      io().endLine();
     optional("workers", P.MaxWorkers, [&](VarId &Most) {
       io().variable(Most);
       io().endLine();
@@ -156,6 +163,13 @@ private:
     field("align", Own.Alignment, 1U);
     flag("indirect", Own.IsIndirect);
     list("terms", Own.AddressTerms);
+    flag("ordered", Own.IsOrdered);
+    if (io().clause("aliasing", Own.Overlap != Aliasing::None))
+      io().choice(Own.Overlap, {"none", "possible", "checked"});
+  }
+  void walk(Repeat &Own) {
+    if (io().clause("trips", Own.Trips != Repeat::Length::Own))
+      io().choice(Own.Trips, {"own", "longest", "shortest", "rest"});
   }
   void walk(Skip &Own) { walk(Own.Count); }
   void walk(Prefetch &Own) { walk(Own.Place); }
@@ -235,7 +249,14 @@ private:
     walk("below", Count, Body);
   }
   void walk(Jam &Own) { replicated(Own.Counter, Own.Copies, Own.Body); }
-  void walk(Vector &Own) { replicated(Own.Counter, Own.Lanes, Own.Body); }
+  void walk(Vector &Own) {
+    flag("scalar", Own.IsScalar);
+    replicated(Own.Counter, Own.Lanes, Own.Body);
+  }
+  void walk(Attempt &Own) {
+    walk(Own.Body);
+    walk("else", Own.Otherwise);
+  }
   void walk(Launch &Own) {
     auto Scope = io().scope();
     io().declare(Own.Worker);

@@ -7,10 +7,22 @@ using namespace llvm;
 namespace polly::loopir {
 
 bool hasResult(const Instr &I) {
-  return !std::holds_alternative<Store>(I.Op) &&
-         !std::holds_alternative<Prefetch>(I.Op) &&
-         !std::holds_alternative<Trace>(I.Op) &&
-         !std::holds_alternative<Skip>(I.Op);
+  return !I.is<Store>() && !I.is<Prefetch>() && !I.is<Trace>() &&
+         !I.is<Skip>() && !I.is<Repeat>() && !I.is<While>() && !I.is<Again>();
+}
+
+bool setsErrno(const Instr &I) {
+  const auto *Op = std::get_if<Compute>(&I.Op);
+  return Op && polly::setsErrno(Op->Code);
+}
+
+bool isSpeculatable(const Instr &I) {
+  const auto *Op = std::get_if<Compute>(&I.Op);
+  return Op ? infoOf(Op->Code).IsSpeculatable : hasResult(I) && !I.is<Load>();
+}
+
+bool mayAlias(const Instr &I) {
+  return accessOf(I) && accessOf(I)->Overlap != Aliasing::None;
 }
 
 MemoryAccess *accessOf(Instr &I) {
@@ -32,6 +44,10 @@ void forEachBody(Stmt &S, function_ref<void(Block &)> Visit) {
                           Visit(Loop.Body);
                           if (Loop.Group && Loop.Group->Inside)
                             Visit(Loop.Group->Inside->Body);
+                        },
+                        [&](Attempt &Own) {
+                          Visit(Own.Body);
+                          Visit(Own.Otherwise);
                         },
                         [&](Jam &Own) { Visit(Own.Body); },
                         [&](Vector &Own) { Visit(Own.Body); },
@@ -142,6 +158,15 @@ void forEachInstance(Block &Body, function_ref<void(Instance &)> Visit) {
     else if (auto *Product = S.as<Contract>())
       Visit(Product->Update);
   });
+}
+
+bool hasInstr(const Block &Body, function_ref<bool(const Instr &)> IsWanted) {
+  bool Found = false;
+  forEachStmt(Body, [&](const Stmt &S) {
+    Found =
+        Found || (S.as<Instance>() && any_of(S.as<Instance>()->Code, IsWanted));
+  });
+  return Found;
 }
 
 void rewrite(Block &Body, function_ref<bool(Stmt &, Block &)> Rewrite) {

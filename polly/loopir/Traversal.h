@@ -15,6 +15,12 @@ template <typename... Cases> struct Overloaded : Cases... {
 template <typename... Cases> Overloaded(Cases...) -> Overloaded<Cases...>;
 
 bool hasResult(const Instr &I);
+using polly::setsErrno;
+bool setsErrno(const Instr &I);
+/// Whether it may also run where its value is not needed.
+bool isSpeculatable(const Instr &I);
+/// Whether it is a load that may lie in one of the program's Hazards.
+bool mayAlias(const Instr &I);
 
 /// The load or the store that \p I is, or null.
 MemoryAccess *accessOf(Instr &I);
@@ -33,6 +39,10 @@ void forEachStmt(const Block &Body,
                  llvm::function_ref<void(const Stmt &)> Visit);
 /// Also the update of a Contract.
 void forEachInstance(Block &Body, llvm::function_ref<void(Instance &)> Visit);
+
+/// Whether \p IsWanted holds for an instruction at any depth.
+bool hasInstr(const Block &Body,
+              llvm::function_ref<bool(const Instr &)> IsWanted);
 
 template <typename Kind> bool contains(const Block &Body) {
   bool Found = false;

@@ -1,5 +1,6 @@
 #include "polly/loopir/Verifier.h"
 
+#include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Twine.h"
@@ -35,8 +36,25 @@ private:
   struct Scope {
     std::set<unsigned> Variables;
     std::set<BufferId> Buffers;
-    bool IsInVector = false, IsInLaunch = false, IsInKernel = false;
+    bool IsInVector = false, IsInLaunch = false, IsInKernel = false,
+         IsInAttempt = false;
   };
+
+  void check(const Attempt &Own) {
+    bool HasStored = false;
+    hasInstr(Own.Body, [&](const Instr &I) {
+      HasStored |= I.is<Store>();
+      require(!HasStored || !isChecked(I), "a store precedes a checked load");
+      return false;
+    });
+    require(!contains<For>(Own.Body) && !hasInstr(Own.Otherwise, isChecked),
+            "an attempt cannot be abandoned");
+    In.IsInAttempt = true;
+  }
+
+  static bool isChecked(const Instr &I) {
+    return accessOf(I) && accessOf(I)->Overlap == Aliasing::Checked;
+  }
 
   void require(bool Holds, const Twine &Rule) {
     if (!Holds && Problem.empty())
@@ -75,6 +93,7 @@ private:
       std::visit(
           Overloaded{
               [&](const Instance &Own) { check(Own); },
+              [&](const Attempt &Own) { check(Own); },
               [&](const View &Own) {
                 check(Own.Then);
                 check(Own.Else);
@@ -168,6 +187,16 @@ private:
             },
             [&](const AnyLane &) { return Wanted{{Boolean, LanesOfFirst}}; },
             [&](const Skip &) { return Wanted{{Boolean, 1}}; },
+            [&](const While &) { return Wanted{{Boolean, 1}}; },
+            [&](const Carried &) { return Same; },
+            [&](const After &) { return Same; },
+            [&](const Again &) {
+              // The loop's start has checked them.
+              Wanted Given;
+              for (ValueId Next : I.Operands)
+                Given.emplace_back(Any, Own[Next].T.Lanes);
+              return Given;
+            },
             [&](const Select &) {
               return Wanted{{Boolean, LanesOfFirst == 1 ? 1 : I.T.Lanes},
                             Same[0],
@@ -193,6 +222,47 @@ private:
             },
             [](const auto &) { return Wanted(); }},
         I.Op);
+  }
+
+  /// The loops in \p Own from \p Place up to \p End, which all begin and end
+  /// there.
+  void checkRepeats(const Instance &Own, unsigned Place, unsigned End) {
+    ArrayRef<Instr> Code = Own.Code;
+    for (; Place < End && Problem.empty(); ++Place) {
+      std::string Where =
+          "the loop at %" + std::to_string(Place) + " of " + Own.Name;
+      if (!Code[Place].is<Repeat>()) {
+        require(!isPartOfRepeat(Code[Place]), Where + " has no start");
+        continue;
+      }
+      RepeatParts Loop = partsOf(Code, Place);
+      if (Loop.Test == 0 || Loop.Latch == 0 || Loop.End > End ||
+          Code[Loop.Latch].Operands.size() != Loop.carriedCount())
+        return require(false, Where + " is incomplete");
+      for (auto [Number, Next] : enumerate(Code[Loop.Latch].Operands)) {
+        const Instr &Phi = Code[Place + 1 + Number];
+        require(numberOf(Phi.Operands[0]) < Place &&
+                    Phi.T.Element == Own[Next].T.Element &&
+                    Phi.T.Lanes == Own[Next].T.Lanes,
+                Where + " carries a wrong value");
+      }
+      for (unsigned Later = Loop.Latch + 1; Later < Code.size(); ++Later) {
+        auto IsHidden = [&](ValueId Value) {
+          return numberOf(Value) >
+                     (Later < Loop.End ? Loop.Test : Loop.Start) &&
+                 numberOf(Value) < Loop.Latch;
+        };
+        require(none_of(Code[Later].Operands, IsHidden) &&
+                    !IsHidden(Code[Later].Predicate.value_or(ValueId())),
+                Where + " lets a value out");
+      }
+      require(none_of(Code.slice(Place, Loop.Latch - Place),
+                      [](const Instr &I) { return I.is<Store>(); }),
+              Where + " has a store");
+      checkRepeats(Own, Loop.Head, Loop.Test);
+      checkRepeats(Own, Loop.Test + 1, Loop.Latch);
+      Place = Loop.End - 1;
+    }
   }
 
   void check(const Instance &Own) {
@@ -228,9 +298,14 @@ private:
         require(Place >= std::exchange(SkippedEnd, Place + 1 + Gate->Count) &&
                     SkippedEnd <= Own.Code.size(),
                 Where + " skips too far");
+      require(Place >= SkippedEnd || !isPartOfRepeat(I),
+              Where + " must not be skipped");
+      require(In.IsInAttempt || !isChecked(I),
+              Where + " is checked outside an attempt");
       if (const MemoryAccess *Access = accessOf(I))
         check(Access->Place, Access->IsIndirect);
     }
+    checkRepeats(Own, 0, Own.Code.size());
   }
 
   const Program &P;

@@ -24,6 +24,8 @@ struct Scope {
   InstanceSets Pinned, Confined;
   /// By statement: the border conditions that hold.
   InstanceSets Inside;
+  /// By statement, in a vector loop.
+  std::map<unsigned, OrderedTail> Tails = {};
 };
 
 Block guarded(const Expr &Condition, Block Body) {
@@ -61,6 +63,8 @@ public:
            : A.K == Array::Kind::Rows    ? Buffer::Kind::Rows
                                          : Buffer::Kind::Array,
            A.Name, A.Strides, A.TableOffset});
+    for (const auto &[Array, Bytes] : S.Hazards)
+      Lowered.Hazards.push_back({BufferId(Array), Bytes});
   }
 
   Result<Program> run() {
@@ -143,8 +147,10 @@ private:
       Interior = specialize(*Stmt, Found->second, S.Context);
       Stmt = &Interior;
     }
+    auto Tail = In.Tails.find(Node.Statement);
     std::optional<LoweredInstance> Own = lowerInstance(
-        *Stmt, In.Pinned.at(Node.Statement), In.Known, Temporaries, Lowered);
+        *Stmt, In.Pinned.at(Node.Statement), In.Known, Temporaries, Lowered,
+        Tail == In.Tails.end() ? OrderedTail() : Tail->second);
     if (!Own)
       return fail(ReasonKind::IllegalSchedule,
                   "the schedule does not order all instances");
@@ -192,6 +198,11 @@ private:
       if (keep(isl_set_involves_locals, Here) == isl_bool_true)
         Needed = take(isl_set_remove_divs, Needed);
       Values = Values ? Values | Needed : Needed;
+      if (DimensionSet Along =
+              Node.Lanes > 1 ? dimensionsOf(Node.Position.at(Number)) : 0;
+          has_single_bit(Along))
+        In.Tails[Number] =
+            orderedTail(S.Statements[Number], countr_zero(Along));
       if (Node.Step == 1)
         In.Pinned[Number] = In.Pinned[Number] & Here;
       else

@@ -1,5 +1,6 @@
 #include "polly/lower/HintLoops.h"
 
+#include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
 
 using namespace llvm;
@@ -19,7 +20,8 @@ static void hint(Block &Body, bool MayVectorize) {
       int64_t Width =
           Loop->Group ? Loop->Group->Lanes * Loop->Group->Copies : 1;
       Expr Trips = Loop->Range.count();
-      if (contains<For>(Loop->Body) || contains<Contract>(Loop->Body))
+      if (contains<For>(Loop->Body) || contains<Contract>(Loop->Body) ||
+          hasRepeat(Loop->Body))
         Loop->Hint = LoopHint::Final;
       else if (Trips.isConstant() && Trips.value() <= MostUnrolled * Width)
         Loop->Hint = LoopHint::Unroll;

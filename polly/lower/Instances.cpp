@@ -3,7 +3,6 @@
 #include "polly/loopir/Traversal.h"
 #include "polly/model/Destination.h"
 #include "polly/model/IslExpr.h"
-#include "polly/model/Recurrence.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -16,21 +15,32 @@ namespace {
 class InstanceLowering {
 public:
   InstanceLowering(const Statement &Stmt, PwMultiAff Point, const Set &Known,
-                   const Layouts &Temporaries, Program &P)
+                   const Layouts &Temporaries, Program &P,
+                   const OrderedTail &Tail)
       : Stmt(Stmt), Point(std::move(Point)), Known(Known),
-        Temporaries(Temporaries), P(P) {}
+        Temporaries(Temporaries), P(P), Tail(Tail) {}
 
   LoweredInstance run() {
     Own.Body.Name = nameOf(Stmt);
     for (unsigned D = 0; D < Stmt.Loops.size(); ++D)
       Own.Body.Counters.push_back(
           toExpr(keep(isl_pw_multi_aff_get_at, Point, D)));
-    for (const Operation &Op : Stmt.Operations)
-      Own.Values.push_back(Own.Body.add(lower(Op)));
-    if (std::optional<Recurrence> Carried =
-            Stmt.Loops.empty() ? std::nullopt
-                               : recurrenceOf(Stmt, Stmt.Loops.size() - 1))
-      Own.Body.RarelyChanges = Carried->RarelyChanges.guess();
+    // In the loop IR, a loop's own predicate goes without saying.
+    std::optional<ValueId> True;
+    if (Stmt.isCompound())
+      True = Own.Body.add({{}, Index{1}});
+    for (const Operation &Op : Stmt.Operations) {
+      if (Op.K == Operation::Kind::And && Own.Values[Op.Operands[0]] == True) {
+        Own.Values.push_back(Own.Values[Op.Operands[1]]);
+        continue;
+      }
+      Instr I = lower(Op);
+      if (I.Predicate == True)
+        I.Predicate.reset();
+      ValueId Value = Own.Body.add(std::move(I));
+      Own.Values.push_back(Op.isLoopPredicate() ? True.value_or(Value) : Value);
+    }
+    Own.Body.RarelyChanges = Tail.RarelyChanges.guess();
     if (doesNothing())
       Own.Body.Code.clear();
     return std::move(Own);
@@ -60,6 +70,8 @@ private:
     for (const PwAff &Subscript :
          Output ? subscriptsIn(*Output, A) : A.Subscripts)
       Lowered.Place.Subscripts.push_back(at(Subscript));
+    Lowered.IsOrdered = is_contained(Tail.Arrays, A.Array);
+    Lowered.Overlap = A.MayAlias ? Aliasing::Possible : Aliasing::None;
     if (any_of(A.Steps, [](auto Step) { return Step.value_or(0) != 0; })) {
       Lowered.AddressTerms.emplace_back();
       for (auto [Step, Counter] : zip(A.Steps, Own.Body.Counters)) {
@@ -121,6 +133,21 @@ private:
       break;
     case Kind::Store:
       I.Op = Store{lower(Stmt.Accesses[Op.Source])};
+      break;
+    case Kind::Repeat:
+      I.Op = Repeat();
+      break;
+    case Kind::Carried:
+      return {I.T, Carried(), {I.Operands[1]}};
+    case Kind::While:
+      return {{}, While(), {I.Operands[1]}};
+    case Kind::Again:
+      I = {{}, Again()};
+      for (size_t Place = 2; Place < Op.Operands.size(); Place += 2)
+        I.Operands.push_back(Own.Values[Op.Operands[Place]]);
+      break;
+    case Kind::After:
+      return {I.T, After(), {I.Operands[1]}};
     }
     return I;
   }
@@ -142,6 +169,7 @@ private:
   const Set &Known;
   const Layouts &Temporaries;
   Program &P;
+  const OrderedTail &Tail;
   LoweredInstance Own;
 };
 
@@ -149,12 +177,12 @@ private:
 
 std::optional<LoweredInstance>
 lowerInstance(const Statement &Stmt, const Set &Pinned, const Set &Known,
-              const Layouts &Temporaries, Program &P) {
+              const Layouts &Temporaries, Program &P, const OrderedTail &Tail) {
   Map Selects = take(isl_map_from_range, Pinned);
   if (keep(isl_map_is_single_valued, Selects) != isl_bool_true)
     return std::nullopt;
   return InstanceLowering(Stmt, take(isl_pw_multi_aff_from_map, Selects), Known,
-                          Temporaries, P)
+                          Temporaries, P, Tail)
       .run();
 }
 

@@ -4,6 +4,7 @@
 #define POLLY_LOWER_INSTANCES_H
 
 #include "polly/lower/Storage.h"
+#include "polly/model/OrderedTail.h"
 
 namespace polly {
 
@@ -15,13 +16,12 @@ struct LoweredInstance {
 };
 
 /// The instance of \p Stmt that the equalities \p Pinned select. \p Known
-/// bounds the variables. Nothing if the equalities leave more than one
-/// instance.
-std::optional<LoweredInstance> lowerInstance(const Statement &Stmt,
-                                             const isl::Set &Pinned,
-                                             const isl::Set &Known,
-                                             const Layouts &Temporaries,
-                                             loopir::Program &P);
+/// bounds the variables. \p Tail is for the vector loop around it. Nothing if
+/// the equalities leave more than one instance.
+std::optional<LoweredInstance>
+lowerInstance(const Statement &Stmt, const isl::Set &Pinned,
+              const isl::Set &Known, const Layouts &Temporaries,
+              loopir::Program &P, const OrderedTail &Tail = {});
 
 } // namespace polly
 

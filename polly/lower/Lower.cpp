@@ -5,6 +5,7 @@
 #include "polly/lower/BuildLoops.h"
 #include "polly/lower/ContractStorage.h"
 #include "polly/lower/HintLoops.h"
+#include "polly/lower/HoistInvariants.h"
 #include "polly/lower/InsertTraces.h"
 #include "polly/lower/PackContractions.h"
 #include "polly/lower/PairSteps.h"
@@ -53,6 +54,8 @@ static ArrayRef<Pass> passes() {
        [](Program &P, const Inputs &In) {
          contractStorage(P, In.Temporaries);
        }},
+      {"hoist-invariants",
+       [](Program &P, const Inputs &) { hoistInvariants(P); }},
       {"hint-loops",
        [](Program &P, const Inputs &In) {
          Permissions Allowed = In.S.Allowed;

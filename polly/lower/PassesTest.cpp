@@ -2,6 +2,7 @@
 #include "polly/loopir/Printer.h"
 #include "polly/lower/ContractStorage.h"
 #include "polly/lower/HintLoops.h"
+#include "polly/lower/HoistInvariants.h"
 #include "polly/lower/InsertTraces.h"
 #include "polly/lower/PackContractions.h"
 #include "polly/lower/Parallelize.h"
@@ -307,8 +308,100 @@ TEST(Vectorize, ASumTakesItsLanesOneAfterAnother) {
       after(vectorize, inside("for i = 0 to n - 4 step 4",
                               inside("vector lane below 4",
                                      add("c[0, 0]", "a[0, i + lane]")))),
-      AllOf(HasSubstr("load <4 x double> a[0, i]"),
-            Not(HasSubstr("compute <4 x double>"))));
+      AllOf(HasSubstr("load double a[0, i + 3]"), Not(HasSubstr("<4 x"))));
+}
+
+/// A sum that goes on until it and \p Limit say otherwise.
+std::string sumUntil(const std::string &Limit, const std::string &Term) {
+  return R"(do Until() {
+      %0 = load double )" +
+         Limit + R"(
+      %1 = load double c[0, j + lane]
+      repeat i1
+      %3 = carried double of(%0)
+      %4 = carried double of(%1)
+      %5 = compute i1 FCmp #0 of(%3, %0)
+      while i1 of(%5)
+      %7 = compute double FMul #1 of(%3, %3)
+      %8 = load double )" +
+         Term + R"(
+      %9 = compute double FAdd #2 of(%4, %8)
+      again i1 of(%7, %9)
+      %11 = after double of(%4)
+      store double c[0, j + lane] of(%11) })";
+}
+
+const std::string Ragged = sumUntil("a[0, j + lane]", "b[0, j + lane]");
+
+TEST(Vectorize, ALoopRunsUntilItsLastLaneIsDone) {
+  EXPECT_THAT(after(vectorize, inLanes(Ragged)),
+              AllOf(HasSubstr("trips longest"), HasSubstr("carried <4 x i1>"),
+                    HasSubstr("b[0, j] by 8 when"), HasSubstr("any ")));
+}
+
+TEST(Vectorize, ALoopThatAllLanesShareHasNoMask) {
+  EXPECT_THAT(after(vectorize, inLanes(sumUntil("a[0, 0]", "b[0, j + lane]"))),
+              AllOf(HasSubstr("carried double"),
+                    HasSubstr("carried <4 x double>"), Not(HasSubstr("when"))));
+}
+
+TEST(Vectorize, JammedLoopsRunTogetherAndThenAlone) {
+  EXPECT_THAT(
+      after(vectorize, inside("for j = 0 to n - 4 step 4",
+                              inside("vector scalar lane below 4", Ragged))),
+      AllOf(HasSubstr("trips shortest"), HasSubstr("trips rest"),
+            Not(HasSubstr("<4 x"))));
+}
+
+TEST(Vectorize, ALoopThatStartsFromTheTailRunsInIt) {
+  EXPECT_THAT(
+      after(vectorize, inLanes(R"(do Late() {
+      %0 = load double c[0, 0]
+      %1 = load double a[0, j + lane]
+      %2 = compute double FDiv #0 of(%1, %1)
+      repeat i1
+      %4 = carried double of(%0)
+      %5 = carried double of(%2)
+      %6 = compute i1 FCmp #1 of(%4, %5)
+      while i1 of(%6)
+      %8 = compute double FMul #2 of(%4, %5)
+      again i1 of(%8, %4)
+      %10 = after double of(%4)
+      store double c[0, 0] of(%10) })")),
+      AllOf(HasSubstr("<4 x double> FDiv"), Not(HasSubstr("carried <4"))));
+}
+
+TEST(Vectorize, LanesTakeTurnsAtAScatter) {
+  EXPECT_THAT(after(vectorize, inLanes(R"(do Scatter() {
+      %0 = load double a[0, j + lane]
+      %1 = compute double FDiv #0 of(%0, %0)
+      %2 = load double c[0, 0] indirect ordered of(%0)
+      %3 = compute double FAdd #1 of(%2, %1)
+      store double c[0, 0] indirect ordered of(%3, %0) })")),
+              AllOf(HasSubstr("<4 x double> FDiv"), HasSubstr("double FAdd"),
+                    Not(HasSubstr("<4 x double> FAdd"))));
+}
+
+TEST(Vectorize, AGroupWhoseLoadMeetsAStoreRunsInOrder) {
+  auto Lower = [](Program &P) {
+    splitGroups(P);
+    vectorize(P);
+  };
+  EXPECT_THAT(after(Lower, "hazards(c bytes 0 to 8*n)\n" +
+                               inside("for j = 0 to 199 group 1 x 4 slot s",
+                                      R"(do Chase() {
+      %0 = load double a[0, j]
+      %1 = load double b[0, 0] indirect aliasing possible of(%0)
+      %2 = compute double FDiv #0 of(%0, %1)
+      store double c[0, j] of(%2) })")),
+              AllOf(HasSubstr("attempt"), HasSubstr("aliasing checked"),
+                    HasSubstr("<4 x double> FDiv")));
+}
+
+TEST(HoistInvariants, ALoadLeavesItsLoopButKeepsItsCondition) {
+  std::string Printed = after(hoistInvariants, inLanes(Ragged));
+  EXPECT_LT(Printed.find("b[0, j + lane] when"), Printed.find("repeat"))
+      << Printed;
 }
 
 TEST(SkipIdleWork, DivisionsThatASelectDropsGetABranch) {

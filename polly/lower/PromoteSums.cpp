@@ -91,7 +91,7 @@ private:
 
   void add(Instance &Leaf, bool AlwaysRuns) {
     for (Instr &I : Leaf.Code) {
-      AlwaysRuns &= !std::holds_alternative<Skip>(I.Op);
+      AlwaysRuns &= !I.is<Skip>() && !I.is<Repeat>();
       MemoryAccess *Access = accessOf(I);
       if (!Access)
         continue;
@@ -165,6 +165,8 @@ void promoteSums(Program &P) {
     if (Own.K != Buffer::Kind::Rows &&
         all_of(Own.Strides, [](const Expr &E) { return E.isConstant(); }))
       Excluded.insert(BufferId(Number));
+  for (const loopir::Hazard &Own : P.Hazards)
+    Excluded.insert(Own.Buffer);
   rewrite(P.Body, [&](Stmt &S, Block &Out) {
     auto *Loop = S.as<For>();
     return Loop && !Loop->Resume && !contains<For>(Loop->Body) &&

@@ -1,5 +1,6 @@
 #include "polly/lower/SkipIdleWork.h"
 
+#include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetOperations.h"
@@ -23,8 +24,7 @@ unsigned slownessOf(const Instr &I) {
 }
 
 bool hasEffect(const Instr &I) {
-  const auto *Op = std::get_if<Compute>(&I.Op);
-  return !hasResult(I) || (Op && setsErrno(Op->Code));
+  return !hasResult(I) || setsErrno(I) || isPartOfRepeat(I);
 }
 
 bool isSelect(const Instr &I) {
@@ -77,7 +77,8 @@ std::vector<Literals> findDemands(const Instance &Own) {
       Demand = OfUsers[Place].value_or(Literals());
     if (I.Predicate) {
       Use(*I.Predicate, Demand);
-      addImplied(Own, {*I.Predicate, true}, Demand);
+      if (!I.is<Repeat>())
+        addImplied(Own, {*I.Predicate, true}, Demand);
     }
     for (auto [Number, Operand] : enumerate(I.Operands)) {
       Literals When = Demand;
@@ -127,6 +128,8 @@ public:
   void run() {
     for (const auto &[Place, I] : enumerate(Code)) {
       std::optional<Literal> Gate = Gates[Place];
+      if (isPartOfRepeat(I))
+        releaseAll();
       for (ValueId Operand : I.Operands)
         await(Operand, Gate);
       if (I.Predicate)
@@ -138,11 +141,15 @@ public:
       else
         move(Place);
     }
+    releaseAll();
+  }
+
+private:
+  void releaseAll() {
     for (const auto &Entry : Waiting)
       release(Entry.first);
   }
 
-private:
   void move(unsigned Place) {
     Instr I = Code[Place];
     renameOperands(I, Moved);

@@ -1,6 +1,7 @@
 #include "polly/lower/SplitGroups.h"
 
 #include "polly/loopir/BlockBuilder.h"
+#include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/StringExtras.h"
 #include <set>
@@ -21,11 +22,9 @@ bool isIdempotent(const Block &Body) {
       Local.insert(Memory->Buffer);
     const auto *Own = S.as<Instance>();
     for (const Instr &I : Own ? ArrayRef(Own->Code) : ArrayRef<Instr>()) {
-      const auto *Op = std::get_if<Compute>(&I.Op);
       if (const MemoryAccess *Access = accessOf(I))
         (hasResult(I) ? Read : Written).insert(Access->Place.Buffer);
-      else
-        HasEffect |= !hasResult(I) || (Op && setsErrno(Op->Code));
+      HasEffect |= I.is<Trace>() || setsErrno(I) || mayAlias(I);
     }
   });
   return !HasEffect && none_of(Written, [&](BufferId Id) {
@@ -112,17 +111,34 @@ private:
 
   void addGroup(BlockBuilder &Into, const Block &Body, unsigned Lanes,
                 unsigned Copies) {
-    Into.jam(Copies, [&](const Expr &Copy) {
-      Into.vector(Lanes, [&](const Expr &Lane) {
-        Block Own = Body;
-        Expr Slot = Copy * Lanes + Lane;
-        if (Lanes * Copies > 1)
-          substitute(Own, Loop.Counter, exprOf(Loop.Counter) + Slot);
-        substitute(Own, Group.Slot, Slot);
-        for (Stmt &S : Own)
-          Into.add(std::move(S));
+    unsigned Width = Lanes * Copies;
+    auto AddSlot = [&](const Expr &Ahead, const Expr &Slot) {
+      Block Own = Body;
+      if (Width > 1)
+        substitute(Own, Loop.Counter, exprOf(Loop.Counter) + Ahead);
+      substitute(Own, Group.Slot, Slot);
+      for (Stmt &S : Own)
+        Into.add(std::move(S));
+    };
+    bool MayAlias = hasInstr(Body, mayAlias);
+    if (Width == 1 || contains<For>(Body) || (!MayAlias && !hasRepeat(Body)))
+      return Into.jam(Copies, [&](const Expr &Copy) {
+        Into.vector(Lanes, [&](const Expr &Lane) {
+          AddSlot(Copy * Lanes + Lane, Copy * Lanes + Lane);
+        });
       });
-    });
+    // The copies must share their loops and their checks, so all are lanes.
+    VarId Lane = Into.P.addVariable("lane");
+    Vector Together{Lane, Width,
+                    Into.collect([&] { AddSlot(exprOf(Lane), exprOf(Lane)); }),
+                    Lanes == 1};
+    if (!MayAlias)
+      return Into.add(std::move(Together));
+    Into.add(Attempt{{std::move(Together)}, Into.collect([&] {
+                       Into.repeat("lane", Width, [&](const Expr &Ahead) {
+                         AddSlot(Ahead, 0);
+                       });
+                     })});
   }
 
   void addSingles(const ExprRange &Range) {

@@ -109,8 +109,7 @@ private:
           return false;
         Instructions += Own->Code.size();
         for (const Instr &I : Own->Code) {
-          if (std::holds_alternative<Skip>(I.Op) ||
-              std::holds_alternative<Trace>(I.Op))
+          if (I.is<Skip>() || I.is<Trace>() || I.is<Repeat>())
             return false;
           if (accessOf(I))
             Accesses.push_back(&I);

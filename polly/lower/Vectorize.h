@@ -1,12 +1,10 @@
 //===- Vectorize.h - Instances in vector lanes ------------------*- C++ -*-===//
 //
 //   vector lane below 4
-//     %0 = load double a[j + lane]             %0 = load <4 x double> a[j] by 8
-//     %1 = load double b[k]               =>   %1 = load double b[k]
-//     %2 = compute double FMul #0 of(%0, %1)   %2 = broadcast <4 x double>
-//     of(%1)
-//                                              %3 = compute <4 x double> FMul
-//                                              ...
+//     %0 = load a[j + lane]             %0 = load <4 x double> a[j] by 8
+//     %1 = load b[k]               =>   %1 = load double b[k]
+//     %2 = FMul of(%0, %1)              %2 = broadcast <4 x double> of(%1)
+//                                       %3 = FMul <4 x double> of(%0, %2)
 //
 //===----------------------------------------------------------------------===//
 
@@ -18,7 +16,9 @@
 namespace polly {
 
 /// Replaces each Vector. What is the same in all lanes stays scalar, and what
-/// has no vector form runs lane by lane.
+/// has no vector form runs lane by lane. A Repeat runs under a mask until its
+/// last lane is done. Where lanes may meet in memory, they take turns at the
+/// end.
 void vectorize(loopir::Program &P);
 
 } // namespace polly

@@ -25,6 +25,8 @@ constexpr double LoopInstructions = 1.5;
 constexpr double AddressInstructions = 4;
 /// What a loop needs beside its sums: one for each side of a product.
 constexpr double OperandRegisters = 2;
+/// To compute an address, and to branch on whether it lies in a range.
+constexpr double HazardInstructions = 2;
 /// To add the lanes of a vector of narrow sums.
 constexpr double LaneSumInstructions = 4;
 /// To convert a number to an integer, within its limits.
@@ -61,6 +63,9 @@ constexpr double PageBytes = 4096, CacheWays = 8;
 
 /// To start a team of threads, and what the team gains.
 constexpr double TeamStartCycles = 4000, LeastTeamGain = 1.8;
+/// The trips of a loop whose end depends on data, and those of the longest and
+/// the shortest of a few such loops against the mean.
+constexpr double OwnLoopTrips = 32, LongestLane = 1.4, ShortestLane = 0.8;
 /// Of the vectors of a running maximum, the share that changes it.
 constexpr double RareShare = 0.1;
 

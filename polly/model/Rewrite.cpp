@@ -22,6 +22,14 @@ void addOperands(const Statement &S, BitVector &Live) {
     if (S.Operations[I].Predicate != NoIndex)
       Live.set(S.Operations[I].Predicate);
   }
+  // A call in a loop needs the loop's end too.
+  for (const auto &[I, Op] : enumerate(S.Operations)) {
+    if (Op.K == Kind::Again && !Live[I] &&
+        Live[S.Operations[Op.Operands[0]].Operands[0]]) {
+      Live.set(I);
+      return addOperands(S, Live);
+    }
+  }
 }
 
 bool hasEffect(const Operation &Op) {
@@ -164,7 +172,8 @@ private:
     unsigned Array = S.Accesses[S.Operations[To].Source].Array;
     for (unsigned J = From + 1; J < To; ++J)
       if (S.Operations[J].K == Kind::Load && !Dead[J] &&
-          S.Accesses[S.Operations[J].Source].Array == Array)
+          (S.Accesses[S.Operations[J].Source].Array == Array ||
+           S.Accesses[S.Operations[J].Source].MayAlias))
         return true;
     return false;
   }
@@ -293,7 +302,8 @@ BitVector costlyOperations(const Statement &S) {
   for (const auto &[I, Op] : enumerate(S.Operations)) {
     OnData[I] = Op.K == Kind::Load || hasEffect(Op) ||
                 any_of(Op.Operands, [&](unsigned J) { return OnData[J]; });
-    Costly[I] = OnData[I] && Op.info().Cost != CostClass::Free;
+    Costly[I] = Op.K == Kind::Repeat ||
+                (OnData[I] && Op.info().Cost != CostClass::Free);
   }
   return Costly;
 }
@@ -306,6 +316,8 @@ Statement specialize(const Statement &S, const Set &Domain,
 }
 
 std::vector<Statement> splitStatement(const Statement &S, const Set &Context) {
+  if (S.mayAlias())
+    return {S};
   std::vector<BitVector> Parts;
   BitVector Costly = costlyOperations(S);
   for (const auto &[I, Op] : enumerate(S.Operations)) {

@@ -12,10 +12,20 @@ bool Statement::setsErrno() const {
   return any_of(Operations, [](const Operation &Op) { return Op.setsErrno(); });
 }
 
-bool Statement::isThreadBound() const {
+bool Statement::isCompound() const {
   return any_of(Operations, [](const Operation &Op) {
-    return Op.info().Moves != Mobility::Anywhere;
+    return Op.K == Operation::Kind::Repeat;
   });
+}
+
+bool Statement::mayAlias() const {
+  return any_of(Accesses, [](const Access &A) { return A.MayAlias; });
+}
+
+bool Statement::isThreadBound() const {
+  return mayAlias() || any_of(Operations, [](const Operation &Op) {
+           return Op.info().Moves != Mobility::Anywhere;
+         });
 }
 
 Map accessRelation(const Scop &S, const Access &A, const Set &Domain) {
@@ -42,6 +52,19 @@ bool sameElement(const Access &A, const Access &B) {
          !B.IsIndirect &&
          std::equal(A.Subscripts.begin(), A.Subscripts.end(),
                     B.Subscripts.begin(), B.Subscripts.end(), plainlyEqual);
+}
+
+std::optional<int64_t> slopeOf(const PwAff &F, unsigned Dimension) {
+  std::vector<std::pair<Set, Aff>> Pieces = piecesOf(F);
+  if (Pieces.size() != 1)
+    return std::nullopt;
+  const Aff &Value = Pieces[0].second;
+  for (int Div = 0; Div < keep(isl_aff_dim, Value, isl_dim_div); ++Div)
+    if (keep(isl_aff_involves_dims, keep(isl_aff_get_div, Value, Div),
+             isl_dim_in, Dimension, 1) != isl_bool_false)
+      return std::nullopt;
+  return toInteger(
+      keep(isl_aff_get_coefficient_val, Value, isl_dim_in, Dimension));
 }
 
 bool isReadOnly(const Scop &S, unsigned Array) {

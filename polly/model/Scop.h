@@ -101,9 +101,17 @@ struct Access {
   bool IsAlternative = false;
   /// Of an indirect one: the bytes that a step of each loop moves it, if known.
   std::vector<std::optional<int64_t>> Steps = {};
+  /// Whether it is a load that may lie in one of the model's Hazards.
+  bool MayAlias = false;
 };
 
 /// A node of a statement's operation graph. Operands precede their users.
+///
+/// A loop that is not modelled is part of its statement. It stores nothing:
+///
+///   Repeat, Carried..., head..., While, body..., Again, After...
+///
+/// What is not speculatable in it has a predicate that needs its Repeat.
 struct Operation {
   enum class Kind : uint8_t {
     /// Input number Source.
@@ -122,6 +130,17 @@ struct Operation {
     /// Access number Source. An indirect one has its address as last operand.
     Load,
     Store,
+    /// Starts a loop, in which it is true.
+    Repeat,
+    /// Of a Repeat and the value in the first iteration.
+    Carried,
+    /// Of a Repeat and a condition. It leaves the loop unless that holds.
+    While,
+    /// Of a While, and of each Carried in turn, followed by its next value.
+    Again,
+    /// Of an Again and a value of the head: the last that it had, or zero if
+    /// the loop did not run.
+    After,
   };
   struct Term {
     Expr Scale;
@@ -149,6 +168,8 @@ struct Operation {
   const OperationInfo &info() const { return infoOf(Code); }
   bool setsErrno() const { return polly::setsErrno(Code); }
   bool isAccess() const { return K == Kind::Load || K == Kind::Store; }
+  /// Whether it only says that its loop is running.
+  bool isLoopPredicate() const { return K == Kind::Repeat || K == Kind::While; }
 };
 
 struct Statement {
@@ -161,6 +182,9 @@ struct Statement {
   unsigned Number = NoIndex;
 
   bool setsErrno() const;
+  /// Whether it has loops of its own.
+  bool isCompound() const;
+  bool mayAlias() const;
   /// Whether it must run on the thread that runs the region.
   bool isThreadBound() const;
 };
@@ -265,6 +289,13 @@ struct Check {
   std::vector<ScanStep> Tables = {};
 };
 
+/// Bytes of an array that the region writes, counted from its base, which the
+/// guard cannot keep a load away from.
+struct Hazard {
+  unsigned Array = NoIndex;
+  ExprRange Bytes;
+};
+
 struct Scop {
   isl_ctx *Ctx = nullptr;
   /// The first is the boolean type.
@@ -277,6 +308,9 @@ struct Scop {
   std::vector<DeadStore> DeadStores;
   /// The model is exact when all of these pass.
   std::vector<Check> Guard;
+  /// If there are any, one statement in one loop makes all stores to memory.
+  /// Its iterations keep their order, and lanes check each load that MayAlias.
+  std::vector<Hazard> Hazards;
   /// Parameter values, among them all for which the guard passes.
   isl::Set Context;
   Permissions Allowed;
@@ -308,6 +342,9 @@ constexpr DimensionSet only(unsigned Dimension) { return 1U << Dimension; }
 
 /// The dimensions that \p F changes with.
 DimensionSet dimensionsOf(const isl::PwAff &F);
+
+/// The change of \p F for each step of \p Dimension, if it is always the same.
+std::optional<int64_t> slopeOf(const isl::PwAff &F, unsigned Dimension);
 
 /// The value of \p E if each size is as close to \p Size as it can be. What is
 /// subtracted is taken for a lower bound, which is close to 0.

@@ -2,6 +2,7 @@
 
 #include "polly/extract/Opcodes.h"
 #include "polly/machine/Calibration.h"
+#include "polly/preview/Excerpt.h"
 #include "llvm/Analysis/BlockFrequencyInfo.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/Analysis/PostDominators.h"
@@ -78,7 +79,7 @@ namespace {
 class LoopReader {
 public:
   LoopReader(Loop &L, FunctionAnalysisManager &FAM, const Target &Machine)
-      : L(L), F(*L.getHeader()->getParent()), Machine(Machine),
+      : L(L), FAM(FAM), F(*L.getHeader()->getParent()), Machine(Machine),
         LI(FAM.getResult<LoopAnalysis>(F)),
         SE(FAM.getResult<ScalarEvolutionAnalysis>(F)),
         TLI(FAM.getResult<TargetLibraryAnalysis>(F)),
@@ -93,6 +94,9 @@ public:
           Made.Body.add(mixOf(I), shareOf(Block));
     if (L.isInnermost())
       findRecurrence();
+    for (Loop *Inner : L)
+      if (!getOptionalIntLoopAttribute(Inner, NumberProperty))
+        addOwnLoop(*Inner);
     if (any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
           return Phi.getType()->isVectorTy() &&
                  any_of(Phi.getIncomingValueForBlock(L.getLoopLatch())->users(),
@@ -111,6 +115,24 @@ public:
   }
 
 private:
+  /// For a loop that is part of a statement.
+  void addOwnLoop(Loop &Inner) {
+    std::optional<CompiledLoop> Form =
+        Inner.getLoopLatch() ? LoopReader(Inner, FAM, Machine).run()
+                             : std::nullopt;
+    if (!Form)
+      return;
+    bool IsRemainder =
+        Form->Iterations == 1 &&
+        getBooleanLoopAttribute(&Inner, "llvm.loop.isvectorized");
+    double Trips = IsRemainder
+                       ? EpilogueLanes / 2
+                       : OwnLoopTrips / static_cast<double>(Form->Iterations);
+    Form->Body.SlowCycles = std::max(Form->Body.SlowCycles, Form->Recurrence);
+    Made.Body.add(Form->Body, Trips);
+    Made.HasOwnLoops = true;
+  }
+
   double shareOf(const BasicBlock *Block) const {
     auto Of = [&](const BasicBlock *Own) {
       return static_cast<double>(Frequencies.getBlockFreq(Own).getFrequency());
@@ -226,6 +248,7 @@ private:
   }
 
   Loop &L;
+  FunctionAnalysisManager &FAM;
   Function &F;
   const Target &Machine;
   LoopInfo &LI;

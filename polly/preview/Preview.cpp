@@ -82,8 +82,14 @@ static void optimize(Function &F, PassBuilder &PB,
   FAM.invalidate(F, PreservedAnalyses::none());
 }
 
-/// Of the copies that unswitching makes, the cheapest counts.
+/// Of the copies that unswitching makes, the cheapest counts, unless it is the
+/// one for empty inner loops.
 static void addForm(std::vector<CompiledLoop> &Forms, const CompiledLoop &New) {
+  if (!Forms.empty() && Forms[0].HasOwnLoops != New.HasOwnLoops) {
+    if (!New.HasOwnLoops)
+      return;
+    Forms.clear();
+  }
   auto Place = partition_point(Forms, [&](const CompiledLoop &Own) {
     return Own.Iterations > New.Iterations;
   });

@@ -220,7 +220,7 @@ matchContraction(const Scop &S, const Piece &P, const PieceProfile &Profile,
   const Statement &Stmt = Profile.statement();
   DimensionSet Reduction = reductionDimensions(*Profile.Whole) & Free;
   DimensionSet Output = Free & ~Reduction;
-  if (Reduction == 0 || popcount(Output) < 2)
+  if (Reduction == 0 || popcount(Output) < 2 || Stmt.isCompound())
     return std::nullopt;
   Contraction C;
   C.Accumulator = accumulatorOf(Stmt);

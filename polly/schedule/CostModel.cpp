@@ -208,10 +208,44 @@ private:
     return Laid;
   }
 
+  /// The cycles for which the loops of a compound statement wait for their
+  /// recurrences. Multiplies \p Runs by their trips, and notes which operations
+  /// have idle lanes.
+  double waitingInLoops(const BodyProfile &Profile, const Level &Vector,
+                        const Level &Jam, MutableArrayRef<double> Runs,
+                        BitVector &IsMasked) const {
+    const std::vector<Operation> &All = Profile.Source->Operations;
+    double Cycles = 0;
+    // Outer loops end later.
+    for (auto [First, Last, Diverges] : reverse(Profile.OwnLoops)) {
+      bool HasMask = Vector.Lanes > 1 && (Diverges & only(Vector.Dimension));
+      bool HasRests = Jam.Copies > 1 && (Diverges & only(Jam.Dimension));
+      for (double &Own : Runs.slice(First, Last - First))
+        Own *= OwnLoopTrips * (HasMask ? LongestLane : 1);
+      if (HasMask)
+        IsMasked.set(First, Last);
+      double Longest = 0;
+      for (unsigned Place = 1; Place < All[Last].Operands.size(); Place += 2) {
+        unsigned Carried = All[Last].Operands[Place];
+        std::vector<double> Since(All.size(), -HUGE_VAL);
+        Since[Carried] = 0;
+        for (unsigned Number = Carried + 1; Number < Last; ++Number)
+          for (unsigned Operand : All[Number].Operands)
+            Since[Number] =
+                std::max(Since[Number],
+                         Since[Operand] + latencyOf(All[Number], Machine.Core));
+        Longest = std::max(Longest, Since[All[Last].Operands[Place + 1]]);
+      }
+      Cycles += Runs[First] * Longest *
+                (HasRests ? ShortestLane + Jam.Copies * (1 - ShortestLane) : 1);
+    }
+    return Cycles;
+  }
+
   double perInstance(const Level &Vector, const Level &Jam) const {
     // On x86, what is left beside the counter, its bound and the stack pointer.
     constexpr double PointerRegisters = 12, CaseInstructions = 4;
-    double Loads = 0, Stores = 0, Arithmetic = 0, Slow = 0;
+    double Loads = 0, Stores = 0, Arithmetic = 0, Slow = 0, Waiting = 0;
     double Width = Vector.width() * Jam.Copies;
     size_t Depth = B.Levels.size();
     // One instruction multiplies or subtracts narrow integers, and sums them.
@@ -237,11 +271,18 @@ private:
       Recurrence /= B.Levels.back().width();
     for (const PieceProfile *P : B.Pieces) {
       const BodyProfile &Profile = bodyOf(*P, Vector.Lanes > 1);
-      for (const auto &[Op, Varies, IsSkippable] :
-           zip(Profile.Source->Operations, Profile.Varies,
-               Profile.IsSkippable)) {
+      std::vector<double> Runs(Profile.Varies.size(), 1);
+      BitVector IsMasked(Runs.size());
+      Waiting += waitingInLoops(Profile, Vector, Jam, Runs, IsMasked);
+      for (const auto &[Number, Op, Varies, IsSkippable] :
+           enumerate(Profile.Source->Operations, Profile.Varies,
+                     Profile.IsSkippable)) {
+        bool IsGuarded =
+            Op.Predicate != NoIndex &&
+            (IsMasked[Number] ||
+             !Profile.Source->Operations[Op.Predicate].isLoopPredicate());
         bool IsWide = Vector.Lanes > 1 && (Varies & only(Vector.Dimension));
-        double Count = 1.0 / (IsWide ? Vector.Lanes : Vector.width());
+        double Count = Runs[Number] / (IsWide ? Vector.Lanes : Vector.width());
         if (!(Varies & only(Jam.Dimension)))
           Count /= Jam.Copies;
         double Scalarized = IsWide ? Vector.Lanes : 1;
@@ -291,8 +332,7 @@ private:
             Arithmetic += Stride > Laid.Access.Bytes ? Count : 0;
           } else if (Stride > Laid.Access.Bytes && Laid.Access.IsReadOnly &&
                      Stride <= WidestInterleave * Laid.Access.Bytes &&
-                     std::fmod(Stride, Laid.Access.Bytes) == 0 &&
-                     Op.Predicate == NoIndex) {
+                     std::fmod(Stride, Laid.Access.Bytes) == 0 && !IsGuarded) {
             Count *= Stride / Laid.Access.Bytes;
             Arithmetic += Count;
           } else if (Stride != 0 && Stride != Laid.Access.Bytes) {
@@ -303,14 +343,13 @@ private:
             if (B.IsOriginal && Op.K == Kind::Load)
               Count *= Machine.Core.GatherCost;
             // A lane that may be off has a branch of its own.
-            Arithmetic +=
-                Op.Predicate != NoIndex ? Count * GuardedLaneInstructions : 0;
+            Arithmetic += IsGuarded ? Count * GuardedLaneInstructions : 0;
           }
           // Each turn of a wavefront moves to another row.
           Arithmetic += B.IsWavefront ? Count : 0;
           if (IsAlternative && !IsWide)
             Count /= B.IsOriginal ? 2 : 1;
-          else if (Op.Predicate != NoIndex)
+          else if (IsGuarded)
             Count *= Op.K == Kind::Store && IsWide ? 4 : 2;
           (Op.K == Kind::Load ? Loads : Stores) += Count;
         } else if (Op.info().Cost == CostClass::FloatDivide) {
@@ -320,7 +359,7 @@ private:
         } else if (Op.info().Vector == VectorForm::Saturating) {
           Arithmetic +=
               Count * SaturationInstructions * (B.IsOriginal ? Scalarized : 1);
-        } else if (Op.K != Kind::Input && !SumsLanes &&
+        } else if (Op.K != Kind::Input && Op.K < Kind::Repeat && !SumsLanes &&
                    (Op.K != Kind::Compute ||
                     Op.info().Cost != CostClass::Free)) {
           Arithmetic += Count * (Op.K == Kind::Test ? 2 : 1);
@@ -350,7 +389,8 @@ private:
       Start += VectorStartCycles;
     if (B.IsWavefront)
       InnerTrips = Rows;
-    return std::max(Issue, Recurrence / Chains / Overlap) + IssueShows * Issue +
+    return std::max({Issue, Recurrence / Chains / Overlap, Waiting / Width}) +
+           IssueShows * Issue +
            (Start + ReductionCycles) / (InnerTrips * Width);
   }
 

@@ -73,7 +73,8 @@ bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
                                                              : 1);
                 }) ||
          any_of(Profile.statement().Operations, [](const Operation &Op) {
-           return Op.info().Cost == CostClass::FloatDivide;
+           return Op.info().Cost == CostClass::FloatDivide ||
+                  Op.K == Operation::Kind::Repeat;
          });
 }
 
@@ -102,7 +103,7 @@ unsigned LoopForms::lanesOfShortSum(Group G, ArrayRef<Level> Path,
   const PieceProfile &Profile = Task.Profiles[countr_zero(G)];
   if (AsWritten || !has_single_bit(G) || !P.Opts.Vectorize ||
       P.Opts.VectorLanes || !allowsLanes(P.S, Profile.statement(), D) ||
-      !Profile.Whole->IsNarrowSum || !Profile.Whole->Recurrences[D] ||
+      !Profile.Whole->IsNarrowSum || Profile.Whole->Tails[D].empty() ||
       !(Profile.Bounded & only(D)) || Profile.Trips[D] > MostTrips ||
       Profile.Coupled[D] ||
       freeDimensions(Profile.statement(), Path) != only(D) ||
@@ -121,15 +122,6 @@ unsigned LoopForms::lanesOfShortSum(Group G, ArrayRef<Level> Path,
   return Lanes >= FewestLanes ? Lanes : 1;
 }
 
-/// Whether vectors gain beside a chain that runs lane by lane.
-static bool hasWorkBeside(const Statement &Stmt, const Recurrence &Carried) {
-  return Carried.RarelyChanges.guess() ||
-         any_of(enumerate(Stmt.Operations), [&](const auto &Entry) {
-           return Entry.value().info().Cost == CostClass::FloatDivide &&
-                  !Carried.Chain[Entry.index()];
-         });
-}
-
 /// Whether the loop may run in vectors although it carries \p Dep.
 bool LoopForms::keepsOrderInLanes(const Dependence &Dep, ArrayRef<Level> Path,
                                   unsigned D) const {
@@ -142,11 +134,10 @@ bool LoopForms::keepsOrderInLanes(const Dependence &Dep, ArrayRef<Level> Path,
   // A load that overlaps the store before it would stall.
   if (Dep.IsForward && !Dep.IsFlow)
     return !AsWritten || Dep.HasFixedDistance;
-  const std::optional<Recurrence> &Carried = Source.Recurrences[D];
-  return !AsWritten && Dep.Source == Dep.Target && Carried &&
-         is_contained(Carried->Cells, Dep.Array) &&
-         (!Dep.IsReduction || Source.Source->setsErrno()) &&
-         hasWorkBeside(*Source.Source, *Carried);
+  return !AsWritten && Dep.Source == Dep.Target &&
+         is_contained(Source.Tails[D].Arrays, Dep.Array) &&
+         (!Dep.IsReduction || Source.Source->setsErrno() ||
+          Source.Source->isCompound());
 }
 
 /// The copies that the options ask of the next loop, as far as the code stays
@@ -175,7 +166,7 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
   unsigned Widest = 1;
   double Trips = 1;
   bool Gains = false, IsInnermost = true, StopsLLVM = false;
-  bool MayWiden = true, MayUnroll = true;
+  bool MayWiden = true, MayUnroll = true, IsCompound = false;
   for (unsigned I : membersOf(G)) {
     const PieceProfile &Profile = Task.Profiles[I];
     MayWiden &= allowsLanes(P.S, Profile.statement(), D);
@@ -187,12 +178,14 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
              (!AsWritten &&
               walksRows(Profile, D, freeDimensions(Profile.statement(), Path),
                         Open));
-    StopsLLVM |= Profile.statement().setsErrno() ||
+    IsCompound |= Profile.statement().isCompound();
+    StopsLLVM |= IsCompound || Profile.statement().mayAlias() ||
+                 Profile.statement().setsErrno() ||
                  any_of(Profile.statement().Accesses,
                         [](const Access &A) { return A.IsAlternative; });
   }
-  // LLVM vectorizes no loop that may set errno, and loads what data selects
-  // one element at a time.
+  // LLVM vectorizes no outer loop and none that may set errno or overlap, and
+  // loads what data selects one element at a time.
   Gains &= !(AsWritten && StopsLLVM);
   bool HasVector = any_of(Path, [](const Level &L) { return L.Lanes > 1; });
   bool HasJam =
@@ -233,15 +226,22 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
     // LLVM vectorizes a loop once it has unrolled the short ones inside.
     constexpr double MostUnrolled = 32;
     if (!AsWritten || innerTrips(G, Path, D) <= MostUnrolled)
-      Add(Lanes, Trips >= 8 * Lanes && IsInnermost != HasJam ? 2 : 1);
-    if (!AsWritten && !IsInnermost && !HasJam) {
+      Add(Lanes,
+          Trips >= 8 * Lanes && IsInnermost != HasJam && !IsCompound ? 2 : 1);
+    // Only the copies of an innermost loop share the loops of a statement.
+    if (IsInnermost && IsCompound)
+      Add(Lanes, 2);
+    if (!AsWritten && !IsInnermost && !HasJam && !IsCompound) {
       Add(Lanes, 2);
       Add(Lanes, 4);
     }
   }
   if (!(IsInnermost && !Forms.empty() && !AsWritten && IsOverBudget))
     Forms.push_back({Plain});
-  if (!AsWritten && !HasJam && !IsInnermost && !IsOverBudget &&
+  if (!AsWritten && !HasJam && !HasVector && IsInnermost && IsCompound &&
+      hasUniformBody(G, Path, D))
+    Add(1, 4);
+  if (!AsWritten && !HasJam && !IsInnermost && !IsCompound && !IsOverBudget &&
       hasUniformBody(G, Path, D)) {
     Add(1, 4);
     if (!HasVector)

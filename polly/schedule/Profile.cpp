@@ -23,20 +23,6 @@ static DimensionSet dimensionsIn(const Set &S) {
   return Found;
 }
 
-/// The change of \p F for each step of \p Dimension, if it is always the same.
-static std::optional<int64_t> slopeOf(const PwAff &F, unsigned Dimension) {
-  std::vector<std::pair<Set, Aff>> Pieces = piecesOf(F);
-  if (Pieces.size() != 1)
-    return std::nullopt;
-  const Aff &Value = Pieces[0].second;
-  for (int Div = 0; Div < keep(isl_aff_dim, Value, isl_dim_div); ++Div)
-    if (keep(isl_aff_involves_dims, keep(isl_aff_get_div, Value, Div),
-             isl_dim_in, Dimension, 1) != isl_bool_false)
-      return std::nullopt;
-  return toInteger(
-      keep(isl_aff_get_coefficient_val, Value, isl_dim_in, Dimension));
-}
-
 static void addStrides(const Scop &S, const Array &A,
                        ArrayRef<PwAff> Subscripts, AccessProfile &Profile) {
   double Dense = Profile.Bytes;
@@ -67,7 +53,9 @@ static std::vector<bool> findSkippable(const Statement &Stmt) {
         any_of(Op.Operands, [&](unsigned Own) { return IsData[Own]; });
   for (size_t Number = All.size(); Number-- > 0;) {
     const Operation &Op = All[Number];
-    bool IsGuarded = Op.Predicate != NoIndex && IsData[Op.Predicate];
+    bool IsGuarded = Op.Predicate != NoIndex && IsData[Op.Predicate] &&
+                     !All[Op.Predicate].isLoopPredicate() &&
+                     Op.K != Operation::Kind::Repeat;
     bool Runs = IsNeeded[Number] || Op.K == Operation::Kind::Store;
     if (Runs && Op.Predicate != NoIndex)
       IsNeeded[Op.Predicate] = true;
@@ -124,6 +112,41 @@ static bool isIntegerSum(const Statement &Stmt) {
                 [](const Operation &Op) { return Op.Predicate == NoIndex; });
 }
 
+static std::vector<DimensionSet> findVariations(const Statement &Stmt) {
+  using Kind = Operation::Kind;
+  std::vector<DimensionSet> Varies;
+  for (const Operation &Op : Stmt.Operations) {
+    DimensionSet &Own = Varies.emplace_back(
+        Op.K == Kind::Test ? dimensionsIn(Op.Condition) : 0);
+    for (const Operation::Term &Term : Op.Terms)
+      Own |= dimensionsOf(Term.Value);
+    if (Op.isAccess())
+      for (const PwAff &Subscript : Stmt.Accesses[Op.Source].Subscripts)
+        Own |= dimensionsOf(Subscript);
+  }
+  // In a loop, a value is taken only in the iterations that run.
+  auto VariationOf = [&](unsigned Number) {
+    return Number == NoIndex || Stmt.Operations[Number].isLoopPredicate()
+               ? 0
+               : Varies[Number];
+  };
+  for (std::vector<DimensionSet> Before; Before != Varies;) {
+    Before = Varies;
+    for (auto [Op, Own] : zip(Stmt.Operations, Varies)) {
+      ArrayRef<unsigned> Operands = Op.Operands;
+      if (Op.K == Kind::While || Op.K == Kind::Again)
+        Own |= Varies[Operands.consume_front()];
+      if (Op.K == Kind::Again)
+        for (; !Operands.empty(); Operands = Operands.drop_front(2))
+          Varies[Operands[0]] |= VariationOf(Operands[1]);
+      Own |= VariationOf(Op.Predicate);
+      for (unsigned Operand : Operands)
+        Own |= VariationOf(Operand);
+    }
+  }
+  return Varies;
+}
+
 BodyProfile profileBody(const Scop &S, const Statement &Stmt,
                         const std::map<unsigned, Destination> &Destinations) {
   BodyProfile Body;
@@ -134,17 +157,14 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
     Slowness += IsSkippable ? slownessOf(Op.info().Cost) : 0;
   Body.SkipsIdleWork = Slowness >= WorthABranch;
   for (unsigned D = 0; D < Stmt.Loops.size(); ++D)
-    Body.Recurrences.push_back(recurrenceOf(Stmt, D));
+    Body.Tails.push_back(orderedTail(Stmt, D));
   Body.Accesses.resize(Stmt.Accesses.size());
-  for (const Operation &Op : Stmt.Operations) {
-    DimensionSet Varies =
-        Op.Predicate == NoIndex ? 0 : Body.Varies[Op.Predicate];
-    for (unsigned Operand : Op.Operands)
-      Varies |= Body.Varies[Operand];
-    for (const Operation::Term &Term : Op.Terms)
-      Varies |= dimensionsOf(Term.Value);
-    if (Op.K == Operation::Kind::Test)
-      Varies |= dimensionsIn(Op.Condition);
+  Body.Varies = findVariations(Stmt);
+  for (const auto &[Number, Op] : enumerate(Stmt.Operations)) {
+    if (Op.K == Operation::Kind::Again)
+      Body.OwnLoops.push_back({Stmt.Operations[Op.Operands[0]].Operands[0],
+                               static_cast<unsigned>(Number),
+                               Body.Varies[Op.Operands[0]]});
     if (Op.isAccess()) {
       const Access &A = Stmt.Accesses[Op.Source];
       AccessProfile &Profile = Body.Accesses[Op.Source];
@@ -163,12 +183,10 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
           Profile.Strides[D] = static_cast<double>(
               (D < A.Steps.size() ? A.Steps[D] : std::nullopt)
                   .value_or(static_cast<int64_t>(Scattered)));
-      for (const PwAff &Subscript : A.Subscripts)
-        Varies |= dimensionsOf(Subscript);
     }
-    if (Varies != 0 && (Op.isAccess() || Op.K == Operation::Kind::Compute))
+    if (Body.Varies[Number] != 0 &&
+        (Op.isAccess() || Op.K == Operation::Kind::Compute))
       Body.WidestBytes = std::max(Body.WidestBytes, S.Types[Op.Type].Bytes);
-    Body.Varies.push_back(Varies);
   }
   Body.BytesInSum = bytesInSum(S, Body);
   Body.IsNarrowSum = Body.BytesInSum < Body.WidestBytes && isIntegerSum(Stmt);

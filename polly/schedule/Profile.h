@@ -4,7 +4,7 @@
 #define POLLY_SCHEDULE_PROFILE_H
 
 #include "polly/analysis/Dependences.h"
-#include "polly/model/Recurrence.h"
+#include "polly/model/OrderedTail.h"
 #include "polly/model/Schedule.h"
 
 namespace polly {
@@ -44,7 +44,16 @@ struct BodyProfile {
   /// Whether those are worth a branch in new code too.
   bool SkipsIdleWork = false;
   /// For each dimension.
-  std::vector<std::optional<Recurrence>> Recurrences;
+  std::vector<OrderedTail> Tails;
+
+  /// A loop of a compound statement.
+  struct OwnLoop {
+    /// The places of its Repeat and its Again.
+    unsigned First, Last;
+    /// The dimensions that its length changes with.
+    DimensionSet Diverges;
+  };
+  std::vector<OwnLoop> OwnLoops;
 };
 
 struct PieceProfile {

@@ -181,16 +181,16 @@ static void addChains(Body &B) {
   const Level &Vector = B.Levels.back();
   double Share = 0;
   for (const PieceProfile *Piece : B.Pieces) {
-    if (const std::optional<Recurrence> &Carried =
-            Piece->Whole->Recurrences[Vector.Dimension]) {
-      if (Piece->Whole->IsNarrowSum) {
-        B.SerialOperations += LaneSumInstructions / Vector.Lanes;
-        continue;
-      }
-      double Own = Carried->RarelyChanges.guess() ? RareShare : 1;
-      B.SerialOperations += Own * Carried->Chain.count();
-      Share = std::max(Share, Own);
+    const OrderedTail &Tail = Piece->Whole->Tails[Vector.Dimension];
+    if (Tail.empty())
+      continue;
+    if (Piece->Whole->IsNarrowSum) {
+      B.SerialOperations += LaneSumInstructions / Vector.Lanes;
+      continue;
     }
+    double Own = Tail.RarelyChanges.guess() ? RareShare : 1;
+    B.SerialOperations += Own * Tail.Operations.count();
+    Share = std::max(Share, Own);
   }
   if (Share > 0)
     B.Recurrence *= Share * Vector.width();
@@ -230,7 +230,8 @@ Body Searcher::bodyOf(const Subnest &N) {
       HasReduction && !HasOther &&
       none_of(B.Pieces,
               [](const PieceProfile *Piece) {
-                return Piece->statement().setsErrno();
+                return Piece->statement().setsErrno() ||
+                       Piece->statement().isCompound();
               }) &&
       all_of(N.Path, [](const Level &L) { return L.width() == 1; });
   return B;

@@ -108,7 +108,7 @@ static struct { Kernel *function; int traps, raised, error; } call;
 static void enter(void) {
   feclearexcept(FE_ALL_EXCEPT);
   feenableexcept(call.traps);
-  errno = 0;
+  errno = EINTR;
   call.function(numbers, starts);
   call.error = errno;
   fedisableexcept(FE_ALL_EXCEPT);

@@ -55,8 +55,12 @@ FEATURES = {
     "break": 0.04,
     "continue": 0.06,
     "zero skips": 0.2,
+    "own loops": 0.25,
+    "single loops": 0.3,
     # Statements
     "sums": 0.5,
+    "running totals": 0.12,
+    "logarithms": 0.4,
     "imperfect": 0.15,
     "conditions": 0.1,
     "selects": 0.4,
@@ -87,7 +91,9 @@ class Generator:
         self.integer = self.dice.choice(["long", "int"])
         self.restrict_share = self.dice.choice([0, 0, 0.5, 1, 1, 1])
         self.depth = self.dice.choice([1, 2, 2, 2, 2, 3, 3, 3])
-        if self.depth == 1 and not self.has("helpers"):
+        if self.has("single loops", 0.9 if {"own loops", "heavy"} & set(self.features) else 0):
+            self.depth = 1
+        elif self.depth == 1 and not self.has("helpers") or self.depth == 3 and self.has("own loops"):
             self.depth = 2
         self.arrays: list[Array] = []
         # How each variable would be declared as the parameter of a helper.
@@ -98,6 +104,7 @@ class Generator:
         self.needs_finite = False
         # The sizes of two loops of which one lies in the other.
         self.squared: set[str] = set()
+        self.running_total = self.declare(self.top, "r", self.real, "0") if self.has("running totals") else None
 
     def chance(self, share: float) -> bool:
         return self.dice.random() < share
@@ -254,7 +261,9 @@ class Generator:
             return f"({self.real})({divisor} != 0 ? {dividend} {self.dice.choice('/%')} {divisor} : 1)"
         value = self.read(scope, again=again)
         if self.real != "unsigned" and self.has("roots", 0.5):
-            return f"__builtin_sqrt{'f' * (self.real == 'float')}({value})"
+            # A logarithm sets errno to either of two values.
+            name = "log" if self.has("logarithms", 0.6) else "sqrt"
+            return f"__builtin_{name}{'f' * (self.real == 'float')}({value})"
         if self.has("selects", 0.35):
             return f"({self.comparison(value)} ? {self.literal()} : {value})"
         return f"({value} {self.dice.choice('*+')} {self.literal()})" if self.chance(0.5) else value
@@ -274,8 +283,45 @@ class Generator:
             steps.insert(self.dice.randrange(len(steps)), f"if ({self.comparison('X')}) X = C;")
         return [re.sub("C", lambda _: self.literal(), step).replace("X", x) for step in steps]
 
+    def own_loop(self, scope: Scope, x: str, nesting: int = 1) -> Lines:
+        """A loop that only changes the variable, and whose length depends on data."""
+        lines: Lines = []
+        loop = Loop(self.variable("k", self.integer), "own", is_bounded_by_size=False)
+        if self.chance(0.4):
+            loop.start = self.declare(lines, "b", self.integer, self.read(scope, Role.TABLE))
+        length = self.read(scope, Role.TABLE) if self.chance(0.7) else str(self.dice.choice([3, 12, 30]))
+        test = f"{loop.counter} < {loop.start} + {length}"
+        if self.chance(0.3):
+            test += f" && {self.comparison(x)}"
+        steps = self.declare(lines, "c", self.integer, "0") if self.chance(0.3) else None
+
+        def jump(inner: Scope, word: str) -> Lines:
+            change = [f"{x} += {self.literal()};"] * self.chance(0.4)
+            test = self.comparison(x) if self.chance(0.4) else self.condition(inner)
+            return block(f"if ({test})", [*change, f"{word};"])
+
+        def body(inner: Scope) -> Lines:
+            parts = [[f"{x} = {x} * {self.literal()} + {self.expression(inner)};"]]
+            parts += [jump(inner, word) for word in ("break", "break", "continue") if self.chance(0.2)]
+            parts += [[f"{steps}++;"]] * bool(steps)
+            if nesting < 2 and self.chance(0.15):
+                parts.append(self.own_loop(inner, x, nesting + 1))
+            self.dice.shuffle(parts)
+            return [line for part in parts for line in part]
+
+        whole = self.loop(scope, loop, body, "1" if self.chance(0.15) else test)
+        if any(f"; 1; {loop.counter} +=" in line for line in whole):
+            # It tests last, or leaves from its middle. A `continue` must not pass that.
+            whole = [line.replace("continue;", "break;") for line in whole[:-1]] + [f"  if (!({test})) break;", "}"]
+        lines += whole + [f"{x} += {steps};"] * bool(steps)
+        return block(f"if ({self.condition(scope)})", lines) if self.chance(0.25) else lines
+
     def compute(self, scope: Scope, lines: Lines, value: str) -> str:
         """Returns the value, perhaps after much arithmetic, which it appends to the lines."""
+        if self.has("own loops", 0.9):
+            value = self.declare(lines, "y", self.real, value)
+            for _ in range(1 + self.chance(0.15)):
+                lines += self.own_loop(scope, value)
         if not self.has("heavy", 0.9 if len(scope.loops) == self.depth else 0.15):
             return value
         if self.has("helpers", 0.25):
@@ -292,7 +338,7 @@ class Generator:
     def store(self, scope: Scope, value: str) -> str:
         loops = self.some_loops(scope, self.dice.choice([1, 2, 2, 2, 2, 2, 2, 3]))
         reuse = self.others(Role.DATA) if self.has("in place", 0.5) else []
-        element = self.element(scope, Role.DATA, loops, reuse, self.has("indirect", 0.15))
+        element = self.element(scope, Role.DATA, loops, reuse, self.has("indirect", 0.15 if self.depth > 1 else 0.6))
         element.array.written = True
         accumulates = self.chance(0.9 if len(loops) < len(scope.loops) else 0.3)
         return f"{self.spell(scope, element)} {self.dice.choice(['+=', '+=', '-=']) if accumulates else '='} {value};"
@@ -319,7 +365,11 @@ class Generator:
         self.needs_finite |= not scope.precise
         test = self.condition(scope) if self.has("conditions", 0.6) else None
         lines: Lines = []
-        if total is None:
+        if total is None and self.running_total and self.chance(0.8):
+            lines.append(f"{self.running_total} += {self.compute(scope, lines, self.expression(scope))};")
+            if self.chance(0.6):
+                lines.append(self.store(scope, self.running_total if self.chance(0.5) else self.expression(scope)))
+        elif total is None:
             lines.append(self.store(scope, self.compute(scope, lines, self.expression(scope))))
         elif self.chance(0.6):
             lines.append(f"{total} += {self.compute(scope, lines, self.expression(scope))};")
@@ -467,6 +517,8 @@ class Generator:
     def kernel(self) -> Kernel:
         precise = not self.finite_math or self.chance(0.2)
         lines = [line for _ in range(1 + self.has("two nests")) for line in self.nest(Scope(precise))]
+        if self.running_total:
+            lines.append(f"{self.array(Role.DATA, 'parameter', [ONE]).name}[0] = {self.running_total};")
         given = [array for array in self.arrays if array.storage != "local"]
         declarations, copies_in, copies_out = [], [], []
         parameters = [self.variables[name] for name in PARAMETERS]

@@ -1,0 +1,143 @@
+#include "polly/lower/LaneAnalysis.h"
+
+#include "polly/loopir/Repeats.h"
+#include "polly/loopir/Traversal.h"
+#include "llvm/ADT/STLExtras.h"
+#include <set>
+
+using namespace llvm;
+using namespace polly::loopir;
+
+namespace polly {
+
+static bool hasOperandIn(const Instr &I, const BitVector &Set) {
+  return any_of(I.Operands,
+                [&](ValueId Value) { return Set[numberOf(Value)]; });
+}
+
+static bool hasPredicateIn(const Instr &I, const BitVector &Set) {
+  return I.Predicate && Set[numberOf(*I.Predicate)];
+}
+
+static bool uses(const Instr &I, VarId Counter) {
+  if (const auto *Value = std::get_if<Index>(&I.Op))
+    return Value->Value.uses(numberOf(Counter));
+  return accessOf(I) &&
+         any_of(accessOf(I)->Place.Subscripts,
+                [&](const Expr &E) { return E.uses(numberOf(Counter)); });
+}
+
+static BitVector findVarying(const Vector &Loop, ArrayRef<Instr> Code) {
+  BitVector Varying(Code.size());
+  for (auto [Place, I] : enumerate(Code))
+    Varying[Place] = uses(I, Loop.Counter);
+  for (BitVector Before; Before != Varying;) {
+    Before = Varying;
+    for (auto [Place, I] : enumerate(Code)) {
+      // In vectors, one load serves all lanes that need it.
+      if (hasOperandIn(I, Varying) ||
+          (hasPredicateIn(I, Varying) && (Loop.IsScalar || !I.is<Load>())))
+        Varying.set(Place);
+      if (!I.is<Repeat>())
+        continue;
+      RepeatParts Parts = partsOf(Code, Place);
+      for (auto [Number, Next] : enumerate(Code[Parts.Latch].Operands))
+        if (Varying[numberOf(Next)])
+          Varying.set(Place + 1 + Number);
+      if (Varying[Parts.Test])
+        Varying.set(Place);
+      if (Varying[Place])
+        Varying.set(Parts.Latch + 1, Parts.End);
+    }
+  }
+  return Varying;
+}
+
+/// Whether each lane touches only one element of the buffer, and no other does.
+static bool keepsToOwnElement(const Store &Write, VarId Counter,
+                              ArrayRef<Instr> Code) {
+  return any_of(Write.Place.Subscripts,
+                [&](const Expr &E) {
+                  Expr Slope = E.slope(numberOf(Counter)).value_or(0);
+                  return Slope.isConstant() && !Slope.is(0);
+                }) &&
+         all_of(Code, [&](const Instr &I) {
+           const MemoryAccess *Other = accessOf(I);
+           return !Other || Other->Place.Buffer != Write.Place.Buffer ||
+                  (!Other->IsIndirect &&
+                   Other->Place.Subscripts == Write.Place.Subscripts);
+         });
+}
+
+static BitVector findTail(const Vector &Loop, ArrayRef<Instr> Code) {
+  bool OrdersAll = any_of(Code, mayAlias);
+  std::set<BufferId> Written, Ordered;
+  for (const Instr &I : Code) {
+    const auto *Write = std::get_if<Store>(&I.Op);
+    if (!Write)
+      continue;
+    Written.insert(Write->Place.Buffer);
+    if (OrdersAll || Write->IsOrdered ||
+        (Loop.IsScalar && !keepsToOwnElement(*Write, Loop.Counter, Code)) ||
+        (!Write->IsIndirect && !uses(I, Loop.Counter)))
+      Ordered.insert(Write->Place.Buffer);
+  }
+  BitVector Tail(Code.size());
+  // The calls of a compound statement all set the same errno.
+  bool OrdersCalls = Loop.IsScalar && none_of(Code, isPartOfRepeat);
+  for (BitVector Before; Before != Tail;) {
+    Before = Tail;
+    for (auto [Place, I] : enumerate(Code)) {
+      const MemoryAccess *Access = accessOf(I);
+      if (I.is<Repeat>())
+        if (unsigned End = partsOf(Code, Place).End;
+            Tail.find_first_in(Place, End) >= 0)
+          Tail.set(Place, End);
+      if (hasOperandIn(I, Tail) || hasPredicateIn(I, Tail) ||
+          (Access && Ordered.count(Access->Place.Buffer)) ||
+          (OrdersCalls && setsErrno(I)))
+        Tail.set(Place);
+      if (!Tail[Place])
+        continue;
+      OrdersCalls |= setsErrno(I);
+      if (Access && Written.count(Access->Place.Buffer))
+        Ordered.insert(Access->Place.Buffer);
+    }
+  }
+  return Tail;
+}
+
+static BitVector findScalarized(ArrayRef<Instr> Code, const BitVector &Tail) {
+  BitVector IsCostly(Code.size()), IsWanted(Code.size());
+  for (auto [Place, I] : enumerate(Code)) {
+    const auto *Op = std::get_if<Compute>(&I.Op);
+    bool IsCheap = Op ? is_contained({Opcode::Add, Opcode::Sub, Opcode::Mul,
+                                      Opcode::Shl, Opcode::Or, Opcode::SExt,
+                                      Opcode::ZExt, Opcode::Trunc},
+                                     Op->Code) &&
+                            !hasOperandIn(I, IsCostly) && I.T.Element != Boolean
+                      : (I.is<Load>() && !I.Predicate) || I.is<Input>() ||
+                            (I.is<Index>() && I.T.Element != Boolean);
+    IsCostly[Place] =
+        Tail[Place] || !(IsCheap || I.is<PointerAdd>() ||
+                         (Op && Op->Code == Opcode::GetElementPtr));
+  }
+  for (size_t Place = Code.size(); Place-- > 0;) {
+    const Instr &I = Code[Place];
+    const auto *Op = std::get_if<Compute>(&I.Op);
+    IsWanted[Place] = IsWanted[Place] && !IsCostly[Place];
+    if (Tail[Place] || IsWanted[Place] ||
+        (Op && infoOf(Op->Code).Vector == VectorForm::PerLane))
+      for (ValueId Operand : I.Operands)
+        IsWanted.set(numberOf(Operand));
+    else if (accessOf(I) && accessOf(I)->IsIndirect)
+      IsWanted.set(numberOf(I.Operands.back()));
+  }
+  return IsWanted;
+}
+
+LaneAnalysis::LaneAnalysis(const Vector &Loop, const Instance &Own)
+    : Varying(findVarying(Loop, Own.Code)), Tail(findTail(Loop, Own.Code)),
+      Scalarized(findScalarized(Own.Code, Tail)) {}
+
+} // namespace polly

@@ -1,0 +1,139 @@
+// The loops inside an instance, for several lanes.
+
+#include "polly/lower/Widener.h"
+
+#include "polly/loopir/Traversal.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace llvm;
+using namespace polly::loopir;
+
+namespace polly {
+
+/// The new values that hold \p Old for the instruction at \p User.
+Widener::Values Widener::piecesOf(ValueId Old, unsigned User) {
+  if (!Facts.Varying[User])
+    return {wholeOf(Old)};
+  if (!IsScalar)
+    return {asVector(wholeOf(Old))};
+  Values Scalars;
+  for (unsigned Lane = 0; Lane < Lanes; ++Lane)
+    Scalars.push_back(laneOf(Old, Lane));
+  return Scalars;
+}
+
+/// Adds the Repeat, and the source's Carried.
+void Widener::openLoop(const RepeatParts &Loop, std::optional<ValueId> Entry,
+                       Repeat::Length Trips) {
+  std::vector<Values> Starts;
+  for (unsigned Place : seq(Loop.Start + 1, Loop.Head))
+    Starts.push_back(piecesOf(Code[Place].Operands[0], Place));
+  Own.add({{}, Repeat{Trips}, {}, Entry});
+  for (auto [Number, Start] : enumerate(Starts))
+    Forms[Loop.Start + 1 + Number] = addFor<Carried>(Start);
+}
+
+/// Adds the While, the body and the Again. \p More are the next values of the
+/// Carried that the source does not have.
+void Widener::closeLoop(const RepeatParts &Loop, ValueId GoesOn,
+                        ArrayRef<ValueId> More) {
+  Own.add({{}, While(), {GoesOn}});
+  widenRange(Loop.Test + 1, Loop.Latch);
+  Instr Latch{{}, Again()};
+  for (auto [Number, Next] : enumerate(Code[Loop.Latch].Operands))
+    append_range(Latch.Operands, piecesOf(Next, Loop.Start + 1 + Number));
+  append_range(Latch.Operands, More);
+  Own.add(std::move(Latch));
+}
+
+/// All lanes take the same trips.
+void Widener::addUniformLoop(const RepeatParts &Loop) {
+  SaveAndRestore Outside(Broadcasts);
+  std::optional<ValueId> Entry = Code[Loop.Start].Predicate;
+  openLoop(Loop, Entry ? std::optional(wholeOf(*Entry)) : std::nullopt,
+           Repeat::Length::Own);
+  widenRange(Loop.Head, Loop.Test);
+  std::vector<Values> Results;
+  for (unsigned Place : seq(Loop.Latch + 1, Loop.End))
+    Results.push_back(piecesOf(Code[Place].Operands[0], Place));
+  closeLoop(Loop, wholeOf(Code[Loop.Test].Operands[0]));
+  defineResults(Loop, Results);
+}
+
+void Widener::defineResults(const RepeatParts &Loop, ArrayRef<Values> Results) {
+  for (auto [Number, Pieces] : enumerate(Results))
+    Forms[Loop.Latch + 1 + Number] = addFor<After>(Pieces);
+}
+
+/// It runs until the last lane is done. Each lane's results stay as they were
+/// when it left.
+void Widener::addMaskedLoop(const RepeatParts &Loop) {
+  ValueId Mask = Active ? *Active : asVector(Own.add({{}, Index{1}}));
+  std::optional<ValueId> Entry = Code[Loop.Start].Predicate;
+  if (Entry) {
+    Mask = both(Mask, asVector(wholeOf(*Entry)));
+    Entry = Own.add({{}, AnyLane(), {Mask}});
+  }
+  Values Kept{Mask};
+  for (unsigned Place : seq(Loop.Latch + 1, Loop.End))
+    Kept.push_back(Own.add({{Code[Place].T.Element, Lanes}, Zero()}));
+  SaveAndRestore Outside(Broadcasts);
+  openLoop(Loop, Entry, Repeat::Length::Longest);
+  for (ValueId &Value : Kept)
+    Value = Own.add({Own[Value].T, Carried(), {Value}});
+  SaveAndRestore Inside(Active, std::optional(Kept[0]));
+  widenRange(Loop.Head, Loop.Test);
+  std::vector<Values> Results;
+  for (auto [Place, Last] :
+       zip(seq(Loop.Latch + 1, Loop.End), drop_begin(Kept))) {
+    ValueId Now = asVector(wholeOf(Code[Place].Operands[0]));
+    Last = Own.add({Own[Last].T, Select(), {Kept[0], Now, Last}});
+    Results.push_back({Last});
+  }
+  Kept[0] = both(Kept[0], asVector(wholeOf(Code[Loop.Test].Operands[0])));
+  Active = Kept[0];
+  closeLoop(Loop, Own.add({{}, AnyLane(), {Kept[0]}}), Kept);
+  defineResults(Loop, Results);
+}
+
+ValueId Widener::inAllLanes(ValueId Old) {
+  ValueId All = laneOf(Old, 0);
+  for (unsigned Lane = 1; Lane < Lanes && varies(Old); ++Lane)
+    All = both(All, laneOf(Old, Lane));
+  return All;
+}
+
+/// The lanes run together until the first is done, and then each alone.
+void Widener::addJammedLoop(const RepeatParts &Loop) {
+  std::optional<ValueId> Entry = Code[Loop.Start].Predicate;
+  if (Entry)
+    Entry = inAllLanes(*Entry);
+  openLoop(Loop, Entry, Repeat::Length::Shortest);
+  widenRange(Loop.Head, Loop.Test);
+  auto Phis = seq(Loop.Start + 1, Loop.Head);
+  std::vector<Values> Reached;
+  for (unsigned Place : Phis)
+    Reached.push_back(piecesOf(ValueId(Place), Place));
+  closeLoop(Loop, inAllLanes(Code[Loop.Test].Operands[0]));
+  for (auto [Place, Pieces] : zip(Phis, Reached))
+    Forms[Place] = addFor<After>(Pieces);
+
+  SaveAndRestore Source(Code);
+  for (unsigned Place : Phis) {
+    Instr Resume{Code[Place].T,
+                 Select(),
+                 {ValueId(), ValueId(Place), Code[Place].Operands[0]}};
+    if (Entry)
+      Resume.Operands[0] = asOld(*Entry);
+    Form Start = Entry ? addEachLane(Resume) : Forms[Place];
+    Code[Place].Operands[0] = ValueId(Forms.size());
+    Forms.push_back(std::move(Start));
+  }
+  Code[Loop.Start].Op = Repeat{Repeat::Length::Rest};
+  for (unsigned Lane = 0; Lane < Lanes; ++Lane)
+    addInLane(to_vector(seq(Loop.Start, Loop.End)), Lane);
+}
+
+} // namespace polly

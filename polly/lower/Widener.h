@@ -1,0 +1,100 @@
+//===- Widener.h - One instance in lanes ------------------------*- C++ -*-===//
+
+#ifndef POLLY_LOWER_WIDENER_H
+#define POLLY_LOWER_WIDENER_H
+
+#include "polly/loopir/Repeats.h"
+#include "polly/lower/LaneAnalysis.h"
+#include <map>
+
+namespace polly {
+
+/// The instructions that it takes have operands of the old code.
+class Widener {
+public:
+  Widener(loopir::Program &P, const loopir::Vector &Loop, loopir::Instance &Own)
+      : P(P), Counter(Loop.Counter), Lanes(Loop.Lanes), IsScalar(Loop.IsScalar),
+        Own(Own), Facts(Loop, Own), Code(std::exchange(Own.Code, {})),
+        Forms(Code.size()) {}
+
+  void run();
+
+private:
+  using Values = llvm::SmallVector<loopir::ValueId, 8>;
+
+  /// The new code for one value of the old.
+  struct Form {
+    /// A vector, or a scalar that serves all lanes.
+    std::optional<loopir::ValueId> Whole;
+    /// A scalar for each lane, if there are any.
+    Values Lanes = {};
+  };
+
+  std::optional<Expr> slopeOf(const Expr &E) const;
+
+  bool isVector(loopir::ValueId New) const { return Own[New].T.Lanes > 1; }
+  bool varies(std::optional<loopir::ValueId> Old) const;
+  loopir::ValueId wholeOf(loopir::ValueId Old) const;
+  loopir::ValueId asOld(loopir::ValueId New);
+  loopir::ValueId asVector(loopir::ValueId New);
+  loopir::ValueId laneOf(loopir::ValueId Old, unsigned Lane);
+  loopir::ValueId both(loopir::ValueId First, loopir::ValueId Second);
+
+  loopir::ValueId add(loopir::Instr I, unsigned Lane);
+  loopir::ValueId addWhole(loopir::Instr I, size_t Widened = 0);
+  loopir::ValueId addWide(loopir::Instr I);
+  loopir::ValueId addLane(loopir::Instr I, unsigned Lane);
+  Form addEachLane(const loopir::Instr &I);
+  Form widenIndex(const Expr &Value, loopir::TypeId Element);
+  std::optional<Expr> strideOf(const loopir::Instr &I) const;
+  Form widenAccess(loopir::Instr I);
+  Form widen(const loopir::Instr &I);
+  Form widenAt(unsigned Place);
+  void widenRange(unsigned Place, unsigned End);
+  void addInLane(llvm::ArrayRef<unsigned> Places, unsigned Lane);
+
+  // WidenRepeats.cpp
+  Values piecesOf(loopir::ValueId Old, unsigned User);
+  /// Adds a Carried or an After for each of \p Pieces.
+  template <typename Kind> Form addFor(const Values &Pieces) {
+    Values Made;
+    for (loopir::ValueId Piece : Pieces)
+      Made.push_back(Own.add({Own[Piece].T, Kind(), {Piece}}));
+    return Made.size() == 1 ? Form{Made[0]} : Form{std::nullopt, Made};
+  }
+  void openLoop(const loopir::RepeatParts &Loop,
+                std::optional<loopir::ValueId> Entry,
+                loopir::Repeat::Length Trips);
+  void closeLoop(const loopir::RepeatParts &Loop, loopir::ValueId GoesOn,
+                 llvm::ArrayRef<loopir::ValueId> More = {});
+  void addUniformLoop(const loopir::RepeatParts &Loop);
+  void defineResults(const loopir::RepeatParts &Loop,
+                     llvm::ArrayRef<Values> Results);
+  void addMaskedLoop(const loopir::RepeatParts &Loop);
+  loopir::ValueId inAllLanes(loopir::ValueId Old);
+  void addJammedLoop(const loopir::RepeatParts &Loop);
+
+  // WidenTail.cpp
+  bool isIntegerSum() const;
+  bool updatesCells() const;
+  void addSum();
+  loopir::ValueId changesCells();
+  void addTail();
+
+  loopir::Program &P;
+  loopir::VarId Counter;
+  unsigned Lanes;
+  bool IsScalar, IsInTail = false;
+  loopir::Instance &Own;
+  const LaneAnalysis Facts;
+  std::vector<loopir::Instr> Code;
+  /// By old value.
+  std::vector<Form> Forms;
+  std::map<loopir::ValueId, loopir::ValueId> Broadcasts;
+  /// In a masked loop: the lanes that are still running.
+  std::optional<loopir::ValueId> Active;
+};
+
+} // namespace polly
+
+#endif

@@ -1,0 +1,119 @@
+#include "polly/model/OrderedTail.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+
+using Kind = Operation::Kind;
+
+static bool isExtreme(const Operation &Op) {
+  return Op.info().Reduces == Reduction::Extreme &&
+         Op.info().Cost == CostClass::FloatArithmetic;
+}
+
+/// Whether \p Store may leave its element as it is.
+static bool selects(const Statement &S, const Operation &Store) {
+  const Operation &Value = S.Operations[Store.Operands[0]];
+  auto IsOld = [&](unsigned Number) {
+    const Operation &Old = S.Operations[Number];
+    return Old.K == Kind::Load &&
+           sameElement(S.Accesses[Old.Source], S.Accesses[Store.Source]);
+  };
+  return (Value.K == Kind::Select || Value.Code == Opcode::Select ||
+          isExtreme(Value)) &&
+         any_of(Value.Operands, IsOld) &&
+         none_of(Value.Operands, [&](unsigned Number) {
+           return S.Operations[Number].info().Reduces != Reduction::None &&
+                  any_of(S.Operations[Number].Operands, IsOld);
+         });
+}
+
+static bool staysPut(const Access &A, unsigned Dimension) {
+  return none_of(A.Subscripts, [&](const PwAff &F) {
+    return dimensionsOf(F) & only(Dimension);
+  });
+}
+
+static bool rarelyChanges(const Statement &S, const BitVector &Chain,
+                          unsigned Dimension) {
+  // A shorter chain is as quick as the test, and data can defeat the test.
+  constexpr unsigned ShortestChain = 4;
+  unsigned Length = 0;
+  for (unsigned Number : Chain.set_bits()) {
+    const Operation &Op = S.Operations[Number];
+    if (!Op.info().IsSpeculatable || Op.Predicate != NoIndex ||
+        (Op.K == Kind::Store && !selects(S, Op)) ||
+        (Op.isAccess() && (S.Accesses[Op.Source].IsIndirect ||
+                           !staysPut(S.Accesses[Op.Source], Dimension))))
+      return false;
+    // These take several instructions, for the sake of NaN.
+    Length += isExtreme(Op) ? ShortestChain : !Op.isAccess();
+  }
+  return Length >= ShortestChain;
+}
+
+/// Whether \p Second touches what \p First does, a fixed number of steps of
+/// \p Dimension later.
+static bool follows(const Access &First, const Access &Second,
+                    unsigned Dimension) {
+  bool IsLater = false;
+  for (auto [A, B] : zip(First.Subscripts, Second.Subscripts)) {
+    if (plainlyEqual(A, B) && !(dimensionsOf(A) & only(Dimension)))
+      continue;
+    std::optional<int64_t> Slope = slopeOf(A, Dimension);
+    if (Slope.value_or(0) == 0 || Slope != slopeOf(B, Dimension))
+      return false;
+    Aff Gap = take(isl_pw_aff_as_aff, take(isl_pw_aff_sub, A, B));
+    int64_t Elements =
+        keep(isl_aff_is_cst, Gap) == isl_bool_true
+            ? toInteger(keep(isl_aff_get_constant_val, Gap)).value_or(0)
+            : 0;
+    if (Elements % *Slope != 0 || Elements / *Slope <= 0)
+      return false;
+    IsLater = true;
+  }
+  return IsLater;
+}
+
+static bool lanesMayMeet(const Statement &S, const Access &Written,
+                         unsigned Dimension) {
+  return staysPut(Written, Dimension) ||
+         any_of(S.Accesses, [&](const Access &A) {
+           return A.Array == Written.Array &&
+                  (A.IsIndirect ||
+                   (!A.IsWrite && follows(Written, A, Dimension)));
+         });
+}
+
+OrderedTail orderedTail(const Statement &S, unsigned Dimension) {
+  OrderedTail Tail{{}, BitVector(S.Operations.size())};
+  auto IsOrdered = [&](const Operation &Op) {
+    return Op.isAccess() &&
+           is_contained(Tail.Arrays, S.Accesses[Op.Source].Array);
+  };
+  auto IsInTail = [&](unsigned Number) {
+    return Number != NoIndex && Tail.Operations.test(Number);
+  };
+  for (const Operation &Op : S.Operations)
+    if (Op.K == Kind::Store && !IsOrdered(Op) &&
+        lanesMayMeet(S, S.Accesses[Op.Source], Dimension))
+      Tail.Arrays.push_back(S.Accesses[Op.Source].Array);
+  for (size_t Closed = 0; Closed < Tail.Arrays.size();) {
+    Closed = Tail.Arrays.size();
+    for (const auto &[Number, Op] : enumerate(S.Operations)) {
+      if (!IsOrdered(Op) && !IsInTail(Op.Predicate) &&
+          none_of(Op.Operands, IsInTail))
+        continue;
+      Tail.Operations.set(Number);
+      if (Op.K == Kind::Store && !IsOrdered(Op))
+        Tail.Arrays.push_back(S.Accesses[Op.Source].Array);
+    }
+  }
+  Tail.RarelyChanges = rarelyChanges(S, Tail.Operations, Dimension);
+  return Tail;
+}
+
+} // namespace polly
