@@ -75,6 +75,24 @@ class ConstructsTest(NestTest):
         for reach in (0, 3, 8):
             self.assertTrue(self.runs_fast(1003, reach, 1))
 
+    def test_a_sum_may_run_over_what_earlier_iterations_wrote(self) -> None:
+        for term in ("c[first + k]", "c[first + 30 - k] * b[k]", "c[first + 2 * k]"):
+            loop = f"double s = 1; for (long k = 0; k < (long)(9 * a[i]); k++) s += {term};"
+            body = f"{ROWS} {{ long first = i + (long)(b[i] * m); {loop} c[i + p] = s / 32; }}"
+            with self.subTest(term):
+                listing = self.build(body, "-polly-process-unprofitable", "-polly-print-after=vectorize")
+                self.assertIn("checkrange", listing)
+                for reach, distance in ((0, 0), (1, 20), (3, 40), (1, 2000)):
+                    self.assertTrue(self.runs_fast(1003, reach, distance))
+
+    def test_nested_sums_may_run_over_what_earlier_iterations_wrote(self) -> None:
+        inner = "for (long k = i - r; k < i + (long)(3 * b[i + r]); k++) s += c[k + 8];"
+        body = f"{ROWS} {{ double s = 1; for (long r = 0; r < (long)(3 * a[i]); r++) {inner} c[i + p] = s / 32; }}"
+        report = self.build(body, "-polly-process-unprofitable", "-polly-print-scops")
+        self.assertIn("in f: optimized: unroll-and-jam", report)
+        for distance in (8, 9, 12, 2000):
+            self.assertTrue(self.runs_fast(1003, 1, distance))
+
     def test_lanes_take_turns_where_they_meet(self) -> None:
         term = "(a[i] + 1) / (b[i] + 2) / (a[i] + 3)"
         bodies = [

@@ -179,6 +179,9 @@ private:
         double Start = 0;
         for (ValueId Operand : Code[Place].Operands)
           Start = std::max(Start, Ready[numberOf(Operand)]);
+        if (std::optional<ValueId> Mask = Code[Place].Predicate;
+            Mask && Code[Place].T.Lanes > 1)
+          Start = std::max(Start, Ready[numberOf(*Mask)] + MaskLatency);
         Ready[Place] = Start + (Op ? latencyOf(Op->Code, Machine.Core) : 1);
       }
       Longest = 0;
@@ -213,7 +216,8 @@ private:
       Skipped -= Skipped > 0;
       if (const auto *Loop = std::get_if<Repeat>(&I.Op)) {
         constexpr double Shares[] = {1, LongestLane, ShortestLane,
-                                     1 - ShortestLane};
+                                     1 - ShortestLane,
+                                     LongestLane - ShortestLane};
         Trips.push_back(Trips.back() * OwnLoopTrips *
                         Shares[static_cast<unsigned>(Loop->Trips)]);
         Waiting +=
@@ -368,6 +372,10 @@ private:
               Mix = polly::mixOf(Opcode::Mul, Shape, Machine);
             },
             [&](const Prefetch &) { Mix = {1}; },
+            [&](const CheckRange &) {
+              Mix.Other = HazardInstructions *
+                          (2 + static_cast<double>(P.Hazards.size()));
+            },
             [&](const Compute &Op) {
               Mix = polly::mixOf(Op.Code, Shape, Machine);
               Mix.SlowCycles *= !isIdle(Own);

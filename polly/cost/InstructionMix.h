@@ -55,6 +55,8 @@ struct CompiledLoop {
   bool NeedsUnitStrides = false;
   /// Whether Body includes loops that are part of a statement.
   bool HasOwnLoops = false;
+  /// The part of Body's slow cycles that is there only if those are long.
+  double DoubtfulCycles = 0;
 };
 
 } // namespace polly

@@ -70,6 +70,8 @@ constexpr double ComparisonWorth = 0.0015, VersionWorth = 0.03;
 /// The same for each instruction of a second version, as LLVM's later passes
 /// take their time from those.
 constexpr double InstructionWorth = 0.0002;
+/// Those of a plan with one or two packed kernels and little else.
+constexpr double QuickInstructions = 750;
 /// The share of all calls that are taken to be large, and vast: with data far
 /// beyond the caches.
 constexpr double LargeShare = 0.15, VastShare = 0.03;
@@ -238,12 +240,14 @@ private:
     size_t Count = All[0].Cycles.size() - 1;
     std::vector<unsigned> Best;
     double Most = 0;
-    // Large calls take most of the time, so their best plan stays.
+    // Large calls take most of the time, so their best plan stays, unless it is
+    // slow to compile.
     ArrayRef<double> OfLarge = ArrayRef(All[0].Cycles).drop_front();
     const double *Fastest = min_element(OfLarge);
-    unsigned Needed = ClearGain * *Fastest <= All[0].Cycles[0]
-                          ? 1U << (Fastest - OfLarge.begin())
-                          : 0;
+    size_t Place = Fastest - OfLarge.begin();
+    bool Stays = ClearGain * *Fastest <= All[0].Cycles[0] &&
+                 Sizes[Place] <= QuickInstructions;
+    unsigned Needed = Stays ? 1U << Place : 0;
     for (unsigned Subset = 1; Subset >> Count == 0; ++Subset) {
       if ((Subset & Needed) != Needed)
         continue;

@@ -127,6 +127,11 @@ static Result<Original> originalOf(const Job &J, const Binding &IR,
   Made.Loops.Scratch.reset();
   auto Previewed =
       timed("preview", [&] { return previewLoops(J.R, IR, J.FAM, J.Machine); });
+  // Without trials, nothing would correct a hope.
+  if (!AsWritten.Allowed.Trials)
+    for (auto &Entry : Previewed)
+      for (CompiledLoop &Form : Entry.second)
+        Form.Body.SlowCycles -= Form.DoubtfulCycles;
   std::map<loopir::VarId, unsigned> Numbers;
   findSourceLoops(AsWritten, Source.Root, 0, Numbers);
   for (auto [Counter, Number] : Numbers) {

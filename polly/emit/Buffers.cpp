@@ -91,11 +91,17 @@ Value *Buffers::pointerTo(const loopir::Address &Place) {
                       : Shared;
 }
 
-void Buffers::checkForHazards(Value *Pointer, Type *T) {
+void Buffers::checkForHazards(Value *From, Value *To, Type *T) {
   Builder &B = E.B;
   auto Reach =
       static_cast<int64_t>(B.module().getDataLayout().getTypeStoreSize(T)) - 1;
-  Value *Address = B.CreatePtrToInt(Pointer, B.getInt64Ty());
+  Value *Address = B.CreatePtrToInt(To, B.getInt64Ty()), *Span = B.integer(0);
+  if (From != To) {
+    Value *Other = B.CreatePtrToInt(From, B.getInt64Ty());
+    Value *Low = B.CreateBinaryIntrinsic(Intrinsic::umin, Address, Other);
+    Address = B.CreateBinaryIntrinsic(Intrinsic::umax, Address, Other);
+    Span = B.CreateSub(Address, Low);
+  }
   for (const auto &[Buffer, Bytes] : P.Hazards) {
     Value *First =
         B.CreateAdd(B.CreatePtrToInt(Starts[numberOf(Buffer)], B.getInt64Ty()),
@@ -103,7 +109,9 @@ void Buffers::checkForHazards(Value *Pointer, Type *T) {
     Value *Offset = B.CreateSub(Address, First);
     BasicBlock *Apart = B.addBlock("apart");
     B.CreateCondBr(
-        B.CreateICmpULE(Offset, E.integer(Bytes.Max - Bytes.Min + Reach)),
+        B.CreateICmpULE(
+            Offset,
+            B.CreateAdd(E.integer(Bytes.Max - Bytes.Min + Reach), Span)),
         Otherwise, Apart,
         MDBuilder(B.getContext()).createUnlikelyBranchWeights());
     B.SetInsertPoint(Apart);

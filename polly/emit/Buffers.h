@@ -35,8 +35,8 @@ public:
 
   /// In an Attempt: where it goes on if it is abandoned.
   llvm::BasicBlock *Otherwise = nullptr;
-  /// Goes there if a \p T at \p Pointer overlaps a hazard.
-  void checkForHazards(llvm::Value *Pointer, llvm::Type *T);
+  /// Goes there if a \p T between two pointers overlaps a hazard.
+  void checkForHazards(llvm::Value *From, llvm::Value *To, llvm::Type *T);
   /// Enough for any scalar.
   llvm::Value *zeros();
 

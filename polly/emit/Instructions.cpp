@@ -158,6 +158,12 @@ private:
   Value *emit(const loopir::PointerAdd &) {
     return B.CreatePtrAdd(Operands[0], Operands[1]);
   }
+  Value *emit(const loopir::CheckRange &) {
+    // The addresses mean nothing if the loop had no iteration.
+    Value *From = B.CreateFreeze(Operands[0]);
+    Memory.checkForHazards(From, B.CreateFreeze(Operands[1]), Element);
+    return nullptr;
+  }
   Value *emit(const loopir::Prefetch &Op) {
     B.prefetch(Memory.pointerTo(Op.Place));
     return nullptr;
@@ -203,8 +209,10 @@ private:
     }
     // It may now also run on values that are then discarded.
     Copy->dropUBImplyingAttrsAndMetadata();
-    // Partial sums in another order may wrap where the original's did not.
-    if (Op.IsReorderable && T->isIntOrIntVectorTy())
+    // Partial sums in another order may wrap where the original's did not, and
+    // a masked access may start outside its array.
+    if ((Op.IsReorderable && T->isIntOrIntVectorTy()) ||
+        Op.Code == Opcode::GetElementPtr)
       Copy->dropPoisonGeneratingFlags();
     return B.Insert(Copy);
   }
@@ -254,8 +262,11 @@ private:
   Value *accessAt(const loopir::MemoryAccess &Op, Value *Pointer, Value *Stored,
                   Type *T, Value *Mask) {
     Align Alignment = Memory.alignmentOf(Op, elementBytes());
-    if (Op.Overlap == loopir::Aliasing::Checked)
-      Memory.checkForHazards(Pointer, T);
+    if (Op.Overlap == loopir::Aliasing::Checked) {
+      // It means nothing if no lane is active.
+      Pointer = Mask ? B.CreateFreeze(Pointer) : Pointer;
+      Memory.checkForHazards(Pointer, Pointer, T);
+    }
     Instruction *Access = nullptr;
     if (Stored && Mask)
       Access = B.CreateMaskedStore(Stored, Pointer, Alignment, Mask);

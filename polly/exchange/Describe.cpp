@@ -49,7 +49,8 @@ std::optional<Expr> quotientOf(const Expr &Outer, const Expr &Inner) {
   return Quotient;
 }
 
-void describeComputation(const Instruction &I, ScopOperation &Op) {
+void describeComputation(const Instruction &I, const DataLayout &DL,
+                         ScopOperation &Op) {
   Op.Opcode = I.getOpcodeName();
   if (const auto *Compare = dyn_cast<CmpInst>(&I))
     Op.Detail = CmpInst::getPredicateName(Compare->getPredicate());
@@ -64,7 +65,6 @@ void describeComputation(const Instruction &I, ScopOperation &Op) {
   }
   if (!isa<GetElementPtrInst>(I))
     return;
-  const DataLayout &DL = I.getDataLayout();
   for (auto Step = gep_type_begin(I); Step != gep_type_end(I); ++Step) {
     StructType *Record = Step.getStructTypeOrNull();
     Op.Scales.push_back(
@@ -220,8 +220,9 @@ private:
       Own.Terms.push_back({Names.text(Term.Scale),
                            onStatement(Names.forUser(Term.Value), Stmt)});
     if (Op.K == Operation::Kind::Compute) {
-      describeComputation(*IR.Computations[Op.Source], Own);
-      Own.Instruction = original(IR.Computations[Op.Source]);
+      Instruction *I = IR.Computations[Op.Source];
+      describeComputation(*I, R.Blocks.front()->getDataLayout(), Own);
+      Own.Instruction = I->getParent() ? original(I) : nullptr;
     }
     if (Op.isAccess()) {
       Own.Access = Op.Source;

@@ -71,6 +71,7 @@ bool AccessCollector::addLoadInOwnLoop(Reference R) {
   if (!Address) {
     R.Modelled.IsIndirect = true;
     R.Steps = addressSteps(*R.At, X, Names, Values);
+    R.Modelled.IsLinear = isLinearInOwnLoop(*R.At, X, Names, Values);
     Address = Evaluate(baseOf(Pointer, X.R));
     if (Address)
       Address->Value = 0;

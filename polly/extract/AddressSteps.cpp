@@ -47,19 +47,26 @@ private:
   bool stays(Value *V) { return stepOf(V, Extension::None) == 0; }
 
   std::optional<int64_t> stepOf(PHINode &Phi, Extension Widened) {
+    const Loop *Own = X.LI.getLoopFor(Phi.getParent());
+    if (Own->getHeader() != Phi.getParent())
+      return std::nullopt;
     // The lanes that make an access in a statement's own loop are at the same
     // iteration of it.
-    if (const Loop *Own = X.ownLoopOf(Phi.getParent()))
-      return Own->getHeader() == Phi.getParent() && Own->contains(&Access) &&
+    if (Own != L && X.ownLoopOf(Phi.getParent()))
+      return Own->contains(&Access) &&
                      (!Assumed.insert(&Phi).second ||
                       all_of(Phi.incoming_values(),
                              [&](Value *V) { return stays(V); }))
                  ? std::optional<int64_t>(0)
                  : std::nullopt;
-    const Loop *Own = X.scopeOf(&Phi);
-    if (Own->getHeader() != Phi.getParent())
-      return std::nullopt;
     Value *Next = Phi.getIncomingValueForBlock(Own->getLoopLatch());
+    if (auto *GEP = dyn_cast<GEPOperator>(Next); GEP && Own == L) {
+      APInt Bytes(64, 0);
+      return GEP->getPointerOperand() == &Phi &&
+                     GEP->accumulateConstantOffset(X.DL, Bytes)
+                 ? std::optional(Bytes.getSExtValue())
+                 : std::nullopt;
+    }
     const APInt *Step = nullptr;
     if (!match(Next, m_Add(m_Specific(&Phi), m_APInt(Step))))
       return std::nullopt;
@@ -153,6 +160,13 @@ std::vector<AddressStep> addressSteps(Instruction &Access, const Extraction &X,
     Steps[X.depthOf(L) - 1] = {Bytes, std::move(Finder.Loads)};
   }
   return Steps;
+}
+
+bool isLinearInOwnLoop(Instruction &Access, const Extraction &X,
+                       const Symbols &Names, Evaluator &Values) {
+  return StepFinder(X, Names, Values, X.ownLoopOf(Access.getParent()), Access)
+      .stepOf(getLoadStorePointerOperand(&Access), Extension::None)
+      .has_value();
 }
 
 } // namespace polly

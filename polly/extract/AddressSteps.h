@@ -20,6 +20,10 @@ std::vector<AddressStep> addressSteps(llvm::Instruction &Access,
                                       const Extraction &X, const Symbols &Names,
                                       Evaluator &Values);
 
+/// Whether the same holds for the statement's own loop around \p Access.
+bool isLinearInOwnLoop(llvm::Instruction &Access, const Extraction &X,
+                       const Symbols &Names, Evaluator &Values);
+
 } // namespace polly
 
 #endif

@@ -4,6 +4,7 @@
 #define POLLY_EXTRACT_BINDING_H
 
 #include <map>
+#include <memory>
 #include <string>
 #include <utility>
 #include <vector>
@@ -25,6 +26,8 @@ struct Binding {
   std::vector<llvm::Value *> Inputs;
   /// The instruction that each Compute operation repeats.
   std::vector<llvm::Instruction *> Computations;
+  /// Those of them that the source does not have.
+  std::vector<std::shared_ptr<llvm::Instruction>> Patterns;
   /// The instruction of each access and each dead store.
   std::vector<llvm::Instruction *> Accesses;
   /// By loop, for those that the IR has: it, and its counter or null.

@@ -231,8 +231,8 @@ static Result<BoundScop> extractWith(ArrayRef<const Loop *> OwnLoops,
                                      const Options &Opts, Reader For) {
   Extraction X(R, Facts, Ctx);
   X.OwnLoops.assign(OwnLoops);
-  X.AllowsHazards =
-      allowsCompoundStatements(Opts, For) && Opts.AllowOverlapChecks;
+  X.SplitsAddresses = allowsCompoundStatements(Opts, For);
+  X.AllowsHazards = X.SplitsAddresses && Opts.AllowOverlapChecks;
   X.For = For;
   X.HasStableNames =
       For != Reader::Optimizer || !Opts.Context.empty() || Opts.PrintScops;

@@ -45,6 +45,8 @@ public:
   bool AllowsScans = false;
   /// Whether a load whose range is not known may be checked where it is made.
   bool AllowsHazards = false;
+  /// Whether an address may be computed by other operations than the source's.
+  bool SplitsAddresses = false;
   /// These, and the loops inside them, are parts of statements.
   llvm::SmallVector<const llvm::Loop *> OwnLoops;
   /// Whether arrays that are only read are split into rows as well.

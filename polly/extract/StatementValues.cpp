@@ -336,6 +336,9 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
              "it allocates a buffer inside the nest");
     return valueOf(S, Constant::getNullValue(I.getType()));
   }
+  if (Code == Opcode::GetElementPtr && X.SplitsAddresses)
+    if (std::optional<unsigned> Split = splitAddress(S, I))
+      return *Split;
   const OperationInfo &Info = infoOf(*Code);
   // The calling thread computes it once, and hands it to the workers.
   if (Value *Same = Info.Moves == Mobility::SameThread && Info.IsSpeculatable

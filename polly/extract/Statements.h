@@ -45,6 +45,8 @@ private:
     llvm::DenseMap<const llvm::Loop *, unsigned> Ends;
     /// By Again and value of the head.
     std::map<std::pair<unsigned, unsigned>, unsigned> Afters;
+    /// By pointer, count and bytes.
+    std::map<std::tuple<unsigned, unsigned, int64_t>, unsigned> Offsets;
   };
 
   Segment &addSegment(llvm::BasicBlock *Anchor, const isl::Set &Domain);
@@ -78,6 +80,13 @@ private:
   std::optional<unsigned> index(Segment &S, llvm::Instruction &I);
   bool canRepeat(llvm::Value *V, const Segment &S, unsigned &Allowance);
   bool isEverWritten(const llvm::Value *Base);
+
+  // Addresses.cpp
+  std::optional<unsigned> splitAddress(Segment &S, llvm::Instruction &GEP);
+  unsigned offset(Segment &S, unsigned Pointer, llvm::Value *Count,
+                  int64_t Bytes);
+  unsigned synthesize(Segment &S, llvm::Instruction *Pattern, Opcode Code,
+                      std::vector<unsigned> Operands);
 
   // OwnLoops.cpp
   unsigned endOf(Segment &S, const llvm::Loop *L);

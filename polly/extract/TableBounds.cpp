@@ -5,9 +5,11 @@
 #include "llvm/IR/ConstantRange.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/KnownBits.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace polly {
 
@@ -28,7 +30,11 @@ std::optional<Symbolic> TableBounds::unchangedEntry(LoadInst &Load) {
 bool TableBounds::isTable(LoadInst &Load) {
   std::optional<Symbolic> Entry =
       Load.getType()->isIntegerTy() ? unchangedEntry(Load) : std::nullopt;
-  return Entry && Entry->Value.degree() == 1;
+  return Entry && Entry->Value
+                          .filter([&](const Monomial &M, int64_t) {
+                            return Names.depthOf(M) > 0;
+                          })
+                          .degree() == 1;
 }
 
 std::optional<Polynomial> TableBounds::extremeOf(LoadInst &Load,
@@ -179,8 +185,10 @@ std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
   }
   if (isa<PHINode, SelectInst>(I))
     return rangeOfSelection(*I);
-  bool IsAdd = I->getOpcode() == Instruction::Add;
-  if (!isa<SExtInst, ZExtInst>(I) && !IsAdd &&
+  const APInt *Shift = nullptr;
+  bool IsAdd = match(I, m_AddLike(m_Value(), m_Value())),
+       IsShift = match(I, m_Shl(m_Value(), m_APInt(Shift))) && Shift->ult(32);
+  if (!isa<SExtInst, ZExtInst>(I) && !IsAdd && !IsShift &&
       I->getOpcode() != Instruction::Mul)
     return std::nullopt;
   std::optional<ExprRange> A = rangeOfData(I->getOperand(0), At, Distance + 1);
@@ -193,6 +201,8 @@ std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
   std::optional<ExprRange> B = rangeOfData(I->getOperand(1), At, Distance + 1);
   if (!B)
     return std::nullopt;
+  if (IsShift)
+    B->Min = B->Max = int64_t(1) << Shift->getZExtValue();
   ExprRange Result =
       IsAdd ? ExprRange{A->Min + B->Min, A->Max + B->Max} : product(*A, *B);
   int64_t Limit = int64_t(1) << std::min(Bits - 1, 62U);

@@ -138,6 +138,10 @@ enum class Aliasing : uint8_t {
   Possible,
   /// It runs early, and abandons the Attempt if it lies in one.
   Checked,
+  /// Possible, and it moves by a fixed step in its Repeat.
+  Linear,
+  /// It runs early, and a CheckRange follows its Repeat.
+  Deferred,
 };
 
 struct MemoryAccess {
@@ -185,8 +189,8 @@ struct Skip {
 /// Only an After takes a value out of it.
 struct Repeat {
   /// For the cost model. Of several lanes, it takes the trips of the longest or
-  /// of the shortest, or what one has left after those.
-  enum class Length : uint8_t { Own, Longest, Shortest, Rest };
+  /// of the shortest, or what one or the longest has left after those.
+  enum class Length : uint8_t { Own, Longest, Shortest, Rest, LongestRest };
   Length Trips = Length::Own;
 };
 /// Its operand in the first iteration, and then what Again gives it.
@@ -199,13 +203,16 @@ struct Again {};
 /// did not run.
 struct After {};
 
+/// Abandons the Attempt if an element between two addresses lies in a hazard.
+struct CheckRange {};
+
 struct Instr {
   /// Of the result, or of the stored value.
   Type T;
   std::variant<Input, Zero, Index, Ramp, Broadcast, Extract, Assemble, AnyLane,
                Select, NonNegative, Differs, PointerAdd, Compute, Load, Store,
                Prefetch, Trace, Skip, Pair, DotPairs, Shuffle, LaneSum, Plus,
-               Repeat, Carried, While, Again, After>
+               Repeat, Carried, While, Again, After, CheckRange>
       Op;
   /// Earlier instructions of the same Instance.
   std::vector<ValueId> Operands = {};

@@ -172,7 +172,8 @@ private:
       if (Running && Lane == 0)
         noteDeviceAccess(I, At);
       // Some addresses stand for those in a hazard, and name its first bytes.
-      if (Access->Overlap != Aliasing::None &&
+      if (is_contained({Aliasing::Possible, Aliasing::Checked},
+                       Access->Overlap) &&
           Of(I.Operands.back()) % 13 == 0) {
         IsAbandoned |= Access->Overlap == Aliasing::Checked;
         At = Starts[numberOf(P.Hazards.front().Buffer)];

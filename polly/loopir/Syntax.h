@@ -26,7 +26,7 @@ inline constexpr llvm::StringLiteral InstructionKeywords[] = {
     "assemble", "any",      "select",  "nonnegative", "differs",   "ptradd",
     "compute",  "load",     "store",   "prefetch",    "trace",     "skip",
     "pair",     "dotpairs", "shuffle", "sum",         "plus",      "repeat",
-    "carried",  "while",    "again",   "after"};
+    "carried",  "while",    "again",   "after",       "checkrange"};
 inline constexpr llvm::StringLiteral StatementKeywords[] = {
     "do",       "let",    "allocate", "view",  "if",      "for",
     "jam",      "vector", "launch",   "claim", "outline", "opaque",
@@ -165,11 +165,13 @@ private:
     list("terms", Own.AddressTerms);
     flag("ordered", Own.IsOrdered);
     if (io().clause("aliasing", Own.Overlap != Aliasing::None))
-      io().choice(Own.Overlap, {"none", "possible", "checked"});
+      io().choice(Own.Overlap,
+                  {"none", "possible", "checked", "linear", "deferred"});
   }
   void walk(Repeat &Own) {
     if (io().clause("trips", Own.Trips != Repeat::Length::Own))
-      io().choice(Own.Trips, {"own", "longest", "shortest", "rest"});
+      io().choice(Own.Trips,
+                  {"own", "longest", "shortest", "rest", "longestrest"});
   }
   void walk(Skip &Own) { walk(Own.Count); }
   void walk(Prefetch &Own) { walk(Own.Place); }

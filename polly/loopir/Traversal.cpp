@@ -8,7 +8,8 @@ namespace polly::loopir {
 
 bool hasResult(const Instr &I) {
   return !I.is<Store>() && !I.is<Prefetch>() && !I.is<Trace>() &&
-         !I.is<Skip>() && !I.is<Repeat>() && !I.is<While>() && !I.is<Again>();
+         !I.is<Skip>() && !I.is<Repeat>() && !I.is<While>() && !I.is<Again>() &&
+         !I.is<CheckRange>();
 }
 
 bool setsErrno(const Instr &I) {

@@ -53,7 +53,8 @@ private:
   }
 
   static bool isChecked(const Instr &I) {
-    return accessOf(I) && accessOf(I)->Overlap == Aliasing::Checked;
+    return I.is<CheckRange>() ||
+           (accessOf(I) && accessOf(I)->Overlap == Aliasing::Checked);
   }
 
   void require(bool Holds, const Twine &Rule) {
@@ -188,6 +189,7 @@ private:
             [&](const AnyLane &) { return Wanted{{Boolean, LanesOfFirst}}; },
             [&](const Skip &) { return Wanted{{Boolean, 1}}; },
             [&](const While &) { return Wanted{{Boolean, 1}}; },
+            [&](const CheckRange &) { return Wanted(2, {Any, 1}); },
             [&](const Carried &) { return Same; },
             [&](const After &) { return Same; },
             [&](const Again &) {

@@ -4,6 +4,7 @@
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
+#include <map>
 
 using namespace llvm;
 using namespace polly::loopir;
@@ -23,7 +24,7 @@ public:
       if (Code[Place].is<Repeat>())
         hoistFrom(partsOf(Code, Place));
       if (!IsMoved[Place])
-        move(Place, std::nullopt);
+        move(Place, Code[Place], std::nullopt);
     }
   }
 
@@ -35,34 +36,44 @@ private:
     return A && B ? Own.add({{}, Select(), {*A, *B, *A}}) : A ? A : B;
   }
 
-  ValueId copy(unsigned Place, ArrayRef<ValueId> Values, Condition Runs) {
-    Instr I = Code[Place];
+  ValueId copy(Instr I, ArrayRef<ValueId> Values, Condition Runs) {
     renameOperands(I, Values);
     if (!isSpeculatable(I))
       I.Predicate = both(Runs, I.Predicate);
     return Own.add(std::move(I));
   }
 
-  void move(unsigned Place, Condition Runs) {
-    Moved[Place] = copy(Place, Moved, Runs);
+  void move(unsigned Place, Instr I, Condition Runs) {
+    Moved[Place] = copy(std::move(I), Moved, Runs);
     IsMoved.set(Place);
   }
 
-  bool isInvariant(unsigned Place) const {
+  bool isOutside(ValueId Value) const { return IsMoved.test(numberOf(Value)); }
+
+  bool hasInvariantOperands(unsigned Place) const {
     const Instr &I = Code[Place];
-    auto IsOutside = [&](ValueId Value) {
-      return IsMoved.test(numberOf(Value));
-    };
     return !IsMoved[Place] && hasResult(I) && !isPartOfRepeat(I) &&
-           !setsErrno(I) && all_of(I.Operands, IsOutside) &&
-           (!I.Predicate || IsOutside(*I.Predicate));
+           !setsErrno(I) &&
+           all_of(I.Operands, [&](ValueId Value) { return isOutside(Value); });
   }
 
-  /// Whether the first iteration gets to the body.
-  Condition entersBody(const RepeatParts &Loop, Condition Entry) {
+  /// Whether \p Whole is \p Part, or a conjunction with it.
+  bool implies(ValueId Whole, ValueId Part) const {
+    const Instr &I = Code[numberOf(Whole)];
+    if (Whole == Part || !I.is<Select>())
+      return Whole == Part;
+    const auto *Else = std::get_if<Index>(&Code[numberOf(I.Operands[2])].Op);
+    return Else && Else->Value.is(0) &&
+           (implies(I.Operands[0], Part) || implies(I.Operands[1], Part));
+  }
+
+  /// Whether \p Test, from the head of \p Loop, holds in the first iteration.
+  Condition holdsAtFirst(const RepeatParts &Loop, ValueId Test,
+                         Condition Entry) {
     BitVector IsNeeded(Code.size());
-    for (unsigned Place = Loop.Test; Place >= Loop.Head; --Place) {
-      if (Place != Loop.Test && (!IsNeeded[Place] || IsMoved[Place]))
+    IsNeeded.set(numberOf(Test));
+    for (unsigned Place = Loop.Test; Place-- > Loop.Head;) {
+      if (!IsNeeded[Place] || IsMoved[Place])
         continue;
       for (ValueId Operand : Code[Place].Operands)
         IsNeeded.set(numberOf(Operand));
@@ -74,29 +85,39 @@ private:
       if (Place < Loop.Head)
         First[Place] = Moved[numberOf(Code[Place].Operands[0])];
       else if (IsNeeded[Place] && !IsMoved[Place])
-        First[Place] = copy(Place, First, Entry);
-    return both(Entry, First[numberOf(Code[Loop.Test].Operands[0])]);
+        First[Place] = copy(Code[Place], First, Entry);
+    return both(Entry, First[numberOf(Test)]);
   }
 
   void hoistFrom(const RepeatParts &Loop) {
-    Condition Runs;
-    if (std::optional<ValueId> Entry = Code[Loop.Start].Predicate)
-      Runs = Moved[numberOf(*Entry)];
-    bool IsHeadStraight = true, HasTested = false;
+    Condition Entry;
+    if (std::optional<ValueId> Runs = Code[Loop.Start].Predicate)
+      Entry = Moved[numberOf(*Runs)];
+    ValueId GoesOn = Code[Loop.Test].Operands[0];
+    std::map<ValueId, Condition> AtFirst;
+    bool IsHeadStraight = true;
     for (unsigned Place = Loop.Head; Place < Loop.Latch; ++Place) {
       if (Code[Place].is<Repeat>()) {
         IsHeadStraight &= Place > Loop.Test;
         Place = partsOf(Code, Place).End - 1;
       }
-      if (!isInvariant(Place))
+      if (!hasInvariantOperands(Place))
         continue;
-      if (Place > Loop.Test && !isSpeculatable(Code[Place])) {
-        if (!IsHeadStraight)
+      Instr I = Code[Place];
+      // A test that ends the loop holds later only if it holds at first.
+      Condition Test;
+      if (I.Predicate && !isOutside(*I.Predicate)) {
+        if (Place > Loop.Test || !implies(GoesOn, *I.Predicate))
           continue;
-        if (!std::exchange(HasTested, true))
-          Runs = entersBody(Loop, Runs);
+        Test = std::exchange(I.Predicate, std::nullopt);
+      } else if (Place > Loop.Test && !isSpeculatable(I)) {
+        Test = GoesOn;
       }
-      move(Place, Runs);
+      if (Test && !IsHeadStraight)
+        continue;
+      if (Test && !AtFirst.count(*Test))
+        AtFirst[*Test] = holdsAtFirst(Loop, *Test, Entry);
+      move(Place, std::move(I), Test ? AtFirst[*Test] : Entry);
     }
   }
 

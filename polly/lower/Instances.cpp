@@ -71,7 +71,8 @@ private:
          Output ? subscriptsIn(*Output, A) : A.Subscripts)
       Lowered.Place.Subscripts.push_back(at(Subscript));
     Lowered.IsOrdered = is_contained(Tail.Arrays, A.Array);
-    Lowered.Overlap = A.MayAlias ? Aliasing::Possible : Aliasing::None;
+    if (A.MayAlias)
+      Lowered.Overlap = A.IsLinear ? Aliasing::Linear : Aliasing::Possible;
     if (any_of(A.Steps, [](auto Step) { return Step.value_or(0) != 0; })) {
       Lowered.AddressTerms.emplace_back();
       for (auto [Step, Counter] : zip(A.Steps, Own.Body.Counters)) {

@@ -3,7 +3,7 @@
 #include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/STLExtras.h"
-#include <set>
+#include <map>
 
 using namespace llvm;
 using namespace polly::loopir;
@@ -53,34 +53,51 @@ static BitVector findVarying(const Vector &Loop, ArrayRef<Instr> Code) {
   return Varying;
 }
 
-/// Whether each lane touches only one element of the buffer, and no other does.
-static bool keepsToOwnElement(const Store &Write, VarId Counter,
-                              ArrayRef<Instr> Code) {
-  return any_of(Write.Place.Subscripts,
-                [&](const Expr &E) {
-                  Expr Slope = E.slope(numberOf(Counter)).value_or(0);
-                  return Slope.isConstant() && !Slope.is(0);
-                }) &&
-         all_of(Code, [&](const Instr &I) {
-           const MemoryAccess *Other = accessOf(I);
-           return !Other || Other->Place.Buffer != Write.Place.Buffer ||
-                  (!Other->IsIndirect &&
-                   Other->Place.Subscripts == Write.Place.Subscripts);
-         });
+/// Whether each lane has a part of the buffer to itself.
+static bool keepsLanesApart(const Program &P, const Store &Write, VarId Counter,
+                            ArrayRef<Instr> Code) {
+  Expr Offset = P.offsetOf(Write.Place);
+  Expr Slope = Offset.slope(numberOf(Counter)).value_or(0);
+  int64_t Low = 0, High = 0;
+  for (const Instr &I : Code) {
+    const MemoryAccess *Other = accessOf(I);
+    if (!Other || Other->Place.Buffer != Write.Place.Buffer)
+      continue;
+    Expr Gap = P.offsetOf(Other->Place) - Offset;
+    if (Other->IsIndirect || !Gap.isConstant())
+      return false;
+    Low = std::min(Low, Gap.value());
+    High = std::max(High, Gap.value() + P.bytesOf(I.T.Element));
+  }
+  return P[Write.Place.Buffer].K != Buffer::Kind::Rows && Slope.isConstant() &&
+         High - Low <= std::abs(Slope.value());
 }
 
-static BitVector findTail(const Vector &Loop, ArrayRef<Instr> Code) {
-  bool OrdersAll = any_of(Code, mayAlias);
-  std::set<BufferId> Written, Ordered;
-  for (const Instr &I : Code) {
+static BitVector findTail(const Program &P, const Vector &Loop,
+                          ArrayRef<Instr> Code) {
+  // By written buffer: where its part of the tail starts, and whether that may
+  // be after its first access.
+  struct Order {
+    size_t From;
+    bool IsApart;
+  };
+  std::map<BufferId, Order> Written;
+  bool HasChecks = any_of(Code, mayAlias);
+  for (auto [Place, I] : enumerate(Code)) {
     const auto *Write = std::get_if<Store>(&I.Op);
     if (!Write)
       continue;
-    Written.insert(Write->Place.Buffer);
-    if (OrdersAll || Write->IsOrdered ||
-        (Loop.IsScalar && !keepsToOwnElement(*Write, Loop.Counter, Code)) ||
-        (!Write->IsIndirect && !uses(I, Loop.Counter)))
-      Ordered.insert(Write->Place.Buffer);
+    Order &Own =
+        Written
+            .try_emplace(Write->Place.Buffer,
+                         Order{Code.size(),
+                               keepsLanesApart(P, *Write, Loop.Counter, Code)})
+            .first->second;
+    bool MayMeet =
+        !Own.IsApart && (Loop.IsScalar || Write->IsOrdered ||
+                         (!Write->IsIndirect && !uses(I, Loop.Counter)));
+    if (HasChecks || MayMeet)
+      Own.From = Own.IsApart ? std::min(Own.From, Place) : 0;
   }
   BitVector Tail(Code.size());
   // The calls of a compound statement all set the same errno.
@@ -88,20 +105,21 @@ static BitVector findTail(const Vector &Loop, ArrayRef<Instr> Code) {
   for (BitVector Before; Before != Tail;) {
     Before = Tail;
     for (auto [Place, I] : enumerate(Code)) {
-      const MemoryAccess *Access = accessOf(I);
+      auto Found =
+          accessOf(I) ? Written.find(accessOf(I)->Place.Buffer) : Written.end();
+      Order *Own = Found == Written.end() ? nullptr : &Found->second;
       if (I.is<Repeat>())
         if (unsigned End = partsOf(Code, Place).End;
             Tail.find_first_in(Place, End) >= 0)
           Tail.set(Place, End);
       if (hasOperandIn(I, Tail) || hasPredicateIn(I, Tail) ||
-          (Access && Ordered.count(Access->Place.Buffer)) ||
-          (OrdersCalls && setsErrno(I)))
+          (Own && Place >= Own->From) || (OrdersCalls && setsErrno(I)))
         Tail.set(Place);
       if (!Tail[Place])
         continue;
       OrdersCalls |= setsErrno(I);
-      if (Access && Written.count(Access->Place.Buffer))
-        Ordered.insert(Access->Place.Buffer);
+      if (Own)
+        Own->From = Own->IsApart ? std::min(Own->From, Place) : 0;
     }
   }
   return Tail;
@@ -136,8 +154,9 @@ static BitVector findScalarized(ArrayRef<Instr> Code, const BitVector &Tail) {
   return IsWanted;
 }
 
-LaneAnalysis::LaneAnalysis(const Vector &Loop, const Instance &Own)
-    : Varying(findVarying(Loop, Own.Code)), Tail(findTail(Loop, Own.Code)),
+LaneAnalysis::LaneAnalysis(const Program &P, const Vector &Loop,
+                           const Instance &Own)
+    : Varying(findVarying(Loop, Own.Code)), Tail(findTail(P, Loop, Own.Code)),
       Scalarized(findScalarized(Own.Code, Tail)) {}
 
 } // namespace polly

@@ -10,7 +10,8 @@ namespace polly {
 
 /// By instruction.
 struct LaneAnalysis {
-  LaneAnalysis(const loopir::Vector &Loop, const loopir::Instance &Own);
+  LaneAnalysis(const loopir::Program &P, const loopir::Vector &Loop,
+               const loopir::Instance &Own);
 
   /// What may differ between the lanes that run it. For a Repeat: its trips.
   llvm::BitVector Varying;

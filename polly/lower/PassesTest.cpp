@@ -335,7 +335,8 @@ const std::string Ragged = sumUntil("a[0, j + lane]", "b[0, j + lane]");
 
 TEST(Vectorize, ALoopRunsUntilItsLastLaneIsDone) {
   EXPECT_THAT(after(vectorize, inLanes(Ragged)),
-              AllOf(HasSubstr("trips longest"), HasSubstr("carried <4 x i1>"),
+              AllOf(HasSubstr("trips shortest"), HasSubstr("trips longestrest"),
+                    HasSubstr("carried <4 x i1>"),
                     HasSubstr("b[0, j] by 8 when"), HasSubstr("any ")));
 }
 
@@ -396,6 +397,34 @@ TEST(Vectorize, AGroupWhoseLoadMeetsAStoreRunsInOrder) {
       store double c[0, j] of(%2) })")),
               AllOf(HasSubstr("attempt"), HasSubstr("aliasing checked"),
                     HasSubstr("<4 x double> FDiv")));
+}
+
+TEST(Vectorize, ALoadThatSteersNothingIsCheckedAfterItsLoop) {
+  auto Lowered = [](const std::string &Tested) {
+    return after(
+        [](Program &P) {
+          splitGroups(P);
+          vectorize(P);
+        },
+        "hazards(c bytes 0 to 8*n)\n" +
+            inside("for j = 0 to n - 1 group 2 x 1 slot s", R"(do Walk() {
+      %0 = load double a[0, j]
+      repeat i1
+      %2 = carried double of(%0)
+      %3 = carried double of(%0)
+      %4 = compute i1 FCmp #0 of()" + Tested + R"(, %0)
+      while i1 of(%4)
+      %6 = load double b[0, 0] indirect aliasing linear of(%2)
+      %7 = compute double FAdd #1 of(%3, %6)
+      %8 = compute double FAdd #2 of(%2, %0)
+      again i1 of(%8, %7)
+      %10 = after double of(%3)
+      store double c[0, j] of(%10) })"));
+  };
+  EXPECT_THAT(Lowered("%2"), AllOf(HasSubstr("checkrange"),
+                                   Not(HasSubstr("aliasing checked"))));
+  EXPECT_THAT(Lowered("%3"), AllOf(Not(HasSubstr("checkrange")),
+                                   HasSubstr("aliasing checked")));
 }
 
 TEST(HoistInvariants, ALoadLeavesItsLoopButKeepsItsCondition) {

@@ -1,6 +1,7 @@
 #include "polly/lower/Vectorize.h"
 
 #include "polly/loopir/Traversal.h"
+#include "polly/lower/DeferChecks.h"
 #include "polly/lower/Widener.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -96,7 +97,7 @@ ValueId Widener::both(ValueId First, ValueId Second) {
 /// \p I has new operands.
 ValueId Widener::add(Instr I, unsigned Lane) {
   substitute(I, Counter, Lane);
-  if (mayAlias(I) && !IsInTail)
+  if (mayAlias(I) && !IsInTail && accessOf(I)->Overlap != Aliasing::Deferred)
     accessOf(I)->Overlap = Aliasing::Checked;
   return Own.add(std::move(I));
 }
@@ -158,6 +159,18 @@ Widener::Form Widener::widenIndex(const Expr &Value, TypeId Element) {
   return addEachLane({{Element}, Index{Value}});
 }
 
+/// Whether an address has its stride also in the lanes that do not use it.
+bool Widener::holdsInIdleLanes(ValueId Old) const {
+  if (!varies(Old))
+    return true;
+  const Instr &I = Code[numberOf(Old)];
+  const auto *Op = std::get_if<Compute>(&I.Op);
+  return (I.is<Index>() || I.is<PointerAdd>() ||
+          (Op && Op->Code == Opcode::GetElementPtr)) &&
+         all_of(I.Operands,
+                [&](ValueId Value) { return holdsInIdleLanes(Value); });
+}
+
 /// The bytes from one lane to the next, if they are all the same.
 std::optional<Expr> Widener::strideOf(const Instr &I) const {
   const MemoryAccess &Access = *accessOf(I);
@@ -165,7 +178,8 @@ std::optional<Expr> Widener::strideOf(const Instr &I) const {
     if (!varies(I.Operands.back()))
       return 0;
     ArrayRef<Expr> Terms = Access.AddressTerms;
-    if (Terms.empty() || varies(I.Predicate) ||
+    if (Terms.empty() ||
+        (varies(I.Predicate) && !holdsInIdleLanes(I.Operands.back())) ||
         any_of(Terms.drop_front(),
                [&](const Expr &Term) { return Term.uses(numberOf(Counter)); }))
       return std::nullopt;
@@ -181,6 +195,12 @@ Widener::Form Widener::widenAccess(Instr I) {
   MemoryAccess &Access = *accessOf(I);
   std::optional<Expr> Stride = strideOf(I);
   bool IsMasked = varies(I.Predicate);
+  int64_t Bytes = P.bytesOf(I.T.Element);
+  bool IsDense = Stride == Expr(Bytes) || Stride == Expr(-Bytes);
+  // A row's pointer may be read only if the row is.
+  bool CanMask = IsDense && P[Access.Place.Buffer].K != Buffer::Kind::Rows;
+  if (Access.IsIndirect && IsMasked && !CanMask && varies(I.Operands.back()))
+    return addEachLane(I);
   if (Access.IsIndirect && Stride)
     I.Operands.back() = asOld(laneOf(I.Operands.back(), 0));
   if (Stride == Expr(0) &&
@@ -189,12 +209,7 @@ Widener::Form Widener::widenAccess(Instr I) {
       I.Predicate = asOld(addWhole({{}, AnyLane(), {*I.Predicate}}));
     return {addWhole(std::move(I))};
   }
-  int64_t Bytes = P.bytesOf(I.T.Element);
-  bool IsDense = Stride == Expr(Bytes) || Stride == Expr(-Bytes);
-  // A row's pointer may be read only if the row is.
-  bool CanMask =
-      IsDense && !(IsMasked && P[Access.Place.Buffer].K == Buffer::Kind::Rows);
-  if (!Stride || (Access.IsIndirect ? Stride->is(0) : IsMasked && !CanMask))
+  if (!Stride || (Access.IsIndirect && Stride->is(0)) || (IsMasked && !CanMask))
     return addEachLane(I);
   Access.LaneStride = *Stride;
   I.T.Lanes = Lanes;
@@ -206,7 +221,7 @@ Widener::Form Widener::widen(const Instr &I) {
     return widenAccess(I);
   if (const auto *Value = std::get_if<Index>(&I.Op))
     return widenIndex(Value->Value, I.T.Element);
-  if (I.is<Trace>())
+  if (I.is<Trace>() || I.is<CheckRange>())
     return addEachLane(I);
   if (none_of(I.Operands, [&](ValueId Value) { return varies(Value); }) &&
       !varies(I.Predicate))
@@ -261,10 +276,8 @@ void Widener::widenRange(unsigned Place, unsigned End) {
     RepeatParts Loop = partsOf(Code, Place);
     if (!Facts.Varying[Place])
       addUniformLoop(Loop);
-    else if (IsScalar)
-      addJammedLoop(Loop);
     else
-      addMaskedLoop(Loop);
+      addDivergentLoop(Loop);
     Place = Loop.End - 1;
   }
 }
@@ -280,6 +293,9 @@ void Widener::addInLane(ArrayRef<unsigned> Places, unsigned Lane) {
       I.Operands[0] = asOld(laneOf(I.Operands[0], Lane));
   }
   for (auto [Place, I] : zip(Places, Copies)) {
+    // In the tail, loads are in order.
+    if (IsInTail && I.is<CheckRange>())
+      continue;
     ValueId Made = addLane(I, Lane);
     Forms[Place].Whole.reset();
     Forms[Place].Lanes.resize(Lanes);
@@ -292,8 +308,11 @@ void vectorize(Program &P) {
     auto *Loop = S.as<Vector>();
     if (!Loop)
       return false;
-    forEachInstance(Loop->Body,
-                    [&](Instance &Own) { Widener(P, *Loop, Own).run(); });
+    forEachInstance(Loop->Body, [&](Instance &Own) {
+      if (any_of(Own.Code, mayAlias))
+        deferChecks(Own);
+      Widener(P, *Loop, Own).run();
+    });
     std::move(Loop->Body.begin(), Loop->Body.end(), std::back_inserter(Out));
     return true;
   });

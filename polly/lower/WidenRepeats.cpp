@@ -69,7 +69,7 @@ void Widener::defineResults(const RepeatParts &Loop, ArrayRef<Values> Results) {
 
 /// It runs until the last lane is done. Each lane's results stay as they were
 /// when it left.
-void Widener::addMaskedLoop(const RepeatParts &Loop) {
+void Widener::addMaskedLoop(const RepeatParts &Loop, Repeat::Length Trips) {
   ValueId Mask = Active ? *Active : asVector(Own.add({{}, Index{1}}));
   std::optional<ValueId> Entry = Code[Loop.Start].Predicate;
   if (Entry) {
@@ -80,7 +80,7 @@ void Widener::addMaskedLoop(const RepeatParts &Loop) {
   for (unsigned Place : seq(Loop.Latch + 1, Loop.End))
     Kept.push_back(Own.add({{Code[Place].T.Element, Lanes}, Zero()}));
   SaveAndRestore Outside(Broadcasts);
-  openLoop(Loop, Entry, Repeat::Length::Longest);
+  openLoop(Loop, Entry, Trips);
   for (ValueId &Value : Kept)
     Value = Own.add({Own[Value].T, Carried(), {Value}});
   SaveAndRestore Inside(Active, std::optional(Kept[0]));
@@ -99,41 +99,77 @@ void Widener::addMaskedLoop(const RepeatParts &Loop) {
 }
 
 ValueId Widener::inAllLanes(ValueId Old) {
+  if (varies(Old) && !IsScalar) {
+    auto Not = [&](ValueId Value) {
+      return Own.add({Own[Value].T,
+                      Select(),
+                      {Value, constant(false, Own[Value].T),
+                       constant(true, Own[Value].T)}});
+    };
+    return Not(Own.add({{}, AnyLane(), {Not(wholeOf(Old))}}));
+  }
   ValueId All = laneOf(Old, 0);
   for (unsigned Lane = 1; Lane < Lanes && varies(Old); ++Lane)
     All = both(All, laneOf(Old, Lane));
   return All;
 }
 
-/// The lanes run together until the first is done, and then each alone.
-void Widener::addJammedLoop(const RepeatParts &Loop) {
+ValueId Widener::constant(bool Truth, loopir::Type T) {
+  ValueId Scalar = Own.add({{}, Index{Truth}});
+  return T.Lanes > 1 ? asVector(Scalar) : Scalar;
+}
+
+/// Runs the lanes together until the first is done, and lets \p Loop start
+/// from there.
+void Widener::addCommonTrips(const RepeatParts &Loop) {
   std::optional<ValueId> Entry = Code[Loop.Start].Predicate;
   if (Entry)
     Entry = inAllLanes(*Entry);
-  openLoop(Loop, Entry, Repeat::Length::Shortest);
-  widenRange(Loop.Head, Loop.Test);
   auto Phis = seq(Loop.Start + 1, Loop.Head);
-  std::vector<Values> Reached;
-  for (unsigned Place : Phis)
-    Reached.push_back(piecesOf(ValueId(Place), Place));
-  closeLoop(Loop, inAllLanes(Code[Loop.Test].Operands[0]));
-  for (auto [Place, Pieces] : zip(Phis, Reached))
-    Forms[Place] = addFor<After>(Pieces);
-
-  SaveAndRestore Source(Code);
+  {
+    SaveAndRestore Outside(Broadcasts);
+    openLoop(Loop, Entry, Repeat::Length::Shortest);
+    widenRange(Loop.Head, Loop.Test);
+    std::vector<Values> Reached;
+    for (unsigned Place : Phis)
+      Reached.push_back(piecesOf(ValueId(Place), Place));
+    closeLoop(Loop, inAllLanes(Code[Loop.Test].Operands[0]));
+    for (auto [Place, Pieces] : zip(Phis, Reached))
+      Forms[Place] = addFor<After>(Pieces);
+  }
   for (unsigned Place : Phis) {
-    Instr Resume{Code[Place].T,
-                 Select(),
-                 {ValueId(), ValueId(Place), Code[Place].Operands[0]}};
-    if (Entry)
-      Resume.Operands[0] = asOld(*Entry);
-    Form Start = Entry ? addEachLane(Resume) : Forms[Place];
+    Form Start = Forms[Place];
+    if (Entry) {
+      Instr Resume{Code[Place].T,
+                   Select(),
+                   {asOld(*Entry), ValueId(Place), Code[Place].Operands[0]}};
+      Start = IsScalar ? addEachLane(Resume) : widen(Resume);
+    }
     Code[Place].Operands[0] = ValueId(Forms.size());
     Forms.push_back(std::move(Start));
   }
-  Code[Loop.Start].Op = Repeat{Repeat::Length::Rest};
-  for (unsigned Lane = 0; Lane < Lanes; ++Lane)
-    addInLane(to_vector(seq(Loop.Start, Loop.End)), Lane);
+}
+
+void Widener::addDivergentLoop(const RepeatParts &Loop) {
+  SaveAndRestore Source(Code);
+  if (IsScalar) {
+    addCommonTrips(Loop);
+    Code[Loop.Start].Op = Repeat{Repeat::Length::Rest};
+    for (unsigned Lane = 0; Lane < Lanes; ++Lane)
+      addInLane(to_vector(seq(Loop.Start, Loop.End)), Lane);
+    return;
+  }
+  // A masked load waits for the test before it, so those are worth avoiding.
+  auto Inside = seq(Loop.Head, Loop.Latch);
+  bool StartsUnmasked = !Active && none_of(Inside, [&](unsigned Place) {
+    return Code[Place].is<Repeat>();
+  }) && any_of(Inside, [&](unsigned Place) {
+    return Code[Place].is<Load>() && Facts.Varying[Place];
+  });
+  if (StartsUnmasked)
+    addCommonTrips(Loop);
+  addMaskedLoop(Loop, StartsUnmasked ? Repeat::Length::LongestRest
+                                     : Repeat::Length::Longest);
 }
 
 } // namespace polly

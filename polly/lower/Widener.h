@@ -14,7 +14,7 @@ class Widener {
 public:
   Widener(loopir::Program &P, const loopir::Vector &Loop, loopir::Instance &Own)
       : P(P), Counter(Loop.Counter), Lanes(Loop.Lanes), IsScalar(Loop.IsScalar),
-        Own(Own), Facts(Loop, Own), Code(std::exchange(Own.Code, {})),
+        Own(Own), Facts(P, Loop, Own), Code(std::exchange(Own.Code, {})),
         Forms(Code.size()) {}
 
   void run();
@@ -46,6 +46,7 @@ private:
   loopir::ValueId addLane(loopir::Instr I, unsigned Lane);
   Form addEachLane(const loopir::Instr &I);
   Form widenIndex(const Expr &Value, loopir::TypeId Element);
+  bool holdsInIdleLanes(loopir::ValueId Old) const;
   std::optional<Expr> strideOf(const loopir::Instr &I) const;
   Form widenAccess(loopir::Instr I);
   Form widen(const loopir::Instr &I);
@@ -70,9 +71,12 @@ private:
   void addUniformLoop(const loopir::RepeatParts &Loop);
   void defineResults(const loopir::RepeatParts &Loop,
                      llvm::ArrayRef<Values> Results);
-  void addMaskedLoop(const loopir::RepeatParts &Loop);
+  void addMaskedLoop(const loopir::RepeatParts &Loop,
+                     loopir::Repeat::Length Trips);
   loopir::ValueId inAllLanes(loopir::ValueId Old);
-  void addJammedLoop(const loopir::RepeatParts &Loop);
+  loopir::ValueId constant(bool Truth, loopir::Type T);
+  void addCommonTrips(const loopir::RepeatParts &Loop);
+  void addDivergentLoop(const loopir::RepeatParts &Loop);
 
   // WidenTail.cpp
   bool isIntegerSum() const;

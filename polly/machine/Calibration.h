@@ -26,7 +26,7 @@ constexpr double AddressInstructions = 4;
 /// What a loop needs beside its sums: one for each side of a product.
 constexpr double OperandRegisters = 2;
 /// To compute an address, and to branch on whether it lies in a range.
-constexpr double HazardInstructions = 2;
+constexpr double HazardInstructions = 3;
 /// To add the lanes of a vector of narrow sums.
 constexpr double LaneSumInstructions = 4;
 /// To convert a number to an integer, within its limits.
@@ -66,6 +66,8 @@ constexpr double TeamStartCycles = 4000, LeastTeamGain = 1.8;
 /// The trips of a loop whose end depends on data, and those of the longest and
 /// the shortest of a few such loops against the mean.
 constexpr double OwnLoopTrips = 32, LongestLane = 1.4, ShortestLane = 0.8;
+/// From a comparison to the value of a load that it masks.
+constexpr double MaskLatency = 20;
 /// Of the vectors of a running maximum, the share that changes it.
 constexpr double RareShare = 0.1;
 

@@ -103,6 +103,8 @@ struct Access {
   std::vector<std::optional<int64_t>> Steps = {};
   /// Whether it is a load that may lie in one of the model's Hazards.
   bool MayAlias = false;
+  /// Whether it moves by a fixed step in the statement's own loop around it.
+  bool IsLinear = false;
 };
 
 /// A node of a statement's operation graph. Operands precede their users.

@@ -128,7 +128,13 @@ private:
     double Trips = IsRemainder
                        ? EpilogueLanes / 2
                        : OwnLoopTrips / static_cast<double>(Form->Iterations);
-    Form->Body.SlowCycles = std::max(Form->Body.SlowCycles, Form->Recurrence);
+    // A short chain overlaps with that of the next entry.
+    double Overlap = std::max(1.0, ChainWindows * Machine.Core.Window /
+                                       (Form->Body.count() * Trips + 1));
+    double Slow = Form->Body.SlowCycles;
+    Form->Body.SlowCycles = std::max(Slow, Form->Recurrence);
+    Made.DoubtfulCycles += Trips * (Form->Body.SlowCycles -
+                                    std::max(Slow, Form->Recurrence / Overlap));
     Made.Body.add(Form->Body, Trips);
     Made.HasOwnLoops = true;
   }

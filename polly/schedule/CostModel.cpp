@@ -220,10 +220,18 @@ private:
     for (auto [First, Last, Diverges] : reverse(Profile.OwnLoops)) {
       bool HasMask = Vector.Lanes > 1 && (Diverges & only(Vector.Dimension));
       bool HasRests = Jam.Copies > 1 && (Diverges & only(Jam.Dimension));
-      for (double &Own : Runs.slice(First, Last - First))
-        Own *= OwnLoopTrips * (HasMask ? LongestLane : 1);
+      // What does not move is hoisted.
+      BitVector Moves(All.size());
+      for (unsigned Number = First; Number < Last; ++Number) {
+        const Operation &Op = All[Number];
+        Moves[Number] =
+            Op.K >= Kind::Repeat || Op.setsErrno() ||
+            any_of(Op.Operands, [&](unsigned Own) { return Moves[Own]; });
+        if (Moves[Number])
+          Runs[Number] *= OwnLoopTrips * (HasMask ? LongestLane : 1);
+      }
       if (HasMask)
-        IsMasked.set(First, Last);
+        IsMasked |= Moves;
       double Longest = 0;
       for (unsigned Place = 1; Place < All[Last].Operands.size(); Place += 2) {
         unsigned Carried = All[Last].Operands[Place];
@@ -291,9 +299,9 @@ private:
             !Op.setsErrno())
           Count /= InnerTrips;
         // Without a profile, a plan must also win if the original's branch
-        // always skips it.
+        // always skips it. Trials would show if that spares it the recurrence.
         if (B.IsOriginal && IsSkippable && Vector.Lanes == 1) {
-          Recurrence = 0;
+          Recurrence *= S.Allowed.Trials;
           Count *= Op.Frequency.guess();
         } else if (!B.IsOriginal && IsSkippable && Profile.SkipsIdleWork) {
           Count *= std::min(1.0, Op.Frequency.guess() * Scalarized);
