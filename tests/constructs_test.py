@@ -70,7 +70,9 @@ class ConstructsTest(NestTest):
 
     def test_an_inner_loop_may_read_what_earlier_iterations_wrote(self) -> None:
         loop = "for (const double *q = row; q < row + (long)(9 * a[i]); q++) x = x / (*q + 2) + 1;"
-        body = f"{ROWS} {{ const double *row = c + i + (long)(b[i] * m) - m + 8; double x = b[i]; {loop} c[i + 9] = x; }}"
+        body = (
+            f"{ROWS} {{ const double *row = c + i + (long)(b[i] * m) - m + 8; double x = b[i]; {loop} c[i + 9] = x; }}"
+        )
         self.assertRegex(self.build(body, "-polly-process-unprofitable"), "in f: optimized: .*(vectors|jam)")
         for reach in (0, 3, 8):
             self.assertTrue(self.runs_fast(1003, reach, 1))

@@ -65,7 +65,7 @@ constexpr double PageBytes = 4096, CacheWays = 8;
 constexpr double TeamStartCycles = 4000, LeastTeamGain = 1.8;
 /// The trips of a loop whose end depends on data, and those of the longest and
 /// the shortest of a few such loops against the mean.
-constexpr double OwnLoopTrips = 32, LongestLane = 1.4, ShortestLane = 0.8;
+constexpr double OwnLoopTrips = 32, LongestLane = 1.4, ShortestLane = 0.7;
 /// From a comparison to the value of a load that it masks.
 constexpr double MaskLatency = 20;
 /// Of the vectors of a running maximum, the share that changes it.
