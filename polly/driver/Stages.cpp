@@ -196,9 +196,9 @@ Result<NewFunctions> optimizeRegion(const Job &J) {
     return rejectFile(J, Given.reason());
   Result<NewFunctions> Added = transformRegion(J, *Modelled, *Given);
   // The obstacle says more, and leaves the nests inside to be tried.
-  if (!Added && Modelled->Obstacle &&
-      Added.reason().Kind == ReasonKind::Unprofitable)
-    return *Modelled->Obstacle;
+  if (std::optional<Reason> Why = Modelled->Obstacle;
+      Why && !Added && Added.reason().Kind == ReasonKind::Unprofitable)
+    return *Why;
   return Added || Given->isEmpty() ? Added : rejectFile(J, Added.reason());
 }
 

@@ -331,10 +331,10 @@ std::string sumUntil(const std::string &Limit, const std::string &Term) {
       store double c[0, j + lane] of(%11) })";
 }
 
-const std::string Ragged = sumUntil("a[0, j + lane]", "b[0, j + lane]");
+std::string raggedSum() { return sumUntil("a[0, j + lane]", "b[0, j + lane]"); }
 
 TEST(Vectorize, ALoopRunsUntilItsLastLaneIsDone) {
-  EXPECT_THAT(after(vectorize, inLanes(Ragged)),
+  EXPECT_THAT(after(vectorize, inLanes(raggedSum())),
               AllOf(HasSubstr("trips shortest"), HasSubstr("trips longestrest"),
                     HasSubstr("carried <4 x i1>"),
                     HasSubstr("b[0, j] by 8 when"), HasSubstr("any ")));
@@ -347,11 +347,11 @@ TEST(Vectorize, ALoopThatAllLanesShareHasNoMask) {
 }
 
 TEST(Vectorize, JammedLoopsRunTogetherAndThenAlone) {
-  EXPECT_THAT(
-      after(vectorize, inside("for j = 0 to n - 4 step 4",
-                              inside("vector scalar lane below 4", Ragged))),
-      AllOf(HasSubstr("trips shortest"), HasSubstr("trips rest"),
-            Not(HasSubstr("<4 x"))));
+  EXPECT_THAT(after(vectorize,
+                    inside("for j = 0 to n - 4 step 4",
+                           inside("vector scalar lane below 4", raggedSum()))),
+              AllOf(HasSubstr("trips shortest"), HasSubstr("trips rest"),
+                    Not(HasSubstr("<4 x"))));
 }
 
 TEST(Vectorize, ALoopThatStartsFromTheTailRunsInIt) {
@@ -428,7 +428,7 @@ TEST(Vectorize, ALoadThatSteersNothingIsCheckedAfterItsLoop) {
 }
 
 TEST(HoistInvariants, ALoadLeavesItsLoopButKeepsItsCondition) {
-  std::string Printed = after(hoistInvariants, inLanes(Ragged));
+  std::string Printed = after(hoistInvariants, inLanes(raggedSum()));
   EXPECT_LT(Printed.find("b[0, j + lane] when"), Printed.find("repeat"))
       << Printed;
 }

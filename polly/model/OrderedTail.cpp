@@ -63,15 +63,15 @@ static bool follows(const Access &First, const Access &Second,
   for (auto [A, B] : zip(First.Subscripts, Second.Subscripts)) {
     if (plainlyEqual(A, B) && !(dimensionsOf(A) & only(Dimension)))
       continue;
-    std::optional<int64_t> Slope = slopeOf(A, Dimension);
-    if (Slope.value_or(0) == 0 || Slope != slopeOf(B, Dimension))
+    int64_t Slope = slopeOf(A, Dimension).value_or(0);
+    if (Slope == 0 || Slope != slopeOf(B, Dimension))
       return false;
     Aff Gap = take(isl_pw_aff_as_aff, take(isl_pw_aff_sub, A, B));
     int64_t Elements =
         keep(isl_aff_is_cst, Gap) == isl_bool_true
             ? toInteger(keep(isl_aff_get_constant_val, Gap)).value_or(0)
             : 0;
-    if (Elements % *Slope != 0 || Elements / *Slope <= 0)
+    if (Elements % Slope != 0 || Elements / Slope <= 0)
       return false;
     IsLater = true;
   }

@@ -93,7 +93,7 @@ class Generator:
         self.depth = self.dice.choice([1, 2, 2, 2, 2, 3, 3, 3])
         if self.has("single loops", 0.9 if {"own loops", "heavy"} & set(self.features) else 0):
             self.depth = 1
-        elif self.depth == 1 and not self.has("helpers") or self.depth == 3 and self.has("own loops"):
+        elif (self.depth == 1 and not self.has("helpers")) or (self.depth == 3 and self.has("own loops")):
             self.depth = 2
         self.arrays: list[Array] = []
         # How each variable would be declared as the parameter of a helper.
