@@ -5,6 +5,9 @@ import unittest
 
 from nests import COLUMNS, ROWS, STEPS, NestTest
 
+# `x` is `c`, but only the running program can tell.
+ALIAS = "const double *volatile hidden = c; const double *x = hidden;"
+
 
 class ConstructsTest(NestTest):
     def expect(self, plan: str, bodies: list[str], sizes: tuple[int, int, int], **options: str) -> None:
@@ -78,9 +81,9 @@ class ConstructsTest(NestTest):
             self.assertTrue(self.runs_fast(1003, reach, 1))
 
     def test_a_sum_may_run_over_what_earlier_iterations_wrote(self) -> None:
-        for term in ("c[first + k]", "c[first + 30 - k] * b[k]", "c[first + 2 * k]"):
+        for term in ("x[first + k]", "x[first + 30 - k] * b[k]", "x[first + 2 * k]"):
             loop = f"double s = 1; for (long k = 0; k < (long)(9 * a[i]); k++) s += {term};"
-            body = f"{ROWS} {{ long first = i + (long)(b[i] * m); {loop} c[i + p] = s / 32; }}"
+            body = f"{ALIAS} {ROWS} {{ long first = i + (long)(b[i] * m); {loop} c[i + p] = s / 32; }}"
             with self.subTest(term):
                 listing = self.build(body, "-polly-process-unprofitable", "-polly-print-after=vectorize")
                 self.assertIn("checkrange", listing)
@@ -88,8 +91,9 @@ class ConstructsTest(NestTest):
                     self.assertTrue(self.runs_fast(1003, reach, distance))
 
     def test_nested_sums_may_run_over_what_earlier_iterations_wrote(self) -> None:
-        inner = "for (long k = i - r; k < i + (long)(3 * b[i + r]); k++) s += c[k + 8];"
-        body = f"{ROWS} {{ double s = 1; for (long r = 0; r < (long)(3 * a[i]); r++) {inner} c[i + p] = s / 32; }}"
+        inner = "for (long k = i - r; k < i + (long)(3 * b[i + r]); k++) s += x[k + 8];"
+        outer = "for (long r = 0; r < (long)(3 * a[i]); r++)"
+        body = f"{ALIAS} {ROWS} {{ double s = 1; {outer} {inner} c[i + p] = s / 32; }}"
         report = self.build(body, "-polly-process-unprofitable", "-polly-print-scops")
         self.assertIn("in f: optimized: unroll-and-jam", report)
         for distance in (8, 9, 12, 2000):
