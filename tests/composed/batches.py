@@ -136,7 +136,9 @@ class Batch:
             if not any(outcome.problem for outcome in alone):
                 alone[0] = Outcome(kernels[0], self.flags, problem=f"only with the rest of its batch, {problem}")
             return alone
-        if problem := self.compile(kernels, "reference.so", ["-O0", "-ffp-contract=off"]):
+        # In C, `<` raises an exception for a NaN. LLVM otherwise decides that anew for each comparison.
+        strict = ["-O0", "-ffp-contract=off", "-ffp-exception-behavior=strict"]
+        if problem := self.compile(kernels, "reference.so", strict):
             raise RuntimeError(problem)
         keeps_errno = "-fno-math-errno" not in self.flags.compiler
         trials = [[draw_trial(kernel, n, self.has_threads, keeps_errno) for n in range(TRIALS)] for kernel in kernels]
