@@ -70,25 +70,38 @@ Value *Buffers::pointerTo(const loopir::Address &Place) {
     annotate(Row, tableScope());
     Base = Row;
   }
-  // Accesses that differ by a constant then share all but the last step.
   Expr Offset = P.offsetOf(Place);
-  int64_t Displacement = 0;
-  if (Offset.kind() == Expr::Kind::Add && Offset.operand(1).isConstant()) {
-    Displacement = Offset.operand(1).value();
-    Offset = Expr(Offset.operand(0));
-  }
-  Expr Slope = RowWalker ? Offset.slope(numberOf(*RowWalker)).value_or(0) : 0;
-  if (RowWalker && !Slope.is(0) &&
-      !isa<AllocaInst>(getUnderlyingObject(Base))) {
+  unsigned Counter = Walk ? numberOf(Walk->Counter) : 0;
+  Expr Slope = Walk ? Offset.slope(Counter).value_or(0) : 0;
+  if (!Slope.is(0) && !isa<AllocaInst>(getUnderlyingObject(Base))) {
     // Strength reduction would try each way to group the terms of each row's
-    // start. This hides them from it, and from no alias analysis.
+    // start. This hides them from it, and from no alias analysis. It still sees
+    // the strides between neighbours, which then need no register each.
+    auto [First, Gap] = relativeToNeighbour(Place);
     Base = B.CreateStripInvariantGroup(B.CreatePtrAdd(
-        Base, E.integer(Offset.substitute(numberOf(*RowWalker), 0))));
-    Offset = Slope * Expr::variable(numberOf(*RowWalker));
+        Base, E.integer(P.offsetOf(First).substitute(Counter, 0))));
+    Offset = Slope * Expr::variable(Counter) + P.offsetOf(Gap);
   }
-  Value *Shared = B.CreatePtrAdd(Base, E.integer(Offset));
-  return Displacement ? B.CreatePtrAdd(Shared, B.integer(Displacement))
-                      : Shared;
+  // Accesses that differ by a constant then share all but the last step.
+  if (Offset.kind() != Expr::Kind::Add || !Offset.operand(1).isConstant())
+    return B.CreatePtrAdd(Base, E.integer(Offset));
+  return B.CreatePtrAdd(B.CreatePtrAdd(Base, E.integer(Offset.operand(0))),
+                        B.integer(Offset.operand(1).value()));
+}
+
+std::pair<loopir::Address, loopir::Address>
+Buffers::relativeToNeighbour(const loopir::Address &Place) {
+  for (const loopir::Address &First : Walk->Firsts) {
+    if (First.Buffer != Place.Buffer)
+      continue;
+    loopir::Address Gap{Place.Buffer, {}};
+    for (auto [Own, Other] : zip(Place.Subscripts, First.Subscripts))
+      Gap.Subscripts.push_back(Own - Other);
+    if (all_of(Gap.Subscripts, std::mem_fn(&Expr::isConstant)))
+      return {First, Gap};
+  }
+  Walk->Firsts.push_back(Place);
+  return {Place, {Place.Buffer, std::vector<Expr>(Place.Subscripts.size())}};
 }
 
 void Buffers::checkForHazards(Value *From, Value *To, Type *T) {

@@ -20,9 +20,14 @@ public:
   void define(loopir::BufferId Id, llvm::Value *Start);
   void define(const loopir::View &Own);
 
-  /// The counter of the innermost loop that is being emitted, if that walks
-  /// along many rows.
-  std::optional<loopir::VarId> RowWalker;
+  /// An innermost loop that walks along many rows.
+  struct RowWalk {
+    loopir::VarId Counter;
+    /// One from each set of accesses whose subscripts differ by constants.
+    std::vector<loopir::Address> Firsts;
+  };
+  /// The one that is being emitted, or null.
+  RowWalk *Walk = nullptr;
 
   llvm::Value *pointerTo(const loopir::Address &Place);
   /// Of \p Access, whose elements have \p Bytes.
@@ -45,6 +50,9 @@ private:
   unsigned tableScope() const { return E.S.Arrays.size(); }
   unsigned localScope() const { return tableScope() + 1; }
   void annotate(llvm::Instruction *Access, unsigned Scope);
+  /// The walk's first access near \p Place, and the constants between them.
+  std::pair<loopir::Address, loopir::Address>
+  relativeToNeighbour(const loopir::Address &Place);
 
   Emitter &E;
   const loopir::Program &P;

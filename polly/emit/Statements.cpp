@@ -101,9 +101,9 @@ private:
   void emit(const loopir::For &Loop) {
     const std::string &Name = P.Variables[numberOf(Loop.Counter)];
     Value *First = E.integer(Loop.Range.Min), *Last = E.integer(Loop.Range.Max);
-    SaveAndRestore Walker(Memory.RowWalker, Threads && walksManyRows(Loop)
-                                                ? std::optional(Loop.Counter)
-                                                : std::nullopt);
+    Buffers::RowWalk Walk{Loop.Counter, {}};
+    SaveAndRestore Outer(Memory.Walk,
+                         Threads && walksManyRows(Loop) ? &Walk : nullptr);
     if (!Loop.Resume)
       return B.loop(
           Name, First, Last, E.integer(Loop.Step),
