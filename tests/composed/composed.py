@@ -18,7 +18,7 @@ class Totals:
     kernels: int = 0
     ran_fast: int = 0
     failures: int = 0
-    # These fail without the optimizer too. LLVM moves operations that may trap, so traps are common.
+    # These fail without the optimizer too. LLVM moves operations that may trap.
     plain_traps: int = 0
     plain_failures: int = 0
 
