@@ -1,5 +1,4 @@
-//===- GlobalAliases.h - Keeping what LLVM knows of global arrays *- C++
-//-*-===//
+//===- GlobalAliases.h - Keeping what LLVM knows of globals -----*- C++ -*-===//
 //
 // LLVM knows that `static double *a, *b` never overlap if each only ever holds
 // its own malloc, and is only loaded and indexed. A fast version also passes

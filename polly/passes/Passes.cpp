@@ -105,7 +105,8 @@ PreservedAnalyses PollyModulePass::run(Module &M,
     return PreservedAnalyses::all();
   // What was inferred about globals did not know of the new functions.
   PreservedAnalyses Kept = PreservedAnalyses::none();
-  Kept.abandon<GlobalsAA>();
+  if (Facts == GlobalFacts::Stale)
+    Kept.abandon<GlobalsAA>();
   return Kept;
 }
 

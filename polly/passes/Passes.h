@@ -28,11 +28,15 @@ bool endModule(llvm::Module &M, Journal &Log);
 struct PollyModulePass : llvm::PassInfoMixin<PollyModulePass> {
   using Action =
       std::function<bool(llvm::Module &, llvm::ModuleAnalysisManager &)>;
-  explicit PollyModulePass(Action Run) : Run(std::move(Run)) {}
+  /// What GlobalsAA has found, after a change.
+  enum class GlobalFacts : uint8_t { Stale, StillTrue };
+  explicit PollyModulePass(Action Run, GlobalFacts Facts = GlobalFacts::Stale)
+      : Run(std::move(Run)), Facts(Facts) {}
   llvm::PreservedAnalyses run(llvm::Module &M,
                               llvm::ModuleAnalysisManager &AM) const;
   static bool isRequired() { return true; }
   Action Run;
+  GlobalFacts Facts;
 };
 
 /// For use between the inliner and the simplification of each function.

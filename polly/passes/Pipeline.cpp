@@ -5,6 +5,7 @@
 #include "polly/passes/GlobalAliases.h"
 #include "polly/passes/NamedPasses.h"
 #include "polly/passes/Passes.h"
+#include "polly/runtime/BlockCache.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -66,11 +67,14 @@ public:
       });
       addEnd(Passes);
     } else {
-      // LLVM has just computed its facts about globals anew.
-      add(Passes, [](Module &M, Journal &, ModuleAnalysisManager &AM) {
-        restoreGlobalAliases(M, AM);
-        return false;
-      });
+      // LLVM has just computed its facts about globals for the last time. The
+      // destructor leaves them true, and would cost them if it came later.
+      Passes.addPass(PollyModulePass(
+          [](Module &M, ModuleAnalysisManager &AM) {
+            restoreGlobalAliases(M, AM);
+            return addBlockCacheDestructor(M);
+          },
+          PollyModulePass::GlobalFacts::StillTrue));
       if (journal()->Opts.Where == Position::AfterInlining)
         addEnd(Passes);
     }
