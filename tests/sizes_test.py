@@ -94,19 +94,38 @@ class SizesTest(NestTest):
         self.assertRegex(trace.stdout + trace.stderr, r"a large call, \w = 3[678], \w = 3[678]:")
 
     def test_other_loops_still_know_that_global_buffers_differ(self) -> None:
+        for added, body in {
+            "@f.polly.fast": f"{COLUMNS} {ROWS} c[j] += a[i * m + j];",
+            "@polly.scratch.unmap": f"{ROWS} {COLUMNS} {STEPS} c[i * m + j] += a[i * p + k] * a[k * m + j];",
+        }.items():
+            with self.subTest(body):
+                source = self.write(
+                    "globals.c",
+                    f"""#include <stdlib.h>
+                    static double *a, *c;
+                    void start(long n) {{ a = malloc(n), c = malloc(n); }}
+                    void f(long n, long m, long p) {{ {body} }}
+                    void other(long m) {{ {COLUMNS} a[j] += c[j]; }}""",
+                )
+                text = self.call(POLLY_OPT, "-O3", "-polly", "-S", self.emit_ir(source)).stdout
+                other = text.partition("@other(")[2].partition("\n}")[0]
+                self.assertIn(added, text)
+                self.assertIn("x double>", other)
+                self.assertNotIn("memcheck", other)
+
+    def test_a_near_tie_with_an_unpacked_plan_goes_to_the_packed_one(self) -> None:
+        batches = "for (long h = 0; h < q; h++)"
         source = self.write(
-            "globals.c",
-            f"""#include <stdlib.h>
-            static double *a, *c;
-            void start(long n) {{ a = malloc(n), c = malloc(n); }}
-            void f(long n, long m) {{ {COLUMNS} {ROWS} c[j] += a[i * m + j]; }}
-            void other(long m) {{ {COLUMNS} a[j] += c[j]; }}""",
+            "backward.c",
+            f"""void f(long n, long m, long p, long q, float *dx, float *dw, float *dy, float *x, float *w) {{
+              {batches} {ROWS} {STEPS} {COLUMNS} dx[(h * n + i) * m + j] += w[k * m + j] * dy[(h * n + i) * p + k];
+              {STEPS} {batches} {ROWS} {COLUMNS} dw[k * m + j] += x[(h * n + i) * m + j] * dy[(h * n + i) * p + k];
+            }}""",
         )
-        text = self.call(POLLY_OPT, "-O3", "-polly", "-S", self.emit_ir(source)).stdout
-        other = text.partition("@other(")[2].partition("\n}")[0]
-        self.assertIn("@f.polly.fast", text)
-        self.assertIn("x double>", other)
-        self.assertNotIn("memcheck", other)
+        flags = ["-O3", "-mcpu=znver3", "-polly", "-polly-report", "-disable-output"]
+        self.assertRegex(
+            self.call(POLLY_OPT, *flags, self.emit_ir(source, "-march=znver3")).stderr, "a packed .* kernel"
+        )
 
     def test_the_report_gives_the_scratch_memory(self) -> None:
         self.assertRegex(self.build(PAIRS), r"scratch bytes: up to 3072\*.*m")

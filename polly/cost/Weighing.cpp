@@ -197,6 +197,8 @@ public:
         Text += formatv(", {0:F0} in plan {1}", Cycles, Plan + 1);
       Text += "\n";
     }
+    for (auto [Plan, Size] : enumerate(Sizes))
+      Text += formatv("  plan {0} has {1:F0} instructions\n", Plan + 1, Size);
     return Text;
   }
 
@@ -207,8 +209,12 @@ private:
     std::vector<Example> Examples;
     for (const Call &Own : All) {
       SmallVector<double, 4> Losses{0};
+      // Where the first plan gains, another must clearly beat it.
+      bool FirstGains =
+          ClearGain * Own.Cycles[Plans.front() + 1] <= Own.Cycles[0];
       for (unsigned Plan : Plans) {
-        double Loss = std::log(Own.Cycles[Plan + 1] / Own.Cycles[0]);
+        double Handicap = FirstGains && Plan != Plans.front() ? ClearGain : 1;
+        double Loss = std::log(Handicap * Own.Cycles[Plan + 1] / Own.Cycles[0]);
         Losses.push_back(std::log(ClearGain) +
                          std::min(Loss, Largest) *
                              (Loss > 0 ? SlowDownWeight : 1));
@@ -241,9 +247,11 @@ private:
     std::vector<unsigned> Best;
     double Most = 0;
     // Large calls take most of the time, so their best plan stays, unless it is
-    // slow to compile.
+    // slow to compile. A near tie goes to the search's earlier choice.
     ArrayRef<double> OfLarge = ArrayRef(All[0].Cycles).drop_front();
-    const double *Fastest = min_element(OfLarge);
+    double Least = *min_element(OfLarge);
+    const double *Fastest =
+        find_if(OfLarge, [&](double Own) { return Own <= ClearGain * Least; });
     size_t Place = Fastest - OfLarge.begin();
     bool Stays = ClearGain * *Fastest <= All[0].Cycles[0] &&
                  Sizes[Place] <= QuickInstructions;
