@@ -41,15 +41,6 @@ enum class ScratchSource : uint8_t {
   Automatic,
 };
 
-/// When to try running the iterations of an outer loop in lockstep.
-enum class LockstepUse : uint8_t {
-  Never,
-  /// If the loop cannot be modelled, and has much arithmetic.
-  Fallback,
-  /// Before it is modelled.
-  First,
-};
-
 /// Whose names and conventions a JSCoP file has.
 enum class JSCoPDialect : uint8_t { Own, LLVM };
 
@@ -133,7 +124,7 @@ struct Options {
   /// Limits on the guard.
   unsigned MostAssumedCases = 150;
   unsigned MostCheckedSizes = 32;
-  unsigned MostCheckedArrays = 64;
+  unsigned MostCheckedArrays = 128;
 
   /// Promises by the user. Results are wrong if one is broken.
   bool IgnoreAliasing = false;
@@ -245,7 +236,6 @@ struct Options {
   std::vector<std::string> DebugOnly;
   /// Replaces entries of the target's row in the table of processors, by name.
   std::map<std::string, double> Core;
-  LockstepUse Lockstep = LockstepUse::Fallback;
 
   /// The symbols of the host's own functions, which generated code calls in
   /// place of OpenMP's and of malloc and free. polly-c/Polly.h has their types.

@@ -2,6 +2,7 @@
 
 #include "polly/analysis/Planes.h"
 #include "polly/analysis/Reductions.h"
+#include "polly/model/AccessTable.h"
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -10,7 +11,7 @@ using namespace polly::isl;
 namespace polly {
 namespace {
 
-/// All accesses of a piece to one element.
+/// All accesses of a piece to one element, or to a box of them.
 struct Touch {
   unsigned Access = 0, Array = 0;
   bool Reads = false, Writes = false;
@@ -34,25 +35,28 @@ std::vector<Touch> touchesOf(const Scop &S, const Piece &P,
                              const std::vector<bool> &IsWritten) {
   const Statement &Stmt = S.Statements[P.Statement];
   Set Instances = restrictParameters(P.Instances, S.Context);
+  AccessTable Elements(Stmt);
   std::vector<Touch> Touches;
-  for (const auto &[Number, A] : enumerate(Stmt.Accesses)) {
-    if (!IsWritten[A.Array])
+  std::vector<size_t> TouchOf(Stmt.Accesses.size());
+  for (auto [Array, Matters] : enumerate(IsWritten)) {
+    for (const AccessBox &Box :
+         Matters ? Elements.summarize(Array) : std::vector<AccessBox>()) {
+      Touch Next{Box.Members.front(), static_cast<unsigned>(Array), false,
+                 false, Elements.relation(S, Box, Instances)};
+      for (unsigned Member : Box.Members) {
+        TouchOf[Member] = Touches.size();
+        bool IsWrite = Stmt.Accesses[Member].IsWrite;
+        (IsWrite ? Next.Writes : Next.Reads) = true;
+        Next.Access = IsWrite ? Member : Next.Access;
+      }
+      Touches.push_back(std::move(Next));
+    }
+  }
+  for (const auto &[Place, Op] : enumerate(Stmt.Operations)) {
+    if (!Op.isAccess() || !IsWritten[Stmt.Accesses[Op.Source].Array])
       continue;
-    const Access &Own = A;
-    auto Same = find_if(Touches, [&](const Touch &T) {
-      const Access &Other = Stmt.Accesses[T.Access];
-      return !Other.Where && sameElement(Own, Other);
-    });
-    if (Same == Touches.end())
-      Same =
-          Touches.insert(Same, {static_cast<unsigned>(Number), A.Array, false,
-                                false, accessRelation(S, A, Instances)});
-    (A.IsWrite ? Same->Writes : Same->Reads) = true;
-    for (const auto &[Place, Op] : enumerate(Stmt.Operations))
-      if (Op.isAccess() && Op.Source == Number)
-        (A.IsWrite ? Same->Stores : Same->Loads).push_back(Place);
-    if (A.IsWrite && !A.Where)
-      Same->Access = Number;
+    Touch &Own = Touches[TouchOf[Op.Source]];
+    (Op.K == Operation::Kind::Store ? Own.Stores : Own.Loads).push_back(Place);
   }
   return Touches;
 }

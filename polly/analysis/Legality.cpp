@@ -36,16 +36,19 @@ Map unite(const Map &A, const Map &B) {
 
 Orderings sourceOrderings(const Scop &S) {
   Orderings All;
+  std::vector<AccessTable> Tables(S.Statements.begin(), S.Statements.end());
   for (unsigned Array = 0; Array < S.Arrays.size(); ++Array) {
     std::map<unsigned, Map> Writes, Touches;
-    for (bool WritesOnly : {true, false}) {
-      for (const auto &[Number, Stmt] : enumerate(S.Statements)) {
-        for (const Access &A : Stmt.Accesses) {
-          if (A.Array != Array || (WritesOnly ? !A.IsWrite : Writes.empty()))
-            continue;
-          Map &Elements = (WritesOnly ? Writes : Touches)[Number];
-          Elements = unite(Elements, accessRelation(S, A, Stmt.Domain));
-        }
+    if (isReadOnly(S, Array))
+      continue;
+    for (const auto &[Number, Stmt] : enumerate(S.Statements)) {
+      for (const AccessBox &Box : Tables[Number].summarize(Array)) {
+        Map Elements = Tables[Number].relation(S, Box, Stmt.Domain);
+        Touches[Number] = unite(Touches[Number], Elements);
+        if (any_of(Box.Members, [&All = Stmt.Accesses](unsigned Member) {
+              return All[Member].IsWrite;
+            }))
+          Writes[Number] = unite(Writes[Number], Elements);
       }
     }
     std::map<std::pair<unsigned, unsigned>, Map> Conflicts;
@@ -244,7 +247,9 @@ private:
     const Statement &Stmt = S.Statements[O.Source];
     DimensionSet Along = dimensionsOf(Node.Position.at(O.Source));
     if (has_single_bit(Along) &&
-        is_contained(orderedTail(Stmt, countr_zero(Along)).Arrays, O.Array))
+        is_contained(
+            orderedTail(Stmt, AccessTable(Stmt), countr_zero(Along)).Arrays,
+            O.Array))
       return true;
     std::vector<const Access *> Earlier;
     for (const Operation &Op : Stmt.Operations) {

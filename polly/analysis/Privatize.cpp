@@ -1,5 +1,7 @@
 #include "polly/analysis/Privatize.h"
 
+#include "polly/analysis/Planes.h"
+#include "polly/model/AccessTable.h"
 #include "llvm/ADT/STLExtras.h"
 #include <map>
 #include <set>
@@ -26,26 +28,34 @@ public:
     }
   }
 
-  bool isPrivatizable() const {
+  bool isRead() const {
+    return any_of(Uses, [&](Use U) { return !accessOf(U).IsWrite; });
+  }
+
+  /// Whether all iterations use the same elements, and in the same way.
+  bool isUniform() const {
     const polly::Array &A = S.Arrays[Array];
     bool HasShape = A.K == Array::Kind::Memory ||
                     (A.K == Array::Kind::Temporary && A.Loops.empty());
-    if (!HasShape || Uses.empty() || accessOf(Uses[0]).Subscripts.empty())
-      return false;
-    bool IsUniform = all_of(Uses, [&](Use U) {
-      const Access &Own = accessOf(U);
-      return operationOf(U).Type == operationOf(Uses[0]).Type &&
-             Own.Width == 1 && !Own.IsIndirect &&
-             !(Own.IsWrite && Own.IsUncertain) &&
-             none_of(Own.Subscripts, [&](const PwAff &F) {
-               return keep(isl_pw_aff_involves_dims, F, isl_dim_in,
-                           Loops.size() - 1, 1) != isl_bool_false;
-             });
-    });
-    bool IsRead = any_of(Uses, [&](Use U) { return !accessOf(U).IsWrite; });
-    return IsUniform && IsRead && all_of(Uses, [&](Use U) {
-             return accessOf(U).IsWrite || isWrittenBefore(U);
+    return HasShape && !Uses.empty() && !accessOf(Uses[0]).Subscripts.empty() &&
+           all_of(Uses, [&](Use U) {
+             const Access &Own = accessOf(U);
+             return operationOf(U).Type == operationOf(Uses[0]).Type &&
+                    Own.Width == 1 && !Own.IsIndirect &&
+                    !(Own.IsWrite && Own.IsUncertain) &&
+                    none_of(Own.Subscripts, [&](const PwAff &F) {
+                      return keep(isl_pw_aff_involves_dims, F, isl_dim_in,
+                                  Loops.size() - 1, 1) != isl_bool_false;
+                    });
            });
+  }
+
+  /// Whether each read follows a write of its element in the same iteration.
+  bool isWrittenFirst() const {
+    std::vector<Part> Writes = partsOf(/*IsWrite=*/true);
+    return all_of(partsOf(/*IsWrite=*/false), [&](const Part &Read) {
+      return isWrittenBefore(Read, Writes);
+    });
   }
 
   void privatize() {
@@ -58,9 +68,12 @@ public:
     std::optional<Statement> CopyOut;
     if (isSeenOutside())
       CopyOut = copyOut();
+    std::map<unsigned, std::vector<PwAff>> Counters;
     for (Use U : Uses) {
       Statement &Stmt = S.Statements[U.first];
-      redirect(Stmt.Accesses[operationOf(U).Source], Stmt.Domain);
+      if (!Counters.count(U.first))
+        Counters[U.first] = countersOn(Stmt.Domain);
+      redirect(Stmt.Accesses[operationOf(U).Source], Counters[U.first]);
     }
     if (CopyOut)
       S.Statements.insert(S.Statements.begin() + End, std::move(*CopyOut));
@@ -76,31 +89,57 @@ private:
   const Access &accessOf(Use U) const {
     return S.Statements[U.first].Accesses[operationOf(U).Source];
   }
-  Map elementsOf(Use U) const {
-    return accessRelation(
-        S, accessOf(U),
-        restrictParameters(S.Statements[U.first].Domain, S.Context));
+
+  /// A box of elements that one statement reads, or writes.
+  struct Part {
+    /// The first of the reads, or the last of the writes.
+    Use At;
+    Map Elements;
+  };
+
+  std::vector<Part> partsOf(bool IsWrite) const {
+    // By statement and access: the operation.
+    std::map<unsigned, std::map<unsigned, unsigned>> Places;
+    for (Use U : Uses)
+      if (accessOf(U).IsWrite == IsWrite)
+        Places[U.first][operationOf(U).Source] = U.second;
+    std::vector<Part> Parts;
+    for (auto &[Number, Own] : Places) {
+      AccessTable Table(S.Statements[Number]);
+      Set Domain = restrictParameters(S.Statements[Number].Domain, S.Context);
+      for (const AccessBox &Box :
+           Table.cover(to_vector(make_first_range(Own)))) {
+        unsigned Place = Own[Box.Members.front()];
+        for (unsigned Member : Box.Members)
+          Place = IsWrite ? std::max(Place, Own[Member])
+                          : std::min(Place, Own[Member]);
+        Parts.push_back({{Number, Place}, Table.relation(S, Box, Domain)});
+      }
+    }
+    return Parts;
   }
 
-  /// Whether each read follows a write of its element in the same iteration.
-  bool isWrittenBefore(Use Read) const {
-    Map Reads = elementsOf(Read);
-    Set Exposed = take(isl_map_domain, Reads);
-    for (Use Write : Uses) {
-      if (!accessOf(Write).IsWrite)
+  bool isWrittenBefore(const Part &Read, ArrayRef<Part> Writes) const {
+    Map Exposed = Read.Elements;
+    for (const Part &Write : Writes) {
+      if (areInOtherPlanes(Read.Elements, Write.Elements))
         continue;
-      Map Pairs = take(isl_map_apply_range, Reads,
-                       take(isl_map_reverse, elementsOf(Write)));
-      unsigned Shared =
-          commonDepth(S.Statements[Read.first], S.Statements[Write.first]);
+      const Statement &Reader = S.Statements[Read.At.first],
+                      &Writer = S.Statements[Write.At.first];
+      Map Pairs = take(isl_map_from_domain_and_range, universeOf(Reader.Domain),
+                       universeOf(Writer.Domain));
+      auto Cover = [&](const Map &Earlier) {
+        Exposed = take(isl_map_subtract, Exposed,
+                       take(isl_map_apply_range, Earlier, Write.Elements));
+      };
+      unsigned Shared = commonDepth(Reader, Writer);
+      if (Write.At < Read.At)
+        Cover(withinIteration(Pairs, Shared));
       for (unsigned Level = Loops.size(); Level < Shared; ++Level)
-        Exposed =
-            Exposed - take(isl_map_domain,
-                           take(isl_map_order_gt, withinIteration(Pairs, Level),
-                                isl_dim_in, Level, isl_dim_out, Level));
-      if (Write < Read)
-        Exposed =
-            Exposed - take(isl_map_domain, withinIteration(Pairs, Shared));
+        Cover(take(isl_map_order_gt, withinIteration(Pairs, Level), isl_dim_in,
+                   Level, isl_dim_out, Level));
+      if (provenEmpty(Exposed))
+        return true;
     }
     return provenEmpty(Exposed);
   }
@@ -114,10 +153,16 @@ private:
            });
   }
 
-  void redirect(Access &A, const Set &Domain) const {
+  std::vector<PwAff> countersOn(const Set &Domain) const {
+    std::vector<PwAff> Counters;
+    for (unsigned D = 0; D < Loops.size(); ++D)
+      Counters.push_back(dimensionOn(Domain, D));
+    return Counters;
+  }
+
+  void redirect(Access &A, ArrayRef<PwAff> Counters) const {
     A.Array = S.Arrays.size() - 1;
-    for (unsigned D = Loops.size(); D-- > 0;)
-      A.Subscripts.insert(A.Subscripts.begin(), dimensionOn(Domain, D));
+    A.Subscripts.insert(A.Subscripts.begin(), Counters.begin(), Counters.end());
   }
 
   /// Stores each element from the last iteration of the loop that writes it.
@@ -125,18 +170,17 @@ private:
     unsigned Depth = Loops.size();
     Set Written;
     Access Store;
-    for (Use U : Uses) {
-      if (!accessOf(U).IsWrite)
-        continue;
-      Store.Alignment = Written
-                            ? std::min(Store.Alignment, accessOf(U).Alignment)
-                            : accessOf(U).Alignment;
-      Map Elements = take(isl_map_project_out, elementsOf(U), isl_dim_in, Depth,
-                          S.Statements[U.first].Loops.size() - Depth);
+    Store.Alignment = UINT_MAX;
+    for (Use U : Uses)
+      if (accessOf(U).IsWrite)
+        Store.Alignment = std::min(Store.Alignment, accessOf(U).Alignment);
+    for (const Part &Write : partsOf(/*IsWrite=*/true)) {
+      Map Elements =
+          take(isl_map_project_out, Write.Elements, isl_dim_in, Depth,
+               S.Statements[Write.At.first].Loops.size() - Depth);
       Set Flat = take(isl_set_flatten, take(isl_map_wrap, Elements));
-      Written = Written ? Written | Flat : Flat;
+      Written = coalesce(Written ? Written | Flat : Flat);
     }
-    Written = coalesce(Written);
     Map Later = take(isl_map_from_domain_and_range, Written, Written);
     for (unsigned D = 0; D < dimensionCount(Written); ++D)
       Later = take(D + 1 == Depth ? isl_map_order_lt : isl_map_equate, Later,
@@ -154,7 +198,7 @@ private:
     }
     Store.Array = Array;
     Access Load = Store;
-    redirect(Load, Copy.Domain);
+    redirect(Load, countersOn(Copy.Domain));
     Store.IsWrite = true;
     Copy.Accesses = {Load, Store};
     Copy.Operations.resize(2);
@@ -188,12 +232,15 @@ std::optional<Scop> privatizeScratchArrays(const Scop &S,
   Scop Private = S;
   // Inner loops come last, and a copy for each of theirs serves the outer too.
   for (const auto &[Loop, Arrays] : reverse(Carried)) {
-    unsigned Own = Loop;
-    if (all_of(Arrays, [&](unsigned Array) {
-          return ScratchUse(Private, Own, Array).isPrivatizable();
-        }))
+    std::vector<ScratchUse> Uses;
+    for (unsigned Array : Arrays)
+      Uses.emplace_back(Private, Loop, Array);
+    if (any_of(Uses, std::mem_fn(&ScratchUse::isRead)) &&
+        all_of(Uses, std::mem_fn(&ScratchUse::isUniform)) &&
+        all_of(Uses, std::mem_fn(&ScratchUse::isWrittenFirst)))
+      // Each adds a statement, and so moves the uses of the others.
       for (unsigned Array : Arrays)
-        ScratchUse(Private, Own, Array).privatize();
+        ScratchUse(Private, Loop, Array).privatize();
   }
   if (Private.Arrays.size() == S.Arrays.size())
     return std::nullopt;

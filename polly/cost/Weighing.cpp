@@ -38,14 +38,18 @@ double guardCycles(const Scop &S, const Point &Values) {
     if (P.K == Parameter::Kind::TableMinimum ||
         P.K == Parameter::Kind::TableMaximum)
       Cycles += Count(P.Count) * ScanCycles;
+  for (const Gate &Own : S.Gates) {
+    double Tests = Own.Sampled ? GateSamples : 1;
+    for (auto [D, Range] : enumerate(Own.Ranges))
+      Tests *= Own.Moving & ~Own.Sampled & only(D) ? Count(Range.count()) : 1;
+    Cycles += Tests * CheckCycles;
+  }
   for (const Check &C : S.Guard) {
     Cycles += CheckCycles;
-    double Rows = 0, Elements = C.K == Check::Kind::Data;
+    double Rows = 0;
     for (const Span &Own : C.Spans)
       Rows += Own.Array == NoIndex ? 1 : Count(Own.Rows.count());
-    for (const Scan::Side &Side : C.Elements.Sides)
-      Elements *= Count(Side.Count);
-    Cycles += Rows * std::log2(Rows + 2) * SortCycles + Elements * ScanCycles;
+    Cycles += Rows * std::log2(Rows + 2) * SortCycles;
     if (C.Tables.empty())
       continue;
     std::map<unsigned, double> Known;
@@ -70,8 +74,6 @@ constexpr double ComparisonWorth = 0.0015, VersionWorth = 0.03;
 /// The same for each instruction of a second version, as LLVM's later passes
 /// take their time from those.
 constexpr double InstructionWorth = 0.0002;
-/// Those of a plan with one or two packed kernels and little else.
-constexpr double QuickInstructions = 750;
 /// The share of all calls that are taken to be large, and vast: with data far
 /// beyond the caches.
 constexpr double LargeShare = 0.15, VastShare = 0.03;
@@ -203,18 +205,23 @@ public:
   }
 
 private:
+  /// Where the first of \p Plans gains, another must clearly beat it.
+  static double cyclesAmong(ArrayRef<unsigned> Plans, unsigned Plan,
+                            const Call &Own) {
+    bool FirstGains =
+        ClearGain * Own.Cycles[Plans.front() + 1] <= Own.Cycles[0];
+    return (FirstGains && Plan != Plans.front() ? ClearGain : 1) *
+           Own.Cycles[Plan + 1];
+  }
+
   /// A slow-down counts for more than a gain that is missed.
   DecisionTree preference(ArrayRef<unsigned> Plans) const {
     constexpr double Largest = 2, SlowDownWeight = 5;
     std::vector<Example> Examples;
     for (const Call &Own : All) {
       SmallVector<double, 4> Losses{0};
-      // Where the first plan gains, another must clearly beat it.
-      bool FirstGains =
-          ClearGain * Own.Cycles[Plans.front() + 1] <= Own.Cycles[0];
       for (unsigned Plan : Plans) {
-        double Handicap = FirstGains && Plan != Plans.front() ? ClearGain : 1;
-        double Loss = std::log(Handicap * Own.Cycles[Plan + 1] / Own.Cycles[0]);
+        double Loss = std::log(cyclesAmong(Plans, Plan, Own) / Own.Cycles[0]);
         Losses.push_back(std::log(ClearGain) +
                          std::min(Loss, Largest) *
                              (Loss > 0 ? SlowDownWeight : 1));
@@ -233,7 +240,7 @@ private:
     for (const Call &Own : All) {
       double Least = Own.Cycles[0];
       for (unsigned Plan : Plans)
-        Least = std::min(Least, ClearGain * Own.Cycles[Plan + 1]);
+        Least = std::min(Least, ClearGain * cyclesAmong(Plans, Plan, Own));
       Possible += Own.Weight * std::log(Own.Cycles[0] / Least);
     }
     double Price = VersionWorth;
@@ -246,18 +253,19 @@ private:
     size_t Count = All[0].Cycles.size() - 1;
     std::vector<unsigned> Best;
     double Most = 0;
-    // Large calls take most of the time, so their best plan stays, unless it is
-    // slow to compile. A near tie goes to the search's earlier choice.
+    // Large calls take most of the time, so their best plan stays, as long as
+    // it leaves room for the others. A near tie goes to the earlier plan.
     ArrayRef<double> OfLarge = ArrayRef(All[0].Cycles).drop_front();
     double Least = *min_element(OfLarge);
-    const double *Fastest =
-        find_if(OfLarge, [&](double Own) { return Own <= ClearGain * Least; });
-    size_t Place = Fastest - OfLarge.begin();
-    bool Stays = ClearGain * *Fastest <= All[0].Cycles[0] &&
-                 Sizes[Place] <= QuickInstructions;
-    unsigned Needed = Stays ? 1U << Place : 0;
+    const double *Fastest = find_if(OfLarge, [&](double Own) {
+      return Own <= ClearGain * Least && ClearGain * Own <= All[0].Cycles[0];
+    });
+    bool AllFit = sum_of(Sizes) <= RegionOperations;
+    unsigned Needed = AllFit && Fastest != OfLarge.end()
+                          ? 1U << (Fastest - OfLarge.begin())
+                          : 0;
     for (unsigned Subset = 1; Subset >> Count == 0; ++Subset) {
-      if ((Subset & Needed) != Needed)
+      if ((Subset & Needed) != Needed || (!AllFit && !has_single_bit(Subset)))
         continue;
       std::vector<unsigned> Plans;
       bool GainsWhenLarge = false;

@@ -2,8 +2,10 @@
 
 #include "polly/analysis/Legality.h"
 #include "polly/cost/Weighing.h"
+#include "polly/driver/Nests.h"
 #include "polly/driver/Timing.h"
 #include "polly/emit/Version.h"
+#include "polly/extract/Region.h"
 #include "polly/loopir/Listing.h"
 #include "polly/lower/Lower.h"
 #include "polly/machine/Calibration.h"
@@ -125,8 +127,15 @@ static Result<Original> originalOf(const Job &J, const Binding &IR,
   // Its local arrays are there already.
   Made.Loops.Precondition = 1;
   Made.Loops.Scratch.reset();
-  auto Previewed =
-      timed("preview", [&] { return previewLoops(J.R, IR, J.FAM, J.Machine); });
+  // That would take as long as the original's own compile.
+  std::map<unsigned, std::vector<CompiledLoop>> Previewed;
+  if (J.R.size() <= LargeNest)
+    Previewed = timed("preview",
+                      [&] { return previewLoops(J.R, IR, J.FAM, J.Machine); });
+  // LLVM does not see the loop without its calls.
+  for (auto &[Number, Forms] : Previewed)
+    if (AsWritten.Loops[Number].HasCalls.guess())
+      Forms.erase(Forms.begin(), Forms.end() - 1);
   // Without trials, nothing would correct a hope.
   if (!AsWritten.Allowed.Trials)
     for (auto &Entry : Previewed)

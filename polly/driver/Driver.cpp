@@ -1,17 +1,16 @@
 #include "polly/driver/Driver.h"
 
 #include "polly/driver/InlinedVersions.h"
-#include "polly/driver/LockstepStage.h"
 #include "polly/driver/Selection.h"
 #include "polly/driver/SingleLoops.h"
 #include "polly/driver/Stages.h"
 #include "polly/driver/TargetQuery.h"
 #include "polly/driver/Verdicts.h"
 #include "polly/emit/Version.h"
+#include "polly/extract/Callees.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/PrivateCopy.h"
 #include "polly/extract/Region.h"
-#include "polly/lockstep/Candidates.h"
 #include "polly/runtime/BlockCache.h"
 #include "polly/support/Verify.h"
 #include "llvm/Analysis/CFG.h"
@@ -56,12 +55,13 @@ private:
     std::optional<Verdicts> Said;
     {
       PrivateCopy Copy(F, FAM);
-      if (!isForUser())
+      if (!isForUser()) {
+        Copy.inlineCallees();
         Copy.unrollSmallLoops();
+      }
       Said.emplace(F, Copy.function(), Copy.facts().LI, Log, FAM);
       refuseCycles(Copy.function(), Copy.facts().DT, *Said);
-      NestQueue Queue(Copy.facts().LI, TLI,
-                      Opts.MergeNests && Opts.Lockstep != LockstepUse::First);
+      NestQueue Queue(Copy.facts().LI, TLI, Opts.MergeNests);
       for (LoopRun Run; !(Run = Queue.next(Copy.facts().LI)).empty();)
         attempt(Run, Copy, Queue, *Said);
       Said->findLimits();
@@ -126,17 +126,12 @@ private:
     return Opts.Export || Opts.Import || Opts.LastStep < Step::Code;
   }
 
-  bool triesLockstep(const Loop &L) const {
-    return !isForUser() && Opts.OnlyRegion.empty() &&
-           mayRunInLockstep(L, TLI, Opts);
-  }
-
   /// Whether \p Siblings, or loops inside them, may be worth modelling.
   bool hasCandidate(ArrayRef<Loop *> Siblings) const {
     const Loop *Previous = nullptr;
     for (const Loop *L : Siblings) {
       bool IsClear = !isVersioned(L) && !obstacleIn(*L, TLI);
-      if (!IsClear && triesLockstep(*L))
+      if (!IsClear && !isForUser() && !callsToInline(*L, TLI).empty())
         return true;
       bool IsPartner =
           IsClear && (Opts.ProcessUnprofitable || mayGainFromFusion(*L));
@@ -211,6 +206,9 @@ private:
       KnownUnprofitable = singleLoop();
     if (KnownUnprofitable && !isForUser())
       return *KnownUnprofitable;
+    if (Run.size() > 1 && isLarge(Run))
+      return Reason{ReasonKind::LimitExceeded,
+                    "its nests are too large to share a region"};
     if (++Regions > MaxRegions)
       return Reason{ReasonKind::LimitExceeded, "its function has more than " +
                                                    std::to_string(MaxRegions) +
@@ -219,56 +217,22 @@ private:
     if (!R)
       return R.reason();
     return optimizeRegion({F, *R, Facts, Machine, FAM, Log, Account,
-                           wantsDetails(F, Log), KnownUnprofitable});
+                           wantsDetails(F, Log), KnownUnprofitable,
+                           /*IsTrial=*/false, isLarge(Run)});
   }
 
-  Result<NewFunctions> optimizeInLockstep(Loop *L, const FunctionFacts &Facts,
-                                          NestReport &Account) {
-    Result<Region> R = isolateRegion(L, Facts.DT, Facts.LI);
-    if (!R)
-      return R.reason();
-    return runInLockstep({F, *R, Facts, Machine, FAM, Log, Account, false, {}},
-                         *L);
-  }
-
-  /// With a model, or else in lockstep.
-  Result<NewFunctions> optimizeEitherWay(ArrayRef<Loop *> Run,
-                                         const FunctionFacts &Facts,
-                                         const Verdicts &Said,
-                                         NestReport &Account) {
-    Loop *L = Run.front();
-    if (Opts.Lockstep == LockstepUse::First && Run.size() == 1 &&
-        triesLockstep(*L))
-      if (Result<NewFunctions> Added = optimizeInLockstep(L, Facts, Account);
-          Added || Added.reason().Kind == ReasonKind::InvalidCode)
-        return Added;
-    Result<NewFunctions> Outcome = optimize(Run, Facts, Said, Account);
-    if (Outcome || Opts.Lockstep != LockstepUse::Fallback || Run.size() > 1 ||
-        is_contained({ReasonKind::Excluded, ReasonKind::Unprofitable,
-                      ReasonKind::Stopped},
-                     Outcome.reason().Kind) ||
-        Regions > MaxRegions || !triesLockstep(*L))
-      return Outcome;
-    ++Regions;
-    Result<NewFunctions> Added = optimizeInLockstep(L, Facts, Account);
-    if (Added || Added.reason().Kind == ReasonKind::InvalidCode)
-      return Added;
-    Reason Why = Outcome.reason();
-    Why.Message += "; its iterations do not run in lockstep either, as " +
-                   Added.reason().Message;
-    return Why;
-  }
-
-  /// Each attempt that runs out leaves a quarter to the later ones on inner
-  /// nests, down to a share that is enough for a small one.
+  /// Budgets grow with the code. Each attempt that runs out leaves a quarter to
+  /// the later ones on inner nests, down to what is enough for a small one.
   Result<NewFunctions>
   withinSharedBudget(const Loop &L,
                      function_ref<Result<NewFunctions>()> Attempt) {
     constexpr unsigned MostShift = 5;
     unsigned Shift = L.isOutermost() ? 0 : std::min(2 * Exhausted, MostShift);
+    unsigned Growth = 1 + std::min(sizeOf(L), MaxRegionSize) / LargeNest;
     auto Share = [&](unsigned &Budget) {
       // Rounded up, since 0 is no limit.
-      return SaveAndRestore(Budget, divideCeil(Budget, 1U << Shift));
+      return SaveAndRestore(
+          Budget, SaturatingMultiply(divideCeil(Budget, 1U << Shift), Growth));
     };
     auto Analysis = Share(Log.Opts.AnalysisBudget),
          Dependences = Share(Log.Opts.DependenceBudget),
@@ -284,9 +248,8 @@ private:
                Verdicts &Said) {
     FunctionFacts Facts = Copy.facts();
     NestReport Account = Said.open(Run);
-    Result<NewFunctions> Outcome = withinSharedBudget(*Run.front(), [&] {
-      return optimizeEitherWay(Run, Facts, Said, Account);
-    });
+    Result<NewFunctions> Outcome = withinSharedBudget(
+        *Run.front(), [&] { return optimize(Run, Facts, Said, Account); });
     if (Outcome) {
       append_range(Added, *Outcome);
       Said.record(Run, Account);

@@ -18,6 +18,27 @@ constexpr unsigned MaxLoopsInRun = 8, MaxFunctionSize = 50000;
 
 LoopRun outermostLoops(const LoopInfo &LI) { return LoopRun(reverse(LI)); }
 
+unsigned sizeOf(const Loop &L) {
+  unsigned Size = 0;
+  for (const BasicBlock *Block : L.blocks())
+    Size += Block->size();
+  return Size;
+}
+
+bool isLarge(ArrayRef<Loop *> Run) {
+  size_t Size = 0, Stores = 0;
+  for (const Loop *L : Run) {
+    if (any_of(L->getLoopsInPreorder(), [](const Loop *Inner) {
+          return getBooleanLoopAttribute(Inner, InlinedProperty);
+        }))
+      return true;
+    Size += sizeOf(*L);
+    for (const BasicBlock *Block : L->blocks())
+      Stores += count_if(*Block, IsaPred<StoreInst>);
+  }
+  return Size > LargeNest || Stores > MaxStatements;
+}
+
 bool isVersioned(const Loop *L) {
   return getBooleanLoopAttribute(L, VersionedProperty);
 }
@@ -240,7 +261,7 @@ bool NestQueue::giveUp(ArrayRef<Loop *> Run, ReasonKind Why,
       Pending.push_back({L->getHeader()});
     return false;
   }
-  if (Why != ReasonKind::Unprofitable)
+  if (Why != ReasonKind::Unprofitable || isLarge(Run))
     add(Run.front()->getSubLoops(), LI);
   return true;
 }

@@ -24,6 +24,14 @@ using LoopRun = llvm::SmallVector<llvm::Loop *, 4>;
 
 LoopRun outermostLoops(const llvm::LoopInfo &LI);
 
+/// In instructions.
+constexpr unsigned LargeNest = 2500;
+unsigned sizeOf(const llvm::Loop &L);
+/// Whether \p Run has more stores than a region has statements, much code, or
+/// that of its callees. It is then hard on the search, which may do better on
+/// the nests inside.
+bool isLarge(llvm::ArrayRef<llvm::Loop *> Run);
+
 /// Whether \p L is an original that already has a fast version.
 bool isVersioned(const llvm::Loop *L);
 

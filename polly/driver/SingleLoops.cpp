@@ -1,6 +1,7 @@
 #include "polly/driver/SingleLoops.h"
 
 #include "polly/driver/Nests.h"
+#include "polly/extract/Markers.h"
 #include "polly/extract/Opcodes.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -116,7 +117,8 @@ bool optimizesAlone(const Loop &L, const Function &Host, const Options &Opts,
                     const TargetLibraryInfo &TLI) {
   return ((Opts.ProcessUnprofitable || Opts.Parallel || Opts.offloads()) &&
           (Host.use_empty() || Host.hasFnAttribute(Attribute::NoInline))) ||
-         (Opts.Vectorize && defeatsVectorizer(L, TLI));
+         (Opts.Vectorize && (getBooleanLoopAttribute(&L, InlinedProperty) ||
+                             defeatsVectorizer(L, TLI)));
 }
 
 Reason singleLoop() {

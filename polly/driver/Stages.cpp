@@ -14,6 +14,7 @@
 #include "polly/emit/Version.h"
 #include "polly/exchange/Phrases.h"
 #include "polly/loopir/Printer.h"
+#include "polly/lower/CheckGates.h"
 #include "polly/schedule/Problem.h"
 #include "polly/support/Verify.h"
 #include "llvm/ADT/StringExtras.h"
@@ -86,6 +87,15 @@ static Result<std::vector<Dependence>> dependencesOf(const Job &J, Scop &S,
   return timed("dependences", [&] { return analyse(S, J.Log.Opts); });
 }
 
+/// Whether the outermost loop carries values from one run of a nest to the
+/// next, as a loop over time does.
+static bool repeatsNests(const Scop &S, ArrayRef<Dependence> Dependences) {
+  return any_of(Dependences, [&](const Dependence &D) {
+    return D.IsFlow && D.Level == 0 && !D.Signs.empty() &&
+           S.Statements[D.Target].Loops.size() > 2;
+  });
+}
+
 Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
                                      const Directions &Given) {
   const Options &Opts = J.Log.Opts;
@@ -97,6 +107,10 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
   Result<std::vector<Dependence>> Dependences = dependencesOf(J, S, Given);
   if (!Dependences)
     return Dependences.reason();
+
+  if (J.IsLarge && repeatsNests(S, *Dependences))
+    return Reason{ReasonKind::LimitExceeded,
+                  "it is large, and its iterations depend on each other"};
 
   Result<CPUVersions> OnCPU =
       prepareVersions(J, Modelled, AsWritten, *Dependences, Given);
@@ -128,6 +142,13 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
   if (J.IsTrial)
     return NewFunctions();
   Versions Fast{OnDevice ? &*OnDevice : nullptr, {}, {}};
+  if (!S.Gates.empty()) {
+    isl::Budget Limit(S.Ctx, Opts.CodeGenerationBudget);
+    Fast.Gates = checkGates(S);
+    if (isl::failed(S.Ctx))
+      return isl::whyFailed(S.Ctx, "code generation",
+                            "-polly-codegen-computeout");
+  }
   if (OnCPU) {
     for (const CPUVersion &Own : OnCPU->All)
       Fast.OnCPU.push_back(&Own.Lowered);

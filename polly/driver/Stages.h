@@ -30,6 +30,8 @@ struct Job {
   /// Whether to stop short of emitting the fast version, and count as a
   /// success.
   bool IsTrial = false;
+  /// See isLarge in Nests.h.
+  bool IsLarge = false;
 };
 
 /// `REGION in FUNCTION`.

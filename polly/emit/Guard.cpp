@@ -108,37 +108,6 @@ Value *GuardEmitter::tableExtreme(const Parameter &P) {
   return B.CreateLoad(B.getInt64Ty(), Extreme);
 }
 
-void GuardEmitter::scan(const Scan &Box, const std::string &Meaning) {
-  SmallVector<std::pair<Value *, Value *>> Sides;
-  for (const Scan::Side &Side : Box.Sides) {
-    Value *Stride = checkedSize(Side.Stride);
-    Sides.emplace_back(Stride, checkedSize(Side.Count));
-  }
-  Value *First = checkedSize(Box.First);
-  Value *Passed = B.local(B.getInt1Ty());
-  B.CreateStore(B.getTrue(), Passed);
-  std::function<void(unsigned, Value *)> Visit = [&](unsigned Side, Value *At) {
-    if (Side == Sides.size()) {
-      Value *Passes = passes(load(Box.Type, At), Box.Test, Box.Outcome);
-      B.CreateStore(B.CreateAnd(B.CreateLoad(B.getInt1Ty(), Passed), Passes),
-                    Passed);
-      return;
-    }
-    bool IsRow = Side + 1 == Sides.size();
-    B.repeat(
-        "scan", Sides[Side].second,
-        [&](Value *Number) {
-          Visit(Side + 1,
-                B.CreatePtrAdd(At, B.CreateMul(Number, Sides[Side].first)));
-        },
-        IsRow ? LoopHint::Vectorize : LoopHint::Final);
-    // Sparse data is turned away after one row.
-    if (IsRow)
-      require(B.CreateLoad(B.getInt1Ty(), Passed), Meaning);
-  };
-  Visit(0, B.CreatePtrAdd(input(Box.Input), First));
-}
-
 /// A value that is first needed inside a loop would be of no use after it.
 void GuardEmitter::defineAll(ArrayRef<ScanStep> Steps) {
   for (const ScanStep &Step : Steps) {
@@ -231,8 +200,6 @@ void GuardEmitter::emitChecks(unsigned Stage, function_ref<void()> Choose) {
     }
     if (!C.Spans.empty())
       require(emitOverlapCheck(E, C.Spans), Meaning);
-    if (C.K == Check::Kind::Data && Refuse)
-      scan(C.Elements, Meaning);
   }
   if (Stage >= S.Guard.size())
     Choose();

@@ -35,7 +35,6 @@ private:
   llvm::Value *load(unsigned Type, llvm::Value *Place);
   llvm::Value *passes(llvm::Value *Element, unsigned Test, bool Outcome);
   llvm::Value *tableExtreme(const Parameter &P);
-  void scan(const Scan &Box, const std::string &Meaning);
   void defineAll(llvm::ArrayRef<ScanStep> Steps);
   void scanTables(llvm::ArrayRef<ScanStep> Steps, const std::string &Meaning);
   llvm::Value *input(unsigned Number);

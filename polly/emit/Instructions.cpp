@@ -369,7 +369,7 @@ public:
   InstanceEmitter(Emitter &E, Buffers &Memory, const loopir::Instance &Own)
       : E(E), B(E.B), Memory(Memory), Code(Own.Code) {}
 
-  void run() {
+  Value *run() {
     SmallVector<const loopir::Instr *> Calls;
     unsigned Lanes = 1;
     for (const loopir::Instr &I : Code) {
@@ -384,6 +384,7 @@ public:
       emitKeepingErrno(Calls, Lanes);
     else
       emitUpTo(Code.size());
+    return Values.empty() ? nullptr : Values.back();
   }
 
 private:
@@ -496,12 +497,13 @@ private:
 
 } // namespace
 
-void emitInstance(Emitter &E, Buffers &Memory, const loopir::Instance &Own) {
+Value *emitInstance(Emitter &E, Buffers &Memory, const loopir::Instance &Own) {
   if (const Instruction *Source =
           Own.Line ? E.IR.Accesses[numberOf(*Own.Line)] : nullptr)
     E.B.SetCurrentDebugLocation(Source->getDebugLoc());
-  InstanceEmitter(E, Memory, Own).run();
+  Value *Last = InstanceEmitter(E, Memory, Own).run();
   E.B.SetCurrentDebugLocation({});
+  return Last;
 }
 
 } // namespace polly

@@ -7,7 +7,9 @@
 
 namespace polly {
 
-void emitInstance(Emitter &E, Buffers &Memory, const loopir::Instance &Own);
+/// Returns the value of the last instruction, or null.
+llvm::Value *emitInstance(Emitter &E, Buffers &Memory,
+                          const loopir::Instance &Own);
 
 } // namespace polly
 

@@ -38,7 +38,7 @@ void keepFromVectorizers(Function &F) {
     F.addFnAttr(Attribute::NoImplicitFloat);
 }
 
-void dropLifetimeMarkers(Value &Local) {
+static void dropLifetimeMarkers(Value &Local) {
   for (User *U : make_early_inc_range(Local.users()))
     if (auto *Marker = dyn_cast<LifetimeIntrinsic>(U))
       Marker->eraseFromParent();
@@ -125,8 +125,7 @@ static void markOriginal(Loop &L) {
 }
 
 void splice(Emitter &E, const Region &R, const LoopInfo &LI,
-            const Closure &Fast, const Expr &Worthwhile, Trials *Timing,
-            Value *IsLong) {
+            const Closure &Fast, const Expr &Worthwhile, Trials *Timing) {
   Builder &B = E.B;
   const DILocation *Location = startOf(R, LI);
   for (BasicBlock *Block : R.Blocks)
@@ -144,9 +143,6 @@ void splice(Emitter &E, const Region &R, const LoopInfo &LI,
   }
   Value *Start = probeClock(E);
   Value *IsLarge = E.condition(Worthwhile);
-  // The counters should name the condition that fails.
-  if (IsLong && !watchesGuard(E.Opts))
-    IsLarge = B.CreateAnd(IsLong, IsLarge);
   BasicBlock *Small = Original;
   if (watchesGuard(E.Opts))
     std::tie(Small, Original) = probeOriginal(E, R, Start, Worthwhile);

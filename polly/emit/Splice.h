@@ -20,14 +20,9 @@ void keepFromVectorizers(llvm::Function &F);
 
 /// Tries \p Fast before the region, and marks its loops as versioned. If \p
 /// Worthwhile is false, which folds away for small constant sizes, there is not
-/// even a call. \p Timing may be null. \p IsLong, if given, is another such
-/// test.
+/// even a call. \p Timing may be null.
 void splice(Emitter &E, const Region &R, const llvm::LoopInfo &LI,
-            const Closure &Fast, const Expr &Worthwhile, Trials *Timing,
-            llvm::Value *IsLong = nullptr);
-
-/// Lets \p Local live as long as its function.
-void dropLifetimeMarkers(llvm::Value &Local);
+            const Closure &Fast, const Expr &Worthwhile, Trials *Timing);
 
 } // namespace polly
 

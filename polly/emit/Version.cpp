@@ -1,6 +1,7 @@
 #include "polly/emit/Version.h"
 
 #include "polly/emit/Guard.h"
+#include "polly/emit/Instructions.h"
 #include "polly/emit/Probes.h"
 #include "polly/emit/Replacement.h"
 #include "polly/emit/Splice.h"
@@ -69,6 +70,20 @@ static void emitVersions(Emitter &E, GuardEmitter &Guard,
       [&] {
         emitVersions(E, Guard, Programs.drop_front(), Version, First + 1);
       });
+}
+
+static void emitGates(Emitter &E, GuardEmitter &Guard,
+                      const loopir::Program &P) {
+  if (P.Body.empty())
+    return;
+  Buffers Memory(E, P);
+  emitBlock(E, Memory, P, P.Body, [&](const loopir::Stmt &S) {
+    const auto *Test = S.as<loopir::Instance>();
+    if (Test)
+      Guard.require(E.B.CreateFreeze(emitInstance(E, Memory, *Test)),
+                    describe(E.S, E.S.Guard.back()));
+    return Test != nullptr;
+  });
 }
 
 static Expr worthOfAny(const Versions &Fast) {
@@ -154,6 +169,7 @@ static Closure outlineFastVersion(Emitter &E, const Region &R,
               if (any_of(E.IR.Types, std::mem_fn(&Type::isFloatingPointTy)))
                 Guard.require(areFloatTrapsOff(B), FloatTrapsOff);
             });
+        emitGates(E, Guard, Fast.Gates);
         for (auto [Result, Pointer] : zip(E.IR.Results, Results))
           E.Bases[Result.second] = Pointer;
         if (Fast.OnDevice)

@@ -18,6 +18,8 @@ struct Versions {
   std::vector<const loopir::Program *> OnCPU;
   /// Between those and the original.
   Dispatch Choice;
+  /// See CheckGates.h.
+  loopir::Program Gates = {};
 };
 
 /// Why \p P cannot have the scratch memory that it needs, if so.

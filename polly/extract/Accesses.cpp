@@ -122,9 +122,6 @@ bool AccessCollector::visitAccess(Instruction &I) {
   R.Address = *Address;
   if (!dropBorderTest(R))
     return false;
-  // The guard reads the row pointers before it looks at data.
-  R.Modelled.IsUncertain |=
-      Address->RowLoad && !Domains.runsOnAnyData(I.getParent());
   if (R.Modelled.IsIndirect && !Address->RowLoad)
     R.Reach = Tables.rangeOfAddress(I, *Address);
   if (R.Modelled.IsIndirect)
@@ -183,9 +180,7 @@ bool AccessCollector::visitSweep(MemIntrinsic &Call) {
   std::optional<Symbolic> From =
       Copy ? Values.evaluate(Copy->getRawSource(), Scope) : To;
   if (!Facts.IsCertain || !Length || Length->Base || !To || !From ||
-      To->SwapLoop || From->SwapLoop ||
-      ((To->RowLoad || From->RowLoad) &&
-       !Domains.runsOnAnyData(Call.getParent())))
+      To->SwapLoop || From->SwapLoop)
     return Unknown();
   Type *Element = elementTypeOf(Call, *To, Length->Value);
   auto Bytes = static_cast<int64_t>(X.DL.getTypeStoreSize(Element));

@@ -15,7 +15,7 @@ const BlockFacts *BlockDomains::factsOf(const BasicBlock *Block) const {
 
 bool BlockDomains::runsOnAnyData(const BasicBlock *Block) const {
   const BlockFacts *Facts = factsOf(Block);
-  return Facts && Facts->IsCertain && !Skippable.contains(Block);
+  return Facts && Facts->IsCertain;
 }
 
 SmallVector<BasicBlock *, 2>

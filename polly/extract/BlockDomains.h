@@ -67,8 +67,6 @@ public:
   std::map<const llvm::BasicBlock *, BlockFacts> Blocks;
   /// The iterations of each loop that go on past its regular exit.
   llvm::DenseMap<const llvm::Loop *, isl::Set> Continuing;
-  /// The blocks that only the guard's scan for zeros makes certain.
-  llvm::SmallPtrSet<const llvm::BasicBlock *, 8> Skippable;
 };
 
 } // namespace polly

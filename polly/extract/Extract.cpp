@@ -4,6 +4,7 @@
 #include "polly/extract/Permissions.h"
 #include "polly/extract/Screen.h"
 #include "polly/extract/Statements.h"
+#include "polly/model/Gates.h"
 #include "polly/model/Rewrite.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -14,8 +15,6 @@ using namespace polly::isl;
 
 namespace polly {
 
-constexpr unsigned MaxInstructions = 2500;
-constexpr unsigned MaxStatements = 48;
 constexpr unsigned MaxSizes = 14;
 
 static bool exceeds(Extraction &X, size_t Count, unsigned Limit,
@@ -24,17 +23,6 @@ static bool exceeds(Extraction &X, size_t Count, unsigned Limit,
     X.refuse(nullptr, ReasonKind::LimitExceeded,
              "it has more than " + std::to_string(Limit) + " " + What);
   return Count > Limit;
-}
-
-static bool isTooLarge(Extraction &X) {
-  size_t Instructions = 0, Stores = 0;
-  for (const BasicBlock *Block : X.R.Blocks) {
-    Instructions += Block->size();
-    Stores += count_if(*Block,
-                       [](const Instruction &I) { return isa<StoreInst>(I); });
-  }
-  return exceeds(X, Instructions, MaxInstructions, "instructions") ||
-         exceeds(X, Stores, MaxStatements, "stores");
 }
 
 /// The parts of \p Domain in which a statement's swapped buffers keep one role.
@@ -63,12 +51,26 @@ static void addStatements(Scop &Model, const Statement &Segment) {
   if (provenEmpty(Whole))
     return;
   Whole = take(isl_set_gist_params, Whole, Model.Context);
-  for (const Set &Domain : casesOf(Segment, Whole)) {
-    Statement Simple = specialize(Segment, Domain, Model.Context);
-    for (Statement &Part : splitStatement(Simple, Model.Context))
-      if (!provenEmpty(restrictParameters(Part.Domain, Model.Context)))
-        Model.Statements.push_back(std::move(Part));
-  }
+  for (const Set &Domain : casesOf(Segment, Whole))
+    if (Statement Simple = specialize(Segment, Domain, Model.Context);
+        !Simple.Operations.empty())
+      Model.Statements.push_back(std::move(Simple));
+}
+
+/// Small statements leave the search more freedom, as long as they are few.
+static void splitStatements(Scop &Model) {
+  size_t Stores = 0;
+  for (const Statement &Whole : Model.Statements)
+    Stores += count_if(Whole.Accesses, std::mem_fn(&Access::IsWrite));
+  if (Stores > MaxStatements + Model.Statements.size())
+    return;
+  std::vector<Statement> Parts;
+  for (const Statement &Whole : Model.Statements)
+    for (Statement &Part : splitStatement(Whole, Model.Context))
+      if (!neverRuns(Model, Part))
+        Parts.push_back(std::move(Part));
+  if (Parts.size() <= MaxStatements)
+    Model.Statements = std::move(Parts);
 }
 
 /// Gives accesses that a later assumption made dead an array that nothing else
@@ -204,11 +206,11 @@ static bool extract(Extraction &X) {
   StatementBuilder Builder(X, Names, Values, Arrays, Flow);
   if (!Flow.run() || !Builder.buildGraphs() || !Arrays.finish())
     return false;
-  append_range(X.Model.Guard, Flow.Zeros.Scans);
   for (Statement &Segment : Builder.takeStatements()) {
     adoptDeadAccesses(X, Segment);
     addStatements(X.Model, Segment);
   }
+  splitStatements(X.Model);
   settleStages(X.Model);
   for (auto [Number, S] : enumerate(X.Model.Statements))
     S.Number = Number;
@@ -226,7 +228,7 @@ static bool allowsCompoundStatements(const Options &Opts, Reader For) {
 }
 
 static Result<BoundScop> extractWith(ArrayRef<const Loop *> OwnLoops,
-                                     const Region &R,
+                                     bool HasGates, const Region &R,
                                      const FunctionFacts &Facts, isl_ctx *Ctx,
                                      const Options &Opts, Reader For) {
   Extraction X(R, Facts, Ctx);
@@ -237,11 +239,12 @@ static Result<BoundScop> extractWith(ArrayRef<const Loop *> OwnLoops,
   X.HasStableNames =
       For != Reader::Optimizer || !Opts.Context.empty() || Opts.PrintScops;
   X.FindsAllRows = For != Reader::Optimizer || Opts.offloads();
-  X.AllowsConditionalLoops = Opts.AllowConditionalLoops;
+  X.AllowsConditionalLoops = Opts.AllowConditionalLoops || HasGates;
   // What other readers assume is about parameters alone.
   X.AllowsScans = For == Reader::Optimizer && Opts.AllowDataConditions &&
                   !Opts.AllowConditionalLoops;
-  bool IsModelled = !isTooLarge(X) && extract(X) && applyPermissions(X, Opts);
+  bool IsModelled = !exceeds(X, R.size(), MaxRegionSize, "instructions") &&
+                    extract(X) && applyPermissions(X, Opts);
   if (X.Failure)
     return *X.Failure;
   if (!IsModelled || X.failed())
@@ -290,25 +293,32 @@ Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
                               isl_ctx *Ctx, const Options &Opts, Reader For) {
   constexpr unsigned MostRetries = 5;
   Budget Limit(Ctx, Opts.AnalysisBudget);
-  Result<BoundScop> Whole = extractWith({}, R, Facts, Ctx, Opts, For);
-  if (Whole || !allowsCompoundStatements(Opts, For))
+  Result<BoundScop> Whole = extractWith({}, false, R, Facts, Ctx, Opts, For);
+  if (Whole || For != Reader::Optimizer || !Opts.AllowDataConditions)
     return Whole;
   SmallVector<const Loop *> OwnLoops;
+  bool HasGates = false;
   Reason Why = Whole.reason();
   for (unsigned Retries = 0; Retries < MostRetries && !failed(Ctx); ++Retries) {
     size_t Before = OwnLoops.size();
     for (const Loop *L : loopsToAbsorb(Why, R, Facts))
-      if (none_of(OwnLoops, [&](const Loop *Own) { return Own->contains(L); }))
+      if (allowsCompoundStatements(Opts, For) &&
+          none_of(OwnLoops, [&](const Loop *Own) { return Own->contains(L); }))
         OwnLoops.push_back(L);
-    if (OwnLoops.size() == Before)
+    if (OwnLoops.size() == Before &&
+        (Why.Kind != ReasonKind::DataDependentLoop ||
+         std::exchange(HasGates, true)))
       break;
-    Result<BoundScop> Compound =
-        extractWith(OwnLoops, R, Facts, Ctx, Opts, For);
-    if (Compound) {
-      Compound->Obstacle = Whole.reason();
-      return Compound;
+    Result<BoundScop> Wider =
+        extractWith(OwnLoops, HasGates, R, Facts, Ctx, Opts, For);
+    if (!Wider) {
+      Why = Wider.reason();
+      continue;
     }
-    Why = Compound.reason();
+    if (HasGates && (!openGates(Wider->Model) || failed(Ctx)))
+      break;
+    Wider->Obstacle = Whole.reason();
+    return Wider;
   }
   return Whole;
 }

@@ -31,7 +31,7 @@ struct FunctionFacts {
 struct BoundScop {
   Scop Model;
   Binding IR;
-  /// Why some of its loops are only parts of statements, if they are.
+  /// Why it has compound statements or gates, if it has.
   std::optional<Reason> Obstacle = {};
 };
 

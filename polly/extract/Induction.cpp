@@ -2,6 +2,7 @@
 
 #include "polly/extract/Evaluator.h"
 #include "polly/extract/InclusiveRange.h"
+#include "polly/extract/Markers.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/IR/ProfDataUtils.h"
@@ -95,6 +96,7 @@ const LoopCounter &InductionAnalysis::counterOf(const Loop *L) {
   X.Model.Loops.emplace_back().Name = "i" + std::to_string(Counter.Number);
   X.IR.Loops[Counter.Number] = {L, nullptr};
   X.Model.Loops.back().ExpectedTrips = profiledTrips(*L, X.LI);
+  X.Model.Loops.back().HasCalls = getBooleanLoopAttribute(L, InlinedProperty);
   for (PHINode &Phi : L->getHeader()->phis()) {
     Value *Next = nextValue(Phi, L);
     const APInt *Stride = nullptr;

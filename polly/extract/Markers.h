@@ -19,6 +19,9 @@ constexpr const char *VersionedProperty = "polly.loop.versioned";
 /// inlining.
 constexpr const char *ExcludedProperty = "polly.loop.excluded";
 
+/// On a loop whose calls a private copy has inlined.
+constexpr const char *InlinedProperty = "polly.loop.inlined";
+
 } // namespace polly
 
 #endif

@@ -15,7 +15,7 @@ using namespace polly::isl;
 
 namespace polly {
 
-constexpr unsigned MaxArrays = 32;
+constexpr unsigned MaxArrays = 128;
 
 Memory::Memory(Extraction &X, Symbols &Names, Evaluator &Values,
                Assumptions &Guard)
@@ -84,9 +84,15 @@ bool Memory::isPrivate(Value *Base) const {
 }
 
 std::vector<Memory::Group> Memory::groupByBase() {
+  DenseMap<const isl_set *, bool> Emptiness;
   std::vector<Group> Groups;
   for (const auto &[Number, R] : enumerate(References)) {
-    if (!R.IsUsed || Guard.isEmpty(R.Domain))
+    if (!R.IsUsed)
+      continue;
+    auto [IsEmpty, IsNew] = Emptiness.try_emplace(R.Domain.get());
+    if (IsNew)
+      IsEmpty->second = Guard.isEmpty(R.Domain);
+    if (IsEmpty->second)
       continue;
     const Symbolic &Address = R.Address;
     auto Found = find_if(Groups, [&](const Group &G) {
@@ -95,6 +101,10 @@ std::vector<Memory::Group> Memory::groupByBase() {
     });
     Group &G = Found == Groups.end() ? Groups.emplace_back() : *Found;
     G.Members.push_back(Number);
+    if (none_of(G.Kinds, [&, &Own = R](unsigned Other) {
+          return aliasesAlike(Own, References[Other]);
+        }))
+      G.Kinds.push_back(Number);
     G.IsWritten |= R.Modelled.IsWrite;
   }
   return Groups;

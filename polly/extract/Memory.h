@@ -58,6 +58,8 @@ public:
 private:
   struct Group {
     std::vector<unsigned> Members;
+    /// One of each lot that alias analysis cannot tell apart.
+    std::vector<unsigned> Kinds;
     unsigned Array = NoIndex;
     bool IsWritten = false;
     /// From the base, or from each row pointer; and the table's subscript.
@@ -82,8 +84,12 @@ private:
   bool mayAlias(const Reference &A, llvm::Value *Pointer,
                 const llvm::Instruction *Other) const;
   bool mayAlias(const Group &A, const Group &B) const;
+  llvm::AAMDNodes tagsOf(const llvm::Instruction &Access) const;
+  bool aliasesAlike(const Reference &A, const Reference &B) const;
   bool isPrivate(llvm::Value *Base) const;
   bool protectGuardReads(std::vector<TableRead> *RowTests);
+  struct Stores;
+  std::vector<Stores> storesThatMayHit(GuardRead &Read) const;
   bool mayBeErrno(const llvm::Instruction *Access, llvm::Value *Object) const;
   bool mayBeErrno(const Group &G) const;
   std::optional<ExprRange> errnoBytes(const llvm::Instruction *At);
@@ -100,6 +106,8 @@ private:
   ExprRange addressesOf(const Group &G);
   bool addHazard(const Group &Read, const Group &Written);
   bool separateArrays(const std::vector<Group> &Groups);
+  bool
+  separatePairs(llvm::ArrayRef<std::pair<const Group *, const Group *>> Pairs);
   bool keepGuardOffLocals();
   bool separateRows(const std::vector<Group> &Groups);
   bool isOverwritten(const llvm::LoadInst &Load) const;

@@ -4,6 +4,7 @@
 
 #include "polly/extract/Library.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DataLayout.h"
@@ -26,16 +27,28 @@ static Value *objectOf(const Reference &R) {
   return R.Address.RowLoad ? R.Address.RowLoad : R.Address.Base;
 }
 
+AAMDNodes Memory::tagsOf(const Instruction &Access) const {
+  AAMDNodes Tags = Access.getAAMetadata();
+  if (DeclaresScopes)
+    Tags.Scope = Tags.NoAlias = nullptr;
+  return Tags;
+}
+
+bool Memory::aliasesAlike(const Reference &A, const Reference &B) const {
+  auto KindOf = [&](const Reference &R) {
+    return std::tuple(objectOf(R), R.Modelled.IsWrite, tagsOf(*R.At),
+                      R.At->hasMetadata(LLVMContext::MD_invariant_load));
+  };
+  return KindOf(A) == KindOf(B);
+}
+
 bool Memory::mayAlias(const Reference &A, Value *Pointer,
                       const Instruction *Other) const {
   if (A.At->hasMetadata(LLVMContext::MD_invariant_load) ||
       Other->hasMetadata(LLVMContext::MD_invariant_load))
     return false;
   auto Anywhere = [&](Value *Object, const Instruction *Access) {
-    AAMDNodes Tags = Access->getAAMetadata();
-    if (DeclaresScopes)
-      Tags.Scope = Tags.NoAlias = nullptr;
-    return MemoryLocation::getBeforeOrAfter(Object, Tags);
+    return MemoryLocation::getBeforeOrAfter(Object, tagsOf(*Access));
   };
   auto IsConstant = [&](Value *Object) {
     const auto *Global = dyn_cast<GlobalVariable>(Object);
@@ -46,8 +59,8 @@ bool Memory::mayAlias(const Reference &A, Value *Pointer,
 }
 
 bool Memory::mayAlias(const Group &A, const Group &B) const {
-  for (unsigned I : A.Members)
-    for (unsigned J : B.Members)
+  for (unsigned I : A.Kinds)
+    for (unsigned J : B.Kinds)
       if ((References[I].Modelled.IsWrite || References[J].Modelled.IsWrite) &&
           mayAlias(References[I], objectOf(References[J]), References[J].At))
         return true;
@@ -133,6 +146,41 @@ bool Memory::keepGuardOffLocals() {
   return true;
 }
 
+/// A store, and those that move along with it, from Below to Above bytes away.
+struct Memory::Stores {
+  const Reference *First;
+  int64_t Below, Above;
+};
+
+/// Of those that are new to \p Read.
+std::vector<Memory::Stores> Memory::storesThatMayHit(GuardRead &Read) const {
+  std::vector<Stores> Found;
+  for (; Read.Checked < References.size(); ++Read.Checked) {
+    const Reference &R = References[Read.Checked];
+    if (!R.Modelled.IsWrite || isPrivate(R.Address.Base) ||
+        !mayAlias(R, Read.Load->getPointerOperand(), Read.Load))
+      continue;
+    // A size may well lie between two fields that are written.
+    auto MovesAlong = [&](const Stores &Other) {
+      const Reference &First = *Other.First;
+      return First.Address.Base == R.Address.Base && !First.Address.RowLoad &&
+             !R.Address.RowLoad && !R.Modelled.IsIndirect &&
+             First.Domain.get() == R.Domain.get() &&
+             !Names.isInvariant(R.Address.Value) &&
+             (R.Address.Value - First.Address.Value).isConstant() &&
+             std::abs((R.Address.Value - First.Address.Value).constant()) <
+                 (R.Address.Value - R.Address.Value.constant()).content();
+    };
+    auto Same = find_if(Found, MovesAlong);
+    Stores &Own =
+        Same == Found.end() ? Found.emplace_back(Stores{&R, 0, 0}) : *Same;
+    int64_t Gap = (R.Address.Value - Own.First->Address.Value).constant();
+    Own.Below = std::min(Own.Below, Gap);
+    Own.Above = std::max(Own.Above, Gap + bytesOf(R) - 1);
+  }
+  return Found;
+}
+
 bool Memory::protectGuardReads(std::vector<TableRead> *RowTests) {
   const std::string Loaded = "a size or a pointer that the nest loads";
   for (GuardRead &Read : GuardReads) {
@@ -141,11 +189,8 @@ bool Memory::protectGuardReads(std::vector<TableRead> *RowTests) {
         mayBeErrno(Read.Load, Pointer) &&
         !separateFromErrno(Read.Range, Read.Load, Loaded))
       return false;
-    for (; Read.Checked < References.size(); ++Read.Checked) {
-      const Reference &R = References[Read.Checked];
-      if (!R.Modelled.IsWrite || isPrivate(R.Address.Base) ||
-          !mayAlias(R, Pointer, Read.Load))
-        continue;
+    for (const Stores &Own : storesThatMayHit(Read)) {
+      const Reference &R = *Own.First;
       bool IsRow = R.Address.RowLoad;
       std::optional<Extent> Bytes =
           R.Modelled.IsIndirect ||
@@ -157,9 +202,9 @@ bool Memory::protectGuardReads(std::vector<TableRead> *RowTests) {
                         "a store may overwrite a bound or a pointer");
       Expr Base =
           IsRow ? Expr::variable(EntryVariable) : Names.address(R.Address.Base);
-      Expr IsApart =
-          areDisjoint({Base + Bytes->Min, Base + Bytes->Max + (bytesOf(R) - 1)},
-                      Read.Range);
+      Expr IsApart = areDisjoint(
+          {Base + Bytes->Min + Own.Below, Base + Bytes->Max + Own.Above},
+          Read.Range);
       if (IsRow) {
         auto Same = find_if(
             *RowTests, [&](const TableRead &Test) { return Test.At == R.At; });
@@ -235,7 +280,40 @@ bool Memory::addHazard(const Group &Read, const Group &Written) {
   return All.size() <= MostHazards;
 }
 
+/// Tests each pair, unless it is shorter to sort all ranges.
+bool Memory::separatePairs(
+    ArrayRef<std::pair<const Group *, const Group *>> Pairs) {
+  constexpr size_t PairsPerArray = 4;
+  SetVector<const Group *> All;
+  for (auto [A, B] : Pairs)
+    All.insert_range(ArrayRef{A, B});
+  if (Pairs.size() > PairsPerArray * All.size()) {
+    Check &Sorted = X.Model.Guard.emplace_back();
+    Sorted.K = Check::Kind::Overlap;
+    Sorted.Subject = "no written array overlaps another";
+    for (const Group *G : All) {
+      ExprRange Bytes = addressesOf(*G);
+      Sorted.Spans.push_back({NoIndex,
+                              {},
+                              {select(G->Bytes.Exists, Bytes.Min, 0),
+                               select(G->Bytes.Exists, Bytes.Max, -1)},
+                              G->IsWritten});
+    }
+    return true;
+  }
+  return all_of(Pairs, [&](auto Pair) {
+    auto [A, B] = Pair;
+    return Guard.require(!A->Bytes.Exists || !B->Bytes.Exists ||
+                             areDisjoint(addressesOf(*A), addressesOf(*B)),
+                         Check::Kind::Overlap, first(*A).At,
+                         "'" + X.Model.Arrays[A->Array].Name +
+                             "' does not overlap '" +
+                             X.Model.Arrays[B->Array].Name + "'");
+  });
+}
+
 bool Memory::separateArrays(const std::vector<Group> &Groups) {
+  std::vector<std::pair<const Group *, const Group *>> Pairs;
   for (const auto &[Number, A] : enumerate(Groups)) {
     // That the range can be computed shows that no address wraps around.
     if (A.IsWritten && A.IsBounded &&
@@ -270,17 +348,11 @@ bool Memory::separateArrays(const std::vector<Group> &Groups) {
                         References[Member].Reach;
                });
       };
-      if (HasRange(A) && HasRange(B) &&
-          !Guard.require(!A.Bytes.Exists || !B.Bytes.Exists ||
-                             areDisjoint(addressesOf(A), addressesOf(B)),
-                         Check::Kind::Overlap, first(A).At,
-                         "'" + X.Model.Arrays[A.Array].Name +
-                             "' does not overlap '" +
-                             X.Model.Arrays[B.Array].Name + "'"))
-        return false;
+      if (HasRange(A) && HasRange(B))
+        Pairs.emplace_back(&A, &B);
     }
   }
-  return true;
+  return separatePairs(Pairs);
 }
 
 bool Memory::separateRows(const std::vector<Group> &Groups) {

@@ -35,6 +35,8 @@ public:
     append(Number);
   }
 
+  unsigned copyOf(unsigned Number) const { return Copies[Number]; }
+
   std::vector<Operation> Ordered;
 
 private:
@@ -123,10 +125,12 @@ private:
 } // namespace
 
 std::vector<Operation> orderOperations(ArrayRef<Operation> Graph,
-                                       ArrayRef<unsigned> Roots) {
+                                       ArrayRef<unsigned> Roots,
+                                       unsigned &Followed) {
   OperationOrder Order(Graph);
   for (unsigned Root : Roots)
     Order.place(Root);
+  Followed = Followed == NoIndex ? NoIndex : Order.copyOf(Followed);
   return std::move(Order.Ordered);
 }
 

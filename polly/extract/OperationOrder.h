@@ -10,8 +10,10 @@ namespace polly {
 
 /// \p Roots in their order, each after all that it needs. A loop stays in one
 /// piece, and has only what depends on it.
+/// \p Followed, an operation or NoIndex, becomes its new number.
 std::vector<Operation> orderOperations(llvm::ArrayRef<Operation> Graph,
-                                       llvm::ArrayRef<unsigned> Roots);
+                                       llvm::ArrayRef<unsigned> Roots,
+                                       unsigned &Followed);
 
 } // namespace polly
 

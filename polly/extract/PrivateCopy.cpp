@@ -1,6 +1,7 @@
 #include "polly/extract/PrivateCopy.h"
 
 #include "polly/ScopInfo.h"
+#include "polly/extract/Callees.h"
 #include "polly/extract/SmallLoops.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
@@ -78,12 +79,23 @@ void PrivateCopy::unrollSmallLoops() {
     canonicalize(*Copy, FAM);
 }
 
+void PrivateCopy::inlineCallees() {
+  if (!polly::inlineCallees(facts().LI, facts().TLI))
+    return;
+  invalidate();
+  canonicalize(*Copy, FAM);
+}
+
 void PrivateCopy::commit() {
   IsCommitted = true;
   FAM.clear(*Copy, Copy->getName());
   // The assumption cache survives invalidation, and would miss the new calls.
   if (auto *Assumptions = FAM.getCachedResult<AssumptionAnalysis>(Original))
     Assumptions->clear();
+  // Inlining may have changed them.
+  Original.setAttributes(Copy->getAttributes());
+  if (Copy->hasPersonalityFn())
+    Original.setPersonalityFn(Copy->getPersonalityFn());
   for (BasicBlock &Block : Original)
     Block.dropAllReferences();
   Original.erase(Original.begin(), Original.end());

@@ -30,6 +30,8 @@ public:
   void invalidate();
   /// See SmallLoops.h. Not for a model that users see, whose loops are theirs.
   void unrollSmallLoops();
+  /// See Callees.h. The same holds.
+  void inlineCallees();
 
   /// Gives the original the copy's body. The caller invalidates its analyses.
   void commit();

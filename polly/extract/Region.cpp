@@ -20,6 +20,13 @@ bool Region::defines(const Value *V) const {
   return I && contains(I->getParent());
 }
 
+size_t Region::size() const {
+  size_t Instructions = 0;
+  for (const BasicBlock *Block : Blocks)
+    Instructions += Block->size();
+  return Instructions;
+}
+
 bool Region::precedes(const Instruction &A, const Instruction &B) const {
   return A.getParent() == B.getParent()
              ? A.comesBefore(&B)

@@ -19,6 +19,10 @@ class Value;
 
 namespace polly {
 
+/// In instructions.
+constexpr unsigned MaxRegionSize = 16000;
+constexpr unsigned MaxStatements = 48;
+
 /// Blocks with one entry and one regular exit. Any other edge that leaves them
 /// is a side exit, which the guard must rule out.
 struct Region {
@@ -35,6 +39,8 @@ struct Region {
   bool contains(const llvm::BasicBlock *Block) const;
   /// Whether \p V is an instruction of the region.
   bool defines(const llvm::Value *V) const;
+  /// In instructions.
+  size_t size() const;
   /// Whether \p A comes before \p B in the order of Blocks.
   bool precedes(const llvm::Instruction &A, const llvm::Instruction &B) const;
 };

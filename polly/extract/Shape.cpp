@@ -138,8 +138,9 @@ static bool splitDimension(Shape &S, unsigned D, int64_t Length,
     ExprRange Range = RangeOf(Column, Access);
     int64_t Carry = nearestMultiple(Column.constant(), Length);
     if (Range.Min.isConstant() && Range.Max.isConstant()) {
-      Carry = divideFloorSigned(
-          Range.Min.value() / 2 + (Range.Max.value() + 1) / 2, Length);
+      Carry = divideFloorSigned(divideFloorSigned(Range.Min.value(), 2) +
+                                    divideCeilSigned(Range.Max.value(), 2),
+                                Length);
       Lowest = std::min(Lowest, Range.Min.value() - Carry * Length);
       Highest = std::max(Highest, Range.Max.value() - Carry * Length);
     } else if (Length < ShortestAssumedRow || Names.isInvariant(Row)) {

@@ -17,24 +17,22 @@ namespace polly {
 
 namespace {
 
-constexpr unsigned MostTrips = 28, TinyTrips = 9,
-                   MostUnrolledInstructions = 1200, LargestArray = 512;
+constexpr unsigned MostTrips = 28, MostUnrolledInstructions = 1200,
+                   LargestArray = 512;
 
 class Unroller {
 public:
   Unroller(Function &F, FunctionAnalysisManager &FAM)
       : F(F), FAM(FAM), LI(FAM.getResult<LoopAnalysis>(F)) {}
 
-  bool run(bool NeedsTable) {
+  bool run() {
     // Unrolling leaves accesses in dead blocks, which would count as uses.
     SmallVector<Loop *> Chosen;
     for (Loop *L : to_vector(reverse(LI.getLoopsInPreorder())))
       if (!L->isOutermost() &&
           all_of(*L,
                  [&](Loop *Inner) { return is_contained(Chosen, Inner); }) &&
-          (NeedsTable
-               ? walksTable(*L) && isSmall(*L) && longLoopAround(L->getHeader())
-               : isSmall(*L, TinyTrips)))
+          walksTable(*L) && isSmall(*L) && longLoopAround(L->getHeader()))
         Chosen.push_back(L);
     bool HasUnrolled = false;
     for (Loop *L : Chosen)
@@ -49,12 +47,12 @@ private:
     return FAM.getResult<ScalarEvolutionAnalysis>(F);
   }
 
-  bool isSmall(const Loop &L, unsigned Most = MostTrips) {
+  bool isSmall(const Loop &L) {
     unsigned Trips = evolution().getSmallConstantTripCount(&L);
     size_t Size = 0;
     for (const BasicBlock *Block : L.blocks())
       Size += Block->size();
-    return Trips > 0 && Trips <= Most &&
+    return Trips > 0 && Trips <= MostTrips &&
            Trips * Size <= MostUnrolledInstructions &&
            !(hasUnrollTransformation(&L) & TM_Disable) &&
            !getBooleanLoopAttribute(&L, VersionedProperty) &&
@@ -122,21 +120,12 @@ private:
 
 } // namespace
 
-static bool unrollLoops(Function &F, FunctionAnalysisManager &FAM,
-                        bool NeedsTable) {
-  bool HasUnrolled = Unroller(F, FAM).run(NeedsTable);
+bool unrollSmallLoops(Function &F, FunctionAnalysisManager &FAM) {
+  bool HasUnrolled = Unroller(F, FAM).run();
   // Nothing keeps the evolution up to date when regions split blocks.
   if (FAM.getCachedResult<ScalarEvolutionAnalysis>(F))
     FAM.invalidate(F, PreservedAnalyses::none());
   return HasUnrolled;
-}
-
-bool unrollSmallLoops(Function &F, FunctionAnalysisManager &FAM) {
-  return unrollLoops(F, FAM, /*NeedsTable=*/true);
-}
-
-bool unrollTinyLoops(Function &F, FunctionAnalysisManager &FAM) {
-  return unrollLoops(F, FAM, /*NeedsTable=*/false);
 }
 
 } // namespace polly

@@ -13,9 +13,6 @@ namespace polly {
 /// Returns whether there were any.
 bool unrollSmallLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
-/// Unrolls all inner loops of a few iterations.
-bool unrollTinyLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
-
 } // namespace polly
 
 #endif

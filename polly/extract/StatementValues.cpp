@@ -254,7 +254,11 @@ bool StatementBuilder::canRepeat(Value *V, const Segment &S,
   if (isa<LoadInst>(I))
     return all_of(Flow.Accesses.References[I], [&](unsigned Number) {
       const Reference &R = Arrays.reference(Number);
-      return !R.Modelled.IsUncertain && !isEverWritten(R.Address.Base);
+      // Under a gate, it is made again under the same.
+      bool IsGated = X.AllowsConditionalLoops && !R.Modelled.IsIndirect &&
+                     !R.Test && X.DT.dominates(I->getParent(), S.Anchor);
+      return (!R.Modelled.IsUncertain || IsGated) &&
+             !isEverWritten(R.Address.Base);
     });
   std::optional<Opcode> Code = opcodeOf(*I, X.TLI);
   return Code && Code != Opcode::Freeze &&

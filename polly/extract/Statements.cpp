@@ -188,6 +188,9 @@ bool StatementBuilder::buildGraphs() {
                    PositionOf[From->getTerminator()]);
     }
   }
+  for (Segment &S : Segments)
+    if (S.Scope && !Flow.Domains.factsOf(S.Scope->getHeader())->IsCertain)
+      S.Graph.Gate = S.Known.lookup_or(S.Scope->getHeader(), NoIndex);
   return !X.failed();
 }
 
@@ -201,14 +204,18 @@ Statement StatementBuilder::finish(Segment &S) {
     A.Width = Shaped.Width;
     A.Steps = Shaped.Steps;
     A.MayAlias = Shaped.MayAlias;
-    for (const PwAff &Subscript : Shaped.Subscripts)
-      A.Subscripts.push_back(take(
-          isl_pw_aff_add_dims, Subscript, isl_dim_in,
-          Ordered.Loops.size() - keep(isl_pw_aff_dim, Subscript, isl_dim_in)));
+    for (const PwAff &Subscript : Shaped.Subscripts) {
+      int Missing = static_cast<int>(Ordered.Loops.size()) -
+                    keep(isl_pw_aff_dim, Subscript, isl_dim_in);
+      A.Subscripts.push_back(
+          Missing ? take(isl_pw_aff_add_dims, Subscript, isl_dim_in, Missing)
+                  : Subscript);
+    }
   }
   sort(S.Ordered);
-  Ordered.Operations = orderOperations(S.Graph.Operations,
-                                       to_vector(make_second_range(S.Ordered)));
+  SmallVector<unsigned> Roots(make_second_range(S.Ordered));
+  Ordered.Gate = S.Graph.Gate;
+  Ordered.Operations = orderOperations(S.Graph.Operations, Roots, Ordered.Gate);
   return Ordered;
 }
 

@@ -224,8 +224,11 @@ std::optional<Polynomial> Symbols::linearize(const Polynomial &P) {
 }
 
 PwAff Symbols::toIsl(const Polynomial &P, unsigned Depth) const {
+  PwAff &Total = Functions[{P, Depth}];
+  if (Total)
+    return Total;
   Set Space = X.universe(Depth);
-  PwAff Total = constantOn(Space, P.constant());
+  Total = constantOn(Space, P.constant());
   for (const auto &[Product, Coefficient] : P.terms()) {
     if (Product.empty())
       continue;

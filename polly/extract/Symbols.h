@@ -80,6 +80,8 @@ private:
   std::vector<Symbol> Table;
   llvm::DenseMap<llvm::Value *, Polynomial> Integers;
   llvm::DenseMap<llvm::Value *, unsigned> Addresses;
+  /// Equal subscripts are one object, which later stages look at once.
+  mutable std::map<std::pair<Polynomial, unsigned>, isl::PwAff> Functions;
 };
 
 } // namespace polly

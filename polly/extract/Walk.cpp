@@ -219,7 +219,7 @@ bool Walk::visitBranch(BranchInst &Branch) {
       !isa<CmpInst>(Branch.getCondition()))
     If.reset();
   if (!If || !Checks.canMeet(If->Needs)) {
-    Facts.BranchesOnData = !Zeros.assumeNoSkip(Branch);
+    Facts.BranchesOnData = true;
     return true;
   }
   Facts.Taken = If->Holds;
@@ -253,7 +253,7 @@ bool Walk::run() {
                       "a branch leaves it both ways");
   }
   return Domains.factsOf(X.R.Blocks.back())
-             ? Tables.finish() && Zeros.prepareScans()
+             ? Tables.finish()
              : X.refuse(nullptr, ReasonKind::IrregularControlFlow,
                         "it never ends");
 }

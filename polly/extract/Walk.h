@@ -5,7 +5,6 @@
 
 #include "polly/extract/Accesses.h"
 #include "polly/extract/SideExits.h"
-#include "polly/extract/ZeroSkips.h"
 
 namespace polly {
 
@@ -16,7 +15,6 @@ public:
   explicit Walk(const WalkContext &Shared)
       : WalkContext(Shared), Domains(Shared), Checks(Shared, Domains),
         Tables(Shared, Domains, Checks), Exits(Shared, Domains, Checks, Tables),
-        Zeros(Shared, Domains, Tables),
         Accesses(Shared, Domains, Checks, Tables) {}
 
   bool run();
@@ -25,7 +23,6 @@ public:
   Discharger Checks;
   TableBounds Tables;
   SideExits Exits;
-  ZeroSkips Zeros;
   AccessCollector Accesses;
 
 private:

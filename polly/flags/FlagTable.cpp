@@ -168,12 +168,6 @@ static FlagGroup vectorFlags() {
                   }),
            "With none, emit no vectors and leave that to LLVM. The other "
            "two cut loops into strips, and emit those as vectors"},
-          {"polly-lockstep",
-           choice(&O::Lockstep, {"never", "fallback", "first"}),
-           "When to run the iterations of an outer loop in the lanes of "
-           "vectors without a model: "
-           "never, if it cannot be modelled, or wherever that works",
-           Event::Nest},
           {"polly-adaptive", toggle(&O::Adaptive),
            "Have the program time a sample of its calls, and keep the fastest "
            "of the versions that give the same bits. With false, the estimate "

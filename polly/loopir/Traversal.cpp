@@ -221,14 +221,17 @@ Block loopsOf(const Contract &K) {
   return Nest;
 }
 
-bool controlUses(const Block &Body, VarId Variable) {
+bool controlUses(const Stmt &S, VarId Variable) {
   bool Uses = false;
-  forEachStmt(Body, [&](const Stmt &S) {
-    if (!S.as<Instance>())
-      forEachExpr(S,
-                  [&](const Expr &E) { Uses |= E.uses(numberOf(Variable)); });
-  });
+  if (!S.as<Instance>())
+    forEachExpr(S, [&](const Expr &E) { Uses |= E.uses(numberOf(Variable)); });
+  forEachBody(S,
+              [&](const Block &Body) { Uses |= controlUses(Body, Variable); });
   return Uses;
+}
+
+bool controlUses(const Block &Body, VarId Variable) {
+  return any_of(Body, [&](const Stmt &S) { return controlUses(S, Variable); });
 }
 
 } // namespace polly::loopir

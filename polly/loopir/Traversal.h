@@ -66,6 +66,7 @@ void renameOperands(Instr &I, llvm::ArrayRef<ValueId> Renamed);
 Block loopsOf(const Contract &K);
 
 /// Whether anything but an instance depends on \p Variable.
+bool controlUses(const Stmt &S, VarId Variable);
 bool controlUses(const Block &Body, VarId Variable);
 
 } // namespace polly::loopir

@@ -45,26 +45,11 @@ Block single(Stmt Own) {
 class LoopBuilder {
 public:
   LoopBuilder(const Scop &S, const Plan &P, const Layouts &Temporaries)
-      : S(S), P(P), Temporaries(Temporaries) {
-    Lowered.Types = S.Types;
-    Lowered.Variables.resize(P.VariableCount);
-    for (auto [Number, Size] : enumerate(S.Parameters)) {
-      Lowered.Variables[Number] = Size.Name;
-      if (Size.isSize())
-        Lowered.Parameters.push_back(VarId(Number));
-      if (Size.IsWindowStep.guess())
-        Lowered.WindowSteps.push_back(VarId(Number));
+      : S(S), P(P), Temporaries(Temporaries),
+        Lowered(declarationsOf(S, P.VariableCount)) {
+    for (auto [Number, Size] : enumerate(S.Parameters))
       Magnitudes[Number] = std::max(-static_cast<double>(Size.Min),
                                     static_cast<double>(Size.Max));
-    }
-    for (const Array &A : S.Arrays)
-      Lowered.Buffers.push_back(
-          {A.K == Array::Kind::Temporary ? Buffer::Kind::Local
-           : A.K == Array::Kind::Rows    ? Buffer::Kind::Rows
-                                         : Buffer::Kind::Array,
-           A.Name, A.Strides, A.TableOffset});
-    for (const auto &[Array, Bytes] : S.Hazards)
-      Lowered.Hazards.push_back({BufferId(Array), Bytes});
   }
 
   Result<Program> run() {
@@ -202,7 +187,8 @@ private:
               Node.Lanes > 1 ? dimensionsOf(Node.Position.at(Number)) : 0;
           has_single_bit(Along))
         In.Tails[Number] =
-            orderedTail(S.Statements[Number], countr_zero(Along));
+            orderedTail(S.Statements[Number], AccessTable(S.Statements[Number]),
+                        countr_zero(Along));
       if (Node.Step == 1)
         In.Pinned[Number] = In.Pinned[Number] & Here;
       else
@@ -236,7 +222,11 @@ private:
     }
     // Iterations can only run together if they take the same path.
     const Block &Widened = Inside ? Inside->Body : Loop.Body;
-    if (Node.width() > 1 && !controlUses(Widened, Loop.Counter) &&
+    auto IsUniform = [&](const Stmt &Part) {
+      return !controlUses(Part, Loop.Counter);
+    };
+    if (Node.width() > 1 && any_of(Widened, IsUniform) &&
+        (all_of(Widened, IsUniform) || !hasInstr(Widened, mayAlias)) &&
         !contains<Contract>(Widened))
       Loop.Group = {Node.Lanes, Node.Copies, Lowered.addVariable("slot"),
                     std::move(Inside)};
@@ -359,6 +349,27 @@ private:
 };
 
 } // namespace
+
+Program declarationsOf(const Scop &S, unsigned Variables) {
+  Program P;
+  P.Types = S.Types;
+  P.Variables.resize(Variables);
+  for (auto [Number, Size] : enumerate(S.Parameters)) {
+    P.Variables[Number] = Size.Name;
+    if (Size.isSize())
+      P.Parameters.push_back(VarId(Number));
+    if (Size.IsWindowStep.guess())
+      P.WindowSteps.push_back(VarId(Number));
+  }
+  for (const Array &A : S.Arrays)
+    P.Buffers.push_back({A.K == Array::Kind::Temporary ? Buffer::Kind::Local
+                         : A.K == Array::Kind::Rows    ? Buffer::Kind::Rows
+                                                       : Buffer::Kind::Array,
+                         A.Name, A.Strides, A.TableOffset});
+  for (const auto &[Array, Bytes] : S.Hazards)
+    P.Hazards.push_back({BufferId(Array), Bytes});
+  return P;
+}
 
 Result<Program> buildLoops(const Scop &S, const Plan &P,
                            const Layouts &Temporaries) {

@@ -19,6 +19,9 @@ namespace polly {
 /// Ends the name of the counter of a loop over tiles.
 inline constexpr char TileSuffix[] = "_tile";
 
+/// A program without a body, with the types, parameters and arrays of \p S.
+loopir::Program declarationsOf(const Scop &S, unsigned Variables);
+
 /// The program still has the schedule's wishes in it: parallel loops, groups
 /// and contractions. Its temporaries have the subscripts of the model.
 Result<loopir::Program> buildLoops(const Scop &S, const Plan &P,

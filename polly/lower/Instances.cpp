@@ -47,14 +47,16 @@ public:
   }
 
 private:
-  Expr at(const PwAff &Function) const {
+  Expr at(const PwAff &Function) {
+    if (auto Found = Values.find(Function.get()); Found != Values.end())
+      return Found->second.second;
     PwAff F =
         take(isl_pw_aff_add_dims, Function, isl_dim_in,
              Stmt.Loops.size() - keep(isl_pw_aff_dim, Function, isl_dim_in));
     F = take(isl_pw_aff_pullback_pw_multi_aff, std::move(F), Point);
     if (keep(isl_pw_aff_n_piece, F) > 1)
       F = take(isl_pw_aff_gist_params, std::move(F), Known);
-    return toExpr(F);
+    return (Values[Function.get()] = {Function, toExpr(F)}).second;
   }
 
   MemoryAccess lower(const Access &A) {
@@ -172,6 +174,8 @@ private:
   Program &P;
   const OrderedTail &Tail;
   LoweredInstance Own;
+  /// Many accesses share a subscript.
+  std::map<const isl_pw_aff *, std::pair<PwAff, Expr>> Values;
 };
 
 } // namespace

@@ -87,12 +87,10 @@ static BitVector findTail(const Program &P, const Vector &Loop,
     const auto *Write = std::get_if<Store>(&I.Op);
     if (!Write)
       continue;
-    Order &Own =
-        Written
-            .try_emplace(Write->Place.Buffer,
-                         Order{Code.size(),
-                               keepsLanesApart(P, *Write, Loop.Counter, Code)})
-            .first->second;
+    auto [Entry, IsNew] = Written.try_emplace(Write->Place.Buffer);
+    Order &Own = Entry->second;
+    if (IsNew)
+      Own = {Code.size(), keepsLanesApart(P, *Write, Loop.Counter, Code)};
     bool MayMeet =
         !Own.IsApart && (Loop.IsScalar || Write->IsOrdered ||
                          (!Write->IsIndirect && !uses(I, Loop.Counter)));

@@ -40,6 +40,8 @@ public:
   void run() {
     Expr First = B.let("first", Loop.Range.Min),
          Last = B.let("last", Loop.Range.Max);
+    if (padsLastGroup())
+      return addPadded({First, Last});
     if (!Group.Inside && Group.Lanes > 1 && narrowest() == width() &&
         contains<For>(Loop.Body) && isIdempotent(Loop.Body))
       return addOverlapping({First, Last});
@@ -80,6 +82,44 @@ private:
     return endOfGroups(Range, narrowest());
   }
 
+  bool isUniform(const Stmt &S) const { return !controlUses(S, Loop.Counter); }
+
+  /// Whether the body is too large to have twice, and spare lanes can do just
+  /// what the last one does. No access is then a whole vector, but in scratch.
+  bool padsLastGroup() const {
+    constexpr size_t LargeBody = 300, InstructionsPerVector = 16;
+    size_t Size = 0, Vectors = 0;
+    bool CanRepeat = !Group.Inside && Group.Lanes > 1 && Group.Copies == 1;
+    for (const Stmt &Part : CanRepeat ? ArrayRef(Loop.Body) : ArrayRef<Stmt>())
+      CanRepeat &= !hasInstr({Part}, [&](const Instr &I) {
+        ++Size;
+        const MemoryAccess *Access = accessOf(I);
+        if (!Access)
+          return I.is<Trace>();
+        Expr Offset = B.P.offsetOf(Access->Place);
+        Vectors += Offset.slope(numberOf(Loop.Counter)) ==
+                   Expr(B.P.bytesOf(I.T.Element));
+        if (hasResult(I))
+          return mayAlias(I);
+        bool IsPrivate = Offset.uses(numberOf(Group.Slot));
+        return isUniform(Part)
+                   ? Access->IsOrdered || Access->IsIndirect ||
+                         !(IsPrivate || Offset.uses(numberOf(Loop.Counter)))
+                   : IsPrivate;
+      });
+    return CanRepeat && Size > LargeBody &&
+           Vectors * InstructionsPerVector < Size;
+  }
+
+  void addPadded(const ExprRange &Range) {
+    For Groups{Loop.Counter, Range, width(), B.collect([&] {
+                 addGroup(B, Loop.Body, Group.Lanes, 1,
+                          B.let("ahead", Range.Max - exprOf(Loop.Counter)));
+               })};
+    Groups.Notes = notesFor(Group.Lanes, 1);
+    B.add(std::move(Groups));
+  }
+
   /// The last group goes back over the one before, which is quicker than to
   /// run the inner loops for each iteration left over.
   void addOverlapping(const ExprRange &Range) {
@@ -109,16 +149,45 @@ private:
     return Notes;
   }
 
+  /// The parts whose path differs between the iterations run for one after
+  /// another. No iteration is more than \p Farthest ahead of the first.
   void addGroup(BlockBuilder &Into, const Block &Body, unsigned Lanes,
-                unsigned Copies) {
+                unsigned Copies, const std::optional<Expr> &Farthest = {}) {
+    auto IsUniform = [&](const Stmt &S) { return isUniform(S); };
+    if (Lanes * Copies == 1 || all_of(Body, IsUniform))
+      return addTogether(Into, Body, Lanes, Copies, Farthest);
+    Expr Width = int64_t(Lanes) * Copies;
+    for (ArrayRef<Stmt> Rest = Body; !Rest.empty();) {
+      ArrayRef<Stmt> Parts = Rest.take_while(IsUniform);
+      if (Rest.front().as<Allocate>())
+        Into.add((Parts = Rest.take_front()).front());
+      else if (!Parts.empty())
+        addTogether(Into, Parts, Lanes, Copies, Farthest);
+      else
+        Into.repeat("lane", Farthest ? minimum(*Farthest + 1, Width) : Width,
+                    [&](const Expr &Lane) {
+                      Parts = Rest.take_until(IsUniform);
+                      addIteration(Into, Parts, Lane, Lane);
+                    });
+      Rest = Rest.drop_front(Parts.size());
+    }
+  }
+
+  void addIteration(BlockBuilder &Into, Block Body, const Expr &Ahead,
+                    const Expr &Slot) {
+    if (!Ahead.is(0))
+      substitute(Body, Loop.Counter, exprOf(Loop.Counter) + Ahead);
+    substitute(Body, Group.Slot, Slot);
+    for (Stmt &S : Body)
+      Into.add(std::move(S));
+  }
+
+  void addTogether(BlockBuilder &Into, const Block &Body, unsigned Lanes,
+                   unsigned Copies, const std::optional<Expr> &Farthest) {
     unsigned Width = Lanes * Copies;
     auto AddSlot = [&](const Expr &Ahead, const Expr &Slot) {
-      Block Own = Body;
-      if (Width > 1)
-        substitute(Own, Loop.Counter, exprOf(Loop.Counter) + Ahead);
-      substitute(Own, Group.Slot, Slot);
-      for (Stmt &S : Own)
-        Into.add(std::move(S));
+      addIteration(Into, Body, Farthest ? minimum(Ahead, *Farthest) : Ahead,
+                   Slot);
     };
     bool MayAlias = hasInstr(Body, mayAlias);
     if (Width == 1 || contains<For>(Body) || (!MayAlias && !hasRepeat(Body)))

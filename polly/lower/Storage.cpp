@@ -1,10 +1,12 @@
 #include "polly/lower/Storage.h"
 
+#include "polly/model/AccessTable.h"
 #include "polly/model/IslExpr.h"
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
 #include <numeric>
+#include <set>
 
 using namespace llvm;
 using namespace polly::isl;
@@ -22,6 +24,7 @@ constexpr int64_t LargestPrivateBuffer = 256;
 struct User {
   const ScheduleNode *Leaf;
   std::vector<const ScheduleNode *> Loops;
+  std::shared_ptr<const AccessTable> Elements;
 };
 
 void findUsers(const Scop &S, const ScheduleNode &Node,
@@ -35,10 +38,11 @@ void findUsers(const Scop &S, const ScheduleNode &Node,
     findUsers(S, Child, Loops, Users);
   if (!Node.isLeaf())
     return;
+  auto Elements = std::make_shared<AccessTable>(S.Statements[Node.Statement]);
   for (const Access &A : S.Statements[Node.Statement].Accesses)
     if (S.Arrays[A.Array].K == Array::Kind::Temporary &&
         (Users[A.Array].empty() || Users[A.Array].back().Leaf != &Node))
-      Users[A.Array].push_back({&Node, Loops});
+      Users[A.Array].push_back({&Node, Loops, Elements});
 }
 
 class Arranger {
@@ -144,10 +148,28 @@ private:
 
   ExprRange rangeOfSubscript(unsigned D) const {
     Set Values;
-    for (auto [U, A] : Accesses) {
-      Set Own = take(isl_set_apply, S.Statements[U->Leaf->Statement].Domain,
-                     take(isl_map_from_pw_aff, A->Subscripts[D]));
-      Values = Values ? coalesce(Values | Own) : Own;
+    for (const User &U : Users) {
+      const AccessTable *Elements = U.Elements.get();
+      const Statement &Stmt = S.Statements[U.Leaf->Statement];
+      // By leader: the accesses with the least and the greatest subscript.
+      std::map<unsigned, std::pair<unsigned, unsigned>> Ends;
+      for (auto [Number, A] : enumerate(Stmt.Accesses)) {
+        if (A.Array != Array)
+          continue;
+        auto &[Low, High] =
+            Ends.try_emplace(Elements->leaderOf(Number), Number, Number)
+                .first->second;
+        Low = Elements->gap(Number, Low, D) < 0 ? Number : Low;
+        High = Elements->gap(Number, High, D) > 0 ? Number : High;
+      }
+      for (auto [Low, High] : make_second_range(Ends)) {
+        for (unsigned End : std::set{Low, High}) {
+          Set Own =
+              take(isl_set_apply, Stmt.Domain,
+                   take(isl_map_from_pw_aff, Stmt.Accesses[End].Subscripts[D]));
+          Values = Values ? coalesce(Values | Own) : Own;
+        }
+      }
     }
     return rangeOf(dimensionOn(Values, 0), Values, S.Context);
   }

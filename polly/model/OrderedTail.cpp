@@ -57,38 +57,35 @@ static bool rarelyChanges(const Statement &S, const BitVector &Chain,
 
 /// Whether \p Second touches what \p First does, a fixed number of steps of
 /// \p Dimension later.
-static bool follows(const Access &First, const Access &Second,
-                    unsigned Dimension) {
+static bool follows(const Statement &S, const AccessTable &Elements,
+                    unsigned First, unsigned Second, unsigned Dimension) {
   bool IsLater = false;
-  for (auto [A, B] : zip(First.Subscripts, Second.Subscripts)) {
-    if (plainlyEqual(A, B) && !(dimensionsOf(A) & only(Dimension)))
+  for (unsigned D = 0; D < S.Accesses[First].Subscripts.size(); ++D) {
+    std::optional<int64_t> Gap = Elements.gap(First, Second, D);
+    if (Gap == 0 && !(Elements.dimensionsOf(First, D) & only(Dimension)))
       continue;
-    int64_t Slope = slopeOf(A, Dimension).value_or(0);
-    if (Slope == 0 || Slope != slopeOf(B, Dimension))
-      return false;
-    Aff Gap = take(isl_pw_aff_as_aff, take(isl_pw_aff_sub, A, B));
-    int64_t Elements =
-        keep(isl_aff_is_cst, Gap) == isl_bool_true
-            ? toInteger(keep(isl_aff_get_constant_val, Gap)).value_or(0)
-            : 0;
-    if (Elements % Slope != 0 || Elements / Slope <= 0)
+    int64_t Slope = Elements.slopeOf(First, D, Dimension).value_or(0);
+    if (!Gap || Slope == 0 || *Gap % Slope != 0 || *Gap / Slope <= 0)
       return false;
     IsLater = true;
   }
   return IsLater;
 }
 
-static bool lanesMayMeet(const Statement &S, const Access &Written,
-                         unsigned Dimension) {
-  return staysPut(Written, Dimension) ||
-         any_of(S.Accesses, [&](const Access &A) {
-           return A.Array == Written.Array &&
+static bool lanesMayMeet(const Statement &S, const AccessTable &Elements,
+                         unsigned Written, unsigned Dimension) {
+  return !(Elements.dimensionsOf(Written) & only(Dimension)) ||
+         any_of(enumerate(S.Accesses), [&](const auto &Entry) {
+           const Access &A = Entry.value();
+           return A.Array == S.Accesses[Written].Array &&
                   (A.IsIndirect ||
-                   (!A.IsWrite && follows(Written, A, Dimension)));
+                   (!A.IsWrite &&
+                    follows(S, Elements, Written, Entry.index(), Dimension)));
          });
 }
 
-OrderedTail orderedTail(const Statement &S, unsigned Dimension) {
+OrderedTail orderedTail(const Statement &S, const AccessTable &Elements,
+                        unsigned Dimension) {
   OrderedTail Tail{{}, BitVector(S.Operations.size())};
   auto IsOrdered = [&](const Operation &Op) {
     return Op.isAccess() &&
@@ -99,7 +96,7 @@ OrderedTail orderedTail(const Statement &S, unsigned Dimension) {
   };
   for (const Operation &Op : S.Operations)
     if (Op.K == Kind::Store && !IsOrdered(Op) &&
-        lanesMayMeet(S, S.Accesses[Op.Source], Dimension))
+        lanesMayMeet(S, Elements, Op.Source, Dimension))
       Tail.Arrays.push_back(S.Accesses[Op.Source].Array);
   for (size_t Closed = 0; Closed < Tail.Arrays.size();) {
     Closed = Tail.Arrays.size();

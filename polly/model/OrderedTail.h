@@ -8,7 +8,7 @@
 #ifndef POLLY_MODEL_ORDEREDTAIL_H
 #define POLLY_MODEL_ORDEREDTAIL_H
 
-#include "polly/model/Scop.h"
+#include "polly/model/AccessTable.h"
 #include "llvm/ADT/BitVector.h"
 
 namespace polly {
@@ -27,7 +27,8 @@ struct OrderedTail {
 
 /// For lanes along \p Dimension. It has the arrays in which the subscripts show
 /// that lanes may meet.
-OrderedTail orderedTail(const Statement &S, unsigned Dimension);
+OrderedTail orderedTail(const Statement &S, const AccessTable &Elements,
+                        unsigned Dimension);
 
 } // namespace polly
 

@@ -1,5 +1,6 @@
 #include "polly/model/Rewrite.h"
 
+#include "polly/model/AccessTable.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -52,6 +53,7 @@ Statement keepOnly(const Statement &S, const BitVector &Live) {
     Renamed[I] = Kept.Operations.size();
     Kept.Operations.push_back(std::move(Op));
   }
+  Kept.Gate = S.Gate == NoIndex ? NoIndex : Renamed[S.Gate];
   return Kept;
 }
 
@@ -68,6 +70,8 @@ public:
   Statement run() {
     for (Access &A : S.Accesses)
       simplify(A);
+    AccessTable Table(S);
+    Elements = &Table;
     std::vector<unsigned> Replacement;
     for (unsigned I = 0; I < S.Operations.size(); ++I) {
       Operation &Op = S.Operations[I];
@@ -77,6 +81,8 @@ public:
         Op.Predicate = Replacement[Op.Predicate];
       Replacement.push_back(simplify(I));
     }
+    if (S.Gate != NoIndex)
+      S.Gate = truthOf(Replacement[S.Gate]) ? NoIndex : Replacement[S.Gate];
     BitVector Live(S.Operations.size());
     for (unsigned I = 0; I < S.Operations.size(); ++I)
       Live[I] = hasEffect(S.Operations[I]) && !Dead[I];
@@ -143,18 +149,18 @@ private:
     return I;
   }
 
-  /// The closest access before operation \p I to the same element, unless the
-  /// array is written in between.
+  /// The closest access before operation \p I to the same element, unless that
+  /// may be written in between.
   unsigned previousAccess(unsigned I) const {
-    const Access &A = S.Accesses[S.Operations[I].Source];
+    unsigned Own = S.Operations[I].Source;
     for (unsigned J = I; J-- > 0;) {
       const Operation &Earlier = S.Operations[J];
       if (!Earlier.isAccess() || Dead[J] ||
-          S.Accesses[Earlier.Source].Array != A.Array)
+          Elements->areApart(Earlier.Source, Own))
         continue;
       if (Earlier.Predicate == NoIndex &&
           Earlier.Type == S.Operations[I].Type &&
-          sameElement(S.Accesses[Earlier.Source], A))
+          Elements->areSame(Earlier.Source, Own))
         return J;
       if (Earlier.K == Kind::Store)
         break;
@@ -169,10 +175,10 @@ private:
   }
 
   bool isReadBetween(unsigned From, unsigned To) const {
-    unsigned Array = S.Accesses[S.Operations[To].Source].Array;
     for (unsigned J = From + 1; J < To; ++J)
       if (S.Operations[J].K == Kind::Load && !Dead[J] &&
-          (S.Accesses[S.Operations[J].Source].Array == Array ||
+          (!Elements->areApart(S.Operations[J].Source,
+                               S.Operations[To].Source) ||
            S.Accesses[S.Operations[J].Source].MayAlias))
         return true;
     return false;
@@ -230,6 +236,7 @@ private:
   Statement S;
   Set Known;
   BitVector Dead;
+  const AccessTable *Elements = nullptr;
 };
 
 /// The instances in which operation \p I has an effect, if tests alone tell.
@@ -313,6 +320,13 @@ BitVector costlyOperations(const Statement &S) {
 Statement specialize(const Statement &S, const Set &Domain,
                      const Set &Context) {
   return Specializer(S, Domain, Context).run();
+}
+
+Statement sliceOf(const Statement &S, unsigned Operation) {
+  BitVector Live(S.Operations.size());
+  Live.set(Operation);
+  addOperands(S, Live);
+  return keepOnly(S, Live);
 }
 
 std::vector<Statement> splitStatement(const Statement &S, const Set &Context) {

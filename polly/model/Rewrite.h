@@ -12,6 +12,9 @@ namespace polly {
 Statement specialize(const Statement &S, const isl::Set &Domain,
                      const isl::Set &Context);
 
+/// \p Operation, and all that it needs.
+Statement sliceOf(const Statement &S, unsigned Operation);
+
 /// Splits \p S into the smallest statements that, run one after another, do the
 /// same without computing anything twice. Tests that decide whether a part has
 /// an effect move into its domain.

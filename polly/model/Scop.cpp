@@ -141,10 +141,14 @@ bool narrowContext(Scop &S, const Set &Wanted) {
 
 std::vector<unsigned> usedInputs(const Scop &S) {
   std::vector<unsigned> Used;
-  for (const Statement &Stmt : S.Statements)
+  auto Add = [&](const Statement &Stmt) {
     for (const Operation &Op : Stmt.Operations)
       if (Op.K == Operation::Kind::Input && !is_contained(Used, Op.Source))
         Used.push_back(Op.Source);
+  };
+  for_each(S.Statements, Add);
+  for (const Gate &Own : S.Gates)
+    Add(Own.Test);
   return Used;
 }
 

@@ -174,6 +174,11 @@ struct Operation {
   bool isLoopPredicate() const { return K == Kind::Repeat || K == Kind::While; }
 };
 
+/// A set of a statement's dimensions.
+using DimensionSet = uint32_t;
+
+constexpr DimensionSet only(unsigned Dimension) { return 1U << Dimension; }
+
 struct Statement {
   /// The loops around it, outermost first. Each counts up by one.
   std::vector<unsigned> Loops;
@@ -182,6 +187,8 @@ struct Statement {
   std::vector<Access> Accesses;
   /// The number in its name. NoIndex for a copy that the source does not have.
   unsigned Number = NoIndex;
+  /// The operation that says whether its innermost loop runs, if data does.
+  unsigned Gate = NoIndex;
 
   bool setsErrno() const;
   /// Whether it has loops of its own.
@@ -203,6 +210,8 @@ struct SourceLoop {
   int64_t MaxTripCount = ParameterLimit;
   /// Whether the original has a side exit, such as a bounds check, in it.
   bool HasSideExit = false;
+  /// Whether the original calls functions in it, which the model has inlined.
+  Hint<bool> HasCalls = {};
   /// Whether it runs over a window that moves by a run-time step.
   Hint<bool> IsWindow = {};
   /// The trips that a plan is to be best for, as from a profile; or 0.
@@ -222,18 +231,16 @@ struct Span {
   Expr IsRow = 1;
 };
 
-/// A box of elements of Type, from First bytes after Input, for all of which
-/// the computation Test must give Outcome.
-struct Scan {
-  struct Side {
-    Expr Stride, Count;
-  };
-  unsigned Input = NoIndex, Type = NoIndex, Test = NoIndex;
-  bool Outcome = true;
-  Expr First;
-  /// Outermost first.
-  std::vector<Side> Sides;
+/// A condition on data around a loop. For all values of the dimensions Moving
+/// but Sampled, it must hold at one of a few values of those.
+struct Gate {
+  /// Its last operation is the condition.
+  Statement Test;
+  DimensionSet Moving = 0, Sampled = 0;
+  /// Of each dimension.
+  std::vector<ExprRange> Ranges;
 };
+constexpr int64_t GateSamples = 8;
 
 /// In a scan of tables: the entry that was just read, and the counter of the
 /// loop at each depth.
@@ -285,8 +292,6 @@ struct Check {
   std::string Subject;
   /// The parameters that pass, if isl knows.
   isl::Set Passing;
-  /// Of Kind::Data.
-  Scan Elements = {};
   /// Tests entries of tables in the order in which the original reads them.
   std::vector<ScanStep> Tables = {};
 };
@@ -310,6 +315,8 @@ struct Scop {
   std::vector<DeadStore> DeadStores;
   /// The model is exact when all of these pass.
   std::vector<Check> Guard;
+  /// What the check of Kind::Data, which is the last, tests.
+  std::vector<Gate> Gates;
   /// If there are any, one statement in one loop makes all stores to memory.
   /// Its iterations keep their order, and lanes check each load that MayAlias.
   std::vector<Hazard> Hazards;
@@ -336,11 +343,6 @@ unsigned commonDepth(const Statement &A, const Statement &B);
 
 /// The position of \p Loop among the statement's loops, or NoIndex.
 unsigned dimensionOf(const Statement &S, unsigned Loop);
-
-/// A set of a statement's dimensions.
-using DimensionSet = uint32_t;
-
-constexpr DimensionSet only(unsigned Dimension) { return 1U << Dimension; }
 
 /// The dimensions that \p F changes with.
 DimensionSet dimensionsOf(const isl::PwAff &F);

@@ -48,7 +48,6 @@ public:
   /// If the region gets no fast version after all.
   void discard();
 
-  llvm::Value *ticket() const { return Ticket; }
   llvm::GlobalVariable *table() const { return Table; }
 
   /// What is known of one class of sizes.

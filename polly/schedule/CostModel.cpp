@@ -566,12 +566,12 @@ double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
           Packed * Depth * Machine.Core.PackCycles + KernelCallCycles);
 }
 
-double CostModel::latencyFrom(const Statement &Stmt, unsigned Access) const {
+double CostModel::latencyFrom(const BodyProfile &Body, unsigned Access) const {
   std::vector<double> Arrival;
   double Longest = 0;
-  for (const Operation &Op : Stmt.Operations) {
-    bool IsStart = Op.K == Kind::Load &&
-                   sameElement(Stmt.Accesses[Op.Source], Stmt.Accesses[Access]);
+  for (const Operation &Op : Body.Source->Operations) {
+    bool IsStart =
+        Op.K == Kind::Load && Body.Elements->areSame(Op.Source, Access);
     double Ready = IsStart ? 0 : -HUGE_VAL;
     for (unsigned Operand : Op.Operands)
       Ready = std::max(Ready, Arrival[Operand] + latencyOf(Op, Machine.Core));

@@ -65,7 +65,7 @@ public:
                   llvm::ArrayRef<Level> Outer) const;
 
   /// The longest chain from the load of access \p Access to a store.
-  double latencyFrom(const Statement &Stmt, unsigned Access) const;
+  double latencyFrom(const BodyProfile &Body, unsigned Access) const;
 
 private:
   const Scop &S;

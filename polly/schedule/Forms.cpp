@@ -36,13 +36,19 @@ bool LoopForms::haveSameRange(unsigned A, unsigned B, unsigned Dimension) {
 }
 
 /// Whether all iterations of the loop take the same path through its body.
+/// What only one of them runs, such as the copy of its scratch, may stand
+/// aside.
 bool LoopForms::hasUniformBody(Group G, ArrayRef<Level> Path,
                                unsigned Dimension) {
-  return all_of(membersOf(G), [&](unsigned I) {
+  SmallVector<unsigned, 8> Members = membersOf(G);
+  erase_if(Members, [&](unsigned I) {
+    return !AsWritten && Task.Profiles[I].Trips[Dimension] == 1;
+  });
+  return !Members.empty() && all_of(Members, [&](unsigned I) {
     const PieceProfile &Profile = Task.Profiles[I];
     return !(Profile.Coupled[Dimension] &
              freeDimensions(Profile.statement(), Path)) &&
-           haveSameRange(countr_zero(G), I, Dimension);
+           haveSameRange(Members.front(), I, Dimension);
   });
 }
 
@@ -76,6 +82,25 @@ bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
            return Op.info().Cost == CostClass::FloatDivide ||
                   Op.K == Operation::Kind::Repeat;
          });
+}
+
+/// Whether the arithmetic repays it to move each lane by itself.
+static bool outweighsItsAccesses(const Scop &S, const BodyProfile &Body,
+                                 unsigned Dimension) {
+  constexpr int OperationsPerAccess = 3;
+  int Balance = 0;
+  for (auto [Op, Varies] : zip(Body.Source->Operations, Body.Varies)) {
+    if (!(Varies & only(Dimension)))
+      continue;
+    // The lanes' copies of a temporary lie side by side.
+    if (Op.isAccess() &&
+        S.Arrays[Body.Accesses[Op.Source].Array].Loops.size() <= Dimension)
+      Balance -= OperationsPerAccess;
+    Balance += Op.K == Operation::Kind::Compute &&
+               Op.info().Cost != CostClass::Free &&
+               Op.info().Vector == VectorForm::Lanewise;
+  }
+  return Balance > OperationsPerAccess;
 }
 
 /// Whether a loop over \p D, around the only other one in \p Free, has rows
@@ -176,15 +201,17 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
     IsInnermost &= freeDimensions(Profile.statement(), Path) == only(D);
     Gains |= gainsFromVectors(Profile, D) ||
              (!AsWritten &&
-              walksRows(Profile, D, freeDimensions(Profile.statement(), Path),
-                        Open));
+              (outweighsItsAccesses(P.S, *Profile.Interior, D) ||
+               walksRows(Profile, D, freeDimensions(Profile.statement(), Path),
+                         Open)));
     IsCompound |= Profile.statement().isCompound();
-    StopsLLVM |= IsCompound || Profile.statement().mayAlias() ||
+    StopsLLVM |= IsCompound || P.S.Loops[Plain.Loop].HasCalls.guess() ||
+                 Profile.statement().mayAlias() ||
                  Profile.statement().setsErrno() ||
                  any_of(Profile.statement().Accesses,
                         [](const Access &A) { return A.IsAlternative; });
   }
-  // LLVM vectorizes no outer loop and none that may set errno or overlap, and
+  // LLVM vectorizes no outer loop and none that calls or may overlap, and
   // loads what data selects one element at a time.
   Gains &= !(AsWritten && StopsLLVM);
   bool HasVector = any_of(Path, [](const Level &L) { return L.Lanes > 1; });

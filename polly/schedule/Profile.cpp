@@ -4,6 +4,7 @@
 #include "polly/model/Destination.h"
 #include "polly/model/Rewrite.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
 
@@ -43,6 +44,22 @@ static void addStrides(const Scop &S, const Array &A,
   }
 }
 
+static AccessProfile
+profileAccess(const Scop &S, const Statement &Stmt, const Operation &Op,
+              const std::map<unsigned, Destination> &Destinations) {
+  const Access &A = Stmt.Accesses[Op.Source];
+  AccessProfile Profile{A.Array, S.Types[Op.Type].Bytes, A.IsWrite, {}};
+  Profile.Strides.resize(Stmt.Loops.size());
+  Profile.IsIndirect = A.IsIndirect;
+  Profile.IsReadOnly = isReadOnly(S, A.Array);
+  if (auto Found = Destinations.find(A.Array); Found != Destinations.end())
+    addStrides(S, S.Arrays[Found->second.Array], subscriptsIn(Found->second, A),
+               Profile);
+  else
+    addStrides(S, S.Arrays[A.Array], A.Subscripts, Profile);
+  return Profile;
+}
+
 static std::vector<bool> findSkippable(const Statement &Stmt) {
   const std::vector<Operation> &All = Stmt.Operations;
   std::vector<bool> IsData(All.size()), IsNeeded(All.size()),
@@ -70,20 +87,22 @@ static std::vector<bool> findSkippable(const Statement &Stmt) {
   return IsSkippable;
 }
 
-static bool startsRow(const Scop &S, const Statement &Stmt, unsigned Number) {
+static bool startsRow(const Scop &S, const Statement &Stmt,
+                      const AccessTable &Elements, unsigned Number) {
   const Access &A = Stmt.Accesses[Number];
   const Array &Whole = S.Arrays[A.Array];
-  auto IsInRow = [&](const Access &Other) {
-    return Other.Array == A.Array &&
-           Other.Subscripts.size() == A.Subscripts.size() &&
-           std::equal(A.Subscripts.begin(), A.Subscripts.end() - 1,
-                      Other.Subscripts.begin(), plainlyEqual);
+  auto IsInRow = [&](unsigned Other) {
+    return Stmt.Accesses[Other].Array == A.Array &&
+           Stmt.Accesses[Other].Subscripts.size() == A.Subscripts.size() &&
+           all_of(seq<unsigned>(A.Subscripts.size() - 1), [&](unsigned D) {
+             return Elements.gap(Number, Other, D) == 0;
+           });
   };
   return A.Subscripts.size() > 1 &&
          (Whole.K == Array::Kind::Rows ||
           !all_of(Whole.Strides,
                   [](const Expr &E) { return E.isConstant(); })) &&
-         none_of(ArrayRef(Stmt.Accesses).take_front(Number), IsInRow);
+         none_of(seq(Number), IsInRow);
 }
 
 static unsigned bytesInSum(const Scop &S, const BodyProfile &Body) {
@@ -112,7 +131,8 @@ static bool isIntegerSum(const Statement &Stmt) {
                 [](const Operation &Op) { return Op.Predicate == NoIndex; });
 }
 
-static std::vector<DimensionSet> findVariations(const Statement &Stmt) {
+static std::vector<DimensionSet> findVariations(const Statement &Stmt,
+                                                const AccessTable &Elements) {
   using Kind = Operation::Kind;
   std::vector<DimensionSet> Varies;
   for (const Operation &Op : Stmt.Operations) {
@@ -121,8 +141,7 @@ static std::vector<DimensionSet> findVariations(const Statement &Stmt) {
     for (const Operation::Term &Term : Op.Terms)
       Own |= dimensionsOf(Term.Value);
     if (Op.isAccess())
-      for (const PwAff &Subscript : Stmt.Accesses[Op.Source].Subscripts)
-        Own |= dimensionsOf(Subscript);
+      Own |= Elements.dimensionsOf(Op.Source);
   }
   // In a loop, a value is taken only in the iterations that run.
   auto VariationOf = [&](unsigned Number) {
@@ -151,15 +170,19 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
                         const std::map<unsigned, Destination> &Destinations) {
   BodyProfile Body;
   Body.Source = &Stmt;
+  Body.Elements = std::make_shared<AccessTable>(Stmt);
+  const AccessTable &Elements = *Body.Elements;
+  // By leader.
+  std::map<unsigned, AccessProfile> Known;
   Body.IsSkippable = findSkippable(Stmt);
   unsigned Slowness = 0;
   for (auto [Op, IsSkippable] : zip(Stmt.Operations, Body.IsSkippable))
     Slowness += IsSkippable ? slownessOf(Op.info().Cost) : 0;
   Body.SkipsIdleWork = Slowness >= WorthABranch;
   for (unsigned D = 0; D < Stmt.Loops.size(); ++D)
-    Body.Tails.push_back(orderedTail(Stmt, D));
+    Body.Tails.push_back(orderedTail(Stmt, Elements, D));
   Body.Accesses.resize(Stmt.Accesses.size());
-  Body.Varies = findVariations(Stmt);
+  Body.Varies = findVariations(Stmt, Elements);
   for (const auto &[Number, Op] : enumerate(Stmt.Operations)) {
     if (Op.K == Operation::Kind::Again)
       Body.OwnLoops.push_back({Stmt.Operations[Op.Operands[0]].Operands[0],
@@ -168,16 +191,13 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
     if (Op.isAccess()) {
       const Access &A = Stmt.Accesses[Op.Source];
       AccessProfile &Profile = Body.Accesses[Op.Source];
-      Profile = {A.Array, S.Types[Op.Type].Bytes, A.IsWrite, {}};
-      Profile.Strides.resize(Stmt.Loops.size());
-      Profile.IsIndirect = A.IsIndirect;
-      Profile.IsReadOnly = isReadOnly(S, A.Array);
-      Profile.StartsRow = startsRow(S, Stmt, Op.Source);
-      if (auto Found = Destinations.find(A.Array); Found != Destinations.end())
-        addStrides(S, S.Arrays[Found->second.Array],
-                   subscriptsIn(Found->second, A), Profile);
-      else
-        addStrides(S, S.Arrays[A.Array], A.Subscripts, Profile);
+      auto [Entry, IsNew] = Known.try_emplace(Elements.leaderOf(Op.Source));
+      if (IsNew)
+        Entry->second = profileAccess(S, Stmt, Op, Destinations);
+      Profile = Entry->second;
+      Profile.Bytes = S.Types[Op.Type].Bytes;
+      Profile.IsWrite = A.IsWrite;
+      Profile.StartsRow = startsRow(S, Stmt, Elements, Op.Source);
       for (unsigned D = 0; A.IsIndirect && D < Stmt.Loops.size(); ++D)
         if (Body.Varies[Op.Operands.back()] & only(D))
           Profile.Strides[D] = static_cast<double>(

@@ -29,6 +29,7 @@ struct AccessProfile {
 /// The operations and accesses of a statement, without isl.
 struct BodyProfile {
   const Statement *Source = nullptr;
+  std::shared_ptr<const AccessTable> Elements;
   /// For each operation, the dimensions that it changes with.
   std::vector<DimensionSet> Varies;
   std::vector<AccessProfile> Accesses;

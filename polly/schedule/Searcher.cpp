@@ -11,8 +11,9 @@ using namespace llvm;
 
 namespace polly {
 
-/// The bodies that one nest may cost.
-constexpr unsigned MaxEvaluations = 2500;
+/// The bodies that one nest may cost. One counts again for each LargeBody of
+/// its operations.
+constexpr unsigned MaxEvaluations = 2500, LargeBody = 256;
 
 bool Subnest::hasPlainPath() const {
   return all_of(Path, [](const Level &L) { return L.isPlain(); });
@@ -172,7 +173,8 @@ const Proposal *Searcher::transformed(const Subnest &N,
 double Searcher::latencyOf(const Dependence &D) {
   auto [Entry, IsNew] = Latencies.try_emplace({D.Target, D.TargetAccess});
   if (IsNew)
-    Entry->second = P.Costs.latencyFrom(statementOf(D.Target), D.TargetAccess);
+    Entry->second =
+        P.Costs.latencyFrom(*Task.Profiles[D.Target].Whole, D.TargetAccess);
   return Entry->second;
 }
 
@@ -197,10 +199,12 @@ static void addChains(Body &B) {
 }
 
 Body Searcher::bodyOf(const Subnest &N) {
-  ++Evaluations;
   Body B;
+  size_t Operations = 0;
   for (unsigned I : membersOf(N.Members))
-    B.Pieces.push_back(&Task.Profiles[I]);
+    Operations +=
+        B.Pieces.emplace_back(&Task.Profiles[I])->Whole->Varies.size();
+  Evaluations += 1 + Operations / LargeBody;
   B.Levels = N.Path;
   B.SharedLevels = N.SharedLevels;
   B.IsOriginal = AsWritten;
