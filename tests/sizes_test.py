@@ -22,7 +22,7 @@ class SizesTest(NestTest):
             f"{ROWS} {STEPS} {{ double x = a[i * p + k]; {COLUMNS} c[i * m + j] += x * b[k * m + j]; }}",
         ):
             with self.subTest(body):
-                self.assertRegex(self.build(body, element="float"), "a packed .* an unpacked version")
+                self.assertRegex(self.build(body, element="float"), "a packed .* a second version")
                 self.assertTrue(self.runs_fast(100, 100, 100))
                 self.assertTrue(self.runs_fast(600, 600, 600))
                 self.assertFalse(self.runs_fast(2, 8, 2))

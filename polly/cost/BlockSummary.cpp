@@ -325,8 +325,8 @@ private:
     int64_t Step =
         Stride.isConstant() ? Stride.value() / Shape.ElementBytes : 0;
     if (Shape.Lanes > 1 && Step != 1) {
-      bool IsShuffled =
-          Step == -1 || (hasResult(I) && Step > 1 && Step <= WidestInterleave);
+      bool IsShuffled = Step == -1 || (hasResult(I) && Step != 0 &&
+                                       std::abs(Step) <= WidestInterleave);
       Count = IsShuffled ? Count * static_cast<double>(std::abs(Step))
                          : Shape.Lanes;
       // A narrow lane is loaded first, and then inserted.

@@ -418,8 +418,9 @@ double ProgramCost::instructions() const {
 }
 
 double ProgramCost::cyclesAt(const Point &Parameters) const {
+  // What data decides is taken to be true.
   Point Values = Parameters;
-  Values.resize(P.Variables.size());
+  Values.resize(P.Variables.size(), 1);
   if (P.MaxWorkers)
     Values[numberOf(*P.MaxWorkers)] = 1;
   if (!valueAt(P.Precondition, Values))

@@ -110,8 +110,7 @@ static void accountForCPU(const Job &J, const BoundScop &Modelled,
     Guard.insert(Guard.begin(), {"work", describeWorthwhile(S, Own.Pays)});
   J.Account.Transformations = summarize(S, Chosen.Root);
   if (Own.All.size() > 1)
-    J.Account.Transformations.emplace_back(
-        "an unpacked version for small sizes");
+    J.Account.Transformations.emplace_back("a second version for small sizes");
   J.Account.EstimatedGain = Own.Gain;
   listWithLines(Modelled, Chosen.Root, Lowered, J.Account);
   if (Lowered.Scratch)

@@ -9,6 +9,7 @@
 #include "polly/loopir/Listing.h"
 #include "polly/lower/Lower.h"
 #include "polly/machine/Calibration.h"
+#include "polly/model/OrderedTail.h"
 #include "polly/preview/Preview.h"
 #include "polly/schedule/Planner.h"
 #include "polly/support/Verify.h"
@@ -160,17 +161,49 @@ static bool hasKernel(const Plan &Chosen) {
   return Found;
 }
 
-/// Small and thin calls do not repay packing.
-static void addUnpacked(const Job &J, const Scop &S,
-                        const std::vector<Dependence> &Dependences,
-                        std::vector<CPUVersion> &Candidates) {
+static void addCandidate(const Job &J, const Scop &S,
+                         const std::vector<Dependence> &Dependences,
+                         const Options &Opts,
+                         std::vector<CPUVersion> &Candidates) {
+  Result<CPUVersion> Next = prepareVersion(J, S, Dependences, {}, Opts);
+  if (!Next)
+    checkForBug(Next.reason(), Opts);
+  else if (describe(S, Next->Chosen.Root) !=
+           describe(S, Candidates[0].Chosen.Root))
+    Candidates.push_back(std::move(*Next));
+}
+
+/// Whether \p Node has an inner loop in vectors whose lanes take turns at a
+/// tail. If that loop is short, an outer one has no need of the tail.
+static bool hasInnerTail(const Scop &S, const ScheduleNode &Node) {
+  if (Node.Lanes > 1)
+    return any_of(Node.Position, [&](const auto &Entry) {
+      const Statement &Stmt = S.Statements[Entry.first];
+      unsigned D = countr_zero(dimensionsOf(Entry.second));
+      return D > 0 && D < Stmt.Loops.size() &&
+             !orderedTail(Stmt, AccessTable(Stmt), D).empty();
+    });
+  return any_of(Node.Children, [&](const ScheduleNode &Child) {
+    return hasInnerTail(S, Child);
+  });
+}
+
+/// Adds a plan for the sizes that the first does not suit.
+static void addSecondPlan(const Job &J, const Scop &S,
+                          const std::vector<Dependence> &Dependences,
+                          std::vector<CPUVersion> &Candidates) {
+  constexpr double FewTrips = 8;
   Options Plain = J.Log.Opts;
   Plain.PackedKernels = Plain.Tiling = false;
-  Result<CPUVersion> Second = prepareVersion(J, S, Dependences, {}, Plain);
-  if (Second)
-    Candidates.push_back(std::move(*Second));
-  else
-    checkForBug(Second.reason(), Plain);
+  if (hasKernel(Candidates[0].Chosen)) {
+    addCandidate(J, S, Dependences, Plain, Candidates);
+  } else if (hasInnerTail(S, Candidates[0].Chosen.Root)) {
+    Scop Short = S;
+    for (const Statement &Stmt : S.Statements)
+      for (unsigned Loop : drop_begin(Stmt.Loops, !Stmt.Loops.empty()))
+        Short.Loops[Loop].ExpectedTrips = FewTrips;
+    addCandidate(J, Short, Dependences, Plain, Candidates);
+  }
 }
 
 Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
@@ -194,8 +227,8 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
   if (!Source)
     return Source.reason();
   Scenarios Calls(S, Source->Loops, Source->Trips);
-  if (!IsForced && !J.IsTrial && hasKernel(Candidates[0].Chosen))
-    addUnpacked(J, S, Dependences, Candidates);
+  if (!IsForced && !J.IsTrial)
+    addSecondPlan(J, S, Dependences, Candidates);
   Weighing Outcome = timed("cost", [&] {
     std::deque<ProgramCost> Costs;
     for (const CPUVersion &Own : Candidates)

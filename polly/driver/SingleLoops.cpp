@@ -72,6 +72,23 @@ static bool hasNeighbourLoad(const StoreInst &Store, const Loop &L) {
   });
 }
 
+/// Whether \p Phi is neither a counter nor a sum that only its end matters of.
+static bool isRecurrence(const PHINode &Phi, const Loop &L) {
+  const auto *Next = dyn_cast_or_null<Instruction>(
+      L.getLoopLatch() ? Phi.getIncomingValueForBlock(L.getLoopLatch())
+                       : nullptr);
+  auto IsFixed = [&](const Value *V) {
+    return V == &Phi || L.isLoopInvariant(V);
+  };
+  auto UsesIn = [&](const Value &V) {
+    return count_if(V.users(), [&](const User *U) {
+      return L.contains(cast<Instruction>(U));
+    });
+  };
+  return Next && !all_of(Next->operand_values(), IsFixed) &&
+         UsesIn(Phi) + UsesIn(*Next) > 2;
+}
+
 /// Whether the iterations of \p L must take turns at \p I, which stops LLVM's
 /// vectorizer and is a tail for ours.
 static bool mustKeepOrder(const Instruction &I, const Loop &L, Opcode Code) {
@@ -82,11 +99,13 @@ static bool mustKeepOrder(const Instruction &I, const Loop &L, Opcode Code) {
   const auto *Phi = dyn_cast<PHINode>(&I);
   return setsErrno(Code) ||
          (Phi && Phi->getParent() == L.getHeader() &&
-          Phi->getType()->isFloatingPointTy() &&
-          any_of(Phi->users(), [](const User *U) {
-            return isa<FPMathOperator>(U) && !isa<PHINode>(U) &&
-                   !cast<FPMathOperator>(U)->hasAllowReassoc();
-          }));
+          (Phi->getType()->isFloatingPointTy()
+               ? any_of(Phi->users(),
+                        [](const User *U) {
+                          return isa<FPMathOperator>(U) && !isa<PHINode>(U) &&
+                                 !cast<FPMathOperator>(U)->hasAllowReassoc();
+                        })
+               : isRecurrence(*Phi, L)));
 }
 
 /// Whether \p L has something that stops LLVM's vectorizer and not ours. It

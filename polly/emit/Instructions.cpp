@@ -315,11 +315,18 @@ private:
       return Stored ? nullptr : Reverse(Access);
     }
     assert(!Runs && "only a dense access has a mask");
-    for (int Step = 2; !Stored && Step <= WidestInterleave; ++Step)
-      if (Op.LaneStride.is(Step * elementBytes()) &&
-          numberOf(Op.Place.Buffer) < E.S.Arrays.size() &&
-          isReadOnly(E.S, numberOf(Op.Place.Buffer)))
+    bool MayReadBetween = !Stored &&
+                          numberOf(Op.Place.Buffer) < E.S.Arrays.size() &&
+                          isReadOnly(E.S, numberOf(Op.Place.Buffer));
+    for (int Step = 2; MayReadBetween && Step <= WidestInterleave; ++Step) {
+      if (Op.LaneStride.is(Step * elementBytes()))
         return loadInterleaved(Op, First, T, Step);
+      if (Op.LaneStride.is(-Step * elementBytes()))
+        return B.CreateVectorReverse(loadInterleaved(
+            Op,
+            B.CreatePtrAdd(First, E.integer(Op.LaneStride * (I.T.Lanes - 1))),
+            T, Step));
+    }
     SmallVector<Value *, 16> Scalars;
     for (unsigned Lane = 0; Lane < I.T.Lanes; ++Lane) {
       Value *Pointer = B.CreatePtrAdd(First, E.integer(Op.LaneStride * Lane));

@@ -57,7 +57,12 @@ private:
                      });
   }
 
-  void emit(const loopir::Instance &Own) { emitInstance(E, Memory, Own); }
+  void emit(const loopir::Instance &Own) {
+    Value *Last = emitInstance(E, Memory, Own);
+    if (Own.Defines)
+      variable(*Own.Defines) =
+          B.CreateZExt(B.CreateFreeze(Last), B.getInt64Ty());
+  }
   void emit(const loopir::Let &Own) {
     variable(Own.Variable) = E.integer(Own.Value);
   }

@@ -81,7 +81,7 @@ static void emitGates(Emitter &E, GuardEmitter &Guard,
     const auto *Test = S.as<loopir::Instance>();
     if (Test)
       Guard.require(E.B.CreateFreeze(emitInstance(E, Memory, *Test)),
-                    describe(E.S, E.S.Guard.back()));
+                    GatesAreOpen);
     return Test != nullptr;
   });
 }

@@ -184,9 +184,8 @@ static bool confinesHazards(Extraction &X) {
   unsigned InLoops = 0;
   bool IsConfined = true;
   for (const Statement &S : Model.Statements) {
-    InLoops += !S.Loops.empty();
-    IsConfined &=
-        S.Loops.size() == 1 || (S.Loops.empty() && none_of(S.Accesses, Faulty));
+    InLoops += any_of(S.Accesses, Faulty);
+    IsConfined &= S.Loops.size() == 1 || none_of(S.Accesses, Faulty);
     for (const Access &A : S.Accesses)
       if (A.MayAlias)
         Load = X.IR.Accesses[A.Source];

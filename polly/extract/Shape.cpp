@@ -125,6 +125,9 @@ static bool splitDimension(Shape &S, unsigned D, int64_t Length,
   // A short row that a run-time size must fit into is a bad guess.
   constexpr int64_t ShortestAssumedRow = 16;
   std::vector<Polynomial> Rows;
+  // What moves along the rows, in the accesses that also change rows and in
+  // those that do not. Only the latter may walk the array as a whole.
+  std::set<Polynomial> InRows, InOneRow;
   int64_t Lowest = INT64_MAX, Highest = INT64_MIN;
   for (const auto &[Access, Subscripts] : enumerate(S.Subscripts)) {
     Polynomial Row;
@@ -143,12 +146,16 @@ static bool splitDimension(Shape &S, unsigned D, int64_t Length,
                                 Length);
       Lowest = std::min(Lowest, Range.Min.value() - Carry * Length);
       Highest = std::max(Highest, Range.Max.value() - Carry * Length);
-    } else if (Length < ShortestAssumedRow || Names.isInvariant(Row)) {
+    } else if (Length < ShortestAssumedRow) {
       return false;
+    } else {
+      (Names.isInvariant(Row) ? InOneRow : InRows)
+          .insert(Column - Column.constant());
     }
     Rows.push_back(Row + Carry);
   }
-  if (Highest > Lowest && Highest - Lowest >= Length)
+  if ((Highest > Lowest && Highest - Lowest >= Length) ||
+      !includes(InRows, InOneRow))
     return false;
   S.Strides.insert(S.Strides.begin() + D, S.Strides[D] * Length);
   for (auto [Subscripts, Row] : zip(S.Subscripts, Rows)) {

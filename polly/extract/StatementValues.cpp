@@ -385,6 +385,10 @@ unsigned StatementBuilder::locate(Segment &S, Instruction &I) {
   if (IsCarried)
     if (std::optional<unsigned> Counted = index(S, I))
       return *Counted;
+  // By now, the cell has the value of the next iteration.
+  if (Segment *Early = Ahead.lookup(&I);
+      Early && IsCarried && Early->Number < S.Number && encloses(Own, S.Scope))
+    return Read(temporaryOf(I, Own));
   constexpr unsigned MostRepeated = 8;
   if (unsigned Allowance = MostRepeated;
       !IsCarried && (SegmentOf[&I] == &S || canRepeat(&I, S, Allowance)))

@@ -21,12 +21,24 @@ StatementBuilder::Segment &StatementBuilder::addSegment(BasicBlock *Anchor,
                                                         const Set &Domain) {
   Segment &S = Segments.emplace_back();
   S.Anchor = Anchor;
+  S.Number = Segments.size();
   S.Scope = X.scopeOf(Anchor);
   S.Graph.Domain = Domain;
   for (const Loop *L = S.Scope; L; L = X.parentOf(L))
     S.Graph.Loops.insert(S.Graph.Loops.begin(),
                          Values.Loops.counterOf(L).Number);
   return S;
+}
+
+/// The first block that only whole iterations of \p L run, or null.
+static BasicBlock *firstOfBody(const Loop &L, const LoopInfo &LI) {
+  BasicBlock *Exiting = regularExiting(L, LI);
+  if (Exiting == L.getLoopLatch())
+    return L.getHeader();
+  if (Exiting != L.getHeader())
+    return nullptr;
+  return *find_if(successors(Exiting),
+                  [&](const BasicBlock *Next) { return L.contains(Next); });
 }
 
 void StatementBuilder::cutSegments() {
@@ -36,6 +48,10 @@ void StatementBuilder::cutSegments() {
     if (!Facts)
       continue;
     const Loop *Scope = X.scopeOf(Block);
+    if (Scope && Block == firstOfBody(*Scope, X.LI)) {
+      runAhead(Scope, Block);
+      Current = Current == &Segments.back() ? Current : nullptr;
+    }
     // A block without costly effects can run under a predicate instead.
     bool HasEffect = any_of(*Block,
                             [&](const Instruction &I) {
@@ -61,7 +77,7 @@ void StatementBuilder::cutSegments() {
         SegmentOf[&I] = &Own;
         Current = &addSegment(Block, Facts->Domain);
       } else {
-        SegmentOf[&I] = Current;
+        SegmentOf[&I] = Ahead.lookup_or(&I, Current);
       }
     }
     if (Scope && regularExiting(*Scope, X.LI) == Block)
@@ -182,7 +198,9 @@ bool StatementBuilder::buildGraphs() {
     for (BasicBlock *From : Phi->blocks()) {
       if (!Flow.Domains.factsOf(From))
         continue;
-      Segment &S = *SegmentOf[From->getTerminator()];
+      Segment &S = Ahead.contains(Phi) && X.scopeOf(Phi)->contains(From)
+                       ? *Ahead[Phi]
+                       : *SegmentOf[From->getTerminator()];
       scalarAccess(S, Cells[Phi],
                    valueOf(S, Phi->getIncomingValueForBlock(From)),
                    PositionOf[From->getTerminator()]);
@@ -243,7 +261,7 @@ unsigned StatementBuilder::temporaryOf(Instruction &I, const Loop *Scope) {
   if (auto Found = Temporaries.find({&I, Scope}); Found != Temporaries.end())
     return Found->second;
   unsigned Array = Temporaries[{&I, Scope}] = addTemporary(I, Scope);
-  Segment &S = *SegmentOf[&I];
+  Segment &S = *Ahead.lookup_or(&I, SegmentOf[&I]);
   SaveAndRestore<const Loop *> Outside(Inside, nullptr);
   unsigned Value = valueOf(S, &I);
   unsigned Runs = predicateOf(S, I.getParent());
@@ -265,7 +283,7 @@ PHINode *StatementBuilder::phiToCoalesceWith(PHINode &Phi) {
       dyn_cast<PHINode>(Phi.getIncomingValueForBlock(L->getLoopPreheader()));
   const Loop *Own = Earlier ? X.scopeOf(Earlier) : nullptr;
   if (!Own || Own->getHeader() != Earlier->getParent() ||
-      Coalesced.contains(Earlier) ||
+      Coalesced.contains(Earlier) || Ahead.contains(Earlier) ||
       !Flow.Domains.factsOf(L->getHeader())->IsCertain ||
       isInduction(*Earlier, Own))
     return nullptr;

@@ -34,6 +34,8 @@ private:
   struct Segment {
     llvm::BasicBlock *Anchor = nullptr;
     const llvm::Loop *Scope = nullptr;
+    /// Its place among all.
+    size_t Number = 0;
     Statement Graph;
     /// The place in the program of each operation that touches memory.
     std::vector<std::pair<unsigned, unsigned>> Ordered;
@@ -88,6 +90,12 @@ private:
   unsigned synthesize(Segment &S, llvm::Instruction *Pattern, Opcode Code,
                       std::vector<unsigned> Operands);
 
+  // RunAhead.cpp
+  using Recurrence = llvm::SetVector<llvm::Instruction *>;
+  bool addToRecurrence(llvm::Value *V, const llvm::Loop *L, Recurrence &Found);
+  Recurrence recurrencesOf(const llvm::Loop *L);
+  void runAhead(const llvm::Loop *L, llvm::BasicBlock *Block);
+
   // OwnLoops.cpp
   unsigned endOf(Segment &S, const llvm::Loop *L);
   unsigned testOf(Segment &S, const llvm::Loop *L);
@@ -112,6 +120,8 @@ private:
   Walk &Flow;
   std::deque<Segment> Segments;
   llvm::DenseMap<const llvm::Instruction *, Segment *> SegmentOf;
+  /// The segments of the recurrences that run ahead, by their instructions.
+  llvm::DenseMap<const llvm::Instruction *, Segment *> Ahead;
   llvm::DenseMap<const llvm::Instruction *, unsigned> PositionOf;
   llvm::DenseMap<std::pair<llvm::Instruction *, const llvm::Loop *>, unsigned>
       Temporaries;

@@ -240,6 +240,8 @@ struct Instance {
   std::optional<AccessId> Line = {};
   /// Whether its stores mostly write what their elements already hold.
   bool RarelyChanges = false;
+  /// Takes the value of the last instruction, a boolean, as a Let would.
+  std::optional<VarId> Defines = {};
 
   const Instr &operator[](ValueId Value) const { return Code[numberOf(Value)]; }
   ValueId add(Instr Next) {

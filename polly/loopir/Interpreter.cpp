@@ -239,6 +239,8 @@ private:
       ++Result.Shares[Own.Name][Worker];
     std::vector<Lanes> Values(Own.Code.size());
     run(Own.Code, 0, Own.Code.size(), Values);
+    if (Own.Defines)
+      set(*Own.Defines, static_cast<int64_t>(Values.back()[0]));
   }
   void run(ArrayRef<Instr> Code, unsigned Place, unsigned End,
            std::vector<Lanes> &Values) {

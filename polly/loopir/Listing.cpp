@@ -82,7 +82,8 @@ private:
 
   void list(const Instance &Own) {
     auto Text = [&](const Expr &E) { return Names.text(E); };
-    line() << Own.Name << "(" << join(map_range(Own.Counters, Text), ", ")
+    line() << (Own.Defines ? "bool " + Names.declare(*Own.Defines) + " = " : "")
+           << Own.Name << "(" << join(map_range(Own.Counters, Text), ", ")
            << ");";
     const char *Separator = " // ";
     if (std::string Source = Style.Describe ? Style.Describe(Own) : "";

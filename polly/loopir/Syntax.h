@@ -185,6 +185,7 @@ private:
     io().items("(", Own.Counters, ")", [&](Expr &E) { walk(E); });
     optional("line", Own.Line, [&](AccessId &Line) { numbered(Line); });
     flag("rare", Own.RarelyChanges);
+    optional("defines", Own.Defines, [&](VarId &Id) { io().declare(Id); });
     io().open();
     unsigned Place = 0;
     io().lines(Own.Code, Instr(), [&](Instr &I) {

@@ -155,6 +155,8 @@ private:
     }
     if (const auto *Own = S.as<Let>())
       declare(Own->Variable);
+    else if (const auto *Own = S.as<Instance>(); Own && Own->Defines)
+      declare(*Own->Defines);
     else if (const auto *Own = S.as<Allocate>())
       In.Buffers.insert(Own->Buffer);
     else if (const auto *Own = S.as<View>())

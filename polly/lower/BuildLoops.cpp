@@ -3,6 +3,7 @@
 #include "polly/loopir/Traversal.h"
 #include "polly/lower/Bounds.h"
 #include "polly/lower/Instances.h"
+#include "polly/lower/WavefrontLanes.h"
 #include "polly/model/IslExpr.h"
 #include "polly/model/Rewrite.h"
 #include "llvm/ADT/ArrayRef.h"
@@ -26,6 +27,8 @@ struct Scope {
   InstanceSets Inside;
   /// By statement, in a vector loop.
   std::map<unsigned, OrderedTail> Tails = {};
+  /// That of the innermost loop.
+  VarId Counter{};
 };
 
 Block guarded(const Expr &Condition, Block Body) {
@@ -174,6 +177,7 @@ private:
   Block lowerLoop(const ScheduleNode &Node, const Scope &Outer) {
     InstanceSets Instances = instancesUnder(Node);
     Scope In = Outer;
+    In.Counter = VarId(Node.Variable);
     Set Values;
     for (const auto &[Number, Own] : Instances) {
       Set Here =
@@ -210,6 +214,9 @@ private:
     if (Loop.Body.empty())
       return {};
 
+    Expr Runs = conditionFor(Bounds.Guard & Bounds.AnyPart, Outer.Known);
+    if (Node.Wave)
+      return guarded(Runs, lowerWavefront(*Node.Wave, Loop, Instances, Outer));
     std::optional<Interior> Inside;
     Set Middle = Node.Lanes > 1 ? leaveBorders(Node, Instances, In) : Set();
     if (Middle && !provenEmpty(In.Known)) {
@@ -226,13 +233,22 @@ private:
       return !controlUses(Part, Loop.Counter);
     };
     if (Node.width() > 1 && any_of(Widened, IsUniform) &&
-        (all_of(Widened, IsUniform) || !hasInstr(Widened, mayAlias)) &&
         !contains<Contract>(Widened))
       Loop.Group = {Node.Lanes, Node.Copies, Lowered.addVariable("slot"),
                     std::move(Inside)};
     // The bounds of a loop that the original skips may be far apart.
-    return guarded(conditionFor(Bounds.Guard & Bounds.AnyPart, Outer.Known),
-                   single(std::move(Loop)));
+    return guarded(Runs, single(std::move(Loop)));
+  }
+
+  Block lowerWavefront(const Wavefront &Wave, const For &Steps,
+                       const InstanceSets &Instances, const Scope &Outer) {
+    auto Inner = find_if(Instances, [&](const auto &Entry) {
+      return S.Statements[Entry.first].Loops == Wave.Cases.front().Loops;
+    });
+    Block Wide = widenWavefront(Wave, Steps, Outer.Counter,
+                                Outer.Pinned.at(Inner->first), Outer.Known,
+                                Temporaries, Lowered);
+    return Wide.empty() ? single(Steps) : Wide;
   }
 
   /// How many tiles of \p Width the loops \p Dimensions have, up to \p Most.
@@ -265,10 +281,13 @@ private:
         Side.Operands.push_back(Values[Number]);
         Bytes += S.Types[Stmt.Operations[Number].Type].Bytes;
       }
+      // The flag of a gate, see Panels.h.
+      bool HasFlag = &Side == &Product.Rows &&
+                     Stmt.Operations[Operands.back()].Type == BooleanType;
       Side.Width = Width;
       Side.BlockTiles = Tiles;
-      Side.PackedBytes =
-          Depth * tilesIn(Stmt, Dimensions, Width, Tiles) * (Bytes * Width);
+      Side.PackedBytes = Depth * tilesIn(Stmt, Dimensions, Width, Tiles) *
+                         (Bytes * Width + HasFlag);
     };
     Describe(Product.Rows, C.Rows, C.RowOperands, C.TileRows, C.BlockRowTiles);
     Describe(Product.Columns, C.Columns, C.ColumnOperands, C.tileColumns(),

@@ -69,6 +69,33 @@ Panels::Panels(BlockBuilder &B, const Contract &K, const Contract::Side &Side,
     : Side(Side), Memory(B.P.addBytes(Name)), B(B), K(K) {
   for (ValueId Operand : Side.Operands)
     StepBytes += Side.Width * B.P.bytesOf(K.Update[Operand].T.Element);
+  if (&Side == &K.Rows && !Side.Operands.empty() &&
+      K.Update[Side.Operands.back()].T.Element == Boolean) {
+    Gate = Side.Operands.back();
+    ++StepBytes;
+  }
+}
+
+Address Panels::allOpen(const Expr &Panel, const Expr &Step) const {
+  return {Memory, {Panel + (Step + 1) * StepBytes - 1}};
+}
+
+void Panels::flagSteps(const Coordinates &At, const Expr &Panel,
+                       const ExprRange &Steps) const {
+  B.loop("step", Steps, 1, [&](const Expr &Step) {
+    Slice Flag(K.Update, "Flag");
+    ValueId All = Flag.add({{}, Index{1}});
+    for (unsigned Place = 0; Place < Side.Width; ++Place) {
+      // The padding may as well be open.
+      Expr Real = minimum(Place, At(lastPlace() - exprOf(counter())));
+      ValueId Open =
+          Flag.load(Boolean, addressOf(Side.Operands.size() - 1,
+                                       Panel + Step * StepBytes, Real));
+      All = Flag.add({{}, Select(), {All, Open, All}});
+    }
+    Flag.store(allOpen(Panel, Step), All);
+    B.add(Flag.take());
+  });
 }
 
 Expr Panels::lastPlace() const {
@@ -236,14 +263,19 @@ void Panels::pack(const Coordinates &At, const Expr &Panel,
                       [&] { packPartialStep(Here, Start); });
                 });
   };
-  if (!Side.Faces.empty())
-    return PackIf([&](const Coordinates &Here) {
+  if (!Side.Faces.empty()) {
+    PackIf([&](const Coordinates &Here) {
       return needsPlaces(Here, /*All=*/true);
     });
-  // A loop without a branch can be transposed in registers.
-  B.when(
-      At(isComplete()), [&] { PackIf([](const Coordinates &) { return 1; }); },
-      [&] { PackIf([](const Coordinates &) { return 0; }); });
+  } else {
+    // A loop without a branch can be transposed in registers.
+    B.when(
+        At(isComplete()),
+        [&] { PackIf([](const Coordinates &) { return 1; }); },
+        [&] { PackIf([](const Coordinates &) { return 0; }); });
+  }
+  if (Gate)
+    flagSteps(At, Panel, Steps);
 }
 
 } // namespace polly

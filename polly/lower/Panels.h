@@ -66,7 +66,12 @@ public:
   void provide(Slice &Into, const Expr &Panel, const Expr &Step,
                const Expr &Place) const;
 
+  /// Whether the Gate is open at all places of one step.
+  loopir::Address allOpen(const Expr &Panel, const Expr &Step) const;
+
   const loopir::Contract::Side &Side;
+  /// A boolean operand of the rows. Each step ends in a flag for it.
+  std::optional<loopir::ValueId> Gate;
   loopir::BufferId Memory;
   int64_t StepBytes = 0;
 
@@ -82,6 +87,8 @@ private:
   void prefetch(const Coordinates &At, const Expr &Step) const;
   void storeOperands(const Coordinates &At, const Expr &Start,
                      const Expr &Place, bool IsPadding) const;
+  void flagSteps(const Coordinates &At, const Expr &Panel,
+                 const ExprRange &Steps) const;
   void packWholeStep(const Coordinates &At, const Expr &Start) const;
   void packPartialStep(const Coordinates &At, const Expr &Start) const;
   /// Whether the step at \p At needs all places of the tile, or any.

@@ -76,10 +76,13 @@ Address RegisterTile::element(BufferId Tile, const Expr &Pitch, const Expr &Row,
 /// One step for the place of the tile whose sum is at \p Sum.
 Instance RegisterTile::update(const Task &Own, const Expr &Step,
                               const Expr &Row, const Expr &Column,
-                              const Address &Sum, const Expr &IsInside) const {
+                              const Address &Sum, const Expr &IsInside,
+                              bool IsOpen) const {
   Slice Next(K.Update, K.Update.Name);
   Columns.provide(Next, Own.ColumnPanel, Step, Column);
   Rows.provide(Next, Own.RowPanel, Step, Row);
+  if (IsOpen && Rows.Gate)
+    Next.provide(*Rows.Gate, Next.add({{}, Index{1}}));
   ValueId Old = Next.load(store().T.Element, Sum);
   Next.provide(K.Accumulator, Old);
   ValueId New = Next.copy(store().Operands[0]);
@@ -141,6 +144,19 @@ void RegisterTile::copySpare(const Task &Own, const Expr &IsWhole,
   });
 }
 
+/// One branch then stands for that of each row.
+Expr RegisterTile::areAllOpen(const Task &Own, const Expr &Step) {
+  if (!Rows.Gate)
+    return 1;
+  Slice Flag(K.Update, "Flag");
+  Flag.load(Boolean, Rows.allOpen(Own.RowPanel, Step));
+  Instance Test = Flag.take();
+  VarId Open = B.P.addVariable("open");
+  Test.Defines = Open;
+  B.add(std::move(Test));
+  return equal(exprOf(Open), 1);
+}
+
 void RegisterTile::addWholeSteps(const Task &Own, const ExprRange &Steps,
                                  const Expr &Pitch) {
   auto ForEachSum =
@@ -187,12 +203,17 @@ void RegisterTile::addWholeSteps(const Task &Own, const ExprRange &Steps,
         B.loop(
             B.P.Variables[numberOf(K.Reduction.back().Counter)], Steps, 1,
             [&](const Expr &Step) {
-              ForEachSum(
-                  [&](const Expr &Row, const Expr &Column, const Address &Sum) {
-                    B.add(update(Own, Step, Row, Column, Sum, 1));
-                  });
+              auto Update = [&](bool IsOpen) {
+                ForEachSum([&](const Expr &Row, const Expr &Column,
+                               const Address &Sum) {
+                  B.add(update(Own, Step, Row, Column, Sum, 1, IsOpen));
+                });
+              };
+              B.when(
+                  areAllOpen(Own, Step), [&] { Update(true); },
+                  [&] { Update(false); });
             },
-            LoopHint::UnrollByFour);
+            Rows.Gate ? LoopHint::Final : LoopHint::UnrollByFour);
         MoveSums(/*IsBack=*/true);
       })});
 }

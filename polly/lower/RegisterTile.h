@@ -40,10 +40,11 @@ private:
                           const Expr &Row, const Expr &Column) const;
   loopir::Instance update(const Task &Own, const Expr &Step, const Expr &Row,
                           const Expr &Column, const loopir::Address &Sum,
-                          const Expr &IsInside) const;
+                          const Expr &IsInside, bool IsOpen = false) const;
   void copy(const loopir::Address &From, const loopir::Address &To,
             bool OnlyChanges = false);
   void copySpare(const Task &Own, const Expr &IsWhole, bool IsBack);
+  Expr areAllOpen(const Task &Own, const Expr &Step);
   void addWholeSteps(const Task &Own, const ExprRange &Steps,
                      const Expr &Pitch);
   void addSteps(const Task &Own, const ExprRange &Steps, const Expr &Pitch);

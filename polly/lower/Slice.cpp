@@ -20,6 +20,10 @@ ValueId Slice::copy(ValueId Value) {
   if (std::optional<ValueId> Known = Copies[numberOf(Value)])
     return *Known;
   Instr I = Source[Value];
+  if (I.is<Select>())
+    if (const auto *Known = std::get_if<Index>(&Built[copy(I.Operands[0])].Op);
+        Known && Known->Value.is(1))
+      return copy(I.Operands[1]);
   for (ValueId &Operand : I.Operands)
     Operand = copy(Operand);
   if (I.Predicate)

@@ -154,11 +154,16 @@ private:
   void addGroup(BlockBuilder &Into, const Block &Body, unsigned Lanes,
                 unsigned Copies, const std::optional<Expr> &Farthest = {}) {
     auto IsUniform = [&](const Stmt &S) { return isUniform(S); };
-    if (Lanes * Copies == 1 || all_of(Body, IsUniform))
+    auto IsChecked = [](const Stmt &S) { return hasInstr({S}, mayAlias); };
+    if (Lanes * Copies == 1 ||
+        (all_of(Body, IsUniform) && none_of(Body, IsChecked)))
       return addTogether(Into, Body, Lanes, Copies, Farthest);
     Expr Width = int64_t(Lanes) * Copies;
     for (ArrayRef<Stmt> Rest = Body; !Rest.empty();) {
-      ArrayRef<Stmt> Parts = Rest.take_while(IsUniform);
+      // An attempt may have to start again, so it holds nothing else.
+      ArrayRef<Stmt> Parts = Rest.take_while(IsUniform).take_until(IsChecked);
+      if (IsUniform(Rest.front()) && IsChecked(Rest.front()))
+        Parts = Rest.take_front();
       if (Rest.front().as<Allocate>())
         Into.add((Parts = Rest.take_front()).front());
       else if (!Parts.empty())
@@ -205,7 +210,7 @@ private:
       return Into.add(std::move(Together));
     Into.add(Attempt{{std::move(Together)}, Into.collect([&] {
                        Into.repeat("lane", Width, [&](const Expr &Ahead) {
-                         AddSlot(Ahead, 0);
+                         AddSlot(Ahead, Ahead);
                        });
                      })});
   }

@@ -127,7 +127,7 @@ bool openGates(Scop &S) {
   if (!S.Gates.empty()) {
     Check &Open = S.Guard.emplace_back();
     Open.K = Check::Kind::Data;
-    Open.Subject = "the data seldom makes it skip a loop";
+    Open.Subject = GatesAreOpen;
   }
   return true;
 }

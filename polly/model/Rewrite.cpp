@@ -38,7 +38,7 @@ bool hasEffect(const Operation &Op) {
 }
 
 Statement keepOnly(const Statement &S, const BitVector &Live) {
-  Statement Kept{S.Loops, S.Domain, {}, {}};
+  Statement Kept{S.Loops, S.Domain, {}, {}, S.Number};
   std::vector<unsigned> Renamed(S.Operations.size(), NoIndex);
   for (unsigned I : Live.set_bits()) {
     Operation Op = S.Operations[I];

@@ -16,7 +16,8 @@ struct Contraction {
   std::vector<unsigned> Rows, Columns, Reduction;
   /// The operations that load and store C.
   unsigned Accumulator = NoIndex, Store = NoIndex;
-  /// The operations a and b, whose values are packed.
+  /// The operations a and b, whose values are packed. A boolean of the rows
+  /// comes last.
   std::vector<unsigned> RowOperands, ColumnOperands;
 
   /// The register tile has TileRows by TileVectors vectors of Lanes elements.
@@ -28,6 +29,28 @@ struct Contraction {
   bool PairsSteps = false;
 
   unsigned tileColumns() const { return Lanes * TileVectors; }
+};
+
+/// Rows of a recurrence in the lanes of a vector, each Skew columns behind the
+/// one before. What they pass to each other stays in registers.
+struct Wavefront {
+  /// The operation that stores, and how far it is from the one that asks.
+  struct Link {
+    unsigned Store;
+    int64_t Rows, Steps;
+  };
+  static constexpr int64_t Skew = 2;
+
+  unsigned Lanes = 1;
+  /// The whole body of the inner loop. There are several, with the same
+  /// operations, if rows take turns with their arrays.
+  std::vector<Statement> Cases;
+  /// By load: where its value comes from, if the loops themselves store that.
+  std::map<unsigned, Link> Sources;
+  /// By store: the next one to its element, if there is one.
+  std::map<unsigned, Link> Overwrites;
+  /// Of the rows that may run in lanes, and of their columns.
+  isl::PwAff FirstRow, LastRow, FirstColumn, LastColumn;
 };
 
 struct ScheduleNode {
@@ -59,6 +82,9 @@ struct ScheduleNode {
   /// Whether the positions of the statements may lie any distance apart. Only
   /// for a loop that takes one iteration at a time.
   bool MayHaveGaps = false;
+  /// For a loop over the steps of a wavefront, right inside that over its
+  /// strips.
+  std::shared_ptr<const Wavefront> Wave;
 
   unsigned Statement = NoIndex;
   /// The statement's instances that belong to this leaf. It may depend on the

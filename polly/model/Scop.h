@@ -241,6 +241,7 @@ struct Gate {
   std::vector<ExprRange> Ranges;
 };
 constexpr int64_t GateSamples = 8;
+constexpr const char *GatesAreOpen = "the data seldom makes it skip a loop";
 
 /// In a scan of tables: the entry that was just read, and the counter of the
 /// loop at each depth.
@@ -315,7 +316,7 @@ struct Scop {
   std::vector<DeadStore> DeadStores;
   /// The model is exact when all of these pass.
   std::vector<Check> Guard;
-  /// What the check of Kind::Data, which is the last, tests.
+  /// What the check of Kind::Data tests, after all others.
   std::vector<Gate> Gates;
   /// If there are any, one statement in one loop makes all stores to memory.
   /// Its iterations keep their order, and lanes check each load that MayAlias.

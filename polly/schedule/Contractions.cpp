@@ -77,7 +77,10 @@ static unsigned findOperands(const Scop &S, const BodyProfile &Body,
         Op.info().Cost == CostClass::Call || !Op.info().IsSpeculatable ||
         HasOwnPredicate)
       return 0;
-    Count += Op.K != Kind::Store &&
+    // A condition of the rows is a branch.
+    bool IsBranch =
+        Op.K == Kind::Select && !(Body.Varies[Op.Operands[0]] & Columns);
+    Count += Op.K != Kind::Store && !IsBranch &&
              (Op.K != Kind::Compute || Op.info().Cost != CostClass::Free);
     for (unsigned Operand : Op.Operands) {
       if (IsInTile(Operand) || !(Body.Varies[Operand] & Free))
@@ -91,6 +94,13 @@ static unsigned findOperands(const Scop &S, const BodyProfile &Body,
         Side.push_back(Operand);
     }
   }
+  if (auto Gate = find_if(C.RowOperands,
+                          [&](unsigned Number) {
+                            return Body.Source->Operations[Number].Type ==
+                                   BooleanType;
+                          });
+      Gate != C.RowOperands.end())
+    std::swap(*Gate, C.RowOperands.back());
   return C.RowOperands.empty() || C.ColumnOperands.empty() ? 0 : Count;
 }
 
@@ -137,8 +147,11 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
   double Vectors = std::ceil(P.Trips[C.Columns.back()] / C.Lanes);
   C.TileVectors =
       static_cast<unsigned>(std::min(Registers >= 32 ? 3.0 : 2.0, Vectors));
-  Registers -= static_cast<int>(C.TileVectors * C.ColumnOperands.size() +
-                                C.RowOperands.size());
+  Registers -= static_cast<int>(
+      C.TileVectors * C.ColumnOperands.size() +
+      count_if(C.RowOperands, [&](unsigned Number) {
+        return P.statement().Operations[Number].Type != BooleanType;
+      }));
   Registers -= TileOperations > 1 || !Machine.HasFusedMultiplyAdd;
   int Rows = std::min(
       {Registers / static_cast<int>(C.TileVectors), 8,
@@ -156,7 +169,9 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
   // through it from the second. All rows wait in the third.
   // Fresh memory costs more to touch than the columns cost to pack again.
   constexpr int64_t RowBlockBytes = 1 << 20;
-  int64_t RowBytes = C.TileRows * BytesOf(C.RowOperands);
+  int64_t RowBytes =
+      C.TileRows * BytesOf(C.RowOperands) +
+      (P.statement().Operations[C.RowOperands.back()].Type == BooleanType);
   int64_t ColumnBytes = C.tileColumns() * BytesOf(C.ColumnOperands);
   if (isSmall(S.Allowed.Scratch)) {
     // Rows are the costlier side to pack, so they get the room.

@@ -5,6 +5,7 @@
 #include "polly/schedule/NextLoop.h"
 #include "polly/schedule/Pivot.h"
 #include "polly/schedule/Skewing.h"
+#include "polly/schedule/Wavefronts.h"
 
 using namespace llvm;
 
@@ -118,11 +119,30 @@ static Candidates wavefront(const Situation &In) {
   return {Own};
 }
 
+static Candidates wavefrontInLanes(const Situation &In) {
+  const Options &Opts = In.Search.P.Opts;
+  const Subnest &N = In.Nest;
+  auto IsCarriedAt = [&](size_t Level) {
+    return any_of(N.Open, [&](const Dependence *D) {
+      return D->IsFlow && D->Level == Level && Level < D->Signs.size();
+    });
+  };
+  if (In.Cycles.size() > 1 || !Opts.PostOptimize || !Opts.Vectorize ||
+      Opts.TraceStatements || Opts.TraceAccesses || !N.hasSourcePath() ||
+      In.Search.Task.StripDepth > 0 || !IsCarriedAt(N.Path.size()) ||
+      !IsCarriedAt(N.Path.size() + 1))
+    return {};
+  const Proposal *Made = In.Search.transformed(N, planWavefront);
+  if (!Made)
+    return {};
+  return {finished("a wavefront in lanes", N, *Made)};
+}
+
 ArrayRef<Strategy> strategies(bool AsWritten) {
   static constexpr Strategy OfLLVM[] = {separateNests, nextLoop};
-  static constexpr Strategy Own[] = {packedKernel, blockedUpdates, pivotSplit,
-                                     timeTiles,    separateNests,  distribute,
-                                     nextLoop,     wavefront};
+  static constexpr Strategy Own[] = {
+      packedKernel, blockedUpdates, pivotSplit, timeTiles,       separateNests,
+      distribute,   nextLoop,       wavefront,  wavefrontInLanes};
   return AsWritten ? ArrayRef(OfLLVM) : ArrayRef(Own);
 }
 

@@ -1,0 +1,330 @@
+#include "polly/schedule/Wavefronts.h"
+
+#include "polly/machine/Calibration.h"
+#include "polly/model/Rewrite.h"
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+namespace {
+
+using Kind = Operation::Kind;
+
+void append(Statement &Whole, const Statement &More) {
+  unsigned Operations = Whole.Operations.size(),
+           Accesses = Whole.Accesses.size();
+  append_range(Whole.Accesses, More.Accesses);
+  for (Operation Op : More.Operations) {
+    for (unsigned &Operand : Op.Operands)
+      Operand += Operations;
+    Op.Predicate += Op.Predicate == NoIndex ? 0 : Operations;
+    Op.Source += Op.isAccess() ? Accesses : 0;
+    Whole.Operations.push_back(std::move(Op));
+  }
+}
+
+class WavefrontPlanner {
+public:
+  WavefrontPlanner(Planning &P, const Problem &Task)
+      : P(P), S(P.S), Task(Task), Row(Task.Depth), Column(Row + 1) {}
+
+  std::optional<Proposal> run() {
+    if (!findCases() || !findBox() || !keepsDependences() || !linkAccesses())
+      return std::nullopt;
+    std::vector<ScheduleNode> Body;
+    std::map<unsigned, PwAff> Rows;
+    for (const Piece &Part : Task.Pieces) {
+      Body.push_back(ScheduleNode::instance(Part.Statement, Part.Instances));
+      Rows[Part.Statement] = dimensionOn(Part.Instances, Row);
+    }
+    const std::string &Name = S.Loops[first().Loops[Row]].Name;
+    unsigned Variable = P.NextVariable;
+    P.NextVariable += 3;
+    ScheduleNode Front = ScheduleNode::loop(
+        "wavefront", Variable + 1, Steps, 1,
+        ScheduleNode::loop(Name, Variable + 2, Rows, 1,
+                           ScheduleNode::sequence(std::move(Body))));
+    Front.Wave = std::make_shared<Wavefront>(Wave);
+    return Proposal{
+        ScheduleNode::loop(Name, Variable, Rows, Wave.Lanes, std::move(Front)),
+        cycles()};
+  }
+
+private:
+  const Statement &first() const { return Wave.Cases.front(); }
+  static const Access &accessAt(const Statement &Stmt, unsigned Place) {
+    return Stmt.Accesses[Stmt.Operations[Place].Source];
+  }
+  bool isWritten(unsigned Array) const {
+    return any_of(Wave.Cases, [&](const Statement &Case) {
+      return any_of(Case.Accesses, [&](const Access &A) {
+        return A.IsWrite && A.Array == Array;
+      });
+    });
+  }
+
+  /// Whether \p Other differs from the first case only in the written arrays.
+  bool isAlike(const Statement &Other) const {
+    auto IsSame = [&](const Operation &A, const Operation &B) {
+      auto ShapeOf = [](const Operation &Op) {
+        return std::tie(Op.K, Op.Type, Op.Source, Op.Operands, Op.Predicate);
+      };
+      if (ShapeOf(A) != ShapeOf(B) || A.K == Kind::Test)
+        return false;
+      if (!A.isAccess())
+        return llvm::equal(A.Terms, B.Terms, [](const auto &X, const auto &Y) {
+          return X.Scale == Y.Scale && plainlyEqual(X.Value, Y.Value);
+        });
+      const Access &X = first().Accesses[A.Source],
+                   &Y = Other.Accesses[B.Source];
+      return isWritten(X.Array) ? isWritten(Y.Array) : sameElement(X, Y);
+    };
+    return llvm::equal(first().Operations, Other.Operations, IsSame);
+  }
+
+  bool findCases() {
+    unsigned Widest = 1;
+    bool HasEnded = false;
+    for (auto [Part, Profile] : zip(Task.Pieces, Task.Profiles)) {
+      const Statement &Stmt = Profile.statement();
+      if (commonDepth(Stmt, Task.Profiles[0].statement()) <= Row ||
+          Stmt.Loops.size() > Column + 1 || Stmt.isCompound() ||
+          Stmt.isThreadBound() || Part.Instances.get() != Stmt.Domain.get())
+        return false;
+      if (Stmt.Loops.size() == Column) {
+        HasEnded = !Wave.Cases.empty();
+        continue;
+      }
+      if (HasEnded || !allowsLanes(S, Stmt, Row) ||
+          (!Wave.Cases.empty() && Stmt.Loops != first().Loops))
+        return false;
+      Main = &Profile;
+      Widest = std::max(Widest, Profile.Whole->WidestBytes);
+      if (Wave.Cases.empty() || keep(isl_set_is_equal, Wave.Cases.back().Domain,
+                                     Stmt.Domain) != isl_bool_true)
+        Wave.Cases.push_back(Stmt);
+      else
+        append(Wave.Cases.back(), Stmt);
+    }
+    for (Statement &Case : Wave.Cases)
+      Case = specialize(Case, Case.Domain, S.Context);
+    constexpr unsigned FewestLanes = 4, MostLanes = 16;
+    Wave.Lanes = std::min(P.Machine.VectorBytes / Widest, MostLanes);
+    return Main && Wave.Lanes >= FewestLanes &&
+           Main->Trips[Row] >= 2 * Wave.Lanes &&
+           Main->Trips[Column] >= 8 * Wave.Lanes &&
+           all_of(drop_begin(Wave.Cases),
+                  [&](const Statement &Case) { return isAlike(Case); });
+  }
+
+  /// Whether the cases fill a rectangle, and each row is of one case.
+  bool findBox() {
+    Set Whole = emptyOf(first().Domain);
+    for (const Statement &Case : Wave.Cases) {
+      if (!provenEmpty(
+              take(isl_set_eliminate, Case.Domain, isl_dim_set, Column, 1) &
+              Whole))
+        return false;
+      Whole = Whole | Case.Domain;
+    }
+    Whole = restrictParameters(Whole, S.Context);
+    Map Points = take(isl_map_move_dims, take(isl_map_from_range, Whole),
+                      isl_dim_in, 0, isl_dim_out, 0, Row);
+    Set Outer = take(isl_map_domain, Points);
+    auto End = [&](auto Extreme, int Side) {
+      PwAff Own = extended(take(Extreme, Points, Side), Outer);
+      return take(isl_pw_aff_add_dims, Own, isl_dim_in, 2);
+    };
+    Wave.FirstRow = End(isl_map_dim_min, 0);
+    Wave.LastRow = End(isl_map_dim_max, 0);
+    Wave.FirstColumn = End(isl_map_dim_min, 1);
+    Wave.LastColumn = End(isl_map_dim_max, 1);
+    PwAff I = dimensionOn(Whole, Row), J = dimensionOn(Whole, Column);
+    Box = atLeast(I, Wave.FirstRow) & atLeast(Wave.LastRow, I) &
+          atLeast(J, Wave.FirstColumn) & atLeast(Wave.LastColumn, J);
+    auto IsPlain = [](const PwAff &F) {
+      return keep(isl_pw_aff_isa_aff, F) == isl_bool_true;
+    };
+    return IsPlain(Wave.FirstColumn) && IsPlain(Wave.LastColumn) &&
+           provenSubset(Box & take(isl_set_add_dims, Outer, isl_dim_set, 2),
+                        Whole);
+  }
+
+  /// Gives each statement its step, and tests that rows need only earlier steps
+  /// of each other.
+  bool keepsDependences() {
+    bool IsAfter = false;
+    for (const Piece &Part : Task.Pieces) {
+      bool IsInner = dimensionCount(Part.Instances) > Column;
+      IsAfter |= IsInner;
+      PwAff Place =
+          IsInner ? dimensionOn(Part.Instances, Column)
+                  : take(isl_pw_aff_drop_dims,
+                         IsAfter ? Wave.LastColumn + 1 : Wave.FirstColumn + -1,
+                         isl_dim_in, Column, 1);
+      Steps[Part.Statement] =
+          Place + dimensionOn(Part.Instances, Row) * Wavefront::Skew;
+    }
+    return all_of(Task.Dependences, [&](const Dependence &D) {
+      const Piece &From = Task.Pieces[D.Source], &To = Task.Pieces[D.Target];
+      Map Near =
+          take(isl_pw_aff_gt_map, dimensionOn(From.Instances, Row) + Wave.Lanes,
+               dimensionOn(To.Instances, Row));
+      return provenEmpty(
+          D.pairs() & Near &
+          take(D.Level == Row ? isl_pw_aff_ge_map : isl_pw_aff_gt_map,
+               Steps[From.Statement], Steps[To.Statement]));
+    });
+  }
+
+  /// Of the operation at \p Place, in all cases. By array.
+  std::map<unsigned, Map> elementsAt(unsigned Place) const {
+    std::map<unsigned, Map> Found;
+    for (const Statement &Case : Wave.Cases) {
+      Access A = accessAt(Case, Place);
+      A.Where = {};
+      Map Own =
+          accessRelation(S, A, restrictParameters(Case.Domain, S.Context));
+      Map &All = Found[A.Array];
+      All = All ? take(isl_map_union, All, Own) : Own;
+    }
+    return Found;
+  }
+
+  /// The instances of two operations that touch one element in the same run.
+  Map conflicts(unsigned First, unsigned Second) const {
+    Map Pairs = take(isl_map_from_domain_and_range, emptyOf(Box), emptyOf(Box));
+    std::map<unsigned, Map> Others = elementsAt(Second);
+    for (const auto &[Array, Elements] : elementsAt(First))
+      if (Others.count(Array))
+        Pairs = take(isl_map_union, Pairs,
+                     take(isl_map_apply_range, Elements,
+                          take(isl_map_reverse, Others[Array])));
+    return withinIteration(Pairs, Row);
+  }
+
+  /// Notes in \p Links the nearest store to the element of \p Place: before it
+  /// for a load, and else after it. False if that is not always the same.
+  bool link(unsigned Place, std::map<unsigned, Wavefront::Link> &Links) const {
+    bool IsLoad = first().Operations[Place].K == Kind::Load;
+    std::optional<std::tuple<int64_t, int64_t, unsigned>> Nearest;
+    Map Found;
+    for (auto [Store, Op] : enumerate(first().Operations)) {
+      if (Op.K != Kind::Store)
+        continue;
+      Map Pairs = IsLoad ? conflicts(Store, Place) : conflicts(Place, Store);
+      // The stores of a step come last, and in any order.
+      if (Store < Place && !provenEmpty(withinIteration(Pairs, Column + 1)))
+        return false;
+      Pairs = Pairs & take(isl_map_lex_lt, keep(isl_set_get_space, Box));
+      Set Gaps = take(
+          isl_set_upper_bound_si,
+          take(isl_set_project_out_all_params, take(isl_map_deltas, Pairs)),
+          isl_dim_set, Row, Wave.Lanes - 1);
+      if (provenEmpty(Gaps))
+        continue;
+      std::optional<int64_t> Down =
+          constantMinimum(Gaps, dimensionOn(Gaps, Row));
+      Gaps = take(isl_set_fix_si, Gaps, isl_dim_set, Row, Down.value_or(0));
+      std::optional<int64_t> Across =
+          constantMinimum(Gaps, dimensionOn(Gaps, Column));
+      if (!Down || !Across)
+        return false;
+      if (std::tuple<int64_t, int64_t, unsigned> Own(*Down, *Across, Store);
+          !Nearest || Own < *Nearest) {
+        Nearest = Own;
+        Found = Pairs;
+      }
+    }
+    if (!Nearest)
+      return true;
+    auto [Down, Across, Store] = *Nearest;
+    Set Whole = restrictParameters(Box, S.Context) &
+                take(isl_set_eliminate, first().Domain, isl_dim_set, Row, 2);
+    Map Shift =
+        withinIteration(take(isl_map_from_domain_and_range, Whole, Whole), Row);
+    for (auto [D, Gap] : {std::pair(Row, Down), std::pair(Column, Across)})
+      Shift = Shift & take(isl_pw_aff_eq_map, dimensionOn(Box, D) + Gap,
+                           dimensionOn(Box, D));
+    constexpr int64_t LongestHistory = 8;
+    Links[Place] = {Store, Down, Across + Down * Wavefront::Skew};
+    return Links[Place].Steps <= LongestHistory &&
+           keep(isl_map_is_subset, Shift, Found) == isl_bool_true;
+  }
+
+  bool linkAccesses() {
+    int64_t Skipped = 0;
+    for (auto [Place, Op] : enumerate(first().Operations)) {
+      if (!Op.isAccess() || !isWritten(accessAt(first(), Place).Array))
+        continue;
+      const Access &A = accessAt(first(), Place);
+      bool IsLoad = Op.K == Kind::Load;
+      if (A.IsIndirect || A.Width != 1 ||
+          (!IsLoad && Op.Predicate != NoIndex) ||
+          !S.Types[Op.Type].IsPlainNumber ||
+          !link(Place, IsLoad ? Wave.Sources : Wave.Overwrites))
+        return false;
+      auto Source = Wave.Sources.find(Place);
+      if (Source == Wave.Sources.end()) {
+        if (Op.Predicate != NoIndex)
+          return false;
+      } else if (first().Operations[Source->second.Store].Type != Op.Type) {
+        return false;
+      } else if (Op.Predicate != NoIndex) {
+        // The first lanes load it in any case, so it must have been stored.
+        Skipped = std::max(Skipped, Source->second.Rows);
+      }
+    }
+    Wave.FirstRow = Wave.FirstRow + Skipped;
+    return !Wave.Sources.empty();
+  }
+
+  double cycles() const {
+    double Instructions = 0, Latency = 0;
+    BodyProfile Body = profileBody(S, first(), P.Destinations);
+    for (auto [Place, Op] : enumerate(first().Operations)) {
+      if (Op.K == Kind::Input || !(Body.Varies[Place] & only(Column)))
+        continue;
+      // Lanes that go to memory by themselves take a shuffle each.
+      double Alone = Op.info().Vector == VectorForm::PerLane ? Wave.Lanes : 0;
+      if (Op.isAccess()) {
+        const auto &Links = Op.K == Kind::Load ? Wave.Sources : Wave.Overwrites;
+        auto Found = Links.find(Place);
+        if (Found != Links.end() && Found->second.Rows == 0 &&
+            Op.K == Kind::Load)
+          Latency = std::max(Latency, P.Costs.latencyFrom(Body, Op.Source));
+        Alone = Found != Links.end() ? static_cast<double>(Found->second.Rows)
+                : Body.Varies[Place] & only(Row) ? Wave.Lanes
+                                                 : 1;
+      }
+      Instructions += 1 + 2 * Alone;
+    }
+    double Instances = 1;
+    for (double Trips : Main->Trips)
+      Instances *= Trips;
+    return Instances / Wave.Lanes *
+           std::max(Latency,
+                    Instructions / (IssueUse * P.Machine.Core.IssueWidth));
+  }
+
+  Planning &P;
+  const Scop &S;
+  const Problem &Task;
+  unsigned Row, Column;
+  Wavefront Wave;
+  const PieceProfile *Main = nullptr;
+  Set Box;
+  /// By statement.
+  std::map<unsigned, PwAff> Steps;
+};
+
+} // namespace
+
+std::optional<Proposal> planWavefront(Planning &P, const Problem &Task) {
+  return WavefrontPlanner(P, Task).run();
+}
+
+} // namespace polly
