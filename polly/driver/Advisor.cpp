@@ -46,7 +46,7 @@ struct Advisor::Trial {
                if (Change)
                  Change->Apply(Copies, Log.Opts);
              }) {
-    Copy.unrollSmallLoops();
+    prepareForOptimizer(Copy);
   }
 
   void mark(ArrayRef<BasicBlock *> Headers, ValueToValueMapTy &Copies) const {

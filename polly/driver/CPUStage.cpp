@@ -180,7 +180,7 @@ static bool hasInnerTail(const Scop &S, const ScheduleNode &Node) {
     return any_of(Node.Position, [&](const auto &Entry) {
       const Statement &Stmt = S.Statements[Entry.first];
       unsigned D = countr_zero(dimensionsOf(Entry.second));
-      return D > 0 && D < Stmt.Loops.size() &&
+      return D > 0 && D + 1 == Stmt.Loops.size() &&
              !orderedTail(Stmt, AccessTable(Stmt), D).empty();
     });
   return any_of(Node.Children, [&](const ScheduleNode &Child) {
@@ -192,17 +192,16 @@ static bool hasInnerTail(const Scop &S, const ScheduleNode &Node) {
 static void addSecondPlan(const Job &J, const Scop &S,
                           const std::vector<Dependence> &Dependences,
                           std::vector<CPUVersion> &Candidates) {
-  constexpr double FewTrips = 8;
   Options Plain = J.Log.Opts;
   Plain.PackedKernels = Plain.Tiling = false;
   if (hasKernel(Candidates[0].Chosen)) {
     addCandidate(J, S, Dependences, Plain, Candidates);
   } else if (hasInnerTail(S, Candidates[0].Chosen.Root)) {
-    Scop Short = S;
+    Scop Outer = S;
     for (const Statement &Stmt : S.Statements)
       for (unsigned Loop : drop_begin(Stmt.Loops, !Stmt.Loops.empty()))
-        Short.Loops[Loop].ExpectedTrips = FewTrips;
-    addCandidate(J, Short, Dependences, Plain, Candidates);
+        Outer.Loops[Loop].HasNoLanes = true;
+    addCandidate(J, Outer, Dependences, Plain, Candidates);
   }
 }
 

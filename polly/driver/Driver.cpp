@@ -55,10 +55,8 @@ private:
     std::optional<Verdicts> Said;
     {
       PrivateCopy Copy(F, FAM);
-      if (!isForUser()) {
-        Copy.inlineCallees();
-        Copy.unrollSmallLoops();
-      }
+      if (!isForUser())
+        prepareForOptimizer(Copy);
       Said.emplace(F, Copy.function(), Copy.facts().LI, Log, FAM);
       refuseCycles(Copy.function(), Copy.facts().DT, *Said);
       NestQueue Queue(Copy.facts().LI, TLI, Opts.MergeNests);

@@ -1,6 +1,7 @@
 #include "polly/driver/Nests.h"
 
 #include "polly/extract/Markers.h"
+#include "polly/extract/PrivateCopy.h"
 #include "polly/extract/Region.h"
 #include "polly/extract/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -168,6 +169,12 @@ std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI,
         Why && (Inner == &L || !onlyComputes(*Inner)))
       return Why;
   return std::nullopt;
+}
+
+void prepareForOptimizer(PrivateCopy &Copy) {
+  Copy.inlineCallees();
+  Copy.unrollSmallLoops(
+      [&](Loop *L) { return isLarge(L) && !obstacleIn(*L, Copy.facts().TLI); });
 }
 
 /// Whether \p Test ends \p L after a few iterations, whatever the input.

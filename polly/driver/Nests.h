@@ -20,6 +20,8 @@ class Value;
 
 namespace polly {
 
+class PrivateCopy;
+
 using LoopRun = llvm::SmallVector<llvm::Loop *, 4>;
 
 LoopRun outermostLoops(const llvm::LoopInfo &LI);
@@ -44,6 +46,9 @@ std::optional<Reason> obstacleIn(const llvm::Function &F);
 std::optional<Reason> obstacleIn(const llvm::Loop &L,
                                  const llvm::TargetLibraryInfo &TLI,
                                  bool SeesOriginals = false);
+
+/// Inlines calls and unrolls small loops. Users see their own loops instead.
+void prepareForOptimizer(PrivateCopy &Copy);
 
 /// Whether \p V is the call that stands in for an original.
 bool callsFastVersion(const llvm::Value *V);

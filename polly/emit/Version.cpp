@@ -203,8 +203,9 @@ static void simplify(Function &F, FunctionAnalysisManager &FAM) {
   auto Run = [&](auto Pass) { FAM.invalidate(F, Pass.run(F, FAM)); };
   Run(SROAPass(SROAOptions::PreserveCFG));
   Run(EarlyCSEPass(/*UseMemorySSA=*/true));
-  // It is slow on the many stores of a scatter.
-  if (storesTwice(F))
+  // It is slow on the many stores of a scatter, or of a large body.
+  constexpr unsigned LargeFunction = 5000;
+  if (F.getInstructionCount() < LargeFunction && storesTwice(F))
     Run(DSEPass());
   Run(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()),
                                       /*UseMemorySSA=*/true));

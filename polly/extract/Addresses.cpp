@@ -143,10 +143,14 @@ std::optional<unsigned> StatementBuilder::splitAddress(Segment &S,
   for (auto [Count, Bytes] : make_second_range(ByDepth))
     if (Bytes != 0)
       Pointer = offset(S, Pointer, Count, static_cast<int64_t>(Bytes));
-  Type *Wide = Type::getInt64Ty(GEP.getContext());
-  return Sum.Constant == 0
-             ? Pointer
-             : offset(S, Pointer, ConstantInt::get(Wide, Sum.Constant), 1);
+  auto Constant = static_cast<int64_t>(Sum.Constant);
+  if (Constant == 0)
+    return Pointer;
+  // Later stages can then tell the fields of one element.
+  unsigned Field = add(S, Operation::Kind::Index, GEP.getType(), {Pointer});
+  S.Graph.Operations[Field].Terms = {
+      {Constant, Names.toIsl(1, S.Graph.Loops.size())}};
+  return Field;
 }
 
 } // namespace polly

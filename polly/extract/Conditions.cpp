@@ -159,6 +159,20 @@ std::optional<Condition> ConditionEvaluator::conditionOnce(Value *V,
     return Left;
   }
 
+  // What InstCombine makes of `i & 1`.
+  if (match(V, m_Trunc(m_Value(A))) && !Values.Fixed.representative(V)) {
+    std::optional<Symbolic> Number = Values.evaluate(A, Scope);
+    std::optional<Symbolic> Half = Number && !Number->Base
+                                       ? Values.Math.floorOf(*Number, 2, false)
+                                       : std::nullopt;
+    std::optional<Polynomial> Bit =
+        Half ? Names.linearize(Number->Value - Half->Value * 2) : std::nullopt;
+    if (!Bit)
+      return std::nullopt;
+    return Condition{atLeast(Names.toIsl(*Bit, Depth), Names.toIsl(1, Depth)),
+                     Half->Needs};
+  }
+
   auto *Compare = dyn_cast<ICmpInst>(V);
   if (!Compare)
     return std::nullopt;

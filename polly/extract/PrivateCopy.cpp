@@ -74,8 +74,8 @@ void PrivateCopy::invalidate() {
   FAM.invalidate(*Copy, PreservedAnalyses::none());
 }
 
-void PrivateCopy::unrollSmallLoops() {
-  if (polly::unrollSmallLoops(*Copy, FAM))
+void PrivateCopy::unrollSmallLoops(function_ref<bool(Loop *)> IsLarge) {
+  if (polly::unrollSmallLoops(*Copy, FAM, IsLarge))
     canonicalize(*Copy, FAM);
 }
 

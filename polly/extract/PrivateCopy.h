@@ -29,7 +29,7 @@ public:
   FunctionFacts facts() const;
   void invalidate();
   /// See SmallLoops.h. Not for a model that users see, whose loops are theirs.
-  void unrollSmallLoops();
+  void unrollSmallLoops(llvm::function_ref<bool(llvm::Loop *)> IsLarge);
   /// See Callees.h. The same holds.
   void inlineCallees();
 

@@ -8,6 +8,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 #include "llvm/Transforms/Utils/UnrollLoop.h"
 
@@ -17,22 +18,26 @@ namespace polly {
 
 namespace {
 
-constexpr unsigned MostTrips = 28, MostUnrolledInstructions = 1200,
-                   LargestArray = 512;
+constexpr unsigned MostTrips = 28, TinyTrips = 9,
+                   MostUnrolledInstructions = 1200, LargestArray = 512;
 
 class Unroller {
 public:
   Unroller(Function &F, FunctionAnalysisManager &FAM)
       : F(F), FAM(FAM), LI(FAM.getResult<LoopAnalysis>(F)) {}
 
-  bool run() {
+  bool run(function_ref<bool(Loop *)> IsLarge) {
+    SmallPtrSet<const Loop *, 4> Large;
+    Large.insert_range(make_filter_range(LI, IsLarge));
     // Unrolling leaves accesses in dead blocks, which would count as uses.
     SmallVector<Loop *> Chosen;
     for (Loop *L : to_vector(reverse(LI.getLoopsInPreorder())))
       if (!L->isOutermost() &&
           all_of(*L,
                  [&](Loop *Inner) { return is_contained(Chosen, Inner); }) &&
-          walksTable(*L) && isSmall(*L) && longLoopAround(L->getHeader()))
+          ((Large.contains(L->getOutermostLoop()) && isSmall(*L, TinyTrips)) ||
+           (walksTable(*L) && isSmall(*L))) &&
+          longLoopAround(L->getHeader()))
         Chosen.push_back(L);
     bool HasUnrolled = false;
     for (Loop *L : Chosen)
@@ -47,21 +52,35 @@ private:
     return FAM.getResult<ScalarEvolutionAnalysis>(F);
   }
 
-  bool isSmall(const Loop &L) {
+  bool isSmall(const Loop &L, unsigned Most = MostTrips) {
     unsigned Trips = evolution().getSmallConstantTripCount(&L);
     size_t Size = 0;
     for (const BasicBlock *Block : L.blocks())
       Size += Block->size();
-    return Trips > 0 && Trips <= MostTrips &&
+    return Trips > 0 && Trips <= Most &&
            Trips * Size <= MostUnrolledInstructions &&
            !(hasUnrollTransformation(&L) & TM_Disable) &&
            !getBooleanLoopAttribute(&L, VersionedProperty) &&
            !getBooleanLoopAttribute(&L, ExcludedProperty);
   }
 
+  /// Such a loop can only be part of a statement, which has no arrays of its
+  /// own.
+  bool hasLoadedEnd(const Loop &L) {
+    using namespace PatternMatch;
+    Value *Table = nullptr;
+    return !L.isOutermost() && L.getExitingBlock() &&
+           match(L.getExitingBlock()->getTerminator(),
+                 m_Br(m_c_ICmp(m_Value(),
+                               m_ZExtOrSExtOrSelf(m_Load(m_Value(Table)))),
+                      m_BasicBlock(), m_BasicBlock())) &&
+           !evolution().isLoopInvariant(evolution().getSCEV(Table),
+                                        L.getParentLoop());
+  }
+
   const Loop *longLoopAround(const BasicBlock *Block) {
     const Loop *L = LI.getLoopFor(Block);
-    while (L && isSmall(*L))
+    while (L && (isSmall(*L) || hasLoadedEnd(*L)))
       L = L->getParentLoop();
     return L;
   }
@@ -120,8 +139,9 @@ private:
 
 } // namespace
 
-bool unrollSmallLoops(Function &F, FunctionAnalysisManager &FAM) {
-  bool HasUnrolled = Unroller(F, FAM).run();
+bool unrollSmallLoops(Function &F, FunctionAnalysisManager &FAM,
+                      function_ref<bool(Loop *)> IsLarge) {
+  bool HasUnrolled = Unroller(F, FAM).run(IsLarge);
   // Nothing keeps the evolution up to date when regions split blocks.
   if (FAM.getCachedResult<ScalarEvolutionAnalysis>(F))
     FAM.invalidate(F, PreservedAnalyses::none());

@@ -1,8 +1,10 @@
 #include "polly/extract/TableBounds.h"
 
 #include "polly/extract/LLVMVersions.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/ConstantRange.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/IR/PatternMatch.h"
@@ -14,7 +16,10 @@ using namespace llvm::PatternMatch;
 namespace polly {
 
 std::optional<Symbolic> TableBounds::unchangedEntry(LoadInst &Load) {
-  if (!Domains.runsOnAnyData(Load.getParent()) ||
+  const BasicBlock *Block = Load.getParent();
+  if (const Loop *Own = X.ownLoopOf(Block); Own && Own->getHeader() == Block)
+    Block = Own->getLoopPreheader();
+  if (!Domains.runsOnAnyData(Block) ||
       !Values.Fixed.looksUnchanged(Load).guess())
     return std::nullopt;
   std::optional<Symbolic> Entry =
@@ -152,10 +157,35 @@ std::optional<ExprRange> TableBounds::rangeOfSelection(Instruction &Root) {
   return Parts.empty() ? std::nullopt : std::optional<ExprRange>(hullOf(Parts));
 }
 
+/// Inside a single loop, the loads check themselves instead, which is exact.
+std::optional<ExprRange> TableBounds::rangeOfOwnCounter(PHINode &Phi,
+                                                        Instruction &At,
+                                                        unsigned Distance) {
+  const Loop *L = X.ownLoopOf(Phi.getParent());
+  Value *End = nullptr;
+  BasicBlock *Body = nullptr, *Exit = nullptr;
+  if (X.depthOf(X.scopeOf(&Phi)) < 2 ||
+      !match(Phi.getIncomingValueForBlock(L->getLoopLatch()),
+             m_Add(m_Specific(&Phi), m_One())) ||
+      !match(Phi.getParent()->getTerminator(),
+             m_Br(m_SpecificICmp(CmpInst::ICMP_SLT, m_Specific(&Phi),
+                                 m_Value(End)),
+                  Body, Exit)) ||
+      L->contains(Exit) || !X.DT.dominates(Body, At.getParent()))
+    return std::nullopt;
+  std::optional<ExprRange> First = rangeOfData(
+      Phi.getIncomingValueForBlock(L->getLoopPreheader()), At, Distance + 1);
+  std::optional<ExprRange> Last =
+      First ? rangeOfData(End, At, Distance + 1) : std::nullopt;
+  if (!First || !Last)
+    return std::nullopt;
+  return ExprRange{First->Min, maximum(First->Min, Last->Max - 1)};
+}
+
 /// The values of the integer \p V, taken as signed, wherever \p At uses it.
 std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
                                                   unsigned Distance) {
-  constexpr unsigned MaxDistance = 6, NarrowBits = 20;
+  constexpr unsigned MaxDistance = 8, NarrowBits = 20;
   unsigned Bits = V->getType()->getIntegerBitWidth();
   if (std::optional<Symbolic> Known = Values.evaluate(V, X.scopeOf(&At));
       Known && !Known->Base) {
@@ -183,6 +213,9 @@ std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
                             ExprRange{Names.toExpr(*Min), Names.toExpr(*Max)})
                       : std::nullopt;
   }
+  if (auto *Phi = dyn_cast<PHINode>(I);
+      Phi && X.ownLoopOf(I->getParent()) && X.LI.isLoopHeader(I->getParent()))
+    return rangeOfOwnCounter(*Phi, At, Distance);
   if (isa<PHINode, SelectInst>(I))
     return rangeOfSelection(*I);
   const APInt *Shift = nullptr;

@@ -33,6 +33,9 @@ public:
 private:
   void requireLater(Expr Holds, llvm::Instruction *At);
   std::optional<ExprRange> rangeOfSelection(llvm::Instruction &Root);
+  std::optional<ExprRange> rangeOfOwnCounter(llvm::PHINode &Phi,
+                                             llvm::Instruction &At,
+                                             unsigned Distance);
   std::optional<ExprRange> rangeOfData(llvm::Value *V, llvm::Instruction &At,
                                        unsigned Distance);
 

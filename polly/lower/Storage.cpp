@@ -75,6 +75,13 @@ public:
     sort(Order, [&](unsigned A, unsigned B) {
       return std::pair(rankOf(A), A) > std::pair(rankOf(B), B);
     });
+    // The fields of an element then lie at constant distances.
+    auto Place = find_if(drop_begin(Order, !Order.empty()), [&](unsigned D) {
+      return !Extents[D].value_or(1).isConstant();
+    });
+    for (auto Next = Place; Next != Order.end(); ++Next)
+      if (rankOf(*Next) == 0 && Extents[*Next].value_or(1).isConstant())
+        std::rotate(Place++, Next, Next + 1);
     Expr Bytes = S.Types[S.Arrays[Array].Type].Bytes;
     for (unsigned D : Order) {
       Result.Dimensions[D].Stride = Bytes;

@@ -266,7 +266,7 @@ Widener::Form Widener::widenAt(unsigned Place) {
 
 void Widener::widenRange(unsigned Place, unsigned End) {
   for (; Place < End; ++Place) {
-    if (Facts.Tail[Place])
+    if (Facts.Tail[Place] || widenFields(Place))
       continue;
     if (!Code[Place].is<Repeat>()) {
       Form Made = widenAt(Place);

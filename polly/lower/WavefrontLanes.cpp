@@ -85,7 +85,13 @@ public:
                  select(IsWide, Middle.Max, Steps.Range.Max) + 1),
           select(IsBefore && IsWide, Middle.Min - 1, Steps.Range.Max)};
       B.add(std::move(Border));
-      B.when(IsBefore && IsWide, [&] { addMiddle(Middle); });
+      for (FirstCase = 0; FirstCase < Cases.size(); ++FirstCase) {
+        Expr IsCase = Answers[4 + FirstCase]
+                          .substitute(numberOf(Row), Strip)
+                          .substitute(numberOf(Column), Answers[2]);
+        B.when(IsBefore && IsWide && (Cases.size() == 1 ? 1 : IsCase),
+               [&] { addMiddle(Middle); });
+      }
     });
   }
 
@@ -117,17 +123,13 @@ private:
   /// lane's row.
   void inLane(unsigned Operation, int64_t Lane, const Expr &Step,
               function_ref<void(Instance &, Instr)> Fill) {
-    for (size_t Case : seq(Cases.size())) {
-      Expr IsCase = Answers[4 + Case]
-                        .substitute(numberOf(Row), Strip + Lane)
-                        .substitute(numberOf(Column), Answers[2]);
-      B.when(Cases.size() == 1 ? 1 : IsCase, [&] {
-        Instance Own{"Lane", {}, {}, Cases[Case].Body.Line};
-        Instr I = at(instrAt(Operation, Case), Lane, Step);
-        Fill(Own, {I.T, I.Op});
-        B.add(std::move(Own));
-      });
-    }
+    size_t Case = FirstCase;
+    for (int64_t Above = 0; Above < Lane; ++Above)
+      Case = Wave.NextCases[Case];
+    Instance Own{"Lane", {}, {}, Cases[Case].Body.Line};
+    Instr I = at(instrAt(Operation, Case), Lane, Step);
+    Fill(Own, {I.T, I.Op});
+    B.add(std::move(Own));
   }
 
   /// Fills the first \p Count lanes of a vector from the memory of \p
@@ -169,6 +171,9 @@ private:
   }
 
   void allocateRegisters() {
+    Loads.clear();
+    Stores.clear();
+    Registers.clear();
     auto IsWritten = [&](unsigned Array) {
       return any_of(Wave.Cases, [&](const Statement &Case) {
         return any_of(Case.Accesses, [&](const Access &A) {
@@ -235,6 +240,8 @@ private:
   /// The steps that a vector is kept for.
   int64_t Depth = 0;
   std::vector<LoweredInstance> Cases;
+  /// That of the first lane.
+  size_t FirstCase = 0;
   /// See questionsAbout.
   std::vector<Expr> Answers;
   /// The operations on written arrays, and their vectors by age.

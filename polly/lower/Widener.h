@@ -78,6 +78,15 @@ private:
   void addCommonTrips(const loopir::RepeatParts &Loop);
   void addDivergentLoop(const loopir::RepeatParts &Loop);
 
+  // WidenFields.cpp
+  /// Places in the code, by address.
+  using Fields = llvm::SmallVector<unsigned, MostFields>;
+  Fields fieldsFrom(unsigned Place) const;
+  loopir::Instr fieldsInLanes(const Fields &All, unsigned Lane, unsigned Count);
+  loopir::ValueId pick(Values &Parts, unsigned Count,
+                       llvm::function_ref<size_t(unsigned)> LaneAt);
+  bool widenFields(unsigned Place);
+
   // WidenTail.cpp
   bool isIntegerSum() const;
   bool updatesCells() const;
@@ -95,6 +104,8 @@ private:
   /// By old value.
   std::vector<Form> Forms;
   std::map<loopir::ValueId, loopir::ValueId> Broadcasts;
+  /// By the places that are still to come.
+  std::map<unsigned, Fields> FieldsOf;
   /// In a masked loop: the lanes that are still running.
   std::optional<loopir::ValueId> Active;
 };

@@ -45,6 +45,8 @@ struct Wavefront {
   /// The whole body of the inner loop. There are several, with the same
   /// operations, if rows take turns with their arrays.
   std::vector<Statement> Cases;
+  /// For each case, that of the next row.
+  std::vector<size_t> NextCases;
   /// By load: where its value comes from, if the loops themselves store that.
   std::map<unsigned, Link> Sources;
   /// By store: the next one to its element, if there is one.

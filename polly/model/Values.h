@@ -17,6 +17,10 @@ constexpr int64_t ParameterLimit = int64_t(1) << 40;
 /// shuffles, in LLVM's vectorizer and here.
 constexpr int WidestInterleave = 4;
 
+/// Neighbouring fields of an element are moved together, up to so many and so
+/// many bytes.
+constexpr unsigned MostFields = 4, MostFieldBytes = 16;
+
 /// An estimate of work takes no factor above this, so that it cannot overflow.
 constexpr int64_t WorkCap = 1 << 20;
 

@@ -344,6 +344,10 @@ private:
             Count *= Stride / Laid.Access.Bytes;
             Arithmetic += Count;
           } else if (Stride != 0 && Stride != Laid.Access.Bytes) {
+            if (!B.IsOriginal && !IsGuarded && Laid.Access.Fields > 1) {
+              Arithmetic += Count;
+              Count /= Laid.Access.Fields;
+            }
             // Each lane is inserted, and an address from a vector is extracted
             // first.
             Arithmetic += Count * Scalarized * (Laid.Access.IsIndirect ? 2 : 1);

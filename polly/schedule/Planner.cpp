@@ -17,7 +17,7 @@ namespace polly {
 
 /// The search's estimates only rank plans. One that they put below this is not
 /// worth the time to lower and to cost.
-constexpr double PromisingGain = 1.1, PromisingWithOtherGain = 0.9;
+constexpr double PromisingGain = 1.1, PromisingWithThreads = 0.9;
 
 static double instancesOf(const PieceProfile &Profile) {
   double Count = 1;
@@ -79,12 +79,7 @@ static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
   if (!Opts.Reschedule && !*HasThreads)
     return Reason{ReasonKind::Stopped,
                   "the options keep its loops in their order"};
-  // LLVM repeats its tests for overlap before each row, or gives up on them.
-  constexpr int ManyTests = 16;
-  bool HasOtherGain = *HasThreads || count_if(S.Guard, [](const Check &C) {
-                                       return C.K == Check::Kind::Overlap;
-                                     }) > ManyTests;
-  if (!(Gain >= (HasOtherGain ? PromisingWithOtherGain : PromisingGain)))
+  if (!(Gain >= (*HasThreads ? PromisingWithThreads : PromisingGain)))
     return noFasterOrder(S, Task.Dependences, Gain);
   return Chosen;
 }

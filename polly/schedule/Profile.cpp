@@ -105,6 +105,31 @@ static bool startsRow(const Scop &S, const Statement &Stmt,
          none_of(seq(Number), IsInRow);
 }
 
+static unsigned countFields(const Scop &S, const Statement &Stmt,
+                            const AccessTable &Elements, const Operation &Own) {
+  const Access &A = Stmt.Accesses[Own.Source];
+  unsigned Most =
+      std::min(MostFields, MostFieldBytes / S.Types[Own.Type].Bytes);
+  auto PointerOf = [&](const Operation &Op) {
+    const Operation &Address = Stmt.Operations[Op.Operands.back()];
+    return Address.K == Operation::Kind::Index && !Address.Operands.empty()
+               ? Address.Operands[0]
+               : Op.Operands.back();
+  };
+  unsigned Count = count_if(Stmt.Operations, [&](const Operation &Op) {
+    if (Op.K != Own.K || Stmt.Accesses[Op.Source].Array != A.Array ||
+        Stmt.Accesses[Op.Source].IsIndirect != A.IsIndirect)
+      return false;
+    if (A.IsIndirect)
+      return PointerOf(Op) == PointerOf(Own);
+    return all_of(seq<unsigned>(A.Subscripts.size()), [&](unsigned D) {
+      return std::abs(Elements.gap(Op.Source, Own.Source, D).value_or(Most)) <
+             (D + 1 == A.Subscripts.size() ? Most : 1);
+    });
+  });
+  return bit_floor(std::clamp(Count, 1U, Most));
+}
+
 static unsigned bytesInSum(const Scop &S, const BodyProfile &Body) {
   const std::vector<Operation> &All = Body.Source->Operations;
   auto IsWidened = [&](unsigned Operand) {
@@ -197,6 +222,7 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       Profile = Entry->second;
       Profile.Bytes = S.Types[Op.Type].Bytes;
       Profile.IsWrite = A.IsWrite;
+      Profile.Fields = countFields(S, Stmt, Elements, Op);
       Profile.StartsRow = startsRow(S, Stmt, Elements, Op.Source);
       for (unsigned D = 0; A.IsIndirect && D < Stmt.Loops.size(); ++D)
         if (Body.Varies[Op.Operands.back()] & only(D))

@@ -24,6 +24,8 @@ struct AccessProfile {
   /// Whether it is the first to a row whose distance from the others is known
   /// only at run time, and so needs a pointer.
   bool StartsRow = false;
+  /// How many neighbouring fields a lane moves together with it.
+  unsigned Fields = 1;
 };
 
 /// The operations and accesses of a statement, without isl.

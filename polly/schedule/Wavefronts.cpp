@@ -28,11 +28,16 @@ void append(Statement &Whole, const Statement &More) {
 
 class WavefrontPlanner {
 public:
-  WavefrontPlanner(Planning &P, const Problem &Task)
-      : P(P), S(P.S), Task(Task), Row(Task.Depth), Column(Row + 1) {}
+  WavefrontPlanner(Planning &P, const Problem &Task, unsigned Vectors)
+      : P(P), S(P.S), Task(Task), Vectors(Vectors), Row(Task.Depth),
+        Column(Row + 1) {}
+
+  /// Whether a step mostly waits for the one before.
+  bool IsWaiting = false;
 
   std::optional<Proposal> run() {
-    if (!findCases() || !findBox() || !keepsDependences() || !linkAccesses())
+    if (!findCases() || !findBox() || !findTurns() || !keepsDependences() ||
+        !linkAccesses())
       return std::nullopt;
     std::vector<ScheduleNode> Body;
     std::map<unsigned, PwAff> Rows;
@@ -112,7 +117,7 @@ private:
     for (Statement &Case : Wave.Cases)
       Case = specialize(Case, Case.Domain, S.Context);
     constexpr unsigned FewestLanes = 4, MostLanes = 16;
-    Wave.Lanes = std::min(P.Machine.VectorBytes / Widest, MostLanes);
+    Wave.Lanes = std::min(Vectors * P.Machine.VectorBytes / Widest, MostLanes);
     return Main && Wave.Lanes >= FewestLanes &&
            Main->Trips[Row] >= 2 * Wave.Lanes &&
            Main->Trips[Column] >= 8 * Wave.Lanes &&
@@ -151,6 +156,31 @@ private:
     return IsPlain(Wave.FirstColumn) && IsPlain(Wave.LastColumn) &&
            provenSubset(Box & take(isl_set_add_dims, Outer, isl_dim_set, 2),
                         Whole);
+  }
+
+  /// The pairs of instances in the box that are so far apart.
+  Map shiftBy(int64_t Down, int64_t Across) const {
+    Set Whole = restrictParameters(Box, S.Context) &
+                take(isl_set_eliminate, first().Domain, isl_dim_set, Row, 2);
+    Map Shift =
+        withinIteration(take(isl_map_from_domain_and_range, Whole, Whole), Row);
+    for (auto [D, Gap] : {std::pair(Row, Down), std::pair(Column, Across)})
+      Shift = Shift & take(isl_pw_aff_eq_map, dimensionOn(Box, D) + Gap,
+                           dimensionOn(Box, D));
+    return Shift;
+  }
+
+  bool findTurns() {
+    return all_of(Wave.Cases, [&](const Statement &Case) {
+      Set Below = take(isl_set_apply, Case.Domain, shiftBy(1, 0));
+      Wave.NextCases.push_back(find_if(Wave.Cases,
+                                       [&](const Statement &Next) {
+                                         return provenSubset(Below,
+                                                             Next.Domain);
+                                       }) -
+                               Wave.Cases.begin());
+      return Wave.NextCases.back() < Wave.Cases.size();
+    });
   }
 
   /// Gives each statement its step, and tests that rows need only earlier steps
@@ -242,17 +272,11 @@ private:
     if (!Nearest)
       return true;
     auto [Down, Across, Store] = *Nearest;
-    Set Whole = restrictParameters(Box, S.Context) &
-                take(isl_set_eliminate, first().Domain, isl_dim_set, Row, 2);
-    Map Shift =
-        withinIteration(take(isl_map_from_domain_and_range, Whole, Whole), Row);
-    for (auto [D, Gap] : {std::pair(Row, Down), std::pair(Column, Across)})
-      Shift = Shift & take(isl_pw_aff_eq_map, dimensionOn(Box, D) + Gap,
-                           dimensionOn(Box, D));
     constexpr int64_t LongestHistory = 8;
     Links[Place] = {Store, Down, Across + Down * Wavefront::Skew};
     return Links[Place].Steps <= LongestHistory &&
-           keep(isl_map_is_subset, Shift, Found) == isl_bool_true;
+           keep(isl_map_is_subset, shiftBy(Down, Across), Found) ==
+               isl_bool_true;
   }
 
   bool linkAccesses() {
@@ -282,7 +306,7 @@ private:
     return !Wave.Sources.empty();
   }
 
-  double cycles() const {
+  double cycles() {
     double Instructions = 0, Latency = 0;
     BodyProfile Body = profileBody(S, first(), P.Destinations);
     for (auto [Place, Op] : enumerate(first().Operations)) {
@@ -300,20 +324,20 @@ private:
                 : Body.Varies[Place] & only(Row) ? Wave.Lanes
                                                  : 1;
       }
-      Instructions += 1 + 2 * Alone;
+      Instructions += Vectors + 2 * Alone;
     }
     double Instances = 1;
     for (double Trips : Main->Trips)
       Instances *= Trips;
-    return Instances / Wave.Lanes *
-           std::max(Latency,
-                    Instructions / (IssueUse * P.Machine.Core.IssueWidth));
+    double Issue = Instructions / (IssueUse * P.Machine.Core.IssueWidth);
+    IsWaiting = Latency > Issue;
+    return Instances / Wave.Lanes * std::max(Latency, Issue);
   }
 
   Planning &P;
   const Scop &S;
   const Problem &Task;
-  unsigned Row, Column;
+  unsigned Vectors, Row, Column;
   Wavefront Wave;
   const PieceProfile *Main = nullptr;
   Set Box;
@@ -324,7 +348,13 @@ private:
 } // namespace
 
 std::optional<Proposal> planWavefront(Planning &P, const Problem &Task) {
-  return WavefrontPlanner(P, Task).run();
+  WavefrontPlanner Narrow(P, Task, 1);
+  std::optional<Proposal> Best = Narrow.run();
+  if (Best && Narrow.IsWaiting)
+    if (std::optional<Proposal> Wide = WavefrontPlanner(P, Task, 2).run();
+        Wide && Wide->Cycles < Best->Cycles)
+      return Wide;
+  return Best;
 }
 
 } // namespace polly
