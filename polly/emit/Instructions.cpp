@@ -116,7 +116,31 @@ private:
     return B.CreateExtractElement(Operands[0], Op.Lane);
   }
   Value *emit(const loopir::Assemble &) { return assemble(Operands); }
+  /// If \p Op takes the same narrow field from each word, as one channel of
+  /// pixels, shifts do that. LLVM would shuffle bytes, and then widen them.
+  Value *fieldOfWords(const loopir::Shuffle &Op) {
+    unsigned Count = Op.Lanes.size(), Bits = Element->getScalarSizeInBits();
+    unsigned All =
+        2 * cast<FixedVectorType>(Operands[0]->getType())->getNumElements();
+    unsigned Step = All / Count, Field = Op.Lanes[0];
+    if (!Element->isIntegerTy() || Bits < 8 || Step * Bits != 32 || Step < 2 ||
+        Step * Count != All || !B.module().getDataLayout().isLittleEndian() ||
+        any_of(
+            seq(Count),
+            [&](unsigned Lane) {
+              return Op.Lanes[Lane] != Lane * Step + Field;
+            }))
+      return nullptr;
+    // One field that is poison must not spoil the others.
+    Value *Joined = B.CreateFreeze(B.CreateShuffleVector(
+        Operands[0], Operands[1], to_vector_of<int>(seq(All))));
+    Value *Words = B.CreateBitCast(Joined, widen(B.getInt32Ty()));
+    return B.CreateTrunc(B.CreateLShr(Words, uint64_t(Field) * Bits),
+                         widen(Element));
+  }
   Value *emit(const loopir::Shuffle &Op) {
+    if (Value *Field = fieldOfWords(Op))
+      return Field;
     return B.CreateShuffleVector(Operands[0], Operands[1],
                                  to_vector_of<int>(Op.Lanes));
   }

@@ -191,6 +191,24 @@ static std::vector<DimensionSet> findVariations(const Statement &Stmt,
   return Varies;
 }
 
+/// The operations whose values are needed for more than addresses, which each
+/// lane computes for itself.
+static BitVector findData(const Statement &Stmt) {
+  BitVector IsData(Stmt.Operations.size());
+  for (size_t Number = IsData.size(); Number-- > 0;) {
+    const Operation &Op = Stmt.Operations[Number];
+    if (Op.Predicate != NoIndex)
+      IsData.set(Op.Predicate);
+    if (Op.K >= Operation::Kind::Repeat || Op.K == Operation::Kind::Store)
+      IsData.set(Number);
+    bool HasAddress = Op.isAccess() && Stmt.Accesses[Op.Source].IsIndirect;
+    if (IsData[Number])
+      for (unsigned Operand : ArrayRef(Op.Operands).drop_back(HasAddress))
+        IsData.set(Operand);
+  }
+  return IsData;
+}
+
 BodyProfile profileBody(const Scop &S, const Statement &Stmt,
                         const std::map<unsigned, Destination> &Destinations) {
   BodyProfile Body;
@@ -208,6 +226,7 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
     Body.Tails.push_back(orderedTail(Stmt, Elements, D));
   Body.Accesses.resize(Stmt.Accesses.size());
   Body.Varies = findVariations(Stmt, Elements);
+  BitVector IsData = findData(Stmt);
   for (const auto &[Number, Op] : enumerate(Stmt.Operations)) {
     if (Op.K == Operation::Kind::Again)
       Body.OwnLoops.push_back({Stmt.Operations[Op.Operands[0]].Operands[0],
@@ -231,7 +250,7 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
                   .value_or(static_cast<int64_t>(Scattered)));
     }
     if (Body.Varies[Number] != 0 &&
-        (Op.isAccess() || Op.K == Operation::Kind::Compute))
+        (Op.isAccess() || (Op.K == Operation::Kind::Compute && IsData[Number])))
       Body.WidestBytes = std::max(Body.WidestBytes, S.Types[Op.Type].Bytes);
   }
   Body.BytesInSum = bytesInSum(S, Body);
