@@ -44,7 +44,6 @@ EFFECTS = [
     ("-polly-prevect-width=16", "columns", "", "<16 x double>"),
     ("-polly-scratch=stack", "product", "", "!@malloc"),
     ("-polly-scratch-limit=5", "normalize", f"{ANY} -polly-opt-fusion=min", "5242880"),
-    ("-polly-lockstep=first", "columns", ANY, "iterations in lockstep"),
     ("-polly-target-core=memory-line=60", "columns", "-polly-debug-only=loops", DIFFERS + r"\S+ cycles, .*"),
     ("-polly-target-core=level3-miss=60", "columns", "-polly-debug-only=versions", DIFFERS + r"\d+ cycles in .*"),
     ("-polly-adaptive=false", "columns", "", "!was measured"),

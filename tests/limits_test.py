@@ -65,12 +65,10 @@ def regions(count: int) -> str:
 
 
 class LimitsTest(ToolTest):
-    def refusals(self, source: Path, lockstep: str = "never") -> str:
+    def refusals(self, source: Path) -> str:
         name = self.emit_ir(source, f"-I{KERNELS}")
         flags = ["-O3", "-polly", "-polly-process-unprofitable", "-polly-report-json=report.json", "-disable-output"]
-        self.call(
-            "bash", "-c", 'ulimit -s 512 && exec "$@"', "bash", POLLY_OPT, *flags, f"-polly-lockstep={lockstep}", name
-        )
+        self.call("bash", "-c", 'ulimit -s 512 && exec "$@"', "bash", POLLY_OPT, *flags, name)
         nests = json.loads(self.read("report.json"))["nests"]
         self.assertTrue(nests)
         return "\n".join(obstacle["message"] for nest in nests for obstacle in nest["obstacles"])
@@ -78,8 +76,7 @@ class LimitsTest(ToolTest):
     def test_each_limit_is_named_past_it_and_not_before(self) -> None:
         for write, limit, words in [
             (deep, 10, "loops deep"),
-            (statements, 48, "stores"),
-            (arrays, 32, "arrays"),
+            (arrays, 128, "arrays"),
             (bounds, 14, "run-time bounds"),
             (remainder, 128, "iterations at once"),
             (regions, 64, "regions"),
@@ -88,16 +85,13 @@ class LimitsTest(ToolTest):
                 self.assertNotIn("more than", self.refusals(self.write("at.c", write(limit))))
                 self.assertIn(f"more than {limit} {words}", self.refusals(self.write("past.c", write(limit + 1))))
 
-    def test_lockstep_takes_what_is_too_large_for_a_model(self) -> None:
-        for source in (statements(60), expression(2000)):
-            self.assertEqual(self.refusals(self.write("large.c", source), lockstep="fallback"), "")
-        self.assertIn("more than", self.refusals(self.write("huge.c", expression(17000)), lockstep="fallback"))
-        self.assertIn("too many pointers", self.refusals(self.write("many.c", arrays(120)), lockstep="fallback"))
+    def test_a_body_may_have_any_number_of_stores(self) -> None:
+        self.assertEqual(self.refusals(self.write("large.c", statements(60))), "")
 
     def test_deep_expressions_keep_the_stack_small(self) -> None:
         self.assertEqual(self.refusals(self.write("at.c", expression(160))), "")
         self.assertIn("more than 160 operations deep", self.refusals(self.write("past.c", expression(2000))))
-        self.assertIn("more than 2500 instructions", self.refusals(self.write("long.c", expression(3000))))
+        self.assertIn("more than 16000 instructions", self.refusals(self.write("long.c", expression(17000))))
         self.assertIn("operations deep", self.refusals(self.write("index.c", index(1000))))
 
     def test_a_guard_does_not_double_with_each_access(self) -> None:

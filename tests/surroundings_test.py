@@ -161,9 +161,7 @@ class SurroundingsTest(ToolTest):
             self.assertIn(counter, done.stderr)
 
     def test_more_statements_than_a_plan_holds(self) -> None:
-        report = self.clang(
-            "-c", STANDALONE / "many_scratch_rows.c", flags="-polly-lockstep=never -polly-report"
-        ).stderr
+        report = self.clang("-c", STANDALONE / "many_scratch_rows.c", flags="-polly-report").stderr
         self.assertIn("more than 64 statements", report)
 
     def test_blocks_are_mapped_once_and_never_shared(self) -> None:

@@ -26,18 +26,14 @@ public:
   Unroller(Function &F, FunctionAnalysisManager &FAM)
       : F(F), FAM(FAM), LI(FAM.getResult<LoopAnalysis>(F)) {}
 
-  bool run(function_ref<bool(Loop *)> IsLarge) {
-    SmallPtrSet<const Loop *, 4> Large;
-    Large.insert_range(make_filter_range(LI, IsLarge));
+  bool run(function_ref<bool(Unroller &, Loop &)> IsWanted) {
     // Unrolling leaves accesses in dead blocks, which would count as uses.
     SmallVector<Loop *> Chosen;
     for (Loop *L : to_vector(reverse(LI.getLoopsInPreorder())))
       if (!L->isOutermost() &&
           all_of(*L,
                  [&](Loop *Inner) { return is_contained(Chosen, Inner); }) &&
-          ((Large.contains(L->getOutermostLoop()) && isSmall(*L, TinyTrips)) ||
-           (walksTable(*L) && isSmall(*L))) &&
-          longLoopAround(L->getHeader()))
+          IsWanted(*this, *L))
         Chosen.push_back(L);
     bool HasUnrolled = false;
     for (Loop *L : Chosen)
@@ -46,7 +42,6 @@ public:
     return HasUnrolled;
   }
 
-private:
   /// Most functions never need it.
   ScalarEvolution &evolution() {
     return FAM.getResult<ScalarEvolutionAnalysis>(F);
@@ -120,6 +115,7 @@ private:
     return false;
   }
 
+private:
   bool unroll(Loop &L) {
     DominatorTree &DT = FAM.getResult<DominatorTreeAnalysis>(F);
     UnrollLoopOptions Fully{};
@@ -139,13 +135,32 @@ private:
 
 } // namespace
 
-bool unrollSmallLoops(Function &F, FunctionAnalysisManager &FAM,
-                      function_ref<bool(Loop *)> IsLarge) {
-  bool HasUnrolled = Unroller(F, FAM).run(IsLarge);
+static bool unrollLoops(Function &F, FunctionAnalysisManager &FAM,
+                        function_ref<bool(Unroller &, Loop &)> IsWanted) {
+  bool HasUnrolled = Unroller(F, FAM).run(IsWanted);
   // Nothing keeps the evolution up to date when regions split blocks.
   if (FAM.getCachedResult<ScalarEvolutionAnalysis>(F))
     FAM.invalidate(F, PreservedAnalyses::none());
   return HasUnrolled;
+}
+
+bool unrollSmallLoops(Function &F, FunctionAnalysisManager &FAM,
+                      function_ref<bool(Loop *)> IsLarge) {
+  SmallPtrSet<const Loop *, 4> Large;
+  Large.insert_range(
+      make_filter_range(FAM.getResult<LoopAnalysis>(F), IsLarge));
+  return unrollLoops(F, FAM, [&](Unroller &Facts, Loop &L) {
+    return ((Large.contains(L.getOutermostLoop()) &&
+             Facts.isSmall(L, TinyTrips)) ||
+            (Facts.walksTable(L) && Facts.isSmall(L))) &&
+           Facts.longLoopAround(L.getHeader());
+  });
+}
+
+bool unrollTinyLoops(Function &F, FunctionAnalysisManager &FAM) {
+  return unrollLoops(F, FAM, [](Unroller &Facts, Loop &L) {
+    return Facts.isSmall(L, TinyTrips);
+  });
 }
 
 } // namespace polly

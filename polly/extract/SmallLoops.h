@@ -19,6 +19,9 @@ namespace polly {
 bool unrollSmallLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                       llvm::function_ref<bool(llvm::Loop *)> IsLarge);
 
+/// Unrolls all inner loops of a few iterations.
+bool unrollTinyLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+
 } // namespace polly
 
 #endif

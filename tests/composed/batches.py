@@ -19,10 +19,8 @@ BATCH = 25
 COMPILER_CPU_SECONDS = 120
 
 OPTIMIZER_FLAGS = {
-    "": 40,
-    "-polly-process-unprofitable": 25,
-    "-polly-lockstep=first": 8,
-    "-polly-lockstep=first -polly-process-unprofitable": 17,
+    "": 48,
+    "-polly-process-unprofitable": 42,
     "-polly-parallel -polly-num-threads=2": 4,
     "-polly-parallel -polly-num-threads=3 -polly-parallel-force -polly-process-unprofitable": 6,
 }

@@ -118,8 +118,6 @@ void addWideFlags(Dice &Random, std::vector<const char *> &ForClang,
       ForClang.push_back(Flag);
   if (Random.chance(15))
     ForPolly.push_back("-polly-scratch=" + Random.word({"stack", "none"}));
-  if (Random.chance(35))
-    ForPolly.emplace_back("-polly-lockstep=first");
   if (Random.chance(20) || isUnderThreadSanitizer())
     ForPolly.insert(ForPolly.end(),
                     {"-polly-parallel", "-polly-parallel-force"});
@@ -138,8 +136,6 @@ void count(const polly::NestReport &Nest, const std::string &Context,
   std::string Verdict =
       Nest.isOptimized() ? "Optimized" : polly::nameOf(Nest.Obstacles[0].Kind);
   ++Total.Verdicts[Verdict];
-  if (Nest.isOptimized() && !Nest.IsModelled)
-    ++Total.Verdicts["Optimized in lockstep"];
   for (const std::string &Text : Nest.isOptimized()
                                      ? Nest.Transformations
                                      : std::vector{Nest.Obstacles[0].Message})
@@ -266,12 +262,12 @@ TEST(Differential, RandomNestsComputeTheSameBits) {
   EXPECT_GE(2 * Total.RanFast, Total.Kernels);
 }
 
-Tally runFamily(Family Only, uint64_t Batches, const std::string &Flag = "") {
+Tally runFamily(Family Only, uint64_t Batches) {
   Tally Total;
   uint64_t First = setting("POLLY_FIRST_BATCH", 0);
   for (uint64_t Batch = First;
        Batch < First + setting("POLLY_BATCHES", Batches); ++Batch)
-    runBatch(Batch, Total, /*IsWide=*/false, Flag, Only);
+    runBatch(Batch, Total, /*IsWide=*/false, "", Only);
   EXPECT_EQ(llvm::join(Total.Faults, "\n"), "");
   return Total;
 }
@@ -286,12 +282,8 @@ TEST(Shapes, RandomSpellingsComputeTheSameBits) {
   EXPECT_GE(2 * Total.RanFast, Total.Kernels);
 }
 
-TEST(Lockstep, RandomLineSolversComputeTheSameBits) {
-  Tally Total = runFamily(writeLineSolver, 12, "-polly-lockstep=first");
-  std::cout << Total.Verdicts["Optimized in lockstep"] << " of "
-            << Total.Kernels << " in lockstep; the fast version ran in "
-            << Total.RanFast << "\n";
-  EXPECT_GE(8 * Total.Verdicts["Optimized in lockstep"], Total.Kernels);
+TEST(LargeBodies, RandomLineSolversComputeTheSameBits) {
+  Tally Total = runFamily(writeLineSolver, 12);
   EXPECT_GE(4 * Total.RanFast, Total.Kernels);
 }
 
