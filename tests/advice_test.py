@@ -112,9 +112,8 @@ ADVICE = [
     Advice("compile with -fassociative-math", FORTRAN % "s = s + a(i, j)", ending=".f90"),
     Advice(
         "compile with -polly-allow-nonaffine-loops",
-        "void f(long n, double *restrict c, double *a, double *b, int *on) {\n"
-        "for (long i = 0; i < n; i++) for (long j = 0; j < n; j++) if (on[j] > 2)\n"
-        "for (long k = 0; k < n; k++) c[i * n + j] += a[i * n + k] * b[k * n + j]; }",
+        "void f(long n, int *restrict c, int *a) {\n"
+        "for (long j = 0; j < n; j++) if (c[j] > 2) for (long i = 1; i < n; i++) c[i * n + j] += a[i * n + j]; }",
     ),
     *[
         Advice(f"compile with -polly-{stage}-computeout=", nest(SCALE), flags=f"-polly-{stage}-computeout=10")

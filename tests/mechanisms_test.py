@@ -1,7 +1,8 @@
-"""Gates, wavefronts, recurrences that run ahead, and fields: each in several spellings, and the fast version runs."""
+"""Each mechanism for irregular loops takes several spellings, and the fast version runs."""
 
 import unittest
 
+from harness import POLLY_OPT
 from nests import COLUMNS, ROWS, STEPS, NestTest
 
 TABLE = "for (long i = 1; i < n; i++) for (long j = 1; j < m; j++)"
@@ -12,7 +13,7 @@ FORCED = ("-polly-process-unprofitable", "-polly-adaptive=false")
 class MechanismsTest(NestTest):
     def expect(self, plan: str, body: str, *sizes: tuple[int, int, int], element: str = "double") -> None:
         with self.subTest(body):
-            self.assertRegex(self.build(body, *FORCED, element=element), f"in f: optimized: .*{plan}")
+            self.assertRegex(self.build(body, *FORCED, element=element), f"in f: optimized: .*({plan})")
             for each in sizes:
                 self.assertTrue(self.runs_fast(*each), each)
 
@@ -35,11 +36,60 @@ class MechanismsTest(NestTest):
             for element in ("double", "float"):
                 self.expect("wavefront", f"{TABLE} {HERE} = {value};", (67, 301, 1), (18, 40, 1), element=element)
 
+    def test_a_wavefront_reads_no_neighbour_that_the_source_skips(self) -> None:
+        fence = """#include <sys/mman.h>
+        static double *before_fence(long count) {
+          char *start = mmap(0, 1 << 17, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+          mprotect(start + (1 << 16), 1 << 16, PROT_NONE);
+          return (double *)(start + (1 << 16)) - count;
+        }"""
+        sweep = "u[j] = ((j > 0 ? u[j - 1] : 1) + (j < m - 1 ? u[j + 1] : 2) + u[j]) / 3;"
+        body = f"double *u = before_fence(m); {ROWS} {COLUMNS} {sweep} __builtin_memcpy(c, u, m * sizeof *u);"
+        self.assertIn("wavefront", self.build(body, *FORCED, before=fence))
+        self.assertTrue(self.runs_fast(64, 1024, 1))
+
+    def test_the_last_iteration_of_a_loop_that_tests_last_may_overlap(self) -> None:
+        inner = "int k = low[r]; double sum = 0; do sum += x[k] * (i + 1); while (k++ < high[r]);"
+        tables = "static int low[2], high[2]; *(volatile int *)high = *(volatile int *)&high[1] = 100;"
+        nest = f"for (int r = 0; r < p; r++) {ROWS} {{ {inner} y[r * n + i] = sum + 1; }}"
+        self.build(f"{tables} double *volatile hidden = c; double *x = hidden, *y = c + m; {nest}", *FORCED)
+        self.assertTrue(self.runs_fast(64, 101, 2))
+        self.assertFalse(self.runs_fast(64, 100, 2))
+
     def test_a_cheap_recurrence_runs_ahead(self) -> None:
         for step in ("state = state * 1664525 + 1013904223", "state ^= state << 13, state ^= state >> 17"):
             sample = "double x = state >> 8; c[j] = x / (x + 1) / (a[j] + 2) / (b[j] + 3);"
             body = f"unsigned state = p; {COLUMNS} {{ {step}; {sample} }}"
             self.expect("vectors", body, (1, 1001, 7), (1, 64, 1))
+
+    def test_an_inner_loop_that_data_ends_may_store(self) -> None:
+        # The lengths are the low bytes of the numbers in b.
+        length = "int length = ((const unsigned char *)b)[8 * i] & 31;"
+        for at in ("i * m + K", "K * n + i", "i * 32 + K"):
+            here, before, after = (f"c[{at.replace('K', k)}]" for k in ("k", "(k - 1)", "(k + 1)"))
+            for loop in (
+                f"for (int k = 1; k < length; k++) {here} = ({before} + a[k]) / (a[i] + 2);",
+                f"for (int k = length - 1; k >= 0; k--) {here} = ({after} + a[k]) / (a[i] + 2);",
+                f"for (long k = 0; k < 30; k++) {{ {here} = x = (x + 1) / (a[i] + 2); if (x < b[i]) break; }}",
+                f"if (b[i] > 1) for (long k = 0; k <= 20; k++) {here} += x = (x + 1) / (a[i] + 2);",
+            ):
+                body = f"{ROWS} {{ {length} double x = 9; {loop} }}"
+                self.expect("vectors|unroll-and-jam", body, (1001, 40, 1))
+
+    def test_rows_that_may_overlap_run_as_written(self) -> None:
+        step = "c[i * m + k] = (c[i * m + k - 1] + a[k]) / (a[i] + 2)"
+        body = f"{ROWS} for (int k = 1; k < (((const unsigned char *)b)[8 * i] & 31); k++) {step};"
+        self.expect("vectors|unroll-and-jam", body, (1001, 31, 1))
+        self.assertFalse(self.runs_fast(1001, 20, 1))
+
+    def test_gathers_where_the_machine_has_fast_ones(self) -> None:
+        entry = "a[((const unsigned char *)b)[8 * j + 1]]"
+        for step in (f"sum += 1 / ({entry} + 1) / (b[j] + 3)", f"if (b[j] > 1) sum += 1 / ({entry} + 1) / (b[j] + 3)"):
+            body = f"double sum = 0; {COLUMNS} {step}; c[0] = sum;"
+            for pays in (False, True):
+                self.build(body, *FORCED, *["-polly-target-core=gathers-pay=1"] * pays)
+                self.assertEqual("llvm.masked.gather" in self.call(POLLY_OPT, "-S", "new.bc").stdout, pays)
+                self.assertTrue(self.runs_fast(50, 301, 1))
 
     def test_the_channels_of_a_pixel_move_together(self) -> None:
         for kind, channels in (("unsigned char", 4), ("short", 2), ("float", 4)):

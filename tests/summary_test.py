@@ -86,7 +86,7 @@ class SummaryTest(ToolTest):
         self.write("reports/run.log", log)
         text = self.summary("reports")
         self.assertLessEqual(sum(-(-len(line) // 120) for line in text.splitlines()), 24)
-        self.assertRegex(text, r"By measured time.*\n +\d+% +[\d.]+ ms  main.cpp:7:3: in chain: left alone")
+        self.assertRegex(text, r"By measured time.*\n *\d+% +[\d.]+ ms  main.cpp:7:3: in chain: left alone")
         self.assertRegex(text, r"in product: optimized.*\n +guard failed: 2 of 3 calls on: 'c' does not overlap 'a'")
         self.assertRegex(text, r"\n\d+ more, with")
 

@@ -129,8 +129,9 @@ void addDependences(const Scop &S, ArrayRef<Piece> Pieces, End First,
     D.IsFlow = From.Access.Writes && To.Access.Reads;
     D.SourceReadsOnly = !From.Access.Writes;
     D.IsReduction = IsReduction;
-    D.IsForward =
-        A == B ? precedes(From.Access, To.Access) : (A < B) == Forwards;
+    D.IsForward = A == B ? precedes(From.Access, To.Access) &&
+                               !S.Statements[A].writesInOwnLoop(D.Array)
+                         : (A < B) == Forwards;
     D.HasFixedDistance = D.IsForward && Level < Depth &&
                          toInteger(keep(isl_set_plain_get_val_if_fixed,
                                         Distances, isl_dim_set, Level));

@@ -251,6 +251,8 @@ private:
             orderedTail(Stmt, AccessTable(Stmt), countr_zero(Along)).Arrays,
             O.Array))
       return true;
+    if (Stmt.writesInOwnLoop(O.Array))
+      return false;
     std::vector<const Access *> Earlier;
     for (const Operation &Op : Stmt.Operations) {
       if (!Op.isAccess() || Stmt.Accesses[Op.Source].Array != O.Array)

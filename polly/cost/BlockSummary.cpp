@@ -172,8 +172,23 @@ private:
   /// The cycles from one iteration of \p Loop to the next.
   double recurrenceOf(ArrayRef<Instr> Code, const RepeatParts &Loop) const {
     std::vector<double> Ready(Code.size());
+    // A load that has not the address of a store is taken to follow that.
+    std::map<BufferId, SmallVector<unsigned>> Stores;
+    for (unsigned Place : seq(Loop.Head, Loop.Latch))
+      if (Code[Place].is<Store>())
+        Stores[accessOf(Code[Place])->Place.Buffer].push_back(Place);
+    auto StoreBefore = [&](const Instr &I) -> std::optional<unsigned> {
+      auto Found =
+          I.is<Load>() ? Stores.find(accessOf(I)->Place.Buffer) : Stores.end();
+      if (Found == Stores.end() || any_of(Found->second, [&](unsigned Place) {
+            return is_contained(I.Operands, Code[Place].Operands.back());
+          }))
+        return std::nullopt;
+      return Found->second.back();
+    };
     double Longest = 0;
     for (unsigned Turn = 0; Turn < 3; ++Turn) {
+      Longest = 0;
       for (unsigned Place : seq(Loop.Head, Loop.Latch)) {
         const auto *Op = std::get_if<Compute>(&Code[Place].Op);
         double Start = 0;
@@ -182,9 +197,13 @@ private:
         if (std::optional<ValueId> Mask = Code[Place].Predicate;
             Mask && Code[Place].T.Lanes > 1)
           Start = std::max(Start, Ready[numberOf(*Mask)] + MaskLatency);
-        Ready[Place] = Start + (Op ? latencyOf(Op->Code, Machine.Core) : 1);
+        if (std::optional<unsigned> Earlier = StoreBefore(Code[Place]))
+          Start = std::max(Start, Ready[*Earlier]);
+        double Now = Start + (Op ? latencyOf(Op->Code, Machine.Core) : 1);
+        if (Code[Place].is<Store>())
+          Longest = std::max(Longest, Now - Ready[Place]);
+        Ready[Place] = Now;
       }
-      Longest = 0;
       std::vector<double> Before = Ready;
       for (auto [Number, Next] : enumerate(Code[Loop.Latch].Operands)) {
         Ready[Loop.Start + 1 + Number] = Before[numberOf(Next)];
@@ -324,7 +343,11 @@ private:
         accessesFor(Shape, P[Own.Buffer].K == Buffer::Kind::Local, Machine);
     int64_t Step =
         Stride.isConstant() ? Stride.value() / Shape.ElementBytes : 0;
-    if (Shape.Lanes > 1 && Step != 1) {
+    if (accessOf(I)->IsIndirect &&
+        (*Own.Owner)[I.Operands.back()].T.Lanes > 1) {
+      Mix.Arithmetic = Count;
+      Count = Shape.Lanes * Machine.Core.GatherCost;
+    } else if (Shape.Lanes > 1 && Step != 1) {
       bool IsShuffled = Step == -1 || (hasResult(I) && Step != 0 &&
                                        std::abs(Step) <= WidestInterleave);
       Count = IsShuffled ? Count * static_cast<double>(std::abs(Step))
@@ -403,6 +426,7 @@ private:
                                     : Old.Number == New.Number);
       InstructionMix Mix = mixOf(Own);
       Mix.Other += I.Predicate ? 2 : 0;
+      Summary.Size += Mix.count();
       (IsHoisted ? Summary.Once : Summary.Each).add(Mix, Own.Share);
       if (ValueShape Shape = shapeOf(I); IsHoisted && accessOf(I) &&
                                          !hasResult(I) &&

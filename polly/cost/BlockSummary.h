@@ -31,6 +31,8 @@ struct AccessGroup {
 struct BlockSummary {
   /// For each run, and what LLVM moves out of the loop.
   InstructionMix Each, Once;
+  /// Its instructions, however often each runs.
+  double Size = 0;
   /// The cycles from one iteration to the next that a recurrence enforces.
   double Recurrence = 0;
   /// The longest chain from the load of an element to its store, and the offset

@@ -26,7 +26,7 @@ double InstructionMix::cycles(const Family &Core) const {
 
 double ValueShape::parts(const Target &Machine) const {
   return std::ceil(static_cast<double>(Lanes * ElementBytes) /
-                   std::max(Machine.VectorBytes, Machine.KernelVectorBytes));
+                   Machine.widestBytes());
 }
 
 static bool multiplies(Opcode Code) {

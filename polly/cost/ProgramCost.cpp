@@ -413,7 +413,7 @@ private:
 double ProgramCost::instructions() const {
   double Count = 0;
   for (const BlockNode &Node : Blocks)
-    Count += Node.Summary.Each.count() + Node.Summary.Once.count();
+    Count += Node.Summary.Size;
   return Count;
 }
 

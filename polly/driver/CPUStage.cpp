@@ -228,14 +228,31 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
   Scenarios Calls(S, Source->Loops, Source->Trips);
   if (!IsForced && !J.IsTrial)
     addSecondPlan(J, S, Dependences, Candidates);
+  ProgramCost AsIs = timed("cost", [&] {
+    return ProgramCost(Source->Loops, J.Machine, Source->Compiled);
+  });
+  constexpr double MostGrowth = 2;
+  // LLVM's later passes take their time from the code. Packed kernels have a
+  // limit of their own.
+  double Allowed = RegionOperations + MostGrowth * AsIs.instructions();
+  std::deque<ProgramCost> Costs;
+  std::vector<const ProgramCost *> Plans;
+  std::vector<CPUVersion *> Fitting;
+  for (CPUVersion &Own : Candidates) {
+    timed("cost", [&] { return &Costs.emplace_back(Own.Lowered, J.Machine); });
+    if (IsForced || hasKernel(Own.Chosen) ||
+        Costs.back().instructions() <= Allowed) {
+      Plans.push_back(&Costs.back());
+      Fitting.push_back(&Own);
+    }
+  }
+  if (Plans.empty())
+    return Reason{ReasonKind::LimitExceeded,
+                  "its fast version would have more than " +
+                      std::to_string(static_cast<int64_t>(Allowed)) + " instructions"};
   Weighing Outcome = timed("cost", [&] {
-    std::deque<ProgramCost> Costs;
-    for (const CPUVersion &Own : Candidates)
-      Costs.emplace_back(Own.Lowered, J.Machine);
-    return weighPlans(
-        S, Calls, {Source->Loops, J.Machine, Source->Compiled},
-        to_vector_of<const ProgramCost *>(make_pointer_range(Costs)),
-        S.Allowed.Trials && !Opts.offloads(), Traces);
+    return weighPlans(S, Calls, AsIs, Plans,
+                      S.Allowed.Trials && !Opts.offloads(), Traces);
   });
   if (Traces)
     J.Log.print("cycles of " + titleOf(J) + ":\n" + Outcome.Table);
@@ -244,7 +261,7 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
 
   CPUVersions Made{{}, Outcome.Choice, Outcome.Pays, Outcome.Gain};
   for (unsigned Place : Outcome.Kept)
-    Made.All.push_back(std::move(Candidates[Place]));
+    Made.All.push_back(std::move(*Fitting[Place]));
   if (!Made.All.empty())
     return Made;
   constexpr double Brief = 10 * GuardCycles;

@@ -58,7 +58,7 @@ Target targetOf(const Function &F, const TargetTransformInfo &TTI,
       TTI.getRegisterBitWidth(Info::RGK_FixedWidthVector).getFixedValue());
   Machine.VectorBytes = FirstKnown({Opts.VectorRegisterBits, Bits, 64}) / 8;
   if (!Opts.VectorRegisterBits && holdsBackWideVectors(F, TTI))
-    Machine.KernelVectorBytes = 64;
+    Machine.WiderVectorBytes = 64;
   Machine.VectorRegisters =
       FirstKnown({Opts.VectorRegisters, vectorRegisters(F, TTI), 16});
   Machine.PairedLanes = pairedLanes(F, TTI);

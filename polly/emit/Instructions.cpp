@@ -328,6 +328,13 @@ private:
   Value *access(const loopir::MemoryAccess &Op, Value *Stored) {
     Type *T = E.storedType(numberOf(I.T.Element));
     Value *First = Op.IsIndirect ? Operands.back() : Memory.pointerTo(Op.Place);
+    if (isVector(First)) {
+      Instruction *Gather =
+          B.CreateMaskedGather(widen(T), First, Align(Op.Alignment), Runs,
+                               Constant::getNullValue(widen(T)));
+      Memory.annotate(Gather, Op.Place.Buffer);
+      return Gather;
+    }
     if (I.T.Lanes == 1 || Op.LaneStride.is(elementBytes()))
       return accessAt(Op, First, Stored, widen(T), Runs);
     if (Op.LaneStride.is(-elementBytes())) {

@@ -1,6 +1,5 @@
 #include "polly/extract/Accesses.h"
 
-#include "polly/extract/AddressSteps.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -10,15 +9,6 @@ using namespace llvm;
 using namespace polly::isl;
 
 namespace polly {
-
-/// Whether no term multiplies two values that vary.
-static bool isSeparable(const Polynomial &Offset, const Symbols &Names) {
-  return all_of(Offset.terms(), [&](const auto &Term) {
-    return count_if(Term.first, [&](unsigned Factor) {
-             return Names.depthOf(Monomial{Factor}) > 0;
-           }) <= 1;
-  });
-}
 
 /// The pointer from which the region computes \p Pointer.
 static Value *baseOf(Value *Pointer, const Region &R) {
@@ -58,7 +48,7 @@ std::optional<bool> AccessCollector::addAlternatives(Reference Whole) {
 
 /// Nothing in such a loop is certain to run, so the guard can load none of its
 /// pointers. One that has no other base may point anywhere.
-bool AccessCollector::addLoadInOwnLoop(Reference R) {
+bool AccessCollector::addInOwnLoop(Reference R) {
   Value *Pointer = getLoadStorePointerOperand(R.At);
   auto Evaluate = [&](Value *V) {
     std::optional<Symbolic> Own = Values.evaluate(V, X.scopeOf(R.At));
@@ -70,8 +60,6 @@ bool AccessCollector::addLoadInOwnLoop(Reference R) {
   std::optional<Symbolic> Address = Evaluate(Pointer);
   if (!Address) {
     R.Modelled.IsIndirect = true;
-    R.Steps = addressSteps(*R.At, X, Names, Values);
-    R.Modelled.IsLinear = isLinearInOwnLoop(*R.At, X, Names, Values);
     Address = Evaluate(baseOf(Pointer, X.R));
     if (Address)
       Address->Value = 0;
@@ -83,7 +71,10 @@ bool AccessCollector::addLoadInOwnLoop(Reference R) {
   else
     R.Address.Base = Constant::getNullValue(Pointer->getType());
   if (Address && R.Modelled.IsIndirect)
-    R.Reach = Tables.rangeOfAddress(*R.At, *Address);
+    Tables.bound(R);
+  if (R.Modelled.IsWrite && R.Modelled.IsIndirect && !R.Footprint)
+    return X.refuse(R.At, ReasonKind::UnboundedAccess,
+                    "a store in an inner loop has no known range");
   References[R.At].push_back(Arrays.add(R));
   return true;
 }
@@ -105,7 +96,7 @@ bool AccessCollector::visitAccess(Instruction &I) {
 
   Value *Pointer = getLoadStorePointerOperand(&I);
   if (X.ownLoopOf(I.getParent()))
-    return addLoadInOwnLoop(std::move(R));
+    return addInOwnLoop(std::move(R));
   std::optional<Symbolic> Address = Values.evaluate(Pointer, Scope);
   if (std::optional<bool> Done = Address ? std::nullopt : addAlternatives(R))
     return *Done;
@@ -123,9 +114,7 @@ bool AccessCollector::visitAccess(Instruction &I) {
   if (!dropBorderTest(R))
     return false;
   if (R.Modelled.IsIndirect && !Address->RowLoad)
-    R.Reach = Tables.rangeOfAddress(I, *Address);
-  if (R.Modelled.IsIndirect)
-    R.Steps = addressSteps(I, X, Names, Values);
+    Tables.bound(R);
   for (auto [Turn, Base] : enumerate(Address->LaterBases)) {
     Reference Other = R;
     Other.Address.Base = Base;

@@ -37,7 +37,7 @@ public:
 
 private:
   std::optional<bool> addAlternatives(Reference Whole);
-  bool addLoadInOwnLoop(Reference R);
+  bool addInOwnLoop(Reference R);
   // Taps.cpp
   bool dropBorderTest(Reference &Load);
   llvm::Type *elementTypeOf(llvm::MemIntrinsic &Call, const Symbolic &Target,

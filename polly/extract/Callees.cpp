@@ -58,7 +58,10 @@ struct Census {
                (isDeadEnd(&Block) || !screenEffects(I, TLI));
       if (Depth == 0)
         Calls.push_back(cast<CallBase>(&I));
+      // Each caller in the module may do the same.
       return Depth < DeepestCall &&
+             !Callee->hasNUsesOrMore(1 + MaxRegionSize /
+                                             Callee->getInstructionCount()) &&
              all_of(
                  *Callee,
                  [&](BasicBlock &Own) { return add(Own, Depth + 1); }) &&
@@ -69,23 +72,33 @@ struct Census {
 
 } // namespace
 
-SmallVector<CallBase *> callsToInline(const Loop &L,
-                                      const TargetLibraryInfo &TLI) {
+/// Takes the instructions of \p L out of \p Budget.
+static SmallVector<CallBase *>
+callsToInline(const Loop &L, const TargetLibraryInfo &TLI, unsigned &Budget) {
   // Most loops with calls have no arithmetic, and must cost next to nothing.
   constexpr unsigned LeastArithmetic = 8;
   Census Seen{TLI};
-  bool IsClear =
-      all_of(L.blocks(), [&](BasicBlock *Block) { return Seen.add(*Block); });
-  return IsClear && Seen.Arithmetic >= LeastArithmetic
-             ? Seen.Calls
-             : SmallVector<CallBase *>();
+  if (!all_of(L.blocks(),
+              [&](BasicBlock *Block) { return Seen.add(*Block); }) ||
+      Seen.Calls.empty() || Seen.Arithmetic < LeastArithmetic ||
+      Seen.Instructions > Budget)
+    return {};
+  Budget -= Seen.Instructions;
+  return Seen.Calls;
+}
+
+SmallVector<CallBase *> callsToInline(const Loop &L,
+                                      const TargetLibraryInfo &TLI) {
+  unsigned Budget = MaxRegionSize;
+  return callsToInline(L, TLI, Budget);
 }
 
 bool inlineCallees(const LoopInfo &LI, const TargetLibraryInfo &TLI) {
   SmallVector<CallBase *> Pending;
+  unsigned Budget = MaxRegionSize;
   for (SmallVector<Loop *> Loops(LI.begin(), LI.end()); !Loops.empty();) {
     const Loop *L = Loops.pop_back_val();
-    SmallVector<CallBase *> Calls = callsToInline(*L, TLI);
+    SmallVector<CallBase *> Calls = callsToInline(*L, TLI, Budget);
     if (Calls.empty())
       append_range(Loops, *L);
     append_range(Pending, Calls);

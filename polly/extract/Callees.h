@@ -20,6 +20,7 @@ llvm::SmallVector<llvm::CallBase *>
 callsToInline(const llvm::Loop &L, const llvm::TargetLibraryInfo &TLI);
 
 /// Inlines those of the outermost such loops, and marks the loops that had one.
+/// All of them together get no more instructions than one region may have.
 /// Returns whether there were any.
 bool inlineCallees(const llvm::LoopInfo &LI,
                    const llvm::TargetLibraryInfo &TLI);

@@ -196,6 +196,19 @@ static bool confinesHazards(Extraction &X) {
              "a store may overlap a load at a subscript that is not affine");
 }
 
+/// If all iterations may store to one place, nothing can be reordered.
+static bool spreadsOwnStores(Extraction &X) {
+  for (const Statement &S : X.Model.Statements)
+    for (const Access &A : S.Accesses)
+      if (A.IsWrite && A.Source != NoIndex &&
+          X.ownLoopOf(X.IR.Accesses[A.Source]->getParent()) &&
+          none_of(A.Subscripts,
+                  [](const PwAff &F) { return dimensionsOf(F) != 0; }))
+        return X.refuse(X.IR.Accesses[A.Source], ReasonKind::UnboundedAccess,
+                        "all iterations may store to one place");
+  return true;
+}
+
 static bool extract(Extraction &X) {
   Symbols Names(X);
   Evaluator Values(X, Names);
@@ -217,7 +230,7 @@ static bool extract(Extraction &X) {
     listDeadStores(X, Flow);
   return !exceeds(X, X.Model.Statements.size(), MaxStatements, "statements") &&
          !exceeds(X, countSizes(X.Model), MaxSizes, "run-time bounds") &&
-         modelErrno(X, Arrays) && confinesHazards(X);
+         modelErrno(X, Arrays) && confinesHazards(X) && spreadsOwnStores(X);
 }
 
 static bool allowsCompoundStatements(const Options &Opts, Reader For) {
@@ -226,14 +239,27 @@ static bool allowsCompoundStatements(const Options &Opts, Reader For) {
          !Opts.TraceStatements && !Opts.TraceAccesses;
 }
 
+static bool hasInstruction(const Loop &L,
+                           function_ref<bool(const Instruction &)> IsWanted) {
+  return any_of(L.blocks(), [&](const BasicBlock *Block) {
+    return any_of(*Block, IsWanted);
+  });
+}
+
+static bool stores(const Loop *L) {
+  return hasInstruction(*L, IsaPred<StoreInst>);
+}
+
 static Result<BoundScop> extractWith(ArrayRef<const Loop *> OwnLoops,
                                      bool HasGates, const Region &R,
                                      const FunctionFacts &Facts, isl_ctx *Ctx,
                                      const Options &Opts, Reader For) {
   Extraction X(R, Facts, Ctx);
   X.OwnLoops.assign(OwnLoops);
+  X.StoresInOwnLoops = any_of(OwnLoops, stores);
   X.SplitsAddresses = allowsCompoundStatements(Opts, For);
-  X.AllowsHazards = X.SplitsAddresses && Opts.AllowOverlapChecks;
+  X.AllowsHazards =
+      X.SplitsAddresses && !X.StoresInOwnLoops && Opts.AllowOverlapChecks;
   X.For = For;
   X.HasStableNames =
       For != Reader::Optimizer || !Opts.Context.empty() || Opts.PrintScops;
@@ -251,27 +277,35 @@ static Result<BoundScop> extractWith(ArrayRef<const Loop *> OwnLoops,
   return BoundScop{std::move(X.Model), std::move(X.IR)};
 }
 
-static bool onlyReads(const Loop &L, const TargetLibraryInfo &TLI) {
-  return all_of(L.blocks(), [&](const BasicBlock *Block) {
-    return all_of(*Block, [&](const Instruction &I) {
-      Role Own = roleOf(I, TLI);
-      return !isa<StoreInst>(I) && Own != Role::Sweep &&
-             Own != Role::Allocation;
-    });
-  });
+/// One that stores must have arithmetic to gain on, and no nest inside, which
+/// may gain more by itself.
+static bool fitsStatement(const Loop &L, const TargetLibraryInfo &TLI,
+                          bool MayStore) {
+  auto Computes = [](const Instruction &I) {
+    return isa<FPMathOperator>(I) && isa<BinaryOperator, CallInst>(I);
+  };
+  return !hasInstruction(L,
+                         [&](const Instruction &I) {
+                           return is_contained({Role::Sweep, Role::Allocation},
+                                               roleOf(I, TLI));
+                         }) &&
+         (!stores(&L) || (MayStore && hasInstruction(L, Computes) &&
+                          all_of(L, std::mem_fn(&Loop::isInnermost))));
 }
 
 /// The loops that must be part of their statements, so that \p Why is no
 /// obstacle. Empty if that cannot help.
-static SmallVector<const Loop *>
-loopsToAbsorb(const Reason &Why, const Region &R, const FunctionFacts &Facts) {
+static SmallVector<const Loop *> loopsToAbsorb(const Reason &Why,
+                                               const Region &R,
+                                               const FunctionFacts &Facts,
+                                               bool MayStore) {
   const Loop *L = Why.Cause && R.defines(Why.Cause)
                       ? Facts.LI.getLoopFor(Why.Cause->getParent())
                       : nullptr;
   if (!L || L == R.Parent)
     return {};
   SmallVector<const Loop *> Found;
-  if (Why.Kind == ReasonKind::UnboundedAccess) {
+  if (Why.Kind == ReasonKind::UnboundedAccess && !MayStore) {
     while (L->getParentLoop() != R.Parent)
       L = L->getParentLoop();
     Found.assign(L->begin(), L->end());
@@ -283,41 +317,69 @@ loopsToAbsorb(const Reason &Why, const Region &R, const FunctionFacts &Facts) {
     Found.push_back(L);
   }
   return all_of(Found,
-                [&](const Loop *Own) { return onlyReads(*Own, Facts.TLI); })
+                [&](const Loop *Own) {
+                  return fitsStatement(*Own, Facts.TLI, MayStore);
+                })
              ? Found
              : SmallVector<const Loop *>();
 }
 
+/// Tries again with more and more loops as parts of statements. Those that
+/// store are taken too if \p MayStore, and otherwise get gates.
+static std::optional<BoundScop>
+extractAround(Reason Why, bool MayStore, const Region &R,
+              const FunctionFacts &Facts, isl_ctx *Ctx, const Options &Opts) {
+  constexpr unsigned MostRetries = 5;
+  SmallVector<const Loop *> OwnLoops;
+  bool HasGates = false;
+  for (unsigned Retries = 0; Retries < MostRetries && !failed(Ctx); ++Retries) {
+    size_t Before = OwnLoops.size();
+    for (const Loop *L : loopsToAbsorb(Why, R, Facts, MayStore))
+      if (allowsCompoundStatements(Opts, Reader::Optimizer) &&
+          none_of(OwnLoops, [&](const Loop *Own) { return Own->contains(L); }))
+        OwnLoops.push_back(L);
+    if (OwnLoops.size() == Before &&
+        (MayStore || Why.Kind != ReasonKind::DataDependentLoop ||
+         std::exchange(HasGates, true)))
+      break;
+    Result<BoundScop> Wider =
+        extractWith(OwnLoops, HasGates, R, Facts, Ctx, Opts, Reader::Optimizer);
+    if (!Wider)
+      Why = Wider.reason();
+    else if (HasGates && (!openGates(Wider->Model) || failed(Ctx)))
+      break;
+    else
+      return std::move(*Wider);
+  }
+  return std::nullopt;
+}
+
 Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
                               isl_ctx *Ctx, const Options &Opts, Reader For) {
-  constexpr unsigned MostRetries = 5;
   Budget Limit(Ctx, Opts.AnalysisBudget);
   Result<BoundScop> Whole = extractWith({}, false, R, Facts, Ctx, Opts, For);
   if (Whole || For != Reader::Optimizer || !Opts.AllowDataConditions)
     return Whole;
-  SmallVector<const Loop *> OwnLoops;
-  bool HasGates = false;
-  Reason Why = Whole.reason();
-  for (unsigned Retries = 0; Retries < MostRetries && !failed(Ctx); ++Retries) {
-    size_t Before = OwnLoops.size();
-    for (const Loop *L : loopsToAbsorb(Why, R, Facts))
-      if (allowsCompoundStatements(Opts, For) &&
-          none_of(OwnLoops, [&](const Loop *Own) { return Own->contains(L); }))
-        OwnLoops.push_back(L);
-    if (OwnLoops.size() == Before &&
-        (Why.Kind != ReasonKind::DataDependentLoop ||
-         std::exchange(HasGates, true)))
-      break;
-    Result<BoundScop> Wider =
-        extractWith(OwnLoops, HasGates, R, Facts, Ctx, Opts, For);
-    if (!Wider) {
-      Why = Wider.reason();
-      continue;
+  bool MayGainByStores = any_of(R.Blocks, [&](const BasicBlock *Block) {
+    const Loop *L = Facts.LI.getLoopFor(Block);
+    return L && L->getHeader() == Block && L->getParentLoop() != R.Parent &&
+           stores(L) && fitsStatement(*L, Facts.TLI, /*MayStore=*/true);
+  });
+  // Gates must be open nearly always, and are for the sake of packed kernels.
+  unsigned Outside = R.Parent ? R.Parent->getLoopDepth() : 0;
+  bool IsDeep = any_of(R.Blocks, [&](const BasicBlock *Block) {
+    return Facts.LI.getLoopDepth(Block) > Outside + 2;
+  });
+  bool StoresFirst =
+      !IsDeep && Whole.reason().Kind == ReasonKind::DataDependentLoop;
+  for (bool MayStore : {StoresFirst, !StoresFirst}) {
+    if (std::optional<BoundScop> Wider =
+            !MayStore || MayGainByStores
+                ? extractAround(Whole.reason(), MayStore, R, Facts, Ctx, Opts)
+                : std::nullopt) {
+      Wider->Obstacle = Whole.reason();
+      return std::move(*Wider);
     }
-    if (HasGates && (!openGates(Wider->Model) || failed(Ctx)))
-      break;
-    Wider->Obstacle = Whole.reason();
-    return Wider;
   }
   return Whole;
 }

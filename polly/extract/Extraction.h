@@ -49,6 +49,7 @@ public:
   bool SplitsAddresses = false;
   /// These, and the loops inside them, are parts of statements.
   llvm::SmallVector<const llvm::Loop *> OwnLoops;
+  bool StoresInOwnLoops = false;
   /// Whether arrays that are only read are split into rows as well.
   bool FindsAllRows = false;
   /// Whether files or flags refer to the names, which must then never change.

@@ -172,13 +172,44 @@ bool Memory::separateDimensions(const Group &G, const std::string &Name,
   return true;
 }
 
+Polynomial Memory::standIn(const ExprRange &Range, unsigned Depth) {
+  unsigned Symbol = Names.counter(Depth, {-0x1p63, 0x1p63});
+  StandIns[Symbol] = Range;
+  return Polynomial::term({Symbol});
+}
+
+Polynomial Memory::withoutData(const Polynomial &Subscript) const {
+  return Subscript.filter([&](const Monomial &Product, int64_t) {
+    return Product.empty() || !StandIns.count(Product[0]);
+  });
+}
+
+/// \p Subscript is of degree one.
+Extent Memory::extentOf(const Polynomial &Subscript, const Set &Domain) {
+  Polynomial Known = withoutData(Subscript), Data = Subscript - Known;
+  Extent Range = Guard.extentOfLinear(Known, Domain);
+  for (const auto &[Product, Factor] : Data.terms()) {
+    const ExprRange &Own = StandIns[Product[0]];
+    Range.Min = Range.Min + (Factor > 0 ? Own.Min : Own.Max) * Factor;
+    Range.Max = Range.Max + (Factor > 0 ? Own.Max : Own.Min) * Factor;
+  }
+  return Range;
+}
+
 bool Memory::shapeElements(Group &G, Array &A) {
   int64_t Granule = 0;
   std::vector<Polynomial> Offsets;
+  // Rows for other scatters would cost checks that may well fail.
+  bool HasFootprints = any_of(G.Members, [&](unsigned Member) {
+    const Reference &R = References[Member];
+    return R.Modelled.IsWrite && X.ownLoopOf(R.At->getParent());
+  });
   for (unsigned Member : G.Members) {
-    Granule = std::gcd(Granule, bytesOf(References[Member]));
-    Offsets.push_back(References[Member].Address.Value);
-    G.IsIndirect |= References[Member].Modelled.IsIndirect;
+    const Reference &R = References[Member];
+    Granule = std::gcd(Granule, bytesOf(R));
+    Offsets.push_back(HasFootprints ? R.Footprint.value_or(R.Address.Value)
+                                    : R.Address.Value);
+    G.IsIndirect |= R.Modelled.IsIndirect;
   }
   auto DomainOf = [&](unsigned Access) -> const Set & {
     return References[G.Members[Access]].Domain;
@@ -190,12 +221,13 @@ bool Memory::shapeElements(Group &G, Array &A) {
   if (G.IsWritten || X.FindsAllRows) {
     settleRowEnds(*S, Names, [&](const Polynomial &Subscript, unsigned Access) {
       const Set &Domain = DomainOf(Access);
-      return Guard.isEmpty(
-          Domain & take(isl_pw_aff_nonneg_set,
-                        Names.toIsl(Subscript, dimensionCount(Domain))));
+      return Subscript == withoutData(Subscript) &&
+             Guard.isEmpty(
+                 Domain & take(isl_pw_aff_nonneg_set,
+                               Names.toIsl(Subscript, dimensionCount(Domain))));
     });
     splitConstantStrides(*S, Names, [&](const Polynomial &P, unsigned Access) {
-      return Guard.extentOfLinear(P, DomainOf(Access));
+      return extentOf(P, DomainOf(Access));
     });
   }
 
@@ -205,9 +237,11 @@ bool Memory::shapeElements(Group &G, Array &A) {
     Reference &R = References[G.Members[Access]];
     R.Modelled.Width = bytesOf(R) / Unit;
     for (const auto &[D, Subscript] : enumerate(Subscripts)) {
+      bool IsKnown = Subscript == withoutData(Subscript) &&
+                     !(R.Modelled.IsIndirect && R.Modelled.Width > 1);
       R.Modelled.Subscripts.push_back(
-          Names.toIsl(Subscript, dimensionCount(R.Domain)));
-      Extent Range = Guard.extentOfLinear(Subscript, R.Domain);
+          Names.toIsl(IsKnown ? Subscript : 0, dimensionCount(R.Domain)));
+      Extent Range = extentOf(Subscript, R.Domain);
       if (D + 1 == Subscripts.size())
         Range.Max = Range.Max + (R.Modelled.Width - 1);
       Ranges[D].push_back(Range);
@@ -287,7 +321,6 @@ bool Memory::finish() {
   }
   if (!all_of(Groups, [&](Group &G) { return makeArray(G); }))
     return false;
-  proveSteps();
   erase_if(Groups, [&](const Group &G) {
     return X.Model.Arrays[G.Array].K == Array::Kind::Temporary;
   });

@@ -3,7 +3,6 @@
 #ifndef POLLY_EXTRACT_MEMORY_H
 #define POLLY_EXTRACT_MEMORY_H
 
-#include "polly/extract/AddressSteps.h"
 #include "polly/extract/Assumptions.h"
 #include "polly/extract/Evaluator.h"
 #include "polly/extract/TableScan.h"
@@ -31,8 +30,8 @@ struct Reference {
   bool Truth = true;
   /// If set, the load may be made whenever this block runs.
   llvm::BasicBlock *RunsWith = nullptr;
-  /// If data decides the address. Those that are proven go into Modelled.
-  Hint<std::vector<AddressStep>> Steps = {};
+  /// If data decides the address: its offset, with stand-ins for the data.
+  std::optional<Polynomial> Footprint = {};
 };
 
 /// Collects references, then gives each base a shape and adds the checks under
@@ -44,6 +43,9 @@ public:
   unsigned add(Reference R);
   Reference &reference(unsigned Number) { return References[Number]; }
   unsigned size() const { return References.size(); }
+
+  /// A symbol for data within \p Range, which changes at \p Depth.
+  Polynomial standIn(const ExprRange &Range, unsigned Depth);
 
   /// Notes that the guard reads the bytes \p Range, through \p Load.
   void addGuardRead(llvm::LoadInst *Load, ExprRange Range);
@@ -98,6 +100,8 @@ private:
 
   std::vector<Group> groupByBase();
   bool shapeRows(Group &G, Array &A);
+  Polynomial withoutData(const Polynomial &Subscript) const;
+  Extent extentOf(const Polynomial &Subscript, const isl::Set &Domain);
   bool shapeElements(Group &G, Array &A);
   bool separateDimensions(const Group &G, const std::string &Name,
                           llvm::ArrayRef<Polynomial> Strides,
@@ -110,8 +114,6 @@ private:
   separatePairs(llvm::ArrayRef<std::pair<const Group *, const Group *>> Pairs);
   bool keepGuardOffLocals();
   bool separateRows(const std::vector<Group> &Groups);
-  bool isOverwritten(const llvm::LoadInst &Load) const;
-  void proveSteps();
 
   Extraction &X;
   Symbols &Names;
@@ -119,6 +121,8 @@ private:
   Assumptions &Guard;
   std::vector<Reference> References;
   std::vector<GuardRead> GuardReads;
+  /// By symbol.
+  std::map<unsigned, ExprRange> StandIns;
   /// Alias scopes that are declared inside say nothing across iterations.
   bool DeclaresScopes = false;
   bool HasLifetimeMarkers = false;

@@ -67,26 +67,6 @@ bool Memory::mayAlias(const Group &A, const Group &B) const {
   return false;
 }
 
-/// Arrays with different bases are kept apart by the guard, and so is a load
-/// that no statement makes.
-bool Memory::isOverwritten(const LoadInst &Load) const {
-  return any_of(References, [&](const Reference &Read) {
-    return Read.At == &Load && any_of(References, [&](const Reference &Write) {
-             return Write.Modelled.IsWrite &&
-                    Write.Address.Base == Read.Address.Base &&
-                    mayAlias(Write, objectOf(Read), &Load);
-           });
-  });
-}
-
-void Memory::proveSteps() {
-  auto IsOverwritten = [&](const LoadInst *L) { return isOverwritten(*L); };
-  for (Reference &R : References)
-    for (const AddressStep &Step : R.Steps.guess())
-      R.Modelled.Steps.push_back(
-          any_of(Step.Loads, IsOverwritten) ? std::nullopt : Step.Bytes);
-}
-
 void Memory::addGuardRead(LoadInst *Load, ExprRange Range) {
   GuardReads.push_back({Load, std::move(Range)});
 }

@@ -21,8 +21,9 @@ SmallVector<unsigned> needsOf(const Operation &Op) {
 
 class OperationOrder {
 public:
-  explicit OperationOrder(ArrayRef<Operation> Graph)
-      : Graph(Graph), Copies(Graph.size(), NoIndex), Loops(Graph.size()) {}
+  OperationOrder(ArrayRef<Operation> Graph, ArrayRef<unsigned> Roots)
+      : Graph(Graph), Roots(Roots), Copies(Graph.size(), NoIndex),
+        Loops(Graph.size()) {}
 
   void place(unsigned Number) {
     if (Copies[Number] != NoIndex)
@@ -102,15 +103,16 @@ private:
       append(Graph[End].Operands[Place]);
     unsigned Test = Graph[End].Operands[0];
     std::map<unsigned, bool> IsInBody;
-    auto Calls = make_filter_range(
-        Members, [&](unsigned Number) { return Graph[Number].setsErrno(); });
-    for (unsigned Number : Calls)
+    auto Effects = make_filter_range(Roots, [&](unsigned Number) {
+      return is_contained(loopsAround(Number), Start);
+    });
+    for (unsigned Number : Effects)
       if (!dependsOn(Number, Test, IsInBody))
         place(Number);
     for (unsigned Number : Afters)
       place(Graph[Number].Operands[1]);
     place(Test);
-    for (unsigned Number : Calls)
+    for (unsigned Number : Effects)
       place(Number);
     place(End);
     for (unsigned Number : Afters)
@@ -118,6 +120,7 @@ private:
   }
 
   ArrayRef<Operation> Graph;
+  ArrayRef<unsigned> Roots;
   std::vector<unsigned> Copies;
   std::vector<std::optional<std::vector<unsigned>>> Loops;
 };
@@ -127,7 +130,7 @@ private:
 std::vector<Operation> orderOperations(ArrayRef<Operation> Graph,
                                        ArrayRef<unsigned> Roots,
                                        unsigned &Followed) {
-  OperationOrder Order(Graph);
+  OperationOrder Order(Graph, Roots);
   for (unsigned Root : Roots)
     Order.place(Root);
   Followed = Followed == NoIndex ? NoIndex : Order.copyOf(Followed);

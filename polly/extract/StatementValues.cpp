@@ -2,6 +2,7 @@
 
 #include "polly/extract/Statements.h"
 
+#include "polly/extract/DataSum.h"
 #include "polly/extract/Opcodes.h"
 #include "polly/extract/Screen.h"
 #include "polly/extract/Shape.h"
@@ -225,10 +226,15 @@ std::optional<unsigned> StatementBuilder::index(Segment &S, Instruction &I) {
     Base.push_back(
         add(S, Kind::Input, I.getType(), {}, X.inputOf(Value->Base)));
   unsigned Number = add(S, Kind::Index, I.getType(), std::move(Base));
-  for (const auto &[Scale, Term] : zip(Terms->Strides, Terms->Subscripts[0]))
-    S.Graph.Operations[Number].Terms.push_back(
-        {Names.toExpr(Scale), Names.toIsl(Term, S.Graph.Loops.size())});
+  setTerms(S, Number, *Terms);
   return Number;
+}
+
+void StatementBuilder::setTerms(Segment &S, unsigned Index,
+                                const Shape &Terms) {
+  for (const auto &[Scale, Term] : zip(Terms.Strides, Terms.Subscripts[0]))
+    S.Graph.Operations[Index].Terms.push_back(
+        {Names.toExpr(Scale), Names.toIsl(Term, S.Graph.Loops.size())});
 }
 
 bool StatementBuilder::isEverWritten(const Value *Base) {
@@ -370,6 +376,7 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   Op.Code = *Code;
   Op.Predicate = Runs;
   Op.IsReorderable = isReorderable(I, *Code);
+  Op.IsExact = isExact(&I);
   if (Info.Cost >= CostClass::FloatDivide)
     Op.Frequency = frequencyOf(I.getParent(), S.Anchor, X.DT);
   if (Op.setsErrno())

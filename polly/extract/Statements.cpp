@@ -142,12 +142,12 @@ void StatementBuilder::addStore(StoreInst &Store) {
 }
 
 bool StatementBuilder::addRoots(Instruction &I) {
+  SaveAndRestore Own(Inside, X.ownLoopOf(I.getParent()));
   if (auto *Store = dyn_cast<StoreInst>(&I)) {
     addStore(*Store);
   } else if (Flow.Accesses.Sweeps.contains(&I)) {
     addSweep(I);
   } else if (roleOf(I, X.TLI) == Role::SetsErrno) {
-    SaveAndRestore Own(Inside, X.ownLoopOf(I.getParent()));
     valueOf(*SegmentOf[&I], &I);
   }
   return !X.failed();
@@ -220,7 +220,6 @@ Statement StatementBuilder::finish(Segment &S) {
     const Access &Shaped = Arrays.reference(Number).Modelled;
     A.Array = Shaped.Array;
     A.Width = Shaped.Width;
-    A.Steps = Shaped.Steps;
     A.MayAlias = Shaped.MayAlias;
     for (const PwAff &Subscript : Shaped.Subscripts) {
       int Missing = static_cast<int>(Ordered.Loops.size()) -

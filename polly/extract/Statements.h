@@ -11,6 +11,7 @@
 #ifndef POLLY_EXTRACT_STATEMENTS_H
 #define POLLY_EXTRACT_STATEMENTS_H
 
+#include "polly/extract/Shape.h"
 #include "polly/extract/Walk.h"
 
 namespace llvm {
@@ -48,7 +49,7 @@ private:
     /// By Again and value of the head.
     std::map<std::pair<unsigned, unsigned>, unsigned> Afters;
     /// By pointer, count and bytes.
-    std::map<std::tuple<unsigned, unsigned, int64_t>, unsigned> Offsets;
+    std::map<std::tuple<unsigned, unsigned, Polynomial>, unsigned> Offsets;
   };
 
   Segment &addSegment(llvm::BasicBlock *Anchor, const isl::Set &Domain);
@@ -80,13 +81,15 @@ private:
   unsigned load(Segment &S, llvm::LoadInst &Load);
   unsigned merge(Segment &S, llvm::PHINode &Phi);
   std::optional<unsigned> index(Segment &S, llvm::Instruction &I);
+  void setTerms(Segment &S, unsigned Index, const Shape &Terms);
   bool canRepeat(llvm::Value *V, const Segment &S, unsigned &Allowance);
   bool isEverWritten(const llvm::Value *Base);
 
   // Addresses.cpp
   std::optional<unsigned> splitAddress(Segment &S, llvm::Instruction &GEP);
   unsigned offset(Segment &S, unsigned Pointer, llvm::Value *Count,
-                  int64_t Bytes);
+                  const Polynomial &Scale);
+  unsigned offset(Segment &S, unsigned Pointer, const Polynomial &Bytes);
   unsigned synthesize(Segment &S, llvm::Instruction *Pattern, Opcode Code,
                       std::vector<unsigned> Operands);
 

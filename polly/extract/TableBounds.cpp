@@ -157,29 +157,147 @@ std::optional<ExprRange> TableBounds::rangeOfSelection(Instruction &Root) {
   return Parts.empty() ? std::nullopt : std::optional<ExprRange>(hullOf(Parts));
 }
 
-/// Inside a single loop, the loads check themselves instead, which is exact.
+void TableBounds::requireFit(const ExprRange &Range, Value *V,
+                             Instruction &At) {
+  int64_t Limit = int64_t(1) << std::min(bitsOf(V) - 1, 62U);
+  requireLater(atLeast(Range.Min, -Limit) && atLeast(Limit - 1, Range.Max),
+               &At);
+}
+
+std::optional<ExprRange> TableBounds::rangeOf(DataSum &Sum, Instruction &At,
+                                              unsigned Distance) {
+  std::optional<ExprRange> Total =
+      Sum.finish()
+          ? Guard.extentOf(Sum.Known, Domains.factsOf(At.getParent())->Domain,
+                           &At)
+          : std::nullopt;
+  for (const auto &[V, Scale] : Sum.Terms) {
+    std::optional<ExprRange> Own =
+        Total ? rangeOfData(V, At, Distance) : std::nullopt;
+    if (!Total || !Own)
+      return std::nullopt;
+    Own = product(*Own, {Names.toExpr(Scale), Names.toExpr(Scale)});
+    Total = {Total->Min + Own->Min, Total->Max + Own->Max};
+  }
+  return Total;
+}
+
+/// The step of \p V, if it is a counter of \p L. Otherwise 0.
+static int64_t stepOf(Value *V, const Loop &L) {
+  auto *Phi = dyn_cast<PHINode>(V);
+  const APInt *Step = nullptr;
+  return Phi && Phi->getParent() == L.getHeader() &&
+                 match(Phi->getIncomingValueForBlock(L.getLoopLatch()),
+                       m_Add(m_Specific(Phi), m_APInt(Step))) &&
+                 Step->isSignedIntN(32)
+             ? Step->getSExtValue()
+             : 0;
+}
+
+namespace {
+/// A loop goes on only while `Counter Holds End`, where the counter moves by
+/// one towards the end.
+struct CountedExit {
+  PHINode *Counter;
+  int64_t Step;
+  /// Whether it is the next value of the counter that is compared.
+  bool IsAhead;
+  CmpInst::Predicate Holds;
+  Value *End;
+  BasicBlockEdge Stays;
+};
+} // namespace
+
+static std::optional<CountedExit> countedExitAt(BasicBlock *Block,
+                                                const Loop &L) {
+  CmpPredicate Test;
+  Value *Moving = nullptr, *End = nullptr;
+  BasicBlock *Then = nullptr, *Else = nullptr;
+  if (!match(Block->getTerminator(),
+             m_Br(m_ICmp(Test, m_Value(Moving), m_Value(End)), Then, Else)) ||
+      L.contains(Then) == L.contains(Else))
+    return std::nullopt;
+  CmpInst::Predicate Holds = Test;
+  if (!L.contains(Then))
+    Holds = CmpInst::getInversePredicate(Holds);
+  for (PHINode &Phi : L.getHeader()->phis()) {
+    Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
+    if (End == &Phi || End == Next) {
+      std::swap(Moving, End);
+      Holds = CmpInst::getSwappedPredicate(Holds);
+    }
+    int64_t Step = stepOf(&Phi, L);
+    bool Rises = ICmpInst::isLT(Holds) || ICmpInst::isLE(Holds),
+         Falls = ICmpInst::isGT(Holds) || ICmpInst::isGE(Holds),
+         Meets = Holds == CmpInst::ICMP_NE && L.isLoopInvariant(End);
+    if ((Moving == &Phi || Moving == Next) &&
+        ((Step == 1 && (Rises || Meets)) || (Step == -1 && (Falls || Meets))))
+      return CountedExit{&Phi,  Step, Moving == Next,
+                         Holds, End,  {Block, L.contains(Then) ? Then : Else}};
+  }
+  return std::nullopt;
+}
+
+/// Adds \p Scale for each iteration that \p L can have ended when \p At runs.
+bool TableBounds::addTrips(DataSum &Sum, int64_t Scale, const Loop &L,
+                           Instruction &At, unsigned Distance) {
+  std::optional<CountedExit> Exit;
+  for (BasicBlock *Block : L.blocks())
+    if (!Exit && X.LI.getLoopFor(Block) == &L &&
+        X.DT.dominates(Block, L.getLoopLatch()))
+      Exit = countedExitAt(Block, L);
+  if (!Exit)
+    return false;
+  Value *Start = Exit->Counter->getIncomingValueForBlock(L.getLoopPreheader());
+  std::optional<ExprRange> First = rangeOfData(Start, At, Distance);
+  std::optional<ExprRange> End =
+      First ? rangeOfData(Exit->End, At, Distance) : std::nullopt;
+  if (!First || !End)
+    return false;
+  int64_t Step = Exit->Step, Ahead = Exit->IsAhead ? Step : 0,
+          Beyond = CmpInst::isNonStrictPredicate(Exit->Holds) ? Step : 0;
+  ExprRange From{First->Min + Ahead, First->Max + Ahead},
+      To{End->Min + Beyond, End->Max + Beyond};
+  if (Ahead != 0)
+    requireFit(From, Start, At);
+  if (Beyond != 0)
+    requireFit(To, Start, At);
+  if (CmpInst::isUnsigned(Exit->Holds))
+    requireLater(atLeast(minimum(minimum(From.Min, To.Min), End->Min), 0), &At);
+  if (Exit->Holds == CmpInst::ICMP_NE)
+    requireLater(
+        Step > 0 ? atLeast(To.Min, From.Max) : atLeast(From.Min, To.Max), &At);
+  Sum.add(Exit->End, Scale * Step);
+  Sum.add(Start, -Scale * Step);
+  Sum.Known = Sum.Known + Scale * ((Beyond - Ahead) * Step -
+                                   X.DT.dominates(Exit->Stays, At.getParent()));
+  return true;
+}
+
 std::optional<ExprRange> TableBounds::rangeOfOwnCounter(PHINode &Phi,
                                                         Instruction &At,
                                                         unsigned Distance) {
-  const Loop *L = X.ownLoopOf(Phi.getParent());
-  Value *End = nullptr;
-  BasicBlock *Body = nullptr, *Exit = nullptr;
-  if (X.depthOf(X.scopeOf(&Phi)) < 2 ||
-      !match(Phi.getIncomingValueForBlock(L->getLoopLatch()),
-             m_Add(m_Specific(&Phi), m_One())) ||
-      !match(Phi.getParent()->getTerminator(),
-             m_Br(m_SpecificICmp(CmpInst::ICMP_SLT, m_Specific(&Phi),
-                                 m_Value(End)),
-                  Body, Exit)) ||
-      L->contains(Exit) || !X.DT.dominates(Body, At.getParent()))
+  const Loop &L = *X.ownLoopOf(Phi.getParent());
+  int64_t Step = stepOf(&Phi, L);
+  // Inside a single loop, the loads can check themselves, which is exact.
+  if (Step == 0 || (X.depthOf(X.scopeOf(&Phi)) < 2 && !X.StoresInOwnLoops))
     return std::nullopt;
-  std::optional<ExprRange> First = rangeOfData(
-      Phi.getIncomingValueForBlock(L->getLoopPreheader()), At, Distance + 1);
-  std::optional<ExprRange> Last =
-      First ? rangeOfData(End, At, Distance + 1) : std::nullopt;
+  // It asks for four ranges, each of which may be that of a counter again.
+  Distance += 3;
+  Value *Start = Phi.getIncomingValueForBlock(L.getLoopPreheader());
+  DataSum End(*this, Checks, At);
+  End.add(Start, 1);
+  std::optional<ExprRange> First = rangeOfData(Start, At, Distance);
+  std::optional<ExprRange> Last = First && addTrips(End, Step, L, At, Distance)
+                                      ? rangeOf(End, At, Distance)
+                                      : std::nullopt;
   if (!First || !Last)
     return std::nullopt;
-  return ExprRange{First->Min, maximum(First->Min, Last->Max - 1)};
+  ExprRange All = Step > 0
+                      ? ExprRange{First->Min, maximum(First->Max, Last->Max)}
+                      : ExprRange{minimum(First->Min, Last->Min), First->Max};
+  requireFit(All, &Phi, At);
+  return All;
 }
 
 /// The values of the integer \p V, taken as signed, wherever \p At uses it.
@@ -202,7 +320,7 @@ std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
                      Range.getSignedMax().getSExtValue()};
 
   auto *I = dyn_cast<Instruction>(V);
-  if (!X.R.defines(V) || Distance == MaxDistance)
+  if (!X.R.defines(V) || Distance >= MaxDistance)
     return std::nullopt;
   if (auto *Load = dyn_cast<LoadInst>(I); Load && isTable(*Load)) {
     std::optional<Polynomial> Min =
@@ -238,35 +356,26 @@ std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
     B->Min = B->Max = int64_t(1) << Shift->getZExtValue();
   ExprRange Result =
       IsAdd ? ExprRange{A->Min + B->Min, A->Max + B->Max} : product(*A, *B);
-  int64_t Limit = int64_t(1) << std::min(Bits - 1, 62U);
-  requireLater(atLeast(Result.Min, -Limit) && atLeast(Limit - 1, Result.Max),
-               I);
+  requireFit(Result, I, *I);
   return Result;
 }
 
-/// The offsets from the base of \p Object at which \p Access can start.
-std::optional<ExprRange> TableBounds::rangeOfAddress(Instruction &Access,
-                                                     const Symbolic &Object) {
-  ExprRange Total;
-  Value *Pointer = getLoadStorePointerOperand(&Access);
-  while (Values.Fixed.representative(Pointer) != Object.Base) {
-    auto *GEP = dyn_cast<GEPOperator>(Pointer);
-    SmallMapVector<Value *, APInt, 4> Indices;
-    APInt Constant(64, 0);
-    if (!GEP || !GEP->collectOffset(X.DL, 64, Indices, Constant))
-      return std::nullopt;
-    Total = {Total.Min + Constant.getSExtValue(),
-             Total.Max + Constant.getSExtValue()};
-    for (const auto &[Index, Scale] : Indices) {
-      std::optional<ExprRange> Range = rangeOfData(Index, Access, 0);
-      if (!Range)
-        return std::nullopt;
-      Range = product(*Range, {Scale.getSExtValue(), Scale.getSExtValue()});
-      Total = {Total.Min + Range->Min, Total.Max + Range->Max};
-    }
-    Pointer = GEP->getPointerOperand();
-  }
-  return Total;
+void TableBounds::bound(Reference &R) {
+  DataSum Sum(*this, Checks, *R.At);
+  Value *Base = Sum.addOffsets(getLoadStorePointerOperand(R.At));
+  if (Values.Fixed.representative(Base) != R.Address.Base)
+    return;
+  R.Reach = rangeOf(Sum, *R.At, 0);
+  if (!R.Reach || !X.StoresInOwnLoops)
+    return;
+  Polynomial Offset = Sum.Known;
+  for (const auto &[V, Scale] : Sum.Terms)
+    Offset =
+        Offset +
+        Scale * Arrays.standIn(rangeOfData(V, *R.At, 0).value_or(ExprRange()),
+                               X.depthOf(X.scopeOf(R.At)) + 1);
+  if (Offset.isValid())
+    R.Footprint = Offset;
 }
 
 } // namespace polly

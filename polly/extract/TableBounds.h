@@ -4,7 +4,7 @@
 #ifndef POLLY_EXTRACT_TABLEBOUNDS_H
 #define POLLY_EXTRACT_TABLEBOUNDS_H
 
-#include "polly/extract/Discharger.h"
+#include "polly/extract/DataSum.h"
 
 namespace polly {
 
@@ -21,8 +21,8 @@ public:
   /// The least or the greatest value that \p Load, which isTable, can give.
   std::optional<Polynomial> extremeOf(llvm::LoadInst &Load,
                                       Parameter::Kind Which);
-  std::optional<ExprRange> rangeOfAddress(llvm::Instruction &Access,
-                                          const Symbolic &Object);
+  /// Finds the reach and the footprint of \p R, whose address data decides.
+  void bound(Reference &R);
 
   /// For a check that may scan a whole table, and so must wait for finish().
   void defer(std::function<bool()> AddCheck) {
@@ -33,6 +33,12 @@ public:
 private:
   void requireLater(Expr Holds, llvm::Instruction *At);
   std::optional<ExprRange> rangeOfSelection(llvm::Instruction &Root);
+  void requireFit(const ExprRange &Range, llvm::Value *V,
+                  llvm::Instruction &At);
+  std::optional<ExprRange> rangeOf(DataSum &Sum, llvm::Instruction &At,
+                                   unsigned Distance);
+  bool addTrips(DataSum &Sum, int64_t Scale, const llvm::Loop &L,
+                llvm::Instruction &At, unsigned Distance);
   std::optional<ExprRange> rangeOfOwnCounter(llvm::PHINode &Phi,
                                              llvm::Instruction &At,
                                              unsigned Distance);

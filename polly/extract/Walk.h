@@ -10,7 +10,7 @@ namespace polly {
 
 /// Finds the iterations of each block, and hands each access and each side exit
 /// to its part, so that the guard's checks come in the order of the program.
-class Walk : WalkContext {
+class Walk : public WalkContext {
 public:
   explicit Walk(const WalkContext &Shared)
       : WalkContext(Shared), Domains(Shared), Checks(Shared, Domains),

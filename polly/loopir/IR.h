@@ -149,8 +149,8 @@ struct MemoryAccess {
   /// The bytes from one lane to the next.
   Expr LaneStride;
   unsigned Alignment = 1;
-  /// If so, the last operand is the address, which lies somewhere in the
-  /// buffer.
+  /// If so, the last operand is the address, or for a gather a vector of them.
+  /// Those subscripts that are constant say nothing.
   bool IsIndirect = false;
   /// If not empty: the address is the first of these plus a function of the
   /// others.

@@ -30,6 +30,11 @@ bool isPartOfRepeat(const Instr &I) {
          I.is<After>();
 }
 
+bool storesInHead(ArrayRef<Instr> Code, const RepeatParts &Loop) {
+  return any_of(Code.slice(Loop.Head, Loop.Test - Loop.Head),
+                [](const Instr &I) { return I.is<Store>(); });
+}
+
 bool hasRepeat(const Block &Body) {
   return hasInstr(Body, [](const Instr &I) { return I.is<Repeat>(); });
 }

@@ -28,6 +28,9 @@ RepeatParts partsOf(llvm::ArrayRef<Instr> Code, unsigned Start);
 /// Whether \p I gives a loop its shape.
 bool isPartOfRepeat(const Instr &I);
 
+/// Whether \p Loop stores before its test.
+bool storesInHead(llvm::ArrayRef<Instr> Code, const RepeatParts &Loop);
+
 bool hasRepeat(const Block &Body);
 
 } // namespace polly::loopir

@@ -171,7 +171,9 @@ private:
     auto LanesOfFirst = I.Operands.empty() ? 0 : Own[I.Operands[0]].T.Lanes;
     std::optional<TypeId> Any;
     auto WithAddress = [&](const MemoryAccess &Access, Wanted Rest) {
-      Rest.resize(Rest.size() + Access.IsIndirect, {Any, 1});
+      bool IsGather = hasResult(I) && LanesOfFirst == I.T.Lanes;
+      Rest.resize(Rest.size() + Access.IsIndirect,
+                  {Any, IsGather ? I.T.Lanes : 1});
       return Rest;
     };
     Wanted Same{{Element, Lanes}}, Scalars(Lanes, {Element, 1});
@@ -260,9 +262,6 @@ private:
                     !IsHidden(Code[Later].Predicate.value_or(ValueId())),
                 Where + " lets a value out");
       }
-      require(none_of(Code.slice(Place, Loop.Latch - Place),
-                      [](const Instr &I) { return I.is<Store>(); }),
-              Where + " has a store");
       checkRepeats(Own, Loop.Head, Loop.Test);
       checkRepeats(Own, Loop.Test + 1, Loop.Latch);
       Place = Loop.End - 1;

@@ -5,6 +5,7 @@
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
 #include <map>
+#include <set>
 
 using namespace llvm;
 using namespace polly::loopir;
@@ -95,13 +96,19 @@ private:
       Entry = Moved[numberOf(*Runs)];
     ValueId GoesOn = Code[Loop.Test].Operands[0];
     std::map<ValueId, Condition> AtFirst;
-    bool IsHeadStraight = true;
+    bool IsHeadStraight = !storesInHead(Code, Loop);
+    std::set<BufferId> Written;
+    for (unsigned Place = Loop.Head; Place < Loop.Latch; ++Place)
+      if (const auto *Write = std::get_if<Store>(&Code[Place].Op))
+        Written.insert(Write->Place.Buffer);
     for (unsigned Place = Loop.Head; Place < Loop.Latch; ++Place) {
       if (Code[Place].is<Repeat>()) {
         IsHeadStraight &= Place > Loop.Test;
         Place = partsOf(Code, Place).End - 1;
       }
-      if (!hasInvariantOperands(Place))
+      const MemoryAccess *Access = accessOf(Code[Place]);
+      if (!hasInvariantOperands(Place) ||
+          (Access && Written.count(Access->Place.Buffer)))
         continue;
       Instr I = Code[Place];
       // A test that ends the loop holds later only if it holds at first.

@@ -3,6 +3,7 @@
 #include "polly/loopir/Traversal.h"
 #include "polly/model/Destination.h"
 #include "polly/model/IslExpr.h"
+#include "polly/model/Variation.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -59,7 +60,21 @@ private:
     return (Values[Function.get()] = {Function, toExpr(F)}).second;
   }
 
-  MemoryAccess lower(const Access &A) {
+  std::vector<Expr> addressTerms(const Operation &Op) {
+    if (Varies.empty())
+      Varies = findVariations(Stmt, AccessTable(Stmt));
+    std::vector<Expr> Terms(1);
+    for (auto [D, Counter] : enumerate(Own.Body.Counters)) {
+      if (std::optional<Expr> Stride = strideOf(Stmt, Varies, Op, D))
+        Terms[0] = Terms[0] + Counter * *Stride;
+      else
+        Terms.push_back(Counter);
+    }
+    return Terms[0].is(0) ? std::vector<Expr>() : Terms;
+  }
+
+  MemoryAccess accessFor(const Operation &Op) {
+    const Access &A = Stmt.Accesses[Op.Source];
     if (A.Source != NoIndex && (A.IsWrite || !Own.Body.Line))
       Own.Body.Line = AccessId(A.Source);
     auto Found = Temporaries.find(BufferId(A.Array));
@@ -74,16 +89,11 @@ private:
       Lowered.Place.Subscripts.push_back(at(Subscript));
     Lowered.IsOrdered = is_contained(Tail.Arrays, A.Array);
     if (A.MayAlias)
-      Lowered.Overlap = A.IsLinear ? Aliasing::Linear : Aliasing::Possible;
-    if (any_of(A.Steps, [](auto Step) { return Step.value_or(0) != 0; })) {
-      Lowered.AddressTerms.emplace_back();
-      for (auto [Step, Counter] : zip(A.Steps, Own.Body.Counters)) {
-        if (Step)
-          Lowered.AddressTerms[0] = Lowered.AddressTerms[0] + Counter * *Step;
-        else
-          Lowered.AddressTerms.push_back(Counter);
-      }
-    }
+      Lowered.Overlap = isLinearInOwnLoop(Stmt, &Op - Stmt.Operations.data())
+                            ? Aliasing::Linear
+                            : Aliasing::Possible;
+    if (A.IsIndirect)
+      Lowered.AddressTerms = addressTerms(Op);
     return Lowered;
   }
 
@@ -132,10 +142,10 @@ private:
       I.Operands = {I.Operands[0], Truth(0), Truth(1)};
       break;
     case Kind::Load:
-      I.Op = Load{lower(Stmt.Accesses[Op.Source])};
+      I.Op = Load{accessFor(Op)};
       break;
     case Kind::Store:
-      I.Op = Store{lower(Stmt.Accesses[Op.Source])};
+      I.Op = Store{accessFor(Op)};
       break;
     case Kind::Repeat:
       I.Op = Repeat();
@@ -174,6 +184,7 @@ private:
   Program &P;
   const OrderedTail &Tail;
   LoweredInstance Own;
+  std::vector<DimensionSet> Varies;
   /// Many accesses share a subscript.
   std::map<const isl_pw_aff *, std::pair<PwAff, Expr>> Values;
 };

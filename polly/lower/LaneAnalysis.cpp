@@ -53,6 +53,21 @@ static BitVector findVarying(const Vector &Loop, ArrayRef<Instr> Code) {
   return Varying;
 }
 
+/// Whether one subscript tells the lanes apart.
+static bool hasRowForEachLane(const Store &Write, TypeId Element, VarId Counter,
+                              ArrayRef<Instr> Code) {
+  return any_of(enumerate(Write.Place.Subscripts), [&](const auto &Row) {
+    Expr Slope = Row.value().slope(numberOf(Counter)).value_or(0);
+    return Slope.isConstant() && !Slope.is(0) &&
+           all_of(Code, [&](const Instr &I) {
+             const MemoryAccess *Other = accessOf(I);
+             return !Other || Other->Place.Buffer != Write.Place.Buffer ||
+                    (I.T.Element == Element &&
+                     Other->Place.Subscripts[Row.index()] == Row.value());
+           });
+  });
+}
+
 /// Whether each lane has a part of the buffer to itself.
 static bool keepsLanesApart(const Program &P, const Store &Write, VarId Counter,
                             ArrayRef<Instr> Code) {
@@ -90,7 +105,10 @@ static BitVector findTail(const Program &P, const Vector &Loop,
     auto [Entry, IsNew] = Written.try_emplace(Write->Place.Buffer);
     Order &Own = Entry->second;
     if (IsNew)
-      Own = {Code.size(), keepsLanesApart(P, *Write, Loop.Counter, Code)};
+      Own = {Code.size(),
+             keepsLanesApart(P, *Write, Loop.Counter, Code) ||
+                 (Write->IsIndirect &&
+                  hasRowForEachLane(*Write, I.T.Element, Loop.Counter, Code))};
     bool MayMeet =
         !Own.IsApart && (Loop.IsScalar || Write->IsOrdered ||
                          (!Write->IsIndirect && !uses(I, Loop.Counter)));

@@ -34,6 +34,7 @@ struct Inputs {
   const Scop &S;
   const Options &Opts;
   const Layouts &Temporaries;
+  const Plan &Chosen;
 };
 
 struct Pass {
@@ -72,7 +73,10 @@ static ArrayRef<Pass> passes() {
       {"split-groups", [](Program &P, const Inputs &) { splitGroups(P); }},
       {"transpose",
        [](Program &P, const Inputs &) { transposeInRegisters(P); }},
-      {"vectorize", [](Program &P, const Inputs &) { vectorize(P); }},
+      {"vectorize",
+       [](Program &P, const Inputs &In) {
+         vectorize(P, In.Chosen.HasGathers);
+       }},
       {"specialize-steps",
        [](Program &P, const Inputs &) { specializeSteps(P); }},
       {"skip-idle-work", [](Program &P, const Inputs &) { skipIdleWork(P); }},
@@ -114,7 +118,7 @@ Result<Program> lowerPlan(const Scop &S, const Plan &Chosen,
   P->Precondition = fitsLimit(S, Temporaries, int64_t(Opts.ScratchLimit) << 20);
   finishPass(FirstPass, *P, Opts, After);
   for (const Pass &Own : passes()) {
-    Own.Run(*P, {S, Opts, Temporaries});
+    Own.Run(*P, {S, Opts, Temporaries, Chosen});
     finishPass(Own.Name, *P, Opts, After);
   }
   assert(isLowered(*P) && "a pass has left its work undone");

@@ -199,6 +199,12 @@ Widener::Form Widener::widenAccess(Instr I) {
   bool IsDense = Stride == Expr(Bytes) || Stride == Expr(-Bytes);
   // A row's pointer may be read only if the row is.
   bool CanMask = IsDense && P[Access.Place.Buffer].K != Buffer::Kind::Rows;
+  if (HasGathers && Access.IsIndirect && !Stride && hasResult(I) &&
+      Access.Overlap == Aliasing::None && Bytes >= 4 &&
+      P.Types[numberOf(I.T.Element)].IsPlainNumber) {
+    Access.AddressTerms.clear();
+    return {addWide(std::move(I))};
+  }
   if (Access.IsIndirect && IsMasked && !CanMask && varies(I.Operands.back()))
     return addEachLane(I);
   if (Access.IsIndirect && Stride)
@@ -231,7 +237,8 @@ Widener::Form Widener::widen(const Instr &I) {
     // The emitter must see which calls are one, to keep errno right, and
     // makes a loop of those that hardly ever run.
     if ((Kind == VectorForm::PerLane && !setsErrno(Op->Code) &&
-         Op->Code != Opcode::ComplexProduct) ||
+         Op->Code != Opcode::ComplexProduct &&
+         !(HasGathers && Op->Code == Opcode::GetElementPtr)) ||
         (Kind == VectorForm::Lanewise && I.Predicate))
       return addEachLane(I);
   }
@@ -303,7 +310,7 @@ void Widener::addInLane(ArrayRef<unsigned> Places, unsigned Lane) {
   }
 }
 
-void vectorize(Program &P) {
+void vectorize(Program &P, bool HasGathers) {
   rewrite(P.Body, [&](Stmt &S, Block &Out) {
     auto *Loop = S.as<Vector>();
     if (!Loop)
@@ -311,7 +318,7 @@ void vectorize(Program &P) {
     forEachInstance(Loop->Body, [&](Instance &Own) {
       if (any_of(Own.Code, mayAlias))
         deferChecks(Own);
-      Widener(P, *Loop, Own).run();
+      Widener(P, *Loop, Own, HasGathers).run();
     });
     std::move(Loop->Body.begin(), Loop->Body.end(), std::back_inserter(Out));
     return true;

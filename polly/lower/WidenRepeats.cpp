@@ -152,20 +152,26 @@ void Widener::addCommonTrips(const RepeatParts &Loop) {
 
 void Widener::addDivergentLoop(const RepeatParts &Loop) {
   SaveAndRestore Source(Code);
+  // The lanes go on from the start of the iteration that ended those.
+  bool HasCommonTrips = !storesInHead(Code, Loop);
   if (IsScalar) {
-    addCommonTrips(Loop);
-    Code[Loop.Start].Op = Repeat{Repeat::Length::Rest};
+    if (HasCommonTrips) {
+      addCommonTrips(Loop);
+      Code[Loop.Start].Op = Repeat{Repeat::Length::Rest};
+    }
     for (unsigned Lane = 0; Lane < Lanes; ++Lane)
       addInLane(to_vector(seq(Loop.Start, Loop.End)), Lane);
     return;
   }
   // A masked load waits for the test before it, so those are worth avoiding.
   auto Inside = seq(Loop.Head, Loop.Latch);
-  bool StartsUnmasked = !Active && none_of(Inside, [&](unsigned Place) {
-    return Code[Place].is<Repeat>();
-  }) && any_of(Inside, [&](unsigned Place) {
-    return Code[Place].is<Load>() && Facts.Varying[Place];
-  });
+  bool StartsUnmasked =
+      HasCommonTrips && !Active &&
+      none_of(Inside,
+              [&](unsigned Place) { return Code[Place].is<Repeat>(); }) &&
+      any_of(Inside, [&](unsigned Place) {
+        return accessOf(Code[Place]) && Facts.Varying[Place];
+      });
   if (StartsUnmasked)
     addCommonTrips(Loop);
   addMaskedLoop(Loop, StartsUnmasked ? Repeat::Length::LongestRest

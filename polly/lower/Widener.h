@@ -12,10 +12,11 @@ namespace polly {
 /// The instructions that it takes have operands of the old code.
 class Widener {
 public:
-  Widener(loopir::Program &P, const loopir::Vector &Loop, loopir::Instance &Own)
+  Widener(loopir::Program &P, const loopir::Vector &Loop, loopir::Instance &Own,
+          bool HasGathers = false)
       : P(P), Counter(Loop.Counter), Lanes(Loop.Lanes), IsScalar(Loop.IsScalar),
-        Own(Own), Facts(P, Loop, Own), Code(std::exchange(Own.Code, {})),
-        Forms(Code.size()) {}
+        HasGathers(HasGathers), Own(Own), Facts(P, Loop, Own),
+        Code(std::exchange(Own.Code, {})), Forms(Code.size()) {}
 
   void run();
 
@@ -97,7 +98,7 @@ private:
   loopir::Program &P;
   loopir::VarId Counter;
   unsigned Lanes;
-  bool IsScalar, IsInTail = false;
+  bool IsScalar, HasGathers, IsInTail = false;
   loopir::Instance &Own;
   const LaneAnalysis Facts;
   std::vector<loopir::Instr> Code;

@@ -22,11 +22,12 @@ struct Row {
 // which is Zen 3. The caches are the vendors' figures for one core. The streams
 // are half of the 32 that Intel documents, since a run takes a new one at each
 // page. Ice Lake's gathers were measured on a server, and Zen's gathers and Zen
-// 5's additions on Zen 5.
+// 5's additions on Zen 5. In the model of Sapphire Rapids, a gather of eight
+// floats takes 2.7 cycles, and eight insertions 8.
 //
 // clang-format off
 constexpr Row Table[] = {
-  // The first match counts.        L2  load store vector issue window fma divide  streams gather add
+  // The first match counts.        L2  load store vector issue window fma divide  streams gather add pays
   {"znver1 znver2",              { 512,   2,   1,    3,    4,   192,   5, 13,  6,  16}},
   {"znver3",                     { 512,   2,   1,    4,    6,   256,   4, 13,  5,  16,     3}},
   {"znver4",                     {1024,   2,   1,    4,    6,   320,   4, 13,  5,  16,     3}},
@@ -36,7 +37,7 @@ constexpr Row Table[] = {
                                  {1024,   2,   1,    3,    6,   224,   4, 14,  8,  16}},
   {"icelake-client rocketlake",  { 512,   2,   2,    3,    6,   352,   4, 14,  8,  16,     7}},
   {"icelake-server tigerlake",   {1024,   2,   2,    3,    6,   352,   4, 14,  8,  16,     7}},
-  {"*rapids",                    {2048,   3,   2,    3,    6,   512,   4, 14,  8,  16}},
+  {"*rapids",                    {2048,   3,   2,    3,    6,   512,   4, 14,  8,  16,     1,    3,   1}},
   {"alderlake raptorlake meteorlake arrowlake lunarlake",
                                  {1024,   3,   2,    3,    6,   512,   4, 14,  8,  16}},
   // A level gets the generic core, and the second cache of Zen 3 or Skylake-SP.
@@ -61,6 +62,7 @@ ArrayRef<CoreProperty> coreProperties() {
       {"divide-interval", &Family::DivideInterval},
       {"streams", &Family::PrefetchStreams},
       {"gather", &Family::GatherCost},
+      {"gathers-pay", &Family::GathersPay},
       {"level2-line", &Family::Level2LineCycles},
       {"memory-line", &Family::MemoryLineCycles},
       {"memory-run", &Family::MemoryRunCycles},

@@ -22,9 +22,11 @@ struct Family {
   double MultiplyAddLatency, DivideLatency, DivideInterval;
   /// How many runs of lines the hardware prefetcher follows at once.
   double PrefetchStreams;
-  /// What a gather, which only LLVM's own code has, costs in scalar loads.
+  /// What a lane of a gather costs in scalar loads.
   double GatherCost = 1;
   double AddLatency = 3;
+  /// 1 if a gather is known to beat loading and inserting each lane.
+  double GathersPay = 0;
   /// What one core can count on of the last cache.
   double Level3Kilobytes = 16384;
 

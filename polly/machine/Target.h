@@ -18,11 +18,16 @@ struct Target {
   unsigned Level1Ways = 8, Level2Ways = 8;
   /// How many independent vector sums keep the arithmetic busy, or 0.
   unsigned SumsInFlight = 0;
-  /// The width of a packed kernel's vectors, or 0 for VectorBytes.
-  unsigned KernelVectorBytes = 0;
+  /// If LLVM holds back wider vectors, their bytes.
+  unsigned WiderVectorBytes = 0;
   /// The most lanes in which one instruction adds two products of 16 bits.
   unsigned PairedLanes = 0;
   Family Core = familyOf("");
+
+  /// For code that is mostly arithmetic, such as a packed kernel.
+  unsigned widestBytes() const {
+    return std::max(VectorBytes, WiderVectorBytes);
+  }
 };
 
 } // namespace polly

@@ -29,7 +29,9 @@ class AccessTable {
 public:
   explicit AccessTable(const Statement &Stmt);
 
-  /// Whether the two always name the same element, or never.
+  /// Whether the two always name the same element, or never. Only in a written
+  /// array does the guard see to it that different elements are different
+  /// bytes.
   bool areSame(unsigned A, unsigned B) const;
   bool areApart(unsigned A, unsigned B) const;
   /// By how much a subscript of \p A exceeds that of \p B, if that is fixed.

@@ -1,6 +1,7 @@
 #include "polly/model/OrderedTail.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -72,6 +73,19 @@ static bool follows(const Statement &S, const AccessTable &Elements,
   return IsLater;
 }
 
+/// Whether one subscript gives each lane a row of the array to itself.
+static bool hasRowForEachLane(const Statement &S, const AccessTable &Elements,
+                              unsigned Written, unsigned Dimension) {
+  const Access &Store = S.Accesses[Written];
+  return any_of(seq<unsigned>(Store.Subscripts.size()), [&](unsigned D) {
+    return Elements.slopeOf(Written, D, Dimension).value_or(0) != 0 &&
+           all_of(enumerate(S.Accesses), [&](const auto &Entry) {
+             return Entry.value().Array != Store.Array ||
+                    Elements.gap(Written, Entry.index(), D) == 0;
+           });
+  });
+}
+
 static bool lanesMayMeet(const Statement &S, const AccessTable &Elements,
                          unsigned Written, unsigned Dimension) {
   return !(Elements.dimensionsOf(Written) & only(Dimension)) ||
@@ -96,7 +110,8 @@ OrderedTail orderedTail(const Statement &S, const AccessTable &Elements,
   };
   for (const Operation &Op : S.Operations)
     if (Op.K == Kind::Store && !IsOrdered(Op) &&
-        lanesMayMeet(S, Elements, Op.Source, Dimension))
+        lanesMayMeet(S, Elements, Op.Source, Dimension) &&
+        !hasRowForEachLane(S, Elements, Op.Source, Dimension))
       Tail.Arrays.push_back(S.Accesses[Op.Source].Array);
   for (size_t Closed = 0; Closed < Tail.Arrays.size();) {
     Closed = Tail.Arrays.size();

@@ -155,6 +155,8 @@ private:
     unsigned Own = S.Operations[I].Source;
     for (unsigned J = I; J-- > 0;) {
       const Operation &Earlier = S.Operations[J];
+      if (Earlier.K == Kind::Repeat && S.writesInOwnLoop(S.Accesses[Own].Array))
+        break;
       if (!Earlier.isAccess() || Dead[J] ||
           Elements->areApart(Earlier.Source, Own))
         continue;

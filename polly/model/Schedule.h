@@ -131,6 +131,8 @@ struct Plan {
   std::map<unsigned, double> Trips = {};
   /// Whether its parallel loops, which may then be nested, are for a GPU.
   bool IsForDevice = false;
+  /// Whether the machine's gathers beat a load for each lane.
+  bool HasGathers = false;
 };
 
 /// The instances of \p Statement in the current iteration of \p Loop.

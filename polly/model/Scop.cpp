@@ -18,6 +18,16 @@ bool Statement::isCompound() const {
   });
 }
 
+bool Statement::writesInOwnLoop(unsigned Array) const {
+  int Depth = 0;
+  return any_of(Operations, [&](const Operation &Op) {
+    Depth +=
+        (Op.K == Operation::Kind::Repeat) - (Op.K == Operation::Kind::Again);
+    return Depth > 0 && Op.K == Operation::Kind::Store &&
+           Accesses[Op.Source].Array == Array;
+  });
+}
+
 bool Statement::mayAlias() const {
   return any_of(Accesses, [](const Access &A) { return A.MayAlias; });
 }
@@ -30,10 +40,11 @@ bool Statement::isThreadBound() const {
 
 Map accessRelation(const Scop &S, const Access &A, const Set &Domain) {
   Map Relation = take(isl_map_from_domain, A.Where ? Domain & A.Where : Domain);
-  if (A.IsIndirect)
-    return take(isl_map_add_dims, Relation, isl_dim_out,
-                S.Arrays[A.Array].Strides.size());
   for (const auto &[Position, Subscript] : enumerate(A.Subscripts)) {
+    if (A.IsIndirect && dimensionsOf(Subscript) == 0) {
+      Relation = take(isl_map_add_dims, std::move(Relation), isl_dim_out, 1);
+      continue;
+    }
     Map Dimension = take(isl_map_from_pw_aff, Subscript);
     if (A.Width > 1 && Position + 1 == A.Subscripts.size()) {
       std::string Widen =

@@ -87,7 +87,8 @@ struct Access {
   bool IsWrite = false;
   /// Whether data decides if, or where, the access happens.
   bool IsUncertain = false;
-  /// Whether data decides the address, so that any element may be meant.
+  /// Whether data decides the address. Those of its subscripts that move with
+  /// no loop may then have any value.
   bool IsIndirect = false;
   std::vector<isl::PwAff> Subscripts;
   /// The instances that may make the access; null for all.
@@ -99,17 +100,13 @@ struct Access {
   unsigned Source = NoIndex;
   /// Whether it is one of two that stand for `a[c ? i : j]`.
   bool IsAlternative = false;
-  /// Of an indirect one: the bytes that a step of each loop moves it, if known.
-  std::vector<std::optional<int64_t>> Steps = {};
   /// Whether it is a load that may lie in one of the model's Hazards.
   bool MayAlias = false;
-  /// Whether it moves by a fixed step in the statement's own loop around it.
-  bool IsLinear = false;
 };
 
 /// A node of a statement's operation graph. Operands precede their users.
 ///
-/// A loop that is not modelled is part of its statement. It stores nothing:
+/// A loop that is not modelled is part of its statement:
 ///
 ///   Repeat, Carried..., head..., While, body..., Again, After...
 ///
@@ -163,6 +160,8 @@ struct Operation {
   Opcode Code = Opcode::None;
   /// Whether the IR lets chains of this reduction be regrouped and reordered.
   bool IsReorderable = false;
+  /// Whether a signed integer result has 64 bits, or else cannot wrap.
+  bool IsExact = false;
   /// The share of its loop's iterations in which branch weights say that the
   /// source runs it. 0 if they do not say.
   Hint<double> Frequency = {};
@@ -193,6 +192,8 @@ struct Statement {
   bool setsErrno() const;
   /// Whether it has loops of its own.
   bool isCompound() const;
+  /// Whether those write \p Array.
+  bool writesInOwnLoop(unsigned Array) const;
   bool mayAlias() const;
   /// Whether it must run on the thread that runs the region.
   bool isThreadBound() const;

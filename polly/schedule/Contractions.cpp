@@ -252,7 +252,7 @@ matchContraction(const Scop &S, const Piece &P, const PieceProfile &Profile,
   });
   if (!findSides(Profile, Output, Vector, C))
     return std::nullopt;
-  unsigned Bytes = std::max(Machine.VectorBytes, Machine.KernelVectorBytes);
+  unsigned Bytes = Machine.widestBytes();
   if (UsesVectors)
     C.Lanes = std::max(1U, Bytes / Profile.Whole->WidestBytes);
   unsigned TileOperations = findOperands(S, *Profile.Whole, Free, C);

@@ -93,6 +93,17 @@ bool isTransposed(const AccessProfile &A, const Level &Vector, unsigned Inner) {
          std::fabs(A.Strides[Inner]) == A.Bytes;
 }
 
+/// Whether \p Load seems to get what \p Store left in the iteration before, of
+/// a statement's own loop.
+bool mayReadEarlierStore(const Statement &Stmt, const Operation &Load,
+                         const Operation &Store) {
+  return Load.K == Kind::Load &&
+         Stmt.Accesses[Load.Source].Array ==
+             Stmt.Accesses[Store.Source].Array &&
+         (Load.Operands.empty() ||
+          Load.Operands.back() != Store.Operands.back());
+}
+
 class BodyCost {
 public:
   BodyCost(const Scop &S, const Target &Machine,
@@ -233,17 +244,23 @@ private:
       if (HasMask)
         IsMasked |= Moves;
       double Longest = 0;
-      for (unsigned Place = 1; Place < All[Last].Operands.size(); Place += 2) {
-        unsigned Carried = All[Last].Operands[Place];
+      auto Follow = [&, End = Last](unsigned From, unsigned To) {
         std::vector<double> Since(All.size(), -HUGE_VAL);
-        Since[Carried] = 0;
-        for (unsigned Number = Carried + 1; Number < Last; ++Number)
+        Since[From] = 0;
+        for (unsigned Number = From + 1; Number < End; ++Number)
           for (unsigned Operand : All[Number].Operands)
             Since[Number] =
                 std::max(Since[Number],
                          Since[Operand] + latencyOf(All[Number], Machine.Core));
-        Longest = std::max(Longest, Since[All[Last].Operands[Place + 1]]);
-      }
+        Longest = std::max(Longest, Since[To]);
+      };
+      for (unsigned Place = 1; Place < All[Last].Operands.size(); Place += 2)
+        Follow(All[Last].Operands[Place], All[Last].Operands[Place + 1]);
+      for (unsigned Store = First; Store < Last; ++Store)
+        for (unsigned Load = First; All[Store].K == Kind::Store && Load < Store;
+             ++Load)
+          if (mayReadEarlierStore(*Profile.Source, All[Load], All[Store]))
+            Follow(Load, All[Store].Operands[0]);
       Cycles += Runs[First] * Longest *
                 (HasRests ? ShortestLane + Jam.Copies * (1 - ShortestLane) : 1);
     }

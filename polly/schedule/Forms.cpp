@@ -217,8 +217,13 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
   bool HasVector = any_of(Path, [](const Level &L) { return L.Lanes > 1; });
   bool HasJam =
       any_of(Path, [](const Level &L) { return L.Lanes == 1 && L.Copies > 1; });
-  unsigned Lanes = std::min(P.Machine.VectorBytes / Widest,
-                            bit_floor(static_cast<unsigned>(Trips)));
+  // The widest vectors speed up arithmetic, and nothing else.
+  bool Computes = !AsWritten && all_of(membersOf(G), [&](unsigned I) {
+    return outweighsItsAccesses(P.S, *Task.Profiles[I].Interior, D);
+  });
+  unsigned Bytes = Computes ? P.Machine.widestBytes() : P.Machine.VectorBytes;
+  unsigned Lanes =
+      std::min(Bytes / Widest, bit_floor(static_cast<unsigned>(Trips)));
   if (!AsWritten && (!P.Opts.Vectorize || P.Opts.VectorLanes))
     Lanes = P.Opts.Vectorize ? P.Opts.VectorLanes : 1;
   bool TakesVectors =

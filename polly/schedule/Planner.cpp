@@ -74,6 +74,7 @@ static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
   Plan Chosen{std::move(Best.Root), P.NextVariable, P.Destinations,
               P.SchedulerRuns,
               Opts.ProcessUnprofitable || (Opts.ForceParallel && *HasThreads)};
+  Chosen.HasGathers = P.Machine.Core.GathersPay != 0;
   if (Chosen.IsForced)
     return Chosen;
   if (!Opts.Reschedule && !*HasThreads)

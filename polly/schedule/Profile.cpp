@@ -3,6 +3,7 @@
 #include "polly/analysis/Reductions.h"
 #include "polly/model/Destination.h"
 #include "polly/model/Rewrite.h"
+#include "polly/model/Variation.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
@@ -15,14 +16,6 @@ namespace polly {
 
 /// A larger bound on a loop comes from its type, not from the program.
 constexpr int LargestKnown = 1 << 24;
-
-static DimensionSet dimensionsIn(const Set &S) {
-  DimensionSet Found = 0;
-  for (unsigned D = 0, E = dimensionCount(S); D < E; ++D)
-    if (keep(isl_set_involves_dims, S, isl_dim_set, D, 1) != isl_bool_false)
-      Found |= only(D);
-  return Found;
-}
 
 static void addStrides(const Scop &S, const Array &A,
                        ArrayRef<PwAff> Subscripts, AccessProfile &Profile) {
@@ -112,7 +105,9 @@ static unsigned countFields(const Scop &S, const Statement &Stmt,
       std::min(MostFields, MostFieldBytes / S.Types[Own.Type].Bytes);
   auto PointerOf = [&](const Operation &Op) {
     const Operation &Address = Stmt.Operations[Op.Operands.back()];
-    return Address.K == Operation::Kind::Index && !Address.Operands.empty()
+    return Address.K == Operation::Kind::Index && Address.Terms.size() == 1 &&
+                   dimensionsOf(Address.Terms[0].Value) == 0 &&
+                   !Address.Operands.empty()
                ? Address.Operands[0]
                : Op.Operands.back();
   };
@@ -154,41 +149,6 @@ static bool isIntegerSum(const Statement &Stmt) {
          All[All.back().Operands[0]].Code == Opcode::Add &&
          all_of(All,
                 [](const Operation &Op) { return Op.Predicate == NoIndex; });
-}
-
-static std::vector<DimensionSet> findVariations(const Statement &Stmt,
-                                                const AccessTable &Elements) {
-  using Kind = Operation::Kind;
-  std::vector<DimensionSet> Varies;
-  for (const Operation &Op : Stmt.Operations) {
-    DimensionSet &Own = Varies.emplace_back(
-        Op.K == Kind::Test ? dimensionsIn(Op.Condition) : 0);
-    for (const Operation::Term &Term : Op.Terms)
-      Own |= dimensionsOf(Term.Value);
-    if (Op.isAccess())
-      Own |= Elements.dimensionsOf(Op.Source);
-  }
-  // In a loop, a value is taken only in the iterations that run.
-  auto VariationOf = [&](unsigned Number) {
-    return Number == NoIndex || Stmt.Operations[Number].isLoopPredicate()
-               ? 0
-               : Varies[Number];
-  };
-  for (std::vector<DimensionSet> Before; Before != Varies;) {
-    Before = Varies;
-    for (auto [Op, Own] : zip(Stmt.Operations, Varies)) {
-      ArrayRef<unsigned> Operands = Op.Operands;
-      if (Op.K == Kind::While || Op.K == Kind::Again)
-        Own |= Varies[Operands.consume_front()];
-      if (Op.K == Kind::Again)
-        for (; !Operands.empty(); Operands = Operands.drop_front(2))
-          Varies[Operands[0]] |= VariationOf(Operands[1]);
-      Own |= VariationOf(Op.Predicate);
-      for (unsigned Operand : Operands)
-        Own |= VariationOf(Operand);
-    }
-  }
-  return Varies;
 }
 
 /// The operations whose values are needed for more than addresses, which each
@@ -245,9 +205,9 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       Profile.StartsRow = startsRow(S, Stmt, Elements, Op.Source);
       for (unsigned D = 0; A.IsIndirect && D < Stmt.Loops.size(); ++D)
         if (Body.Varies[Op.Operands.back()] & only(D))
-          Profile.Strides[D] = static_cast<double>(
-              (D < A.Steps.size() ? A.Steps[D] : std::nullopt)
-                  .value_or(static_cast<int64_t>(Scattered)));
+          Profile.Strides[D] =
+              typicalValue(S, strideOf(Stmt, Body.Varies, Op, D)
+                                  .value_or(static_cast<int64_t>(Scattered)));
     }
     if (Body.Varies[Number] != 0 &&
         (Op.isAccess() || (Op.K == Operation::Kind::Compute && IsData[Number])))

@@ -280,7 +280,7 @@ private:
   }
 
   bool linkAccesses() {
-    int64_t Skipped = 0;
+    int64_t Skipped = 0, Spared = 0;
     for (auto [Place, Op] : enumerate(first().Operations)) {
       if (!Op.isAccess() || !isWritten(accessAt(first(), Place).Array))
         continue;
@@ -299,10 +299,13 @@ private:
         return false;
       } else if (Op.Predicate != NoIndex) {
         // The first lanes load it in any case, so it must have been stored.
-        Skipped = std::max(Skipped, Source->second.Rows);
+        const Wavefront::Link &From = Source->second;
+        Skipped = std::max(Skipped, From.Rows);
+        Spared = std::max(Spared, From.Rows * Wavefront::Skew - From.Steps);
       }
     }
     Wave.FirstRow = Wave.FirstRow + Skipped;
+    Wave.LastColumn = Wave.LastColumn + -Spared;
     return !Wave.Sources.empty();
   }
 

@@ -102,9 +102,9 @@ void masked(long n, double *restrict a, const double *restrict mask) {
 
 void skipping(long n, double *restrict a, const double *restrict mask) {
   for (long j = 0; j < n; j++)
-    if (mask[j] > 0)
-      for (long i = 0; i < n; i++)
-        a[i * n + j] *= 2;
+    if (a[j] > 0)
+      for (long i = 1; i < n; i++)
+        a[i * n + j] = mask[i];
 }
 
 void roots(long n, double *a) {
