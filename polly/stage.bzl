@@ -22,8 +22,8 @@ def stage(name, deps, users, llvm = [], exclude = []):
     """
     unity_library(
         name = name,
-        sources = native.glob(["*.cpp"], exclude = ["*Test.cpp"] + exclude),
-        hdrs = native.glob(["*.h"]),
+        sources = native.glob(["**/*.cpp"], exclude = ["**/*Test.cpp"] + exclude),
+        hdrs = native.glob(["**/*.h"]),
         copts = COPTS,
         visibility = [user if ":" in user else "//polly/%s:__pkg__" % user for user in users + ["testing"]],
         deps = [dep if ":" in dep else "//polly/" + dep for dep in deps] +
@@ -31,6 +31,6 @@ def stage(name, deps, users, llvm = [], exclude = []):
     )
     native.filegroup(
         name = "tests",
-        srcs = native.glob(["*Test.cpp"], allow_empty = True),
+        srcs = native.glob(["**/*Test.cpp"], allow_empty = True),
         visibility = ["//polly/testing:__pkg__"],
     )

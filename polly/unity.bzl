@@ -3,7 +3,7 @@
 load("@rules_cc//cc:defs.bzl", "cc_library")
 
 def _unity_source_impl(ctx):
-    lines = ['#include "%s/%s"\n' % (ctx.label.package, source.basename) for source in ctx.files.srcs]
+    lines = ['#include "%s/%s"\n' % (source.label.package, source.label.name) for source in ctx.attr.srcs]
     ctx.actions.write(ctx.outputs.out, "".join(lines))
 
 _unity_source = rule(

@@ -4,7 +4,7 @@
 #include "polly/api/Twin.h"
 #include "polly/driver/Nests.h"
 #include "polly/exchange/Describe.h"
-#include "polly/extract/Region.h"
+#include "polly/extract/prepare/Region.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"

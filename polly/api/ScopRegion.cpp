@@ -10,7 +10,7 @@
 #include "polly/emit/Version.h"
 #include "polly/exchange/Describe.h"
 #include "polly/exchange/JSCoP.h"
-#include "polly/extract/Region.h"
+#include "polly/extract/prepare/Region.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"

@@ -1,6 +1,6 @@
 #include "polly/api/Twin.h"
 
-#include "polly/extract/PrivateCopy.h"
+#include "polly/extract/prepare/PrivateCopy.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/BasicAliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -5,7 +5,7 @@
 #include "polly/driver/Nests.h"
 #include "polly/driver/Timing.h"
 #include "polly/emit/Version.h"
-#include "polly/extract/Region.h"
+#include "polly/extract/prepare/Region.h"
 #include "polly/loopir/Listing.h"
 #include "polly/lower/Lower.h"
 #include "polly/machine/Calibration.h"
@@ -249,7 +249,8 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
   if (Plans.empty())
     return Reason{ReasonKind::LimitExceeded,
                   "its fast version would have more than " +
-                      std::to_string(static_cast<int64_t>(Allowed)) + " instructions"};
+                      std::to_string(static_cast<int64_t>(Allowed)) +
+                      " instructions"};
   Weighing Outcome = timed("cost", [&] {
     return weighPlans(S, Calls, AsIs, Plans,
                       S.Allowed.Trials && !Opts.offloads(), Traces);

@@ -1,6 +1,6 @@
 #include "polly/driver/GuardText.h"
 
-#include "polly/extract/Polynomial.h"
+#include "polly/extract/values/Polynomial.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringRef.h"
 

@@ -1,9 +1,9 @@
 #include "polly/driver/Nests.h"
 
 #include "polly/extract/Markers.h"
-#include "polly/extract/PrivateCopy.h"
-#include "polly/extract/Region.h"
-#include "polly/extract/Screen.h"
+#include "polly/extract/prepare/PrivateCopy.h"
+#include "polly/extract/prepare/Region.h"
+#include "polly/extract/prepare/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DataLayout.h"

@@ -4,7 +4,7 @@
 #include "polly/driver/Timing.h"
 #include "polly/emit/KernelBackEnd.h"
 #include "polly/emit/KernelOperations.h"
-#include "polly/extract/Region.h"
+#include "polly/extract/prepare/Region.h"
 #include "polly/gpu/Lower.h"
 #include "polly/gpu/Payoff.h"
 #include "polly/gpu/Planner.h"

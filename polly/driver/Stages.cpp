@@ -1,13 +1,9 @@
 #include "polly/driver/Stages.h"
 
-#include "polly/analysis/DeadInstances.h"
-#include "polly/analysis/Offsets.h"
-#include "polly/analysis/Privatize.h"
-#include "polly/analysis/SlidingSums.h"
-#include "polly/analysis/WindowSteps.h"
 #include "polly/driver/Account.h"
 #include "polly/driver/Bottleneck.h"
 #include "polly/driver/Exchange.h"
+#include "polly/driver/ModelPasses.h"
 #include "polly/driver/OffloadStage.h"
 #include "polly/driver/Restrictions.h"
 #include "polly/driver/Timing.h"
@@ -15,7 +11,6 @@
 #include "polly/exchange/Phrases.h"
 #include "polly/loopir/Printer.h"
 #include "polly/lower/CheckGates.h"
-#include "polly/schedule/Problem.h"
 #include "polly/support/Verify.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/PassTimingInfo.h"
@@ -29,41 +24,6 @@ namespace polly {
 Reason stoppedAfter(const char *What) {
   return {ReasonKind::Stopped,
           std::string("the options stop after its ") + What};
-}
-
-/// Also simplifies \p S, which takes a new model.
-static Result<std::vector<Dependence>> analyse(Scop &S, const Options &Opts) {
-  // The rewrites would not know what such loads read.
-  bool MayRewrite = S.Hazards.empty();
-  if (Opts.RemoveDeadInstances && MayRewrite) {
-    isl::Budget Limit(S.Ctx, Opts.DependenceBudget);
-    if (Scop Lean = withoutDeadInstances(S); !isl::failed(S.Ctx))
-      S = std::move(Lean);
-  }
-  isl::Budget Limit(S.Ctx, Opts.DependenceBudget);
-  if (Opts.RemoveDeadInstances || Opts.Import || !Opts.Context.empty())
-    erase_if(S.Statements,
-             [&](const Statement &Stmt) { return neverRuns(S, Stmt); });
-  if (Opts.Reschedule && !Opts.TraceStatements)
-    countByElement(S);
-  markWindowSteps(S);
-  std::vector<Dependence> Found = computeDependences(S, wholeStatements(S));
-  if (std::optional<Scop> Private = Opts.Privatize && MayRewrite
-                                        ? privatizeScratchArrays(S, Found)
-                                        : std::nullopt) {
-    if (Private->Statements.size() > MostPieces)
-      return Reason{ReasonKind::LimitExceeded,
-                    "it has more than " + std::to_string(MostPieces) +
-                        " statements once its scratch arrays are private"};
-    S = std::move(*Private);
-    Found = computeDependences(S, wholeStatements(S));
-  }
-  if (assumeOffsetsNotNegative(S, Found))
-    Found = computeDependences(S, wholeStatements(S));
-  if (isl::failed(S.Ctx))
-    return isl::whyFailed(S.Ctx, "dependences",
-                          "-polly-dependences-computeout");
-  return Found;
 }
 
 std::string titleOf(const Job &J) {
@@ -84,7 +44,7 @@ static Result<std::vector<Dependence>> dependencesOf(const Job &J, Scop &S,
     return stoppedAfter("model");
   if (J.KnownUnprofitable)
     return *J.KnownUnprofitable;
-  return timed("dependences", [&] { return analyse(S, J.Log.Opts); });
+  return timed("dependences", [&] { return runModelPasses(S, J.Log.Opts); });
 }
 
 /// Whether the outermost loop carries values from one run of a nest to the

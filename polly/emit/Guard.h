@@ -4,7 +4,7 @@
 #define POLLY_EMIT_GUARD_H
 
 #include "polly/emit/Emitter.h"
-#include "polly/extract/Region.h"
+#include "polly/extract/prepare/Region.h"
 
 namespace polly {
 

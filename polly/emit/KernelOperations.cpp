@@ -1,7 +1,7 @@
 #include "polly/emit/KernelOperations.h"
 
 #include "polly/emit/Lanewise.h"
-#include "polly/extract/Screen.h"
+#include "polly/extract/prepare/Screen.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"

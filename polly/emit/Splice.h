@@ -4,7 +4,7 @@
 #define POLLY_EMIT_SPLICE_H
 
 #include "polly/emit/Emitter.h"
-#include "polly/extract/Region.h"
+#include "polly/extract/prepare/Region.h"
 #include "polly/runtime/Trials.h"
 
 namespace polly {

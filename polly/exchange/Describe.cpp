@@ -1,6 +1,6 @@
 #include "polly/exchange/Describe.h"
 
-#include "polly/extract/Region.h"
+#include "polly/extract/prepare/Region.h"
 #include "polly/model/Schedule.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -2,8 +2,8 @@
 
 #include "polly/extract/Opcodes.h"
 #include "polly/extract/Permissions.h"
-#include "polly/extract/Screen.h"
-#include "polly/extract/Statements.h"
+#include "polly/extract/prepare/Screen.h"
+#include "polly/extract/statements/Statements.h"
 #include "polly/model/Gates.h"
 #include "polly/model/Rewrite.h"
 #include "llvm/Analysis/AliasAnalysis.h"

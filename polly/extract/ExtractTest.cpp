@@ -1,6 +1,6 @@
 #include "polly/extract/Extract.h"
 
-#include "polly/extract/Region.h"
+#include "polly/extract/prepare/Region.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/AssumptionCache.h"
 #include "llvm/Analysis/LoopInfo.h"

@@ -1,7 +1,7 @@
 #include "polly/extract/Extraction.h"
 
-#include "polly/extract/Screen.h"
 #include "polly/extract/SourceText.h"
+#include "polly/extract/prepare/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/DataLayout.h"

@@ -4,7 +4,7 @@
 #define POLLY_EXTRACT_EXTRACTION_H
 
 #include "polly/extract/Extract.h"
-#include "polly/extract/Region.h"
+#include "polly/extract/prepare/Region.h"
 #include "llvm/ADT/DenseMap.h"
 
 namespace llvm {

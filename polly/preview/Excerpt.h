@@ -4,7 +4,7 @@
 #define POLLY_PREVIEW_EXCERPT_H
 
 #include "polly/extract/Binding.h"
-#include "polly/extract/Region.h"
+#include "polly/extract/prepare/Region.h"
 
 namespace polly {
 

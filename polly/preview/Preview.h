@@ -11,7 +11,7 @@
 
 #include "polly/cost/InstructionMix.h"
 #include "polly/extract/Binding.h"
-#include "polly/extract/Region.h"
+#include "polly/extract/prepare/Region.h"
 #include "llvm/IR/PassManager.h"
 
 namespace polly {

@@ -2,7 +2,7 @@
 
 #include "polly/RegisterPasses.h"
 #include "polly/extract/Markers.h"
-#include "polly/extract/SmallLoops.h"
+#include "polly/extract/prepare/SmallLoops.h"
 #include "python/native/Ranges.h"
 #include "python/native/ReferenceCounts.h"
 #include "python/native/UsualPaths.h"

@@ -1,0 +1,117 @@
+#include "polly/driver/ModelPasses.h"
+
+#include "polly/analysis/DeadInstances.h"
+#include "polly/analysis/Offsets.h"
+#include "polly/analysis/Privatize.h"
+#include "polly/analysis/SlidingSums.h"
+#include "polly/analysis/WindowSteps.h"
+#include "polly/schedule/Problem.h"
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace polly {
+
+namespace {
+
+/// A model, and its dependences once a pass has asked for them.
+class Model {
+public:
+  Model(Scop &S, const Options &Opts) : S(S), Opts(Opts) {}
+
+  std::vector<Dependence> &dependences() {
+    if (!Known)
+      Known = computeDependences(S, wholeStatements(S));
+    return *Known;
+  }
+  void invalidate() { Known.reset(); }
+  /// A rewrite would not know what the loads that check themselves read.
+  bool mayRewrite() const { return S.Hazards.empty(); }
+
+  Scop &S;
+  const Options &Opts;
+
+private:
+  std::optional<std::vector<Dependence>> Known;
+};
+
+} // namespace
+
+static bool dropIdleStatements(Model &M) {
+  if (M.Opts.RemoveDeadInstances || M.Opts.Import || !M.Opts.Context.empty())
+    erase_if(M.S.Statements,
+             [&](const Statement &Stmt) { return neverRuns(M.S, Stmt); });
+  return true;
+}
+
+static bool reindexSums(Model &M) {
+  if (M.Opts.Reschedule && !M.Opts.TraceStatements)
+    countByElement(M.S);
+  return true;
+}
+
+static bool findWindowSteps(Model &M) {
+  markWindowSteps(M.S);
+  return false;
+}
+
+static bool privatize(Model &M) {
+  std::optional<Scop> Private =
+      M.Opts.Privatize && M.mayRewrite()
+          ? privatizeScratchArrays(M.S, M.dependences())
+          : std::nullopt;
+  if (Private)
+    M.S = std::move(*Private);
+  return Private.has_value();
+}
+
+static bool assumeOffsets(Model &M) {
+  return assumeOffsetsNotNegative(M.S, M.dependences());
+}
+
+/// Each returns whether the dependences may have changed.
+constexpr bool (*ModelPasses[])(Model &) = {
+    dropIdleStatements, reindexSums, findWindowSteps, privatize, assumeOffsets};
+
+/// Whether operands come first, and each access fits its array.
+[[maybe_unused]] static bool isWellFormed(const Scop &S,
+                                          const Statement &Stmt) {
+  return all_of(enumerate(Stmt.Operations), [&](const auto &Entry) {
+    const Operation &Op = Entry.value();
+    auto IsEarlier = [&](unsigned Other) { return Other < Entry.index(); };
+    return all_of(Op.Operands, IsEarlier) &&
+           (Op.Predicate == NoIndex || IsEarlier(Op.Predicate)) &&
+           (!Op.isAccess() ||
+            (Op.Source < Stmt.Accesses.size() &&
+             Stmt.Accesses[Op.Source].Array < S.Arrays.size()));
+  });
+}
+
+Result<std::vector<Dependence>> runModelPasses(Scop &S, const Options &Opts) {
+  Model M(S, Opts);
+  // This one has a budget of its own, and may fail without harm.
+  if (Opts.RemoveDeadInstances && M.mayRewrite()) {
+    isl::Budget Limit(S.Ctx, Opts.DependenceBudget);
+    if (Scop Lean = withoutDeadInstances(S); !isl::failed(S.Ctx))
+      S = std::move(Lean);
+  }
+  isl::Budget Limit(S.Ctx, Opts.DependenceBudget);
+  for (auto *Run : ModelPasses) {
+    assert(isl::failed(S.Ctx) ||
+           all_of(S.Statements,
+                  [&](const Statement &Own) { return isWellFormed(S, Own); }));
+    if (Run(M))
+      M.invalidate();
+    if (S.Statements.size() > MostPieces)
+      return Reason{ReasonKind::LimitExceeded,
+                    "it has more than " + std::to_string(MostPieces) +
+                        " statements once its scratch arrays are private"};
+  }
+  std::vector<Dependence> Found = std::move(M.dependences());
+  if (isl::failed(S.Ctx))
+    return isl::whyFailed(S.Ctx, "dependences",
+                          "-polly-dependences-computeout");
+  return Found;
+}
+
+} // namespace polly

@@ -1,0 +1,97 @@
+#include "polly/extract/control/Discharger.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/DataLayout.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+
+/// Rules out the exits on data that precede the first run of \p I.
+void Discharger::scanExitsBefore(const Instruction &I) {
+  std::vector<TableRead> Earlier;
+  for (TableRead Test : ExitTests) {
+    if (!X.R.precedes(*Test.At, I))
+      continue;
+    const Loop *Common = X.scopeOf(&I);
+    while (!encloses(Common, X.scopeOf(Test.At)))
+      Common = X.parentOf(Common);
+    Test.Domain = Domains.inFirstIterations(Test.Domain, Common);
+    Earlier.push_back(std::move(Test));
+  }
+  std::pair Covered(Earlier.size(), X.scopeOf(&I));
+  if (std::exchange(ScannedExits, Covered) != Covered)
+    addTableScan(X, Names, std::move(Earlier));
+}
+
+bool Discharger::canMeet(const Obligations &Needs) {
+  Invariants &Fixed = Values.Fixed;
+  return all_of(Needs, [&](unsigned Number) {
+    const Obligation &O = Values.Owed[Number];
+    return O.K != Obligation::Kind::Hoist || Fixed.isHarmless(*O.At) ||
+           Hoisted.contains(Fixed.representative(O.At)) ||
+           !provenEmpty(Domains.firstIterations(O.At->getParent()) &
+                        X.Model.Context);
+  });
+}
+
+bool Discharger::meetHoist(Instruction &I) {
+  Invariants &Fixed = Values.Fixed;
+  if (!Hoisted.insert(Fixed.representative(&I)).second)
+    return true;
+  if (!Fixed.isHarmless(I)) {
+    Set Runs = Domains.firstIterations(I.getParent());
+    if (provenEmpty(Runs & X.Model.Context))
+      return X.refuse(
+          &I, ReasonKind::NonAffineBound,
+          "a bound or a pointer is computed only in some iterations, "
+          "and may fault if computed earlier");
+    // What it is computed from must not be stale by the time that it runs.
+    if (!Guard.assume(Runs, Check::Kind::Size, &I) ||
+        !Arrays.protectGuardReads())
+      return false;
+    scanExitsBefore(I);
+  }
+  if (auto *Load = dyn_cast<LoadInst>(&I)) {
+    Expr Address =
+        Names.address(Fixed.representative(Load->getPointerOperand()));
+    auto Bytes = static_cast<int64_t>(X.DL.getTypeStoreSize(Load->getType()));
+    Arrays.addGuardRead(Load, {Address, Address + (Bytes - 1)});
+  }
+  return true;
+}
+
+bool Discharger::meet(const Obligations &Needs) {
+  // The iterations of a range may depend on the parameters, so those go first.
+  for (unsigned Number : Needs) {
+    const Obligation &O = Values.Owed[Number];
+    if (O.K == Obligation::Kind::Range || !Met.insert(Number).second)
+      continue;
+    if ((O.K == Obligation::Kind::Hoist && !meetHoist(*O.At)) ||
+        (O.K == Obligation::Kind::Fact &&
+         !Guard.require(O.Holds, Check::Kind::Size, O.At)))
+      return false;
+    if (O.Unlocks != NoIndex) {
+      unsigned &Stage = X.Model.Parameters[O.Unlocks].Stage;
+      Stage = std::min<unsigned>(
+          Stage, O.K == Obligation::Kind::EarlyUse ? 0 : X.Model.Guard.size());
+    }
+  }
+  for (unsigned Number : Needs) {
+    const Obligation &O = Values.Owed[Number];
+    if (!Met.insert(Number).second)
+      continue;
+    Set Domain = Domains.domainAround(O.At, Names.depthOf(O.Value));
+    if (!Domain)
+      return X.refuse(O.At, ReasonKind::NonAffineBound,
+                      "an inner loop moves a counter by a varying amount");
+    if (!Guard.assumeWithin(O.Value, O.Min, O.Max, Domain,
+                            Check::Kind::Overflow, O.At))
+      return false;
+  }
+  return true;
+}
+
+} // namespace polly

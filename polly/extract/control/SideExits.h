@@ -1,0 +1,36 @@
+//===- SideExits.h - Checks that a nest does not leave early ----*- C++ -*-===//
+
+#ifndef POLLY_EXTRACT_CONTROL_SIDEEXITS_H
+#define POLLY_EXTRACT_CONTROL_SIDEEXITS_H
+
+#include "polly/extract/memory/TableBounds.h"
+
+namespace llvm {
+class BranchInst;
+} // namespace llvm
+
+namespace polly {
+
+class SideExits : WalkContext {
+public:
+  SideExits(const WalkContext &Shared, BlockDomains &Domains,
+            Discharger &Checks, TableBounds &Tables)
+      : WalkContext(Shared), Domains(Domains), Checks(Checks), Tables(Tables) {}
+
+  /// Has the guard show that \p Test is always \p Stays.
+  bool ruleOutExit(llvm::BranchInst &Branch, llvm::Value *Test, bool Stays);
+
+private:
+  std::optional<bool> ruleOutByTable(llvm::BranchInst &Branch,
+                                     llvm::Value *Test, bool Stays);
+  std::optional<bool> ruleOutByScan(llvm::BranchInst &Branch, llvm::Value *Test,
+                                    bool Stays);
+
+  BlockDomains &Domains;
+  Discharger &Checks;
+  TableBounds &Tables;
+};
+
+} // namespace polly
+
+#endif

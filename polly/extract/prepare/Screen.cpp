@@ -1,0 +1,120 @@
+#include "polly/extract/prepare/Screen.h"
+
+#include "polly/extract/Library.h"
+#include "polly/extract/Opcodes.h"
+#include "polly/extract/SourceText.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace polly {
+
+Reason reasonAt(const Instruction *Cause, ReasonKind Kind,
+                std::string Message) {
+  unsigned Line =
+      Cause && Cause->getDebugLoc() ? Cause->getDebugLoc().getLine() : 0;
+  return {Kind, std::move(Message), Line, Cause};
+}
+
+bool isScalarType(const Type *T) {
+  if (T->isIntegerTy())
+    return T->getIntegerBitWidth() <= 64;
+  if (T->isPointerTy())
+    return T->getPointerAddressSpace() == 0;
+  return T->isHalfTy() || T->isBFloatTy() || T->isFloatTy() || T->isDoubleTy();
+}
+
+/// Of a call that is no operation.
+static Role roleOfCall(const CallInst &Call, const TargetLibraryInfo &TLI) {
+  if (isa<AssumeInst, NoAliasScopeDeclInst, LifetimeIntrinsic>(Call) ||
+      is_contained({Intrinsic::stacksave, Intrinsic::stackrestore},
+                   Call.getIntrinsicID()) ||
+      isComplexProduct(Call))
+    return Role::Ignored;
+  if (const auto *Sweep = dyn_cast<MemIntrinsic>(&Call))
+    return Sweep->isVolatile() || !isa<MemSetInst, MemTransferInst>(Sweep)
+               ? Role::Forbidden
+               : Role::Sweep;
+  LibFunc Known = libraryFunction(Call, TLI);
+  return Known == LibFunc_malloc || Known == LibFunc_free ? Role::Allocation
+                                                          : Role::Forbidden;
+}
+
+Role roleOf(const Instruction &I, const TargetLibraryInfo &TLI) {
+  if (isa<LoadInst, StoreInst>(I))
+    return I.isAtomic() || I.isVolatile() ? Role::Forbidden : Role::Access;
+  if (isa<PHINode, BranchInst>(I))
+    return Role::Pure;
+  if (isa<AllocaInst>(I))
+    return Role::Allocation;
+  if (std::optional<Opcode> Code = opcodeOf(I, TLI)) {
+    if (infoOf(*Code).Moves == Mobility::SameFrame)
+      return Role::Forbidden;
+    return setsErrno(*Code) ? Role::SetsErrno : Role::Pure;
+  }
+  const auto *Call = dyn_cast<CallInst>(&I);
+  return Call ? roleOfCall(*Call, TLI) : Role::Forbidden;
+}
+
+static Reason forbid(const Instruction &I, const TargetLibraryInfo &TLI) {
+  if (I.isAtomic() || I.isVolatile())
+    return reasonAt(&I, ReasonKind::OrderedMemoryAccess,
+                    "it has a volatile or atomic access");
+  if (const auto *Call = dyn_cast<CallBase>(&I)) {
+    const Function *Callee = Call->getCalledFunction();
+    if (Callee && Callee->isIntrinsic() && Call->doesNotAccessMemory())
+      return reasonAt(&I, ReasonKind::UnsupportedInstruction,
+                      "it uses '" + Callee->getName().str() +
+                          (opcodeOf(I, TLI)
+                               ? "', whose value depends on the stack frame"
+                               : "', which Polly cannot generate"));
+    return reasonAt(&I, ReasonKind::OpaqueCall,
+                    Callee ? "it calls '" + readableName(*Callee) +
+                                 "', which may have side effects"
+                           : "it calls a function that is not known");
+  }
+  return reasonAt(&I, ReasonKind::UnsupportedInstruction,
+                  std::string("it has a '") + I.getOpcodeName() +
+                      "' instruction");
+}
+
+static Reason forbidType(const Instruction &I) {
+  return reasonAt(&I, ReasonKind::UnsupportedType,
+                  "it works on vectors, aggregates or very wide numbers");
+}
+
+std::optional<Reason> screenEffects(const Instruction &I,
+                                    const TargetLibraryInfo &TLI) {
+  if (const auto *Store = dyn_cast<StoreInst>(&I);
+      Store && Store->getValueOperand()->getType()->isVectorTy() &&
+      !isa<AllocaInst>(getUnderlyingObject(Store->getPointerOperand())))
+    return forbidType(I);
+  bool IsLasting =
+      I.isAtomic() || I.isVolatile() ||
+      (isa<CallBase>(I) &&
+       (!isa<IntrinsicInst>(I) ||
+        cast<IntrinsicInst>(I).getIntrinsicID() == Intrinsic::prefetch));
+  if (IsLasting && roleOf(I, TLI) == Role::Forbidden)
+    return forbid(I, TLI);
+  return std::nullopt;
+}
+
+std::optional<Reason> screenBlock(const BasicBlock &Block,
+                                  const TargetLibraryInfo &TLI) {
+  for (const Instruction &I : Block) {
+    Role R = roleOf(I, TLI);
+    if (R == Role::Forbidden)
+      return forbid(I, TLI);
+    auto IsScalar = [](const Value *V) {
+      return isScalarType(V->getType()) || V->getType()->isVoidTy() ||
+             V->getType()->isLabelTy();
+    };
+    if (R != Role::Ignored && !isPartOfComplexProduct(I) &&
+        (!IsScalar(&I) || !all_of(I.operand_values(), IsScalar)))
+      return forbidType(I);
+  }
+  return std::nullopt;
+}
+
+} // namespace polly

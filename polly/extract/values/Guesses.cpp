@@ -1,0 +1,107 @@
+// What is nearly always so. Each guess comes with the obligation that checks
+// it.
+
+#include "polly/extract/values/Evaluator.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/PatternMatch.h"
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace polly {
+
+/// A size that is loaded twice, with stores or calls in between, is the same.
+Symbolic Evaluator::asEarlierLoad(LoadInst &Load, Symbolic S) {
+  Value *Pointer = Fixed.representative(Load.getPointerOperand());
+  const Symbolic &First =
+      FirstLoads.try_emplace({Pointer, Load.getType()}, S).first->second;
+  auto MayFault = [&](unsigned Number) {
+    return Owed[Number].K == Obligation::Kind::Use;
+  };
+  auto Changes = [&](const User *U) {
+    return isa<StoreInst>(U) &&
+           cast<StoreInst>(U)->getFunction() == Load.getFunction();
+  };
+  if (First.Value == S.Value || any_of(First.Needs, MayFault) ||
+      !Pointer->hasUseList() || any_of(Pointer->users(), Changes))
+    return S;
+  Symbolic Same = First;
+  merge(Same.Needs, S.Needs);
+  Same.Needs.insert(
+      Owed.add({Obligation::Kind::Fact,
+                &Load,
+                0,
+                {},
+                {},
+                equal(Names.toExpr(S.Value), Names.toExpr(First.Value)),
+                NoIndex}));
+  return Same;
+}
+
+/// A size is not the -1 that stands for "all", as in `subspan`. Nor is it 0
+/// where that only makes a count 0.
+std::optional<Symbolic> Evaluator::forUsualSize(Instruction &I, Value *Test,
+                                                Value *Then, Value *Else) {
+  auto *Compare = dyn_cast<ICmpInst>(Test);
+  if (!Compare || !Compare->isEquality() || !Fixed.representative(Compare) ||
+      !Compare->getOperand(0)->getType()->isIntegerTy(64))
+    return std::nullopt;
+  if (Compare->getPredicate() == CmpInst::ICMP_NE)
+    std::swap(Then, Else);
+  bool IsEmpty =
+      match(Compare->getOperand(1), m_Zero()) && match(Then, m_Zero());
+  if (!IsEmpty && !(match(Compare->getOperand(1), m_AllOnes()) &&
+                    Else == Compare->getOperand(0)))
+    return std::nullopt;
+  std::optional<Symbolic> Size = integerOperand(*Compare, 0);
+  std::optional<Symbolic> S = evaluate(Else, X.scopeOf(&I));
+  if (!Size || !S || !Names.isInvariant(S->Value) || S->Value.isConstant())
+    return std::nullopt;
+  merge(S->Needs, Math.asSigned(*Size, 64, nullptr).Needs);
+  S->Needs.insert(Owed.needRange(Size->Value, IsEmpty, std::nullopt, nullptr));
+  return S;
+}
+
+/// The last chunk of a slice is as long as the others: in `min(size, left)`,
+/// where each iteration takes that much of what is left, it is the size.
+std::optional<Symbolic> Evaluator::wholeChunk(MinMaxIntrinsic &I) {
+  const Loop *Scope = X.scopeOf(&I);
+  if (!Scope || I.getIntrinsicID() != Intrinsic::umin)
+    return std::nullopt;
+  for (unsigned Side : {0, 1}) {
+    auto *Phi = dyn_cast<PHINode>(I.getOperand(Side));
+    bool IsCarried = Phi && Phi->getParent() == Scope->getHeader() &&
+                     match(Phi->getIncomingValueForBlock(Scope->getLoopLatch()),
+                           m_Sub(m_Specific(Phi), m_Specific(&I)));
+    if (!IsCarried && !match(I.getOperand(Side),
+                             m_NUWSub(m_Value(), m_Mul(m_Value(), m_Value()))))
+      continue;
+    std::optional<Symbolic> Size = integerOperand(I, 1 - Side);
+    std::optional<Symbolic> Left =
+        IsCarried
+            ? evaluate(Phi->getIncomingValueForBlock(Scope->getLoopPreheader()),
+                       X.parentOf(Scope))
+            : integerOperand(I, Side);
+    if (!Size || !Left || !Names.isInvariant(Size->Value) ||
+        (!IsCarried && Left->Value.degree() < 2))
+      continue;
+    if (IsCarried) {
+      const LoopCounter &Counter = Loops.counterOf(Scope);
+      Left->Value =
+          Left->Value -
+          Size->Value * (Polynomial::term({Counter.Symbol}) - Counter.First);
+      Left->IsSigned = Left->IsUnsigned = false;
+      merge(Left->Needs, Counter.Needs);
+    }
+    Size = Math.asUnsigned(*Size, bitsOf(&I), &I);
+    merge(Size->Needs, Math.asUnsigned(*Left, bitsOf(&I), &I).Needs);
+    Size->Needs.insert(
+        Owed.needRange(Left->Value - Size->Value, 0, std::nullopt, &I));
+    return Size;
+  }
+  return std::nullopt;
+}
+
+} // namespace polly
