@@ -324,6 +324,23 @@ static SmallVector<const Loop *> loopsToAbsorb(const Reason &Why,
              : SmallVector<const Loop *>();
 }
 
+/// Whether a statement may take a loop that stores. Not beside another nest,
+/// which is better planned by itself.
+static bool hasLoopThatStores(const Region &R, const FunctionFacts &Facts) {
+  const Loop *Nest = R.Parent;
+  bool Found = false;
+  for (const BasicBlock *Block : R.Blocks) {
+    const Loop *L = Facts.LI.getLoopFor(Block);
+    if (!L || L->getHeader() != Block)
+      continue;
+    if (!L->isInnermost() && std::exchange(Nest, L) != L->getParentLoop())
+      return false;
+    Found = Found || (L->getParentLoop() != R.Parent && stores(L) &&
+                      fitsStatement(*L, Facts.TLI, /*MayStore=*/true));
+  }
+  return Found;
+}
+
 /// Tries again with more and more loops as parts of statements. Those that
 /// store are taken too if \p MayStore, and otherwise get gates.
 static std::optional<BoundScop>
@@ -360,11 +377,7 @@ Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
   Result<BoundScop> Whole = extractWith({}, false, R, Facts, Ctx, Opts, For);
   if (Whole || For != Reader::Optimizer || !Opts.AllowDataConditions)
     return Whole;
-  bool MayGainByStores = any_of(R.Blocks, [&](const BasicBlock *Block) {
-    const Loop *L = Facts.LI.getLoopFor(Block);
-    return L && L->getHeader() == Block && L->getParentLoop() != R.Parent &&
-           stores(L) && fitsStatement(*L, Facts.TLI, /*MayStore=*/true);
-  });
+  bool MayGainByStores = hasLoopThatStores(R, Facts);
   // Gates must be open nearly always, and are for the sake of packed kernels.
   unsigned Outside = R.Parent ? R.Parent->getLoopDepth() : 0;
   bool IsDeep = any_of(R.Blocks, [&](const BasicBlock *Block) {
