@@ -76,6 +76,26 @@ class MechanismsTest(NestTest):
                 body = f"{ROWS} {{ {length} double x = 9; {loop} }}"
                 self.expect("vectors|unroll-and-jam", body, (1001, 40, 1))
 
+    def test_an_element_that_an_inner_loop_updates_is_carried(self) -> None:
+        for step in ("c[i] += 1 / (a[k] + c[i] + 2);", "if (a[k] > 1) c[2 * i] = c[2 * i + 1] += 1 / (c[2 * i] + 2);"):
+            body = f"{ROWS} for (int k = 0; k < (((const unsigned char *)b)[8 * i] & 31); k++) {step}"
+            self.expect("vectors|unroll-and-jam", body, (1001, 1, 1))
+            listing = self.build(body, *FORCED, "-polly-print-after=carry-cells")
+            self.assertNotRegex(listing, r"repeat .*\n(?:(?!.*again).*\n)*.*store ")
+
+    def test_checks_of_indices_from_tables_move_into_the_guard(self) -> None:
+        before = "#include <setjmp.h>\njmp_buf out; _Noreturn void panic(void) { longjmp(out, 1); }"
+        for check in ("at[j] >= (unsigned long)p", "(long)at[j] + at[j + 1] >= 2 * p"):
+            loop = f"{COLUMNS} {{ if ({check}) panic(); c[j] = 1 / (a[at[j]] + 1) / (b[j] + 2); sum += c[j]; }}"
+            nest = f"""__attribute__((noinline)) void f2(long m, long p, const unsigned *at, const double *a,
+                const double *b, double *c) {{ double sum = 0; {loop} c[m] = sum; }}"""
+            body = "static unsigned at[999]; for (volatile int j = 0; j < m; j++) at[j] = j / 9;"
+            body += "if (!setjmp(out)) f2(m, p, at, a, b, c);"
+            with self.subTest(check):
+                report = self.build(body, *FORCED, "-polly-only-func=^f2$", before=f"{before}\n{nest}")
+                self.assertIn("no element of", report)
+                self.assertEqual([self.runs_fast(1, 900, p) for p in (100, 99)], [True, False])
+
     def test_rows_that_may_overlap_run_as_written(self) -> None:
         step = "c[i * m + k] = (c[i * m + k - 1] + a[k]) / (a[i] + 2)"
         body = f"{ROWS} for (int k = 1; k < (((const unsigned char *)b)[8 * i] & 31); k++) {step};"

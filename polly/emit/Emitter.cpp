@@ -42,7 +42,8 @@ Value *Emitter::emit(const Expr &E, Value **Overflow) {
     return Variables[E.value()];
   auto MagnitudeOf = [&](unsigned Variable) {
     if (Variable >= S.Parameters.size())
-      return Variable == EntryVariable ? 0x1p63 : 0x1p52;
+      return Variable == EntryVariable || Variable >= entryVariable(1) ? 0x1p63
+                                                                       : 0x1p52;
     const Parameter &Size = S.Parameters[Variable];
     return std::max(-static_cast<double>(Size.Min),
                     static_cast<double>(Size.Max));

@@ -117,9 +117,11 @@ void GuardEmitter::defineAll(ArrayRef<ScanStep> Steps) {
       define(Loop->Range.Max);
       defineAll(Loop->Body);
     } else if (const auto *Test = std::get_if<EntryTest>(&Step.Action)) {
-      define(Test->Offset);
       define(Test->Holds);
-      input(Test->Input);
+      for (const ScanEntry &Entry : Test->Entries) {
+        define(Entry.Offset);
+        input(Entry.Input);
+      }
     }
   }
 }
@@ -137,13 +139,16 @@ void GuardEmitter::scanTables(ArrayRef<ScanStep> Steps,
                       });
       }
       const EntryTest &Test = *std::get_if<EntryTest>(&Step.Action);
-      Value *Place = B.CreatePtrAdd(input(Test.Input), E.integer(Test.Offset));
-      Value *Entry = load(Test.Type, Place);
-      if (Test.Test != NoIndex)
-        return require(passes(Entry, Test.Test, Test.Outcome), Meaning);
-      E.Variables[EntryVariable] = Entry->getType()->isPointerTy()
-                                       ? B.CreatePtrToInt(Entry, B.getInt64Ty())
-                                       : B.CreateSExt(Entry, B.getInt64Ty());
+      for (auto [Number, Own] : enumerate(Test.Entries)) {
+        Value *Entry = load(
+            Own.Type, B.CreatePtrAdd(input(Own.Input), E.integer(Own.Offset)));
+        if (Test.Test != NoIndex)
+          return require(passes(Entry, Test.Test, Test.Outcome), Meaning);
+        E.Variables[entryVariable(Number)] =
+            Entry->getType()->isPointerTy()
+                ? B.CreatePtrToInt(Entry, B.getInt64Ty())
+                : B.CreateSExt(Entry, B.getInt64Ty());
+      }
       require(Test.Holds, Meaning);
     });
   }

@@ -30,6 +30,12 @@ bool isPartOfRepeat(const Instr &I) {
          I.is<After>();
 }
 
+bool startsInnermostRepeat(ArrayRef<Instr> Code, unsigned Place) {
+  return Code[Place].is<Repeat>() &&
+         none_of(Code.slice(Place + 1, partsOf(Code, Place).Latch - Place),
+                 [](const Instr &I) { return I.is<Repeat>(); });
+}
+
 bool storesInHead(ArrayRef<Instr> Code, const RepeatParts &Loop) {
   return any_of(Code.slice(Loop.Head, Loop.Test - Loop.Head),
                 [](const Instr &I) { return I.is<Store>(); });

@@ -28,6 +28,8 @@ RepeatParts partsOf(llvm::ArrayRef<Instr> Code, unsigned Start);
 /// Whether \p I gives a loop its shape.
 bool isPartOfRepeat(const Instr &I);
 
+bool startsInnermostRepeat(llvm::ArrayRef<Instr> Code, unsigned Place);
+
 /// Whether \p Loop stores before its test.
 bool storesInHead(llvm::ArrayRef<Instr> Code, const RepeatParts &Loop);
 

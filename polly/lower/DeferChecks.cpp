@@ -21,7 +21,7 @@ public:
 
   void run() {
     for (unsigned Place = 0; Place < Code.size();) {
-      if (!startsInnermostLoop(Place)) {
+      if (!startsInnermostRepeat(Code, Place)) {
         move(Place++);
         continue;
       }
@@ -32,12 +32,6 @@ public:
   }
 
 private:
-  bool startsInnermostLoop(unsigned Place) const {
-    return Code[Place].is<Repeat>() &&
-           none_of(seq(Place + 1, partsOf(Code, Place).Latch),
-                   [&](unsigned Inner) { return Code[Inner].is<Repeat>(); });
-  }
-
   void move(unsigned Place) {
     Instr I = Code[Place];
     renameOperands(I, Moved);

@@ -3,6 +3,7 @@
 #include "polly/loopir/Printer.h"
 #include "polly/loopir/Verifier.h"
 #include "polly/lower/BuildLoops.h"
+#include "polly/lower/CarryCells.h"
 #include "polly/lower/ContractStorage.h"
 #include "polly/lower/HintLoops.h"
 #include "polly/lower/HoistInvariants.h"
@@ -55,6 +56,7 @@ static ArrayRef<Pass> passes() {
        [](Program &P, const Inputs &In) {
          contractStorage(P, In.Temporaries);
        }},
+      {"carry-cells", [](Program &P, const Inputs &) { carryCells(P); }},
       {"hoist-invariants",
        [](Program &P, const Inputs &) { hoistInvariants(P); }},
       {"hint-loops",

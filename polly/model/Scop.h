@@ -251,12 +251,22 @@ constexpr unsigned scanVariable(unsigned Depth) {
   return EntryVariable + 1 + Depth;
 }
 
-/// Reads the value of Type that lies Offset bytes from Input, and fails the
-/// guard unless the comparison Test gives Outcome for it or, with no Test,
-/// unless Holds.
-struct EntryTest {
+/// Of the entries that one test reads.
+constexpr unsigned entryVariable(unsigned Number) {
+  return EntryVariable + 64 * Number;
+}
+
+/// The value of Type that lies Offset bytes from Input.
+struct ScanEntry {
   unsigned Input = NoIndex, Type = NoIndex;
-  Expr Offset, Holds;
+  Expr Offset;
+};
+
+/// Fails the guard unless the comparison Test gives Outcome for the first entry
+/// or, with no Test, unless Holds.
+struct EntryTest {
+  std::vector<ScanEntry> Entries;
+  Expr Holds;
   unsigned Test = NoIndex;
   bool Outcome = true;
 };

@@ -234,7 +234,9 @@ private:
     constexpr double Negligible = 0.1;
     LoopBlocksRPO Order(&L);
     Order.perform(&LI);
-    DenseMap<const Value *, double> Ready;
+    DenseMap<const Value *, double> Ready, Stored;
+    // Of a modelled loop, the model knows what passes through memory.
+    bool IsOwn = !getOptionalIntLoopAttribute(&L, NumberProperty);
     for (unsigned Turn = 0; Turn < 3; ++Turn) {
       Made.Recurrence = 0;
       for (BasicBlock *Block : Order) {
@@ -244,7 +246,13 @@ private:
             Time = std::max(Time, Ready.lookup(Operand));
           if (!isa<PHINode>(I) && shareOf(Block) > Negligible && !isFree(I))
             Time += latencyOf(codeOf(I), Machine.Core);
-          if (isa<PHINode>(I) && Block == L.getHeader())
+          const Value *Cell = getLoadStorePointerOperand(&I);
+          bool IsCell = IsOwn && Cell && L.isLoopInvariant(Cell);
+          if (IsCell && isa<StoreInst>(I))
+            Stored[Cell] = Time;
+          else if (IsCell)
+            Time = std::max(Time, Stored.lookup(Cell));
+          if (IsCell || (isa<PHINode>(I) && Block == L.getHeader()))
             Made.Recurrence =
                 std::max(Made.Recurrence, Time - Ready.lookup(&I));
           Ready[&I] = Time;

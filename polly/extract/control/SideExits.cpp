@@ -46,8 +46,9 @@ std::optional<bool> SideExits::ruleOutByTable(BranchInst &Branch, Value *Test,
     return X.refuse(&Branch, ReasonKind::DataDependentExit,
                     "it may leave early, on a product of counters");
   Checks.ExitTests.push_back(
-      {Length, Domains.factsOf(Length->getParent())->Domain, Entry->Base,
-       Entry->Value, Length->getType(),
+      {Length,
+       Domains.factsOf(Length->getParent())->Domain,
+       {{Entry->Base, Entry->Value, Length->getType()}},
        !Longest->Exists ||
            atLeast(Expr::variable(EntryVariable), Longest->Max)});
   // The same, in terms of parameters, for those who read the model.
@@ -56,6 +57,115 @@ std::optional<bool> SideExits::ruleOutByTable(BranchInst &Branch, Value *Test,
         return Guard.assumeWithin(Room, 0, std::nullopt, Domain,
                                   Check::Kind::SideExit, &Branch);
       });
+  return true;
+}
+
+std::optional<TableEntry> SideExits::readInGuard(LoadInst &Load) {
+  std::optional<Symbolic> Entry = Tables.unchangedEntry(Load);
+  std::optional<Extent> Bytes =
+      Entry ? Guard.extentOf(Entry->Value,
+                             Domains.factsOf(Load.getParent())->Domain, &Load)
+            : std::nullopt;
+  if (!Entry || !Bytes || !Checks.meet(Entry->Needs) ||
+      !Guard.require(Bytes->Exists, Check::Kind::Size, &Load))
+    return std::nullopt;
+  Expr Base = Names.address(Entry->Base);
+  auto Width = static_cast<int64_t>(X.DL.getTypeStoreSize(Load.getType()));
+  Arrays.addGuardRead(&Load,
+                      {Base + Bytes->Min, Base + Bytes->Max + Width - 1});
+  return TableEntry{Entry->Base, Entry->Value, Load.getType()};
+}
+
+static std::string noEarlyExit(const Extraction &X, const TableEntry &Entry) {
+  return "no element of '" + X.nameOf(Entry.Table, "array") +
+         "' makes it leave early";
+}
+
+/// \p V, taken as signed, in terms of parameters and of the entries of \p Read.
+/// Adds to that the entries, and the conditions under which this is exact.
+std::optional<Expr> SideExits::inEntries(Value *V, const Loop *Scope,
+                                         TableRead &Read, unsigned Distance) {
+  constexpr unsigned MaxDistance = 4;
+  auto *I = dyn_cast<Instruction>(V);
+  if (!V->getType()->isIntegerTy() || bitsOf(V) > 64 || Distance > MaxDistance)
+    return std::nullopt;
+  if (std::optional<Symbolic> Known = Values.evaluate(V, Scope)) {
+    Known =
+        Values.Math.asSigned(*Known, bitsOf(V), X.R.defines(V) ? I : nullptr);
+    return Names.isInvariant(Known->Value) && Checks.canMeet(Known->Needs) &&
+                   Checks.meet(Known->Needs)
+               ? std::optional(Names.toExpr(Known->Value))
+               : std::nullopt;
+  }
+  if (!X.R.defines(V))
+    return std::nullopt;
+  if (auto *Load = dyn_cast<LoadInst>(I)) {
+    std::optional<TableEntry> Entry =
+        encloses(X.scopeOf(Load), Scope) ? readInGuard(*Load) : std::nullopt;
+    if (!Entry)
+      return std::nullopt;
+    if (!Read.At || X.R.precedes(*Read.At, *Load))
+      Read.At = Load;
+    Read.Entries.push_back(*Entry);
+    return Expr::variable(entryVariable(Read.Entries.size() - 1));
+  }
+  unsigned Code = I->getOpcode();
+  if (!is_contained({Instruction::SExt, Instruction::ZExt}, Code) &&
+      !is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul},
+                    Code))
+    return std::nullopt;
+  std::optional<Expr> A =
+      inEntries(I->getOperand(0), Scope, Read, Distance + 1);
+  if (!A || Code == Instruction::SExt)
+    return A;
+  if (Code == Instruction::ZExt)
+    return bitsOf(I->getOperand(0)) > 32
+               ? std::nullopt
+               : std::optional(
+                     select(atLeast(*A, 0), *A,
+                            *A + (int64_t(1) << bitsOf(I->getOperand(0)))));
+  std::optional<Expr> B =
+      inEntries(I->getOperand(1), Scope, Read, Distance + 1);
+  if (!B)
+    return std::nullopt;
+  Expr Result = Code == Instruction::Add   ? *A + *B
+                : Code == Instruction::Sub ? *A - *B
+                                           : *A * *B;
+  int64_t Limit = int64_t(1) << std::min(bitsOf(V) - 1, 62U);
+  Read.Holds =
+      Read.Holds && atLeast(Result, -Limit) && atLeast(Limit - 1, Result);
+  return Result;
+}
+
+/// Rules out a panic on integers from tables, such as the check of an index or
+/// of a slice's ends. Nothing if the test is of another form.
+std::optional<bool> SideExits::ruleOutByEntries(BranchInst &Branch, Value *Test,
+                                                bool Stays) {
+  auto *Compare = dyn_cast<ICmpInst>(Test);
+  if (!X.AllowsScans || !Compare || none_of(successors(&Branch), isDeadEnd))
+    return std::nullopt;
+  TableRead Read{nullptr, {}, {}, 1};
+  std::optional<Expr> A =
+      inEntries(Compare->getOperand(0), X.scopeOf(&Branch), Read, 0);
+  std::optional<Expr> B =
+      A ? inEntries(Compare->getOperand(1), X.scopeOf(&Branch), Read, 0)
+        : std::nullopt;
+  if (!A || !B || !Read.At)
+    return std::nullopt;
+  CmpInst::Predicate Holds =
+      Stays ? Compare->getPredicate() : Compare->getInversePredicate();
+  if (ICmpInst::isLT(Holds) || ICmpInst::isLE(Holds))
+    std::swap(A, B);
+  Expr Gap = CmpInst::isStrictPredicate(Holds) ? 1 : 0;
+  Read.Holds =
+      Read.Holds && (Holds == CmpInst::ICMP_EQ   ? equal(*A, *B)
+                     : Holds == CmpInst::ICMP_NE ? !equal(*A, *B)
+                                                 : atLeast(*A, *B + Gap));
+  if (CmpInst::isUnsigned(Holds))
+    Read.Holds = Read.Holds && atLeast(*B, 0);
+  Read.Domain = Domains.factsOf(Read.At->getParent())->Domain;
+  Read.Subject = noEarlyExit(X, Read.Entries.front());
+  Checks.ExitTests.push_back(std::move(Read));
   return true;
 }
 
@@ -70,24 +180,16 @@ std::optional<bool> SideExits::ruleOutByScan(BranchInst &Branch, Value *Test,
       !Branch.getFunction()->hasFnAttribute(RareExitsAttribute) ||
       !hasBranchWeightMD(Branch))
     return std::nullopt;
-  std::optional<Symbolic> Entry = Tables.unchangedEntry(*Load);
+  std::optional<TableEntry> Entry = readInGuard(*Load);
   if (!Entry)
     return std::nullopt;
-  const Set &Domain = Domains.factsOf(Load->getParent())->Domain;
-  std::optional<Extent> Bytes = Guard.extentOf(Entry->Value, Domain, Load);
-  if (!Bytes)
-    return std::nullopt;
-  if (!Checks.meet(Entry->Needs) ||
-      !Guard.require(Bytes->Exists, Check::Kind::Size, Load))
-    return false;
-  Expr Base = Names.address(Entry->Base);
-  auto Width = static_cast<int64_t>(X.DL.getTypeStoreSize(Load->getType()));
-  Arrays.addGuardRead(Load, {Base + Bytes->Min, Base + Bytes->Max + Width - 1});
-  Checks.ExitTests.push_back(
-      {Load, Domain, Entry->Base, Entry->Value, Load->getType(), 1,
-       static_cast<unsigned>(X.IR.Computations.size()), Stays,
-       "no element of '" + X.nameOf(Entry->Base, "array") +
-           "' makes it leave early"});
+  Checks.ExitTests.push_back({Load,
+                              Domains.factsOf(Load->getParent())->Domain,
+                              {*Entry},
+                              1,
+                              static_cast<unsigned>(X.IR.Computations.size()),
+                              Stays,
+                              noEarlyExit(X, *Entry)});
   X.IR.Computations.push_back(Compare);
   return true;
 }
@@ -123,6 +225,8 @@ bool SideExits::ruleOutExit(BranchInst &Branch, Value *Test, bool Stays) {
   if (std::optional<bool> Done = ruleOutByTable(Branch, Test, Stays))
     return *Done;
   if (std::optional<bool> Done = ruleOutByScan(Branch, Test, Stays))
+    return *Done;
+  if (std::optional<bool> Done = ruleOutByEntries(Branch, Test, Stays))
     return *Done;
   return X.refuse(&Branch, ReasonKind::DataDependentExit,
                   "data decides whether it leaves a loop early");

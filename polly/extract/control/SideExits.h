@@ -25,6 +25,12 @@ private:
                                      llvm::Value *Test, bool Stays);
   std::optional<bool> ruleOutByScan(llvm::BranchInst &Branch, llvm::Value *Test,
                                     bool Stays);
+  std::optional<bool> ruleOutByEntries(llvm::BranchInst &Branch,
+                                       llvm::Value *Test, bool Stays);
+  std::optional<Expr> inEntries(llvm::Value *V, const llvm::Loop *Scope,
+                                TableRead &Read, unsigned Distance);
+  /// Lets the guard read what \p Load does, if it can.
+  std::optional<TableEntry> readInGuard(llvm::LoadInst &Load);
 
   BlockDomains &Domains;
   Discharger &Checks;

@@ -191,8 +191,11 @@ bool Memory::protectGuardReads(std::vector<TableRead> *RowTests) {
         if (Same != RowTests->end())
           Same->Holds = Same->Holds && IsApart;
         else
-          RowTests->push_back({R.At, R.Domain, R.Address.Base, R.Address.Row,
-                               R.Address.RowLoad->getType(), IsApart});
+          RowTests->push_back(
+              {R.At,
+               R.Domain,
+               {{R.Address.Base, R.Address.Row, R.Address.RowLoad->getType()}},
+               IsApart});
       } else if (!Guard.require(IsApart, Check::Kind::Overlap, R.At,
                                 "'" + X.nameOf(R.Address.Base, "array") +
                                     "' does not overlap " + Loaded)) {

@@ -26,10 +26,10 @@ Expr isAmong(const Set &Entries) {
       Own & equal(dimensionOn(Own, 0), variableOn(Own, EntryVariable))));
 }
 
-/// \p Offset as strides, each with its subscript of degree one.
-static std::vector<std::pair<Expr, PwAff>> termsOf(const TableRead &Read,
-                                                   Symbols &Names) {
-  unsigned Depth = dimensionCount(Read.Domain);
+/// The offset as strides, each with its subscript of degree one.
+static std::vector<std::pair<Expr, PwAff>>
+termsOf(const TableEntry &Read, const Set &Domain, Symbols &Names) {
+  unsigned Depth = dimensionCount(Domain);
   std::optional<Shape> S = Read.Offset.degree() > 1
                                ? findShape(Read.Offset, 1, Names)
                                : std::nullopt;
@@ -46,9 +46,10 @@ static Set firstReads(const TableRead &Read, Symbols &Names,
                       const Set &Context) {
   Map Entries =
       take(isl_map_from_domain, restrictParameters(Read.Domain, Context));
-  for (const auto &[Stride, Subscript] : termsOf(Read, Names))
-    Entries = take(isl_map_flat_range_product, Entries,
-                   take(isl_map_from_pw_aff, Subscript));
+  for (const TableEntry &Entry : Read.Entries)
+    for (const auto &[Stride, Subscript] : termsOf(Entry, Read.Domain, Names))
+      Entries = take(isl_map_flat_range_product, Entries,
+                     take(isl_map_from_pw_aff, Subscript));
   return coalesce(take(isl_map_range,
                        take(isl_map_lexmin, take(isl_map_reverse, Entries))));
 }
@@ -76,13 +77,17 @@ static std::vector<ScanStep> scanLevel(Extraction &X, Symbols &Names,
     // A memcpy has a dimension of its own, along which its row stays the same.
     const Loop *L = loopAt(X, First, Depth);
     if (!L) {
-      Expr Offset;
-      for (const auto &[Stride, Subscript] : termsOf(First, Names))
-        Offset = Offset + Stride * rangeOf(Subscript, First.Domain, Known).Min;
-      Steps.push_back(
-          {ConditionFor(First.Domain),
-           EntryTest{X.inputOf(First.Table), X.typeOf(First.Type), Offset,
-                     First.Holds, First.Test, First.Outcome}});
+      EntryTest Test{{}, First.Holds, First.Test, First.Outcome};
+      for (const TableEntry &Entry : First.Entries) {
+        Expr Offset;
+        for (const auto &[Stride, Subscript] :
+             termsOf(Entry, First.Domain, Names))
+          Offset =
+              Offset + Stride * rangeOf(Subscript, First.Domain, Known).Min;
+        Test.Entries.push_back(
+            {X.inputOf(Entry.Table), X.typeOf(Entry.Type), Offset});
+      }
+      Steps.push_back({ConditionFor(First.Domain), std::move(Test)});
       Reads = Reads.drop_front();
       continue;
     }

@@ -21,17 +21,21 @@
 
 namespace polly {
 
-/// An entry of a table that the original reads, and what must hold of it for
-/// the original to go on as modelled.
-struct TableRead {
-  /// The original has read the entry by the time that it has run this.
-  llvm::Instruction *At = nullptr;
-  isl::Set Domain;
+struct TableEntry {
   llvm::Value *Table = nullptr;
   /// In bytes. It has no product of counters.
   Polynomial Offset;
   llvm::Type *Type = nullptr;
-  /// In terms of EntryVariable.
+};
+
+/// Entries of tables that the original reads, and what must hold of them for
+/// the original to go on as modelled.
+struct TableRead {
+  /// The original has read the entries by the time that it has run this.
+  llvm::Instruction *At = nullptr;
+  isl::Set Domain;
+  std::vector<TableEntry> Entries;
+  /// In terms of entryVariable.
   Expr Holds;
   /// A computation that must give Outcome for the entry, or NoIndex.
   unsigned Test = NoIndex;

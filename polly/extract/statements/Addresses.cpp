@@ -99,7 +99,13 @@ std::optional<unsigned> StatementBuilder::splitAddress(Segment &S,
        nullptr}};
   for (Value *Count : make_first_range(Sum.Terms))
     ByDepth.emplace(depthOfChange(Count, X.LI), Count);
-  unsigned Pointer = valueOf(S, Base);
+  // The guard may have loaded it, and then it is the same in all lanes.
+  auto *Load = X.R.defines(Base) ? dyn_cast<LoadInst>(Base) : nullptr;
+  if (Load && !S.Inputs.contains(Load))
+    S.Inputs[Load] = index(S, *Load).value_or(NoIndex);
+  unsigned Pointer = S.Inputs.lookup_or(Load, NoIndex);
+  if (Pointer == NoIndex)
+    Pointer = valueOf(S, Base);
   for (Value *Count : make_second_range(ByDepth))
     Pointer = Count ? offset(S, Pointer, Count, Sum.Terms[Count])
                     : offset(S, Pointer, Moving);

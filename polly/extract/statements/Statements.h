@@ -48,6 +48,8 @@ private:
     llvm::DenseMap<const llvm::Loop *, unsigned> Ends;
     /// By Again and value of the head.
     std::map<std::pair<unsigned, unsigned>, unsigned> Afters;
+    /// The pointers that the guard loads, or NoIndex for others.
+    llvm::DenseMap<const llvm::Value *, unsigned> Inputs;
     /// By pointer, count and bytes.
     std::map<std::tuple<unsigned, unsigned, Polynomial>, unsigned> Offsets;
   };
