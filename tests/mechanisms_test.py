@@ -104,8 +104,10 @@ class MechanismsTest(NestTest):
 
     def test_gathers_where_the_machine_has_fast_ones(self) -> None:
         entry = "a[((const unsigned char *)b)[8 * j + 1]]"
-        for step in (f"sum += 1 / ({entry} + 1) / (b[j] + 3)", f"if (b[j] > 1) sum += 1 / ({entry} + 1) / (b[j] + 3)"):
-            body = f"double sum = 0; {COLUMNS} {step}; c[0] = sum;"
+        for body in (
+            f"double sum = 0; {COLUMNS} sum += 1 / ({entry} + 1) / (b[j] + 3); c[0] = sum;",
+            f"{COLUMNS} {{ double x = 9; while (x > b[j] + 2) x = x / (a[(int)x & 7] + 2) / (b[j] + 1); c[j] = x; }}",
+        ):
             for pays in (False, True):
                 self.build(body, *FORCED, *["-polly-target-core=gathers-pay=1"] * pays)
                 self.assertEqual("llvm.masked.gather" in self.call(POLLY_OPT, "-S", "new.bc").stdout, pays)

@@ -235,8 +235,8 @@ static bool extract(Extraction &X) {
 
 static bool allowsCompoundStatements(const Options &Opts, Reader For) {
   return For == Reader::Optimizer && Opts.AllowDataConditions &&
-         Opts.AllowIndirectAccesses && !Opts.offloads() &&
-         !Opts.TraceStatements && !Opts.TraceAccesses;
+         Opts.AllowIndirectAccesses && !Opts.TraceStatements &&
+         !Opts.TraceAccesses;
 }
 
 static bool hasInstruction(const Loop &L,

@@ -92,6 +92,16 @@ public:
     });
   }
 
+  /// As that of `std::min({a, b, c})` does, which may pass its pointer on.
+  static bool walksLocalList(const Loop &L) {
+    return L.getLoopPreheader() &&
+           any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
+             return Phi.getType()->isPointerTy() &&
+                    isa<AllocaInst>(getUnderlyingObject(
+                        Phi.getIncomingValueForBlock(L.getLoopPreheader())));
+           });
+  }
+
   bool isTable(const Value *Object, const Loop &L) {
     if (const auto *Global = dyn_cast<GlobalVariable>(Object))
       return Global->isConstant() && Global->hasDefinitiveInitializer();
@@ -150,7 +160,8 @@ bool unrollSmallLoops(Function &F, FunctionAnalysisManager &FAM,
   Large.insert_range(
       make_filter_range(FAM.getResult<LoopAnalysis>(F), IsLarge));
   return unrollLoops(F, FAM, [&](Unroller &Facts, Loop &L) {
-    return ((Large.contains(L.getOutermostLoop()) &&
+    return (((Large.contains(L.getOutermostLoop()) ||
+              Unroller::walksLocalList(L)) &&
              Facts.isSmall(L, TinyTrips)) ||
             (Facts.walksTable(L) && Facts.isSmall(L))) &&
            Facts.longLoopAround(L.getHeader());
