@@ -88,6 +88,13 @@ class LimitsTest(ToolTest):
     def test_a_body_may_have_any_number_of_stores(self) -> None:
         self.assertEqual(self.refusals(self.write("large.c", statements(60))), "")
 
+    def test_a_plan_may_not_multiply_the_code(self) -> None:
+        planes = "".join(f"a[({k} * n + i) * n + j] = a[({k + 1} * n + i) * n + j - 1] / 3;" for k in range(100))
+        loops = "for (long i = 0; i < n; i++) for (long j = 1; j < n; j++)"
+        name = self.emit_ir(self.write("p.c", function(f"{loops} {{ {planes} }}")), "-march=znver3")
+        done = self.call(POLLY_OPT, "-O3", "-polly", "-polly-report", name, "-disable-output")
+        self.assertIn("its fast version would have more than", done.stderr)
+
     def test_deep_expressions_keep_the_stack_small(self) -> None:
         self.assertEqual(self.refusals(self.write("at.c", expression(160))), "")
         self.assertIn("more than 160 operations deep", self.refusals(self.write("past.c", expression(2000))))

@@ -18,9 +18,12 @@ Planning::Planning(const Scop &S, const Options &Opts, const Target &Machine,
       NextVariable(S.Parameters.size()), Windows(findWindows(S)) {
   size_t Operations = 1, Products = 0;
   for (const Statement &Stmt : S.Statements) {
-    Operations += count_if(Stmt.Operations, [](const Operation &Op) {
-      return Op.K != Operation::Kind::Input;
-    });
+    // Each copy of a rare call has room of its own for the registers.
+    constexpr size_t RareCall = 64;
+    for (const Operation &Op : Stmt.Operations)
+      Operations += Op.Code == Opcode::ComplexProduct
+                        ? RareCall
+                        : Op.K != Operation::Kind::Input;
     Products += Stmt.Loops.size() >= 3 && accumulatorOf(Stmt) != NoIndex;
   }
   MostCopies = std::max<unsigned>(RegionOperations / Operations, 1);

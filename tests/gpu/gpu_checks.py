@@ -19,6 +19,7 @@ PRODUCTS_AND_STENCILS = r"mm$|gemm|matmul|syr|flat_|conv2d|contraction|jacobi|he
 # One of each kind of kernel, and the traps about what may be read and written.
 ON_POCL = ["gemm", "syr2k", "jacobi_2d", "atax", "classic/lu", "nussinov", "idioms/transpose", "matmul_int8", "conv2d"]
 ON_POCL += ["fast_math_dot", "live_out", "special_values", "mixed_element", "partly_dead", "small_thread_stack"]
+ON_POCL += ["escape_times"]
 
 
 def images_in(ir: str) -> list[bytes]:
