@@ -16,6 +16,8 @@ Shape = tuple[int, int, int]
 EQUIVALENTS: dict[tuple[str, Shape], Shape] = {
     # LLVM simplifies our copy further, and then counts a register more and interleaves half as often.
     ("idioms/blur_sharpen", (8, 20, 4)): (8, 10, 2),
+    # Two sums share a vector only if they go straight to neighbouring stores.
+    ("irregular/fortran_channel_discharge", (2, 40, 0)): (1, 40, 0),
     # With its helper inlined, this loop has several blocks.
     ("everyday/block_lines", (4, 14, 26)): (1, 0, 0),
 }

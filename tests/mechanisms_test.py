@@ -96,6 +96,16 @@ class MechanismsTest(NestTest):
                 self.assertIn("no element of", report)
                 self.assertEqual([self.runs_fast(1, 900, p) for p in (100, 99)], [True, False])
 
+    def test_a_check_against_an_address_is_kept(self) -> None:
+        before = "#include <setjmp.h>\njmp_buf out; _Noreturn void panic(void) { longjmp(out, 1); }"
+        nest = f"{COLUMNS} {{ if (at[j] < (long)c) panic(); {ROWS} c[i * m + j] += a[i * m + j]; }}"
+        before += (
+            f"\n__attribute__((noinline)) void f2(long n, long m, long *at, const double *a, double *c) {{{nest}}}"
+        )
+        body = "static long at[999]; *(volatile long *)at = 1; if (!setjmp(out)) f2(n, m, at, a, c);"
+        self.build(body, *FORCED, "-polly-only-func=^f2$", before=before)
+        self.assertFalse(self.runs_fast(300, 300, 1))
+
     def test_rows_that_may_overlap_run_as_written(self) -> None:
         step = "c[i * m + k] = (c[i * m + k - 1] + a[k]) / (a[i] + 2)"
         body = f"{ROWS} for (int k = 1; k < (((const unsigned char *)b)[8 * i] & 31); k++) {step};"

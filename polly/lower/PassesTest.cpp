@@ -1,5 +1,6 @@
 #include "polly/loopir/Interpreter.h"
 #include "polly/loopir/Printer.h"
+#include "polly/lower/CarryCells.h"
 #include "polly/lower/ContractStorage.h"
 #include "polly/lower/HintLoops.h"
 #include "polly/lower/HoistInvariants.h"
@@ -37,6 +38,8 @@ std::string after(llvm::function_ref<void(Program &)> Pass,
   expectSameEffect(Before, programOf(Printed), {{0}, {1}, {4}, {9}, {21}});
   return Printed;
 }
+
+void widen(Program &P) { vectorize(P, /*HasGathers=*/false); }
 
 /// `To = To + From`.
 std::string add(const std::string &To, const std::string &From) {
@@ -134,7 +137,7 @@ std::string inLanes(const std::string &Body) {
 }
 
 TEST(Vectorize, WhatIsTheSameInAllLanesStaysScalar) {
-  EXPECT_THAT(after(vectorize, inLanes(add("a[0, j + lane]", "b[0, 0]"))),
+  EXPECT_THAT(after(widen, inLanes(add("a[0, j + lane]", "b[0, 0]"))),
               AllOf(HasSubstr("load <4 x double> a[0, j] by 8"),
                     HasSubstr("load double b[0, 0]"),
                     HasSubstr("broadcast <4 x double>"),
@@ -142,16 +145,16 @@ TEST(Vectorize, WhatIsTheSameInAllLanesStaysScalar) {
 }
 
 TEST(Vectorize, AnAccessKeepsItsStride) {
-  EXPECT_THAT(after(vectorize,
-                    inLanes(copy("a[j + lane, 0]", "b[0, n - 1 - j - lane]"))),
-              AllOf(HasSubstr("by -8"), HasSubstr("by 8*n")));
-  EXPECT_THAT(after(vectorize, inLanes(copy("a[0, j + lane]",
-                                            "b[0, floor(j + lane / 3)]"))),
+  EXPECT_THAT(
+      after(widen, inLanes(copy("a[j + lane, 0]", "b[0, n - 1 - j - lane]"))),
+      AllOf(HasSubstr("by -8"), HasSubstr("by 8*n")));
+  EXPECT_THAT(after(widen, inLanes(copy("a[0, j + lane]",
+                                        "b[0, floor(j + lane / 3)]"))),
               HasSubstr("assemble <4 x double>"));
 }
 
 TEST(Vectorize, AConditionBecomesAMask) {
-  EXPECT_THAT(after(vectorize, inLanes(R"(do Masked() {
+  EXPECT_THAT(after(widen, inLanes(R"(do Masked() {
       %0 = index i1 j + lane >= 2 && n >= 5
       %1 = load double b[0, j + lane - 2] when %0
       %2 = load double c[j + lane, 0] when %0
@@ -298,16 +301,16 @@ TEST(SpecializeSteps, TheUsualStepsGetLoopsOfTheirOwn) {
 TEST(Vectorize, IntegersAreSummedAcrossTheLanes) {
   std::string Sum = add("c[0, 0]", "a[0, i + lane]");
   Sum.replace(Sum.find("FAdd #0"), strlen("FAdd #0"), "Add #0 reorderable");
-  EXPECT_THAT(after(vectorize, inside("for i = 0 to n - 4 step 4",
-                                      inside("vector lane below 4", Sum))),
+  EXPECT_THAT(after(widen, inside("for i = 0 to n - 4 step 4",
+                                  inside("vector lane below 4", Sum))),
               HasSubstr("= sum "));
 }
 
 TEST(Vectorize, ASumTakesItsLanesOneAfterAnother) {
   EXPECT_THAT(
-      after(vectorize, inside("for i = 0 to n - 4 step 4",
-                              inside("vector lane below 4",
-                                     add("c[0, 0]", "a[0, i + lane]")))),
+      after(widen, inside("for i = 0 to n - 4 step 4",
+                          inside("vector lane below 4",
+                                 add("c[0, 0]", "a[0, i + lane]")))),
       AllOf(HasSubstr("load double a[0, i + 3]"), Not(HasSubstr("<4 x"))));
 }
 
@@ -334,29 +337,29 @@ std::string sumUntil(const std::string &Limit, const std::string &Term) {
 std::string raggedSum() { return sumUntil("a[0, j + lane]", "b[0, j + lane]"); }
 
 TEST(Vectorize, ALoopRunsUntilItsLastLaneIsDone) {
-  EXPECT_THAT(after(vectorize, inLanes(raggedSum())),
+  EXPECT_THAT(after(widen, inLanes(raggedSum())),
               AllOf(HasSubstr("trips shortest"), HasSubstr("trips longestrest"),
                     HasSubstr("carried <4 x i1>"),
                     HasSubstr("b[0, j] by 8 when"), HasSubstr("any ")));
 }
 
 TEST(Vectorize, ALoopThatAllLanesShareHasNoMask) {
-  EXPECT_THAT(after(vectorize, inLanes(sumUntil("a[0, 0]", "b[0, j + lane]"))),
+  EXPECT_THAT(after(widen, inLanes(sumUntil("a[0, 0]", "b[0, j + lane]"))),
               AllOf(HasSubstr("carried double"),
                     HasSubstr("carried <4 x double>"), Not(HasSubstr("when"))));
 }
 
 TEST(Vectorize, JammedLoopsRunTogetherAndThenAlone) {
-  EXPECT_THAT(after(vectorize,
-                    inside("for j = 0 to n - 4 step 4",
-                           inside("vector scalar lane below 4", raggedSum()))),
-              AllOf(HasSubstr("trips shortest"), HasSubstr("trips rest"),
-                    Not(HasSubstr("<4 x"))));
+  EXPECT_THAT(
+      after(widen, inside("for j = 0 to n - 4 step 4",
+                          inside("vector scalar lane below 4", raggedSum()))),
+      AllOf(HasSubstr("trips shortest"), HasSubstr("trips rest"),
+            Not(HasSubstr("<4 x"))));
 }
 
 TEST(Vectorize, ALoopThatStartsFromTheTailRunsInIt) {
   EXPECT_THAT(
-      after(vectorize, inLanes(R"(do Late() {
+      after(widen, inLanes(R"(do Late() {
       %0 = load double c[0, 0]
       %1 = load double a[0, j + lane]
       %2 = compute double FDiv #0 of(%1, %1)
@@ -372,8 +375,36 @@ TEST(Vectorize, ALoopThatStartsFromTheTailRunsInIt) {
       AllOf(HasSubstr("<4 x double> FDiv"), Not(HasSubstr("carried <4"))));
 }
 
+/// A loop that updates an element of c, before its test or after it.
+std::string updateUntil(const std::string &Place, bool InHead) {
+  std::string Store = "store double c" + Place + " of(%4)\n";
+  return "do Update() {\n%0 = load double a" + Place +
+         "\nrepeat i1\n%2 = carried double of(%0)\n%3 = load double c" + Place +
+         "\n%4 = compute double FAdd #0 of(%2, %3)\n"
+         "%5 = compute i1 FCmp #1 of(%2, %0)\n" +
+         (InHead ? Store + "while i1 of(%5)\n" : "while i1 of(%5)\n" + Store) +
+         "again i1 of(%4) }";
+}
+
+TEST(Vectorize, ALaneThatIsDoneStoresNothing) {
+  for (bool InHead : {false, true}) {
+    std::string Text =
+        after(widen, inLanes(updateUntil("[0, j + lane]", InHead)));
+    EXPECT_THAT(Text, testing::ContainsRegex("store <4 x double>[^\n]* when"));
+    EXPECT_EQ(llvm::StringRef(Text).contains("trips shortest"), !InHead);
+  }
+}
+
+TEST(CarryCells, OneStoreFollowsTheLoop) {
+  for (bool InHead : {false, true})
+    EXPECT_THAT(
+        after(carryCells,
+              inside("for j = 0 to n - 1", updateUntil("[0, j]", InHead))),
+        testing::ContainsRegex("after i1[^\n]*\n *store double[^\n]* when"));
+}
+
 TEST(Vectorize, LanesTakeTurnsAtAScatter) {
-  EXPECT_THAT(after(vectorize, inLanes(R"(do Scatter() {
+  EXPECT_THAT(after(widen, inLanes(R"(do Scatter() {
       %0 = load double a[0, j + lane]
       %1 = compute double FDiv #0 of(%0, %0)
       %2 = load double c[0, 0] indirect ordered of(%0)

@@ -19,7 +19,7 @@ namespace polly {
 /// has no vector form runs lane by lane. A Repeat runs under a mask until its
 /// last lane is done. Where lanes may meet in memory, they take turns at the
 /// end.
-void vectorize(loopir::Program &P, bool HasGathers = false);
+void vectorize(loopir::Program &P, bool HasGathers);
 
 } // namespace polly
 

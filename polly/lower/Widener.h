@@ -13,7 +13,7 @@ namespace polly {
 class Widener {
 public:
   Widener(loopir::Program &P, const loopir::Vector &Loop, loopir::Instance &Own,
-          bool HasGathers = false)
+          bool HasGathers)
       : P(P), Counter(Loop.Counter), Lanes(Loop.Lanes), IsScalar(Loop.IsScalar),
         HasGathers(HasGathers), Own(Own), Facts(P, Loop, Own),
         Code(std::exchange(Own.Code, {})), Forms(Code.size()) {}

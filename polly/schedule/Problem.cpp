@@ -19,7 +19,7 @@ Planning::Planning(const Scop &S, const Options &Opts, const Target &Machine,
   size_t Operations = 1, Products = 0;
   for (const Statement &Stmt : S.Statements) {
     // Each copy of a rare call has room of its own for the registers.
-    constexpr size_t RareCall = 64;
+    constexpr size_t RareCall = 128;
     for (const Operation &Op : Stmt.Operations)
       Operations += Op.Code == Opcode::ComplexProduct
                         ? RareCall

@@ -26,7 +26,7 @@ void call(int steps, int n, double *a) {
 void sparse(int n, const int *starts, double *restrict y, const double *values) {
   for (int i = 0; i < n; i++)
     for (int k = starts[i]; k < starts[i + 1]; k++)
-      y[i] += values[k];
+      y[k] += values[i];
 }
 
 // CHECK-DAG: verdicts.c:[[#@LINE+2]]:{{.*}} left alone: it has a volatile or atomic access

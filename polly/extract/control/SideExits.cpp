@@ -90,6 +90,8 @@ std::optional<Expr> SideExits::inEntries(Value *V, const Loop *Scope,
   if (!V->getType()->isIntegerTy() || bitsOf(V) > 64 || Distance > MaxDistance)
     return std::nullopt;
   if (std::optional<Symbolic> Known = Values.evaluate(V, Scope)) {
+    if (Known->Base)
+      return std::nullopt;
     Known =
         Values.Math.asSigned(*Known, bitsOf(V), X.R.defines(V) ? I : nullptr);
     return Names.isInvariant(Known->Value) && Checks.canMeet(Known->Needs) &&
