@@ -170,7 +170,7 @@ private:
     unsigned Depth = Loops.size();
     Set Written;
     Access Store;
-    Store.Alignment = UINT_MAX;
+    Store.Alignment = std::numeric_limits<unsigned>::max();
     for (Use U : Uses)
       if (accessOf(U).IsWrite)
         Store.Alignment = std::min(Store.Alignment, accessOf(U).Alignment);

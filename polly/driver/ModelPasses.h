@@ -3,6 +3,7 @@
 #ifndef POLLY_DRIVER_MODELPASSES_H
 #define POLLY_DRIVER_MODELPASSES_H
 
+#include "polly/Options.h"
 #include "polly/Reason.h"
 #include "polly/analysis/Dependences.h"
 

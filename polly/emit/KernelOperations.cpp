@@ -108,6 +108,10 @@ std::optional<Reason> checkKernelOperations(const BoundScop &Modelled,
         if (std::optional<Reason> Why = checkComputation(
                 *Modelled.IR.Computations[Op.Source], Op.Code, Opts))
           return Why;
+      if (Op.K == Operation::Kind::Store &&
+          Stmt.writesInOwnLoop(Stmt.Accesses[Op.Source].Array))
+        return Reason{ReasonKind::UnboundedAccess,
+                      "it stores in a loop that depends on data"};
       if (!isKernelType(Modelled.IR.Types[Op.Type]))
         return Reason{ReasonKind::UnsupportedType,
                       Modelled.IR.Types[Op.Type]->isPointerTy()

@@ -417,7 +417,7 @@ TEST(Vectorize, LanesTakeTurnsAtAScatter) {
 TEST(Vectorize, AGroupWhoseLoadMeetsAStoreRunsInOrder) {
   auto Lower = [](Program &P) {
     splitGroups(P);
-    vectorize(P);
+    widen(P);
   };
   EXPECT_THAT(after(Lower, "hazards(c bytes 0 to 8*n)\n" +
                                inside("for j = 0 to 199 group 1 x 4 slot s",
@@ -435,7 +435,7 @@ TEST(Vectorize, ALoadThatSteersNothingIsCheckedAfterItsLoop) {
     return after(
         [](Program &P) {
           splitGroups(P);
-          vectorize(P);
+          widen(P);
         },
         "hazards(c bytes 0 to 8*n)\n" +
             inside("for j = 0 to n - 1 group 2 x 1 slot s", R"(do Walk() {

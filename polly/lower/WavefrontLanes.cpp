@@ -106,7 +106,7 @@ private:
 
   /// The vector that \p Operation had \p Age steps ago, or one lane of it.
   MemoryAccess inRegisters(unsigned Operation, int64_t Age,
-                           std::optional<Expr> Lane = {}) const {
+                           const std::optional<Expr> &Lane = {}) const {
     int64_t Bytes = B.P.bytesOf(instrAt(Operation).T.Element);
     return {{Registers.at(Operation)[Age], {Lane.value_or(0) * Bytes}},
             Lane ? 0 : Bytes};

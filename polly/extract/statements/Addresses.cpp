@@ -7,6 +7,7 @@
 #include "polly/extract/memory/DataSum.h"
 #include "polly/extract/memory/Shape.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Constants.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
