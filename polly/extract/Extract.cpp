@@ -6,6 +6,7 @@
 #include "polly/extract/statements/Statements.h"
 #include "polly/model/Gates.h"
 #include "polly/model/Rewrite.h"
+#include "polly/model/Variation.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -342,6 +343,23 @@ static bool hasLoopThatStores(const Region &R, const FunctionFacts &Facts) {
   return Found;
 }
 
+/// Whether a gated loop has two products that may be fused. LLVM pairs those in
+/// the iterations left over from its vectors, and then fuses neither. The IR
+/// would allow other bits, but programs on the reference BLAS keep theirs.
+static bool gatesProductPair(const BoundScop &Modelled) {
+  return any_of(Modelled.Model.Statements, [&](const Statement &S) {
+    if (S.Gate == NoIndex)
+      return false;
+    std::vector<DimensionSet> Varies = findVariations(S, AccessTable(S));
+    return count_if(zip(S.Operations, Varies), [&](const auto &Entry) {
+             const auto &[Op, Along] = Entry;
+             return Op.Code == Opcode::FMul &&
+                    (Along & only(S.Loops.size() - 1)) &&
+                    Modelled.IR.Computations[Op.Source]->hasAllowContract();
+           }) > 1;
+  });
+}
+
 /// Tries again with more and more loops as parts of statements. Those that
 /// store are taken too if \p MayStore, and otherwise get gates.
 static std::optional<BoundScop>
@@ -364,7 +382,8 @@ extractAround(Reason Why, bool MayStore, const Region &R,
         extractWith(OwnLoops, HasGates, R, Facts, Ctx, Opts, Reader::Optimizer);
     if (!Wider)
       Why = Wider.reason();
-    else if (HasGates && (!openGates(Wider->Model) || failed(Ctx)))
+    else if (HasGates && (gatesProductPair(*Wider) ||
+                          !openGates(Wider->Model) || failed(Ctx)))
       break;
     else
       return std::move(*Wider);
