@@ -74,6 +74,8 @@ constexpr double ComparisonWorth = 0.0015, VersionWorth = 0.03;
 /// The same for each instruction of a second version, as LLVM's later passes
 /// take their time from those.
 constexpr double InstructionWorth = 0.0002;
+/// What two versions may have together.
+constexpr double SharedInstructions = RegionOperations / 2.0;
 /// The share of all calls that are taken to be large, and vast: with data far
 /// beyond the caches.
 constexpr double LargeShare = 0.15, VastShare = 0.03;
@@ -260,7 +262,7 @@ private:
     const double *Fastest = find_if(OfLarge, [&](double Own) {
       return Own <= ClearGain * Least && ClearGain * Own <= All[0].Cycles[0];
     });
-    bool AllFit = sum_of(Sizes) <= RegionOperations;
+    bool AllFit = sum_of(Sizes) <= SharedInstructions;
     unsigned Needed = AllFit && Fastest != OfLarge.end()
                           ? 1U << (Fastest - OfLarge.begin())
                           : 0;
