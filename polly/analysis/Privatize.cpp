@@ -155,6 +155,7 @@ private:
 
   std::vector<PwAff> countersOn(const Set &Domain) const {
     std::vector<PwAff> Counters;
+    Counters.reserve(Loops.size());
     for (unsigned D = 0; D < Loops.size(); ++D)
       Counters.push_back(dimensionOn(Domain, D));
     return Counters;
