@@ -52,7 +52,7 @@ class ConstructsTest(NestTest):
         ):
             with self.subTest(step):
                 body = f"{ROWS} {{ double sum = 0; {COLUMNS} {{ double d = a[i] - b[j]; {step} }} c[i] = sum; }}"
-                listing = self.build(body, "-polly-process-unprofitable", "-polly-print-after=skip-idle-work")
+                listing = self.build(body, "-polly-process-unprofitable", "-polly-print-after=vectorize")
                 self.assertRegex(listing, r"skip .*\n(.*\n){0,9}.*compute <4 x double> FDiv")
                 self.assertTrue(self.runs_fast(300, 300, 1))
 

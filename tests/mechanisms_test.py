@@ -123,6 +123,64 @@ class MechanismsTest(NestTest):
                 self.assertEqual("llvm.masked.gather" in self.call(POLLY_OPT, "-S", "new.bc").stdout, pays)
                 self.assertTrue(self.runs_fast(50, 301, 1))
 
+    def test_errno_is_that_of_the_last_call_in_the_source(self) -> None:
+        # The last failure in the order of the columns is not the last in that of the rows.
+        spoil = "(i == 0 && j == m - 1 ? FIRST : i == n - 1 && j == 0 ? SECOND : 1)"
+        for call in ("log(X)", "(X) < 0 ? sqrt(X) : exp(1e3 * (1 - (X)))", "b[j] > 9 ? 0 : pow(X, -0.5)"):
+            for first, second in (("0", "-1"), ("-1", "0"), ("1", "1")):
+                value = call.replace("X", spoil.replace("FIRST", first).replace("SECOND", second))
+                nest = f"{COLUMNS} {ROWS} c[i * m + j] = a[i * m + j] + (({value}) > 0);"
+                body = f"errno = EINTR; {nest} c[0] = errno;"
+                with self.subTest(body):
+                    self.assertRegex(self.build(body, *FORCED, before="#include <errno.h>"), "interchange")
+                    self.assertTrue(self.runs_fast(50, 67, 1))
+
+    def test_small_matrices_lie_side_by_side_in_lanes(self) -> None:
+        pairs = "for (long k = 0; k < m; k++) for (long j = k + 1; j < m; j++)"
+        for step in (
+            "double f = 1 / (a[i * m + k] + a[i * m + j] + 1); c[i * m + k] += f; c[i * m + j] -= f;",
+            "c[i * m + j] = (c[i * m + j - 1] + c[i * m + k]) / (a[i * m + j] + 2);",
+        ):
+            body = f"{ROWS} {pairs} {{ {step} }}"
+            self.expect("vectors", body, (101, 9, 1), (64, 2, 1))
+            self.assertIn("Copy", self.build(body, *FORCED, "-polly-print-opt-isl"))
+
+    def test_a_total_leaves_its_wavefront(self) -> None:
+        cell = f"double h = {HERE} = 0.3 * ({LEFT} + {UP} + {DIAGONAL}) + a[j];"
+        for total in ("sum += h * h;", "if (h > sum) sum = h, at = i * m + j;", "sum = 0.5 * sum + h / (b[i] + 1);"):
+            body = f"double sum = 0; long at = 0; {TABLE} {{ {cell} {total} }} c[0] = sum, c[1] = at;"
+            self.expect("wavefront in vectors", body, (67, 301, 1), (18, 40, 1))
+
+    def test_an_inner_loop_that_all_lanes_share_stays_uniform(self) -> None:
+        inner = f"{STEPS} x = (x + b[k]) / (x + 2);"
+        for loop in (f"if (a[i] > 1) {inner}", f"while (x > a[i] + 2) {{ {inner} }}"):
+            body = f"{ROWS} {{ double x = 9; {loop} c[i] = x; }}"
+            self.expect("vectors", body, (1001, 1, 7), (13, 1, 1))
+            self.assertNotRegex(self.build(body, *FORCED, "-polly-print-after=vectorize"), r"x double> b\[")
+
+    def test_a_tail_that_no_lane_needs_is_skipped(self) -> None:
+        for tail in ("if (x > best) best = x, at = j;", "best = fmax(best, x);", "if (x > 0.3) c[2 + ((const unsigned char *)b)[8 * j]] += x;"):
+            loop = f"{COLUMNS} {{ double x = 1 / (a[j] + 1) / (b[j] + 2); {tail} }}"
+            body = f"double best = 0; long at = 0; {loop} c[0] = best, c[1] = at;"
+            self.expect("vectors", body, (1, 1001, 1))
+            self.assertIn("skip ", self.build(body, *FORCED, "-polly-print-after=vectorize"))
+
+    def test_a_pointer_that_only_some_iterations_load(self) -> None:
+        before = "struct table { long size; const double *entries; }; struct table *volatile hidden;"
+        step = "if (a[i] > 1) x += t->entries[k % 4] / (x + 1);"
+        body = "struct table own = {4, b}; hidden = &own; const struct table *t = hidden;"
+        body += f"{ROWS} {{ double x = 0; {STEPS} {step} c[i] = x; }}"
+        self.assertRegex(self.build(body, *FORCED, before=before), "vectors|unroll-and-jam")
+        self.assertTrue(self.runs_fast(301, 1, 9))
+
+    def test_structures_of_floats_by_value(self) -> None:
+        before = """typedef struct { float x, y, z; } V;
+        static V scaled(V v, float f) { return (V){v.x * f, v.y * f, v.z / f}; }
+        static float square(V v) { return v.x * v.x + v.y * v.y + v.z * v.z; }"""
+        body = f"{ROWS} {{ V v = ((const V *)a)[i]; {STEPS} v = scaled(v, 1 / (square(v) + b[k])); ((V *)c)[i] = v; }}"
+        self.assertIn("vectors", self.build(body, *FORCED, before=before, element="float"))
+        self.assertTrue(self.runs_fast(301, 1, 9))
+
     def test_the_channels_of_a_pixel_move_together(self) -> None:
         for kind, channels in (("unsigned char", 4), ("short", 2), ("float", 4)):
             each = f"for (int v = 0; v < {channels}; v++)"

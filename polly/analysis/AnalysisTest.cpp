@@ -1,6 +1,5 @@
 #include "polly/analysis/Destinations.h"
 #include "polly/analysis/Legality.h"
-#include "polly/analysis/Privatize.h"
 #include "polly/testing/TextScop.h"
 #include "gmock/gmock.h"
 
@@ -145,22 +144,6 @@ TEST(Destinations, NoneIfAReaderCouldRunAfterTheFinalStore) {
       .add("i,j,k", Cube, {"A[i,k]", "t[i,j]"})
       .add("i,j", Square, {"C[i,j]", "t[i,j]"});
   EXPECT_TRUE(findDestinations(T.Model, dependencesOf(T)).empty());
-}
-
-TEST(Privatize, OnlyARowThatIsWrittenBeforeItIsRead) {
-  auto Privatized = [](TextScop &T, const char *Read) {
-    T.add("i,j", Square, {"R[j]", "A[i,j]"})
-        .add("i,k", "0 <= i < p0 and 0 <= k < p1", {"B[i,k]", Read});
-    return privatizeScratchArrays(T.Model, dependencesOf(T));
-  };
-  TextScop Covered, Exposed;
-  EXPECT_FALSE(Privatized(Exposed, "R[k + 1]"));
-  Scop Private = Privatized(Covered, "R[p1 - 1 - k]").value_or(Scop());
-  // The third statement leaves the last row where the original did.
-  ASSERT_EQ(Private.Statements.size(), 3U);
-  for (const Dependence &D :
-       computeDependences(Private, wholeStatements(Private)))
-    EXPECT_EQ(D.Signs[0], Zero);
 }
 
 } // namespace

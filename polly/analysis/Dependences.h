@@ -34,7 +34,7 @@ struct Dependence {
   /// Whether the two only need to not run at the same time.
   bool IsReduction = false;
   /// Whether the source comes first in the text too, so that a vector loop
-  /// right around both keeps the order. Calls keep that of errno.
+  /// right around both keeps the order.
   bool IsForward = false;
   /// Whether the counter that decides always differs by the same number.
   bool HasFixedDistance = false;

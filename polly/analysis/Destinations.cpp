@@ -100,7 +100,7 @@ findDestinations(const Scop &S, ArrayRef<Dependence> Dependences) {
   for (const auto &[Number, Temporary] : enumerate(S.Arrays)) {
     std::vector<unsigned> Users = usersOf(S, Number);
     if (Temporary.K != Array::Kind::Temporary || Temporary.Loops.empty() ||
-        Users.size() < 2 || Taken.count(Users.back()))
+        Temporary.IsPromoted || Users.size() < 2 || Taken.count(Users.back()))
       continue;
     const Statement &First = S.Statements[Users.front()];
     const Statement &Last = S.Statements[Users.back()];

@@ -5,6 +5,7 @@
 #include "polly/extract/Markers.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Mangler.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Transforms/Utils/FunctionComparator.h"
@@ -64,6 +65,19 @@ void Builder::ifThen(Value *Condition, function_ref<void()> Then,
   }
   Join->moveAfter(GetInsertBlock());
   SetInsertPoint(Join);
+}
+
+void Builder::ifUnlikely(Value *Condition, function_ref<void()> Then) {
+  BasicBlock *Fork = GetInsertBlock();
+  ifThen(Condition, Then);
+  if (!isa<ConstantInt>(Condition))
+    markUnlikely(Fork);
+}
+
+void Builder::markUnlikely(BasicBlock *Fork) {
+  Fork->getTerminator()->setMetadata(
+      LLVMContext::MD_prof,
+      MDBuilder(getContext()).createUnlikelyBranchWeights());
 }
 
 Value *Builder::valueIf(Value *Condition, function_ref<Value *()> Then,

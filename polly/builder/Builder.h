@@ -40,6 +40,10 @@ public:
 
   void ifThen(llvm::Value *Condition, llvm::function_ref<void()> Then,
               llvm::function_ref<void()> Else = {});
+  /// Keeps \p Then from costing the code around it its registers.
+  void ifUnlikely(llvm::Value *Condition, llvm::function_ref<void()> Then);
+  /// The same for the branch that ends \p Fork.
+  void markUnlikely(llvm::BasicBlock *Fork);
   /// The value of \p Then if \p Condition holds, and otherwise \p Else.
   llvm::Value *valueIf(llvm::Value *Condition,
                        llvm::function_ref<llvm::Value *()> Then,

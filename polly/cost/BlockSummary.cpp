@@ -222,16 +222,12 @@ private:
     auto IsData = [&](ValueId Value) {
       return Slots[First + numberOf(Value)].IsData;
     };
-    auto IsRare = [](const Instr &I) {
-      const auto *Op = std::get_if<Compute>(&I.Op);
-      return Op && Op->Code == Opcode::ComplexProduct;
-    };
     for (auto [Place, I] : enumerate(Own.Code)) {
       Slot Next{&Own, &I, First};
       Next.IsData = accessOf(I) || any_of(I.Operands, IsData);
       Next.MayIdle = Skipped > 0 || (I.Predicate && IsData(*I.Predicate) &&
                                      Own[*I.Predicate].T.Lanes == 1);
-      Next.Share = IsRare(I) ? 0 : Skipped > 0 ? SkippedShare : 1;
+      Next.Share = isRare(I) ? 0 : Skipped > 0 ? SkippedShare : 1;
       Skipped -= Skipped > 0;
       if (const auto *Loop = std::get_if<Repeat>(&I.Op)) {
         constexpr double Shares[] = {1, LongestLane, ShortestLane,
@@ -253,10 +249,8 @@ private:
         Trips.pop_back();
       if (const auto *Gate = std::get_if<Skip>(&I.Op)) {
         Skipped = Gate->Count;
-        SkippedShare =
-            any_of(ArrayRef(Own.Code).slice(Place + 1, Skipped), IsRare) ? 0
-            : Own.RarelyChanges ? RareShare
-                                : 1;
+        constexpr double Shares[] = {1, RareShare, 0};
+        SkippedShare = Shares[static_cast<unsigned>(Gate->Runs)];
       }
       if (const MemoryAccess *Access = accessOf(I))
         locate(Next, *Access);

@@ -16,12 +16,14 @@ void InstructionMix::add(const InstructionMix &More, double Times) {
 }
 
 double InstructionMix::cycles(const Family &Core) const {
-  return std::max(
+  double Issue = std::max(
       {Loads / Core.LoadPorts, Stores / Core.StorePorts,
        Multiplies / MultiplyPorts,
        Arithmetic /
            (MultiplyPorts + SparePortUse * (Core.VectorPorts - MultiplyPorts)),
-       count() / (IssueUse * Core.IssueWidth), SlowCycles});
+       count() / (IssueUse * Core.IssueWidth)});
+  return std::max(Issue, SlowCycles) +
+         WaitingShows * std::min(Issue, SlowCycles);
 }
 
 double ValueShape::parts(const Target &Machine) const {

@@ -53,8 +53,10 @@ struct CompiledLoop {
   double StartCycles = 0;
   /// Whether it runs only if the strides that are variables are one element.
   bool NeedsUnitStrides = false;
-  /// Whether Body includes loops that are part of a statement.
-  bool HasOwnLoops = false;
+  /// Of the loops in Body, which are part of a statement.
+  unsigned OwnLoopDepth = 0;
+  /// The cycles that branches on data lose in each iteration.
+  double Mispredictions = 0;
   /// The part of Body's slow cycles that is there only if those are long.
   double DoubtfulCycles = 0;
 };

@@ -216,7 +216,7 @@ private:
                                        (Mix.count() + Use.Entries));
     double Issue = Mix.cycles(Core),
            Chain = Form.Recurrence * Use.Trips / Overlap;
-    return std::max(Issue, Chain) +
+    return std::max(Issue, Chain) + Use.Trips * Form.Mispredictions +
            Use.Entries * (Core.LoopEntryCycles + Form.StartCycles);
   }
 

@@ -98,7 +98,7 @@ static Expr roughly(const Expr &Bytes) {
 
 static void accountForCPU(const Job &J, const BoundScop &Modelled,
                           const CPUVersions &Own) {
-  const Scop &S = Modelled.Model;
+  const Scop &S = Own.All.front().Model;
   const Plan &Chosen = Own.All.front().Chosen;
   const loopir::Program &Lowered = Own.All.front().Lowered;
   std::vector<GuardCondition> &Guard = J.Account.Guard;
@@ -112,7 +112,7 @@ static void accountForCPU(const Job &J, const BoundScop &Modelled,
   if (Own.All.size() > 1)
     J.Account.Transformations.emplace_back("a second version for small sizes");
   J.Account.EstimatedGain = Own.Gain;
-  listWithLines(Modelled, Chosen.Root, Lowered, J.Account);
+  listWithLines(S, Modelled.IR, Chosen.Root, Lowered, J.Account);
   if (Lowered.Scratch)
     J.Account.ScratchBytes =
         "up to " + roughly(Lowered.Scratch->Bytes).str([&](unsigned Variable) {

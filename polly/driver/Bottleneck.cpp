@@ -68,8 +68,8 @@ public:
     for (auto [Op, Varies] : zip(Stmt.Operations, Profile.Varies))
       if (Op.K == Operation::Kind::Compute && Op.Source != NoIndex &&
           (Varies & only(Depth)) &&
-          slownessOf(Op.info().Cost) >
-              (Slowest ? slownessOf(Slowest->info().Cost) : 0))
+          Op.info().Cost >
+              (Slowest ? Slowest->info().Cost : CostClass::FloatArithmetic))
         Slowest = &Op;
     if (!Slowest)
       return "";

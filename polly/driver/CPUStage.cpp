@@ -3,15 +3,16 @@
 #include "polly/analysis/Legality.h"
 #include "polly/cost/Weighing.h"
 #include "polly/driver/Nests.h"
+#include "polly/driver/OtherModel.h"
 #include "polly/driver/Timing.h"
 #include "polly/emit/Version.h"
 #include "polly/extract/prepare/Region.h"
 #include "polly/loopir/Listing.h"
 #include "polly/lower/Lower.h"
 #include "polly/machine/Calibration.h"
-#include "polly/model/OrderedTail.h"
 #include "polly/preview/Preview.h"
 #include "polly/schedule/Planner.h"
+#include "polly/schedule/Problem.h"
 #include "polly/support/Verify.h"
 #include <deque>
 
@@ -88,7 +89,7 @@ prepareVersion(const Job &J, const Scop &S,
     return stoppedAfter("new loops");
   if (std::optional<Reason> Why = checkScratch(S, *Lowered))
     return *Why;
-  return CPUVersion{std::move(*Chosen), std::move(AsBuilt),
+  return CPUVersion{S, std::move(*Chosen), std::move(AsBuilt),
                     std::move(*Lowered)};
 }
 
@@ -131,8 +132,9 @@ static Result<Original> originalOf(const Job &J, const Binding &IR,
   // That would take as long as the original's own compile.
   std::map<unsigned, std::vector<CompiledLoop>> Previewed;
   if (J.R.size() <= LargeNest)
-    Previewed = timed("preview",
-                      [&] { return previewLoops(J.R, IR, J.FAM, J.Machine); });
+    Previewed = timed("preview", [&] {
+      return previewLoops(J.R, IR, J.FAM, J.Machine, AsWritten.Allowed.Trials);
+    });
   // LLVM does not see the loop without its calls.
   for (auto &[Number, Forms] : Previewed)
     if (AsWritten.Loops[Number].HasCalls.guess())
@@ -140,8 +142,10 @@ static Result<Original> originalOf(const Job &J, const Binding &IR,
   // Without trials, nothing would correct a hope.
   if (!AsWritten.Allowed.Trials)
     for (auto &Entry : Previewed)
-      for (CompiledLoop &Form : Entry.second)
+      for (CompiledLoop &Form : Entry.second) {
         Form.Body.SlowCycles -= Form.DoubtfulCycles;
+        Form.Mispredictions = 0;
+      }
   std::map<loopir::VarId, unsigned> Numbers;
   findSourceLoops(AsWritten, Source.Root, 0, Numbers);
   for (auto [Counter, Number] : Numbers) {
@@ -161,48 +165,36 @@ static bool hasKernel(const Plan &Chosen) {
   return Found;
 }
 
-static void addCandidate(const Job &J, const Scop &S,
-                         const std::vector<Dependence> &Dependences,
-                         const Options &Opts,
-                         std::vector<CPUVersion> &Candidates) {
-  Result<CPUVersion> Next = prepareVersion(J, S, Dependences, {}, Opts);
+/// Beside a packed kernel, one for small sizes. Otherwise one of another model.
+static std::optional<CPUVersion>
+prepareSecondVersion(const Job &J, const Scop &S,
+                     std::vector<Dependence> Dependences, const Plan *First) {
+  Options Opts = J.Log.Opts;
+  Opts.PackedKernels = false;
+  std::optional<Scop> Other;
+  if (First && hasKernel(*First)) {
+    if (First->IsForced)
+      return std::nullopt;
+    Opts.Tiling = false;
+  } else {
+    isl::Budget Limit(S.Ctx, Opts.DependenceBudget);
+    if (Opts.Vectorize && Opts.Privatize && Opts.Reschedule &&
+        !Opts.TraceStatements && !Opts.TraceAccesses)
+      Other = otherModel(S, Dependences, First);
+    if (!Other || Other->Statements.size() > MostPieces)
+      return std::nullopt;
+    Dependences = computeDependences(*Other, wholeStatements(*Other));
+    if (isl::failed(S.Ctx))
+      return std::nullopt;
+  }
+  Result<CPUVersion> Next =
+      prepareVersion(J, Other ? *Other : S, Dependences, {}, Opts);
   if (!Next)
     checkForBug(Next.reason(), Opts);
-  else if (describe(S, Next->Chosen.Root) !=
-           describe(S, Candidates[0].Chosen.Root))
-    Candidates.push_back(std::move(*Next));
-}
-
-/// Whether \p Node has an inner loop in vectors whose lanes take turns at a
-/// tail. If that loop is short, an outer one has no need of the tail.
-static bool hasInnerTail(const Scop &S, const ScheduleNode &Node) {
-  if (Node.Lanes > 1)
-    return any_of(Node.Position, [&](const auto &Entry) {
-      const Statement &Stmt = S.Statements[Entry.first];
-      unsigned D = countr_zero(dimensionsOf(Entry.second));
-      return D > 0 && D + 1 == Stmt.Loops.size() &&
-             !orderedTail(Stmt, AccessTable(Stmt), D).empty();
-    });
-  return any_of(Node.Children, [&](const ScheduleNode &Child) {
-    return hasInnerTail(S, Child);
-  });
-}
-
-/// Adds a plan for the sizes that the first does not suit.
-static void addSecondPlan(const Job &J, const Scop &S,
-                          const std::vector<Dependence> &Dependences,
-                          std::vector<CPUVersion> &Candidates) {
-  Options Plain = J.Log.Opts;
-  Plain.PackedKernels = Plain.Tiling = false;
-  if (hasKernel(Candidates[0].Chosen)) {
-    addCandidate(J, S, Dependences, Plain, Candidates);
-  } else if (hasInnerTail(S, Candidates[0].Chosen.Root)) {
-    Scop Outer = S;
-    for (const Statement &Stmt : S.Statements)
-      for (unsigned Loop : drop_begin(Stmt.Loops, !Stmt.Loops.empty()))
-        Outer.Loops[Loop].HasNoLanes = true;
-    addCandidate(J, Outer, Dependences, Plain, Candidates);
-  }
+  if (!Next || (First && describe(Next->Model, Next->Chosen.Root) ==
+                             describe(S, First->Root)))
+    return std::nullopt;
+  return std::move(*Next);
 }
 
 Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
@@ -212,11 +204,23 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
   const Options &Opts = J.Log.Opts;
   const Scop &S = Modelled.Model;
   Result<CPUVersion> First = prepareVersion(J, S, Dependences, Given, Opts);
-  if (!First)
+  if (!First &&
+      (First.reason().Kind != ReasonKind::Unprofitable || !Given.isEmpty()))
     return First.reason();
-  bool IsForced = First->Chosen.IsForced,
+  bool IsForced = First && First->Chosen.IsForced,
        Traces = is_contained(Opts.DebugOnly, "versions");
-  std::vector<CPUVersion> Candidates{std::move(*First)};
+  std::vector<CPUVersion> Candidates;
+  if (First)
+    Candidates.push_back(std::move(*First));
+  if (Given.isEmpty() && !(J.IsTrial && First))
+    if (std::optional<CPUVersion> Second = prepareSecondVersion(
+            J, S, Dependences, First ? &Candidates[0].Chosen : nullptr))
+      Candidates.push_back(std::move(*Second));
+  if (Candidates.empty())
+    return First.reason();
+  if (IsForced && Candidates.size() > 1)
+    Candidates.erase(Candidates.begin() + (Candidates[0].Chosen.Cycles <=
+                                           Candidates[1].Chosen.Cycles));
   if (!Given.isEmpty() || (IsForced && !Traces))
     return CPUVersions{std::move(Candidates)};
 
@@ -226,8 +230,6 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
   if (!Source)
     return Source.reason();
   Scenarios Calls(S, Source->Loops, Source->Trips);
-  if (!IsForced && !J.IsTrial)
-    addSecondPlan(J, S, Dependences, Candidates);
   ProgramCost AsIs = timed("cost", [&] {
     return ProgramCost(Source->Loops, J.Machine, Source->Compiled);
   });

@@ -10,6 +10,8 @@
 namespace polly {
 
 struct CPUVersion {
+  /// The region's model, or an equivalent one with more temporaries.
+  Scop Model;
   Plan Chosen;
   /// The program as it was built, and as it is emitted.
   loopir::Program AsBuilt, Lowered;

@@ -14,8 +14,7 @@ namespace {
 
 class SourceLines {
 public:
-  explicit SourceLines(const BoundScop &Modelled)
-      : S(Modelled.Model), IR(Modelled.IR) {
+  SourceLines(const Scop &S, const Binding &IR) : S(S), IR(IR) {
     if (!IR.Loops.empty())
       Start = startOf(*IR.Loops.begin()->second.first);
   }
@@ -94,11 +93,11 @@ private:
 
 } // namespace
 
-void listWithLines(const BoundScop &Modelled, const ScheduleNode &Root,
+void listWithLines(const Scop &S, const Binding &IR, const ScheduleNode &Root,
                    const loopir::Program &Lowered, NestReport &Account) {
-  SourceLines Lines(Modelled);
+  SourceLines Lines(S, IR);
   std::vector<const ScheduleNode *> Nodes;
-  Account.Plan = describe(Modelled.Model, Root, &Nodes);
+  Account.Plan = describe(S, Root, &Nodes);
   for (const ScheduleNode *Node : Nodes)
     Account.PlanLines.push_back(Node->Callee.empty() ? Lines.ofNode(*Node) : 0);
 

@@ -12,7 +12,7 @@
 namespace polly {
 
 /// Sets Plan, NewLoops and their lines in \p Account.
-void listWithLines(const BoundScop &Modelled, const ScheduleNode &Root,
+void listWithLines(const Scop &S, const Binding &IR, const ScheduleNode &Root,
                    const loopir::Program &Lowered, NestReport &Account);
 
 } // namespace polly

@@ -1,10 +1,10 @@
 #include "polly/driver/ModelPasses.h"
 
-#include "polly/analysis/DeadInstances.h"
-#include "polly/analysis/Offsets.h"
-#include "polly/analysis/Privatize.h"
-#include "polly/analysis/SlidingSums.h"
-#include "polly/analysis/WindowSteps.h"
+#include "polly/normalize/DeadInstances.h"
+#include "polly/normalize/Offsets.h"
+#include "polly/normalize/Privatize.h"
+#include "polly/normalize/SlidingSums.h"
+#include "polly/normalize/WindowSteps.h"
 #include "polly/schedule/Problem.h"
 #include "llvm/ADT/STLExtras.h"
 

@@ -89,7 +89,7 @@ findSource(const Value *V, const Loop &L,
   return nullptr;
 }
 
-static bool isCarried(const Value *V, const Loop &L) {
+bool isCarried(const Value *V, const Loop &L) {
   return findSource(V, L, [&](const Instruction &I) {
     return isa<PHINode>(I) && I.getParent() == L.getHeader();
   });
@@ -127,16 +127,8 @@ static std::optional<Reason> screenSearch(const Loop &L) {
 
 /// Whether \p L may be part of a statement, and has arithmetic to gain on.
 static bool onlyComputes(const Loop &L) {
-  bool HasArithmetic = false;
-  for (const BasicBlock *Block : L.blocks()) {
-    for (const Instruction &I : *Block) {
-      if (isa<StoreInst>(I))
-        return false;
-      HasArithmetic |=
-          isa<FPMathOperator>(I) && isa<BinaryOperator, CallInst>(I);
-    }
-  }
-  return HasArithmetic;
+  return !hasInstruction(L, IsaPred<StoreInst>) &&
+         hasInstruction(L, isFloatArithmetic);
 }
 
 bool callsFastVersion(const Value *V) {

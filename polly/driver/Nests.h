@@ -39,6 +39,8 @@ bool isVersioned(const llvm::Loop *L);
 
 /// Whether \p V comes from an element that changes with each iteration of \p L.
 bool dependsOnData(const llvm::Value *V, const llvm::Loop &L);
+/// The same for a value that \p L carries, such as its counter.
+bool isCarried(const llvm::Value *V, const llvm::Loop &L);
 
 /// Obstacles that no canonicalization removes. With \p SeesOriginals, a fast
 /// version is none.

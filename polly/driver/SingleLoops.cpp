@@ -3,6 +3,7 @@
 #include "polly/driver/Nests.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/Opcodes.h"
+#include "polly/extract/prepare/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
@@ -12,132 +13,128 @@ using namespace llvm::PatternMatch;
 
 namespace polly {
 
-/// Whether \p I is the remainder in `a[(i + 1) % n]`.
-static bool wrapsIndex(const Instruction &I, const Loop &L) {
-  return match(&I, m_IRem(m_Value(), m_Value())) &&
-         !isa<Constant>(I.getOperand(1)) &&
-         L.isLoopInvariant(I.getOperand(1)) &&
-         any_of(L.blocks(), [&](const BasicBlock *Block) {
-           auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
-           return Branch && Branch->isConditional() && L.isLoopExiting(Block) &&
-                  match(Branch->getCondition(),
-                        m_c_ICmp(m_Value(), m_Specific(I.getOperand(1))));
-         });
-}
+namespace {
 
-/// Whether \p I is part of a running extreme that minds NaN.
-static bool keepsExtreme(const Instruction &I, const Loop &L, Opcode Code) {
-  const auto *Compare = dyn_cast<FCmpInst>(&I);
-  return (Compare ? Compare->getPredicate() == CmpInst::FCMP_UNO
-                  : infoOf(Code).Reduces == Reduction::Extreme &&
-                        isa<FPMathOperator>(I) && !I.hasNoNaNs()) &&
-         any_of(I.operand_values(), [&](const Value *V) {
-           return isa<PHINode>(V) &&
-                  cast<PHINode>(V)->getParent() == L.getHeader();
-         });
-}
+/// The work for which each lane waits its turn at something that stops LLVM's
+/// vectorizer. Nothing if LLVM is not stopped.
+using Turn = std::optional<unsigned>;
+/// The latency of an addition, or from a store to a load.
+constexpr unsigned WholeTurn = 6;
 
-/// Whether \p L counts down, and \p Load reads an array that it writes, at a
-/// distance that is no constant.
-static bool updatesDownwards(const LoadInst &Load, const Loop &L) {
-  const auto *Address = dyn_cast<GetElementPtrInst>(Load.getPointerOperand());
-  Value *Counter = nullptr, *Distance = nullptr;
-  if (!Address ||
-      !match(Address->getOperand(Address->getNumOperands() - 1),
-             m_ZExtOrSExtOrSelf(m_Sub(m_Value(Counter), m_Value(Distance)))) ||
-      !isa<PHINode>(Counter) ||
-      cast<PHINode>(Counter)->getParent() != L.getHeader() ||
-      none_of(cast<PHINode>(Counter)->incoming_values(), [&](Value *Next) {
-        return match(Next, m_Add(m_Specific(Counter), m_AllOnes()));
-      }))
-    return false;
-  return any_of(L.blocks(), [&](const BasicBlock *Block) {
-    return any_of(*Block, [&](const Instruction &I) {
-      return isa<StoreInst>(I) && I.getOperand(0)->getType() == Load.getType();
-    });
-  });
-}
+/// A quick look at a loop, without LLVM's analyses.
+class Survey {
+public:
+  Survey(const Loop &L, const TargetLibraryInfo &TLI) : L(L), TLI(TLI) {}
 
-/// Whether \p L also loads another element of the array, as a recurrence does.
-static bool hasNeighbourLoad(const StoreInst &Store, const Loop &L) {
-  const Value *Pointer = Store.getPointerOperand();
-  return any_of(L.blocks(), [&](const BasicBlock *Block) {
-    return any_of(*Block, [&](const Instruction &I) {
-      const auto *Load = dyn_cast<LoadInst>(&I);
-      return Load && Load->getPointerOperand() != Pointer &&
-             Load->getType() == Store.getValueOperand()->getType() &&
-             getUnderlyingObject(Load->getPointerOperand()) ==
-                 getUnderlyingObject(Pointer);
-    });
-  });
-}
-
-/// Whether \p Phi is neither a counter nor a sum that only its end matters of.
-static bool isRecurrence(const PHINode &Phi, const Loop &L) {
-  const auto *Next = dyn_cast_or_null<Instruction>(
-      L.getLoopLatch() ? Phi.getIncomingValueForBlock(L.getLoopLatch())
-                       : nullptr);
-  auto IsFixed = [&](const Value *V) {
-    return V == &Phi || L.isLoopInvariant(V);
-  };
-  auto UsesIn = [&](const Value &V) {
-    return count_if(V.users(), [&](const User *U) {
-      return L.contains(cast<Instruction>(U));
-    });
-  };
-  return Next && !all_of(Next->operand_values(), IsFixed) &&
-         UsesIn(Phi) + UsesIn(*Next) > 2;
-}
-
-/// Whether the iterations of \p L must take turns at \p I, which stops LLVM's
-/// vectorizer and is a tail for ours.
-static bool mustKeepOrder(const Instruction &I, const Loop &L, Opcode Code) {
-  if (const auto *Store = dyn_cast<StoreInst>(&I))
-    return L.isLoopInvariant(Store->getPointerOperand()) ||
-           dependsOnData(Store->getPointerOperand(), L) ||
-           hasNeighbourLoad(*Store, L);
-  const auto *Phi = dyn_cast<PHINode>(&I);
-  return setsErrno(Code) ||
-         (Phi && Phi->getParent() == L.getHeader() &&
-          (Phi->getType()->isFloatingPointTy()
-               ? any_of(Phi->users(),
-                        [](const User *U) {
-                          return isa<FPMathOperator>(U) && !isa<PHINode>(U) &&
-                                 !cast<FPMathOperator>(U)->hasAllowReassoc();
-                        })
-               : isRecurrence(*Phi, L)));
-}
-
-/// Whether \p L has something that stops LLVM's vectorizer and not ours. It
-/// looks no further than a quick test can.
-static bool defeatsVectorizer(const Loop &L, const TargetLibraryInfo &TLI) {
-  // Less arithmetic hides behind the latency of what runs in order.
-  constexpr unsigned LeastWork = 6;
-  bool KeepsOrder = false;
-  unsigned Work = 0;
-  for (const BasicBlock *Block : L.blocks()) {
-    for (const Instruction &I : *Block) {
-      Opcode Code = opcodeOf(I, TLI).value_or(Opcode::None);
-      KeepsOrder = KeepsOrder || mustKeepOrder(I, L, Code);
-      Work += infoOf(Code).Cost == CostClass::FloatDivide
-                  ? LeastWork
-                  : infoOf(Code).Cost == CostClass::FloatArithmetic &&
-                        Code != Opcode::Select;
-      if ((KeepsOrder && Work >= LeastWork) || wrapsIndex(I, L) ||
-          keepsExtreme(I, L, Code) ||
-          (isa<LoadInst>(I) && updatesDownwards(cast<LoadInst>(I), L)))
-        return true;
+  /// Whether there is a turn, and enough other work to gain on.
+  bool mayGain() const {
+    Turn Longest;
+    unsigned Work = 0;
+    for (const BasicBlock *Block : L.blocks()) {
+      for (const Instruction &I : *Block) {
+        Longest = std::max(Longest, turnAt(I));
+        if (isa<FPMathOperator>(I) && !isa<SelectInst>(I))
+          Work += workOf(infoOf(codeOf(I)).Cost);
+      }
     }
+    return Longest && Work >= *Longest;
   }
-  return false;
-}
+
+private:
+  Opcode codeOf(const Instruction &I) const {
+    return opcodeOf(I, TLI).value_or(Opcode::None);
+  }
+
+  const Instruction *nextOf(const PHINode &Phi) const {
+    return Phi.getParent() == L.getHeader() && L.getLoopLatch()
+               ? dyn_cast<Instruction>(
+                     Phi.getIncomingValueForBlock(L.getLoopLatch()))
+               : nullptr;
+  }
+
+  Turn turnAt(const Instruction &I) const {
+    if (const auto *Store = dyn_cast<StoreInst>(&I))
+      return turnAt(*Store);
+    if (const auto *Phi = dyn_cast<PHINode>(&I))
+      return turnAt(*Phi);
+    // The model may split the loop where a quotient of its counter changes.
+    if (codeOf(I) != Opcode::DivideByConstant && I.isIntDivRem() &&
+        L.isLoopInvariant(I.getOperand(1)) && isCarried(I.getOperand(0), L) &&
+        !dependsOnData(I.getOperand(0), L))
+      return 0;
+    return setsErrno(codeOf(I)) ? Turn(0) : std::nullopt;
+  }
+
+  /// LLVM takes counters, and reductions that it may reorder.
+  Turn turnAt(const PHINode &Phi) const {
+    const Instruction *Next = nextOf(Phi);
+    if (!Next)
+      return std::nullopt;
+    // Most vectors leave a value alone that is only ever replaced.
+    bool IsReplaced = isa<SelectInst, PHINode>(Next) ||
+                      infoOf(codeOf(*Next)).Reduces == Reduction::Extreme;
+    bool IsCompared = any_of(Phi.users(), [&](const User *U) {
+      return isa<CmpInst>(U) || infoOf(codeOf(*cast<Instruction>(U))).Reduces ==
+                                    Reduction::Extreme;
+    });
+    Turn Own = IsReplaced && IsCompared ? 0 : WholeTurn;
+    if (Phi.getType()->isFloatingPointTy())
+      return any_of(Phi.users(),
+                    [](const User *U) {
+                      return isa<FPMathOperator>(U) && !isa<PHINode>(U) &&
+                             !cast<FPMathOperator>(U)->hasAllowReassoc();
+                    })
+                 ? Own
+                 : std::nullopt;
+    auto IsFixed = [&](const Value *V) {
+      return V == &Phi || L.isLoopInvariant(V);
+    };
+    auto UsesIn = [&](const Value &V) {
+      return count_if(V.users(), [&](const User *U) {
+        return L.contains(cast<Instruction>(U));
+      });
+    };
+    return !all_of(Next->operand_values(), IsFixed) &&
+                   UsesIn(Phi) + UsesIn(*Next) > 2
+               ? Turn(WholeTurn)
+               : std::nullopt;
+  }
+
+  Turn turnAt(const StoreInst &Store) const {
+    const Value *Pointer = Store.getPointerOperand();
+    if (L.isLoopInvariant(Pointer) || dependsOnData(Pointer, L))
+      return WholeTurn;
+    if (!hasInstruction(L, [&](const Instruction &I) {
+          const auto *Load = dyn_cast<LoadInst>(&I);
+          return Load && Load->getPointerOperand() != Pointer &&
+                 Load->getType() == Store.getValueOperand()->getType() &&
+                 getUnderlyingObject(Load->getPointerOperand()) ==
+                     getUnderlyingObject(Pointer);
+        }))
+      return std::nullopt;
+    // Upwards, LLVM tests the distance itself, and fails only at a recurrence.
+    return any_of(L.getHeader()->phis(),
+                  [&](const PHINode &Phi) {
+                    return nextOf(Phi) &&
+                           match(nextOf(Phi),
+                                 m_Add(m_Specific(&Phi), m_AllOnes()));
+                  })
+               ? 0
+               : WholeTurn;
+  }
+
+  const Loop &L;
+  const TargetLibraryInfo &TLI;
+};
+
+} // namespace
 
 bool optimizesAlone(const Loop &L, const Function &Host, const Options &Opts,
                     const TargetLibraryInfo &TLI) {
   return ((Opts.ProcessUnprofitable || Opts.Parallel || Opts.offloads()) &&
           (Host.use_empty() || Host.hasFnAttribute(Attribute::NoInline))) ||
          (Opts.Vectorize && (getBooleanLoopAttribute(&L, InlinedProperty) ||
-                             defeatsVectorizer(L, TLI)));
+                             Survey(L, TLI).mayGain()));
 }
 
 Reason singleLoop() {

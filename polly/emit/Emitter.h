@@ -10,6 +10,8 @@
 
 namespace polly {
 
+class RankedErrno;
+
 /// The values of parameters, loop variables, inputs and arrays at the point
 /// where code is being added.
 class Emitter {
@@ -37,6 +39,8 @@ public:
   std::vector<llvm::Value *> Inputs;
   /// By array, for those of the program and for results.
   std::vector<llvm::Value *> Bases;
+  /// While a program whose calls have ranks is emitted.
+  RankedErrno *Errno = nullptr;
 
 private:
   llvm::Value *emit(const Expr &E, llvm::Value **Overflow);

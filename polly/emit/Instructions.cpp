@@ -2,12 +2,11 @@
 
 #include "polly/emit/Lanewise.h"
 #include "polly/emit/Probes.h"
-#include "polly/extract/Library.h"
 #include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
+#include "polly/runtime/Errno.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/MDBuilder.h"
 
 using namespace llvm;
 
@@ -16,20 +15,6 @@ namespace polly {
 namespace {
 
 bool isVector(const Value *V) { return V && V->getType()->isVectorTy(); }
-
-/// Whether \p I runs only for a NaN.
-bool isRare(const loopir::Instr &I) {
-  const auto *Op = std::get_if<loopir::Compute>(&I.Op);
-  return Op && Op->Code == Opcode::ComplexProduct;
-}
-
-/// Keeps what the branch of \p Fork guards from costing the loop its registers.
-void markUnlikely(BasicBlock *Fork) {
-  if (Instruction *Branch = Fork->getTerminator())
-    Branch->setMetadata(
-        LLVMContext::MD_prof,
-        MDBuilder(Fork->getContext()).createUnlikelyBranchWeights());
-}
 
 /// Emits one instruction.
 class InstructionEmitter {
@@ -66,25 +51,11 @@ public:
       Value *Result =
           B.valueIf(Condition, Emit, Constant::getNullValue(widen(Element)));
       if (isRare(I) && !isa<ConstantInt>(Condition))
-        markUnlikely(Fork);
+        B.markUnlikely(Fork);
       return Result;
     }
     B.ifThen(Condition, [&] { Emit(); });
     return nullptr;
-  }
-
-  /// One lane of a Compute, by itself.
-  Value *runLane(Value *Lane) {
-    auto InLane = [&](Value *V) {
-      return isVector(V) ? B.CreateExtractElement(V, Lane) : V;
-    };
-    return B.valueIf(
-        Runs ? InLane(Runs) : B.getTrue(),
-        [&] {
-          return repeat(std::get<loopir::Compute>(I.Op), Element,
-                        to_vector(map_range(Operands, InLane)));
-        },
-        Constant::getNullValue(Element));
   }
 
 private:
@@ -241,12 +212,54 @@ private:
     return B.Insert(Copy);
   }
 
+  /// The same, as \p Lane of the instruction.
+  Value *repeatInLane(const loopir::Compute &Op, ArrayRef<Value *> Arguments,
+                      Value *Lane) {
+    Value *Result = repeat(Op, Element, Arguments);
+    if (Op.Rank.empty())
+      return Result;
+    E.Errno->noteCall([&] {
+      size_t Digits = Op.Rank.size() / I.T.Lanes;
+      SmallVector<Value *> Rank;
+      for (auto [Place, Digit] : enumerate(Op.Rank)) {
+        Value *Own = E.integer(Digit);
+        if (Place < Digits)
+          Rank.push_back(Own);
+        else if (Digit != Op.Rank[Place % Digits])
+          Rank[Place % Digits] =
+              B.CreateSelect(B.CreateICmpEQ(Lane, B.getInt64(Place / Digits)),
+                             Own, Rank[Place % Digits]);
+      }
+      return Rank;
+    });
+    return Result;
+  }
+
+  /// Only a negative number needs the library, for the sake of errno.
+  Value *squareRoot(const loopir::Compute &Op) {
+    Value *X = Operands[0];
+    Value *Fails = B.CreateFCmpOLT(X, Constant::getNullValue(X->getType()));
+    if (Runs)
+      Fails = B.CreateLogicalAnd(Runs, Fails);
+    Fails = B.CreateFreeze(Fails);
+    B.ifUnlikely(isVector(Fails) ? B.CreateOrReduce(Fails) : Fails, [&] {
+      // Of the lanes that fail, only the first or the last can have the highest
+      // rank.
+      SmallVector<Value *, 2> Lanes{B.integer(0)};
+      if (isVector(Fails) && !Op.Rank.empty())
+        Lanes = outerLanes(B, Fails);
+      for (Value *Lane : Lanes)
+        repeatInLane(Op, ConstantFP::get(Element, -1), Lane);
+    });
+    return B.CreateUnaryIntrinsic(Intrinsic::sqrt, X);
+  }
+
   /// Out of line, the loop takes neither registers nor room in the caller's
   /// frame.
-  Value *callForLanes() {
+  Value *callForLanes(const loopir::Compute &Op) {
     Closure Lanes = B.reuseTwin(
         B.outline("lanes", widen(Element), {},
-                  [&](ArrayRef<Value *>) { B.CreateRet(loopOverLanes()); }));
+                  [&](ArrayRef<Value *>) { B.CreateRet(loopOverLanes(Op)); }));
     CallInst *Call = B.call(Lanes);
     Call->addFnAttr(Attribute::Cold);
     Call->setDoesNotAccessMemory();
@@ -254,28 +267,55 @@ private:
     return Call;
   }
 
-  Value *loopOverLanes() {
-    Value *All = B.local(widen(Element));
-    B.repeat("lane", B.integer(I.T.Lanes), [&](Value *Lane) {
-      Value *Own = runLane(Lane);
-      B.CreateStore(Own, B.CreateGEP(Element, All, Lane));
-    });
+  /// It visits only the lanes that run, so it has no branch for each.
+  Value *loopOverLanes(const loopir::Compute &Op) {
+    auto Spill = [&](Value *V) {
+      Value *Cell = B.local(V->getType());
+      B.CreateStore(V, Cell);
+      return Cell;
+    };
+    Type *Bits = B.getIntNTy(I.T.Lanes);
+    Value *All = Spill(Constant::getNullValue(widen(Element))),
+          *Left = Spill(Runs ? B.CreateBitCast(B.CreateFreeze(Runs), Bits)
+                             : Constant::getAllOnesValue(Bits));
+    Value *Mask = nullptr;
+    B.loopWhile(
+        "lane",
+        [&] { return B.CreateIsNotNull(Mask = B.CreateLoad(Bits, Left)); },
+        [&] {
+          bool IsLittle = B.module().getDataLayout().isLittleEndian();
+          Value *Bit = B.CreateZExtOrTrunc(
+              B.CreateBinaryIntrinsic(Intrinsic::cttz, Mask, B.getTrue()),
+              B.getInt64Ty());
+          Value *Lane =
+              IsLittle ? Bit : B.CreateSub(B.integer(I.T.Lanes - 1), Bit);
+          B.CreateStore(
+              B.CreateAnd(Mask, B.CreateSub(Mask, ConstantInt::get(Bits, 1))),
+              Left);
+          auto InLane = [&](Value *V) {
+            return B.CreateExtractElement(V, Lane);
+          };
+          Value *Own =
+              repeatInLane(Op, to_vector(map_range(Operands, InLane)), Lane);
+          B.CreateStore(Own, B.CreateGEP(Element, All, Lane));
+        });
     return B.CreateLoad(widen(Element), All);
   }
 
   Value *emit(const loopir::Compute &Op) {
     const Instruction *Original = E.IR.Computations[numberOf(Op.Source)];
-    if (I.T.Lanes > 1 && isRare(I))
-      return callForLanes();
-    if (I.T.Lanes == 1 || !isa<CallInst>(Original))
+    if (infoOf(Op.Code).Vector == VectorForm::SquareRoot &&
+        (I.T.Lanes > 1 || !Op.Rank.empty()))
+      return squareRoot(Op);
+    if (I.T.Lanes == 1)
+      return repeatInLane(Op, Operands, B.integer(0));
+    if (isRare(I))
+      return callForLanes(Op);
+    if (!isa<CallInst>(Original))
       return repeat(Op, widen(Element), Operands);
-    if (infoOf(Op.Code).Vector != VectorForm::PerLane)
-      return computeLanewise(B, *Original, Op.Code, widen(Element), Operands,
-                             Runs);
-    SmallVector<Value *, 16> Scalars;
-    for (unsigned Lane = 0; Lane < I.T.Lanes; ++Lane)
-      Scalars.push_back(runLane(B.integer(Lane)));
-    return assemble(Scalars);
+    if (infoOf(Op.Code).Vector == VectorForm::PerLane)
+      return loopOverLanes(Op);
+    return computeLanewise(B, *Original, Op.Code, widen(Element), Operands);
   }
 
   int64_t elementBytes() const {
@@ -408,20 +448,7 @@ public:
       : E(E), B(E.B), Memory(Memory), Code(Own.Code) {}
 
   Value *run() {
-    SmallVector<const loopir::Instr *> Calls;
-    unsigned Lanes = 1;
-    for (const loopir::Instr &I : Code) {
-      if (setsErrno(I)) {
-        Calls.push_back(&I);
-        Lanes = std::max(Lanes, I.T.Lanes);
-      }
-    }
-    if (Calls.size() > 1 && Lanes > 1 && any_of(E.S.Arrays, [](const Array &A) {
-          return A.K == Array::Kind::Errno;
-        }))
-      emitKeepingErrno(Calls, Lanes);
-    else
-      emitUpTo(Code.size());
+    emitUpTo(Code.size());
     return Values.empty() ? nullptr : Values.back();
   }
 
@@ -430,7 +457,7 @@ private:
     while (Values.size() < End) {
       const loopir::Instr &I = Code[Values.size()];
       if (const auto *Gate = std::get_if<loopir::Skip>(&I.Op))
-        emitIf(B.CreateFreeze(Values[numberOf(I.Operands[0])]), Gate->Count);
+        emitIf(B.CreateFreeze(Values[numberOf(I.Operands[0])]), *Gate);
       else if (I.is<loopir::Repeat>())
         emitLoop(loopir::partsOf(Code, Values.size()));
       else
@@ -479,16 +506,16 @@ private:
     }
   }
 
-  void emitIf(Value *Condition, unsigned Count) {
+  void emitIf(Value *Condition, const loopir::Skip &Gate) {
     Values.push_back(nullptr);
     BasicBlock *Skipped = B.GetInsertBlock(), *Computed = nullptr;
     B.ifThen(Condition, [&] {
-      emitUpTo(Values.size() + Count);
+      emitUpTo(Values.size() + Gate.Count);
       Computed = B.GetInsertBlock();
     });
-    if (any_of(Code.slice(Values.size() - Count, Count), isRare))
-      markUnlikely(Skipped);
-    for (Value *&Result : MutableArrayRef(Values).take_back(Count)) {
+    if (!isa<ConstantInt>(Condition) && Gate.Runs == loopir::Skip::Share::Never)
+      B.markUnlikely(Skipped);
+    for (Value *&Result : MutableArrayRef(Values).take_back(Gate.Count)) {
       if (!isa_and_present<Instruction>(Result))
         continue;
       PHINode *Merged = B.CreatePHI(Result->getType(), 2);
@@ -496,34 +523,6 @@ private:
       Merged->addIncoming(Constant::getNullValue(Result->getType()), Skipped);
       Result = Merged;
     }
-  }
-
-  /// Each call runs for all lanes before the next does. So if one sets errno,
-  /// all run again in the order of the source.
-  void emitKeepingErrno(ArrayRef<const loopir::Instr *> Calls, unsigned Lanes) {
-    StringRef Locate = errnoFunction(B.module());
-    Value *Errno =
-        Locate.empty() ? nullptr : B.callExternal(Locate, B.getPtrTy(), {});
-    auto Load = [&] {
-      return B.CreateLoad(B.getInt32Ty(), Errno, /*isVolatile=*/true);
-    };
-    auto Store = [&](Value *V) {
-      B.CreateStore(V, Errno, /*isVolatile=*/true);
-    };
-    auto Replay = [&] {
-      B.repeat("lane", B.integer(Lanes), [&](Value *Lane) {
-        for (const loopir::Instr *Call : Calls)
-          InstructionEmitter(E, Memory, *Call, Values).runLane(Lane);
-      });
-    };
-    if (!Errno) {
-      emitUpTo(Code.size());
-      return Replay();
-    }
-    Value *Before = Load();
-    Store(B.getInt32(0));
-    emitUpTo(Code.size());
-    B.ifThen(B.CreateIsNotNull(Load()), Replay, [&] { Store(Before); });
   }
 
   Emitter &E;

@@ -8,20 +8,19 @@ using namespace llvm;
 
 namespace polly {
 
-/// All roots of negative numbers set the same errno, so one call stands for
-/// them.
-static Value *squareRoots(Builder &B, const Instruction &Original, Value *X,
-                          Value *Mask) {
-  Value *Fails = B.CreateFCmpOLT(X, Constant::getNullValue(X->getType()));
-  if (Mask)
-    Fails = B.CreateLogicalAnd(Mask, Fails);
-  B.ifThen(B.CreateOrReduce(B.CreateFreeze(Fails)), [&] {
-    Instruction *Call = Original.clone();
-    Call->setOperand(0, ConstantFP::get(Original.getType(), -1));
-    Call->dropUBImplyingAttrsAndMetadata();
-    B.Insert(Call);
-  });
-  return B.CreateUnaryIntrinsic(Intrinsic::sqrt, X);
+SmallVector<Value *, 2> outerLanes(Builder &B, Value *Mask) {
+  unsigned Lanes = cast<FixedVectorType>(Mask->getType())->getNumElements();
+  Value *Numbers =
+      B.CreateStepVector(FixedVectorType::get(B.getInt8Ty(), Lanes));
+  auto Among = [&](Constant *Others) {
+    return B.CreateSelect(Mask, Numbers, Others);
+  };
+  Value *First = B.CreateIntMinReduce(
+      Among(Constant::getAllOnesValue(Numbers->getType())));
+  Value *Last =
+      B.CreateIntMaxReduce(Among(Constant::getNullValue(Numbers->getType())));
+  return {B.CreateZExt(First, B.getInt64Ty()),
+          B.CreateZExt(Last, B.getInt64Ty())};
 }
 
 Value *saturate(IRBuilderBase &B, Value *X, Type *T, bool IsSigned) {
@@ -45,8 +44,7 @@ Value *saturate(IRBuilderBase &B, Value *X, Type *T, bool IsSigned) {
 }
 
 Value *computeLanewise(Builder &B, const Instruction &Original, Opcode Code,
-                       Type *T, MutableArrayRef<Value *> Operands,
-                       Value *Mask) {
+                       Type *T, MutableArrayRef<Value *> Operands) {
   const auto *Call = dyn_cast<CallInst>(&Original);
   if (!Call) {
     Instruction *Copy = Original.clone();
@@ -55,8 +53,6 @@ Value *computeLanewise(Builder &B, const Instruction &Original, Opcode Code,
       Copy->setOperand(Place, Operand);
     return B.Insert(Copy);
   }
-  if (infoOf(Code).Vector == VectorForm::SquareRoot)
-    return squareRoots(B, Original, Operands[0], Mask);
   if (infoOf(Code).Vector == VectorForm::Saturating)
     return saturate(B, Operands[0], T, Code == Opcode::fptosi_sat);
   for (auto [Place, Operand] : enumerate(Operands))

@@ -7,12 +7,14 @@
 
 namespace polly {
 
-/// \p Original, whose vector form is not PerLane, with the vector type \p T.
-/// Only the lanes of \p Mask, which may be null, can set errno.
+/// \p Original, whose vector form is Lanewise or Saturating, with the vector
+/// type \p T.
 llvm::Value *computeLanewise(Builder &B, const llvm::Instruction &Original,
                              Opcode Code, llvm::Type *T,
-                             llvm::MutableArrayRef<llvm::Value *> Operands,
-                             llvm::Value *Mask);
+                             llvm::MutableArrayRef<llvm::Value *> Operands);
+
+/// The first and the last lane of \p Mask that are true.
+llvm::SmallVector<llvm::Value *, 2> outerLanes(Builder &B, llvm::Value *Mask);
 
 /// `llvm.fptosi.sat` or `llvm.fptoui.sat`, as a plain conversion and selects.
 llvm::Value *saturate(llvm::IRBuilderBase &B, llvm::Value *X, llvm::Type *T,

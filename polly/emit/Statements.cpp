@@ -3,6 +3,7 @@
 #include "polly/emit/Instructions.h"
 #include "polly/emit/Replacement.h"
 #include "polly/loopir/Traversal.h"
+#include "polly/runtime/Errno.h"
 #include "polly/runtime/WorkQueue.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -178,7 +179,17 @@ void emitStatements(Emitter &E, ThreadPool &Threads, const loopir::Program &P,
   Buffers Memory(E, P);
   if (P.Scratch)
     Memory.define(P.Scratch->Buffer, Scratch);
+  size_t Digits = 0;
+  for (const Statement &Stmt : E.S.Statements)
+    for (const Operation &Op : Stmt.Operations)
+      if (!Op.Rank.empty())
+        Digits = std::max(Digits, 2 * Op.Rank.size() - 1);
+  std::optional<RankedErrno> Errno;
+  SaveAndRestore Ranked(E.Errno,
+                        Digits ? &Errno.emplace(E.B, Digits) : nullptr);
   StatementEmitter(E, Memory, P, &Threads).emitBlock(P.Body);
+  if (Errno)
+    Errno->finish();
 }
 
 void emitBlock(Emitter &E, Buffers &Memory, const loopir::Program &P,

@@ -1,16 +1,12 @@
 #include "polly/extract/Extract.h"
 
-#include "polly/extract/Opcodes.h"
+#include "polly/extract/Errno.h"
 #include "polly/extract/Permissions.h"
 #include "polly/extract/prepare/Screen.h"
 #include "polly/extract/statements/Statements.h"
-#include "polly/model/Gates.h"
 #include "polly/model/Rewrite.h"
-#include "polly/model/Variation.h"
-#include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
-#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -86,47 +82,6 @@ static void adoptDeadAccesses(Extraction &X, Statement &S) {
     S.Accesses[Op.Source].Array = X.addArray(Array::Kind::Temporary, "unused");
     X.Model.Arrays.back().Type = Op.Type;
   }
-}
-
-/// Keeps the order of the calls that set errno, unless all set the same value.
-static bool modelErrno(Extraction &X, Memory &Arrays) {
-  std::vector<Statement *> Setters;
-  Instruction *Call = nullptr;
-  std::optional<int> Value;
-  for (Statement &S : X.Model.Statements) {
-    for (const Operation &Op : S.Operations) {
-      if (!Op.setsErrno())
-        continue;
-      Call = X.IR.Computations[Op.Source];
-      int Own = onlyErrnoValue(*Call, X.TLI);
-      Value = !Value || *Value == Own ? Own : 0;
-      if (!is_contained(Setters, &S))
-        Setters.push_back(&S);
-    }
-  }
-  if (!Call)
-    return true;
-  for (unsigned Number = 0; Number < Arrays.size(); ++Number) {
-    const Reference &R = Arrays.reference(Number);
-    // The guard would always fail for an access to errno itself.
-    if (R.Type->isIntegerTy(32) && R.Address.Value.isZero() &&
-        isa<CallBase>(R.Address.Base) &&
-        isModSet(X.AA.getModRefInfo(Call, MemoryLocation::get(R.At))))
-      return X.refuse(R.At, ReasonKind::OpaqueCall, "it may access errno");
-  }
-  if (Value != 0)
-    return true;
-  if (any_of(Setters, [](const Statement *S) {
-        return S->isCompound() || S->mayAlias();
-      }))
-    return X.refuse(Call, ReasonKind::OpaqueCall,
-                    "its calls may set errno to different values");
-  Access Errno;
-  Errno.Array = X.addArray(Array::Kind::Errno, "errno");
-  Errno.IsWrite = Errno.IsUncertain = true;
-  for (Statement *S : Setters)
-    S->Accesses.push_back(Errno);
-  return true;
 }
 
 /// A parameter cannot be computed before those that define it.
@@ -235,30 +190,19 @@ static bool extract(Extraction &X) {
          modelErrno(X, Arrays) && confinesHazards(X) && spreadsOwnStores(X);
 }
 
-static bool allowsCompoundStatements(const Options &Opts, Reader For) {
+bool allowsCompoundStatements(const Options &Opts, Reader For) {
   return For == Reader::Optimizer && Opts.AllowDataConditions &&
          Opts.AllowIndirectAccesses && !Opts.TraceStatements &&
          !Opts.TraceAccesses;
 }
 
-static bool hasInstruction(const Loop &L,
-                           function_ref<bool(const Instruction &)> IsWanted) {
-  return any_of(L.blocks(), [&](const BasicBlock *Block) {
-    return any_of(*Block, IsWanted);
+Result<BoundScop> extractWith(const Concessions &Given, const Region &R,
+                              const FunctionFacts &Facts, isl_ctx *Ctx,
+                              const Options &Opts, Reader For) {
+  Extraction X(R, Facts, Given, Ctx);
+  X.StoresInOwnLoops = any_of(X.OwnLoops, [](const Loop *L) {
+    return hasInstruction(*L, IsaPred<StoreInst>);
   });
-}
-
-static bool stores(const Loop *L) {
-  return hasInstruction(*L, IsaPred<StoreInst>);
-}
-
-static Result<BoundScop> extractWith(ArrayRef<const Loop *> OwnLoops,
-                                     bool HasGates, const Region &R,
-                                     const FunctionFacts &Facts, isl_ctx *Ctx,
-                                     const Options &Opts, Reader For) {
-  Extraction X(R, Facts, Ctx);
-  X.OwnLoops.assign(OwnLoops);
-  X.StoresInOwnLoops = any_of(OwnLoops, stores);
   X.SplitsAddresses = allowsCompoundStatements(Opts, For);
   X.AllowsHazards =
       X.SplitsAddresses && !X.StoresInOwnLoops && Opts.AllowOverlapChecks;
@@ -266,7 +210,7 @@ static Result<BoundScop> extractWith(ArrayRef<const Loop *> OwnLoops,
   X.HasStableNames =
       For != Reader::Optimizer || !Opts.Context.empty() || Opts.PrintScops;
   X.FindsAllRows = For != Reader::Optimizer || Opts.offloads();
-  X.AllowsConditionalLoops = Opts.AllowConditionalLoops || HasGates;
+  X.AllowsConditionalLoops = Opts.AllowConditionalLoops || X.HasGates;
   // What other readers assume is about parameters alone.
   X.AllowsScans = For == Reader::Optimizer && Opts.AllowDataConditions &&
                   !Opts.AllowConditionalLoops;
@@ -277,144 +221,6 @@ static Result<BoundScop> extractWith(ArrayRef<const Loop *> OwnLoops,
   if (!IsModelled || X.failed())
     return whyFailed(Ctx, "modelling", "-polly-analysis-computeout");
   return BoundScop{std::move(X.Model), std::move(X.IR)};
-}
-
-/// One that stores must have arithmetic to gain on, and no nest inside, which
-/// may gain more by itself.
-static bool fitsStatement(const Loop &L, const TargetLibraryInfo &TLI,
-                          bool MayStore) {
-  auto Computes = [](const Instruction &I) {
-    return isa<FPMathOperator>(I) && isa<BinaryOperator, CallInst>(I);
-  };
-  return !hasInstruction(L,
-                         [&](const Instruction &I) {
-                           return is_contained({Role::Sweep, Role::Allocation},
-                                               roleOf(I, TLI));
-                         }) &&
-         (!stores(&L) || (MayStore && hasInstruction(L, Computes) &&
-                          all_of(L, std::mem_fn(&Loop::isInnermost))));
-}
-
-/// The loops that must be part of their statements, so that \p Why is no
-/// obstacle. Empty if that cannot help.
-static SmallVector<const Loop *> loopsToAbsorb(const Reason &Why,
-                                               const Region &R,
-                                               const FunctionFacts &Facts,
-                                               bool MayStore) {
-  const Loop *L = Why.Cause && R.defines(Why.Cause)
-                      ? Facts.LI.getLoopFor(Why.Cause->getParent())
-                      : nullptr;
-  if (!L || L == R.Parent)
-    return {};
-  SmallVector<const Loop *> Found;
-  if (Why.Kind == ReasonKind::UnboundedAccess && !MayStore) {
-    while (L->getParentLoop() != R.Parent)
-      L = L->getParentLoop();
-    Found.assign(L->begin(), L->end());
-  } else if (L->getParentLoop() != R.Parent &&
-             is_contained(
-                 {ReasonKind::NonAffineBound, ReasonKind::DataDependentLoop,
-                  ReasonKind::DataDependentExit, ReasonKind::UnknownBase},
-                 Why.Kind)) {
-    Found.push_back(L);
-  }
-  return all_of(Found,
-                [&](const Loop *Own) {
-                  return fitsStatement(*Own, Facts.TLI, MayStore);
-                })
-             ? Found
-             : SmallVector<const Loop *>();
-}
-
-/// Whether a statement may take a loop that stores. Not beside another nest,
-/// which is better planned by itself.
-static bool hasLoopThatStores(const Region &R, const FunctionFacts &Facts) {
-  const Loop *Nest = R.Parent;
-  bool Found = false;
-  for (const BasicBlock *Block : R.Blocks) {
-    const Loop *L = Facts.LI.getLoopFor(Block);
-    if (!L || L->getHeader() != Block)
-      continue;
-    if (!L->isInnermost() && std::exchange(Nest, L) != L->getParentLoop())
-      return false;
-    Found = Found || (L->getParentLoop() != R.Parent && stores(L) &&
-                      fitsStatement(*L, Facts.TLI, /*MayStore=*/true));
-  }
-  return Found;
-}
-
-/// Whether a gated loop has two products that may be fused. LLVM pairs those in
-/// the iterations left over from its vectors, and then fuses neither. The IR
-/// would allow other bits, but programs on the reference BLAS keep theirs.
-static bool gatesProductPair(const BoundScop &Modelled) {
-  return any_of(Modelled.Model.Statements, [&](const Statement &S) {
-    if (S.Gate == NoIndex)
-      return false;
-    std::vector<DimensionSet> Varies = findVariations(S, AccessTable(S));
-    return count_if(zip(S.Operations, Varies), [&](const auto &Entry) {
-             const auto &[Op, Along] = Entry;
-             return Op.Code == Opcode::FMul &&
-                    (Along & only(S.Loops.size() - 1)) &&
-                    Modelled.IR.Computations[Op.Source]->hasAllowContract();
-           }) > 1;
-  });
-}
-
-/// Tries again with more and more loops as parts of statements. Those that
-/// store are taken too if \p MayStore, and otherwise get gates.
-static std::optional<BoundScop>
-extractAround(Reason Why, bool MayStore, const Region &R,
-              const FunctionFacts &Facts, isl_ctx *Ctx, const Options &Opts) {
-  constexpr unsigned MostRetries = 5;
-  SmallVector<const Loop *> OwnLoops;
-  bool HasGates = false;
-  for (unsigned Retries = 0; Retries < MostRetries && !failed(Ctx); ++Retries) {
-    size_t Before = OwnLoops.size();
-    for (const Loop *L : loopsToAbsorb(Why, R, Facts, MayStore))
-      if (allowsCompoundStatements(Opts, Reader::Optimizer) &&
-          none_of(OwnLoops, [&](const Loop *Own) { return Own->contains(L); }))
-        OwnLoops.push_back(L);
-    if (OwnLoops.size() == Before &&
-        (MayStore || Why.Kind != ReasonKind::DataDependentLoop ||
-         std::exchange(HasGates, true)))
-      break;
-    Result<BoundScop> Wider =
-        extractWith(OwnLoops, HasGates, R, Facts, Ctx, Opts, Reader::Optimizer);
-    if (!Wider)
-      Why = Wider.reason();
-    else if (HasGates && (gatesProductPair(*Wider) ||
-                          !openGates(Wider->Model) || failed(Ctx)))
-      break;
-    else
-      return std::move(*Wider);
-  }
-  return std::nullopt;
-}
-
-Result<BoundScop> extractScop(const Region &R, const FunctionFacts &Facts,
-                              isl_ctx *Ctx, const Options &Opts, Reader For) {
-  Budget Limit(Ctx, Opts.AnalysisBudget);
-  Result<BoundScop> Whole = extractWith({}, false, R, Facts, Ctx, Opts, For);
-  if (Whole || For != Reader::Optimizer || !Opts.AllowDataConditions)
-    return Whole;
-  bool MayGainByStores = hasLoopThatStores(R, Facts);
-  // Gates must be open nearly always, and are for the sake of packed kernels.
-  unsigned Outside = R.Parent ? R.Parent->getLoopDepth() : 0;
-  bool IsDeep = any_of(R.Blocks, [&](const BasicBlock *Block) {
-    return Facts.LI.getLoopDepth(Block) > Outside + 2;
-  });
-  bool StoresFirst =
-      !IsDeep && Whole.reason().Kind == ReasonKind::DataDependentLoop;
-  for (bool MayStore : {StoresFirst, !StoresFirst}) {
-    if (std::optional<BoundScop> Wider =
-            !MayStore || MayGainByStores
-                ? extractAround(Whole.reason(), MayStore, R, Facts, Ctx, Opts)
-                : std::nullopt) {
-      Wider->Obstacle = Whole.reason();
-      return std::move(*Wider);
-    }
-  }
-  return Whole;
 }
 
 } // namespace polly

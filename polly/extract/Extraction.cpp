@@ -14,8 +14,9 @@ using namespace llvm;
 namespace polly {
 
 Extraction::Extraction(const Region &R, const FunctionFacts &Facts,
-                       isl_ctx *Ctx)
-    : FunctionFacts(Facts), R(R), DL(R.Before->getDataLayout()) {
+                       const Concessions &Given, isl_ctx *Ctx)
+    : FunctionFacts(Facts), Concessions(Given), R(R),
+      DL(R.Before->getDataLayout()) {
   Model.Ctx = Ctx;
   Model.Context = isl::parametersOf(universe(0));
   typeOf(Type::getInt1Ty(R.Before->getContext()));

@@ -13,10 +13,22 @@ class DataLayout;
 
 namespace polly {
 
+/// What one attempt does not try to model exactly.
+struct Concessions {
+  /// These, and the loops inside them, are parts of statements.
+  llvm::SmallVector<const llvm::Loop *> OwnLoops;
+  bool HasGates = false;
+  /// Whether a load may go through a pointer that the guard cannot know.
+  bool FollowsPointers = false;
+  /// Whether a load that could check itself takes a range that may be too wide.
+  bool PrefersRanges = false;
+};
+
 /// The region, the model under construction, and the first obstacle met.
-class Extraction : public FunctionFacts {
+class Extraction : public FunctionFacts, public Concessions {
 public:
-  Extraction(const Region &R, const FunctionFacts &Facts, isl_ctx *Ctx);
+  Extraction(const Region &R, const FunctionFacts &Facts,
+             const Concessions &Given, isl_ctx *Ctx);
 
   /// Records the first reason. Returns false, for the caller to pass on.
   bool refuse(const llvm::Instruction *Cause, ReasonKind Kind,
@@ -47,8 +59,6 @@ public:
   bool AllowsHazards = false;
   /// Whether an address may be computed by other operations than the source's.
   bool SplitsAddresses = false;
-  /// These, and the loops inside them, are parts of statements.
-  llvm::SmallVector<const llvm::Loop *> OwnLoops;
   bool StoresInOwnLoops = false;
   /// Whether arrays that are only read are split into rows as well.
   bool FindsAllRows = false;
@@ -62,6 +72,12 @@ public:
 private:
   llvm::DenseMap<llvm::Value *, unsigned> InputNumbers;
 };
+
+bool allowsCompoundStatements(const Options &Opts, Reader For);
+
+Result<BoundScop> extractWith(const Concessions &Given, const Region &R,
+                              const FunctionFacts &Facts, isl_ctx *Ctx,
+                              const Options &Opts, Reader For);
 
 /// Whether \p Inner is \p Outer or inside it. Null is the whole region.
 bool encloses(const llvm::Loop *Outer, const llvm::Loop *Inner);

@@ -129,6 +129,9 @@ struct Compute {
   ComputationId Source{};
   /// Whether it is part of a sum that may run in another order.
   bool IsReorderable = false;
+  /// Of the calls that set errno, the one with the highest rank decides, and
+  /// the later of two equal ones. A vector has a rank for each lane in turn.
+  std::vector<Expr> Rank = {};
 };
 
 /// What a load must do about the program's Hazards.
@@ -180,6 +183,9 @@ struct Trace {
 /// give zero. None of them is a Skip.
 struct Skip {
   unsigned Count = 0;
+  /// For the cost model: in about how many runs the operand is true.
+  enum class Share : uint8_t { Unknown, Few, Never };
+  Share Runs = Share::Unknown;
 };
 
 /// Starts a loop inside an instance, which stores nothing:
@@ -238,8 +244,6 @@ struct Instance {
   std::vector<Instr> Code = {};
   /// The access whose source line it has.
   std::optional<AccessId> Line = {};
-  /// Whether its stores mostly write what their elements already hold.
-  bool RarelyChanges = false;
   /// Takes the value of the last instruction, a boolean, as a Let would.
   std::optional<VarId> Defines = {};
 

@@ -156,6 +156,7 @@ private:
     io().opcode(Own.Code);
     numbered(Own.Source);
     flag("reorderable", Own.IsReorderable);
+    list("rank", Own.Rank);
   }
   void walk(MemoryAccess &Own) {
     walk(Own.Place);
@@ -173,7 +174,11 @@ private:
       io().choice(Own.Trips,
                   {"own", "longest", "shortest", "rest", "longestrest"});
   }
-  void walk(Skip &Own) { walk(Own.Count); }
+  void walk(Skip &Own) {
+    walk(Own.Count);
+    if (io().clause("runs", Own.Runs != Skip::Share::Unknown))
+      io().choice(Own.Runs, {"unknown", "few", "never"});
+  }
   void walk(Prefetch &Own) { walk(Own.Place); }
   void walk(Trace &Own) {
     io().quoted(Own.Label);
@@ -184,7 +189,6 @@ private:
     io().name(Own.Name);
     io().items("(", Own.Counters, ")", [&](Expr &E) { walk(E); });
     optional("line", Own.Line, [&](AccessId &Line) { numbered(Line); });
-    flag("rare", Own.RarelyChanges);
     optional("defines", Own.Defines, [&](VarId &Id) { io().declare(Id); });
     io().open();
     unsigned Place = 0;

@@ -17,6 +17,16 @@ bool setsErrno(const Instr &I) {
   return Op && polly::setsErrno(Op->Code);
 }
 
+bool hasRank(const Instr &I) {
+  const auto *Op = std::get_if<Compute>(&I.Op);
+  return Op && !Op->Rank.empty();
+}
+
+bool isRare(const Instr &I) {
+  const auto *Op = std::get_if<Compute>(&I.Op);
+  return Op && Op->Code == Opcode::ComplexProduct;
+}
+
 bool isSpeculatable(const Instr &I) {
   const auto *Op = std::get_if<Compute>(&I.Op);
   return Op ? infoOf(Op->Code).IsSpeculatable : hasResult(I) && !I.is<Load>();
@@ -78,6 +88,7 @@ void forEachExpr(Instr &I, function_ref<void(Expr &)> Visit) {
                  },
                  [&](Prefetch &Own) { for_each(Own.Place.Subscripts, Visit); },
                  [&](Trace &Own) { for_each(Own.Numbers, Visit); },
+                 [&](Compute &Own) { for_each(Own.Rank, Visit); },
                  [](auto &) {}},
       I.Op);
 }

@@ -17,6 +17,9 @@ template <typename... Cases> Overloaded(Cases...) -> Overloaded<Cases...>;
 bool hasResult(const Instr &I);
 using polly::setsErrno;
 bool setsErrno(const Instr &I);
+bool hasRank(const Instr &I);
+/// Whether it runs only for a NaN.
+bool isRare(const Instr &I);
 /// Whether it may also run where its value is not needed.
 bool isSpeculatable(const Instr &I);
 /// Whether it is a load that may lie in one of the program's Hazards.

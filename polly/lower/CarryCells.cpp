@@ -1,6 +1,6 @@
 #include "polly/lower/CarryCells.h"
 
-#include "polly/loopir/Repeats.h"
+#include "polly/loopir/Rewriter.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -12,21 +12,12 @@ namespace polly {
 
 namespace {
 
-class CellCarrier {
+class CellCarrier : Rewriter {
 public:
-  CellCarrier(const Program &P, Instance &Own)
-      : P(P), Own(Own), Code(std::exchange(Own.Code, {})), Moved(Code.size()) {}
+  CellCarrier(const Program &P, Instance &Own) : Rewriter(Own), P(P) {}
 
   void run() {
-    for (unsigned Place = 0; Place < Code.size();) {
-      if (!startsInnermostRepeat(Code, Place)) {
-        move(Place++);
-        continue;
-      }
-      RepeatParts Loop = partsOf(Code, Place);
-      moveLoop(Loop);
-      Place = Loop.End;
-    }
+    moveAround([&](const RepeatParts &Loop) { moveLoop(Loop); });
   }
 
 private:
@@ -34,12 +25,6 @@ private:
     const Instr *Store;
     ValueId Value = {}, IsDirty = {};
   };
-
-  void move(unsigned Place) {
-    Instr I = Code[Place];
-    renameOperands(I, Moved);
-    Moved[Place] = Own.add(std::move(I));
-  }
 
   static bool isSameCell(const Instr &A, const Instr &B) {
     return accessOf(B) &&
@@ -127,9 +112,6 @@ private:
   }
 
   const Program &P;
-  Instance &Own;
-  const std::vector<Instr> Code;
-  std::vector<ValueId> Moved;
 };
 
 } // namespace

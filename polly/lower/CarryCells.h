@@ -1,5 +1,4 @@
-//===- CarryCells.h - Elements that a statement's own loop updates *- C++
-//-*-===//
+//===- CarryCells.h - Elements that an own loop updates ---------*- C++ -*-===//
 //
 // The loop carries the element, and whether it has stored to it. One store
 // follows the loop, and the loads become invariant:

@@ -1,6 +1,6 @@
 #include "polly/lower/DeferChecks.h"
 
-#include "polly/loopir/Repeats.h"
+#include "polly/loopir/Rewriter.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
@@ -14,30 +14,15 @@ namespace polly {
 
 namespace {
 
-class CheckMover {
+class CheckMover : Rewriter {
 public:
-  explicit CheckMover(Instance &Own)
-      : Own(Own), Code(std::exchange(Own.Code, {})), Moved(Code.size()) {}
+  explicit CheckMover(Instance &Own) : Rewriter(Own) {}
 
   void run() {
-    for (unsigned Place = 0; Place < Code.size();) {
-      if (!startsInnermostRepeat(Code, Place)) {
-        move(Place++);
-        continue;
-      }
-      RepeatParts Loop = partsOf(Code, Place);
-      moveLoop(Loop);
-      Place = Loop.End;
-    }
+    moveAround([&](const RepeatParts &Loop) { moveLoop(Loop); });
   }
 
 private:
-  void move(unsigned Place) {
-    Instr I = Code[Place];
-    renameOperands(I, Moved);
-    Moved[Place] = Own.add(std::move(I));
-  }
-
   /// The values that must be right while \p Loop runs.
   BitVector findSteering(const RepeatParts &Loop) const {
     BitVector Steers(Code.size());
@@ -125,10 +110,6 @@ private:
       Own.add(std::move(Check));
     }
   }
-
-  Instance &Own;
-  std::vector<Instr> Code;
-  std::vector<ValueId> Moved;
 };
 
 } // namespace

@@ -1,6 +1,6 @@
 #include "polly/lower/HoistInvariants.h"
 
-#include "polly/loopir/Repeats.h"
+#include "polly/loopir/Rewriter.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
@@ -14,18 +14,16 @@ namespace polly {
 
 namespace {
 
-class Hoister {
+class Hoister : Rewriter {
 public:
-  explicit Hoister(Instance &Own)
-      : Own(Own), Code(std::exchange(Own.Code, {})), Moved(Code.size()),
-        IsMoved(Code.size()) {}
+  explicit Hoister(Instance &Own) : Rewriter(Own) {}
 
   void run() {
     for (unsigned Place = 0; Place < Code.size(); ++Place) {
       if (Code[Place].is<Repeat>())
         hoistFrom(partsOf(Code, Place));
       if (!IsMoved[Place])
-        move(Place, Code[Place], std::nullopt);
+        move(Place);
     }
   }
 
@@ -44,12 +42,12 @@ private:
     return Own.add(std::move(I));
   }
 
-  void move(unsigned Place, Instr I, Condition Runs) {
+  void hoist(unsigned Place, Instr I, Condition Runs) {
     Moved[Place] = copy(std::move(I), Moved, Runs);
-    IsMoved.set(Place);
+    IsMoved[Place] = true;
   }
 
-  bool isOutside(ValueId Value) const { return IsMoved.test(numberOf(Value)); }
+  bool isOutside(ValueId Value) const { return IsMoved[numberOf(Value)]; }
 
   bool hasInvariantOperands(unsigned Place) const {
     const Instr &I = Code[Place];
@@ -124,14 +122,9 @@ private:
         continue;
       if (Test && !AtFirst.count(*Test))
         AtFirst[*Test] = holdsAtFirst(Loop, *Test, Entry);
-      move(Place, std::move(I), Test ? AtFirst[*Test] : Entry);
+      hoist(Place, std::move(I), Test ? AtFirst[*Test] : Entry);
     }
   }
-
-  Instance &Own;
-  const std::vector<Instr> Code;
-  std::vector<ValueId> Moved;
-  BitVector IsMoved;
 };
 
 } // namespace

@@ -41,7 +41,6 @@ public:
       ValueId Value = Own.Body.add(std::move(I));
       Own.Values.push_back(Op.isLoopPredicate() ? True.value_or(Value) : Value);
     }
-    Own.Body.RarelyChanges = Tail.RarelyChanges.guess();
     if (doesNothing())
       Own.Body.Code.clear();
     return std::move(Own);
@@ -97,6 +96,16 @@ private:
     return Lowered;
   }
 
+  std::vector<Expr> rankOf(const Operation &Op) const {
+    std::vector<Expr> Rank;
+    for (auto [D, Place] : enumerate(Op.Rank)) {
+      if (D > 0)
+        Rank.push_back(Own.Body.Counters[D - 1]);
+      Rank.emplace_back(Place);
+    }
+    return Rank;
+  }
+
   Instr lower(const Operation &Op) {
     using Kind = Operation::Kind;
     Instr I{{TypeId(Op.Type)}, Select()};
@@ -128,7 +137,8 @@ private:
           take(isl_set_preimage_pw_multi_aff, Op.Condition, Point), Known))};
       break;
     case Kind::Compute:
-      I.Op = Compute{Op.Code, ComputationId(Op.Source), Op.IsReorderable};
+      I.Op = Compute{Op.Code, ComputationId(Op.Source), Op.IsReorderable,
+                     rankOf(Op)};
       break;
     case Kind::Select:
       break;

@@ -3,6 +3,7 @@
 #include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include <map>
 
 using namespace llvm;
@@ -29,14 +30,19 @@ static bool uses(const Instr &I, VarId Counter) {
 
 static BitVector findVarying(const Vector &Loop, ArrayRef<Instr> Code) {
   BitVector Varying(Code.size());
-  for (auto [Place, I] : enumerate(Code))
-    Varying[Place] = uses(I, Loop.Counter);
+  unsigned Depth = 0;
+  for (auto [Place, I] : enumerate(Code)) {
+    Depth += I.is<Repeat>() - I.is<Again>();
+    // Which lanes still run decides the rank of a call.
+    Varying[Place] = uses(I, Loop.Counter) || (Depth > 0 && hasRank(I));
+  }
   for (BitVector Before; Before != Varying;) {
     Before = Varying;
     for (auto [Place, I] : enumerate(Code)) {
-      // In vectors, one load serves all lanes that need it.
+      // In vectors, one load or loop serves all lanes that need it.
       if (hasOperandIn(I, Varying) ||
-          (hasPredicateIn(I, Varying) && (Loop.IsScalar || !I.is<Load>())))
+          (hasPredicateIn(I, Varying) &&
+           (Loop.IsScalar || !(I.is<Load>() || I.is<Repeat>()))))
         Varying.set(Place);
       if (!I.is<Repeat>())
         continue;
@@ -46,8 +52,11 @@ static BitVector findVarying(const Vector &Loop, ArrayRef<Instr> Code) {
           Varying.set(Place + 1 + Number);
       if (Varying[Parts.Test])
         Varying.set(Place);
-      if (Varying[Place])
-        Varying.set(Parts.Latch + 1, Parts.End);
+      // A boolean must be false in a lane that did not enter.
+      for (unsigned Result : seq(Parts.Latch + 1, Parts.End))
+        if (Varying[Place] ||
+            (hasPredicateIn(I, Varying) && Code[Result].T.Element == Boolean))
+          Varying.set(Result);
     }
   }
   return Varying;
@@ -116,8 +125,6 @@ static BitVector findTail(const Program &P, const Vector &Loop,
       Own.From = Own.IsApart ? std::min(Own.From, Place) : 0;
   }
   BitVector Tail(Code.size());
-  // The calls of a compound statement all set the same errno.
-  bool OrdersCalls = Loop.IsScalar && none_of(Code, isPartOfRepeat);
   for (BitVector Before; Before != Tail;) {
     Before = Tail;
     for (auto [Place, I] : enumerate(Code)) {
@@ -129,12 +136,9 @@ static BitVector findTail(const Program &P, const Vector &Loop,
             Tail.find_first_in(Place, End) >= 0)
           Tail.set(Place, End);
       if (hasOperandIn(I, Tail) || hasPredicateIn(I, Tail) ||
-          (Own && Place >= Own->From) || (OrdersCalls && setsErrno(I)))
+          (Own && Place >= Own->From))
         Tail.set(Place);
-      if (!Tail[Place])
-        continue;
-      OrdersCalls |= setsErrno(I);
-      if (Own)
+      if (Tail[Place] && Own)
         Own->From = Own->IsApart ? std::min(Own->From, Place) : 0;
     }
   }

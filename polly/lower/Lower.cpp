@@ -13,7 +13,6 @@
 #include "polly/lower/Parallelize.h"
 #include "polly/lower/PlaceBuffers.h"
 #include "polly/lower/PromoteSums.h"
-#include "polly/lower/SkipIdleWork.h"
 #include "polly/lower/SpecializeSteps.h"
 #include "polly/lower/SplitGroups.h"
 #include "polly/lower/Transpose.h"
@@ -81,7 +80,6 @@ static ArrayRef<Pass> passes() {
        }},
       {"specialize-steps",
        [](Program &P, const Inputs &) { specializeSteps(P); }},
-      {"skip-idle-work", [](Program &P, const Inputs &) { skipIdleWork(P); }},
       {"unroll-and-jam", [](Program &P, const Inputs &) { unrollAndJam(P); }},
       {"promote-sums", [](Program &P, const Inputs &) { promoteSums(P); }},
       {"place-buffers",

@@ -9,7 +9,6 @@
 #include "polly/lower/Parallelize.h"
 #include "polly/lower/PlaceBuffers.h"
 #include "polly/lower/PromoteSums.h"
-#include "polly/lower/SkipIdleWork.h"
 #include "polly/lower/SpecializeSteps.h"
 #include "polly/lower/SplitGroups.h"
 #include "polly/lower/Transpose.h"
@@ -464,7 +463,7 @@ TEST(HoistInvariants, ALoadLeavesItsLoopButKeepsItsCondition) {
       << Printed;
 }
 
-TEST(SkipIdleWork, DivisionsThatASelectDropsGetABranch) {
+TEST(Vectorize, DivisionsThatASelectDropsGetABranch) {
   auto Text = [](const std::string &Second) {
     return inside(
         "for i = 0 to n - 1",
@@ -476,8 +475,8 @@ TEST(SkipIdleWork, DivisionsThatASelectDropsGetABranch) {
             " #2 of(%3, %1)\n%5 = select double of(%2, %4, %0)\n"
             "store double c[0, i] of(%5)\n}\n");
   };
-  EXPECT_THAT(after(skipIdleWork, Text("FDiv")), HasSubstr("skip "));
-  EXPECT_THAT(after(skipIdleWork, Text("FAdd")), Not(HasSubstr("skip ")));
+  EXPECT_THAT(after(widen, Text("FDiv")), HasSubstr("skip "));
+  EXPECT_THAT(after(widen, Text("FAdd")), Not(HasSubstr("skip ")));
 }
 
 TEST(PlaceBuffers, AllScratchComesFromOneBlock) {

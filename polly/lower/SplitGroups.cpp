@@ -3,7 +3,9 @@
 #include "polly/loopir/BlockBuilder.h"
 #include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
+#include "polly/machine/Calibration.h"
 #include "llvm/ADT/StringExtras.h"
+#include <cmath>
 #include <set>
 
 using namespace llvm;
@@ -24,7 +26,7 @@ bool isIdempotent(const Block &Body) {
     for (const Instr &I : Own ? ArrayRef(Own->Code) : ArrayRef<Instr>()) {
       if (const MemoryAccess *Access = accessOf(I))
         (hasResult(I) ? Read : Written).insert(Access->Place.Buffer);
-      HasEffect |= I.is<Trace>() || setsErrno(I) || mayAlias(I);
+      HasEffect |= I.is<Trace>() || mayAlias(I);
     }
   });
   return !HasEffect && none_of(Written, [&](BufferId Id) {
@@ -84,23 +86,32 @@ private:
 
   bool isUniform(const Stmt &S) const { return !controlUses(S, Loop.Counter); }
 
-  /// Whether the body is too large to have twice, and spare lanes can do just
-  /// what the last one does. No access is then a whole vector, but in scratch.
+  /// Whether the body is too large to have twice or too slow to run alone, and
+  /// spare lanes can do just what the last one does. No access is then a whole
+  /// vector, but in scratch.
   bool padsLastGroup() const {
-    constexpr size_t LargeBody = 300, InstructionsPerVector = 16;
-    size_t Size = 0, Vectors = 0;
-    bool CanRepeat = !Group.Inside && Group.Lanes > 1 && Group.Copies == 1;
+    constexpr double LargeBody = 300, InstructionsPerVector = 16;
+    double Size = 0, Vectors = 0, Trips = 1;
+    bool CanRepeat = !Group.Inside && Group.Lanes > 1 &&
+                     (Group.Copies == 1 ||
+                      (hasRepeat(Loop.Body) && !contains<For>(Loop.Body)));
     for (const Stmt &Part : CanRepeat ? ArrayRef(Loop.Body) : ArrayRef<Stmt>())
       CanRepeat &= !hasInstr({Part}, [&](const Instr &I) {
-        ++Size;
+        Trips *= I.is<Repeat>()  ? OwnLoopTrips
+                 : I.is<Again>() ? 1 / OwnLoopTrips
+                                 : 1;
+        Size += Trips;
         const MemoryAccess *Access = accessOf(I);
         if (!Access)
           return I.is<Trace>();
         Expr Offset = B.P.offsetOf(Access->Place);
-        Vectors += Offset.slope(numberOf(Loop.Counter)) ==
-                   Expr(B.P.bytesOf(I.T.Element));
+        if ((Access->AddressTerms.empty() ? Offset
+                                          : Access->AddressTerms.front())
+                .slope(numberOf(Loop.Counter)) ==
+            Expr(B.P.bytesOf(I.T.Element)))
+          Vectors += Trips > 1 ? HUGE_VAL : 1;
         if (hasResult(I))
-          return mayAlias(I);
+          return false;
         bool IsPrivate = Offset.uses(numberOf(Group.Slot));
         return isUniform(Part)
                    ? Access->IsOrdered || Access->IsIndirect ||
@@ -113,10 +124,10 @@ private:
 
   void addPadded(const ExprRange &Range) {
     For Groups{Loop.Counter, Range, width(), B.collect([&] {
-                 addGroup(B, Loop.Body, Group.Lanes, 1,
+                 addGroup(B, Loop.Body, Group.Lanes, Group.Copies,
                           B.let("ahead", Range.Max - exprOf(Loop.Counter)));
                })};
-    Groups.Notes = notesFor(Group.Lanes, 1);
+    Groups.Notes = notesFor(Group.Lanes, Group.Copies);
     B.add(std::move(Groups));
   }
 
@@ -208,11 +219,12 @@ private:
                     Lanes == 1};
     if (!MayAlias)
       return Into.add(std::move(Together));
-    Into.add(Attempt{{std::move(Together)}, Into.collect([&] {
-                       Into.repeat("lane", Width, [&](const Expr &Ahead) {
-                         AddSlot(Ahead, Ahead);
-                       });
-                     })});
+    Into.add(Attempt{
+        {std::move(Together)}, Into.collect([&] {
+          Into.repeat("lane",
+                      Farthest ? minimum(*Farthest + 1, Width) : Expr(Width),
+                      [&](const Expr &Ahead) { AddSlot(Ahead, Ahead); });
+        })});
   }
 
   void addSingles(const ExprRange &Range) {

@@ -1,6 +1,7 @@
 #include "polly/lower/Vectorize.h"
 
 #include "polly/loopir/Traversal.h"
+#include "polly/lower/Branches.h"
 #include "polly/lower/DeferChecks.h"
 #include "polly/lower/Widener.h"
 #include "llvm/ADT/STLExtras.h"
@@ -102,6 +103,31 @@ ValueId Widener::add(Instr I, unsigned Lane) {
   return Own.add(std::move(I));
 }
 
+std::vector<Expr> Widener::ranksInLanes(ArrayRef<Expr> Rank) const {
+  std::vector<Expr> All;
+  for (unsigned Lane : seq(Lanes))
+    for (const Expr &Digit : Rank)
+      All.push_back(Digit.substitute(numberOf(Counter), Lane));
+  return All;
+}
+
+/// For one call that stands for those of all lanes. Ranks rise or fall along
+/// the lanes.
+std::vector<Expr> Widener::highestOf(ArrayRef<Expr> Rank) const {
+  auto In = [&](const Expr &Digit, unsigned Lane) {
+    return Digit.substitute(numberOf(Counter), Lane);
+  };
+  Expr Rises = 1;
+  for (const Expr &Digit : reverse(Rank)) {
+    Expr Growth = In(Digit, Lanes - 1) - In(Digit, 0);
+    Rises = select(equal(Growth, 0), Rises, atLeast(Growth, 0));
+  }
+  std::vector<Expr> Highest;
+  for (const Expr &Digit : Rank)
+    Highest.push_back(select(Rises, In(Digit, Lanes - 1), In(Digit, 0)));
+  return Highest;
+}
+
 /// Takes each operand as it is, or as a vector if it is among the first
 /// \p Widened.
 ValueId Widener::addWhole(Instr I, size_t Widened) {
@@ -109,6 +135,8 @@ ValueId Widener::addWhole(Instr I, size_t Widened) {
     Operand = Place < Widened ? asVector(wholeOf(Operand)) : wholeOf(Operand);
   if (I.Predicate)
     I.Predicate = wholeOf(*I.Predicate);
+  if (auto *Op = std::get_if<Compute>(&I.Op))
+    Op->Rank = I.T.Lanes > 1 ? ranksInLanes(Op->Rank) : highestOf(Op->Rank);
   return add(std::move(I), 0);
 }
 
@@ -227,17 +255,20 @@ Widener::Form Widener::widen(const Instr &I) {
     return widenAccess(I);
   if (const auto *Value = std::get_if<Index>(&I.Op))
     return widenIndex(Value->Value, I.T.Element);
-  if (I.is<Trace>() || I.is<CheckRange>())
-    return addEachLane(I);
-  if (none_of(I.Operands, [&](ValueId Value) { return varies(Value); }) &&
+  if (!I.is<Trace>() &&
+      none_of(I.Operands, [&](ValueId Value) { return varies(Value); }) &&
       !varies(I.Predicate))
     return {addWhole(I)};
+  if (I.is<Trace>() || I.is<CheckRange>())
+    return addEachLane(I);
   if (const auto *Op = std::get_if<Compute>(&I.Op)) {
     VectorForm Kind = infoOf(Op->Code).Vector;
-    // The emitter must see which calls are one, to keep errno right, and
-    // makes a loop of those that hardly ever run.
-    if ((Kind == VectorForm::PerLane && !setsErrno(Op->Code) &&
-         Op->Code != Opcode::ComplexProduct &&
+    // The emitter makes a loop of the calls under a mask.
+    bool IsLoop =
+        isRare(I) ||
+        (varies(I.Predicate) && Op->Code != Opcode::FRem &&
+         infoOf(Op->Code).Cost == CostClass::Call && I.T.Element != Boolean);
+    if ((Kind == VectorForm::PerLane && !IsLoop &&
          !(HasGathers && Op->Code == Opcode::GetElementPtr)) ||
         (Kind == VectorForm::Lanewise && I.Predicate))
       return addEachLane(I);
@@ -323,6 +354,7 @@ void vectorize(Program &P, bool HasGathers) {
     std::move(Loop->Body.begin(), Loop->Body.end(), std::back_inserter(Out));
     return true;
   });
+  forEachInstance(P.Body, addBranches);
 }
 
 } // namespace polly

@@ -18,7 +18,7 @@ namespace polly {
 /// Replaces each Vector. What is the same in all lanes stays scalar, and what
 /// has no vector form runs lane by lane. A Repeat runs under a mask until its
 /// last lane is done. Where lanes may meet in memory, they take turns at the
-/// end.
+/// end. Work that no lane needs gets a branch around it, in scalar code too.
 void vectorize(loopir::Program &P, bool HasGathers);
 
 } // namespace polly

@@ -48,18 +48,28 @@ void Widener::closeLoop(const RepeatParts &Loop, ValueId GoesOn,
   Own.add(std::move(Latch));
 }
 
-/// All lanes take the same trips.
+/// All lanes that enter take the same trips.
 void Widener::addUniformLoop(const RepeatParts &Loop) {
-  SaveAndRestore Outside(Broadcasts);
-  std::optional<ValueId> Entry = Code[Loop.Start].Predicate;
-  openLoop(Loop, Entry ? std::optional(wholeOf(*Entry)) : std::nullopt,
-           Repeat::Length::Own);
-  widenRange(Loop.Head, Loop.Test);
-  std::vector<Values> Results;
+  std::optional<ValueId> Entry = Code[Loop.Start].Predicate, Mask;
+  if (varies(Entry)) {
+    Mask = Active ? both(*Active, wholeOf(*Entry)) : wholeOf(*Entry);
+    Entry = asOld(Own.add({{}, AnyLane(), {*Mask}}));
+  }
+  {
+    SaveAndRestore Outside(Broadcasts);
+    SaveAndRestore Inside(Active, Mask ? Mask : Active);
+    openLoop(Loop, Entry ? std::optional(wholeOf(*Entry)) : std::nullopt,
+             Repeat::Length::Own);
+    widenRange(Loop.Head, Loop.Test);
+    std::vector<Values> Results;
+    for (unsigned Place : seq(Loop.Latch + 1, Loop.End))
+      Results.push_back(piecesOf(Code[Place].Operands[0], Place));
+    closeLoop(Loop, wholeOf(Code[Loop.Test].Operands[0]));
+    defineResults(Loop, Results);
+  }
   for (unsigned Place : seq(Loop.Latch + 1, Loop.End))
-    Results.push_back(piecesOf(Code[Place].Operands[0], Place));
-  closeLoop(Loop, wholeOf(Code[Loop.Test].Operands[0]));
-  defineResults(Loop, Results);
+    if (Mask && Code[Place].T.Element == Boolean)
+      Forms[Place] = {both(*Mask, wholeOf(ValueId(Place)))};
 }
 
 void Widener::defineResults(const RepeatParts &Loop, ArrayRef<Values> Results) {

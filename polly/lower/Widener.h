@@ -42,6 +42,8 @@ private:
   loopir::ValueId both(loopir::ValueId First, loopir::ValueId Second);
 
   loopir::ValueId add(loopir::Instr I, unsigned Lane);
+  std::vector<Expr> ranksInLanes(llvm::ArrayRef<Expr> Rank) const;
+  std::vector<Expr> highestOf(llvm::ArrayRef<Expr> Rank) const;
   loopir::ValueId addWhole(loopir::Instr I, size_t Widened = 0);
   loopir::ValueId addWide(loopir::Instr I);
   loopir::ValueId addLane(loopir::Instr I, unsigned Lane);
@@ -92,7 +94,9 @@ private:
   bool isIntegerSum() const;
   bool updatesCells() const;
   void addSum();
-  loopir::ValueId changesCells();
+  std::optional<llvm::BitVector> findTests() const;
+  loopir::ValueId anyLaneActs(const llvm::BitVector &Tests);
+  bool keepsRecord(const llvm::BitVector &Tests) const;
   void addTail();
 
   loopir::Program &P;

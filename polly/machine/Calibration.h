@@ -13,7 +13,8 @@ namespace polly {
 constexpr double MultiplyPorts = 2, SparePortUse = 0.1;
 /// The share of the issue width that compiled loops put to use.
 constexpr double IssueUse = 0.75;
-/// Computing and waiting for memory overlap, but for this share of the shorter.
+/// Computing overlaps with waiting for memory or the divider, but for this
+/// share of the shorter.
 constexpr double WaitingShows = 0.5;
 /// Short chains overlap as if the reorder buffer were this many times as large.
 constexpr double ChainWindows = 1.8;
@@ -66,6 +67,8 @@ constexpr double TeamStartCycles = 4000, LeastTeamGain = 1.8;
 /// The trips of a loop whose end depends on data, and those of the longest and
 /// the shortest of a few such loops against the mean.
 constexpr double OwnLoopTrips = 32, LongestLane = 1.4, ShortestLane = 0.7;
+/// For each branch on data, of which one in ten goes the other way.
+constexpr double MispredictionCycles = 1.6;
 /// From a comparison to the value of a load that it masks.
 constexpr double MaskLatency = 20;
 /// Of the vectors of a running maximum, the share that changes it.

@@ -23,12 +23,11 @@ enum class CostClass : uint8_t {
   Call,
 };
 
-/// In divisions. Work of WorthABranch or more runs only if a lane needs it.
-constexpr unsigned WorthABranch = 2;
-constexpr unsigned slownessOf(CostClass Cost) {
-  if (Cost == CostClass::FloatDivide)
-    return 1;
-  return Cost > CostClass::FloatDivide ? WorthABranch : 0;
+/// In additions. Work of WorthABranch or more runs only if a lane needs it.
+constexpr unsigned WorthABranch = 16;
+constexpr unsigned workOf(CostClass Cost) {
+  constexpr unsigned Work[] = {0, 1, 1, 1, 8, 16, 48};
+  return Work[static_cast<unsigned>(Cost)];
 }
 
 /// How an operation runs on vectors. As a scalar, it is a copy of the source's

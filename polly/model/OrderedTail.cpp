@@ -10,50 +10,26 @@ namespace polly {
 
 using Kind = Operation::Kind;
 
-static bool isExtreme(const Operation &Op) {
-  return Op.info().Reduces == Reduction::Extreme &&
-         Op.info().Cost == CostClass::FloatArithmetic;
-}
-
-/// Whether \p Store may leave its element as it is.
-static bool selects(const Statement &S, const Operation &Store) {
-  const Operation &Value = S.Operations[Store.Operands[0]];
-  auto IsOld = [&](unsigned Number) {
-    const Operation &Old = S.Operations[Number];
-    return Old.K == Kind::Load &&
-           sameElement(S.Accesses[Old.Source], S.Accesses[Store.Source]);
-  };
-  return (Value.K == Kind::Select || Value.Code == Opcode::Select ||
-          isExtreme(Value)) &&
-         any_of(Value.Operands, IsOld) &&
-         none_of(Value.Operands, [&](unsigned Number) {
-           return S.Operations[Number].info().Reduces != Reduction::None &&
-                  any_of(S.Operations[Number].Operands, IsOld);
-         });
-}
-
-static bool staysPut(const Access &A, unsigned Dimension) {
-  return none_of(A.Subscripts, [&](const PwAff &F) {
-    return dimensionsOf(F) & only(Dimension);
-  });
-}
-
-static bool rarelyChanges(const Statement &S, const BitVector &Chain,
-                          unsigned Dimension) {
-  // A shorter chain is as quick as the test, and data can defeat the test.
-  constexpr unsigned ShortestChain = 4;
-  unsigned Length = 0;
-  for (unsigned Number : Chain.set_bits()) {
+/// Whether each store of \p Tail depends on a comparison with what is stored.
+static bool keepsRecord(const Statement &S, const BitVector &Tail) {
+  // The values that are what was loaded, unless such a comparison says no.
+  BitVector IsKept(Tail.size());
+  for (unsigned Number : Tail.set_bits()) {
     const Operation &Op = S.Operations[Number];
-    if (!Op.info().IsSpeculatable || Op.Predicate != NoIndex ||
-        (Op.K == Kind::Store && !selects(S, Op)) ||
-        (Op.isAccess() && (S.Accesses[Op.Source].IsIndirect ||
-                           !staysPut(S.Accesses[Op.Source], Dimension))))
+    bool Picks = Op.info().Reduces == Reduction::Extreme ||
+                 ((Op.K == Kind::Select || Op.Code == Opcode::Select) &&
+                  Tail[Op.Operands[0]]);
+    IsKept[Number] = Op.K == Kind::Load
+                         ? Op.Operands.empty()
+                         : Picks && any_of(Op.Operands, [&](unsigned Own) {
+                             return IsKept[Own];
+                           });
+    if (Op.K == Kind::Store &&
+        !(Op.Predicate == NoIndex ? IsKept[Op.Operands[0]]
+                                  : Tail[Op.Predicate]))
       return false;
-    // These take several instructions, for the sake of NaN.
-    Length += isExtreme(Op) ? ShortestChain : !Op.isAccess();
   }
-  return Length >= ShortestChain;
+  return true;
 }
 
 /// Whether \p Second touches what \p First does, a fixed number of steps of
@@ -124,7 +100,13 @@ OrderedTail orderedTail(const Statement &S, const AccessTable &Elements,
         Tail.Arrays.push_back(S.Accesses[Op.Source].Array);
     }
   }
-  Tail.RarelyChanges = rarelyChanges(S, Tail.Operations, Dimension);
+  Tail.KeepsRecord =
+      keepsRecord(S, Tail.Operations) &&
+      none_of(enumerate(S.Accesses), [&](const auto &Entry) {
+        return !Entry.value().IsWrite &&
+               is_contained(Tail.Arrays, Entry.value().Array) &&
+               (Elements.dimensionsOf(Entry.index()) & only(Dimension));
+      });
   return Tail;
 }
 

@@ -18,9 +18,9 @@ struct OrderedTail {
   std::vector<unsigned> Arrays;
   /// Those accesses, and all that depends on them.
   llvm::BitVector Operations;
-  /// Whether it is slow and only selects, as a running maximum does. One vector
-  /// then shows that no lane changes anything.
-  Hint<bool> RarelyChanges = {};
+  /// Whether it keeps a record, as a running maximum does. Most vectors then
+  /// change nothing.
+  Hint<bool> KeepsRecord = {};
 
   bool empty() const { return Arrays.empty(); }
 };

@@ -18,10 +18,8 @@ void addOperands(const Statement &S, BitVector &Live) {
   for (unsigned I = S.Operations.size(); I-- > 0;) {
     if (!Live[I])
       continue;
-    for (unsigned Operand : S.Operations[I].Operands)
-      Live.set(Operand);
-    if (S.Operations[I].Predicate != NoIndex)
-      Live.set(S.Operations[I].Predicate);
+    for (unsigned Need : S.Operations[I].needs())
+      Live.set(Need);
   }
   // A call in a loop needs the loop's end too.
   for (const auto &[I, Op] : enumerate(S.Operations)) {
@@ -329,6 +327,13 @@ Statement sliceOf(const Statement &S, unsigned Operation) {
   Live.set(Operation);
   addOperands(S, Live);
   return keepOnly(S, Live);
+}
+
+Statement withEffects(const Statement &S, BitVector Wanted) {
+  for (auto [Number, Op] : enumerate(S.Operations))
+    Wanted[Number] = Wanted[Number] && hasEffect(Op);
+  addOperands(S, Wanted);
+  return keepOnly(S, Wanted);
 }
 
 std::vector<Statement> splitStatement(const Statement &S, const Set &Context) {

@@ -4,6 +4,7 @@
 #define POLLY_MODEL_REWRITE_H
 
 #include "polly/model/Scop.h"
+#include "llvm/ADT/BitVector.h"
 
 namespace polly {
 
@@ -14,6 +15,9 @@ Statement specialize(const Statement &S, const isl::Set &Domain,
 
 /// \p Operation, and all that it needs.
 Statement sliceOf(const Statement &S, unsigned Operation);
+
+/// The stores and calls among \p Wanted, and all that they need.
+Statement withEffects(const Statement &S, llvm::BitVector Wanted);
 
 /// Splits \p S into the smallest statements that, run one after another, do the
 /// same without computing anything twice. Tests that decide whether a part has

@@ -133,6 +133,8 @@ struct Plan {
   bool IsForDevice = false;
   /// Whether the machine's gathers beat a load for each lane.
   bool HasGathers = false;
+  /// The search's quick estimate.
+  double Cycles = 0;
 };
 
 /// The instances of \p Statement in the current iteration of \p Loop.

@@ -8,6 +8,13 @@ using namespace polly::isl;
 
 namespace polly {
 
+SmallVector<unsigned, 4> Operation::needs() const {
+  SmallVector<unsigned, 4> All(Operands.begin(), Operands.end());
+  if (Predicate != NoIndex)
+    All.push_back(Predicate);
+  return All;
+}
+
 bool Statement::setsErrno() const {
   return any_of(Operations, [](const Operation &Op) { return Op.setsErrno(); });
 }

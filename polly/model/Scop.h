@@ -15,6 +15,7 @@
 #include "polly/model/Values.h"
 #include "polly/support/Hint.h"
 #include "polly/support/Isl.h"
+#include "llvm/ADT/SmallVector.h"
 #include <variant>
 
 namespace polly {
@@ -67,7 +68,7 @@ struct Array {
     Temporary,
     /// A scalar that is read after the region.
     Result,
-    /// errno, where the order of the calls that set it shows.
+    /// errno, for a user who reorders calls. The optimizer ranks them.
     Errno,
   };
   Kind K = Kind::Memory;
@@ -80,6 +81,8 @@ struct Array {
   /// Of a Temporary or Result.
   unsigned Type = NoIndex;
   std::vector<unsigned> Loops;
+  /// Whether it is a copy that is there for the sake of its layout.
+  bool IsPromoted = false;
 };
 
 struct Access {
@@ -162,12 +165,18 @@ struct Operation {
   bool IsReorderable = false;
   /// Whether a signed integer result has 64 bits, or else cannot wrap.
   bool IsExact = false;
+  /// Of a call, if calls may set errno to different values: its place in the
+  /// region, and in each loop around it. With the counters between them, these
+  /// give the order of the source.
+  std::vector<unsigned> Rank = {};
   /// The share of its loop's iterations in which branch weights say that the
   /// source runs it. 0 if they do not say.
   Hint<double> Frequency = {};
 
   const OperationInfo &info() const { return infoOf(Code); }
   bool setsErrno() const { return polly::setsErrno(Code); }
+  /// The operands and the predicate.
+  llvm::SmallVector<unsigned, 4> needs() const;
   bool isAccess() const { return K == Kind::Load || K == Kind::Store; }
   /// Whether it only says that its loop is running.
   bool isLoopPredicate() const { return K == Kind::Repeat || K == Kind::While; }

@@ -19,7 +19,8 @@ static DimensionSet dimensionsIn(const Set &S) {
 }
 
 std::vector<DimensionSet> findVariations(const Statement &Stmt,
-                                         const AccessTable &Elements) {
+                                         const AccessTable &Elements,
+                                         bool WhereUsed) {
   std::vector<DimensionSet> Varies;
   for (const Operation &Op : Stmt.Operations) {
     DimensionSet &Own = Varies.emplace_back(
@@ -39,12 +40,15 @@ std::vector<DimensionSet> findVariations(const Statement &Stmt,
     Before = Varies;
     for (auto [Op, Own] : zip(Stmt.Operations, Varies)) {
       ArrayRef<unsigned> Operands = Op.Operands;
-      if (Op.K == Kind::While || Op.K == Kind::Again)
+      if (Op.K == Kind::While && WhereUsed)
+        Operands.consume_front();
+      else if (Op.K == Kind::While || Op.K == Kind::Again)
         Own |= Varies[Operands.consume_front()];
       if (Op.K == Kind::Again)
         for (; !Operands.empty(); Operands = Operands.drop_front(2))
           Varies[Operands[0]] |= VariationOf(Operands[1]);
-      Own |= VariationOf(Op.Predicate);
+      if (!WhereUsed || Op.K != Kind::Load)
+        Own |= VariationOf(Op.Predicate);
       for (unsigned Operand : Operands)
         Own |= VariationOf(Operand);
     }

@@ -7,9 +7,11 @@
 
 namespace polly {
 
-/// For each operation, the loops along which its value may change.
+/// For each operation, the loops along which its value may change. \p WhereUsed
+/// leaves out that a load or a loop gives zero where it does not run.
 std::vector<DimensionSet> findVariations(const Statement &Stmt,
-                                         const AccessTable &Elements);
+                                         const AccessTable &Elements,
+                                         bool WhereUsed = false);
 
 /// The bytes by which a step of \p Dimension moves the indirect \p Access, if
 /// they are always the same. In `b[column[p] * n + j]`, those of `j` are.

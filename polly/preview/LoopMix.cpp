@@ -26,15 +26,22 @@ static bool readsData(const Value *V, const Loop &L, unsigned Steps = 6) {
           }));
 }
 
-void guessBranchWeights(Function &F, FunctionAnalysisManager &FAM) {
+void guessBranchWeights(Function &F, FunctionAnalysisManager &FAM,
+                        bool HasTrials) {
   const auto &LI = FAM.getResult<LoopAnalysis>(F);
   const auto &Joins = FAM.getResult<PostDominatorTreeAnalysis>(F);
   const auto &TLI = FAM.getResult<TargetLibraryAnalysis>(F);
-  auto IsSlow = [&](const Instruction &I) {
-    return infoOf(opcodeOf(I, TLI).value_or(Opcode::None)).Cost >=
-           CostClass::FloatDivide;
+  constexpr uint32_t Rare = 1, Seldom = 100, Sometimes = 700, Mostly = 2000;
+  // Without trials, a plan must also win if data always skips the slow work.
+  auto WeightOf = [&](const BasicBlock &Block) {
+    CostClass Slowest = CostClass::Free;
+    for (const Instruction &I : Block)
+      Slowest = std::max(Slowest,
+                         infoOf(opcodeOf(I, TLI).value_or(Opcode::None)).Cost);
+    return Slowest < CostClass::FloatDivide                 ? Mostly
+           : Slowest == CostClass::FloatDivide && HasTrials ? Sometimes
+                                                            : Rare;
   };
-  constexpr uint32_t Rare = 1, Seldom = 100, Mostly = 2000;
   for (BasicBlock &Block : F) {
     Instruction *Branch = Block.getTerminator();
     const Loop *L = LI.getLoopFor(&Block);
@@ -48,9 +55,8 @@ void guessBranchWeights(Function &F, FunctionAnalysisManager &FAM) {
       bool Skips = Joins.dominates(Next, &Block);
       bool IsExact = Test && Test->isEquality() &&
                      (Test->getPredicate() == CmpInst::ICMP_EQ) == (Place == 0);
-      // A plan must also win if data always skips the slow work.
       if (IsOnData)
-        Weights.push_back(!Skips && any_of(*Next, IsSlow) ? Rare : Mostly);
+        Weights.push_back(Skips ? Mostly : WeightOf(*Next));
       else
         Weights.push_back(
             (Test && Test->isEquality() ? IsExact : Skips) ? Seldom : Mostly);
@@ -98,11 +104,11 @@ public:
       if (!getOptionalIntLoopAttribute(Inner, NumberProperty))
         addOwnLoop(*Inner);
     if (any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
-          return Phi.getType()->isVectorTy() &&
-                 any_of(Phi.getIncomingValueForBlock(L.getLoopLatch())->users(),
-                        [&](const User *U) {
-                          return !L.contains(cast<Instruction>(U));
-                        });
+          const Value *Next = Phi.getIncomingValueForBlock(L.getLoopLatch());
+          return Phi.getType()->isVectorTy() && isa<Instruction>(Next) &&
+                 any_of(Next->users(), [&](const User *U) {
+                   return !L.contains(cast<Instruction>(U));
+                 });
         }))
       Made.StartCycles = LaneSumCycles;
     Made.Iterations = getIntLoopAttribute(&L, IterationsProperty, 1);
@@ -136,7 +142,8 @@ private:
     Made.DoubtfulCycles += Trips * (Form->Body.SlowCycles -
                                     std::max(Slow, Form->Recurrence / Overlap));
     Made.Body.add(Form->Body, Trips);
-    Made.HasOwnLoops = true;
+    Made.Mispredictions += Trips * Form->Mispredictions;
+    Made.OwnLoopDepth = std::max(Made.OwnLoopDepth, Form->OwnLoopDepth + 1);
   }
 
   double shareOf(const BasicBlock *Block) const {
@@ -252,6 +259,12 @@ private:
             Stored[Cell] = Time;
           else if (IsCell)
             Time = std::max(Time, Stored.lookup(Cell));
+          // The back end makes a branch of a choice that a recurrence waits
+          // for.
+          if (Turn == 2 && I.getType()->isIntegerTy() &&
+              isa<SelectInst, MinMaxIntrinsic>(I) &&
+              Time > Ready.lookup(&I) + 1)
+            Made.Mispredictions += MispredictionCycles * shareOf(Block);
           if (IsCell || (isa<PHINode>(I) && Block == L.getHeader()))
             Made.Recurrence =
                 std::max(Made.Recurrence, Time - Ready.lookup(&I));

@@ -15,7 +15,8 @@ constexpr const char *IterationsProperty = "polly.loop.iterations",
                      *UnitStrideProperty = "polly.loop.unit_stride";
 
 /// Gives each branch of \p F that has no weights the likely ones.
-void guessBranchWeights(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+void guessBranchWeights(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+                        bool HasTrials);
 
 /// Nothing if it never runs, or has scalable vectors.
 std::optional<CompiledLoop> describeLoop(llvm::Loop &L,

@@ -78,15 +78,13 @@ static void optimize(Function &F, PassBuilder &PB,
   Run(InstCombinePass());
   Run(SimplifyCFGPass());
   Run(SLPVectorizerPass());
-  guessBranchWeights(F, FAM);
-  FAM.invalidate(F, PreservedAnalyses::none());
 }
 
 /// Of the copies that unswitching makes, the cheapest counts, unless it is the
 /// one for empty inner loops.
 static void addForm(std::vector<CompiledLoop> &Forms, const CompiledLoop &New) {
-  if (!Forms.empty() && Forms[0].HasOwnLoops != New.HasOwnLoops) {
-    if (!New.HasOwnLoops)
+  if (!Forms.empty() && Forms[0].OwnLoopDepth != New.OwnLoopDepth) {
+    if (New.OwnLoopDepth < Forms[0].OwnLoopDepth)
       return;
     Forms.clear();
   }
@@ -101,7 +99,7 @@ static void addForm(std::vector<CompiledLoop> &Forms, const CompiledLoop &New) {
 
 std::map<unsigned, std::vector<CompiledLoop>>
 previewLoops(const Region &R, const Binding &IR, FunctionAnalysisManager &Host,
-             const Target &Machine) {
+             const Target &Machine, bool HasTrials) {
   LLVMContext Context;
   Context.setDiscardValueNames(true);
   Context.setDiagnosticHandler(std::make_unique<SilentHandler>());
@@ -135,6 +133,8 @@ previewLoops(const Region &R, const Binding &IR, FunctionAnalysisManager &Host,
   PB.registerLoopAnalyses(Loops);
   PB.crossRegisterProxies(Loops, Functions, Components, Modules);
   optimize(F, PB, Functions);
+  guessBranchWeights(F, Functions, HasTrials);
+  Functions.invalidate(F, PreservedAnalyses::none());
 
   std::map<unsigned, std::vector<CompiledLoop>> Found;
   for (Loop *L : Functions.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {

@@ -20,7 +20,8 @@ namespace polly {
 /// unrolls or turns into a call has no entry. \p Host gives the target's costs.
 std::map<unsigned, std::vector<CompiledLoop>>
 previewLoops(const Region &R, const Binding &IR,
-             llvm::FunctionAnalysisManager &Host, const Target &Machine);
+             llvm::FunctionAnalysisManager &Host, const Target &Machine,
+             bool HasTrials);
 
 } // namespace polly
 

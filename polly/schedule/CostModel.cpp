@@ -320,7 +320,7 @@ private:
         if (B.IsOriginal && IsSkippable && Vector.Lanes == 1) {
           Recurrence *= S.Allowed.Trials;
           Count *= Op.Frequency.guess();
-        } else if (!B.IsOriginal && IsSkippable && Profile.SkipsIdleWork) {
+        } else if (!B.IsOriginal && IsSkippable && Profile.HasBranches) {
           Count *= std::min(1.0, Op.Frequency.guess() * Scalarized);
         }
         if (Op.isAccess()) {

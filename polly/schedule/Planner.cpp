@@ -75,6 +75,7 @@ static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
               P.SchedulerRuns,
               Opts.ProcessUnprofitable || (Opts.ForceParallel && *HasThreads)};
   Chosen.HasGathers = P.Machine.Core.GathersPay != 0;
+  Chosen.Cycles = Best.Cycles;
   if (Chosen.IsForced)
     return Chosen;
   if (!Opts.Reschedule && !*HasThreads)

@@ -178,14 +178,14 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
   // By leader.
   std::map<unsigned, AccessProfile> Known;
   Body.IsSkippable = findSkippable(Stmt);
-  unsigned Slowness = 0;
+  unsigned Work = 0;
   for (auto [Op, IsSkippable] : zip(Stmt.Operations, Body.IsSkippable))
-    Slowness += IsSkippable ? slownessOf(Op.info().Cost) : 0;
-  Body.SkipsIdleWork = Slowness >= WorthABranch;
+    Work += IsSkippable ? workOf(Op.info().Cost) : 0;
+  Body.HasBranches = Work >= WorthABranch;
   for (unsigned D = 0; D < Stmt.Loops.size(); ++D)
     Body.Tails.push_back(orderedTail(Stmt, Elements, D));
   Body.Accesses.resize(Stmt.Accesses.size());
-  Body.Varies = findVariations(Stmt, Elements);
+  Body.Varies = findVariations(Stmt, Elements, /*WhereUsed=*/Stmt.isCompound());
   BitVector IsData = findData(Stmt);
   for (const auto &[Number, Op] : enumerate(Stmt.Operations)) {
     if (Op.K == Operation::Kind::Again)

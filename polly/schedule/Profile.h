@@ -45,7 +45,7 @@ struct BodyProfile {
   /// For each operation, whether it is slow and a branch on data may skip it.
   std::vector<bool> IsSkippable;
   /// Whether those are worth a branch in new code too.
-  bool SkipsIdleWork = false;
+  bool HasBranches = false;
   /// For each dimension.
   std::vector<OrderedTail> Tails;
 

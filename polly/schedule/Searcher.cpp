@@ -190,7 +190,7 @@ static void addChains(Body &B) {
       B.SerialOperations += LaneSumInstructions / Vector.Lanes;
       continue;
     }
-    double Own = Tail.RarelyChanges.guess() ? RareShare : 1;
+    double Own = Tail.KeepsRecord.guess() ? RareShare : 1;
     B.SerialOperations += Own * Tail.Operations.count();
     Share = std::max(Share, Own);
   }

@@ -33,11 +33,21 @@ static bool shareMatrix(const Planning &P, ArrayRef<ScheduleNode> Nests) {
   return Found;
 }
 
+static unsigned lanesOfWavefront(const ScheduleNode &Node) {
+  unsigned Lanes = Node.Wave ? Node.Wave->Lanes : 0;
+  for (const ScheduleNode &Child : Node.Children)
+    Lanes = std::max(Lanes, lanesOfWavefront(Child));
+  return Lanes;
+}
+
 /// A kernel whose rows are several loops has enough of them in a few
-/// iterations.
+/// iterations, and a wavefront in one strip of its own.
 static int64_t stripLength(const Planning &P, ArrayRef<ScheduleNode> Nests) {
   constexpr unsigned Few = 8;
   unsigned Length = StripRows;
+  for (const ScheduleNode &Nest : Nests)
+    if (unsigned Lanes = lanesOfWavefront(Nest))
+      Length = Lanes;
   for (const ScheduleNode &Nest : Nests)
     forEachLeaf(Nest, [&](const ScheduleNode &Leaf) {
       if (Leaf.Blocks && Leaf.Blocks->Rows.size() > 1 &&

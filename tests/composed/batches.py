@@ -115,11 +115,15 @@ class Batch:
         failed = [number for number, (_, _, result) in enumerate(results) if result not in ("same", "skipped")]
         if not failed:
             return Outcome(kernel, self.flags, ran_fast)
-        if problem := self.compile([kernel], "plain.so", self.flags.compiler):
-            return Outcome(kernel, self.flags, ran_fast, problem)
-        plain = self.run("plain.so", trials)
-        # A failure of the reference is the generator's, and must not pass.
-        shared = [n for n in failed if plain[n][2] != "same" and plain[n][1] == results[n][1] != "reference"]
+        shared: set[int] = set()
+        # The original loops beside a fast version have their helpers inlined.
+        eager = [re.sub(r"-inline-threshold=\d+", "-inline-threshold=1000", flag) for flag in self.flags.compiler]
+        for flags in (self.flags.compiler, eager):
+            if problem := self.compile([kernel], "plain.so", flags):
+                return Outcome(kernel, self.flags, ran_fast, problem)
+            plain = self.run("plain.so", trials)
+            # A failure of the reference is the generator's, and must not pass.
+            shared |= {n for n in failed if plain[n][2] != "same" and plain[n][1] == results[n][1] != "reference"}
         ours = [number for number in failed if number not in shared]
         number = (ours or failed)[0]
         fast_runs, stage, result = results[number]

@@ -46,9 +46,9 @@ std::optional<bool> AccessCollector::addAlternatives(Reference Whole) {
   return true;
 }
 
-/// Nothing in such a loop is certain to run, so the guard can load none of its
-/// pointers. One that has no other base may point anywhere.
-bool AccessCollector::addInOwnLoop(Reference R) {
+/// For an access whose pointers the guard may be unable to load, as in a
+/// statement's own loop. One that has no other base may point anywhere.
+bool AccessCollector::addUnguarded(Reference R) {
   Value *Pointer = getLoadStorePointerOperand(R.At);
   auto Evaluate = [&](Value *V) {
     std::optional<Symbolic> Own = Values.evaluate(V, X.scopeOf(R.At));
@@ -59,7 +59,7 @@ bool AccessCollector::addInOwnLoop(Reference R) {
   };
   std::optional<Symbolic> Address = Evaluate(Pointer);
   if (!Address) {
-    R.Modelled.IsIndirect = true;
+    R.Modelled.IsIndirect = R.Modelled.IsUncertain = true;
     Address = Evaluate(baseOf(Pointer, X.R));
     if (Address)
       Address->Value = 0;
@@ -95,8 +95,8 @@ bool AccessCollector::visitAccess(Instruction &I) {
                     "it accesses a type that does not fill its bytes");
 
   Value *Pointer = getLoadStorePointerOperand(&I);
-  if (X.ownLoopOf(I.getParent()))
-    return addInOwnLoop(std::move(R));
+  if (X.ownLoopOf(I.getParent()) || (X.FollowsPointers && isa<LoadInst>(I)))
+    return addUnguarded(std::move(R));
   std::optional<Symbolic> Address = Values.evaluate(Pointer, Scope);
   if (std::optional<bool> Done = Address ? std::nullopt : addAlternatives(R))
     return *Done;

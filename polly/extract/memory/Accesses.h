@@ -37,7 +37,7 @@ public:
 
 private:
   std::optional<bool> addAlternatives(Reference Whole);
-  bool addInOwnLoop(Reference R);
+  bool addUnguarded(Reference R);
   // Taps.cpp
   bool dropBorderTest(Reference &Load);
   llvm::Type *elementTypeOf(llvm::MemIntrinsic &Call, const Symbolic &Target,

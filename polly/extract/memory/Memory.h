@@ -94,6 +94,7 @@ private:
   std::vector<Stores> storesThatMayHit(GuardRead &Read) const;
   bool mayBeErrno(const llvm::Instruction *Access, llvm::Value *Object) const;
   bool mayBeErrno(const Group &G) const;
+  bool staysInObject(const Group &G) const;
   std::optional<ExprRange> errnoBytes(const llvm::Instruction *At);
   bool separateFromErrno(const ExprRange &Bytes, llvm::Instruction *At,
                          const std::string &Name);

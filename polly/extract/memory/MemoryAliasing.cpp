@@ -11,6 +11,7 @@
 #include "llvm/IR/GlobalVariable.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 
@@ -71,10 +72,18 @@ void Memory::addGuardRead(LoadInst *Load, ExprRange Range) {
   GuardReads.push_back({Load, std::move(Range)});
 }
 
+/// Whether the type of \p Access says that it is to a member of a structure.
+static bool isMember(const Instruction &Access) {
+  const MDNode *Tag = Access.getMetadata(LLVMContext::MD_tbaa);
+  return Tag && Tag->getNumOperands() >= 3 &&
+         isa<LoadInst, StoreInst>(Access) &&
+         Tag->getOperand(0) != Tag->getOperand(1);
+}
+
 /// errno is memory like any other, and any pointer to an int may name it.
 bool Memory::mayBeErrno(const Instruction *Access, Value *Object) const {
   constexpr unsigned ErrnoBytes = 4;
-  if (!ErrnoCall ||
+  if (!ErrnoCall || isMember(*Access) ||
       (!isa<MemIntrinsic>(Access) &&
        X.DL.getTypeStoreSize(getLoadStoreType(Access)) > ErrnoBytes))
     return false;
@@ -91,6 +100,20 @@ bool Memory::mayBeErrno(const Instruction *Access, Value *Object) const {
 bool Memory::mayBeErrno(const Group &G) const {
   return any_of(G.Members, [&](unsigned Member) {
     return mayBeErrno(References[Member].At, objectOf(References[Member]));
+  });
+}
+
+/// Whether the base of \p G points into the object that its members access.
+bool Memory::staysInObject(const Group &G) const {
+  return all_of(G.Members, [&](unsigned Member) {
+    const Reference &R = References[Member];
+    Value *Pointer = getLoadStorePointerOperand(R.At);
+    while (Pointer && Values.Fixed.representative(Pointer) != R.Address.Base) {
+      auto *Step = dyn_cast<GEPOperator>(Pointer);
+      Pointer =
+          Step && Step->isInBounds() ? Step->getPointerOperand() : nullptr;
+    }
+    return Pointer != nullptr;
   });
 }
 
@@ -307,11 +330,15 @@ bool Memory::separateArrays(const std::vector<Group> &Groups) {
       return false;
     if (mayBeErrno(A) && !first(A).Address.RowLoad) {
       std::string Name = "'" + X.Model.Arrays[A.Array].Name + "'";
-      if (!A.IsBounded)
+      if (!A.IsBounded && !staysInObject(A))
         return X.refuse(
             first(A).At, ReasonKind::UnboundedAccess,
             Name + " may reach errno at a subscript that is not affine");
-      if (!separateFromErrno(addressesOf(A), first(A).At, Name))
+      // A pointer may be just past the end of its object.
+      Expr Base = Names.address(first(A).Address.Base);
+      if (!separateFromErrno(A.IsBounded ? addressesOf(A)
+                                         : ExprRange{Base - 1, Base},
+                             first(A).At, Name))
         return false;
     }
     for (const Group &B : ArrayRef(Groups).take_front(Number)) {

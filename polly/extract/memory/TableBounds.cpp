@@ -280,7 +280,8 @@ std::optional<ExprRange> TableBounds::rangeOfOwnCounter(PHINode &Phi,
   const Loop &L = *X.ownLoopOf(Phi.getParent());
   int64_t Step = stepOf(&Phi, L);
   // Inside a single loop, the loads can check themselves, which is exact.
-  if (Step == 0 || (X.depthOf(X.scopeOf(&Phi)) < 2 && !X.StoresInOwnLoops))
+  if (Step == 0 || (X.depthOf(X.scopeOf(&Phi)) < 2 && !X.StoresInOwnLoops &&
+                    !X.PrefersRanges))
     return std::nullopt;
   // It asks for four ranges, each of which may be that of a counter again.
   Distance += 3;

@@ -1,5 +1,4 @@
-//===- TableBounds.h - Bounds on row lengths and on indices from tables -*- C++
-//-*-===//
+//===- TableBounds.h - Bounds on values from tables -------------*- C++ -*-===//
 
 #ifndef POLLY_EXTRACT_MEMORY_TABLEBOUNDS_H
 #define POLLY_EXTRACT_MEMORY_TABLEBOUNDS_H

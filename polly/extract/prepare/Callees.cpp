@@ -5,7 +5,6 @@
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -51,7 +50,7 @@ struct Census {
         if (findOptionMDForLoopID(Properties, Name))
           return false;
     return all_of(Block, [&](Instruction &I) {
-      Arithmetic += isa<FPMathOperator>(I) && isa<BinaryOperator, CallInst>(I);
+      Arithmetic += isFloatArithmetic(I);
       Function *Callee = inlinableCallee(I);
       if (++Instructions > MaxRegionSize || !Callee)
         return Instructions <= MaxRegionSize &&

@@ -1,15 +1,18 @@
 #include "polly/ScopInfo.h"
 
+#include "polly/extract/prepare/Screen.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/InstSimplifyPass.h"
 #include "llvm/Transforms/Scalar/JumpThreading.h"
 #include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/Scalarizer.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
 #include "llvm/Transforms/Utils/Local.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
@@ -208,6 +211,20 @@ static bool resolveSelects(const Loop &L, DominatorTree &DT) {
   return Replaced > 0;
 }
 
+/// Whether \p F has vectors, but only those in which a calling convention
+/// passes structures.
+static bool hasOnlyPackedFields(const Function &F) {
+  bool Found = false;
+  for (const Instruction &I : instructions(F)) {
+    Type *T = (isa<StoreInst, ExtractElementInst>(I) ? I.getOperand(0) : &I)
+                  ->getType();
+    if (T->isVectorTy() && !isPairOfFields(T))
+      return false;
+    Found |= T->isVectorTy();
+  }
+  return Found;
+}
+
 void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
   // Not through a pass manager: the host's instrumentation must not see this.
   auto Run = [&](auto Pass) { FAM.invalidate(F, Pass.run(F, FAM)); };
@@ -216,6 +233,12 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
   Run(SimplifyCFGPass());
   Run(InstSimplifyPass());
   Run(SROAPass(SROAOptions::ModifyCFG));
+  if (hasOnlyPackedFields(F)) {
+    Run(InstSimplifyPass());
+    Run(ScalarizerPass({/*ScalarizeMinBits=*/0,
+                        /*ScalarizeVariableInsertExtract=*/false,
+                        /*ScalarizeLoadStore=*/true}));
+  }
   // Threading copies code and turns loads into phis, so it needs a reason.
   if (any_of(F, branchesOnPhi))
     Run(JumpThreadingPass());

@@ -3,8 +3,10 @@
 #include "polly/extract/Library.h"
 #include "polly/extract/Opcodes.h"
 #include "polly/extract/SourceText.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include "llvm/IR/Operator.h"
 
 using namespace llvm;
 
@@ -17,12 +19,29 @@ Reason reasonAt(const Instruction *Cause, ReasonKind Kind,
   return {Kind, std::move(Message), Line, Cause};
 }
 
+bool isFloatArithmetic(const Instruction &I) {
+  return isa<FPMathOperator>(I) && isa<BinaryOperator, CallInst>(I);
+}
+
+bool hasInstruction(const Loop &L,
+                    function_ref<bool(const Instruction &)> IsWanted) {
+  return any_of(L.blocks(), [&](const BasicBlock *Block) {
+    return any_of(*Block, IsWanted);
+  });
+}
+
 bool isScalarType(const Type *T) {
   if (T->isIntegerTy())
     return T->getIntegerBitWidth() <= 64;
   if (T->isPointerTy())
     return T->getPointerAddressSpace() == 0;
   return T->isHalfTy() || T->isBFloatTy() || T->isFloatTy() || T->isDoubleTy();
+}
+
+bool isPairOfFields(const Type *T) {
+  const auto *Vector = dyn_cast<FixedVectorType>(T);
+  return Vector && Vector->getNumElements() == 2 &&
+         Vector->getElementType()->isFloatTy();
 }
 
 /// Of a call that is no operation.
@@ -88,6 +107,7 @@ std::optional<Reason> screenEffects(const Instruction &I,
                                     const TargetLibraryInfo &TLI) {
   if (const auto *Store = dyn_cast<StoreInst>(&I);
       Store && Store->getValueOperand()->getType()->isVectorTy() &&
+      !isPairOfFields(Store->getValueOperand()->getType()) &&
       !isa<AllocaInst>(getUnderlyingObject(Store->getPointerOperand())))
     return forbidType(I);
   bool IsLasting =

@@ -9,11 +9,13 @@
 #define POLLY_EXTRACT_PREPARE_SCREEN_H
 
 #include "polly/Reason.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include <optional>
 
 namespace llvm {
 class BasicBlock;
 class Instruction;
+class Loop;
 class TargetLibraryInfo;
 class Type;
 } // namespace llvm
@@ -37,8 +39,16 @@ enum class Role : uint8_t {
 
 Role roleOf(const llvm::Instruction &I, const llvm::TargetLibraryInfo &TLI);
 
+bool isFloatArithmetic(const llvm::Instruction &I);
+
+bool hasInstruction(
+    const llvm::Loop &L,
+    llvm::function_ref<bool(const llvm::Instruction &)> IsWanted);
+
 /// Whether values of \p T can be the operands of a statement.
 bool isScalarType(const llvm::Type *T);
+/// Whether it is the vector in which x86-64 passes two floats of a structure.
+bool isPairOfFields(const llvm::Type *T);
 
 /// Why no region can hold \p I even once it is simplified: a call with unknown
 /// effects, an ordered access, or the store of a vector.

@@ -12,13 +12,6 @@ namespace {
 
 using Kind = Operation::Kind;
 
-SmallVector<unsigned> needsOf(const Operation &Op) {
-  SmallVector<unsigned> Needs(Op.Operands.begin(), Op.Operands.end());
-  if (Op.Predicate != NoIndex)
-    Needs.push_back(Op.Predicate);
-  return Needs;
-}
-
 class OperationOrder {
 public:
   OperationOrder(ArrayRef<Operation> Graph, ArrayRef<unsigned> Roots)
@@ -31,7 +24,7 @@ public:
     for (unsigned Start : loopsAround(Number))
       if (Copies[Start] == NoIndex)
         placeLoop(Start);
-    for (unsigned Need : needsOf(Graph[Number]))
+    for (unsigned Need : Graph[Number].needs())
       place(Need);
     append(Number);
   }
@@ -62,7 +55,7 @@ private:
     if (Op.K == Kind::After)
       Deepest = loopsAround(Op.Operands[0]).drop_back();
     for (unsigned Need :
-         Op.K == Kind::After ? SmallVector<unsigned>() : needsOf(Op))
+         Op.K == Kind::After ? SmallVector<unsigned, 4>() : Op.needs())
       if (loopsAround(Need).size() > Deepest.size())
         Deepest = loopsAround(Need);
     std::vector<unsigned> &Own = Loops[Number].emplace(Deepest);
@@ -76,7 +69,7 @@ private:
     if (auto Found = Known.find(Number); Found != Known.end())
       return Found->second;
     bool Depends =
-        Number == Test || any_of(needsOf(Graph[Number]), [&](unsigned Need) {
+        Number == Test || any_of(Graph[Number].needs(), [&](unsigned Need) {
           return dependsOn(Need, Test, Known);
         });
     return Known[Number] = Depends;
@@ -95,7 +88,7 @@ private:
         Afters.push_back(Number);
     }
     for (unsigned Number : concat<unsigned>(Members, Afters))
-      for (unsigned Need : needsOf(Graph[Number]))
+      for (unsigned Need : Graph[Number].needs())
         if (!is_contained(loopsAround(Need), Start))
           place(Need);
     append(Start);

@@ -1,7 +1,7 @@
 //===- Offsets.h - Dependences that need a negative offset ------*- C++ -*-===//
 
-#ifndef POLLY_ANALYSIS_OFFSETS_H
-#define POLLY_ANALYSIS_OFFSETS_H
+#ifndef POLLY_NORMALIZE_OFFSETS_H
+#define POLLY_NORMALIZE_OFFSETS_H
 
 #include "polly/analysis/Dependences.h"
 

@@ -1,4 +1,4 @@
-#include "polly/analysis/Offsets.h"
+#include "polly/normalize/Offsets.h"
 
 using namespace llvm;
 using namespace polly::isl;

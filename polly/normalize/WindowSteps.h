@@ -5,8 +5,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef POLLY_ANALYSIS_WINDOWSTEPS_H
-#define POLLY_ANALYSIS_WINDOWSTEPS_H
+#ifndef POLLY_NORMALIZE_WINDOWSTEPS_H
+#define POLLY_NORMALIZE_WINDOWSTEPS_H
 
 #include "polly/model/Scop.h"
 

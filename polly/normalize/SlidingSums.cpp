@@ -1,4 +1,4 @@
-#include "polly/analysis/SlidingSums.h"
+#include "polly/normalize/SlidingSums.h"
 
 #include "polly/model/Rewrite.h"
 #include "llvm/ADT/ArrayRef.h"

@@ -1,6 +1,6 @@
-#include "polly/lower/SkipIdleWork.h"
+#include "polly/lower/Branches.h"
 
-#include "polly/loopir/Repeats.h"
+#include "polly/loopir/Rewriter.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/SetOperations.h"
@@ -18,9 +18,12 @@ namespace {
 using Literal = std::pair<ValueId, bool>;
 using Literals = std::set<Literal>;
 
-unsigned slownessOf(const Instr &I) {
-  const auto *Op = std::get_if<Compute>(&I.Op);
-  return Op ? polly::slownessOf(infoOf(Op->Code).Cost) : 0;
+unsigned workIn(const Instr &I) {
+  if (const auto *Op = std::get_if<Compute>(&I.Op))
+    return workOf(infoOf(Op->Code).Cost);
+  if (I.is<Assemble>())
+    return I.T.Lanes - 1;
+  return accessOf(I) || I.is<Select>() || I.is<Shuffle>();
 }
 
 bool hasEffect(const Instr &I) {
@@ -97,13 +100,17 @@ std::vector<std::optional<Literal>> chooseGates(const Instance &Own) {
   constexpr unsigned MostGates = 4;
   std::vector<Literals> Demands = findDemands(Own);
   std::vector<std::optional<Literal>> Gates(Demands.size());
+  // A tail that has a branch is at the end.
+  Demands.resize(
+      find_if(Own.Code, [](const Instr &I) { return I.is<Skip>(); }) -
+      Own.Code.begin());
   for (unsigned Count = 0; Count < MostGates; ++Count) {
     // What each saves; then the vectors first, and the outermost of those.
     std::map<Literal, std::tuple<unsigned, unsigned, unsigned>> Savings;
     for (auto [I, Demand, Gate] : zip(Own.Code, Demands, Gates)) {
       for (Literal Test : Gate ? Literals() : Demand) {
-        auto &[Slowness, Lanes, Instructions] = Savings[Test];
-        Slowness += slownessOf(I);
+        auto &[Work, Lanes, Instructions] = Savings[Test];
+        Work += workIn(I);
         Lanes = Own[Test.first].T.Lanes;
         ++Instructions;
       }
@@ -119,16 +126,15 @@ std::vector<std::optional<Literal>> chooseGates(const Instance &Own) {
 }
 
 /// Holds the instructions of each gate back until something needs them.
-class Regrouper {
+class Regrouper : Rewriter {
 public:
-  explicit Regrouper(Instance &Own)
-      : Own(Own), Gates(chooseGates(Own)), Code(std::exchange(Own.Code, {})),
-        Moved(Code.size()), IsMoved(Code.size()) {}
+  Regrouper(Instance &Own, std::vector<std::optional<Literal>> Gates)
+      : Rewriter(Own), Gates(std::move(Gates)) {}
 
   void run() {
     for (const auto &[Place, I] : enumerate(Code)) {
       std::optional<Literal> Gate = Gates[Place];
-      if (isPartOfRepeat(I))
+      if (isPartOfRepeat(I) || I.is<Skip>())
         releaseAll();
       for (ValueId Operand : I.Operands)
         await(Operand, Gate);
@@ -150,13 +156,6 @@ private:
       release(Entry.first);
   }
 
-  void move(unsigned Place) {
-    Instr I = Code[Place];
-    renameOperands(I, Moved);
-    Moved[Place] = Own.add(std::move(I));
-    IsMoved[Place] = true;
-  }
-
   void await(ValueId Value, std::optional<Literal> Own) {
     if (std::optional<Literal> Gate = Gates[numberOf(Value)];
         Gate && Gate != Own && !IsMoved[numberOf(Value)])
@@ -174,13 +173,15 @@ private:
 
   void release(Literal Gate) {
     std::vector<unsigned> Places = std::exchange(Waiting[Gate], {});
-    unsigned Slowness = 0;
-    for (unsigned Place : Places)
-      Slowness += slownessOf(Code[Place]);
-    if (Slowness >= WorthABranch && IsMoved[numberOf(Gate.first)])
-      Own.add({{},
-               Skip{static_cast<unsigned>(Places.size())},
-               {test(Moved[numberOf(Gate.first)], Gate.second)}});
+    unsigned Work = 0;
+    Skip Branch{static_cast<unsigned>(Places.size())};
+    for (unsigned Place : Places) {
+      Work += workIn(Code[Place]);
+      if (isRare(Code[Place]))
+        Branch.Runs = Skip::Share::Never;
+    }
+    if (Work >= WorthABranch && IsMoved[numberOf(Gate.first)])
+      Own.add({{}, Branch, {test(Moved[numberOf(Gate.first)], Gate.second)}});
     for (unsigned Place : Places)
       move(Place);
   }
@@ -196,27 +197,16 @@ private:
     return T.Lanes > 1 ? Own.add({{}, AnyLane(), {Value}}) : Value;
   }
 
-  Instance &Own;
   std::vector<std::optional<Literal>> Gates;
-  std::vector<Instr> Code;
-  std::vector<ValueId> Moved;
-  std::vector<bool> IsMoved;
   std::map<Literal, std::vector<unsigned>> Waiting;
 };
 
 } // namespace
 
-void skipIdleWork(Program &P) {
-  forEachInstance(P.Body, [](Instance &Own) {
-    unsigned Slowness = 0;
-    for (const Instr &I : Own.Code) {
-      if (std::holds_alternative<Skip>(I.Op))
-        return;
-      Slowness += slownessOf(I);
-    }
-    if (Slowness >= WorthABranch)
-      Regrouper(Own).run();
-  });
+void addBranches(Instance &Own) {
+  if (any_of(Own.Code,
+             [](const Instr &I) { return I.Predicate || isSelect(I); }))
+    Regrouper(Own, chooseGates(Own)).run();
 }
 
 } // namespace polly

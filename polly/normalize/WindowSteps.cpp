@@ -1,4 +1,4 @@
-#include "polly/analysis/WindowSteps.h"
+#include "polly/normalize/WindowSteps.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"

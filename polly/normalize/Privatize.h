@@ -1,7 +1,7 @@
 //===- Privatize.h - Scratch arrays, one for each iteration -----*- C++ -*-===//
 
-#ifndef POLLY_ANALYSIS_PRIVATIZE_H
-#define POLLY_ANALYSIS_PRIVATIZE_H
+#ifndef POLLY_NORMALIZE_PRIVATIZE_H
+#define POLLY_NORMALIZE_PRIVATIZE_H
 
 #include "polly/analysis/Dependences.h"
 

@@ -1,7 +1,7 @@
 //===- DeadInstances.h - Stores that are overwritten unread -----*- C++ -*-===//
 
-#ifndef POLLY_ANALYSIS_DEADINSTANCES_H
-#define POLLY_ANALYSIS_DEADINSTANCES_H
+#ifndef POLLY_NORMALIZE_DEADINSTANCES_H
+#define POLLY_NORMALIZE_DEADINSTANCES_H
 
 #include "polly/model/Scop.h"
 

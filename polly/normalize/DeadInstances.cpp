@@ -1,4 +1,4 @@
-#include "polly/analysis/DeadInstances.h"
+#include "polly/normalize/DeadInstances.h"
 
 #include "polly/model/Schedule.h"
 #include "llvm/ADT/ArrayRef.h"

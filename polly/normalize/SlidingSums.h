@@ -10,8 +10,8 @@
 //
 //===----------------------------------------------------------------------===//
 
-#ifndef POLLY_ANALYSIS_SLIDINGSUMS_H
-#define POLLY_ANALYSIS_SLIDINGSUMS_H
+#ifndef POLLY_NORMALIZE_SLIDINGSUMS_H
+#define POLLY_NORMALIZE_SLIDINGSUMS_H
 
 #include "polly/model/Scop.h"
 
