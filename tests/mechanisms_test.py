@@ -158,6 +158,36 @@ class MechanismsTest(NestTest):
             self.expect("vectors", body, (1001, 1, 7), (13, 1, 1))
             self.assertNotRegex(self.build(body, *FORCED, "-polly-print-after=vectorize"), r"x double> b\[")
 
+    def test_spare_lanes_repeat_no_update(self) -> None:
+        inner = "for (long k = 0; k < (long)(3 * b[i]); k++) x = (x + b[k]) / (x * x + 2);"
+        grow = "while (x < 9) x = (x + 2) / 0.9;"
+        for body in (
+            f"{ROWS} {{ double x = a[i]; {inner} c[i] += x; }}",
+            f"{ROWS} {{ c[2 * i] += 1; if (i == m) c[2 * n] = 1; double x = a[i]; {grow} c[2 * i + 1] = x; }}",
+        ):
+            self.expect("vectors|unroll-and-jam", body, (1001, 5, 1), (1003, 1002, 1))
+
+    def test_a_load_stays_with_the_branch_that_computes_its_address(self) -> None:
+        body = f"""{COLUMNS} {ROWS} {{
+          double w = b[i * m + j] - 9, x = a[i * m + j];
+          const double *t = b + (unsigned char)(x / (x + 3) / (x + 5));
+          double u = t[0];
+          c[2 * (i * m + j)] = w > 1 ? w : 3;
+          double r = u + t[9];
+          c[2 * (i * m + j) + 1] = w > 1 ? r : 0;
+        }}"""
+        self.expect("interchange", body, (300, 300, 1))
+
+    def test_a_structure_of_floats_from_a_call_that_may_throw(self) -> None:
+        source = """struct V { float x, y; }; struct D { ~D(); }; V get(int);
+        void f(long n, long m, float *a, float *c) {
+          D d;
+          V v = get(n);
+          for (long j = 0; j < m; j++) for (long i = 0; i < n; i++) c[i * m + j] = a[i * m + j] * v.x + v.y;
+        }"""
+        done = self.call(POLLY_OPT, "-O3", "-polly", "-polly-report", self.emit_ir(self.write("f.cpp", source)), "-o", "f.bc")
+        self.assertIn("left alone: it has a 'extractelement' instruction", done.stderr)
+
     def test_a_tail_that_no_lane_needs_is_skipped(self) -> None:
         for tail in ("if (x > best) best = x, at = j;", "best = fmax(best, x);", "if (x > 0.3) c[2 + ((const unsigned char *)b)[8 * j]] += x;"):
             loop = f"{COLUMNS} {{ double x = 1 / (a[j] + 1) / (b[j] + 2); {tail} }}"

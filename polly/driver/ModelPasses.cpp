@@ -3,7 +3,7 @@
 #include "polly/normalize/DeadInstances.h"
 #include "polly/normalize/Offsets.h"
 #include "polly/normalize/Privatize.h"
-#include "polly/normalize/SlidingSums.h"
+#include "polly/normalize/Reindex.h"
 #include "polly/normalize/WindowSteps.h"
 #include "polly/schedule/Problem.h"
 #include "llvm/ADT/STLExtras.h"
@@ -44,10 +44,9 @@ static bool dropIdleStatements(Model &M) {
   return true;
 }
 
-static bool reindexSums(Model &M) {
-  if (M.Opts.Reschedule && !M.Opts.TraceStatements)
-    countByElement(M.S);
-  return true;
+static bool reindex(Model &M) {
+  return M.Opts.Reschedule && !M.Opts.TraceStatements && M.mayRewrite() &&
+         reindexSums(M.S);
 }
 
 static bool findWindowSteps(Model &M) {
@@ -71,7 +70,7 @@ static bool assumeOffsets(Model &M) {
 
 /// Each returns whether the dependences may have changed.
 constexpr bool (*ModelPasses[])(Model &) = {
-    dropIdleStatements, reindexSums, findWindowSteps, privatize, assumeOffsets};
+    dropIdleStatements, reindex, findWindowSteps, privatize, assumeOffsets};
 
 /// Whether operands come first, and each access fits its array.
 [[maybe_unused]] static bool isWellFormed(const Scop &S,

@@ -27,13 +27,16 @@ void GuardEmitter::require(Value *Holds, const std::string &Meaning) {
   B.SetInsertPoint(Next);
 }
 
-void GuardEmitter::require(const Expr &Condition, const std::string &Meaning) {
+Value *GuardEmitter::holds(const Expr &Condition) {
   define(Condition);
   Value *Overflow = B.getFalse();
   Value *Holds = E.checkedCondition(Condition, Overflow);
-  require(Overflow == B.getFalse() ? Holds
-                                   : B.CreateAnd(Holds, B.CreateNot(Overflow)),
-          Meaning);
+  return Overflow == B.getFalse() ? Holds
+                                  : B.CreateAnd(Holds, B.CreateNot(Overflow));
+}
+
+void GuardEmitter::require(const Expr &Condition, const std::string &Meaning) {
+  require(holds(Condition), Meaning);
 }
 
 Value *GuardEmitter::checkedSize(const Expr &Size) {
@@ -192,7 +195,13 @@ void GuardEmitter::emitChecks(unsigned Stage, function_ref<void()> Choose) {
     if (Passed == Stage)
       Choose();
     std::string Meaning = watchesGuard(E.Opts) ? describe(S, C) : "";
-    require(C.Condition, Meaning);
+    if (C.Otherwise.is(0)) {
+      require(C.Condition, Meaning);
+    } else {
+      define(C.Otherwise);
+      B.ifUnlikely(B.CreateNot(holds(C.Condition)),
+                   [&, &Slower = C.Otherwise] { require(Slower, Meaning); });
+    }
     defineAll(C.Tables);
     scanTables(C.Tables, Meaning);
     for (const Span &Bytes : C.Spans) {

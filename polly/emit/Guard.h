@@ -31,6 +31,7 @@ public:
   void require(const Expr &Condition, const std::string &Meaning);
 
 private:
+  llvm::Value *holds(const Expr &Condition);
   void defineParameter(unsigned Number);
   llvm::Value *load(unsigned Type, llvm::Value *Place);
   llvm::Value *passes(llvm::Value *Element, unsigned Test, bool Outcome);

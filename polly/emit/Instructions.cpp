@@ -216,7 +216,8 @@ private:
   Value *repeatInLane(const loopir::Compute &Op, ArrayRef<Value *> Arguments,
                       Value *Lane) {
     Value *Result = repeat(Op, Element, Arguments);
-    if (Op.Rank.empty())
+    // A kernel for a GPU has no errno.
+    if (Op.Rank.empty() || !E.Errno)
       return Result;
     E.Errno->noteCall([&] {
       size_t Digits = Op.Rank.size() / I.T.Lanes;
@@ -305,7 +306,7 @@ private:
   Value *emit(const loopir::Compute &Op) {
     const Instruction *Original = E.IR.Computations[numberOf(Op.Source)];
     if (infoOf(Op.Code).Vector == VectorForm::SquareRoot &&
-        (I.T.Lanes > 1 || !Op.Rank.empty()))
+        (I.T.Lanes > 1 || (!Op.Rank.empty() && E.Errno)))
       return squareRoot(Op);
     if (I.T.Lanes == 1)
       return repeatInLane(Op, Operands, B.integer(0));

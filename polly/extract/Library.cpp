@@ -34,7 +34,7 @@ StringRef errnoFunction(const Module &M) {
     Name = "__error";
   else if (Machine.isOSWindows())
     Name = "_errno";
-  else if (Machine.isOSLinux())
+  else if (Machine.isOSLinux() || Machine.isOSFuchsia())
     Name = "__errno_location";
   return canCallByName(M, Name) ? Name : "";
 }

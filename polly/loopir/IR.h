@@ -188,7 +188,7 @@ struct Skip {
   Share Runs = Share::Unknown;
 };
 
-/// Starts a loop inside an instance, which stores nothing:
+/// Starts a loop inside an instance:
 ///
 ///   repeat, carried..., head..., while, body..., again, after...
 ///

@@ -141,6 +141,15 @@ private:
                                                 At.Offset)] = Value;
   }
 
+  /// The rank stands for the value.
+  void setErrno(ArrayRef<Expr> Rank) {
+    std::vector<int64_t> Digits;
+    for (const Expr &Digit : Rank)
+      Digits.push_back(valueOf(Digit));
+    HighestRank = std::max(HighestRank, Digits);
+    Result.Written[{"errno", 0, 0}] = hash_combine_range(HighestRank);
+  }
+
   void noteDeviceAccess(const Instr &I, const Pointer &At) {
     if (At.Offset % accessOf(I)->Alignment != 0)
       fail("offset " + Twine(At.Offset) + " of '" + At.Into->Name +
@@ -227,6 +236,9 @@ private:
               hash_code Hash = hash_combine(Op.Code, Op.Source);
               for (ValueId Value : I.Operands)
                 Hash = hash_combine(Hash, Of(Value));
+              if (size_t Digits = Op.Rank.size() / I.T.Lanes;
+                  Digits > 0 && Hash % 7 == 0)
+                setErrno(ArrayRef(Op.Rank).slice(Lane * Digits, Digits));
               return Hash;
             },
             [](const auto &) -> uint64_t { return 0; }},
@@ -460,6 +472,7 @@ private:
   std::vector<Pointer> Starts;
   int64_t Workers, Team = 1, Worker = NoWorker, Launches = 0;
   bool IsAbandoned = false;
+  std::vector<int64_t> HighestRank;
 
   /// The GPU's memory, the current kernel, and the threads of its block.
   const Memory *Global = nullptr;

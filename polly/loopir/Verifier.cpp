@@ -297,6 +297,9 @@ private:
         require(Mix->Lanes.size() == I.T.Lanes &&
                     *max_element(Mix->Lanes) < 2 * Own[I.Operands[0]].T.Lanes,
                 Where + " picks the wrong lanes");
+      if (const auto *Op = std::get_if<Compute>(&I.Op))
+        require(Op->Rank.size() % I.T.Lanes == 0,
+                Where + " lacks a lane's rank");
       if (const auto *Gate = std::get_if<Skip>(&I.Op))
         require(Place >= std::exchange(SkippedEnd, Place + 1 + Gate->Count) &&
                     SkippedEnd <= Own.Code.size(),

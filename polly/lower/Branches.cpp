@@ -78,13 +78,16 @@ std::vector<Literals> findDemands(const Instance &Own) {
     Literals &Demand = Demands[Place];
     if (!hasEffect(I))
       Demand = OfUsers[Place].value_or(Literals());
+    Literals Runs;
     if (I.Predicate) {
       Use(*I.Predicate, Demand);
       if (!I.is<Repeat>())
-        addImplied(Own, {*I.Predicate, true}, Demand);
+        addImplied(Own, {*I.Predicate, true}, Runs);
+      set_union(Demand, Runs);
     }
     for (auto [Number, Operand] : enumerate(I.Operands)) {
-      Literals When = Demand;
+      // It may end up without a branch, and zero may be no address or divisor.
+      Literals When = isSpeculatable(I) ? Demand : Runs;
       if (isSelect(I) && Number > 0)
         addImplied(Own, {I.Operands[0], Number == 1}, When);
       Use(Operand, When);

@@ -227,12 +227,14 @@ private:
                          Node.Variable),
                 lower(Node.body(), In)};
     }
-    // Iterations can only run together if they take the same path.
+    // Copies can only run together if they take the same path.
     const Block &Widened = Inside ? Inside->Body : Loop.Body;
     auto IsUniform = [&](const Stmt &Part) {
       return !controlUses(Part, Loop.Counter);
     };
-    if (Node.width() > 1 && any_of(Widened, IsUniform) &&
+    if (Node.width() > 1 &&
+        (any_of(Widened, IsUniform) ||
+         (Node.Lanes > 1 && contains<For>(Widened))) &&
         !contains<Contract>(Widened))
       Loop.Group = {Node.Lanes, Node.Copies, Lowered.addVariable("slot"),
                     std::move(Inside)};

@@ -402,6 +402,20 @@ TEST(CarryCells, OneStoreFollowsTheLoop) {
         testing::ContainsRegex("after i1[^\n]*\n *store double[^\n]* when"));
 }
 
+TEST(Vectorize, EachCallKeepsItsRank) {
+  for (std::string Argument : {"a[0, j + lane]", "a[0, 0]", "a[0, j]"})
+    for (std::string Rank : {"j + lane", "-j - lane"})
+      for (std::string When : {"", " when %2"})
+        EXPECT_THAT(
+            after(widen, inLanes("do Call() {\n%0 = load double " + Argument +
+                                 "\n%1 = load double b[0, j + lane]\n%2 = "
+                                 "compute i1 FCmp #0 of(%1, %1)\n"
+                                 "%3 = compute double ErrnoCall #1 rank(0, " +
+                                 Rank + ", 1) of(%0)" + When +
+                                 "\nstore double c[0, j + lane] of(%3) }")),
+            HasSubstr("rank("));
+}
+
 TEST(Vectorize, LanesTakeTurnsAtAScatter) {
   EXPECT_THAT(after(widen, inLanes(R"(do Scatter() {
       %0 = load double a[0, j + lane]

@@ -15,23 +15,50 @@ namespace polly {
 
 namespace {
 
-/// Whether an iteration of the loop with this body may as well run twice.
-bool isIdempotent(const Block &Body) {
+/// Whether \p Body reads what it writes, apart from its own buffers.
+bool updatesInPlace(const Block &Body) {
   std::set<BufferId> Local, Read, Written;
-  bool HasEffect = false;
   forEachStmt(Body, [&](const Stmt &S) {
     if (const auto *Memory = S.as<Allocate>())
       Local.insert(Memory->Buffer);
     const auto *Own = S.as<Instance>();
-    for (const Instr &I : Own ? ArrayRef(Own->Code) : ArrayRef<Instr>()) {
+    for (const Instr &I : Own ? ArrayRef(Own->Code) : ArrayRef<Instr>())
       if (const MemoryAccess *Access = accessOf(I))
         (hasResult(I) ? Read : Written).insert(Access->Place.Buffer);
-      HasEffect |= I.is<Trace>() || mayAlias(I);
-    }
   });
-  return !HasEffect && none_of(Written, [&](BufferId Id) {
-    return Read.count(Id) && !Local.count(Id);
+  return any_of(
+      Written, [&](BufferId Id) { return Read.count(Id) && !Local.count(Id); });
+}
+
+/// Whether an iteration of the loop with this body may as well run twice.
+bool isIdempotent(const Block &Body) {
+  return !updatesInPlace(Body) && !hasInstr(Body, [](const Instr &I) {
+    return I.is<Trace>() || mayAlias(I);
   });
+}
+
+/// A bound on \p E, from above or from below, for all values of \p Counter in
+/// \p Range. Nothing if it is not known.
+std::optional<Expr> boundOver(const Expr &E, VarId Counter,
+                              const ExprRange &Range, bool IsUpper) {
+  using Kind = Expr::Kind;
+  if (std::optional<Expr> Slope = E.slope(numberOf(Counter));
+      Slope && Slope->isConstant())
+    return E.substitute(numberOf(Counter), (Slope->value() > 0) == IsUpper
+                                               ? Range.Max
+                                               : Range.Min);
+  if (!is_contained(
+          {Kind::Add, Kind::Min, Kind::Max, Kind::And, Kind::Or, Kind::AtLeast},
+          E.kind()) &&
+      !(is_contained({Kind::Mul, Kind::FloorDiv}, E.kind()) &&
+        E.operand(1).isConstant()))
+    return std::nullopt;
+  bool IsNegated = E.kind() == Kind::Mul && E.operand(1).value() < 0;
+  std::optional<Expr> A = boundOver(E.operand(0), Counter, Range,
+                                    IsUpper != IsNegated),
+                      B = boundOver(E.operand(1), Counter, Range,
+                                    IsUpper != (E.kind() == Kind::AtLeast));
+  return A && B ? std::optional(Expr::make(E.kind(), {*A, *B})) : std::nullopt;
 }
 
 class GroupSplitter {
@@ -95,6 +122,8 @@ private:
     bool CanRepeat = !Group.Inside && Group.Lanes > 1 &&
                      (Group.Copies == 1 ||
                       (hasRepeat(Loop.Body) && !contains<For>(Loop.Body)));
+    // After checked loads, the lanes take turns at their updates.
+    CanRepeat &= !hasInstr(Loop.Body, mayAlias) || !updatesInPlace(Loop.Body);
     for (const Stmt &Part : CanRepeat ? ArrayRef(Loop.Body) : ArrayRef<Stmt>())
       CanRepeat &= !hasInstr({Part}, [&](const Instr &I) {
         Trips *= I.is<Repeat>()  ? OwnLoopTrips
@@ -179,6 +208,9 @@ private:
         Into.add((Parts = Rest.take_front()).front());
       else if (!Parts.empty())
         addTogether(Into, Parts, Lanes, Copies, Farthest);
+      else if (Lanes > 1 && !Farthest &&
+               addRagged(Into, Rest.front(), Lanes, Copies))
+        Parts = Rest.take_front();
       else
         Into.repeat("lane", Farthest ? minimum(*Farthest + 1, Width) : Width,
                     [&](const Expr &Lane) {
@@ -187,6 +219,70 @@ private:
                     });
       Rest = Rest.drop_front(Parts.size());
     }
+  }
+
+  /// For a loop whose bounds differ between the lanes. They run together where
+  /// all have an iteration, and one after another before and after that.
+  bool addRagged(BlockBuilder &Into, const Stmt &Part, unsigned Lanes,
+                 unsigned Copies) {
+    const auto *Branch = Part.as<If>();
+    const auto *Inner =
+        Branch && Branch->Then.size() == 1 && Branch->Else.empty()
+            ? Branch->Then.front().as<For>()
+            : Part.as<For>();
+    if (!Inner || !Inner->Step.is(1) || Inner->Resume || Inner->IsParallel ||
+        contains<Allocate>(Inner->Body) || contains<Let>(Inner->Body) ||
+        contains<Jam>(Inner->Body))
+      return false;
+    int64_t Width = int64_t(Lanes) * Copies;
+    auto Over = [&](const Expr &E, bool IsUpper) {
+      return boundOver(
+          E, Loop.Counter,
+          {exprOf(Loop.Counter), exprOf(Loop.Counter) + (Width - 1)}, IsUpper);
+    };
+    Expr Runs = Branch ? Branch->Condition : 1;
+    std::optional<Expr> AllRun = Over(Runs, false),
+                        Earliest = Over(Inner->Range.Min, false),
+                        First = Over(Inner->Range.Min, true),
+                        Last = Over(Inner->Range.Max, false),
+                        Latest = Over(Inner->Range.Max, true);
+    if (!AllRun || !Earliest || !First || !Last || !Latest)
+      return false;
+    For Common = *Inner;
+    auto Fixed = [&](const char *Name, const Expr &Value) {
+      VarId Own = Into.P.addVariable(Name);
+      Into.add(Let{Own, Value});
+      return exprOf(Own);
+    };
+    Common.Range.Min = Fixed("first", *First);
+    Common.Range.Max =
+        Fixed("last", select(*AllRun, maximum(*Last, Common.Range.Min - 1),
+                             Common.Range.Min - 1));
+    Common.Body =
+        Into.collect([&] { addGroup(Into, Inner->Body, Lanes, Copies); });
+    auto AddAlone = [&](const Expr &IsNeeded, const ExprRange &Range) {
+      For Own = *Inner;
+      Own.Range = Range;
+      Own.Hint = LoopHint::Final;
+      Into.when(IsNeeded, [&] {
+        Into.repeat("lane", Width, [&](const Expr &Lane) {
+          addIteration(Into, Into.collect([&] {
+            Into.when(Runs, [&] { Into.add(Own); });
+          }),
+                       Lane, Lane);
+        });
+      });
+    };
+    // These are variables, which a lane's counter does not change.
+    ExprRange Middle = Common.Range;
+    if (*Earliest != *First)
+      AddAlone(atLeast(Middle.Min, *Earliest + 1),
+               {Inner->Range.Min, minimum(Inner->Range.Max, Middle.Min - 1)});
+    Into.add(std::move(Common));
+    if (*Latest != *Last || !AllRun->is(1))
+      AddAlone(atLeast(*Latest, Middle.Max + 1),
+               {maximum(Inner->Range.Min, Middle.Max + 1), Inner->Range.Max});
+    return true;
   }
 
   void addIteration(BlockBuilder &Into, Block Body, const Expr &Ahead,
@@ -206,13 +302,15 @@ private:
                    Slot);
     };
     bool MayAlias = hasInstr(Body, mayAlias);
-    if (Width == 1 || contains<For>(Body) || (!MayAlias && !hasRepeat(Body)))
+    if (Width == 1 || contains<For>(Body) ||
+        (!MayAlias && !hasRepeat(Body) && !Farthest))
       return Into.jam(Copies, [&](const Expr &Copy) {
         Into.vector(Lanes, [&](const Expr &Lane) {
           AddSlot(Copy * Lanes + Lane, Copy * Lanes + Lane);
         });
       });
-    // The copies must share their loops and their checks, so all are lanes.
+    // The copies must share their loops and their checks, and spare lanes must
+    // load before the last one stores. So all are lanes.
     VarId Lane = Into.P.addVariable("lane");
     Vector Together{Lane, Width,
                     Into.collect([&] { AddSlot(exprOf(Lane), exprOf(Lane)); }),

@@ -129,7 +129,8 @@ bool Widener::keepsRecord(const BitVector &Tests) const {
 void Widener::addTail() {
   std::optional<BitVector> Tests = IsScalar ? std::nullopt : findTests();
   std::optional<ValueId> Gate;
-  if (Tests && Lanes * Facts.Tail.count() >= WorthABranch)
+  // Each lane also has to take its terms out of their vectors.
+  if (Tests && Lanes * (Facts.Tail.count() + 1) >= WorthABranch)
     Gate = Own.add(
         {{},
          Skip{0, keepsRecord(*Tests) ? Skip::Share::Few : Skip::Share::Unknown},

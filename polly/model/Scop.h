@@ -315,6 +315,8 @@ struct Check {
   isl::Set Passing;
   /// Tests entries of tables in the order in which the original reads them.
   std::vector<ScanStep> Tables = {};
+  /// A slower test, which will do as well where Condition fails.
+  Expr Otherwise = 0;
 };
 
 /// Bytes of an array that the region writes, counted from its base, which the

@@ -1,5 +1,4 @@
-//===- SplitTotals.h - Sums and records in statements of their own *- C++
-//-*-===//
+//===- SplitTotals.h - Totals in statements of their own --------*- C++ -*-===//
 //
 // A total over a whole nest, such as a residual or the best score, keeps all of
 // its iterations in order. Its terms can wait in a temporary:

@@ -154,6 +154,13 @@ public:
     double Rest = IsKnown ? std::fmod(Span, Narrowest) : (Narrowest - 1) / 2;
     if (Span < Narrowest)
       Rest = Span;
+    // So do the ends of inner loops whose bounds differ between the lanes.
+    for (const Level &L : reverse(B.Levels)) {
+      if (L.Lanes > 1 || Vector.Lanes == 1 || ReductionCycles > 0)
+        break;
+      if (B.Pieces.front()->Coupled[Vector.Dimension] & only(L.Dimension))
+        Rest += Vector.width() * Span / std::max(Points[L.Dimension], Span);
+    }
     double Share = Vector.Lanes > 1 ? std::min(Rest / Span, 1.0) : 0;
     double Compute =
         Instances *

@@ -37,9 +37,9 @@ bool LoopForms::haveSameRange(unsigned A, unsigned B, unsigned Dimension) {
 
 /// Whether all iterations of the loop take the same path through its body.
 /// What only one of them runs, such as the copy of its scratch, may stand
-/// aside.
+/// aside. If \p MayBeRagged, the bounds of inner loops may differ.
 bool LoopForms::hasUniformBody(Group G, ArrayRef<Level> Path,
-                               unsigned Dimension) {
+                               unsigned Dimension, bool MayBeRagged) {
   SmallVector<unsigned, 8> Members = membersOf(G);
   erase_if(Members, [&](unsigned I) {
     return !AsWritten && Task.Profiles[I].Trips[Dimension] == 1;
@@ -47,9 +47,20 @@ bool LoopForms::hasUniformBody(Group G, ArrayRef<Level> Path,
   return !Members.empty() && all_of(Members, [&](unsigned I) {
     const PieceProfile &Profile = Task.Profiles[I];
     return !(Profile.Coupled[Dimension] &
-             freeDimensions(Profile.statement(), Path)) &&
+             (MayBeRagged ? only(Dimension)
+                          : freeDimensions(Profile.statement(), Path))) &&
            haveSameRange(Members.front(), I, Dimension);
   });
+}
+
+bool LoopForms::isInRaggedLanes(Group G, ArrayRef<Level> Path) const {
+  auto Lanes = find_if(Path, [](const Level &L) { return L.Lanes > 1; });
+  return Lanes != Path.end() && any_of(membersOf(G), [&](unsigned I) {
+           const PieceProfile &Profile = Task.Profiles[I];
+           return Profile.Coupled[Lanes->Dimension] &
+                  freeDimensions(Profile.statement(),
+                                 Path.take_front(Lanes - Path.begin() + 1));
+         });
 }
 
 /// The most iterations that the loops inside \p Dimension have together.
@@ -188,6 +199,8 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
   Level Plain{Task.Profiles[countr_zero(G)].statement().Loops[D], D};
   if (!AsWritten && !P.Opts.PostOptimize)
     return {{Plain}};
+  if (isInRaggedLanes(G, Path))
+    return {{Plain}};
   unsigned Widest = 1;
   double Trips = 1;
   bool Gains = false, IsInnermost = true, StopsLLVM = false;
@@ -232,7 +245,8 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
              [&](const Dependence *Dep) {
                return Dep->Signs[D] == Zero || keepsOrderInLanes(*Dep, Path, D);
              }) &&
-      hasUniformBody(G, Path, D);
+      hasUniformBody(G, Path, D,
+                     /*MayBeRagged=*/!AsWritten && !HasJam && !IsCompound);
 
   SmallVector<Form, 6> Forms;
   unsigned Room = MayUnroll ? P.MostCopies : 1;

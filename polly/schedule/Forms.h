@@ -31,7 +31,9 @@ public:
 
 private:
   bool haveSameRange(unsigned A, unsigned B, unsigned Dimension);
-  bool hasUniformBody(Group G, llvm::ArrayRef<Level> Path, unsigned Dimension);
+  bool hasUniformBody(Group G, llvm::ArrayRef<Level> Path, unsigned Dimension,
+                      bool MayBeRagged = false);
+  bool isInRaggedLanes(Group G, llvm::ArrayRef<Level> Path) const;
   double innerTrips(Group G, llvm::ArrayRef<Level> Path,
                     unsigned Dimension) const;
   bool gainsFromVectors(const PieceProfile &Profile, unsigned Dimension) const;

@@ -83,6 +83,17 @@ class GPUTest(ToolTest):
         self.assertEqual(done.stdout.split()[1], self.call("./plain", "exponentials", "70").stdout.split()[1])
         self.assertRegex(self.build("-polly-acc-dump-kernel-asm", clang=("-ffast-math",)), "ex2.approx")
 
+    def test_a_kernel_leaves_out_a_ranked_call_that_never_runs(self) -> None:
+        source = """double sqrt(double), log(double);
+        void f(long n, long k, const double *restrict a, double *restrict c, double *restrict d) {
+          for (long i = 0; i < n; i++) for (long j = 0; j < n; j++) {
+            c[i * n + j] = sqrt(a[j * n + i]);
+            if (j < k) d[i * n + j] = log(a[i * n + j]);
+          }
+        }"""
+        ir = self.emit_ir(self.write("f.c", source))
+        self.assertIn("in f: optimized", self.call(POLLY_OPT, "-O3", *GPU, "-polly-report", ir, "-o", "f.bc").stderr)
+
     def test_hybrid_counts_the_transfers_and_the_start(self) -> None:
         said = self.build(OPENCL, "-polly-target=hybrid", "-polly-report")
         self.assertRegex(said, "in chain: .*no GPU .its transfers and launches would cost more")

@@ -89,7 +89,10 @@ bool AccessCollector::visitAccess(Instruction &I) {
   R.Modelled.IsWrite = isa<StoreInst>(I);
   R.Modelled.IsUncertain = !Facts.IsCertain;
   R.Modelled.Alignment = getLoadStoreAlignment(&I).value();
-  if (!X.DL.typeSizeEqualsStoreSize(R.Type) ||
+  // LLVM shrinks a static flag to one bit.
+  bool IsFlag = R.Type->isIntegerTy(1) && isa<LoadInst>(I) &&
+                isa<Constant>(I.getOperand(0));
+  if ((!IsFlag && !X.DL.typeSizeEqualsStoreSize(R.Type)) ||
       X.DL.getTypeStoreSize(R.Type) != X.DL.getTypeAllocSize(R.Type))
     return X.refuse(&I, ReasonKind::UnsupportedType,
                     "it accesses a type that does not fill its bytes");

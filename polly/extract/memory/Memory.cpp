@@ -2,7 +2,6 @@
 
 #include "polly/extract/memory/Memory.h"
 
-#include "polly/extract/memory/Shape.h"
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -196,6 +195,28 @@ Extent Memory::extentOf(const Polynomial &Subscript, const Set &Domain) {
   return Range;
 }
 
+/// \p Last is the range of the last subscript.
+void Memory::findPitches(Group &G, const Shape &S,
+                         const ExprRange &Last) const {
+  int64_t Unit = S.Strides.back().constant(), Step = 0;
+  for (const Polynomial &Stride : drop_end(S.Strides))
+    G.Pitches.push_back(Names.toExpr(Stride));
+  G.Window = {Last.Min * Unit, Last.Max * Unit + (Unit - 1)};
+  // As in `a[2*i + 1]`.
+  int64_t Least = INT64_MAX, Most = INT64_MIN;
+  for (auto [Member, Subscripts] : zip(G.Members, S.Subscripts)) {
+    int64_t Constant = Subscripts.back().constant();
+    Step = std::gcd(Step, (Subscripts.back() - Constant).content());
+    Least = std::min(Least, Constant);
+    Most = std::max(Most, Constant + References[Member].Modelled.Width);
+  }
+  if (isInt<32>(Least) && isInt<32>(Most) && isInt<32>(Step) &&
+      Step > Most - Least) {
+    G.Pitches.emplace_back(Step * Unit);
+    G.Window = {Least * Unit, Most * Unit - 1};
+  }
+}
+
 bool Memory::shapeElements(Group &G, Array &A) {
   int64_t Granule = 0;
   std::vector<Polynomial> Offsets;
@@ -256,6 +277,8 @@ bool Memory::shapeElements(Group &G, Array &A) {
     G.Bytes.Min = G.Bytes.Min + Range.Min * A.Strides.back();
     G.Bytes.Max = G.Bytes.Max + Range.Max * A.Strides.back();
   }
+  if (!G.IsIndirect && !X.FindsAllRows)
+    findPitches(G, *S, Extents.back());
   for (unsigned Member : G.Members) {
     const Reference &R = References[Member];
     G.IsBounded &= !R.Modelled.IsIndirect || R.Reach;

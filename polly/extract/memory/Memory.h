@@ -3,6 +3,7 @@
 #ifndef POLLY_EXTRACT_MEMORY_MEMORY_H
 #define POLLY_EXTRACT_MEMORY_MEMORY_H
 
+#include "polly/extract/memory/Shape.h"
 #include "polly/extract/memory/TableScan.h"
 #include "polly/extract/values/Assumptions.h"
 #include "polly/extract/values/Evaluator.h"
@@ -70,6 +71,10 @@ private:
     /// Whether Bytes is known.
     bool IsBounded = true;
     bool IsIndirect = false;
+    /// If there are any, each byte is the base plus multiples of these, plus
+    /// one of Window.
+    std::vector<Expr> Pitches;
+    ExprRange Window;
   };
   struct GuardRead {
     llvm::LoadInst *Load;
@@ -107,6 +112,8 @@ private:
   bool separateDimensions(const Group &G, const std::string &Name,
                           llvm::ArrayRef<Polynomial> Strides,
                           llvm::ArrayRef<Extent> Extents);
+  void findPitches(Group &G, const Shape &S, const ExprRange &Last) const;
+  Expr interleave(const Group &A, const Group &B);
   bool makeArray(Group &G);
   ExprRange addressesOf(const Group &G);
   bool addHazard(const Group &Read, const Group &Written);

@@ -286,6 +286,28 @@ bool Memory::addHazard(const Group &Read, const Group &Written) {
   return All.size() <= MostHazards;
 }
 
+/// Whether the two take turns in the rows of one allocation, as different
+/// columns of a matrix do.
+Expr Memory::interleave(const Group &A, const Group &B) {
+  auto HasGaps = [](const Group &G) {
+    return !G.Pitches.empty() && G.Pitches.back() != G.Window.count();
+  };
+  if (!HasGaps(A) || !HasGaps(B))
+    return 0;
+  const Expr &Pitch = (A.IsWritten ? A : B).Pitches.back();
+  Expr Holds = atLeast(Pitch, 1), Divisor = maximum(Pitch, 1);
+  auto Remainder = [&](const Expr &E) {
+    return E - floorDiv(E, Divisor) * Divisor;
+  };
+  for (const Expr &Other : concat<const Expr>(A.Pitches, B.Pitches))
+    if (Other != Pitch)
+      Holds = Holds && equal(Remainder(Other), 0);
+  Expr Gap = Remainder(Names.address(first(B).Address.Base) + B.Window.Min -
+                       Names.address(first(A).Address.Base) - A.Window.Min);
+  return Holds && atLeast(Gap, A.Window.count()) &&
+         atLeast(Pitch, Gap + B.Window.count());
+}
+
 /// Tests each pair, unless it is shorter to sort all ranges.
 bool Memory::separatePairs(
     ArrayRef<std::pair<const Group *, const Group *>> Pairs) {
@@ -309,12 +331,17 @@ bool Memory::separatePairs(
   }
   return all_of(Pairs, [&](auto Pair) {
     auto [A, B] = Pair;
-    return Guard.require(!A->Bytes.Exists || !B->Bytes.Exists ||
-                             areDisjoint(addressesOf(*A), addressesOf(*B)),
-                         Check::Kind::Overlap, first(*A).At,
-                         "'" + X.Model.Arrays[A->Array].Name +
-                             "' does not overlap '" +
-                             X.Model.Arrays[B->Array].Name + "'");
+    size_t Before = X.Model.Guard.size();
+    if (!Guard.require(!A->Bytes.Exists || !B->Bytes.Exists ||
+                           areDisjoint(addressesOf(*A), addressesOf(*B)),
+                       Check::Kind::Overlap, first(*A).At,
+                       "'" + X.Model.Arrays[A->Array].Name +
+                           "' does not overlap '" +
+                           X.Model.Arrays[B->Array].Name + "'"))
+      return false;
+    if (X.Model.Guard.size() > Before)
+      X.Model.Guard.back().Otherwise = interleave(*A, *B);
+    return true;
   });
 }
 

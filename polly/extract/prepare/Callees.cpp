@@ -3,6 +3,7 @@
 #include "polly/extract/Markers.h"
 #include "polly/extract/prepare/Region.h"
 #include "polly/extract/prepare/Screen.h"
+#include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -14,12 +15,23 @@ namespace polly {
 
 constexpr unsigned DeepestCall = 2;
 
+/// What gains most from the loops of its caller.
+static bool isSmallLoop(const Function &F) {
+  constexpr unsigned MostInstructions = 200;
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Edges;
+  if (F.getInstructionCount() <= MostInstructions &&
+      !F.hasFnAttribute("patchable-function-entry"))
+    FindFunctionBackedges(F, Edges);
+  return !Edges.empty();
+}
+
 static Function *inlinableCallee(const Instruction &I) {
   const auto *Call = dyn_cast<CallInst>(&I);
   Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   if (!Callee || Callee->isDeclaration() || Callee->isInterposable() ||
-      Call->isNoInline() || Call->isStrictFP() || Callee->isVarArg() ||
-      Call->hasOperandBundles() || Call->hasFnAttr(GeneratedAttribute) ||
+      Callee->hasOptNone() || (Call->isNoInline() && !isSmallLoop(*Callee)) ||
+      Call->isStrictFP() || Callee->isVarArg() || Call->hasOperandBundles() ||
+      Call->hasFnAttr(GeneratedAttribute) ||
       Call->getCallingConv() != Callee->getCallingConv() ||
       isDeadEnd(I.getParent()))
     return nullptr;
@@ -40,6 +52,7 @@ struct Census {
   const TargetLibraryInfo &TLI;
   unsigned Instructions = 0, Arithmetic = 0;
   SmallVector<CallBase *> Calls = {};
+  bool HasInnerLoop = false;
 
   /// False if no region could hold \p Block.
   bool add(BasicBlock &Block, unsigned Depth = 0) {
@@ -57,6 +70,7 @@ struct Census {
                (isDeadEnd(&Block) || !screenEffects(I, TLI));
       if (Depth == 0)
         Calls.push_back(cast<CallBase>(&I));
+      HasInnerLoop |= isSmallLoop(*Callee);
       // Each caller in the module may do the same.
       return Depth < DeepestCall &&
              !Callee->hasNUsesOrMore(1 + MaxRegionSize /
@@ -79,7 +93,8 @@ callsToInline(const Loop &L, const TargetLibraryInfo &TLI, unsigned &Budget) {
   Census Seen{TLI};
   if (!all_of(L.blocks(),
               [&](BasicBlock *Block) { return Seen.add(*Block); }) ||
-      Seen.Calls.empty() || Seen.Arithmetic < LeastArithmetic ||
+      Seen.Calls.empty() ||
+      Seen.Arithmetic < (Seen.HasInnerLoop ? 1 : LeastArithmetic) ||
       Seen.Instructions > Budget)
     return {};
   Budget -= Seen.Instructions;

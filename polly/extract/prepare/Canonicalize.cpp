@@ -218,7 +218,10 @@ static bool hasOnlyPackedFields(const Function &F) {
   for (const Instruction &I : instructions(F)) {
     Type *T = (isa<StoreInst, ExtractElementInst>(I) ? I.getOperand(0) : &I)
                   ->getType();
-    if (T->isVectorTy() && !isPairOfFields(T))
+    // LLVM's pass cannot split what an invoke returns.
+    if (T->isVectorTy() &&
+        (!isPairOfFields(T) || I.isTerminator() ||
+         any_of(I.operand_values(), IsaPred<InvokeInst, CallBrInst>)))
       return false;
     Found |= T->isVectorTy();
   }
