@@ -4,6 +4,7 @@
 #include "polly/normalize/Offsets.h"
 #include "polly/normalize/Privatize.h"
 #include "polly/normalize/Reindex.h"
+#include "polly/normalize/Unmask.h"
 #include "polly/normalize/WindowSteps.h"
 #include "polly/schedule/Problem.h"
 #include "llvm/ADT/STLExtras.h"
@@ -44,6 +45,11 @@ static bool dropIdleStatements(Model &M) {
   return true;
 }
 
+static bool unmask(Model &M) {
+  return M.Opts.Vectorize && !M.Opts.TraceAccesses && M.mayRewrite() &&
+         unmaskAccesses(M.S);
+}
+
 static bool reindex(Model &M) {
   return M.Opts.Reschedule && !M.Opts.TraceStatements && M.mayRewrite() &&
          reindexSums(M.S);
@@ -70,7 +76,8 @@ static bool assumeOffsets(Model &M) {
 
 /// Each returns whether the dependences may have changed.
 constexpr bool (*ModelPasses[])(Model &) = {
-    dropIdleStatements, reindex, findWindowSteps, privatize, assumeOffsets};
+    dropIdleStatements, unmask,    reindex,
+    findWindowSteps,    privatize, assumeOffsets};
 
 /// Whether operands come first, and each access fits its array.
 [[maybe_unused]] static bool isWellFormed(const Scop &S,

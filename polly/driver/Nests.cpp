@@ -80,7 +80,8 @@ findSource(const Value *V, const Loop &L,
   const auto *I = dyn_cast<Instruction>(V);
   if (!I || !L.contains(I) || IsWanted(*I))
     return I && L.contains(I) ? I : nullptr;
-  if (Steps > 0 && isa<BinaryOperator, CastInst, GetElementPtrInst, PHINode>(I))
+  if (Steps > 0 && isa<BinaryOperator, CastInst, GetElementPtrInst, PHINode,
+                       IntrinsicInst, SelectInst>(I))
     for (const Value *Operand : make_range(
              I->op_begin(), I->op_begin() + std::min(I->getNumOperands(), 3U)))
       if (const Instruction *Found =
@@ -98,6 +99,8 @@ bool isCarried(const Value *V, const Loop &L) {
 bool dependsOnData(const Value *V, const Loop &L) {
   return findSource(V, L, [&](const Instruction &I) {
     const auto *Load = dyn_cast<LoadInst>(&I);
+    if (I.getType()->isFloatingPointTy())
+      return true;
     return Load &&
            !isa<AllocaInst>(getUnderlyingObject(Load->getPointerOperand())) &&
            isCarried(Load->getPointerOperand(), L);

@@ -30,19 +30,28 @@ public:
   bool mayGain() const {
     Turn Longest;
     unsigned Work = 0;
+    bool IsIrregular = false;
     for (const BasicBlock *Block : L.blocks()) {
       for (const Instruction &I : *Block) {
         Longest = std::max(Longest, turnAt(I));
+        IsIrregular |= isIrregular(I);
         if (isa<FPMathOperator>(I) && !isa<SelectInst>(I))
           Work += workOf(infoOf(codeOf(I)).Cost);
       }
     }
-    return Longest && Work >= *Longest;
+    return Longest ? Work >= *Longest : IsIrregular && Work >= WorthABranch;
   }
 
 private:
   Opcode codeOf(const Instruction &I) const {
     return opcodeOf(I, TLI).value_or(Opcode::None);
+  }
+
+  /// LLVM often finds gathers and masks too costly. The preview will tell.
+  bool isIrregular(const Instruction &I) const {
+    return isa<LoadInst>(I) ? dependsOnData(I.getOperand(0), L)
+                            : I.isTerminator() && I.getNumSuccessors() > 1 &&
+                                  !L.isLoopExiting(I.getParent());
   }
 
   const Instruction *nextOf(const PHINode &Phi) const {

@@ -30,8 +30,13 @@ static bool asksForVectors(const Instruction &I) {
 static bool picksEitherZero(const Instruction &I,
                             const TargetLibraryInfo &TLI) {
   const auto *Call = dyn_cast<CallBase>(&I);
-  return Call && is_contained({Intrinsic::minnum, Intrinsic::maxnum},
-                              getIntrinsicForCallSite(*Call, &TLI));
+  return Call &&
+         is_contained({Intrinsic::minnum, Intrinsic::maxnum},
+                      getIntrinsicForCallSite(*Call, &TLI)) &&
+         none_of(Call->args(), [](const Value *Operand) {
+           return isa<ConstantFP>(Operand) &&
+                  !cast<ConstantFP>(Operand)->isZero();
+         });
 }
 
 bool hasOneResult(ArrayRef<BasicBlock *> Blocks, const TargetLibraryInfo &TLI) {

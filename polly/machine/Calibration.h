@@ -69,6 +69,9 @@ constexpr double TeamStartCycles = 4000, LeastTeamGain = 1.8;
 constexpr double OwnLoopTrips = 32, LongestLane = 1.4, ShortestLane = 0.7;
 /// For each branch on data, of which one in ten goes the other way.
 constexpr double MispredictionCycles = 1.6;
+/// Of the iterations, those that run a division under a branch on data, if
+/// trials can correct that. Otherwise it is none.
+constexpr double TakenShare = 0.75;
 /// From a comparison to the value of a load that it masks.
 constexpr double MaskLatency = 20;
 /// Of the vectors of a running maximum, the share that changes it.

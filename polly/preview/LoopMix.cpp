@@ -26,20 +26,28 @@ static bool readsData(const Value *V, const Loop &L, unsigned Steps = 6) {
           }));
 }
 
+static CostClass slowestIn(const BasicBlock &Block,
+                           const TargetLibraryInfo &TLI) {
+  CostClass Slowest = CostClass::Free;
+  for (const Instruction &I : Block)
+    Slowest =
+        std::max(Slowest, infoOf(opcodeOf(I, TLI).value_or(Opcode::None)).Cost);
+  return Slowest;
+}
+
 void guessBranchWeights(Function &F, FunctionAnalysisManager &FAM,
                         bool HasTrials) {
   const auto &LI = FAM.getResult<LoopAnalysis>(F);
   const auto &Joins = FAM.getResult<PostDominatorTreeAnalysis>(F);
   const auto &TLI = FAM.getResult<TargetLibraryAnalysis>(F);
-  constexpr uint32_t Rare = 1, Seldom = 100, Sometimes = 700, Mostly = 2000;
+  constexpr uint32_t Rare = 1, Seldom = 100, Mostly = 2000;
+  constexpr auto Usually =
+      static_cast<uint32_t>(Mostly * TakenShare / (1 - TakenShare));
   // Without trials, a plan must also win if data always skips the slow work.
   auto WeightOf = [&](const BasicBlock &Block) {
-    CostClass Slowest = CostClass::Free;
-    for (const Instruction &I : Block)
-      Slowest = std::max(Slowest,
-                         infoOf(opcodeOf(I, TLI).value_or(Opcode::None)).Cost);
+    CostClass Slowest = slowestIn(Block, TLI);
     return Slowest < CostClass::FloatDivide                 ? Mostly
-           : Slowest == CostClass::FloatDivide && HasTrials ? Sometimes
+           : Slowest == CostClass::FloatDivide && HasTrials ? Usually
                                                             : Rare;
   };
   for (BasicBlock &Block : F) {
@@ -211,6 +219,16 @@ private:
     InstructionMix Mix;
     if (I.isTerminator()) {
       Mix.Other = I.getNumSuccessors() > 1;
+      // It goes the other way now and then, and a division has to start anew.
+      if (Mix.Other > 0 && !L.isLoopExiting(I.getParent()) &&
+          readsData(I.getOperand(0), L) &&
+          any_of(successors(&I), [&](const BasicBlock *Next) {
+            return Next->getSinglePredecessor() &&
+                   slowestIn(*Next, TLI) == CostClass::FloatDivide;
+          }))
+        Made.Mispredictions += shareOf(I.getParent()) *
+                               (MispredictionCycles +
+                                (1 - TakenShare) * Machine.Core.DivideLatency);
     } else if (isa<InsertElementInst, ExtractElementInst>(I)) {
       const auto *Lane = dyn_cast<Constant>(I.operands().end()[-1]);
       Mix.Arithmetic = !Lane || !Lane->isNullValue();

@@ -324,11 +324,15 @@ private:
           Count /= InnerTrips;
         // Without a profile, a plan must also win if the original's branch
         // always skips it. Trials would show if that spares it the recurrence.
+        double Taken = Op.Frequency.guess();
+        if (Taken == 0 && S.Allowed.Trials &&
+            Op.info().Cost == CostClass::FloatDivide)
+          Taken = TakenShare;
         if (B.IsOriginal && IsSkippable && Vector.Lanes == 1) {
           Recurrence *= S.Allowed.Trials;
-          Count *= Op.Frequency.guess();
+          Count *= Taken;
         } else if (!B.IsOriginal && IsSkippable && Profile.HasBranches) {
-          Count *= std::min(1.0, Op.Frequency.guess() * Scalarized);
+          Count *= std::min(1.0, Taken * Scalarized);
         }
         if (Op.isAccess()) {
           bool IsAlternative =

@@ -222,10 +222,10 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
                  Profile.statement().mayAlias() ||
                  Profile.statement().setsErrno() ||
                  any_of(Profile.statement().Accesses,
-                        [](const Access &A) { return A.IsAlternative; });
+                        [](const Access &A) { return A.IsUncertain; });
   }
   // LLVM vectorizes no outer loop and none that calls or may overlap, and
-  // loads what data selects one element at a time.
+  // few in which data selects the accesses.
   Gains &= !(AsWritten && StopsLLVM);
   bool HasVector = any_of(Path, [](const Level &L) { return L.Lanes > 1; });
   bool HasJam =

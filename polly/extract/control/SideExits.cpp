@@ -171,6 +171,33 @@ std::optional<bool> SideExits::ruleOutByEntries(BranchInst &Branch, Value *Test,
   return true;
 }
 
+/// Rules out a panic on an index that was clamped, or that has few bits.
+/// Nothing if the test is of another form.
+std::optional<bool> SideExits::ruleOutByLimits(BranchInst &Branch, Value *Test,
+                                               bool Stays) {
+  auto *Compare = dyn_cast<ICmpInst>(Test);
+  if (!Compare || Compare->isEquality() ||
+      !isScalarType(Compare->getOperand(0)->getType()) ||
+      Compare->getOperand(0)->getType()->isPointerTy() ||
+      none_of(successors(&Branch), isDeadEnd))
+    return std::nullopt;
+  CmpInst::Predicate Holds =
+      Stays ? Compare->getPredicate() : Compare->getInversePredicate();
+  bool IsLess = ICmpInst::isLT(Holds) || ICmpInst::isLE(Holds);
+  Value *Length = Compare->getOperand(IsLess);
+  if (!Values.Fixed.representative(Length))
+    return std::nullopt;
+  auto [Min, Max] = Tables.limitsOf(Compare->getOperand(!IsLess), Branch);
+  std::optional<Expr> End =
+      Min && Max ? Tables.limitsOf(Length, Branch).Min : std::nullopt;
+  if (!Min || !Max || !End)
+    return std::nullopt;
+  return Guard.require(
+      atLeast(*Min, 0) &&
+          atLeast(*End, *Max + CmpInst::isStrictPredicate(Holds)),
+      Check::Kind::SideExit, &Branch);
+}
+
 /// Rules out a rare exit on an element's value, such as the check before a
 /// division. Nothing if the test is of another form.
 std::optional<bool> SideExits::ruleOutByScan(BranchInst &Branch, Value *Test,
@@ -229,6 +256,8 @@ bool SideExits::ruleOutExit(BranchInst &Branch, Value *Test, bool Stays) {
   if (std::optional<bool> Done = ruleOutByScan(Branch, Test, Stays))
     return *Done;
   if (std::optional<bool> Done = ruleOutByEntries(Branch, Test, Stays))
+    return *Done;
+  if (std::optional<bool> Done = ruleOutByLimits(Branch, Test, Stays))
     return *Done;
   return X.refuse(&Branch, ReasonKind::DataDependentExit,
                   "data decides whether it leaves a loop early");

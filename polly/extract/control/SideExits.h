@@ -27,6 +27,8 @@ private:
                                     bool Stays);
   std::optional<bool> ruleOutByEntries(llvm::BranchInst &Branch,
                                        llvm::Value *Test, bool Stays);
+  std::optional<bool> ruleOutByLimits(llvm::BranchInst &Branch,
+                                      llvm::Value *Test, bool Stays);
   std::optional<Expr> inEntries(llvm::Value *V, const llvm::Loop *Scope,
                                 TableRead &Read, unsigned Distance);
   /// Lets the guard read what \p Load does, if it can.

@@ -301,25 +301,61 @@ std::optional<ExprRange> TableBounds::rangeOfOwnCounter(PHINode &Phi,
   return All;
 }
 
-/// The values of the integer \p V, taken as signed, wherever \p At uses it.
-std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
-                                                  unsigned Distance) {
-  constexpr unsigned MaxDistance = 8, NarrowBits = 20;
-  unsigned Bits = V->getType()->getIntegerBitWidth();
+TableBounds::Limits TableBounds::limitsOf(Value *V, Instruction &At,
+                                          unsigned Distance) {
+  constexpr unsigned MaxDistance = 4, NarrowBits = 20;
   if (std::optional<Symbolic> Known = Values.evaluate(V, X.scopeOf(&At));
       Known && !Known->Base) {
-    Known = Values.Math.asSigned(*Known, Bits, &At);
-    if (Checks.canMeet(Known->Needs) && Checks.meet(Known->Needs))
-      return Guard.extentOf(Known->Value,
-                            Domains.factsOf(At.getParent())->Domain, &At);
+    Known = Values.Math.asSigned(*Known, bitsOf(V), &At);
+    if (std::optional<Extent> Own =
+            Checks.canMeet(Known->Needs) && Checks.meet(Known->Needs)
+                ? Guard.extentOf(Known->Value,
+                                 Domains.factsOf(At.getParent())->Domain, &At)
+                : std::nullopt)
+      return {Own->Min, Own->Max};
   }
   ConstantRange Range =
       ConstantRange::fromKnownBits(computeKnownBits(V, X.DL), /*IsSigned=*/true)
           .intersectWith(signedRangeOf(V, X.DL));
   if (!Range.isEmptySet() && Range.getMinSignedBits() <= NarrowBits)
-    return ExprRange{Range.getSignedMin().getSExtValue(),
-                     Range.getSignedMax().getSExtValue()};
+    return {Range.getSignedMin().getSExtValue(),
+            Range.getSignedMax().getSExtValue()};
+  if (!X.R.defines(V) || Distance >= MaxDistance)
+    return {};
+  if (Value *Narrow = nullptr; match(V, m_SExtLike(m_Value(Narrow))))
+    return limitsOf(Narrow, At, Distance + 1);
+  auto *Clamp = dyn_cast<MinMaxIntrinsic>(V);
+  if (!Clamp || Clamp->getIntrinsicID() == Intrinsic::umax)
+    return {};
+  Limits A = limitsOf(Clamp->getLHS(), At, Distance + 1),
+         B = limitsOf(Clamp->getRHS(), At, Distance + 1);
+  if (!Clamp->isSigned()) {
+    auto [Min, Max] = B.Min && B.Max ? B : A;
+    // A negative number would be the larger one.
+    if (!Min || !Max || atLeast(*Min, 0).is(0) ||
+        !Guard.require(atLeast(*Min, 0), Check::Kind::Size, &At))
+      return {};
+    return {0, Max};
+  }
+  // Either operand limits it on one side, and it takes both on the other.
+  auto Pick = [&](const std::optional<Expr> &First,
+                  const std::optional<Expr> &Second,
+                  bool TakesBoth) -> std::optional<Expr> {
+    if (First && Second)
+      return Clamp->isMax() ? maximum(*First, *Second)
+                            : minimum(*First, *Second);
+    return TakesBoth ? std::nullopt : First ? First : Second;
+  };
+  return {Pick(A.Min, B.Min, !Clamp->isMax()),
+          Pick(A.Max, B.Max, Clamp->isMax())};
+}
 
+/// The values of the integer \p V, taken as signed, wherever \p At uses it.
+std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
+                                                  unsigned Distance) {
+  constexpr unsigned MaxDistance = 8;
+  if (auto [Min, Max] = limitsOf(V, At); Min && Max)
+    return ExprRange{*Min, *Max};
   auto *I = dyn_cast<Instruction>(V);
   if (!X.R.defines(V) || Distance >= MaxDistance)
     return std::nullopt;

@@ -20,6 +20,12 @@ public:
   /// The least or the greatest value that \p Load, which isTable, can give.
   std::optional<Polynomial> extremeOf(llvm::LoadInst &Load,
                                       Parameter::Kind Which);
+  /// The ends of the integer \p V, taken as signed, wherever \p At uses it, as
+  /// far as its own arithmetic shows them.
+  struct Limits {
+    std::optional<Expr> Min, Max;
+  };
+  Limits limitsOf(llvm::Value *V, llvm::Instruction &At, unsigned Distance = 0);
   /// Finds the reach and the footprint of \p R, whose address data decides.
   void bound(Reference &R);
 

@@ -243,8 +243,11 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
                         /*ScalarizeLoadStore=*/true}));
   }
   // Threading copies code and turns loads into phis, so it needs a reason.
-  if (any_of(F, branchesOnPhi))
+  if (any_of(F, branchesOnPhi)) {
+    // It threads no exit that leads straight to the header of a loop.
+    Run(LoopSimplifyPass());
     Run(JumpThreadingPass());
+  }
   Run(InstCombinePass());
   Run(SimplifyCFGPass());
   bool HadSelects = false;

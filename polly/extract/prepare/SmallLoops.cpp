@@ -102,6 +102,13 @@ public:
            });
   }
 
+  /// Unrolled, it needs no more than a mask.
+  bool isConditional(const Loop &L) {
+    const BasicBlock *Latch = L.getParentLoop()->getLoopLatch();
+    return Latch && !FAM.getResult<DominatorTreeAnalysis>(F).dominates(
+                        L.getHeader(), Latch);
+  }
+
   bool isTable(const Value *Object, const Loop &L) {
     if (const auto *Global = dyn_cast<GlobalVariable>(Object))
       return Global->isConstant() && Global->hasDefinitiveInitializer();
@@ -161,7 +168,7 @@ bool unrollSmallLoops(Function &F, FunctionAnalysisManager &FAM,
       make_filter_range(FAM.getResult<LoopAnalysis>(F), IsLarge));
   return unrollLoops(F, FAM, [&](Unroller &Facts, Loop &L) {
     return (((Large.contains(L.getOutermostLoop()) ||
-              Unroller::walksLocalList(L)) &&
+              Unroller::walksLocalList(L) || Facts.isConditional(L)) &&
              Facts.isSmall(L, TinyTrips)) ||
             (Facts.walksTable(L) && Facts.isSmall(L))) &&
            Facts.longLoopAround(L.getHeader());

@@ -15,7 +15,8 @@ namespace polly {
 /// that serves one iteration of the long loop around them. The table's entries
 /// become constants and the array scalars, as LLVM would later make them.
 /// In a nest that \p IsLarge, unrolls all loops of a few iterations, which
-/// leaves fewer statements. Returns whether there were any.
+/// leaves fewer statements, and elsewhere those under a condition. Returns
+/// whether there were any.
 bool unrollSmallLoops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
                       llvm::function_ref<bool(llvm::Loop *)> IsLarge);
 
