@@ -2,6 +2,7 @@
 
 #include "polly/driver/Nests.h"
 #include "polly/extract/Markers.h"
+#include "polly/extract/prepare/Callees.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
@@ -51,12 +52,8 @@ loopsAroundFastVersions(const LoopInfo &LI, const TargetLibraryInfo &TLI) {
 }
 
 void revertFastVersions(const Loop &L, ValueToValueMapTy &Copies) {
-  for (const CallInst *Call : fastCallsIn(L)) {
-    auto *Copy = cast<Instruction>(Copies[Call]);
-    if (!Copy->use_empty())
-      Copy->replaceAllUsesWith(ConstantInt::getFalse(Copy->getType()));
-    Copy->eraseFromParent();
-  }
+  for (const CallInst *Call : fastCallsIn(L))
+    dropFastVersion(*cast<Instruction>(Copies[Call]));
   auto *Header = cast<BasicBlock>(Copies[L.getHeader()]);
   DominatorTree DT(*Header->getParent());
   addStringMetadataToLoop(LoopInfo(DT).getLoopFor(Header), RevertedProperty, 1);

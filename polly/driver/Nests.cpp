@@ -1,6 +1,7 @@
 #include "polly/driver/Nests.h"
 
 #include "polly/extract/Markers.h"
+#include "polly/extract/prepare/Callees.h"
 #include "polly/extract/prepare/PrivateCopy.h"
 #include "polly/extract/prepare/Region.h"
 #include "polly/extract/prepare/Screen.h"
@@ -132,12 +133,6 @@ static std::optional<Reason> screenSearch(const Loop &L) {
 static bool onlyComputes(const Loop &L) {
   return !hasInstruction(L, IsaPred<StoreInst>) &&
          hasInstruction(L, isFloatArithmetic);
-}
-
-bool callsFastVersion(const Value *V) {
-  const auto *Call = dyn_cast<CallInst>(V);
-  return Call && Call->getCalledFunction() &&
-         Call->hasFnAttr(GeneratedAttribute);
 }
 
 std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI,

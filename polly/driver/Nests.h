@@ -52,9 +52,6 @@ std::optional<Reason> obstacleIn(const llvm::Loop &L,
 /// Inlines calls and unrolls small loops. Users see their own loops instead.
 void prepareForOptimizer(PrivateCopy &Copy);
 
-/// Whether \p V is the call that stands in for an original.
-bool callsFastVersion(const llvm::Value *V);
-
 /// False for a single loop that is short, or that stores where data says.
 bool mayGainFromFusion(const llvm::Loop &L);
 

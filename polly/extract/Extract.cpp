@@ -173,7 +173,8 @@ static bool extract(Extraction &X) {
   Memory Arrays(X, Names, Values, Guard);
   Walk Flow({X, Names, Values, Guard, Arrays});
   StatementBuilder Builder(X, Names, Values, Arrays, Flow);
-  if (!Flow.run() || !Builder.buildGraphs() || !Arrays.finish())
+  if (!Flow.run() || !Builder.buildGraphs() || !Builder.splitFlatLoops() ||
+      !Arrays.finish())
     return false;
   for (Statement &Segment : Builder.takeStatements()) {
     adoptDeadAccesses(X, Segment);

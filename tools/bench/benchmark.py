@@ -9,18 +9,9 @@ import tempfile
 from pathlib import Path
 
 import results
-from cases import FULL_SIZE, LLVM_BIN, Build, Command, StepFailed, child_cpu_seconds, compile_support, find_cases
-from results import BASELINE, LIBRARY, OURS, PEER, Cell, Row
-
-FILE_NAMES = {BASELINE: "plain", OURS: "ours", PEER: "peer", LIBRARY: "library"}
-# A library adds in another order.
-LIBRARY_TOLERANCE = "1e-3"
-
-
-def positive(text: str) -> int:
-    if not text.isdigit() or int(text) < 1:
-        raise argparse.ArgumentTypeError(f"'{text}' is not a positive number")
-    return int(text)
+from cases import LLVM_BIN, Build, Command, StepFailed, compile_support, find_cases
+from measure import failing_guards, measure, positive
+from results import BASELINE, OURS, PEER
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -34,47 +25,6 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--flags", default="", help="more flags for ours, as in --flags=-polly-tiling=false")
     parser.add_argument("--no-peer", action="store_true", help="leave out LLVM's Polly, which can take minutes")
     return parser.parse_args()
-
-
-def measure(build: Build, optimizers: dict[str, Command], threads: int, repeats: int) -> Row:
-    row = Row(build.case.name, build.case.family)
-    for column in [*optimizers, *([LIBRARY] if build.case.library else [])]:
-        cell = row.cells[column] = Cell()
-        try:
-            if column == LIBRARY and build.case.library:
-                build.link_with_library(FILE_NAMES[column], build.case.library)
-                continue
-            before = child_cpu_seconds()
-            build.optimize(FILE_NAMES[column], optimizers[column])
-            cell.compile_seconds = child_cpu_seconds() - before
-            build.link(FILE_NAMES[column])
-        except StepFailed as failure:
-            if column == BASELINE:
-                raise
-            cell.error = str(failure)
-
-    expected = build.run(FILE_NAMES[BASELINE], FULL_SIZE, threads, record=True)
-    row.cells[BASELINE].run_seconds = expected.seconds
-    plain_code = (build.folder / f"{FILE_NAMES[BASELINE]}.o").read_bytes()
-    unchanged = {
-        column
-        for column in optimizers
-        if not row.cells[column].error and (build.folder / f"{FILE_NAMES[column]}.o").read_bytes() == plain_code
-    }
-    # In turns, so that a busy spell of the machine hits all alike.
-    for repeat in range(repeats):
-        for column, cell in row.cells.items():
-            if cell.error or (column in unchanged and (column != BASELINE or repeat == 0)):
-                continue
-            try:
-                tolerance = LIBRARY_TOLERANCE if column == LIBRARY else ""
-                outcome = build.compare(FILE_NAMES[column], FULL_SIZE, threads, expected, tolerance)
-                cell.run_seconds = min(cell.run_seconds, outcome.seconds)
-            except StepFailed as failure:
-                cell.error = str(failure)
-    for column in unchanged:
-        row.cells[column].run_seconds = row.cells[BASELINE].run_seconds
-    return row
 
 
 def main() -> int:
@@ -107,6 +57,8 @@ def main() -> int:
             try:
                 build = Build(case, Path(scratch) / str(number), support)
                 row = measure(build, optimizers, arguments.threads, arguments.repeats)
+                is_checked = not row.cells[OURS].error and case.setting("guard") != "fails"
+                guards = failing_guards(build, optimizers[OURS]) if is_checked else []
             except StepFailed as failure:
                 print(f"failed: {failure}")
                 failed = True
@@ -116,7 +68,9 @@ def main() -> int:
             for column, cell in row.cells.items():
                 if cell.error:
                     print(f"    {column}: {cell.error}")
-            failed |= bool(row.cells[OURS].error)
+            for fault in guards:
+                print(f"    {OURS}: {fault}")
+            failed |= bool(row.cells[OURS].error or guards)
             rows.append(row)
     if rows:
         columns = [column for column in optimizers if column != BASELINE]

@@ -202,6 +202,7 @@ bool AccessCollector::visitSweep(MemIntrinsic &Call) {
   double Most = Names.boundsOf(*Count).Max;
   Polynomial Step = Polynomial::term({Names.counter(Depth, {0, Most})});
   Sweep S;
+  S.Elements = {Step.terms().begin()->first[0], 0, *Count};
   S.Loop = X.Model.Loops.size();
   X.Model.Loops.push_back(
       {"i" + std::to_string(S.Loop), static_cast<int64_t>(Most), false});

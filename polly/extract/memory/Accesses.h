@@ -11,6 +11,12 @@ class MemIntrinsic;
 
 namespace polly {
 
+/// An innermost loop whose counter takes Count values from First on.
+struct FlatLoop {
+  unsigned Counter = 0;
+  Polynomial First, Count;
+};
+
 /// A memset, memcpy or memmove, as a loop over elements.
 struct Sweep {
   unsigned Loop = 0;
@@ -19,6 +25,7 @@ struct Sweep {
   /// NoIndex for a memset, which stores Fill.
   unsigned Source = NoIndex;
   llvm::Value *Fill = nullptr;
+  FlatLoop Elements;
 };
 
 class AccessCollector : WalkContext {

@@ -6,6 +6,8 @@
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/InstIterator.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
 #include "llvm/Transforms/Utils/LoopUtils.h"
 
@@ -15,14 +17,45 @@ namespace polly {
 
 constexpr unsigned DeepestCall = 2;
 
+static size_t countLoops(const Function &F) {
+  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Edges;
+  FindFunctionBackedges(F, Edges);
+  return Edges.size();
+}
+
 /// What gains most from the loops of its caller.
 static bool isSmallLoop(const Function &F) {
   constexpr unsigned MostInstructions = 200;
-  SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> Edges;
-  if (F.getInstructionCount() <= MostInstructions &&
-      !F.hasFnAttribute("patchable-function-entry"))
-    FindFunctionBackedges(F, Edges);
-  return !Edges.empty();
+  return F.getInstructionCount() <= MostInstructions &&
+         !F.hasFnAttribute("patchable-function-entry") && countLoops(F) > 0;
+}
+
+/// Whether it computes with an element of an array of integers.
+static bool isIntegerArithmetic(const Instruction &I) {
+  return (isa<MinMaxIntrinsic>(I) ||
+          is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul},
+                       I.getOpcode())) &&
+         any_of(I.operand_values(), [](const Value *Operand) {
+           const auto *Load = dyn_cast<LoadInst>(
+               isa<CastInst>(Operand) ? cast<User>(Operand)->getOperand(0)
+                                      : Operand);
+           const auto *Element =
+               Load ? dyn_cast<GetElementPtrInst>(Load->getPointerOperand())
+                    : nullptr;
+           return Element && !Element->hasAllConstantIndices();
+         });
+}
+
+bool callsFastVersion(const Value *V) {
+  const auto *Call = dyn_cast<CallInst>(V);
+  return Call && Call->getCalledFunction() &&
+         Call->hasFnAttr(GeneratedAttribute);
+}
+
+void dropFastVersion(Instruction &Call) {
+  if (!Call.use_empty())
+    Call.replaceAllUsesWith(ConstantInt::getFalse(Call.getType()));
+  Call.eraseFromParent();
 }
 
 static Function *inlinableCallee(const Instruction &I) {
@@ -52,25 +85,36 @@ struct Census {
   const TargetLibraryInfo &TLI;
   unsigned Instructions = 0, Arithmetic = 0;
   SmallVector<CallBase *> Calls = {};
+  /// Whether a callee is a small loop that computes.
   bool HasInnerLoop = false;
 
   /// False if no region could hold \p Block.
   bool add(BasicBlock &Block, unsigned Depth = 0) {
+    // The fast version of a single loop gains less than its caller's nest may.
+    auto MayRevert = [&] {
+      return Depth > 0 && countLoops(*Block.getParent()) == 1;
+    };
     if (MDNode *Properties =
             Block.getTerminator()->getMetadata(LLVMContext::MD_loop))
       for (const char *Name :
            {ExcludedProperty, VersionedProperty, "llvm.loop.disable_nonforced"})
-        if (findOptionMDForLoopID(Properties, Name))
+        if (findOptionMDForLoopID(Properties, Name) &&
+            !(StringRef(Name) == VersionedProperty && MayRevert()))
           return false;
     return all_of(Block, [&](Instruction &I) {
       Arithmetic += isFloatArithmetic(I);
       Function *Callee = inlinableCallee(I);
       if (++Instructions > MaxRegionSize || !Callee)
         return Instructions <= MaxRegionSize &&
-               (isDeadEnd(&Block) || !screenEffects(I, TLI));
+               (isDeadEnd(&Block) || !screenEffects(I, TLI) ||
+                (callsFastVersion(&I) && MayRevert()));
       if (Depth == 0)
         Calls.push_back(cast<CallBase>(&I));
-      HasInnerLoop |= isSmallLoop(*Callee);
+      HasInnerLoop |=
+          isSmallLoop(*Callee) &&
+          any_of(instructions(*Callee), [](const Instruction &Own) {
+            return isFloatArithmetic(Own) || isIntegerArithmetic(Own);
+          });
       // Each caller in the module may do the same.
       return Depth < DeepestCall &&
              !Callee->hasNUsesOrMore(1 + MaxRegionSize /
@@ -94,7 +138,7 @@ callsToInline(const Loop &L, const TargetLibraryInfo &TLI, unsigned &Budget) {
   if (!all_of(L.blocks(),
               [&](BasicBlock *Block) { return Seen.add(*Block); }) ||
       Seen.Calls.empty() ||
-      Seen.Arithmetic < (Seen.HasInnerLoop ? 1 : LeastArithmetic) ||
+      (!Seen.HasInnerLoop && Seen.Arithmetic < LeastArithmetic) ||
       Seen.Instructions > Budget)
     return {};
   Budget -= Seen.Instructions;
@@ -118,8 +162,9 @@ bool inlineCallees(const LoopInfo &LI, const TargetLibraryInfo &TLI) {
     append_range(Pending, Calls);
   }
   for (const CallBase *Call : Pending)
-    addStringMetadataToLoop(LI.getLoopFor(Call->getParent()), InlinedProperty,
-                            1);
+    if (!isSmallLoop(*Call->getCalledFunction()))
+      addStringMetadataToLoop(LI.getLoopFor(Call->getParent()), InlinedProperty,
+                              1);
   bool HasCalls = !Pending.empty();
   for (unsigned Depth = 0; Depth < DeepestCall; ++Depth) {
     for (CallBase *Call : std::exchange(Pending, {})) {
@@ -127,7 +172,12 @@ bool inlineCallees(const LoopInfo &LI, const TargetLibraryInfo &TLI) {
                               /*UpdateProfile=*/false);
       if (inlinableCallee(*Call) &&
           InlineFunction(*Call, Info, /*MergeAttributes=*/true).isSuccess())
-        append_range(Pending, Info.InlinedCallSites);
+        for (CallBase *Inner : Info.InlinedCallSites) {
+          if (callsFastVersion(Inner))
+            dropFastVersion(*Inner);
+          else
+            Pending.push_back(Inner);
+        }
     }
   }
   return HasCalls;

@@ -211,6 +211,24 @@ static bool resolveSelects(const Loop &L, DominatorTree &DT) {
   return Replaced > 0;
 }
 
+/// What only the body uses must not count for the header's last run, in which
+/// it may well wrap around.
+static void sinkIntoBody(const Loop &L, const DominatorTree &DT) {
+  BasicBlock *Header = L.getHeader();
+  auto Next = to_vector(make_filter_range(
+      successors(Header), [&](BasicBlock *To) { return L.contains(To); }));
+  if (!L.isLoopExiting(Header) || Next.size() != 1 ||
+      !Next[0]->getSinglePredecessor() ||
+      Next[0]->getFirstInsertionPt() != Next[0]->begin())
+    return;
+  for (Instruction &I : make_early_inc_range(reverse(*Header)))
+    if (!isa<PHINode>(I) && !I.mayReadOrWriteMemory() &&
+        isSafeToSpeculativelyExecute(&I) && all_of(I.uses(), [&](const Use &U) {
+          return DT.dominates(BasicBlockEdge(Header, Next[0]), U);
+        }))
+      I.moveBefore(Next[0]->getFirstInsertionPt());
+}
+
 /// Whether \p F has vectors, but only those in which a calling convention
 /// passes structures.
 static bool hasOnlyPackedFields(const Function &F) {
@@ -258,8 +276,10 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
   expandShortSwitches(F, FAM);
   splitEntryTests(F, FAM);
   Run(LoopSimplifyPass());
-  for (const Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+  for (const Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
     unmergeStore(*L);
+    sinkIntoBody(*L, FAM.getResult<DominatorTreeAnalysis>(F));
+  }
 }
 
 } // namespace polly

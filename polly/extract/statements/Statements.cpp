@@ -74,6 +74,7 @@ void StatementBuilder::cutSegments() {
           Found != Flow.Accesses.Sweeps.end()) {
         Segment &Own = addSegment(Block, Found->second.Domain);
         Own.Graph.Loops.push_back(Found->second.Loop);
+        Own.Flat = Found->second.Elements;
         SegmentOf[&I] = &Own;
         Current = &addSegment(Block, Facts->Domain);
       } else {

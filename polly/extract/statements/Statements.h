@@ -28,6 +28,8 @@ public:
 
   /// Builds the operations, and marks the references that they use.
   bool buildGraphs();
+  /// Gives a loop over a whole array the rows that other loops see in it.
+  bool splitFlatLoops();
   /// One statement for each segment. The arrays must have their shapes.
   std::vector<Statement> takeStatements();
 
@@ -50,6 +52,8 @@ private:
     std::map<std::pair<unsigned, unsigned>, unsigned> Afters;
     /// The pointers that the guard loads, or NoIndex for others.
     llvm::DenseMap<const llvm::Value *, unsigned> Inputs;
+    /// Of a memset or a copy.
+    std::optional<FlatLoop> Flat;
     /// By pointer, count and bytes.
     std::map<std::tuple<unsigned, unsigned, Polynomial>, unsigned> Offsets;
   };
@@ -94,6 +98,12 @@ private:
   unsigned offset(Segment &S, unsigned Pointer, const Polynomial &Bytes);
   unsigned synthesize(Segment &S, llvm::Instruction *Pattern, Opcode Code,
                       std::vector<unsigned> Operands);
+
+  // FlatLoops.cpp
+  std::optional<FlatLoop> flatLoopOf(const Segment &S);
+  std::optional<Polynomial> rowLengthFor(const Segment &S,
+                                         const FlatLoop &Flat);
+  void splitIntoRows(Segment &S, FlatLoop &Flat, const Polynomial &Length);
 
   // RunAhead.cpp
   using Recurrence = llvm::SetVector<llvm::Instruction *>;

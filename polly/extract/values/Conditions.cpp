@@ -72,6 +72,13 @@ bool ConditionEvaluator::compare(ICmpInst &Compare, bool Truth,
     A = Values.Math.asUnsigned(*A, Bits, &Compare);
     B = Values.Math.asUnsigned(*B, Bits, &Compare);
   }
+  // A field of a structure in a register is compared along with its neighbour.
+  if (Polynomial Gap = B->Value - A->Value;
+      Values.Fixed.representative(&Compare) &&
+      any_of(Gap.terms(), [](const auto &Term) {
+        return std::abs(Term.second) >= UINT32_MAX;
+      }))
+    return false;
   Comparison C;
   C.Difference = B->Value - A->Value - (ICmpInst::isLT(Predicate) ? 1 : 0);
   if (IsEquality)

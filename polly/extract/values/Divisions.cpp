@@ -91,7 +91,8 @@ std::optional<Symbolic> Evaluator::wrapAround(BinaryOperator &I, Symbolic S,
   for (const Loop *L = Scope; L; L = X.parentOf(L))
     if (std::optional<LoopBound> Bound = Loops.boundOf(L))
       IsBound |= any_of(Bound->Limits, [&](const Polynomial &Limit) {
-        return Limit.coefficientOf(Symbol) == Size.coefficientOf(Symbol) &&
+        return (Limit - Loops.counterOf(L).First).coefficientOf(Symbol) ==
+                   Size.coefficientOf(Symbol) &&
                std::abs(Dividend->coefficientOf(Loops.counterOf(L).Symbol)
                             .constant()) <= 1;
       });

@@ -215,12 +215,22 @@ std::optional<Polynomial> Symbols::linearize(const Polynomial &P) {
     Polynomial Term = Polynomial::term(Product);
     if (Product.size() > 1 && depthOf(Product) > 0)
       return std::nullopt;
-    Linear = Linear +
-             (Product.size() > 1 ? derived(toExpr(Term)) : Term) * Coefficient;
+    if (Product.size() > 1) {
+      Term = derived(toExpr(Term));
+      if (Term.degree() == 1)
+        Products[Term.terms().begin()->first[0]] = Polynomial::term(Product);
+    }
+    Linear = Linear + Term * Coefficient;
   }
   if (!P.isValid() || !Linear.isValid())
     return std::nullopt;
   return Linear;
+}
+
+Polynomial Symbols::withProducts(Polynomial P) const {
+  for (const auto &[Symbol, Product] : Products)
+    P = P.substitute(Symbol, Product);
+  return P;
 }
 
 PwAff Symbols::toIsl(const Polynomial &P, unsigned Depth) const {

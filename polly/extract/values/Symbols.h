@@ -59,6 +59,8 @@ public:
   /// \p P with a parameter for each product of parameters; nothing if it is
   /// still not of degree one.
   std::optional<Polynomial> linearize(const Polynomial &P);
+  /// Undoes that.
+  Polynomial withProducts(Polynomial P) const;
   /// \p P is of degree one.
   isl::PwAff toIsl(const Polynomial &P, unsigned Depth) const;
   /// \p P is invariant.
@@ -80,6 +82,8 @@ private:
   std::vector<Symbol> Table;
   llvm::DenseMap<llvm::Value *, Polynomial> Integers;
   llvm::DenseMap<llvm::Value *, unsigned> Addresses;
+  /// By the symbol that stands for each.
+  std::map<unsigned, Polynomial> Products;
   /// Equal subscripts are one object, which later stages look at once.
   mutable std::map<std::pair<Polynomial, unsigned>, isl::PwAff> Functions;
 };
