@@ -278,7 +278,8 @@ private:
       if (Node.Step > 1)
         Instances = Instances & currentIteration(Node, Statement);
     }
-    bool MustBeIndependent = Node.Lanes > 1 || Node.IsParallel;
+    bool MustBeIndependent =
+        Node.Lanes > 1 || Node.IsParallel || Node.JoinsRows;
     bool IsIndependent = MustBeIndependent || FindIndependent;
     Orderings Inner;
     for (Ordering O : Open) {

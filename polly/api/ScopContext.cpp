@@ -42,7 +42,7 @@ public:
       Result<ScopRegion> Outcome = model(Run);
       if (Outcome)
         Found.Regions.push_back(*Outcome);
-      else if (Queue.giveUp(Run, Outcome.reason().Kind, LI))
+      else if (Queue.giveUp(Run, Outcome.reason(), LI))
         for (Loop *Nest : Run)
           Found.Refusals.push_back({Nest, Outcome.reason()});
     }

@@ -129,6 +129,17 @@ Expr Scenarios::longestRun(ArrayRef<const For *> Loops) const {
   return Count;
 }
 
+void Scenarios::noteConditions(const Expr &Condition) {
+  bool IsFixed = true;
+  Condition.forEachVariable(
+      [&](unsigned Own) { IsFixed &= Own < S.Parameters.size(); });
+  if (Condition.kind() == Expr::Kind::And)
+    for (const Expr &Part : Condition.operands())
+      noteConditions(Part);
+  else if (Condition.kind() == Expr::Kind::AtLeast && IsFixed)
+    Slacks.push_back(expanded(Condition.operand(0) - Condition.operand(1)));
+}
+
 void Scenarios::findLoops(const Block &Body,
                           const std::map<VarId, double> &Guesses,
                           std::vector<const For *> Around, const Expr &Product,
@@ -151,6 +162,9 @@ void Scenarios::findLoops(const Block &Body,
       Around.pop_back();
       continue;
     }
+    if (const auto *Branch = Own.as<If>();
+        Branch && contains<For>(Branch->Then))
+      noteConditions(Branch->Condition);
     forEachBody(Own, [&](const Block &Inner) {
       findLoops(Inner, Guesses, Around, Product, GuessedProduct);
     });
@@ -288,6 +302,10 @@ Point Scenarios::solve(ArrayRef<double> Targets, double Offset,
           std::round(Length.Twin ? Targets[*Length.Twin] : Target), Values);
   Derive();
   fitStrides(IsDense, Values);
+  std::vector<bool> Taken = SetsLength;
+  for (const Expr &Slack : Slacks)
+    if (valueAt(Slack, Values) < 0)
+      raise(claimRaisers(Slack, Taken), Slack, 0, Values);
   Derive();
   Values.resize(S.Parameters.size());
   return Values;

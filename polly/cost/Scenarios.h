@@ -45,6 +45,7 @@ private:
     std::optional<unsigned> Twin = {};
   };
 
+  void noteConditions(const Expr &Condition);
   void findLoops(const loopir::Block &Body,
                  const std::map<loopir::VarId, double> &Guesses,
                  std::vector<const loopir::For *> Around, const Expr &Product,
@@ -62,6 +63,8 @@ private:
   const Scop &S;
   const loopir::Program &Source;
   std::vector<Extent> Lengths;
+  /// Loops run only if these are at least 0.
+  std::vector<Expr> Slacks;
   std::vector<bool> SetsLength;
   double GuessedWork = 0;
   /// By buffer: its dimensions, from that with the least stride on. If the last

@@ -259,7 +259,7 @@ private:
     bool IsEvident = !Run.front()->isOutermost() && !Account.IsModelled &&
                      (Why.Kind == ReasonKind::SingleLoop ||
                       Why.Kind == ReasonKind::Excluded);
-    if (Queue.giveUp(Run, Why.Kind, Facts.LI) && !IsEvident)
+    if (Queue.giveUp(Run, Why, Facts.LI) && !IsEvident)
       Said.refuse(Run, std::move(Account), Why, TLI);
   }
 

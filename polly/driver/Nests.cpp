@@ -248,19 +248,37 @@ LoopRun NestQueue::next(const LoopInfo &LI) {
   return Run;
 }
 
-bool NestQueue::giveUp(ArrayRef<Loop *> Run, ReasonKind Why,
+static unsigned heightOf(const Loop *L) {
+  unsigned Height = 1;
+  for (const Loop *Inner : *L)
+    Height = std::max(Height, 1 + heightOf(Inner));
+  return Height;
+}
+
+bool NestQueue::giveUp(ArrayRef<Loop *> Run, const Reason &Why,
                        const LoopInfo &LI) {
-  if (Why == ReasonKind::Stopped || Why == ReasonKind::BadInput)
+  if (Why.Kind == ReasonKind::Stopped || Why.Kind == ReasonKind::BadInput)
     return true;
-  // One unsuitable part costs only the smallest nest around it.
-  if (Run.size() > 1) {
-    for (const Loop *L : reverse(Run))
-      Pending.push_back({L->getHeader()});
-    return false;
+  if (Run.size() == 1) {
+    // Its deepest nest outweighs the others in the estimate, but may not do so
+    // in the program.
+    const std::vector<Loop *> &Inner = Run.front()->getSubLoops();
+    if (Why.Kind != ReasonKind::Unprofitable || isLarge(Run) ||
+        (Inner.size() > 2 && !all_equal(map_range(Inner, heightOf))))
+      add(Inner, LI);
+    return true;
   }
-  if (Why != ReasonKind::Unprofitable || isLarge(Run))
-    add(Run.front()->getSubLoops(), LI);
-  return true;
+  // One unsuitable part costs only the smallest nest around it.
+  auto KindOf = [&](const Loop *L) {
+    return Why.Cause ? L->contains(Why.Cause) : heightOf(L);
+  };
+  bool IsAlike = all_equal(map_range(Run, KindOf));
+  for (auto [Place, L] : enumerate(reverse(Run))) {
+    if (Place == 0 || IsAlike || KindOf(L) != KindOf(Run[Run.size() - Place]))
+      Pending.emplace_back();
+    Pending.back().insert(Pending.back().begin(), L->getHeader());
+  }
+  return false;
 }
 
 RegionNames::RegionNames(const Function &F, const LoopInfo &LI) {

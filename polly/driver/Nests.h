@@ -70,7 +70,7 @@ public:
   LoopRun next(const llvm::LoopInfo &LI);
   /// Queues what may succeed where \p Run did not. Returns whether \p Why is
   /// the last word on its loops.
-  bool giveUp(llvm::ArrayRef<llvm::Loop *> Run, ReasonKind Why,
+  bool giveUp(llvm::ArrayRef<llvm::Loop *> Run, const Reason &Why,
               const llvm::LoopInfo &LI);
 
 private:

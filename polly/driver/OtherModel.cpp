@@ -1,6 +1,7 @@
 #include "polly/driver/OtherModel.h"
 
 #include "polly/model/OrderedTail.h"
+#include "polly/normalize/PartialSums.h"
 #include "polly/normalize/Promote.h"
 #include "polly/normalize/SplitTotals.h"
 #include "llvm/ADT/SetVector.h"
@@ -38,6 +39,8 @@ std::optional<Scop> otherModel(const Scop &S, ArrayRef<Dependence> Dependences,
                                const Plan *First) {
   if (std::optional<Scop> Split = splitTotals(S, Dependences))
     return Split;
+  if (std::optional<Scop> Partial = withPartialSums(S, Dependences))
+    return Partial;
   std::optional<Scop> Outer;
   SmallSetVector<unsigned, 4> Loops;
   if (First && hasInnerTail(S, First->Root)) {

@@ -128,7 +128,7 @@ static FlagGroup tilingFlags() {
       {
           {"polly-tiling", toggle(&O::Tiling),
            "Use tiles, time tiles, the strips of factorizations, and splits at "
-           "a pivot"},
+           "a pivot or a hole"},
           {"polly-tile-sizes", sizes(&O::TileSizes, LargestTile),
            "Tile every nest that can be tiled, with these sizes", Event::Tiles},
           {"polly-default-tile-size",

@@ -327,6 +327,8 @@ struct For {
   std::optional<Grouping> Group = {};
   /// What has been done to it, as lines for the user's listing.
   std::vector<std::string> Notes = {};
+  /// Asks that the vectors of the loop inside run across its iterations.
+  bool JoinsRows = false;
 };
 
 /// Counts from 0 to Copies - 1. Each instance in the body runs for all copies

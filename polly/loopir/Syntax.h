@@ -234,6 +234,7 @@ private:
     field("step", Own.Step, Expr(1));
     optional("resume", Own.Resume, [&](Expr &Next) { walk(Next); });
     flag("parallel", Own.IsParallel);
+    flag("joins", Own.JoinsRows);
     optional("group", Own.Group, [&](Grouping &Group) {
       walk(Group.Copies);
       walk("x", Group.Lanes);

@@ -204,6 +204,7 @@ private:
     Lowered.Variables[Node.Variable] =
         Node.Name + (Node.Step > 1 ? TileSuffix : "");
     Loop.IsParallel = Node.IsParallel;
+    Loop.JoinsRows = Node.JoinsRows;
     if (Node.MayHaveGaps)
       Loop.Resume = nextInParts(Values, Node.Variable, Outer.Known);
     checkMagnitude(Loop.Resume.value_or(0));

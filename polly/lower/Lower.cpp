@@ -8,6 +8,7 @@
 #include "polly/lower/HintLoops.h"
 #include "polly/lower/HoistInvariants.h"
 #include "polly/lower/InsertTraces.h"
+#include "polly/lower/JoinRows.h"
 #include "polly/lower/PackContractions.h"
 #include "polly/lower/PairSteps.h"
 #include "polly/lower/Parallelize.h"
@@ -58,6 +59,7 @@ static ArrayRef<Pass> passes() {
       {"carry-cells", [](Program &P, const Inputs &) { carryCells(P); }},
       {"hoist-invariants",
        [](Program &P, const Inputs &) { hoistInvariants(P); }},
+      {"join-rows", [](Program &P, const Inputs &) { joinRows(P); }},
       {"hint-loops",
        [](Program &P, const Inputs &In) {
          Permissions Allowed = In.S.Allowed;

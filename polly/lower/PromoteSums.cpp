@@ -42,11 +42,17 @@ bool areApart(const Program &P, const Cell &A, const Cell &B) {
   if (A.T.Lanes == 1)
     return any_of(Distance.Subscripts, Differs);
   // Lanes that move along the last subscript stay in their row.
-  if (!A.Access.LaneStride.is(P.bytesOf(A.T.Element)) ||
-      any_of(drop_end(Whole.Strides),
-             [&](const Expr &Stride) { return Stride == A.Access.LaneStride; }))
+  const Expr &Stride = A.Access.LaneStride;
+  int64_t Step = Stride.isConstant()
+                     ? std::abs(Stride.value()) / P.bytesOf(A.T.Element)
+                     : 0;
+  if (Step == 0 || (Step > 1 && Whole.Strides.size() > 1) ||
+      any_of(drop_end(Whole.Strides), [&](const Expr &Other) {
+        return Other == Stride || Other == Stride * -1;
+      }))
     return false;
-  return std::abs(Distance.Subscripts.back().value()) >= A.T.Lanes ||
+  int64_t Gap = std::abs(Distance.Subscripts.back().value());
+  return Gap >= A.T.Lanes * Step || Gap % Step != 0 ||
          any_of(drop_end(Distance.Subscripts), Differs);
 }
 
@@ -70,7 +76,7 @@ public:
   bool run(Block &Out) {
     Block Before, After;
     for (auto &[Id, Own] : Buffers)
-      if (Own.CanMove && Own.All.size() > 1 &&
+      if (Own.CanMove && defeatsLLVM(P[Id], Own.All) &&
           any_of(Own.All, [](const Cell &C) { return C.IsWritten; }))
         promote(Own, Before, After);
     if (Before.empty())
@@ -85,6 +91,18 @@ public:
   }
 
 private:
+  /// It tells rows apart if their strides are fixed, which those of views are
+  /// too. It would take a vector with gaps apart in each iteration.
+  bool defeatsLLVM(const Buffer &Whole, ArrayRef<Cell> All) const {
+    bool HasFixedRows = Whole.K != Buffer::Kind::Rows &&
+                        all_of(Whole.Strides, std::mem_fn(&Expr::isConstant));
+    return (All.size() > 1 && !HasFixedRows) ||
+           (Whole.K != Buffer::Kind::Local && any_of(All, [&](const Cell &C) {
+              return C.T.Lanes > 1 &&
+                     !C.Access.LaneStride.is(P.bytesOf(C.T.Element));
+            }));
+  }
+
   bool moves(const Expr &E) const {
     return any_of(Moving, [&](VarId Own) { return E.uses(numberOf(Own)); });
   }
@@ -159,12 +177,7 @@ private:
 } // namespace
 
 void promoteSums(Program &P) {
-  // LLVM can handle fixed strides, which views also have.
   std::set<BufferId> Excluded;
-  for (auto [Number, Own] : enumerate(P.Buffers))
-    if (Own.K != Buffer::Kind::Rows &&
-        all_of(Own.Strides, [](const Expr &E) { return E.isConstant(); }))
-      Excluded.insert(BufferId(Number));
   for (const loopir::Hazard &Own : P.Hazards)
     Excluded.insert(Own.Buffer);
   rewrite(P.Body, [&](Stmt &S, Block &Out) {

@@ -185,6 +185,7 @@ static void summarize(const ScheduleNode &Node, DimensionSet Outer,
     Note(Node.Lanes == 1 && Node.Copies > 1,
          "unroll-and-jam by " + utostr(Node.Copies));
     Note(Node.Lanes > 1, "vectors of " + utostr(Node.Lanes));
+    Note(Node.JoinsRows, "joined rows");
     if (Node.Wave)
       Note(true, "a wavefront in vectors of " + utostr(Node.Wave->Lanes));
     Outer = Node.Step == 1 ? Own : Outer;

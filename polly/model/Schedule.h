@@ -55,6 +55,9 @@ struct Wavefront {
   isl::PwAff FirstRow, LastRow, FirstColumn, LastColumn;
 };
 
+/// The longest rows that are joined.
+constexpr int64_t MostJoinedColumns = 48;
+
 struct ScheduleNode {
   enum class Kind : uint8_t {
     /// The children, one after another.
@@ -79,6 +82,9 @@ struct ScheduleNode {
   /// The loop takes Lanes * Copies iterations at a time. Each statement runs
   /// for all of them before the next does: as Copies vectors of Lanes.
   unsigned Lanes = 1, Copies = 1;
+  /// Whether the vectors of the loop inside run on from one iteration to the
+  /// next.
+  bool JoinsRows = false;
   /// Whether threads share the iterations.
   bool IsParallel = false;
   /// Whether the positions of the statements may lie any distance apart. Only

@@ -1,5 +1,6 @@
 #include "polly/schedule/Blocking.h"
 
+#include "polly/analysis/Reductions.h"
 #include "polly/machine/Calibration.h"
 #include "polly/schedule/Contractions.h"
 #include "polly/schedule/Search.h"
@@ -13,7 +14,7 @@ using namespace polly::isl;
 namespace polly {
 namespace {
 
-constexpr unsigned MaxPieces = 10;
+constexpr unsigned MaxPieces = 10, ShortStrip = 8;
 
 class Blocker {
 public:
@@ -122,10 +123,16 @@ private:
     if (Task.Pieces.size() > MaxPieces || Deepest < Task.Depth + 2 ||
         Task.StripDepth > (IsProduct ? 1 : 0))
       return false;
-    Length =
-        P.tileSize(Task.StripDepth, !IsProduct             ? VectorStrip
-                                    : Task.StripDepth == 0 ? ProductStrip
-                                                           : InnerProductStrip);
+    // A sum that may be reordered needs no long strip to hide its latency.
+    bool IsReorderable =
+        any_of(Task.Profiles, [&](const PieceProfile &Profile) {
+          return Profile.Trips.size() == Deepest &&
+                 reorderableArray(Profile.statement()) != NoIndex;
+        });
+    Length = P.tileSize(Task.StripDepth,
+                        !IsProduct ? (IsReorderable ? ShortStrip : VectorStrip)
+                        : Task.StripDepth == 0 ? ProductStrip
+                                               : InnerProductStrip);
     for (const auto &[I, Profile] : enumerate(Task.Profiles)) {
       DimensionSet Reduction =
           reductionDimensions(*Profile.Whole) & ~(only(Task.Depth) - 1);

@@ -159,7 +159,8 @@ public:
       if (L.Lanes > 1 || Vector.Lanes == 1 || ReductionCycles > 0)
         break;
       if (B.Pieces.front()->Coupled[Vector.Dimension] & only(L.Dimension))
-        Rest += Vector.width() * Span / std::max(Points[L.Dimension], Span);
+        Rest = std::max(Rest, Vector.width() / 2.0 * Span /
+                                  std::max(Points[L.Dimension], Span));
     }
     double Share = Vector.Lanes > 1 ? std::min(Rest / Span, 1.0) : 0;
     double Compute =
@@ -353,7 +354,9 @@ private:
           if (Op.K == Kind::Store && !Strides.empty() &&
               Strides[Jam.Dimension] == 0 && (Varies & only(Jam.Dimension)))
             Count /= Jam.Copies;
-          if (Op.K == Kind::Store && StaysPut && !B.IsOriginal && Width == 1)
+          if (Op.K == Kind::Store && StaysPut && !B.IsOriginal &&
+              (Width == 1 || (IsWide && Op.Predicate == NoIndex &&
+                              Strides[Vector.Dimension] != Laid.Access.Bytes)))
             Count /= InnerTrips;
           double Stride = IsWide ? std::fabs(Strides[Vector.Dimension]) : 0;
           if (!B.IsOriginal && Jam.Copies == 1 && Op.Predicate == NoIndex &&

@@ -53,6 +53,15 @@ bool LoopForms::hasUniformBody(Group G, ArrayRef<Level> Path,
   });
 }
 
+bool LoopForms::spansCut(Group G, unsigned Dimension) {
+  SmallVector<unsigned, 8> Members = membersOf(G);
+  return any_of(zip(Members, drop_begin(Members)), [&](auto Pair) {
+    auto [A, B] = Pair;
+    return Task.Pieces[A].Statement == Task.Pieces[B].Statement &&
+           !haveSameRange(A, B, Dimension);
+  });
+}
+
 bool LoopForms::isInRaggedLanes(Group G, ArrayRef<Level> Path) const {
   auto Lanes = find_if(Path, [](const Level &L) { return L.Lanes > 1; });
   return Lanes != Path.end() && any_of(membersOf(G), [&](unsigned I) {
@@ -280,6 +289,9 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
     if (!AsWritten && !IsInnermost && !HasJam && !IsCompound) {
       Add(Lanes, 2);
       Add(Lanes, 4);
+      // No other loop of a sliding sum can be jammed to hide the latency.
+      if (has_single_bit(G) && Task.Profiles[countr_zero(G)].Coupled[D])
+        Add(Lanes, 8);
     }
   }
   if (!(IsInnermost && !Forms.empty() && !AsWritten && IsOverBudget))

@@ -28,6 +28,8 @@ public:
   llvm::SmallVector<Form, 6> of(Group G, const Active &Open,
                                 llvm::ArrayRef<Level> Path, unsigned Dimension,
                                 bool IsOverBudget);
+  /// Whether that loop would run over the hull of two pieces of one statement.
+  bool spansCut(Group G, unsigned Dimension);
 
 private:
   bool haveSameRange(unsigned A, unsigned B, unsigned Dimension);

@@ -27,6 +27,8 @@ struct Cluster {
   std::map<unsigned, PwAff> Position;
   std::map<unsigned, Streaming> Arrays;
   unsigned Width = 1;
+  /// How many loops are around it.
+  unsigned Depth = 0;
 
   /// The largest use of an array stands for all.
   void use(unsigned Array, Streaming Walk) {
@@ -35,8 +37,9 @@ struct Cluster {
   }
 };
 
-Cluster clusterOf(const Problem &Task, ScheduleNode Nest) {
+Cluster clusterOf(const Problem &Task, ScheduleNode Nest, unsigned Depth) {
   Cluster C;
+  C.Depth = Depth;
   forEachLeaf(Nest, [&](const ScheduleNode &Leaf) {
     C.Statements |= uint64_t(1) << Leaf.Statement;
   });
@@ -56,7 +59,7 @@ Cluster clusterOf(const Problem &Task, ScheduleNode Nest) {
         continue;
       double Stride = A.Strides[Outer], Row = A.Bytes;
       for (unsigned D = 0; D < A.Strides.size(); ++D)
-        Row *= D != Outer && A.Strides[D] != 0 &&
+        Row *= D >= C.Depth && D != Outer && A.Strides[D] != 0 &&
                        std::fabs(A.Strides[D]) < std::fabs(Stride)
                    ? Profile.Trips[D]
                    : 1;
@@ -108,7 +111,8 @@ bool gainsFromFusion(const Planning &P, const Cluster &A, const Cluster &B) {
 }
 
 bool connects(const Dependence &D, const Cluster &From, const Cluster &To) {
-  return (From.Statements >> D.Source & 1) && (To.Statements >> D.Target & 1);
+  return D.Level >= From.Depth && (From.Statements >> D.Source & 1) &&
+         (To.Statements >> D.Target & 1);
 }
 
 struct Lag {
@@ -122,14 +126,14 @@ struct Lag {
 bool canPostpone(const Scop &S, const Problem &Task, const Cluster &C) {
   return all_of(C.Position,
                 [&](const auto &Entry) {
-                  return dimensionsOf(Entry.second) == only(0) &&
+                  return dimensionsOf(Entry.second) == only(C.Depth) &&
                          all_of(S.Statements[Entry.first].Accesses,
                                 [&](const Access &A) {
                                   return S.Arrays[A.Array].Loops.empty();
                                 });
                 }) &&
          none_of(Task.Dependences, [&](const Dependence &D) {
-           return connects(D, C, C) && D.Level == 0;
+           return connects(D, C, C) && D.Level == C.Depth;
          });
 }
 
@@ -167,19 +171,19 @@ std::optional<Lag> lagBetween(const Scop &S, const Problem &Task,
 /// Takes the iterations up to \p Last out of \p Nest, and returns plain loops
 /// over them.
 ScheduleNode takeFirstIterations(Planning &P, ScheduleNode &Nest,
-                                 int64_t Last) {
+                                 unsigned Depth, int64_t Last) {
   ScheduleNode Taken = Nest;
   Taken.Lanes = Taken.Copies = 1;
   if (Nest.K == ScheduleNode::Kind::Loop)
     Taken.Variable = P.NextVariable++;
   if (Nest.isLeaf()) {
-    Set IsLater = atLeast(dimensionOn(Nest.Instances, 0),
+    Set IsLater = atLeast(dimensionOn(Nest.Instances, Depth),
                           constantOn(Nest.Instances, Last + 1));
     Taken.Instances = Nest.Instances - IsLater;
     Nest.Instances = Nest.Instances & IsLater;
   }
   for (auto [Own, Child] : zip(Taken.Children, Nest.Children))
-    Own = takeFirstIterations(P, Child, Last);
+    Own = takeFirstIterations(P, Child, Depth, Last);
   return Taken;
 }
 
@@ -200,12 +204,36 @@ ScheduleNode finish(Planning &P, Cluster C) {
 
 } // namespace
 
-Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
-  if (Plan.Root.K != ScheduleNode::Kind::Sequence || P.Opts.Fuse == Fusion::Min)
-    return Plan;
+/// Returns the cycles that it saves. \p Node is inside the \p Depth outer loops
+/// of the source.
+static double fuse(Planning &P, const Problem &Task, ScheduleNode &Node,
+                   unsigned Depth) {
+  if (Node.K == ScheduleNode::Kind::Loop && Node.Step == 1 &&
+      Node.width() == 1 && all_of(Node.Position, [&](const auto &Entry) {
+        return dimensionsOf(Entry.second) == only(Depth) &&
+               plainlyEqual(
+                   Entry.second,
+                   dimensionOn(P.S.Statements[Entry.first].Domain, Depth));
+      }))
+    return Task.Profiles[Node.Position.begin()->first].Trips[Depth] *
+           fuse(P, Task, Node.Children.front(), Depth + 1);
+  if (Node.K != ScheduleNode::Kind::Sequence)
+    return 0;
+  // A statement has one position in a loop, so its pieces stay apart.
+  uint64_t Seen = 0, Split = 0;
+  for (const ScheduleNode &Nest : Node.Children) {
+    uint64_t Own = 0;
+    forEachLeaf(Nest, [&](const ScheduleNode &Leaf) {
+      Own |= uint64_t(1) << Leaf.Statement;
+    });
+    Split |= std::exchange(Seen, Seen | Own) & Own;
+  }
+  double Saved = 0;
   std::vector<Cluster> Clusters;
-  for (ScheduleNode &Nest : Plan.Root.Children) {
-    Cluster Next = clusterOf(Task, std::move(Nest)), Postponed;
+  for (ScheduleNode &Nest : Node.Children) {
+    Saved += fuse(P, Task, Nest, Depth);
+    Cluster Next = clusterOf(Task, std::move(Nest), Depth), Postponed;
+    Postponed.Depth = Depth;
     // A cluster may be put off until now if nothing since has depended on it.
     for (unsigned I = Clusters.size(); I-- > 0;) {
       Cluster &Earlier = Clusters[I];
@@ -216,16 +244,17 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
               return connects(D, Earlier, Between);
             });
           });
-      std::optional<Lag> Behind = gainsFromFusion(P, Earlier, Next) &&
-                                          !IsNeeded &&
-                                          leaveNoGap(P.S, Earlier, Next)
-                                      ? lagBetween(P.S, Task, Earlier, Next)
-                                      : std::nullopt;
+      std::optional<Lag> Behind =
+          gainsFromFusion(P, Earlier, Next) && !IsNeeded &&
+                  !((Earlier.Statements | Next.Statements) & Split) &&
+                  leaveNoGap(P.S, Earlier, Next)
+              ? lagBetween(P.S, Task, Earlier, Next)
+              : std::nullopt;
       if (!Behind)
         continue;
       if (std::optional<int64_t> Last = Behind->LastPostponed) {
         Postponed.Nests.push_back(
-            takeFirstIterations(P, Next.Nests.front(), *Last));
+            takeFirstIterations(P, Next.Nests.front(), Depth, *Last));
         Postponed.Statements = Next.Statements;
       }
       for (auto &[Statement, Position] : Next.Position)
@@ -235,8 +264,7 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
       for (const auto &[Array, Walk] : Next.Arrays)
         Earlier.use(Array, Walk);
       Earlier.Width = std::max(Earlier.Width, Next.Width);
-      Plan.Cycles =
-          std::max(Plan.Cycles - Bytes * SavedPerByte, Plan.Cycles / 2);
+      Saved += Bytes * SavedPerByte;
       Next = std::move(Earlier);
       Clusters.erase(Clusters.begin() + I);
       break;
@@ -249,7 +277,15 @@ Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
   Nests.reserve(Clusters.size());
   for (Cluster &C : Clusters)
     Nests.push_back(finish(P, std::move(C)));
-  return {ScheduleNode::sequence(std::move(Nests)), Plan.Cycles};
+  Node = ScheduleNode::sequence(std::move(Nests));
+  return Saved;
+}
+
+Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
+  if (P.Opts.Fuse != Fusion::Min && !Plan.Root.Children.empty())
+    Plan.Cycles =
+        std::max(Plan.Cycles - fuse(P, Task, Plan.Root, 0), Plan.Cycles / 2);
+  return Plan;
 }
 
 } // namespace polly

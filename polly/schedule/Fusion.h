@@ -7,7 +7,7 @@
 
 namespace polly {
 
-/// Runs the top-level nests of \p Plan that walk the same large array a few
+/// Runs the sibling nests of \p Plan that walk the same large array a few
 /// rows at a time, so that the later ones find it in the cache. Their inner
 /// loops stay apart. The pieces of \p Task are the whole statements.
 Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan);

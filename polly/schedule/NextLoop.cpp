@@ -122,13 +122,16 @@ static void offerStrips(Searcher &Search, const Subnest &N, Choice &Pick) {
   Pick.offer({"strips", around(Strip, Search.plan(Inner))});
 }
 
-static void offerLoops(Searcher &Search, const Subnest &N, bool KeepsOrder,
-                       Choice &Pick) {
+static void offerLoops(const Situation &In, bool KeepsOrder, Choice &Pick) {
+  Searcher &Search = In.Search;
+  const Subnest &N = In.Nest;
   DimensionSet Common = Search.commonTo(N.Members, N.Path);
   // In a deep nest, a loop may only be overtaken by its neighbours.
   unsigned Tried = 0, Most = KeepsOrder ? 1 : popcount(Common) <= 4 ? 4 : 2;
   for (unsigned D = 0; Common >> D && Tried < Most; ++D) {
-    if (!(Common & only(D)) || !canGoOutermost(N.Open, D))
+    if (!(Common & only(D)) || !canGoOutermost(N.Open, D) ||
+        (In.Cycles.size() > 1 && Search.P.Opts.Fuse != Fusion::Max &&
+         Search.Forms.spansCut(N.Members, D)))
       continue;
     double Penalty = Tried++ == 0 ? 1 : ComplexityPenalty;
     for (const LoopForms::Form &Form :
@@ -160,7 +163,7 @@ Candidates nextLoop(const Situation &In) {
     offerTiles(Search, N, Pick);
   }
   if (!Pick.isSettled())
-    offerLoops(Search, N, KeepsOrder, Pick);
+    offerLoops(In, KeepsOrder, Pick);
   Sketch Best =
       Pick.finish([&] { return "the next loop of " + Search.describe(N); })
           .Plan;

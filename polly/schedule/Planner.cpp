@@ -4,8 +4,8 @@
 #include "polly/schedule/Fusion.h"
 #include "polly/schedule/Search.h"
 #include "polly/schedule/Sharing.h"
-#include "polly/schedule/SmallExtents.h"
 #include "polly/schedule/Strips.h"
+#include "polly/schedule/Versions.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cmath>
@@ -112,7 +112,7 @@ Result<Plan> planSchedule(const Scop &S, std::vector<Dependence> Dependences,
   if (!General && General.reason().Kind != ReasonKind::Unprofitable)
     return General;
   std::optional<Plan> Versioned =
-      withSmallVersions(P, Task, General ? &*General : nullptr);
+      withVersions(P, Task, General ? &*General : nullptr);
   Result<Plan> Chosen =
       Versioned && !failed(S.Ctx) ? std::move(*Versioned) : std::move(General);
   if (Chosen)

@@ -3,8 +3,8 @@
 #include "polly/schedule/Blocking.h"
 #include "polly/schedule/Distribution.h"
 #include "polly/schedule/NextLoop.h"
-#include "polly/schedule/Pivot.h"
 #include "polly/schedule/Skewing.h"
+#include "polly/schedule/Splitting.h"
 #include "polly/schedule/Wavefronts.h"
 
 using namespace llvm;
@@ -64,8 +64,7 @@ static Candidates cutCycle(const Situation &In, const char *Name,
                            Searcher::Transformation Cut) {
   const Subnest &N = In.Nest;
   if (In.Cycles.size() > 1 || In.Best.Kernel || !In.Search.P.allowsTiles() ||
-      N.Open.empty() || !N.hasSourcePath() ||
-      N.Path.size() > In.Search.Task.Depth + 1)
+      !N.hasSourcePath() || N.Path.size() > In.Search.Task.Depth + 1)
     return {};
   const Proposal *Made = In.Search.transformed(N, Cut);
   if (!Made)
@@ -77,14 +76,18 @@ static Candidates cutCycle(const Situation &In, const char *Name,
 }
 
 static Candidates blockedUpdates(const Situation &In) {
+  if (In.Nest.Open.empty())
+    return {};
   return cutCycle(In, "strips of updates", blockUpdates);
 }
 
-static Candidates pivotSplit(const Situation &In) {
-  return cutCycle(In, "a split at the pivot", splitAtPivot);
+static Candidates indexSetSplit(const Situation &In) {
+  return cutCycle(In, "a split of the domain", splitIndexSet);
 }
 
 static Candidates timeTiles(const Situation &In) {
+  if (In.Nest.Open.empty())
+    return {};
   return cutCycle(In, "tiles in time", tileTime);
 }
 
@@ -141,8 +144,9 @@ static Candidates wavefrontInLanes(const Situation &In) {
 ArrayRef<Strategy> strategies(bool AsWritten) {
   static constexpr Strategy OfLLVM[] = {separateNests, nextLoop};
   static constexpr Strategy Own[] = {
-      packedKernel, blockedUpdates, pivotSplit, timeTiles,       separateNests,
-      distribute,   nextLoop,       wavefront,  wavefrontInLanes};
+      packedKernel, blockedUpdates, indexSetSplit,
+      timeTiles,    separateNests,  distribute,
+      nextLoop,     wavefront,      wavefrontInLanes};
   return AsWritten ? ArrayRef(OfLLVM) : ArrayRef(Own);
 }
 

@@ -97,8 +97,16 @@ std::optional<Symbolic> Evaluator::wholeChunk(MinMaxIntrinsic &I) {
     }
     Size = Math.asUnsigned(*Size, bitsOf(&I), &I);
     merge(Size->Needs, Math.asUnsigned(*Left, bitsOf(&I), &I).Needs);
-    Size->Needs.insert(
-        Owed.needRange(Left->Value - Size->Value, 0, std::nullopt, &I));
+    // If the header tests what each iteration leaves, it is enough that this is
+    // never less than nothing. The header's last run takes no chunk.
+    BasicBlock *Header = Scope->getHeader();
+    bool IsTested = IsCarried && I.getParent() != Header &&
+                    regularExiting(*Scope, X.LI) == Header &&
+                    Header != Scope->getLoopLatch();
+    Size->Needs.insert(IsTested ? Owed.needRange(Left->Value, 0, std::nullopt,
+                                                 Header->getTerminator())
+                                : Owed.needRange(Left->Value - Size->Value, 0,
+                                                 std::nullopt, &I));
     return Size;
   }
   return std::nullopt;
