@@ -204,21 +204,25 @@ private:
     Set Runs = restrictParameters(Node.Instances, S.Context);
     for (const ScheduleNode *Loop : Loops)
       Runs = Runs & currentIteration(*Loop, Node.Statement);
-    const Access &Sum = Stmt.Accesses[Stmt.Operations[C.Store].Source];
-    auto ReadsOtherSums = [&](const Access &A) {
-      Map Writers = take(isl_map_apply_range, accessRelation(S, A, Runs),
-                         take(isl_map_reverse, accessRelation(S, Sum, Runs)));
-      return !provenEmpty(Writers) &&
-             keep(isl_map_is_identity, Writers) != isl_bool_true;
-    };
-    for (const auto &[Number, Op] : enumerate(Stmt.Operations))
-      if (Op.K == Operation::Kind::Load && Number != C.Accumulator &&
-          Stmt.Accesses[Op.Source].Array == Sum.Array &&
-          ReadsOtherSums(Stmt.Accesses[Op.Source])) {
-        Problem = "a kernel reads the sums of '" + S.Arrays[Sum.Array].Name +
-                  "' ahead";
-        return false;
+    for (auto [Own, Store] : zip_equal(C.Accumulators, C.Stores)) {
+      const Access &Sum = Stmt.Accesses[Stmt.Operations[Store].Source];
+      Map Writers = take(isl_map_reverse, accessRelation(S, Sum, Runs));
+      for (const auto &[Number, Op] : enumerate(Stmt.Operations)) {
+        if (Op.K != Operation::Kind::Load || Number == Own ||
+            Stmt.Accesses[Op.Source].Array != Sum.Array)
+          continue;
+        Map Pairs =
+            take(isl_map_apply_range,
+                 accessRelation(S, Stmt.Accesses[Op.Source], Runs), Writers);
+        if (!provenEmpty(Pairs) &&
+            (C.Stores.size() > 1 ||
+             keep(isl_map_is_identity, Pairs) != isl_bool_true)) {
+          Problem = "a kernel reads the sums of '" + S.Arrays[Sum.Array].Name +
+                    "' ahead";
+          return false;
+        }
       }
+    }
     return true;
   }
 

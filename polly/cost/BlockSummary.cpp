@@ -346,8 +346,10 @@ private:
                                        std::abs(Step) <= WidestInterleave);
       Count = IsShuffled ? Count * static_cast<double>(std::abs(Step))
                          : Shape.Lanes;
-      // A narrow lane is loaded first, and then inserted.
-      Mix.Arithmetic = Count * (!IsShuffled && Shape.ElementBytes < 4 ? 2 : 1);
+      // A narrow lane is loaded first, and then inserted. One that is stored
+      // is extracted, and then leaves the vector unit.
+      bool TakesTwo = !IsShuffled && (Shape.ElementBytes < 4 || !hasResult(I));
+      Mix.Arithmetic = Count * (TakesTwo ? 2 : 1);
     }
     if (I.Predicate && Shape.Lanes > 1 && !hasResult(I))
       Count *= MaskedStoreCost;

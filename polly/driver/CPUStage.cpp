@@ -262,14 +262,15 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
   if (IsForced)
     return CPUVersions{std::move(Candidates)};
 
+  constexpr double Brief = 10 * GuardCycles;
+  if (Outcome.OriginalCycles < Brief &&
+      (Outcome.Kept.empty() || Outcome.Gain < 1))
+    return Reason{ReasonKind::Unprofitable, "its loops are too short to gain"};
   CPUVersions Made{{}, Outcome.Choice, Outcome.Pays, Outcome.Gain};
   for (unsigned Place : Outcome.Kept)
     Made.All.push_back(std::move(*Fitting[Place]));
   if (!Made.All.empty())
     return Made;
-  constexpr double Brief = 10 * GuardCycles;
-  if (Outcome.OriginalCycles < Brief)
-    return Reason{ReasonKind::Unprofitable, "its loops are too short to gain"};
   return noFasterOrder(S, Dependences, Made.Gain);
 }
 

@@ -1,6 +1,7 @@
 #include "polly/driver/ModelPasses.h"
 
 #include "polly/normalize/DeadInstances.h"
+#include "polly/normalize/Forward.h"
 #include "polly/normalize/Offsets.h"
 #include "polly/normalize/Privatize.h"
 #include "polly/normalize/Reindex.h"
@@ -45,6 +46,13 @@ static bool dropIdleStatements(Model &M) {
   return true;
 }
 
+static bool forward(Model &M) {
+  M.S.SavesWork = M.Opts.Reschedule && M.Opts.Fuse != Fusion::Min &&
+                  !M.Opts.TraceStatements && !M.Opts.TraceAccesses &&
+                  M.mayRewrite() && forwardArrays(M.S);
+  return M.S.SavesWork.guess();
+}
+
 static bool unmask(Model &M) {
   return M.Opts.Vectorize && !M.Opts.TraceAccesses && M.mayRewrite() &&
          unmaskAccesses(M.S);
@@ -76,7 +84,7 @@ static bool assumeOffsets(Model &M) {
 
 /// Each returns whether the dependences may have changed.
 constexpr bool (*ModelPasses[])(Model &) = {
-    dropIdleStatements, unmask,    reindex,
+    dropIdleStatements, forward,   unmask,       reindex,
     findWindowSteps,    privatize, assumeOffsets};
 
 /// Whether operands come first, and each access fits its array.

@@ -1,6 +1,7 @@
 #include "polly/driver/Nests.h"
 
 #include "polly/extract/Markers.h"
+#include "polly/extract/prepare/ArrayAssignments.h"
 #include "polly/extract/prepare/Callees.h"
 #include "polly/extract/prepare/PrivateCopy.h"
 #include "polly/extract/prepare/Region.h"
@@ -135,6 +136,41 @@ static bool onlyComputes(const Loop &L) {
          hasInstruction(L, isFloatArithmetic);
 }
 
+static unsigned heightOf(const Loop *L) {
+  unsigned Height = 1;
+  for (const Loop *Inner : *L)
+    Height = std::max(Height, 1 + heightOf(Inner));
+  return Height;
+}
+
+static bool looksFixed(const Value *V, const Loop &L, unsigned Steps = 4) {
+  return L.isLoopInvariant(V) ||
+         (Steps > 0 &&
+          isa<CmpInst, CastInst, BinaryOperator, LoadInst, GetElementPtrInst>(
+              V) &&
+          all_of(cast<User>(V)->operand_values(), [&](const Value *Operand) {
+            return looksFixed(Operand, L, Steps - 1);
+          }));
+}
+
+/// Whether \p Block runs only under a flag, which the guard may take to be off.
+/// Not beside a nest, which would lose its own fast version if the flag is on.
+static bool isBehindFlag(const BasicBlock *Block, const Loop &L) {
+  constexpr unsigned MostSteps = 4;
+  const Loop *Own = &L;
+  for (const Loop *Inner : L.getLoopsInPreorder())
+    Own = Inner->contains(Block) ? Inner : Own;
+  for (unsigned Step = 0;
+       Step < MostSteps && heightOf(Own) <= 2 &&
+       (Block = Block->getSinglePredecessor()) && Own->contains(Block);
+       ++Step)
+    if (const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+        Branch && Branch->isConditional() && !Own->isLoopExiting(Block) &&
+        looksFixed(Branch->getCondition(), L))
+      return true;
+  return false;
+}
+
 std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI,
                                  bool SeesOriginals) {
   for (const BasicBlock *Block : L.blocks()) {
@@ -151,7 +187,9 @@ std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI,
                       "rules out all it does not ask for");
     for (const Instruction &I : *Block)
       if (std::optional<Reason> Why = screenEffects(I, TLI);
-          Why && !(SeesOriginals && callsFastVersion(&I)))
+          Why && !(callsFastVersion(&I)
+                       ? SeesOriginals
+                       : isArrayAssignment(I) || isBehindFlag(Block, L)))
         return Why;
   }
   for (const Loop *Inner : L.getLoopsInPreorder())
@@ -246,13 +284,6 @@ LoopRun NestQueue::next(const LoopInfo &LI) {
     for (BasicBlock *Header : Pending.pop_back_val())
       Run.push_back(LI.getLoopFor(Header));
   return Run;
-}
-
-static unsigned heightOf(const Loop *L) {
-  unsigned Height = 1;
-  for (const Loop *Inner : *L)
-    Height = std::max(Height, 1 + heightOf(Inner));
-  return Height;
 }
 
 bool NestQueue::giveUp(ArrayRef<Loop *> Run, const Reason &Why,

@@ -35,6 +35,21 @@ static bool hasInnerTail(const Scop &S, const ScheduleNode &Node) {
   });
 }
 
+/// The best order for data in the first cache may be the worst for large sizes.
+static std::optional<Scop> withSmallSizes(Scop S) {
+  constexpr double SmallTrips = 40;
+  if (none_of(S.Statements,
+              [](const Statement &Stmt) { return Stmt.Loops.size() > 1; }) ||
+      any_of(S.Statements, std::mem_fn(&Statement::isCompound)) ||
+      any_of(S.Loops, [](const SourceLoop &Loop) {
+        return Loop.ExpectedTrips.guess() != 0;
+      }))
+    return std::nullopt;
+  for (SourceLoop &Loop : S.Loops)
+    Loop.ExpectedTrips = SmallTrips;
+  return S;
+}
+
 std::optional<Scop> otherModel(const Scop &S, ArrayRef<Dependence> Dependences,
                                const Plan *First) {
   if (std::optional<Scop> Split = splitTotals(S, Dependences))
@@ -58,7 +73,7 @@ std::optional<Scop> otherModel(const Scop &S, ArrayRef<Dependence> Dependences,
   for (unsigned Loop : Loops)
     if (std::optional<Scop> Promoted = promoteFootprints(S, Dependences, Loop))
       return Promoted;
-  return Outer;
+  return Outer || First ? Outer : withSmallSizes(S);
 }
 
 } // namespace polly

@@ -6,6 +6,7 @@
 #include "polly/extract/Extract.h"
 #include "polly/extract/prepare/Region.h"
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/SmallPtrSet.h"
 
 namespace llvm {
 class DataLayout;
@@ -64,6 +65,9 @@ public:
   bool FindsAllRows = false;
   /// Whether files or flags refer to the names, which must then never change.
   bool HasStableNames = true;
+  /// The blocks behind a flag that the guard must find off, since they cannot
+  /// be modelled.
+  llvm::SmallPtrSet<const llvm::BasicBlock *, 4> RuledOut;
   const llvm::DataLayout &DL;
   Scop Model;
   Binding IR;

@@ -160,7 +160,8 @@ private:
       std::optional<Contraction> C =
           matchContraction(P.S, Task.Pieces[Number], Profile, Output | Summed,
                            P.Machine, /*UsesVectors=*/false);
-      if (!C || tripsOf(Number, C->Rows) < ShortestSide ||
+      if (!C || C->Stores.size() > 1 ||
+          tripsOf(Number, C->Rows) < ShortestSide ||
           tripsOf(Number, C->Columns) < ShortestSide ||
           readsItsSums(Stmt, *C) || !chooseTiles(Stmt, *C))
         continue;
@@ -173,7 +174,7 @@ private:
 
   /// Operands are read ahead, so none may be the sum as it grows.
   bool readsItsSums(const Statement &Stmt, const Contraction &C) const {
-    unsigned Sum = Stmt.Operations[C.Store].Source;
+    unsigned Sum = Stmt.Operations[C.Stores[0]].Source;
     return any_of(Task.Dependences, [&](const Dependence &D) {
       return D.Source == D.Target && &P.S.Statements[D.Source] == &Stmt &&
              D.Level >= C.Reduction.front() &&
@@ -191,7 +192,8 @@ private:
       Bytes += BytesOf(Operand);
     // 8 x 8 sums of 4 bytes take half of the registers that a thread of a CUDA
     // GPU should use. Other GPUs have fewer.
-    bool IsSmall = Bytes <= 8 && BytesOf(C.Store) <= 4 && !P.Opts.usesOpenCL();
+    bool IsSmall =
+        Bytes <= 8 && BytesOf(C.Stores[0]) <= 4 && !P.Opts.usesOpenCL();
     unsigned Side = !P.Opts.UseRegisterTiles ? 1 : IsSmall ? 8 : 4;
     C.TileRows = C.TileVectors = Side;
     int64_t Width = Side * ThreadsPerSide, Least = BlockThreads / Width;

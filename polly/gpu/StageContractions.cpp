@@ -20,7 +20,7 @@ public:
                const Expr &FirstRow, const Expr &FirstColumn)
       : B(B), K(K), Rows(B, K, K.Rows, Thread, FirstRow),
         Columns(B, K, K.Columns, Thread, FirstColumn),
-        Element(K.Update[K.Accumulator].T.Element),
+        Element(K.Update[K.Accumulators[0]].T.Element),
         Sums(allocate(B, "sums", Element,
                       int64_t(K.Rows.Width) * K.Columns.Width,
                       Allocate::Space::Registers)),
@@ -106,7 +106,7 @@ private:
 
   Instance moveSum(unsigned Row, unsigned Column, bool IsLoad) const {
     Slice Move(K.Update, IsLoad ? "Start" : "Finish");
-    Instr Access = IsLoad ? K.Update[K.Accumulator] : K.Update.Code.back();
+    Instr Access = IsLoad ? K.Update[K.Accumulators[0]] : K.Update.Code.back();
     Access.Predicate =
         Move.add({{},
                   Index{Columns.exists(Columns.placeOf(Column)) &&
@@ -170,7 +170,7 @@ private:
         Rows.provide(One, Row);
         Columns.provide(One, Column);
         ValueId Old = One.load(Element, sumOf(Row, Column));
-        One.provide(K.Accumulator, Old);
+        One.provide(K.Accumulators[0], Old);
         ValueId New = One.copy(K.Update.Code.back().Operands[0]);
         if (!Runs.is(1))
           New = One.add(

@@ -411,8 +411,8 @@ struct Contract {
   /// updates. With faces, there is one axis of each kind, and slopes are -1, 0
   /// or 1.
   std::vector<Expr> Faces, OutputFaces;
-  /// The load of C. The last instruction is its store.
-  ValueId Accumulator{};
+  /// The loads of the parts of C, in the order of their stores.
+  std::vector<ValueId> Accumulators;
   Instance Update;
   bool IsParallel = false;
   /// Asks that Update, a sum of narrow products, take two steps at a time.

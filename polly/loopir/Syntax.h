@@ -326,7 +326,7 @@ private:
     io().open();
     walk("do", Own.Update);
     io().endLine();
-    walk("accumulator", Own.Accumulator);
+    list("accumulators", Own.Accumulators);
     walk("lanes", Own.Lanes);
     walk("depth", Own.BlockDepth);
     io().endLine();

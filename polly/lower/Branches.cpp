@@ -125,6 +125,12 @@ std::vector<std::optional<Literal>> chooseGates(const Instance &Own) {
       if (!Gate && Demand.count(Best->first))
         Gate = Best->first;
   }
+  // A constant that waited would let all else go when a mask needs it.
+  for (auto [I, Gate] : zip(Own.Code, Gates))
+    if (workIn(I) == 0 && !hasEffect(I) && !I.Predicate &&
+        none_of(I.Operands,
+                [&](ValueId Value) { return Gates[numberOf(Value)]; }))
+      Gate.reset();
   return Gates;
 }
 
@@ -183,8 +189,12 @@ private:
       if (isRare(Code[Place]))
         Branch.Runs = Skip::Share::Never;
     }
-    if (Work >= WorthABranch && IsMoved[numberOf(Gate.first)])
+    // A second branch on the same test is predicted from the first.
+    if (Work >= WorthABranch / (Tested.count(Gate) ? 2 : 1) &&
+        IsMoved[numberOf(Gate.first)]) {
       Own.add({{}, Branch, {test(Moved[numberOf(Gate.first)], Gate.second)}});
+      Tested.insert(Gate);
+    }
     for (unsigned Place : Places)
       move(Place);
   }
@@ -202,6 +212,7 @@ private:
 
   std::vector<std::optional<Literal>> Gates;
   std::map<Literal, std::vector<unsigned>> Waiting;
+  Literals Tested;
 };
 
 } // namespace

@@ -274,7 +274,8 @@ private:
     Product.BlockDepth = C.BlockDepth;
     Product.Lanes = C.Lanes;
     Product.PairsSteps = C.PairsSteps && Product.Faces.empty();
-    Product.Accumulator = Values[C.Accumulator];
+    for (unsigned Load : C.Accumulators)
+      Product.Accumulators.push_back(Values[Load]);
     Expr Depth = tilesIn(Stmt, C.Reduction, 1, C.BlockDepth);
     auto Describe = [&](Contract::Side &Side, ArrayRef<unsigned> Dimensions,
                         ArrayRef<unsigned> Operands, unsigned Width,

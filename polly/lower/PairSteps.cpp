@@ -19,7 +19,7 @@ static void pairSteps(Contract &K) {
     Widened.Operands = {New.add(std::move(Narrow))};
     return New.add(std::move(Widened));
   };
-  K.Accumulator = New.add(Old[K.Accumulator]);
+  K.Accumulators[0] = New.add(Old[K.Accumulators[0]]);
   for (Contract::Side *Side : {&K.Rows, &K.Columns}) {
     ValueId &Operand = Side->Operands.front();
     ValueId First = WidenedAt(Operand, Even);
@@ -30,7 +30,7 @@ static void pairSteps(Contract &K) {
     Operand = New.add({Sum.T, Pair(), {First, Second}});
   }
   Sum.Operands = {
-      K.Accumulator,
+      K.Accumulators[0],
       New.add(
           {Sum.T, DotPairs(), {K.Rows.Operands[0], K.Columns.Operands[0]}})};
   Store.Operands = {New.add(std::move(Sum))};

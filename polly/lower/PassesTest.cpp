@@ -205,7 +205,7 @@ std::string product(const std::string &Faces, const std::string &RowFaces,
       %4 = compute double FAdd #1 of(%0, %3)
       store double c[i, j] of(%4)
     }
-    accumulator %0 lanes 2 depth 5
+    accumulators(%0) lanes 2 depth 5
     rows operands(%1) )" +
          RowFaces + R"( tile 3 block 2 bytes 240
     columns operands(%2) tile 4 block 2 bytes 320 } })";

@@ -178,6 +178,9 @@ private:
 
 void promoteSums(Program &P) {
   std::set<BufferId> Excluded;
+  for (auto [Number, Own] : enumerate(P.Buffers))
+    if (Own.Strides.empty())
+      Excluded.insert(BufferId(Number));
   for (const loopir::Hazard &Own : P.Hazards)
     Excluded.insert(Own.Buffer);
   rewrite(P.Body, [&](Stmt &S, Block &Out) {

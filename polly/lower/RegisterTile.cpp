@@ -10,24 +10,39 @@ namespace polly {
 
 RegisterTile::RegisterTile(BlockBuilder &B, const Contract &K,
                            const Panels &Rows, const Panels &Columns)
-    : B(B), K(K), Rows(Rows), Columns(Columns), Current(B.P.addBytes("tile")),
-      Spare(B.P.addBytes("spare_tile")), Sums(B.P.addBytes("sums")),
-      ElementBytes(B.P.bytesOf(store().T.Element)),
-      RowBytes(K.Columns.Width * ElementBytes) {
-  B.add(Allocate{Spare, K.Rows.Width * RowBytes, Allocate::Space::Stack});
-  // Its unused places take part in the arithmetic, where a denormal would be
-  // slow.
-  B.repeat("row", K.Rows.Width, [&](const Expr &Row) {
-    B.vector(K.Columns.Width, [&](const Expr &Column) {
-      Slice Clear(K.Update, "Clear");
-      Clear.store(element(Spare, RowBytes, Row, Column),
-                  Clear.add({store().T, Zero()}));
-      B.add(Clear.take());
+    : B(B), K(K), Rows(Rows), Columns(Columns) {
+  for (const Instr &Store : K.Update.Code) {
+    if (!Store.is<loopir::Store>())
+      continue;
+    int64_t Bytes = B.P.bytesOf(Store.T.Element);
+    Sums.push_back({K.Accumulators[Sums.size()], &Store, B.P.addBytes("tile"),
+                    B.P.addBytes("spare_tile"), B.P.addBytes("sums"), Bytes,
+                    K.Columns.Width * Bytes});
+    const Sum &Part = Sums.back();
+    B.add(Allocate{Part.Spare, K.Rows.Width * Part.RowBytes,
+                   Allocate::Space::Stack});
+    // Its unused places take part in the arithmetic, where a denormal would be
+    // slow.
+    B.repeat("row", K.Rows.Width, [&](const Expr &Row) {
+      B.vector(K.Columns.Width, [&](const Expr &Column) {
+        Slice Clear(K.Update, "Clear");
+        Clear.store(Part.at(Part.Spare, Row, Column),
+                    Clear.add({Store.T, Zero()}));
+        B.add(Clear.take());
+      });
     });
-  });
+  }
 }
 
-const Address &RegisterTile::output() const { return accessOf(store())->Place; }
+const Address &RegisterTile::Sum::output() const {
+  return accessOf(*Store)->Place;
+}
+
+Address RegisterTile::Sum::at(BufferId Tile, const Expr &Row,
+                              const Expr &Column) const {
+  return {Tile,
+          {(Tile == Current ? Pitch : RowBytes) * Row + Column * ElementBytes}};
+}
 
 Expr RegisterTile::extremeOf(const Expr &Face, bool Lowest) const {
   return Columns.extremeOf(Rows.extremeOf(Face, Lowest), Lowest);
@@ -68,30 +83,32 @@ Coordinates RegisterTile::atStep(const Task &Own, const Expr &Step) const {
   return At;
 }
 
-Address RegisterTile::element(BufferId Tile, const Expr &Pitch, const Expr &Row,
-                              const Expr &Column) const {
-  return {Tile, {Pitch * Row + Column * ElementBytes}};
-}
-
-/// One step for the place of the tile whose sum is at \p Sum.
+/// One step for one place of the tile, whose sums are in \p Tile.
 Instance RegisterTile::update(const Task &Own, const Expr &Step,
                               const Expr &Row, const Expr &Column,
-                              const Address &Sum, const Expr &IsInside,
+                              BufferId Sum::*Tile, const Expr &IsInside,
                               bool IsOpen) const {
   Slice Next(K.Update, K.Update.Name);
   Columns.provide(Next, Own.ColumnPanel, Step, Column);
   Rows.provide(Next, Own.RowPanel, Step, Row);
   if (IsOpen && Rows.Gate)
     Next.provide(*Rows.Gate, Next.add({{}, Index{1}}));
-  ValueId Old = Next.load(store().T.Element, Sum);
-  Next.provide(K.Accumulator, Old);
-  ValueId New = Next.copy(store().Operands[0]);
-  if (std::optional<ValueId> Runs = store().Predicate)
-    New = Next.add({store().T, Select(), {Next.copy(*Runs), New, Old}});
-  if (!IsInside.is(1))
-    New = Next.add(
-        {store().T, Select(), {Next.add({{}, Index{IsInside}}), New, Old}});
-  Next.store(Sum, New);
+  for (const Sum &Part : Sums)
+    Next.provide(Part.Load, Next.load(Part.Store->T.Element,
+                                      Part.at(Part.*Tile, Row, Column)));
+  SmallVector<ValueId, 2> Values;
+  for (const Sum &Part : Sums) {
+    const Instr &Store = *Part.Store;
+    ValueId Old = Next.copy(Part.Load), New = Next.copy(Store.Operands[0]);
+    if (std::optional<ValueId> Runs = Store.Predicate)
+      New = Next.add({Store.T, Select(), {Next.copy(*Runs), New, Old}});
+    if (!IsInside.is(1))
+      New = Next.add(
+          {Store.T, Select(), {Next.add({{}, Index{IsInside}}), New, Old}});
+    Values.push_back(New);
+  }
+  for (auto [Part, New] : zip(Sums, Values))
+    Next.store(Part.at(Part.*Tile, Row, Column), New);
   Instance Result = Next.take();
   Result.Counters = K.Update.Counters;
   return atStep(Own, Step)
@@ -99,21 +116,20 @@ Instance RegisterTile::update(const Task &Own, const Expr &Step,
       .ahead(Columns.counter(), Column)(std::move(Result));
 }
 
-void RegisterTile::copy(const Address &From, const Address &To,
+void RegisterTile::copy(const Sum &Part, const Address &From, const Address &To,
                         bool OnlyChanges) {
   Slice Copy(K.Update, "Copy");
-  ValueId Value = Copy.load(store().T.Element, From);
+  TypeId Element = Part.Store->T.Element;
+  ValueId Value = Copy.load(Element, From);
   std::optional<ValueId> Changes;
   if (OnlyChanges)
-    Changes =
-        Copy.add({{}, Differs(), {Value, Copy.load(store().T.Element, To)}});
+    Changes = Copy.add({{}, Differs(), {Value, Copy.load(Element, To)}});
   Copy.store(To, Value, Changes);
   B.add(Copy.take());
 }
 
 /// Copies the sums that exist between the output and the spare tile.
-void RegisterTile::copySpare(const Task &Own, const Expr &IsWhole,
-                             bool IsBack) {
+void RegisterTile::copySpare(const Task &Own, const Sum &Part, bool IsBack) {
   auto PlacesIn = [&](const Panels &Side) {
     return Own.At(Side.lastPlace() - exprOf(Side.counter()) + 1);
   };
@@ -122,17 +138,17 @@ void RegisterTile::copySpare(const Task &Own, const Expr &IsWhole,
       return Own.At.ahead(Rows.counter(), Row).ahead(Columns.counter(), Column);
     };
     auto CopyOne = [&](const Expr &Column) {
-      Address InOutput = Place(Column)(output()),
-              InSpare = element(Spare, RowBytes, Row, Column);
+      Address InOutput = Place(Column)(Part.output()),
+              InSpare = Part.at(Part.Spare, Row, Column);
       // An element that a conditional store does not change must not be
       // written.
       if (IsBack)
-        copy(InSpare, InOutput, store().Predicate.has_value());
+        copy(Part, InSpare, InOutput, Part.Store->Predicate.has_value());
       else
-        copy(InOutput, InSpare);
+        copy(Part, InOutput, InSpare);
     };
     B.when(
-        IsWhole, [&] { B.vector(K.Columns.Width, CopyOne); },
+        Part.HasWholeRows, [&] { B.vector(K.Columns.Width, CopyOne); },
         [&] {
           B.repeat("column", PlacesIn(Columns), [&](const Expr &Column) {
             Expr Exists = 1;
@@ -157,76 +173,73 @@ Expr RegisterTile::areAllOpen(const Task &Own, const Expr &Step) {
   return equal(exprOf(Open), 1);
 }
 
-void RegisterTile::addWholeSteps(const Task &Own, const ExprRange &Steps,
-                                 const Expr &Pitch) {
-  auto ForEachSum =
-      [&](function_ref<void(const Expr &, const Expr &, const Address &)>
-              Body) {
-        B.jam(K.Rows.Width, [&](const Expr &Row) {
-          B.jam(K.Columns.Width / K.Lanes, [&](const Expr &Number) {
-            B.vector(K.Lanes, [&](const Expr &Lane) {
-              Expr Column = Number * K.Lanes + Lane;
-              Body(Row, Column, element(Sums, RowBytes, Row, Column));
-            });
-          });
-        });
-      };
-  auto MoveSums = [&](bool IsBack) {
+void RegisterTile::addWholeSteps(const Task &Own, const ExprRange &Steps) {
+  auto ForEachPlace = [&](function_ref<void(const Expr &, const Expr &)> Body) {
+    B.jam(K.Rows.Width, [&](const Expr &Row) {
+      B.jam(K.Columns.Width / K.Lanes, [&](const Expr &Number) {
+        B.vector(K.Lanes,
+                 [&](const Expr &Lane) { Body(Row, Number * K.Lanes + Lane); });
+      });
+    });
+  };
+  auto MoveSums = [&](const Sum &Part, bool IsBack) {
     auto Move = [&](bool InOutput) {
-      ForEachSum([&](const Expr &Row, const Expr &Column, const Address &Sum) {
-        Address Place = InOutput
-                            ? Own.At.ahead(Rows.counter(), Row)
-                                  .ahead(Columns.counter(), Column)(output())
-                            : element(Current, Pitch, Row, Column);
-        copy(IsBack ? Sum : Place, IsBack ? Place : Sum);
+      ForEachPlace([&](const Expr &Row, const Expr &Column) {
+        Address Held = Part.at(Part.Registers, Row, Column),
+                Place = InOutput ? Own.At.ahead(Rows.counter(), Row)
+                                       .ahead(Columns.counter(),
+                                              Column)(Part.output())
+                                 : Part.at(Part.Current, Row, Column);
+        copy(Part, IsBack ? Held : Place, IsBack ? Place : Held);
       });
     };
     B.when(
-        IsDirect, [&] { Move(/*InOutput=*/true); },
+        Part.IsDirect, [&] { Move(/*InOutput=*/true); },
         [&] { Move(/*InOutput=*/false); });
+  };
+  auto AddStep = [&](const Expr &Step) {
+    auto Update = [&](bool IsOpen) {
+      ForEachPlace([&](const Expr &Row, const Expr &Column) {
+        B.add(update(Own, Step, Row, Column, &Sum::Registers, 1, IsOpen));
+      });
+    };
+    B.when(
+        areAllOpen(Own, Step), [&] { Update(true); }, [&] { Update(false); });
   };
   // A function of its own keeps register allocation quick and good, and serves
   // all kernels with the same arithmetic.
-  B.add(Outline{
-      "tile", B.collect([&] {
-        B.add(Allocate{Sums, K.Rows.Width * RowBytes, Allocate::Space::Stack});
-        MoveSums(/*IsBack=*/false);
-        // The next tile is to the right, and its sums are the first thing it
-        // needs.
-        B.jam(K.Rows.Width, [&](const Expr &Row) {
-          Slice Hint(K.Update, "Prefetch");
-          Hint.add({{},
-                    Prefetch{element(Current, Pitch, Row,
-                                     int64_t(2) * K.Columns.Width)}});
-          B.add(Hint.take());
-        });
-        B.loop(
-            B.P.Variables[numberOf(K.Reduction.back().Counter)], Steps, 1,
-            [&](const Expr &Step) {
-              auto Update = [&](bool IsOpen) {
-                ForEachSum([&](const Expr &Row, const Expr &Column,
-                               const Address &Sum) {
-                  B.add(update(Own, Step, Row, Column, Sum, 1, IsOpen));
-                });
-              };
-              B.when(
-                  areAllOpen(Own, Step), [&] { Update(true); },
-                  [&] { Update(false); });
-            },
-            Rows.Gate ? LoopHint::Final : LoopHint::UnrollByFour);
-        MoveSums(/*IsBack=*/true);
-      })});
+  B.add(Outline{"tile", B.collect([&] {
+                  for (const Sum &Part : Sums) {
+                    B.add(Allocate{Part.Registers, K.Rows.Width * Part.RowBytes,
+                                   Allocate::Space::Stack});
+                    MoveSums(Part, /*IsBack=*/false);
+                    // The next tile is to the right, and its sums are the first
+                    // thing it needs.
+                    B.jam(K.Rows.Width, [&](const Expr &Row) {
+                      Slice Hint(K.Update, "Prefetch");
+                      Hint.add(
+                          {{},
+                           Prefetch{Part.at(Part.Current, Row,
+                                            int64_t(2) * K.Columns.Width)}});
+                      B.add(Hint.take());
+                    });
+                  }
+                  B.loop(B.P.Variables[numberOf(K.Reduction.back().Counter)],
+                         Steps, 1, AddStep,
+                         Rows.Gate || Sums.size() > 1 ? LoopHint::Final
+                                                      : LoopHint::UnrollByFour);
+                  for (const Sum &Part : Sums)
+                    MoveSums(Part, /*IsBack=*/true);
+                })});
 }
 
-void RegisterTile::addSteps(const Task &Own, const ExprRange &Steps,
-                            const Expr &Pitch) {
+void RegisterTile::addSteps(const Task &Own, const ExprRange &Steps) {
   Expr IsInside = 1;
   for (const Expr &Face : K.Faces)
     if (Face.uses(numberOf(K.Reduction[0].Counter)))
       IsInside = IsInside && atLeast(Face, 0);
   if (IsInside.is(1))
-    return addWholeSteps(Own, Steps, Pitch);
-
+    return addWholeSteps(Own, Steps);
   ExprRange Whole = stepsInside(Own, /*Everywhere=*/true);
   Whole.Min = B.let("begin", minimum(Whole.Min, Steps.Max + 1));
   Whole.Max = B.let("end", maximum(Whole.Max, Whole.Min - 1));
@@ -238,47 +251,52 @@ void RegisterTile::addSteps(const Task &Own, const ExprRange &Steps,
     B.loop("border", Border, 1, [&](const Expr &Step) {
       B.repeat("row", K.Rows.Width, [&](const Expr &Row) {
         B.vector(K.Columns.Width, [&](const Expr &Column) {
-          B.add(update(Own, Step, Row, Column,
-                       element(Current, Pitch, Row, Column), IsInside));
+          B.add(update(Own, Step, Row, Column, &Sum::Current, IsInside));
         });
       });
     });
     B.when(IsBefore && atLeast(Whole.Max, Whole.Min),
-           [&] { addWholeSteps(Own, Whole, Pitch); });
+           [&] { addWholeSteps(Own, Whole); });
   });
+}
+
+/// Decides whether the tile of \p Part is used where it lies in the output.
+void RegisterTile::locate(const Task &Own, Sum &Part) {
+  const Address &Output = Part.output();
+  Expr Offset = B.P.offsetOf(Output);
+  auto SelectsRow = [&](const Panels &Side) {
+    return B.P[Output.Buffer].K == Buffer::Kind::Rows &&
+           Output.Subscripts[0].uses(numberOf(Side.counter()));
+  };
+  bool IsContiguous =
+      !SelectsRow(Columns) && !Part.Store->Predicate &&
+      Offset.slope(numberOf(Columns.counter())) == Expr(Part.ElementBytes);
+  std::optional<Expr> OutputPitch = Offset.slope(numberOf(Rows.counter()));
+  bool HasPitch = OutputPitch && !SelectsRow(Rows);
+  Expr IsWhole =
+      B.let("is_whole", Own.At(Expr(IsContiguous) && Rows.isComplete() &&
+                               Columns.isComplete() &&
+                               holdOnTile(K.OutputFaces, /*Everywhere=*/true)));
+  Expr IsInPlace = HasPitch ? IsWhole : 0;
+  Part.IsDirect = !HasPitch && K.Faces.empty() ? IsWhole : 0;
+  Part.IsCopied = !(IsInPlace || Part.IsDirect);
+  Part.HasWholeRows = HasPitch || K.Faces.empty() ? 0 : IsWhole;
+  Part.Pitch = B.let("pitch", select(IsInPlace, Own.At(OutputPitch.value_or(0)),
+                                     Part.RowBytes));
+  B.add(View{Part.Current, IsInPlace, Own.At(Output), {Part.Spare, {0}}});
 }
 
 void RegisterTile::add(const Task &Own) {
   ExprRange Steps = stepsInside(Own, /*Everywhere=*/false);
   Expr HasWork = Own.At(holdOnTile(K.OutputFaces, /*Everywhere=*/false));
   B.when(K.Faces.empty() ? 1 : atLeast(Steps.Max, Steps.Min) && HasWork, [&] {
-    Expr Offset = B.P.offsetOf(output());
-    auto SelectsRow = [&](const Panels &Side) {
-      return B.P[output().Buffer].K == Buffer::Kind::Rows &&
-             output().Subscripts[0].uses(numberOf(Side.counter()));
-    };
-    bool IsContiguous =
-        !SelectsRow(Columns) && !store().Predicate &&
-        Offset.slope(numberOf(Columns.counter())) == Expr(ElementBytes);
-    std::optional<Expr> OutputPitch = Offset.slope(numberOf(Rows.counter()));
-    bool HasPitch = OutputPitch && !SelectsRow(Rows);
-    Expr IsWhole = B.let(
-        "is_whole", Own.At(Expr(IsContiguous) && Rows.isComplete() &&
-                           Columns.isComplete() &&
-                           holdOnTile(K.OutputFaces, /*Everywhere=*/true)));
-    Expr IsInPlace = HasPitch ? IsWhole : 0;
-    IsDirect = !HasPitch && K.Faces.empty() ? IsWhole : 0;
-    Expr Pitch = B.let(
-        "pitch", select(IsInPlace, Own.At(OutputPitch.value_or(0)), RowBytes));
-    B.add(View{Current, IsInPlace, Own.At(output()), {Spare, {0}}});
-    auto CopySpare = [&](bool IsBack) {
-      B.when(!(IsInPlace || IsDirect), [&] {
-        copySpare(Own, HasPitch || K.Faces.empty() ? 0 : IsWhole, IsBack);
-      });
-    };
-    CopySpare(/*IsBack=*/false);
-    addSteps(Own, Steps, Pitch);
-    CopySpare(/*IsBack=*/true);
+    for (Sum &Part : Sums) {
+      locate(Own, Part);
+      B.when(Part.IsCopied, [&] { copySpare(Own, Part, /*IsBack=*/false); });
+    }
+    addSteps(Own, Steps);
+    for (const Sum &Part : Sums)
+      B.when(Part.IsCopied, [&] { copySpare(Own, Part, /*IsBack=*/true); });
   });
 }
 

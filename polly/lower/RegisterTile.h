@@ -29,35 +29,46 @@ public:
   void add(const Task &Own);
 
 private:
-  const loopir::Instr &store() const { return K.Update.Code.back(); }
-  const loopir::Address &output() const;
+  /// One part of the output.
+  struct Sum {
+    loopir::ValueId Load;
+    const loopir::Instr *Store;
+    /// The tile in use, which is in the output or the spare one, and the
+    /// registers.
+    loopir::BufferId Current, Spare, Registers;
+    int64_t ElementBytes, RowBytes;
+    /// Of the tile in use.
+    Expr Pitch = 0;
+    /// Whether it goes straight to an output whose rows lie anywhere.
+    Expr IsDirect = 0;
+    /// Whether it goes through the spare tile, and then in whole rows.
+    Expr IsCopied = 0, HasWholeRows = 0;
+
+    const loopir::Address &output() const;
+    loopir::Address at(loopir::BufferId Tile, const Expr &Row,
+                       const Expr &Column) const;
+  };
+
   Expr extremeOf(const Expr &Face, bool Lowest) const;
   Expr holdOnTile(llvm::ArrayRef<Expr> Faces, bool Everywhere) const;
   ExprRange stepsInside(const Task &Own, bool Everywhere) const;
   Coordinates atStep(const Task &Own, const Expr &Step) const;
 
-  loopir::Address element(loopir::BufferId Tile, const Expr &Pitch,
-                          const Expr &Row, const Expr &Column) const;
   loopir::Instance update(const Task &Own, const Expr &Step, const Expr &Row,
-                          const Expr &Column, const loopir::Address &Sum,
+                          const Expr &Column, loopir::BufferId Sum::*Tile,
                           const Expr &IsInside, bool IsOpen = false) const;
-  void copy(const loopir::Address &From, const loopir::Address &To,
-            bool OnlyChanges = false);
-  void copySpare(const Task &Own, const Expr &IsWhole, bool IsBack);
+  void copy(const Sum &Part, const loopir::Address &From,
+            const loopir::Address &To, bool OnlyChanges = false);
+  void locate(const Task &Own, Sum &Part);
+  void copySpare(const Task &Own, const Sum &Part, bool IsBack);
   Expr areAllOpen(const Task &Own, const Expr &Step);
-  void addWholeSteps(const Task &Own, const ExprRange &Steps,
-                     const Expr &Pitch);
-  void addSteps(const Task &Own, const ExprRange &Steps, const Expr &Pitch);
+  void addWholeSteps(const Task &Own, const ExprRange &Steps);
+  void addSteps(const Task &Own, const ExprRange &Steps);
 
   loopir::BlockBuilder &B;
   const loopir::Contract &K;
   const Panels &Rows, &Columns;
-  /// The tile in use, which is in the output or the spare one, and the
-  /// registers.
-  loopir::BufferId Current, Spare, Sums;
-  int64_t ElementBytes, RowBytes;
-  /// Whether the sums go straight to an output whose rows lie anywhere.
-  Expr IsDirect;
+  std::vector<Sum> Sums;
 };
 
 } // namespace polly

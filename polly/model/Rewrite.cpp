@@ -322,6 +322,26 @@ Statement specialize(const Statement &S, const Set &Domain,
   return Specializer(S, Domain, Context).run();
 }
 
+void changeCounters(Statement &Stmt, const PwMultiAff &Old) {
+  auto ChangeSet = [&](Set &Instances) {
+    if (Instances)
+      Instances = take(isl_set_preimage_pw_multi_aff, Instances, Old);
+  };
+  auto Change = [&](PwAff &F) {
+    F = take(isl_pw_aff_pullback_pw_multi_aff, F, Old);
+  };
+  ChangeSet(Stmt.Domain);
+  for (Access &A : Stmt.Accesses) {
+    ChangeSet(A.Where);
+    for_each(A.Subscripts, Change);
+  }
+  for (Operation &Op : Stmt.Operations) {
+    ChangeSet(Op.Condition);
+    for (Operation::Term &Term : Op.Terms)
+      Change(Term.Value);
+  }
+}
+
 Statement sliceOf(const Statement &S, unsigned Operation) {
   BitVector Live(S.Operations.size());
   Live.set(Operation);
@@ -403,17 +423,26 @@ std::vector<Set> interiorConditions(const Statement &S, const Set &Context) {
   return Found;
 }
 
+std::vector<unsigned> accumulatorsOf(const Statement &S) {
+  std::vector<unsigned> Loads;
+  for (const Operation &Store : make_filter_range(S.Operations, hasEffect)) {
+    auto Load = find_if(S.Operations, [&](const Operation &Op) {
+      return Store.K == Kind::Store && Op.K == Kind::Load &&
+             Op.Predicate == NoIndex && Op.Type == Store.Type &&
+             sameElement(S.Accesses[Op.Source], S.Accesses[Store.Source]);
+    });
+    if (Load == S.Operations.end())
+      return {};
+    Loads.push_back(Load - S.Operations.begin());
+  }
+  return Loads;
+}
+
 unsigned accumulatorOf(const Statement &S) {
-  auto IsStore = [](const Operation &Op) { return Op.K == Kind::Store; };
-  if (count_if(S.Operations, hasEffect) != 1 || none_of(S.Operations, IsStore))
-    return NoIndex;
-  const Operation &Store = *find_if(S.Operations, IsStore);
-  for (const auto &[Number, Op] : enumerate(S.Operations))
-    if (Op.K == Kind::Load && Op.Predicate == NoIndex &&
-        Op.Type == Store.Type &&
-        sameElement(S.Accesses[Op.Source], S.Accesses[Store.Source]))
-      return Number;
-  return NoIndex;
+  std::vector<unsigned> Loads = count_if(S.Operations, hasEffect) == 1
+                                    ? accumulatorsOf(S)
+                                    : std::vector<unsigned>();
+  return Loads.empty() ? NoIndex : Loads.front();
 }
 
 } // namespace polly

@@ -13,6 +13,9 @@ namespace polly {
 Statement specialize(const Statement &S, const isl::Set &Domain,
                      const isl::Set &Context);
 
+/// \p Old gives the old counters for the new. The caller sets the loops.
+void changeCounters(Statement &Stmt, const isl::PwMultiAff &Old);
+
 /// \p Operation, and all that it needs.
 Statement sliceOf(const Statement &S, unsigned Operation);
 
@@ -30,6 +33,8 @@ std::vector<Statement> splitStatement(const Statement &S,
 std::vector<isl::Set> interiorConditions(const Statement &S,
                                          const isl::Set &Context);
 
+/// For each store, the load that it updates. None unless all effects are such.
+std::vector<unsigned> accumulatorsOf(const Statement &S);
 /// The load that a statement with one store updates, or NoIndex.
 unsigned accumulatorOf(const Statement &S);
 

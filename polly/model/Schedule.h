@@ -14,8 +14,9 @@ struct Contraction {
   /// Dimensions of the statement, outermost first. Vectors run along the last
   /// column dimension. The reduction dimensions keep their order.
   std::vector<unsigned> Rows, Columns, Reduction;
-  /// The operations that load and store C.
-  unsigned Accumulator = NoIndex, Store = NoIndex;
+  /// The operations that load and store C, which may have several parts, as a
+  /// complex number does.
+  std::vector<unsigned> Accumulators, Stores;
   /// The operations a and b, whose values are packed. A boolean of the rows
   /// comes last.
   std::vector<unsigned> RowOperands, ColumnOperands;

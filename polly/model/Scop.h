@@ -83,6 +83,8 @@ struct Array {
   std::vector<unsigned> Loops;
   /// Whether it is a copy that is there for the sake of its layout.
   bool IsPromoted = false;
+  /// Whether it is a Temporary that stands for an array of the source.
+  bool IsPrivate = false;
 };
 
 struct Access {
@@ -346,6 +348,8 @@ struct Scop {
   /// Parameter values, among them all for which the guard passes.
   isl::Set Context;
   Permissions Allowed;
+  /// Whether it does less than the source, so that any order may gain.
+  Hint<bool> SavesWork = {};
 };
 
 /// What the permissions and the pragmas of its loops allow of \p Stmt.

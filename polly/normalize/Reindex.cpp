@@ -53,27 +53,6 @@ static SmallVector<Window, 2> windowsOf(const Scop &S, const Statement &Stmt,
   return Found;
 }
 
-/// \p Old gives the old counters for the new.
-static void changeCounters(Statement &Stmt, const PwMultiAff &Old) {
-  auto ChangeSet = [&](Set &Instances) {
-    if (Instances)
-      Instances = take(isl_set_preimage_pw_multi_aff, Instances, Old);
-  };
-  auto Change = [&](PwAff &F) {
-    F = take(isl_pw_aff_pullback_pw_multi_aff, F, Old);
-  };
-  ChangeSet(Stmt.Domain);
-  for (Access &A : Stmt.Accesses) {
-    ChangeSet(A.Where);
-    for_each(A.Subscripts, Change);
-  }
-  for (Operation &Op : Stmt.Operations) {
-    ChangeSet(Op.Condition);
-    for (Operation::Term &Term : Op.Terms)
-      Change(Term.Value);
-  }
-}
-
 /// The counters of the element come first. Those of its terms follow in their
 /// order, where a window's takes the place of its outer loop.
 static void reindex(Scop &S, Statement &Stmt, ArrayRef<Window> Windows,

@@ -37,7 +37,7 @@ static bool findSides(const PieceProfile &P, DimensionSet Output,
   for (DimensionSet Before = 0; Before != Columns;) {
     Before = Columns;
     for (const auto &[Number, Op] : enumerate(Stmt.Operations))
-      if (Number != C.Accumulator && Op.Operands.empty() &&
+      if (!is_contained(C.Accumulators, Number) && Op.Operands.empty() &&
           (P.Whole->Varies[Number] & Columns))
         Columns |= P.Whole->Varies[Number] & Output;
   }
@@ -69,13 +69,17 @@ static unsigned findOperands(const Scop &S, const BodyProfile &Body,
   };
   unsigned Count = 0;
   for (const auto &[Number, Op] : enumerate(Body.Source->Operations)) {
-    if (!IsInTile(Number) || Number == C.Accumulator)
+    if (!IsInTile(Number) || is_contained(C.Accumulators, Number))
       continue;
-    bool HasOwnPredicate = Op.Predicate != NoIndex &&
-                           (Number != C.Store || !IsInTile(Op.Predicate));
+    bool HasOwnPredicate =
+        Op.Predicate != NoIndex &&
+        (Op.K != Kind::Store || C.Stores.size() > 1 || !IsInTile(Op.Predicate));
+    // It runs only for a NaN, and has no effect.
+    bool IsRare = Op.Code == Opcode::ComplexProduct &&
+                  Op.Predicate != NoIndex && IsInTile(Op.Predicate);
     if (Op.Operands.empty() || Op.K == Kind::Load || Op.K == Kind::Index ||
-        Op.info().Cost == CostClass::Call || !Op.info().IsSpeculatable ||
-        HasOwnPredicate)
+        (!IsRare && (Op.info().Cost == CostClass::Call ||
+                     !Op.info().IsSpeculatable || HasOwnPredicate)))
       return 0;
     // A condition of the rows is a branch.
     bool IsBranch =
@@ -143,24 +147,25 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
     return Bytes;
   };
   // The tile fills the registers that its operands and one product leave.
-  int Registers = static_cast<int>(Machine.VectorRegisters);
+  int Registers = static_cast<int>(Machine.VectorRegisters),
+      Sums = static_cast<int>(C.Stores.size());
   double Vectors = std::ceil(P.Trips[C.Columns.back()] / C.Lanes);
-  C.TileVectors =
-      static_cast<unsigned>(std::min(Registers >= 32 ? 3.0 : 2.0, Vectors));
+  C.TileVectors = static_cast<unsigned>(
+      std::min(std::ceil((Registers >= 32 ? 3.0 : 2.0) / Sums), Vectors));
   Registers -= static_cast<int>(
       C.TileVectors * C.ColumnOperands.size() +
       count_if(C.RowOperands, [&](unsigned Number) {
         return P.statement().Operations[Number].Type != BooleanType;
       }));
-  Registers -= TileOperations > 1 || !Machine.HasFusedMultiplyAdd;
+  Registers -= TileOperations > 1 || !Machine.HasFusedMultiplyAdd ? Sums : 0;
   int Rows = std::min(
-      {Registers / static_cast<int>(C.TileVectors), 8,
+      {Registers / static_cast<int>(C.TileVectors) / Sums, 8,
        static_cast<int>(MostTileOperations / TileOperations / C.TileVectors)});
   if (Rows < 2)
     return false;
   if (Machine.SumsInFlight)
-    Rows = std::clamp<int>(divideCeil(Machine.SumsInFlight, C.TileVectors), 2,
-                           Rows);
+    Rows = std::clamp<int>(
+        divideCeil(Machine.SumsInFlight, C.TileVectors * Sums), 2, Rows);
   double Extent = P.Trips[C.Rows.back()];
   C.TileRows =
       static_cast<unsigned>(std::ceil(Extent / std::ceil(Extent / Rows)));
@@ -205,7 +210,7 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
 static bool sumsNarrowProducts(const Scop &S, const Statement &Stmt,
                                const Contraction &C) {
   const std::vector<Operation> &All = Stmt.Operations;
-  const Operation &Sum = All[All[C.Store].Operands[0]];
+  const Operation &Sum = All[All[C.Stores[0]].Operands[0]];
   auto IsNarrow = [&](ArrayRef<unsigned> Operands) {
     const Operation &Widened = All[Operands.front()];
     if (Operands.size() != 1 ||
@@ -220,9 +225,9 @@ static bool sumsNarrowProducts(const Scop &S, const Statement &Stmt,
            is_contained(All[Number].Operands, C.RowOperands[0]) &&
            is_contained(All[Number].Operands, C.ColumnOperands[0]);
   };
-  return Sum.Code == Opcode::Add && Sum.IsReorderable &&
+  return C.Stores.size() == 1 && Sum.Code == Opcode::Add && Sum.IsReorderable &&
          S.Types[Sum.Type].Bytes == 4 &&
-         is_contained(Sum.Operands, C.Accumulator) &&
+         is_contained(Sum.Operands, C.Accumulators[0]) &&
          any_of(Sum.Operands, IsProduct) && IsNarrow(C.RowOperands) &&
          IsNarrow(C.ColumnOperands) && all_of(All, [](const Operation &Op) {
            return Op.Predicate == NoIndex;
@@ -233,19 +238,32 @@ std::optional<Contraction>
 matchContraction(const Scop &S, const Piece &P, const PieceProfile &Profile,
                  DimensionSet Free, const Target &Machine, bool UsesVectors) {
   const Statement &Stmt = Profile.statement();
-  DimensionSet Reduction = reductionDimensions(*Profile.Whole) & Free;
-  DimensionSet Output = Free & ~Reduction;
-  if (Reduction == 0 || popcount(Output) < 2 || Stmt.isCompound())
-    return std::nullopt;
+  constexpr size_t MostSums = 4;
   Contraction C;
-  C.Accumulator = accumulatorOf(Stmt);
-  C.Store = Stmt.Operations.size() - 1;
-  C.Reduction = membersOf(Reduction);
-  const Operation &Store = Stmt.Operations[C.Store];
-  if (Store.K != Kind::Store || !S.Types[Store.Type].IsPlainNumber)
+  for (auto [Number, Op] : enumerate(Stmt.Operations))
+    if (Op.K == Kind::Store)
+      C.Stores.push_back(Number);
+  if (C.Stores.size() > MostSums || Stmt.isCompound() ||
+      (C.Accumulators = accumulatorsOf(Stmt)).empty())
     return std::nullopt;
-
-  const AccessProfile &Sum = Profile.Whole->Accesses[Store.Source];
+  const BodyProfile &Body = *Profile.Whole;
+  DimensionSet Output = Free & Body.Varies[C.Accumulators[0]],
+               Reduction = Free & ~Output;
+  if (Reduction == 0 || popcount(Output) < 2 ||
+      C.Stores.back() + 1 != Stmt.Operations.size())
+    return std::nullopt;
+  for (auto [Place, Load] : enumerate(C.Accumulators)) {
+    const Operation &Own = Stmt.Operations[Load];
+    if (!S.Types[Own.Type].IsPlainNumber ||
+        (Free & Body.Varies[Load]) != Output ||
+        any_of(ArrayRef(C.Accumulators).take_front(Place), [&](unsigned Other) {
+          return !Body.Elements->areApart(Own.Source,
+                                          Stmt.Operations[Other].Source);
+        }))
+      return std::nullopt;
+  }
+  C.Reduction = membersOf(Reduction);
+  const AccessProfile &Sum = Body.Accesses[Stmt.Operations[C.Stores[0]].Source];
   std::vector<unsigned> Candidates = membersOf(Output);
   unsigned Vector = *min_element(Candidates, [&](unsigned A, unsigned B) {
     return std::fabs(Sum.Strides[A]) < std::fabs(Sum.Strides[B]);

@@ -354,11 +354,12 @@ private:
           if (Op.K == Kind::Store && !Strides.empty() &&
               Strides[Jam.Dimension] == 0 && (Varies & only(Jam.Dimension)))
             Count /= Jam.Copies;
-          if (Op.K == Kind::Store && StaysPut && !B.IsOriginal &&
-              (Width == 1 || (IsWide && Op.Predicate == NoIndex &&
-                              Strides[Vector.Dimension] != Laid.Access.Bytes)))
-            Count /= InnerTrips;
           double Stride = IsWide ? std::fabs(Strides[Vector.Dimension]) : 0;
+          bool HasGaps = Stride > Laid.Access.Bytes &&
+                         Stride <= 2 * WidestInterleave * Laid.Access.Bytes;
+          if (Op.K == Kind::Store && StaysPut && !B.IsOriginal &&
+              (Width == 1 || (HasGaps && Op.Predicate == NoIndex)))
+            Count /= InnerTrips;
           if (!B.IsOriginal && Jam.Copies == 1 && Op.Predicate == NoIndex &&
               IsWide && isTransposed(Laid.Access, Vector, Inner) &&
               InnerTrips >= 2 * Vector.Lanes) {
@@ -570,7 +571,7 @@ double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
   for (const Level &L : Outer)
     Calls *= P.Trips[L.Dimension];
   const AccessProfile &Sum =
-      P.Whole->Accesses[P.statement().Operations[C.Store].Source];
+      P.Whole->Accesses[P.statement().Operations[C.Stores[0]].Source];
   double Output = Sum.Strides[C.Columns.back()] == Sum.Bytes
                       ? OutputCycles
                       : StridedOutputCycles;
@@ -597,7 +598,7 @@ double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
   return Calls *
          (Rows * Columns *
               (Depth * std::max(Inner, 0.5) / (C.PairsSteps ? 2 : 1) / C.Lanes +
-               Output) +
+               Output * static_cast<double>(C.Stores.size())) +
           Packed * Depth * Machine.Core.PackCycles + KernelCallCycles);
 }
 

@@ -248,11 +248,16 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
       std::min(Bytes / Widest, bit_floor(static_cast<unsigned>(Trips)));
   if (!AsWritten && (!P.Opts.Vectorize || P.Opts.VectorLanes))
     Lanes = P.Opts.Vectorize ? P.Opts.VectorLanes : 1;
+  // The lanes of two pieces of one statement would not take turns.
+  bool HasPieces = any_of(membersOf(G & G >> 1), [&](unsigned I) {
+    return Task.Pieces[I].Statement == Task.Pieces[I + 1].Statement;
+  });
   bool TakesVectors =
       MayWiden && Gains && !HasVector && Lanes > 1 &&
       all_of(Open,
              [&](const Dependence *Dep) {
-               return Dep->Signs[D] == Zero || keepsOrderInLanes(*Dep, Path, D);
+               return Dep->Signs[D] == Zero ||
+                      (!HasPieces && keepsOrderInLanes(*Dep, Path, D));
              }) &&
       hasUniformBody(G, Path, D,
                      /*MayBeRagged=*/!AsWritten && !HasJam && !IsCompound);

@@ -137,6 +137,16 @@ bool canPostpone(const Scop &S, const Problem &Task, const Cluster &C) {
          });
 }
 
+/// The most by which a target of \p Pairs precedes its source, if that is
+/// bounded.
+int64_t shiftFor(const Map &Pairs) {
+  Set Distances = take(isl_map_deltas, Pairs);
+  return provenEmpty(Distances)
+             ? 0
+             : -constantMinimum(Distances, dimensionOn(Distances, 0))
+                    .value_or(0);
+}
+
 /// How far \p Second must lag behind \p First. If its first rows overwrite what
 /// all of \p First reads, those run last.
 std::optional<Lag> lagBetween(const Scop &S, const Problem &Task,
@@ -149,21 +159,24 @@ std::optional<Lag> lagBetween(const Scop &S, const Problem &Task,
                      take(isl_map_from_pw_aff, First.Position.at(D.Source)));
     Pairs = take(isl_map_apply_range, Pairs,
                  take(isl_map_from_pw_aff, Second.Position.at(D.Target)));
-    Set Distances = take(isl_map_deltas, Pairs);
-    if (provenEmpty(Distances))
-      continue;
-    if (std::optional<int64_t> Least =
-            constantMinimum(Distances, dimensionOn(Distances, 0));
-        Least && -*Least <= MaxShift) {
-      Needed.Shift = std::max(Needed.Shift, -*Least);
+    Set Line = universeOf(take(isl_map_range, Pairs));
+    Map IsNear = take(isl_pw_aff_le_map, dimensionOn(Line, 0),
+                      dimensionOn(Line, 0) + MaxShift);
+    Map Far = take(isl_map_subtract, Pairs, IsNear);
+    if (provenEmpty(Far)) {
+      Needed.Shift = std::max(Needed.Shift, shiftFor(Pairs));
       continue;
     }
-    Set Targets = take(isl_map_range, Pairs);
+    // Those that wrap around come from the last rows, whatever their number.
+    Set Targets = take(isl_map_range, Far);
     std::optional<int64_t> Last =
         constantMaximum(Targets, dimensionOn(Targets, 0));
     if (!Last || std::abs(*Last) > MaxShift || !canPostpone(S, Task, Second))
       return std::nullopt;
     Needed.LastPostponed = std::max(Needed.LastPostponed, Last);
+    Needed.Shift = std::max(
+        Needed.Shift, shiftFor(take(isl_map_lower_bound_si, Pairs, isl_dim_out,
+                                    0, static_cast<int>(*Last) + 1)));
   }
   return Needed;
 }

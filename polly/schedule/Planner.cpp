@@ -81,7 +81,8 @@ static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
   if (!Opts.Reschedule && !*HasThreads)
     return Reason{ReasonKind::Stopped,
                   "the options keep its loops in their order"};
-  if (!(Gain >= (*HasThreads ? PromisingWithThreads : PromisingGain)))
+  if (!S.SavesWork.guess() &&
+      !(Gain >= (*HasThreads ? PromisingWithThreads : PromisingGain)))
     return noFasterOrder(S, Task.Dependences, Gain);
   return Chosen;
 }

@@ -24,7 +24,7 @@ Planning::Planning(const Scop &S, const Options &Opts, const Target &Machine,
       Operations += Op.Code == Opcode::ComplexProduct
                         ? RareCall
                         : Op.K != Operation::Kind::Input;
-    Products += Stmt.Loops.size() >= 3 && accumulatorOf(Stmt) != NoIndex;
+    Products += Stmt.Loops.size() >= 3 && !accumulatorsOf(Stmt).empty();
   }
   MostCopies = std::max<unsigned>(RegionOperations / Operations, 1);
   HasRoomForKernels = Products <= MostKernels;

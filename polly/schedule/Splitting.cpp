@@ -36,6 +36,16 @@ static PwAff distanceFromPivot(const Problem &Task, unsigned Number) {
   return Distance;
 }
 
+/// The innermost dimension along which \p Part is less than \p Whole, or
+/// NoIndex.
+static unsigned dimensionOfCut(const Set &Part, const Set &Whole) {
+  for (unsigned D : reverse(seq(dimensionCount(Part))))
+    if (!provenSubset(take(isl_set_eliminate, Part, isl_dim_set, D, 1) & Whole,
+                      Part))
+      return D;
+  return NoIndex;
+}
+
 /// The convex parts of \p Instances, if there are a few.
 static std::vector<Set> partsAroundHoles(const Set &Instances) {
   constexpr size_t MostParts = 3;
@@ -45,18 +55,10 @@ static std::vector<Set> partsAroundHoles(const Set &Instances) {
     for (const BasicSet &Part :
          disjunctsOf(take(isl_set_make_disjoint, Instances)))
       Parts.push_back(take(isl_set_from_basic_set, Part));
-  return Parts.empty() || Parts.size() > MostParts ? std::vector{Instances}
-                                                   : Parts;
-}
-
-/// The innermost dimension along which \p Part is less than \p Whole, or
-/// NoIndex.
-static unsigned dimensionOfCut(const Set &Part, const Set &Whole) {
-  for (unsigned D : reverse(seq(dimensionCount(Part))))
-    if (!provenSubset(take(isl_set_eliminate, Part, isl_dim_set, D, 1) & Whole,
-                      Part))
-      return D;
-  return NoIndex;
+  return Parts.empty() || Parts.size() > MostParts ||
+                 dimensionOfCut(Parts[0], Instances) == NoIndex
+             ? std::vector{Instances}
+             : Parts;
 }
 
 std::optional<Proposal> splitIndexSet(Planning &P, const Problem &Task) {

@@ -31,9 +31,13 @@ static Candidates packedKernel(const Situation &In) {
   if (!C)
     return {};
   const PieceProfile &Profile = In.Search.Task.Profiles[Piece];
-  unsigned Sum = Profile.statement().Operations[C->Store].Source;
   auto IsOfTheSum = [&](const Dependence *D) {
-    return D->SourceAccess == Sum && D->TargetAccess == Sum &&
+    return D->SourceAccess == D->TargetAccess &&
+           any_of(C->Stores,
+                  [&](unsigned Store) {
+                    return Profile.statement().Operations[Store].Source ==
+                           D->SourceAccess;
+                  }) &&
            all_of(
                concat<const unsigned>(C->Rows, C->Columns),
                [&](unsigned Dimension) { return D->Signs[Dimension] == Zero; });

@@ -185,6 +185,57 @@ static bool testsForUnitStride(Value *Test) {
          Bytes->isPowerOf2() && Bytes->ule(16) && Bytes->getBitWidth() == 64;
 }
 
+/// Takes two sizes for one, if that is what it means for \p Test to be \p
+/// Truth.
+void Walk::noteEqualities(Value *Test, bool Truth) {
+  Value *A = nullptr, *B = nullptr;
+  if (Truth ? match(Test, m_LogicalAnd(m_Value(A), m_Value(B)))
+            : match(Test, m_LogicalOr(m_Value(A), m_Value(B)))) {
+    noteEqualities(A, Truth);
+    noteEqualities(B, Truth);
+  } else if (match(Test,
+                   m_SpecificICmp(Truth ? CmpInst::ICMP_EQ : CmpInst::ICMP_NE,
+                                  m_Value(A), m_Value(B))) &&
+             A->getType()->isIntegerTy(64)) {
+    // The later one goes, since the guard may be unable to load it early.
+    if (!X.R.defines(A) ||
+        (X.R.defines(B) &&
+         X.R.precedes(*cast<Instruction>(A), *cast<Instruction>(B))))
+      std::swap(A, B);
+    if (Value *Same = Values.Fixed.representative(A);
+        isa<LoadInst>(A) && Same != Values.Fixed.representative(B))
+      Values.Equals.try_emplace(Same, B);
+  }
+}
+
+void Walk::ruleOutOpaqueBlocks() {
+  for (BasicBlock *Block : X.R.Blocks) {
+    if (X.For != Reader::Optimizer || X.RuledOut.contains(Block) ||
+        none_of(*Block,
+                [&](const Instruction &I) { return screenEffects(I, X.TLI); }))
+      continue;
+    for (BasicBlock *Side = Block; X.R.contains(Side->getSinglePredecessor());
+         Side = Side->getSinglePredecessor()) {
+      auto *Branch =
+          dyn_cast<BranchInst>(Side->getSinglePredecessor()->getTerminator());
+      if (!Branch || Branch->isUnconditional() ||
+          !Values.Fixed.representative(Branch->getCondition()) ||
+          X.ownLoopOf(Side) ||
+          X.LI.getLoopFor(Side) != X.LI.getLoopFor(Branch->getParent()) ||
+          Domains.regularSuccessors(Branch->getParent()).size() < 2 ||
+          (X.scopeOf(Side) &&
+           X.scopeOf(Side)->isLoopExiting(Branch->getParent())))
+        continue;
+      X.RuledOut.insert_range(
+          make_filter_range(X.R.Blocks, [&](BasicBlock *Other) {
+            return X.DT.dominates(Side, Other);
+          }));
+      noteEqualities(Branch->getCondition(), Side == Branch->getSuccessor(1));
+      break;
+    }
+  }
+}
+
 bool Walk::visitBranch(BranchInst &Branch) {
   BasicBlock *Block = Branch.getParent();
   const Loop *Scope = X.scopeOf(Block);
@@ -202,6 +253,11 @@ bool Walk::visitBranch(BranchInst &Branch) {
   }
 
   BlockFacts &Facts = Domains.Blocks[Block];
+  if (bool Stays = X.RuledOut.contains(Next[1]);
+      Stays || X.RuledOut.contains(Next[0])) {
+    Facts.Taken = Stays ? universeOf(Facts.Domain) : emptyOf(Facts.Domain);
+    return Exits.ruleOutExit(Branch, Branch.getCondition(), Stays);
+  }
   Facts.BranchesOnData = X.ownLoopOf(Block);
   if (Facts.BranchesOnData)
     return true;
@@ -231,6 +287,7 @@ bool Walk::visitBranch(BranchInst &Branch) {
 }
 
 bool Walk::run() {
+  ruleOutOpaqueBlocks();
   for (BasicBlock *Block : X.R.Blocks) {
     const Loop *Scope = X.scopeOf(Block);
     if (!(Scope && Scope->getHeader() == Block ? enterLoop(Scope)
@@ -240,6 +297,9 @@ bool Walk::run() {
     if (!Domains.factsOf(Block))
       continue;
     X.Failure = screenBlock(*Block, X.TLI);
+    if (!X.Failure && X.RuledOut.contains(Block))
+      X.refuse(&Block->front(), ReasonKind::OpaqueCall,
+               "it calls a function on both sides of a branch");
     if (X.Failure)
       return false;
     for (Instruction &I : *Block) {

@@ -26,6 +26,8 @@ public:
   AccessCollector Accesses;
 
 private:
+  void noteEqualities(llvm::Value *Test, bool Truth);
+  void ruleOutOpaqueBlocks();
   bool enterBlock(llvm::BasicBlock *Block);
   bool enterLoop(const llvm::Loop *L);
   bool assumeLoopRuns(const llvm::Loop *L, const LoopBound &Bound,

@@ -50,7 +50,8 @@ bool Memory::isPrivate(Value *Base) const {
   while (!Pending.empty()) {
     for (Use &U : Pending.pop_back_val()->uses()) {
       auto *User = cast<Instruction>(U.getUser());
-      if (isa<LifetimeIntrinsic>(User))
+      if (isa<LifetimeIntrinsic>(User) ||
+          (X.RuledOut.contains(User->getParent()) && X.R.defines(Base)))
         continue;
       if (isa<GetElementPtrInst>(User)) {
         Pending.push_back(User);
@@ -303,6 +304,7 @@ bool Memory::makeArray(Group &G) {
   if (A.K == Array::Kind::Memory && !G.IsIndirect && IsUniform &&
       isPrivate(Base)) {
     A.K = Array::Kind::Temporary;
+    A.IsPrivate = true;
     A.Type = X.typeOf(first(G).Type);
     A.Strides.clear();
   } else if (!Values.Fixed.representative(Base) ||

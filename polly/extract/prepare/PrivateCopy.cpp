@@ -1,6 +1,7 @@
 #include "polly/extract/prepare/PrivateCopy.h"
 
 #include "polly/ScopInfo.h"
+#include "polly/extract/prepare/ArrayAssignments.h"
 #include "polly/extract/prepare/Callees.h"
 #include "polly/extract/prepare/SmallLoops.h"
 #include "llvm/Analysis/AliasAnalysis.h"
@@ -80,10 +81,14 @@ void PrivateCopy::unrollSmallLoops(function_ref<bool(Loop *)> IsLarge) {
 }
 
 void PrivateCopy::inlineCallees() {
-  if (!polly::inlineCallees(facts().LI, facts().TLI))
-    return;
-  invalidate();
-  canonicalize(*Copy, FAM);
+  auto Update = [&](bool HasChanged) {
+    if (!HasChanged)
+      return;
+    invalidate();
+    canonicalize(*Copy, FAM);
+  };
+  Update(expandArrayAssignments(facts().LI, facts().DT));
+  Update(polly::inlineCallees(facts().LI, facts().TLI));
 }
 
 void PrivateCopy::commit() {

@@ -21,8 +21,11 @@ static Set withRange(const Set &Domain, const PwAff &First,
 }
 
 static Set withoutLastLoop(const Set &Domain) {
-  return take(isl_set_project_out, Domain, isl_dim_set,
-              dimensionCount(Domain) - 1, 1);
+  unsigned Last = dimensionCount(Domain) - 1;
+  return take(isl_set_project_out,
+              take(isl_set_drop_constraints_involving_dims, Domain, isl_dim_set,
+                   Last, 1),
+              isl_dim_set, Last, 1);
 }
 
 /// Nothing unless \p S has that loop to itself, and only addresses use the

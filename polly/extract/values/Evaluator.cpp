@@ -104,6 +104,9 @@ std::optional<Symbolic> Evaluator::integerOperand(Instruction &I,
 
 std::optional<Symbolic> Evaluator::instruction(Instruction &I) {
   const Loop *Scope = X.scopeOf(&I);
+  if (X.For == Reader::Optimizer && Fixed.representative(&I))
+    if (std::optional<Symbolic> S = ofLargeSize(I))
+      return S;
   if (auto *Binary = dyn_cast<BinaryOperator>(&I))
     return arithmetic(*Binary);
   if (isa<CastInst>(I))
@@ -146,6 +149,11 @@ std::optional<Symbolic> Evaluator::extreme(MinMaxIntrinsic &I) {
       I.isSigned() ? &SymbolicMath::asSigned : &SymbolicMath::asUnsigned;
   A = (Math.*Interpret)(*A, bitsOf(&I), &I);
   B = (Math.*Interpret)(*B, bitsOf(&I), &I);
+  // What is both is not negative.
+  if (!I.isMax() && A->IsSigned && A->IsUnsigned && B->Value.isZero()) {
+    merge(B->Needs, A->Needs);
+    return B;
+  }
   std::optional<Symbolic> S = Math.extreme(*A, *B, I.isMax(), &I);
   if (S || Fixed.representative(&I) || !Names.isInvariant(A->Value) ||
       !Names.isInvariant(B->Value))

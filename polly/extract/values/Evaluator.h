@@ -45,6 +45,8 @@ public:
   /// Values, conditions and loops are defined in terms of each other.
   ConditionEvaluator Conditions;
   InductionAnalysis Loops;
+  /// By representative: a size that it probably equals.
+  llvm::DenseMap<llvm::Value *, llvm::Value *> Equals;
   /// The depth of that recursion.
   unsigned Nesting = 0;
 
@@ -77,6 +79,8 @@ private:
 
   // Guesses.cpp: what is nearly always so, and the guard checks.
   Symbolic asEarlierLoad(llvm::LoadInst &Load, Symbolic S);
+  Symbolic asEqual(llvm::LoadInst &Load, Symbolic S, Symbolic Other);
+  std::optional<Symbolic> ofLargeSize(llvm::Instruction &I);
   std::optional<Symbolic> forUsualSize(llvm::Instruction &I, llvm::Value *Test,
                                        llvm::Value *Then, llvm::Value *Else);
   std::optional<Symbolic> wholeChunk(llvm::MinMaxIntrinsic &I);

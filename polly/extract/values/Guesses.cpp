@@ -14,6 +14,10 @@ namespace polly {
 
 /// A size that is loaded twice, with stores or calls in between, is the same.
 Symbolic Evaluator::asEarlierLoad(LoadInst &Load, Symbolic S) {
+  if (Value *Size = Equals.lookup(&Load))
+    if (std::optional<Symbolic> Other = evaluate(Size, nullptr);
+        Other && !Other->Base)
+      return asEqual(Load, S, Math.asSigned(*Other, 64, nullptr));
   Value *Pointer = Fixed.representative(Load.getPointerOperand());
   const Symbolic &First =
       FirstLoads.try_emplace({Pointer, Load.getType()}, S).first->second;
@@ -27,17 +31,65 @@ Symbolic Evaluator::asEarlierLoad(LoadInst &Load, Symbolic S) {
   if (First.Value == S.Value || any_of(First.Needs, MayFault) ||
       !Pointer->hasUseList() || any_of(Pointer->users(), Changes))
     return S;
-  Symbolic Same = First;
-  merge(Same.Needs, S.Needs);
-  Same.Needs.insert(
+  return asEqual(Load, S, First);
+}
+
+/// \p Other, in place of \p S, which \p Load gives.
+Symbolic Evaluator::asEqual(LoadInst &Load, Symbolic S, Symbolic Other) {
+  merge(Other.Needs, S.Needs);
+  Other.Needs.insert(
       Owed.add({Obligation::Kind::Fact,
                 &Load,
                 0,
                 {},
                 {},
-                equal(Names.toExpr(S.Value), Names.toExpr(First.Value)),
+                equal(Names.toExpr(S.Value), Names.toExpr(Other.Value)),
                 NoIndex}));
-  return Same;
+  return Other;
+}
+
+/// What the invariant \p I comes to once sizes exceed its small constants, as
+/// in the amount of a circular shift.
+std::optional<Symbolic> Evaluator::ofLargeSize(Instruction &I) {
+  constexpr unsigned SmallBits = 5;
+  if (const APInt *Small = nullptr;
+      match(&I, m_SRem(m_APInt(Small), m_Value())) &&
+      Small->isSignedIntN(SmallBits)) {
+    std::optional<Symbolic> Size = integerOperand(I, 1);
+    if (!Size)
+      return std::nullopt;
+    Symbolic S = exactly(Small->getSExtValue(), !Small->isNegative());
+    S.Needs = Math.asSigned(*Size, bitsOf(&I), nullptr).Needs;
+    S.Needs.insert(Owed.needRange(Size->Value,
+                                  std::abs(Small->getSExtValue()) + 1,
+                                  std::nullopt, nullptr));
+    return S;
+  }
+  if (!isa<SelectInst>(I) || !I.getType()->isIntegerTy(64))
+    return std::nullopt;
+  if (std::optional<Symbolic> S =
+          forUsualSize(I, I.getOperand(0), I.getOperand(1), I.getOperand(2)))
+    return S;
+  std::optional<Condition> If =
+      Conditions.condition(I.getOperand(0), X.scopeOf(&I));
+  if (!If)
+    return std::nullopt;
+  // What the condition itself assumes may decide it.
+  unsigned Depth = X.depthOf(X.scopeOf(&I));
+  isl::Set Known = X.universe(Depth);
+  for (unsigned Number : If->Needs)
+    if (const Obligation &O = Owed[Number];
+        O.K == Obligation::Kind::Range && !O.At && O.Min && !O.Max &&
+        O.Value.degree() == 1 && Names.isInvariant(O.Value))
+      Known = Known & isl::atLeast(Names.toIsl(O.Value, Depth),
+                                   Names.toIsl(*O.Min, Depth));
+  bool Holds = isl::provenSubset(Known, If->Holds);
+  std::optional<Symbolic> S = Holds || isl::provenEmpty(Known & If->Holds)
+                                  ? integerOperand(I, Holds ? 1 : 2)
+                                  : std::nullopt;
+  if (S)
+    merge(S->Needs, If->Needs);
+  return S;
 }
 
 /// A size is not the -1 that stands for "all", as in `subspan`. Nor is it 0
