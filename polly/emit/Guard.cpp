@@ -103,6 +103,9 @@ Value *GuardEmitter::tableExtreme(const Parameter &P) {
           B.CreatePtrAdd(First, B.CreateMul(Row, B.integer(P.Stride)));
       Value *Wide = B.CreateSExt(load(P.Type, Slot), B.getInt64Ty()),
             *SoFar = B.CreateLoad(B.getInt64Ty(), Extreme);
+      if (P.Start)
+        Wide = B.CreateSub(
+            Wide, load(P.Type, B.CreatePtrAdd(Slot, B.integer(*P.Start))));
       B.CreateStore(IsMinimum ? B.min(SoFar, Wide) : B.max(SoFar, Wide),
                     Extreme);
     });

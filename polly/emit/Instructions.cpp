@@ -461,6 +461,8 @@ private:
         emitIf(B.CreateFreeze(Values[numberOf(I.Operands[0])]), *Gate);
       else if (I.is<loopir::Repeat>())
         emitLoop(loopir::partsOf(Code, Values.size()));
+      else if (Value *Early = Selected.lookup(Values.size()))
+        Values.push_back(Early);
       else
         Values.push_back(InstructionEmitter(E, Memory, I, Values).run());
     }
@@ -507,11 +509,47 @@ private:
     }
   }
 
+  /// Whether no lane of \p Mask is true unless \p Test is.
+  bool implies(loopir::ValueId Mask, loopir::ValueId Test) const {
+    const loopir::Instr &Own = Code[numberOf(Mask)],
+                        &Any = Code[numberOf(Test)];
+    if (Mask == Test || (Any.is<loopir::AnyLane>() && Any.Operands[0] == Mask))
+      return true;
+    const auto *Otherwise =
+        isSelect(Own) ? dyn_cast<Constant>(Values[numberOf(Own.Operands[2])])
+                      : nullptr;
+    return Otherwise && Otherwise->isNullValue() &&
+           (implies(Own.Operands[0], Test) || implies(Own.Operands[1], Test));
+  }
+
+  /// The later selects that take something only from the Skip at \p Start. As
+  /// phis, they cost nothing when it skips.
+  SmallVector<unsigned> selectsOf(unsigned Start, unsigned Count) const {
+    SmallVector<unsigned> Found;
+    for (unsigned Place = Start + Count + 1;
+         Place < Code.size() && !isPartOfRepeat(Code[Place]); ++Place) {
+      ArrayRef<loopir::ValueId> Operands = Code[Place].Operands;
+      if (isSelect(Code[Place]) && !Code[Place].Predicate &&
+          numberOf(Operands[0]) < Start && numberOf(Operands[2]) < Start &&
+          numberOf(Operands[1]) > Start &&
+          numberOf(Operands[1]) <= Start + Count &&
+          implies(Operands[0], Code[Start].Operands[0]))
+        Found.push_back(Place);
+    }
+    return Found;
+  }
+
   void emitIf(Value *Condition, const loopir::Skip &Gate) {
+    SmallVector<unsigned> Selects;
+    if (!isa<ConstantInt>(Condition))
+      Selects = selectsOf(Values.size(), Gate.Count);
     Values.push_back(nullptr);
     BasicBlock *Skipped = B.GetInsertBlock(), *Computed = nullptr;
     B.ifThen(Condition, [&] {
       emitUpTo(Values.size() + Gate.Count);
+      for (unsigned Place : Selects)
+        Selected[Place] =
+            InstructionEmitter(E, Memory, Code[Place], Values).run();
       Computed = B.GetInsertBlock();
     });
     if (!isa<ConstantInt>(Condition) && Gate.Runs == loopir::Skip::Share::Never)
@@ -524,6 +562,13 @@ private:
       Merged->addIncoming(Constant::getNullValue(Result->getType()), Skipped);
       Result = Merged;
     }
+    for (unsigned Place : Selects) {
+      Value *&Result = Selected[Place];
+      PHINode *Merged = B.CreatePHI(Result->getType(), 2);
+      Merged->addIncoming(Result, Computed);
+      Merged->addIncoming(Values[numberOf(Code[Place].Operands[2])], Skipped);
+      Result = Merged;
+    }
   }
 
   Emitter &E;
@@ -531,6 +576,8 @@ private:
   Buffers &Memory;
   ArrayRef<loopir::Instr> Code;
   SmallVector<Value *, 32> Values;
+  /// By place: the selects that were emitted with a Skip.
+  DenseMap<unsigned, Value *> Selected;
 };
 
 } // namespace

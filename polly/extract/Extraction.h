@@ -23,6 +23,8 @@ struct Concessions {
   bool FollowsPointers = false;
   /// Whether a load that could check itself takes a range that may be too wide.
   bool PrefersRanges = false;
+  /// Loads of the lengths or ends of rows, which the guard must find all alike.
+  llvm::SmallVector<const llvm::Value *> RowLengths;
 };
 
 /// The region, the model under construction, and the first obstacle met.

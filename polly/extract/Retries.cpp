@@ -8,6 +8,7 @@
 #include "polly/model/Gates.h"
 #include "polly/model/Variation.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -97,12 +98,66 @@ static bool gatesProductPair(const BoundScop &Modelled) {
   });
 }
 
+static void findLoads(Value *V, const Region &R,
+                      SmallVectorImpl<LoadInst *> &Found, unsigned Steps = 6) {
+  if (!R.defines(V) || isa<PHINode>(V) || Steps == 0)
+    return;
+  if (auto *Load = dyn_cast<LoadInst>(V))
+    return Found.push_back(Load);
+  for (Value *Operand : cast<User>(V)->operand_values())
+    findLoads(Operand, R, Found, Steps - 1);
+}
+
+/// The index that selects the entry of a table at which \p Load reads, if the
+/// entries have room for a pointer and a length. Null for one before it.
+static std::optional<const Value *> rowIndexOf(const LoadInst &Load) {
+  constexpr unsigned SmallestEntry = 16;
+  int64_t Offset = 0;
+  const DataLayout &DL = Load.getDataLayout();
+  const auto *Entry = dyn_cast<GetElementPtrInst>(
+      GetPointerBaseWithConstantOffset(Load.getPointerOperand(), Offset, DL));
+  if (!Entry ||
+      DL.getTypeAllocSize(Entry->getSourceElementType()) < SmallestEntry)
+    return std::nullopt;
+  return Offset < 0 ? nullptr : Entry->getOperand(1);
+}
+
+/// The loads that give the end of the loop of \p Why, if that is the length of
+/// a row, and the loop also walks other rows: those of a matrix, then.
+static SmallVector<LoadInst *> lengthsOfMatrix(const Reason &Why,
+                                               const Region &R,
+                                               const FunctionFacts &Facts) {
+  const auto *Test = dyn_cast_or_null<BranchInst>(Why.Cause);
+  SmallVector<LoadInst *> Ends;
+  if (Why.Kind != ReasonKind::NonAffineBound || !Test ||
+      Test->isUnconditional())
+    return {};
+  findLoads(Test->getCondition(), R, Ends);
+  erase_if(Ends, [](const LoadInst *End) { return !rowIndexOf(*End); });
+  const Loop *L = Facts.LI.getLoopFor(Test->getParent());
+  if (Ends.empty() || !L)
+    return {};
+  for (BasicBlock *Block : L->blocks())
+    for (Instruction &I : *Block)
+      if (isa<LoadInst, StoreInst>(I))
+        if (auto *Row = dyn_cast<LoadInst>(
+                getUnderlyingObject(getLoadStorePointerOperand(&I)));
+            Row && rowIndexOf(*Row) && rowIndexOf(*Row) != rowIndexOf(*Ends[0]))
+          return Ends;
+  return {};
+}
+
 /// Adds to \p Given what may remove the obstacle \p Why. Loops that store
 /// become parts of statements if \p MayStore, and otherwise get gates.
 static bool concede(Concessions &Given, const Reason &Why, bool MayStore,
                     const Region &R, const FunctionFacts &Facts,
                     const Options &Opts) {
   bool IsCompound = allowsCompoundStatements(Opts, Reader::Optimizer);
+  if (SmallVector<LoadInst *> Ends = lengthsOfMatrix(Why, R, Facts);
+      !MayStore && !Ends.empty() && !is_contained(Given.RowLengths, Ends[0])) {
+    append_range(Given.RowLengths, Ends);
+    return true;
+  }
   size_t Before = Given.OwnLoops.size();
   for (const Loop *L : loopsToAbsorb(Why, R, Facts, MayStore))
     if (IsCompound && none_of(Given.OwnLoops, [&](const Loop *Own) {

@@ -22,6 +22,11 @@ bool hasRank(const Instr &I) {
   return Op && !Op->Rank.empty();
 }
 
+bool isSelect(const Instr &I) {
+  const auto *Op = std::get_if<Compute>(&I.Op);
+  return I.is<Select>() || (Op && Op->Code == Opcode::Select);
+}
+
 bool isRare(const Instr &I) {
   const auto *Op = std::get_if<Compute>(&I.Op);
   return Op && Op->Code == Opcode::ComplexProduct;

@@ -17,6 +17,7 @@ template <typename... Cases> Overloaded(Cases...) -> Overloaded<Cases...>;
 bool hasResult(const Instr &I);
 using polly::setsErrno;
 bool setsErrno(const Instr &I);
+bool isSelect(const Instr &I);
 bool hasRank(const Instr &I);
 /// Whether it runs only for a NaN.
 bool isRare(const Instr &I);

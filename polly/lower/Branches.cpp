@@ -30,12 +30,6 @@ bool hasEffect(const Instr &I) {
   return !hasResult(I) || setsErrno(I) || isPartOfRepeat(I);
 }
 
-bool isSelect(const Instr &I) {
-  const auto *Op = std::get_if<Compute>(&I.Op);
-  return std::holds_alternative<Select>(I.Op) ||
-         (Op && Op->Code == Opcode::Select);
-}
-
 bool isConstant(const Instance &Own, ValueId Value, bool Truth) {
   if (std::holds_alternative<Broadcast>(Own[Value].Op))
     return isConstant(Own, Own[Value].Operands[0], Truth);
@@ -151,10 +145,10 @@ public:
         await(*I.Predicate, Gate);
       if (hasEffect(I) || accessOf(I))
         keepOrderWith(I, Gate);
-      if (Gate)
-        Waiting[*Gate].push_back(Place);
-      else
+      if (!Gate)
         move(Place);
+      else if (!IsMoved[Place])
+        Waiting[*Gate].push_back(Place);
     }
     releaseAll();
   }
@@ -182,6 +176,14 @@ private:
 
   void release(Literal Gate) {
     std::vector<unsigned> Places = std::exchange(Waiting[Gate], {});
+    // The two halves of a complex product share a branch.
+    for (unsigned Later = Places.empty() ? Code.size() : Places.back() + 1;
+         Later < Code.size(); ++Later)
+      if (isRare(Code[Places.back()]) && isRare(Code[Later]) &&
+          !IsMoved[Later] && Gates[Later] == Gate &&
+          Code[Later].Operands == Code[Places.back()].Operands &&
+          Code[Later].Predicate == Code[Places.back()].Predicate)
+        Places.push_back(Later);
     unsigned Work = 0;
     Skip Branch{static_cast<unsigned>(Places.size())};
     for (unsigned Place : Places) {

@@ -29,6 +29,8 @@ struct Scope {
   std::map<unsigned, OrderedTail> Tails = {};
   /// That of the innermost loop.
   VarId Counter{};
+  /// Statements that run in other iterations of the loops around.
+  std::set<unsigned> Absent = {};
 };
 
 Block guarded(const Expr &Condition, Block Body) {
@@ -111,7 +113,8 @@ private:
   }
 
   Block lower(const ScheduleNode &Node, const Scope &In) {
-    if (Failure || failed(S.Ctx))
+    if (Failure || failed(S.Ctx) ||
+        (Node.isLeaf() && In.Absent.count(Node.Statement)))
       return {};
     if (!Node.Callee.empty())
       return single(Opaque{Node.Callee});
@@ -174,8 +177,43 @@ private:
     return Interior;
   }
 
+  /// Statements that take turns, as in the even and the odd steps of a time
+  /// loop, get a copy of the loop each. Nothing if they do not.
+  std::optional<Block> unswitch(const ScheduleNode &Node,
+                                const InstanceSets &Instances,
+                                const Scope &Outer) {
+    Scope First = Outer, Others = Outer;
+    Set Turn;
+    for (const auto &[Number, Own] : Instances) {
+      if (Instances.size() < 2 || Node.Wave ||
+          keep(isl_set_involves_locals, Own) != isl_bool_true)
+        return std::nullopt;
+      Set Runs = parametersOf(current(Outer, Number, Own)) & Outer.Known;
+      if (!Turn)
+        Turn = Runs;
+      if (provenSubset(Runs, Turn))
+        Others.Absent.insert(Number);
+      else if (provenEmpty(Runs & Turn))
+        First.Absent.insert(Number);
+      else
+        return std::nullopt;
+    }
+    if (First.Absent.size() == Outer.Absent.size())
+      return std::nullopt;
+    Block Both = lowerLoop(Node, First);
+    for (Stmt &Part : lowerLoop(Node, Others))
+      Both.push_back(std::move(Part));
+    return Both;
+  }
+
   Block lowerLoop(const ScheduleNode &Node, const Scope &Outer) {
     InstanceSets Instances = instancesUnder(Node);
+    for (unsigned Number : Outer.Absent)
+      Instances.erase(Number);
+    if (Instances.empty())
+      return {};
+    if (std::optional<Block> Turns = unswitch(Node, Instances, Outer))
+      return std::move(*Turns);
     Scope In = Outer;
     In.Counter = VarId(Node.Variable);
     Set Values;

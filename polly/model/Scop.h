@@ -42,6 +42,8 @@ struct Parameter {
   unsigned Input = NoIndex;
   Expr Definition, Count, IsEntry = 1;
   int64_t Stride = 0;
+  /// If set, each entry counts from the one this many bytes from it.
+  std::optional<int64_t> Start;
   unsigned Type = NoIndex;
   /// The guard fails outside this range.
   int64_t Min = -ParameterLimit, Max = ParameterLimit;

@@ -30,30 +30,75 @@ bool Discharger::canMeet(const Obligations &Needs) {
   Invariants &Fixed = Values.Fixed;
   return all_of(Needs, [&](unsigned Number) {
     const Obligation &O = Values.Owed[Number];
+    auto RunsAtOnce = [&] {
+      return !provenEmpty(Domains.firstIterations(O.At->getParent()) &
+                          X.Model.Context);
+    };
+    if (O.K == Obligation::Kind::EvenRows)
+      return Met.count(Number) ||
+             (!HasScanned && canMeet(O.Rows.Needs) && RunsAtOnce());
     return O.K != Obligation::Kind::Hoist || Fixed.isHarmless(*O.At) ||
-           Hoisted.contains(Fixed.representative(O.At)) ||
-           !provenEmpty(Domains.firstIterations(O.At->getParent()) &
-                        X.Model.Context);
+           Hoisted.contains(Fixed.representative(O.At)) || RunsAtOnce();
   });
+}
+
+/// Shows that the original runs \p I in its first iterations, as the guard
+/// will.
+bool Discharger::runsAtOnce(Instruction &I) {
+  Set Runs = Domains.firstIterations(I.getParent());
+  if (provenEmpty(Runs & X.Model.Context))
+    return X.refuse(&I, ReasonKind::NonAffineBound,
+                    "a bound or a pointer is computed only in some iterations, "
+                    "and may fault if computed earlier");
+  // What it is computed from must not be stale by the time that it runs.
+  if (!Guard.assume(Runs, Check::Kind::Size, &I) || !Arrays.protectGuardReads())
+    return false;
+  scanExitsBefore(I);
+  return true;
+}
+
+bool Discharger::meetEvenRows(const Obligation &O) {
+  if (HasScanned)
+    return X.refuse(O.At, ReasonKind::NonAffineBound,
+                    "the rows of a table may differ in length");
+  if (!meet(O.Rows.Needs) || !runsAtOnce(*O.At))
+    return false;
+  Instruction *At = O.At;
+  if (const Loop *L = X.scopeOf(At); L && L->getHeader() == At->getParent())
+    At = L->getLoopPreheader()->getTerminator();
+  const Set &Domain = Domains.factsOf(At->getParent())->Domain;
+  const Parameter Length = X.Model.Parameters[O.Unlocks];
+  Extent Offsets = Guard.extentOfLinear(O.Rows.Offset, Domain);
+  for (auto [Turn, Table] : enumerate(O.Rows.Tables)) {
+    TableRead Read{
+        At, Domain, {{Table, O.Rows.Offset, X.IR.Types[Length.Type]}}, 1};
+    if (O.Rows.SwapLoop)
+      Read.Domain =
+          Domain & Values.Loops.turnIterations(O.Rows.SwapLoop, X.scopeOf(At),
+                                               Turn, O.Rows.Tables.size());
+    Expr Found = Expr::variable(entryVariable(0));
+    if (Length.Start) {
+      Read.Entries.push_back(
+          {Table, O.Rows.Offset + *Length.Start, X.IR.Types[Length.Type]});
+      Found = Found - Expr::variable(entryVariable(1));
+    }
+    Read.Holds = equal(Found, Expr::variable(O.Unlocks));
+    Read.Subject = "all rows are equally long";
+    ExitTests.push_back(std::move(Read));
+    Expr Base = Names.address(Table);
+    Arrays.addGuardRead(
+        O.At, {Base + Offsets.Min + Length.Start.value_or(0),
+               Base + Offsets.Max + (X.Model.Types[Length.Type].Bytes - 1)});
+  }
+  return true;
 }
 
 bool Discharger::meetHoist(Instruction &I) {
   Invariants &Fixed = Values.Fixed;
   if (!Hoisted.insert(Fixed.representative(&I)).second)
     return true;
-  if (!Fixed.isHarmless(I)) {
-    Set Runs = Domains.firstIterations(I.getParent());
-    if (provenEmpty(Runs & X.Model.Context))
-      return X.refuse(
-          &I, ReasonKind::NonAffineBound,
-          "a bound or a pointer is computed only in some iterations, "
-          "and may fault if computed earlier");
-    // What it is computed from must not be stale by the time that it runs.
-    if (!Guard.assume(Runs, Check::Kind::Size, &I) ||
-        !Arrays.protectGuardReads())
-      return false;
-    scanExitsBefore(I);
-  }
+  if (!Fixed.isHarmless(I) && !runsAtOnce(I))
+    return false;
   if (auto *Load = dyn_cast<LoadInst>(&I)) {
     Expr Address =
         Names.address(Fixed.representative(Load->getPointerOperand()));
@@ -70,6 +115,7 @@ bool Discharger::meet(const Obligations &Needs) {
     if (O.K == Obligation::Kind::Range || !Met.insert(Number).second)
       continue;
     if ((O.K == Obligation::Kind::Hoist && !meetHoist(*O.At)) ||
+        (O.K == Obligation::Kind::EvenRows && !meetEvenRows(O)) ||
         (O.K == Obligation::Kind::Fact &&
          !Guard.require(O.Holds, Check::Kind::Size, O.At)))
       return false;

@@ -18,8 +18,12 @@ public:
 
   /// The entries of tables that side exits test, in program order.
   std::vector<TableRead> ExitTests;
+  /// Whether it is too late to add one.
+  bool HasScanned = false;
 
 private:
+  bool runsAtOnce(llvm::Instruction &I);
+  bool meetEvenRows(const Obligation &O);
   bool meetHoist(llvm::Instruction &I);
   void scanExitsBefore(const llvm::Instruction &I);
 

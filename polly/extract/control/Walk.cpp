@@ -288,6 +288,7 @@ bool Walk::visitBranch(BranchInst &Branch) {
 
 bool Walk::run() {
   ruleOutOpaqueBlocks();
+  Arrays.readSwappedCells();
   for (BasicBlock *Block : X.R.Blocks) {
     const Loop *Scope = X.scopeOf(Block);
     if (!(Scope && Scope->getHeader() == Block ? enterLoop(Scope)

@@ -125,13 +125,13 @@ bool Memory::shapeRows(Group &G, Array &A) {
   for (unsigned Member : G.Members) {
     Reference &R = References[Member];
     Polynomial Row = (R.Address.Row - A.TableOffset).divide(Stride, 1).first;
-    Rows.push_back(Guard.extentOfLinear(Row, R.Domain));
+    Rows.push_back(Guard.extentOfLinear(Row, R.ownDomain()));
     // The guard reads the table, so the original must read it too.
     if (R.Modelled.IsUncertain || R.Modelled.IsIndirect)
       return X.refuse(R.At, ReasonKind::UnknownBase,
                       "data decides whether it follows a row pointer");
     R.Modelled.Subscripts.push_back(Names.toIsl(Row, dimensionCount(R.Domain)));
-    Set Own = entriesRead(X, R.Modelled.Subscripts.back(), R.Domain);
+    Set Own = entriesRead(X, R.Modelled.Subscripts.back(), R.ownDomain());
     Read = Read ? Read | Own : Own;
   }
   G.Rows = hullOf(Rows);

@@ -33,6 +33,11 @@ struct Reference {
   llvm::BasicBlock *RunsWith = nullptr;
   /// If data decides the address: its offset, with stand-ins for the data.
   std::optional<Polynomial> Footprint = {};
+
+  /// The part of Domain in which it is this base's turn.
+  isl::Set ownDomain() const {
+    return Address.SwapLoop ? Domain & Modelled.Where : Domain;
+  }
 };
 
 /// Collects references, then gives each base a shape and adds the checks under
@@ -48,8 +53,10 @@ public:
   /// A symbol for data within \p Range, which changes at \p Depth.
   Polynomial standIn(const ExprRange &Range, unsigned Depth);
 
-  /// Notes that the guard reads the bytes \p Range, through \p Load.
-  void addGuardRead(llvm::LoadInst *Load, ExprRange Range);
+  /// Notes that the guard reads the bytes \p Range, as \p Access does.
+  void addGuardRead(llvm::Instruction *Access, ExprRange Range);
+  /// The same for the first values of what loops swap.
+  void readSwappedCells();
   /// Checks that no write so far hits what the guard has read so far.
   bool protectGuardReads() { return protectGuardReads(nullptr); }
   /// The same, once all references are known. Writes through row pointers are
@@ -77,7 +84,8 @@ private:
     ExprRange Window;
   };
   struct GuardRead {
-    llvm::LoadInst *Load;
+    /// A load, or the store that swaps it, which the model follows.
+    llvm::Instruction *Access;
     ExprRange Range;
     /// References before this one have been checked against it.
     unsigned Checked = 0;

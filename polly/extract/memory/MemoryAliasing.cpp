@@ -68,8 +68,15 @@ bool Memory::mayAlias(const Group &A, const Group &B) const {
   return false;
 }
 
-void Memory::addGuardRead(LoadInst *Load, ExprRange Range) {
-  GuardReads.push_back({Load, std::move(Range)});
+void Memory::addGuardRead(Instruction *Access, ExprRange Range) {
+  GuardReads.push_back({Access, std::move(Range)});
+}
+
+void Memory::readSwappedCells() {
+  for (const Swaps::Cell &Own : Values.Swapped.cells()) {
+    Expr Address = Names.address(Own.Base) + Own.Offset;
+    addGuardRead(Own.Store, {Address, Address + 7});
+  }
 }
 
 /// Whether the type of \p Access says that it is to a member of a structure.
@@ -138,8 +145,8 @@ bool Memory::separateFromErrno(const ExprRange &Bytes, Instruction *At,
 /// the guard could check.
 bool Memory::keepGuardOffLocals() {
   for (const GuardRead &Read : GuardReads) {
-    const Value *Object =
-        getUnderlyingObject(Read.Load->getPointerOperand(), /*MaxLookup=*/0);
+    const Value *Object = getUnderlyingObject(
+        getLoadStorePointerOperand(Read.Access), /*MaxLookup=*/0);
     for (const Reference &R : References)
       if (R.Modelled.IsWrite && R.Address.Base == Object &&
           isPrivate(R.Address.Base))
@@ -160,8 +167,9 @@ std::vector<Memory::Stores> Memory::storesThatMayHit(GuardRead &Read) const {
   std::vector<Stores> Found;
   for (; Read.Checked < References.size(); ++Read.Checked) {
     const Reference &R = References[Read.Checked];
-    if (!R.Modelled.IsWrite || isPrivate(R.Address.Base) ||
-        !mayAlias(R, Read.Load->getPointerOperand(), Read.Load))
+    if (!R.Modelled.IsWrite || R.At == Read.Access ||
+        isPrivate(R.Address.Base) ||
+        !mayAlias(R, getLoadStorePointerOperand(Read.Access), Read.Access))
       continue;
     // A size may well lie between two fields that are written.
     auto MovesAlong = [&](const Stores &Other) {
@@ -187,10 +195,10 @@ std::vector<Memory::Stores> Memory::storesThatMayHit(GuardRead &Read) const {
 bool Memory::protectGuardReads(std::vector<TableRead> *RowTests) {
   const std::string Loaded = "a size or a pointer that the nest loads";
   for (GuardRead &Read : GuardReads) {
-    Value *Pointer = Read.Load->getPointerOperand();
+    Value *Pointer = getLoadStorePointerOperand(Read.Access);
     if (!std::exchange(Read.IsCheckedAgainstErrno, true) &&
-        mayBeErrno(Read.Load, Pointer) &&
-        !separateFromErrno(Read.Range, Read.Load, Loaded))
+        mayBeErrno(Read.Access, Pointer) &&
+        !separateFromErrno(Read.Range, Read.Access, Loaded))
       return false;
     for (const Stores &Own : storesThatMayHit(Read)) {
       const Reference &R = *Own.First;
@@ -209,14 +217,15 @@ bool Memory::protectGuardReads(std::vector<TableRead> *RowTests) {
           {Base + Bytes->Min + Own.Below, Base + Bytes->Max + Own.Above},
           Read.Range);
       if (IsRow) {
-        auto Same = find_if(
-            *RowTests, [&](const TableRead &Test) { return Test.At == R.At; });
+        auto Same = find_if(*RowTests, [&](const TableRead &Test) {
+          return Test.At == R.At && Test.Entries[0].Table == R.Address.Base;
+        });
         if (Same != RowTests->end())
           Same->Holds = Same->Holds && IsApart;
         else
           RowTests->push_back(
               {R.At,
-               R.Domain,
+               R.ownDomain(),
                {{R.Address.Base, R.Address.Row, R.Address.RowLoad->getType()}},
                IsApart});
       } else if (!Guard.require(IsApart, Check::Kind::Overlap, R.At,
@@ -407,8 +416,10 @@ bool Memory::separateRows(const std::vector<Group> &Groups) {
     Walk.Spans.push_back(
         {NoIndex, {}, addressesOf(G), G.IsWritten && !HasRows(G)});
   }
+  // What is swapped is among the written spans.
   for (const GuardRead &Read : GuardReads)
-    Walk.Spans.push_back({NoIndex, {}, Read.Range, false});
+    if (isa<LoadInst>(Read.Access))
+      Walk.Spans.push_back({NoIndex, {}, Read.Range, false});
   if (any_of(Groups,
              [&](const Group &G) { return HasRows(G) && mayBeErrno(G); })) {
     std::optional<ExprRange> Errno = errnoBytes(ErrnoCall);

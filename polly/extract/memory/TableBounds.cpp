@@ -99,6 +99,7 @@ void TableBounds::requireLater(Expr Holds, Instruction *At) {
 /// Shows that the original reads its tables to their ends, and only then adds
 /// the checks that scan them.
 bool TableBounds::finish() {
+  Checks.HasScanned = true;
   bool FollowsRows = any_of(seq(Arrays.size()), [&](unsigned Number) {
     return Arrays.reference(Number).Address.RowLoad;
   });

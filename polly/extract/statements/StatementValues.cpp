@@ -384,11 +384,27 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   return Number;
 }
 
+unsigned StatementBuilder::inTurns(Segment &S, const Swaps::Turns &All) {
+  unsigned Chosen = valueOf(S, All.Values.front());
+  if (!Flow.Checks.meet(Values.Loops.counterOf(All.L).Needs))
+    return Chosen;
+  for (auto [Turn, Own] : drop_begin(enumerate(All.Values)))
+    Chosen = add(S, Kind::Select, Own->getType(),
+                 {test(S, Values.Loops.turnIterations(All.L, S.Scope, Turn,
+                                                      All.Values.size())),
+                  valueOf(S, Own), Chosen});
+  return Chosen;
+}
+
 unsigned StatementBuilder::locate(Segment &S, Instruction &I) {
   const Loop *Own = X.scopeOf(&I);
   auto *Phi = dyn_cast<PHINode>(&I);
   bool IsCarried = Phi && Own && Own->getHeader() == I.getParent();
   auto Read = [&](unsigned Array) { return scalarAccess(S, Array, {}, 0); };
+  if (auto *Load = dyn_cast<LoadInst>(&I))
+    if (std::optional<Swaps::Turns> All = Values.Swapped.turnsOf(*Load);
+        All && encloses(All->L, S.Scope))
+      return inTurns(S, *All);
   if (IsCarried)
     if (std::optional<unsigned> Counted = index(S, I))
       return *Counted;

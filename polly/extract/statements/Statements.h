@@ -81,6 +81,7 @@ private:
 
   unsigned valueOf(Segment &S, llvm::Value *V);
   unsigned ownValueOf(Segment &S, llvm::Value *V);
+  unsigned inTurns(Segment &S, const Swaps::Turns &All);
   unsigned locate(Segment &S, llvm::Instruction &I);
   unsigned demandFor(Segment &S, llvm::Instruction &I);
   unsigned compute(Segment &S, llvm::Instruction &I);

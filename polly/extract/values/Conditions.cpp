@@ -41,7 +41,7 @@ bool ConditionEvaluator::compare(ICmpInst &Compare, bool Truth,
   bool BothUnsigned = A->IsUnsigned && B->IsUnsigned;
   if (A->Base || B->Base) {
     // Pointers that are compared point into one object, which cannot wrap.
-    A = Values.Math.difference(*A, *B);
+    A = Values.difference(*A, *B);
     if (!A)
       return false;
     A = Values.Math.asSigned(*A, Bits, &Compare);

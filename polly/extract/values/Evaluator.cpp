@@ -134,8 +134,14 @@ std::optional<Symbolic> Evaluator::instruction(Instruction &I) {
   }
   if (Fixed.representative(&I))
     return std::nullopt;
-  if (auto *Load = dyn_cast<LoadInst>(&I))
-    return rowPointer(*Load);
+  if (auto *Load = dyn_cast<LoadInst>(&I)) {
+    if (std::optional<Swaps::Turns> All = Swapped.turnsOf(*Load))
+      return inTurns(*Load, *All);
+    if (!is_contained(X.RowLengths, Load) || Load->getType()->isPointerTy())
+      return rowPointer(*Load);
+    std::optional<Symbolic> Entry = operand(I, 0);
+    return Entry ? rowLength(*Load, *Entry, std::nullopt) : std::nullopt;
+  }
   return isa<SelectInst>(I) ? alternative(I) : clamped(I);
 }
 
@@ -221,7 +227,7 @@ std::optional<Symbolic> Evaluator::rowPointer(LoadInst &Load) {
   if (!Load.getType()->isPointerTy() || !Fixed.looksUnchanged(Load).guess())
     return std::nullopt;
   std::optional<Symbolic> S = operand(Load, 0);
-  if (!S || S->RowLoad || S->SwapLoop || !Fixed.representative(S->Base))
+  if (!S || S->RowLoad || !Fixed.representative(S->Base))
     return std::nullopt;
   std::optional<Polynomial> Row = Names.linearize(S->Value);
   if (!Row)
@@ -230,6 +236,50 @@ std::optional<Symbolic> Evaluator::rowPointer(LoadInst &Load) {
   S->Row = *Row;
   S->Value = 0;
   return S;
+}
+
+/// Buffers that take turns have one size.
+std::optional<Symbolic> Evaluator::inTurns(LoadInst &Load,
+                                           const Swaps::Turns &All) {
+  std::optional<Symbolic> S = evaluate(All.Values.front(), nullptr);
+  for (Value *Later : drop_begin(All.Values)) {
+    std::optional<Symbolic> Own = evaluate(Later, nullptr);
+    if (!S || !Own)
+      return std::nullopt;
+    if (!S->Base) {
+      S = asEqual(Load, *Own, *S);
+      continue;
+    }
+    S->LaterBases.push_back(Own->Base);
+    S->SwapLoop = All.L;
+    merge(S->Needs, Own->Needs);
+    merge(S->Needs, Loops.counterOf(All.L).Needs);
+  }
+  return S;
+}
+
+std::optional<Symbolic> Evaluator::difference(const Symbolic &A,
+                                              const Symbolic &B) {
+  Polynomial Gap = B.Row - A.Row;
+  if (!A.RowLoad || !B.RowLoad || A.RowLoad == B.RowLoad)
+    return Math.difference(A, B);
+  if (A.Base != B.Base || A.LaterBases != B.LaterBases || !Gap.isConstant() ||
+      X.RowLengths.empty() || std::abs(Gap.constant()) != 8)
+    return std::nullopt;
+  // The end of a row comes after its start.
+  bool IsReversed = Gap.constant() > 0;
+  Symbolic Entry = IsReversed ? B : A;
+  Entry.Value = Entry.Row;
+  Entry.RowLoad = nullptr;
+  merge(Entry.Needs, (IsReversed ? A : B).Needs);
+  std::optional<Symbolic> Bytes =
+      rowLength(X.R.precedes(*A.RowLoad, *B.RowLoad) ? *B.RowLoad : *A.RowLoad,
+                Entry, -8);
+  if (Bytes) {
+    Bytes->Value = Bytes->Value * (IsReversed ? -1 : 1) + A.Value - B.Value;
+    Bytes->IsSigned = Bytes->IsUnsigned = false;
+  }
+  return Bytes;
 }
 
 std::optional<Symbolic> Evaluator::conversion(Instruction &I) {
@@ -292,7 +342,7 @@ std::optional<Symbolic> Evaluator::arithmetic(BinaryOperator &I) {
   if (!A || !B)
     return std::nullopt;
   if (A->Base || B->Base)
-    return Opcode == Instruction::Sub ? Math.difference(*A, *B) : std::nullopt;
+    return Opcode == Instruction::Sub ? difference(*A, *B) : std::nullopt;
 
   const APInt *Shift = nullptr;
   bool IsDisjoint = match(&I, m_DisjointOr(m_Value(), m_Value()));

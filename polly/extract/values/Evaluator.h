@@ -9,6 +9,7 @@
 #define POLLY_EXTRACT_VALUES_EVALUATOR_H
 
 #include "polly/extract/values/Induction.h"
+#include "polly/extract/values/Swaps.h"
 
 namespace llvm {
 class BinaryOperator;
@@ -24,7 +25,7 @@ unsigned bitsOf(const llvm::Value *V);
 class Evaluator {
 public:
   Evaluator(Extraction &X, Symbols &Names)
-      : Fixed(X), Owed(X, Fixed), Math(X, Names, Fixed, Owed),
+      : Fixed(X), Swapped(X), Owed(X, Fixed), Math(X, Names, Fixed, Owed),
         Conditions(X, Names, *this), Loops(X, Names, *this), X(X),
         Names(Names) {}
 
@@ -39,7 +40,11 @@ public:
   std::optional<Symbolic> evaluateIf(llvm::Value *V, const llvm::Loop *Scope,
                                      llvm::Value *Test, bool Truth);
 
+  /// Of two integers, or of two pointers.
+  std::optional<Symbolic> difference(const Symbolic &A, const Symbolic &B);
+
   Invariants Fixed;
+  Swaps Swapped;
   ObligationList Owed;
   SymbolicMath Math;
   /// Values, conditions and loops are defined in terms of each other.
@@ -60,6 +65,8 @@ private:
   std::optional<Symbolic> instruction(llvm::Instruction &I);
   std::optional<Symbolic> address(llvm::GEPOperator &GEP);
   std::optional<Symbolic> rowPointer(llvm::LoadInst &Load);
+  std::optional<Symbolic> inTurns(llvm::LoadInst &Load,
+                                  const Swaps::Turns &All);
   std::optional<Symbolic> conversion(llvm::Instruction &I);
   std::optional<Symbolic> arithmetic(llvm::BinaryOperator &I);
   std::optional<Symbolic> extreme(llvm::MinMaxIntrinsic &I);
@@ -84,6 +91,8 @@ private:
   std::optional<Symbolic> forUsualSize(llvm::Instruction &I, llvm::Value *Test,
                                        llvm::Value *Then, llvm::Value *Else);
   std::optional<Symbolic> wholeChunk(llvm::MinMaxIntrinsic &I);
+  std::optional<Symbolic> rowLength(llvm::LoadInst &Load, const Symbolic &Entry,
+                                    std::optional<int64_t> Start);
 
   Extraction &X;
   Symbols &Names;
@@ -95,6 +104,10 @@ private:
   /// Those and their remainders, whose obligations keep them within 31 bits.
   std::set<Polynomial> Narrow;
   llvm::DenseMap<std::pair<llvm::Value *, llvm::Type *>, Symbolic> FirstLoads;
+  /// By table, by the offset of the first entry, and by that of its start.
+  std::map<std::tuple<llvm::Value *, Polynomial, std::optional<int64_t>>,
+           Polynomial>
+      RowLengths;
 };
 
 } // namespace polly

@@ -37,14 +37,8 @@ Symbolic Evaluator::asEarlierLoad(LoadInst &Load, Symbolic S) {
 /// \p Other, in place of \p S, which \p Load gives.
 Symbolic Evaluator::asEqual(LoadInst &Load, Symbolic S, Symbolic Other) {
   merge(Other.Needs, S.Needs);
-  Other.Needs.insert(
-      Owed.add({Obligation::Kind::Fact,
-                &Load,
-                0,
-                {},
-                {},
-                equal(Names.toExpr(S.Value), Names.toExpr(Other.Value)),
-                NoIndex}));
+  Other.Needs.insert(Owed.needFact(
+      equal(Names.toExpr(S.Value), Names.toExpr(Other.Value)), &Load));
   return Other;
 }
 
@@ -162,6 +156,58 @@ std::optional<Symbolic> Evaluator::wholeChunk(MinMaxIntrinsic &I) {
     return Size;
   }
   return std::nullopt;
+}
+
+/// All rows are as long as the first. Their length is at \p Entry, or their end
+/// is, with their start \p Start bytes from it. \p Load is the last to read it.
+std::optional<Symbolic> Evaluator::rowLength(LoadInst &Load,
+                                             const Symbolic &Entry,
+                                             std::optional<int64_t> Start) {
+  const Loop *Scope = X.scopeOf(&Load);
+  bool IsInHeader = Scope && Scope->getHeader() == Load.getParent();
+  // A header's own iterations depend on the length.
+  auto NeedsLength = [&](unsigned Number) {
+    const Obligation &O = Owed[Number];
+    return O.K == Obligation::Kind::Range && O.At &&
+           O.At->getParent() == Load.getParent();
+  };
+  if (Entry.RowLoad || !Entry.Base || !Fixed.representative(Entry.Base) ||
+      Entry.Value.degree() != 1 || X.ownLoopOf(Load.getParent()) ||
+      !Fixed.looksUnchanged(Load).guess() ||
+      (IsInHeader &&
+       (Names.depthOf(Entry.Value) == X.depthOf(Scope) ||
+        Entry.SwapLoop == Scope || any_of(Entry.Needs, NeedsLength))))
+    return std::nullopt;
+  Obligation Even;
+  Even.K = Obligation::Kind::EvenRows;
+  Even.At = &Load;
+  Even.Rows = {{Entry.Base}, Entry.SwapLoop, Entry.Value, Entry.Needs};
+  Even.Rows.Tables.append(Entry.LaterBases);
+  Polynomial First = Entry.Value;
+  for (const Loop *L = IsInHeader ? X.parentOf(Scope) : Scope; L;
+       L = X.parentOf(L))
+    First =
+        First.substitute(Loops.counterOf(L).Symbol, Loops.counterOf(L).First);
+  if (!First.isValid() || !Names.isInvariant(First))
+    return std::nullopt;
+
+  auto [Known, IsNew] = RowLengths.try_emplace({Entry.Base, First, Start});
+  if (IsNew) {
+    Parameter Length;
+    Length.K = Parameter::Kind::TableMinimum;
+    Length.Name = "the length of a row of " + X.nameOf(Entry.Base, "the table");
+    Length.Input = X.inputOf(Entry.Base);
+    Length.Type =
+        X.typeOf(Start ? X.DL.getIntPtrType(Load.getType()) : Load.getType());
+    Length.Definition = Names.toExpr(First);
+    Length.Count = 1;
+    Length.Start = Start;
+    Known->second = Names.parameter(std::move(Length));
+  }
+  Even.Unlocks = Names.toExpr(Known->second).value();
+  Symbolic S = exactly(Known->second, false);
+  S.Needs = {Owed.add(std::move(Even))};
+  return S;
 }
 
 } // namespace polly

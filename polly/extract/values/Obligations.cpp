@@ -22,6 +22,12 @@ unsigned ObligationList::needRange(const Polynomial &Value,
   return add({Obligation::Kind::Range, At, Value, Min, Max, 1, NoIndex});
 }
 
+unsigned ObligationList::needFact(Expr Holds, Instruction *At,
+                                  unsigned Unlocks) {
+  return add(
+      {Obligation::Kind::Fact, At, 0, {}, {}, std::move(Holds), Unlocks});
+}
+
 void ObligationList::needHoists(Value *V, Obligations &Needs) {
   if (!X.R.defines(V))
     return;

@@ -11,6 +11,19 @@
 
 namespace polly {
 
+/// Numbers of obligations.
+using Obligations = std::set<unsigned>;
+
+/// The entries of a table that hold the lengths of its rows.
+struct LengthEntries {
+  /// They take turns in SwapLoop, if there are several.
+  llvm::SmallVector<llvm::Value *, 3> Tables;
+  const llvm::Loop *SwapLoop = nullptr;
+  Polynomial Offset;
+  /// What the addresses need.
+  Obligations Needs;
+};
+
 struct Obligation {
   enum class Kind : uint8_t {
     /// At must be fit to run ahead of the region.
@@ -23,6 +36,8 @@ struct Obligation {
     Use,
     /// The same, for a parameter that is safe to compute before any check.
     EarlyUse,
+    /// Each of the Rows that At reads has the length Unlocks.
+    EvenRows,
   };
   Kind K = Kind::Range;
   llvm::Instruction *At = nullptr;
@@ -31,10 +46,8 @@ struct Obligation {
   Expr Holds;
   /// A parameter that may be computed only after this is met.
   unsigned Unlocks = NoIndex;
+  LengthEntries Rows = {};
 };
-
-/// Numbers of obligations.
-using Obligations = std::set<unsigned>;
 
 void merge(Obligations &Into, const Obligations &More);
 
@@ -47,6 +60,8 @@ public:
   unsigned add(Obligation O);
   unsigned needRange(const Polynomial &Value, std::optional<int64_t> Min,
                      std::optional<int64_t> Max, llvm::Instruction *At);
+  unsigned needFact(Expr Holds, llvm::Instruction *At = nullptr,
+                    unsigned Unlocks = NoIndex);
   /// For the use of the invariant \p V as \p Parameter.
   Obligations needsOfInput(llvm::Value *V, const Expr &Parameter);
 

@@ -46,8 +46,7 @@ Symbolic SymbolicMath::quotient(Symbolic S, const Polynomial &Divisor,
                           Divisor.isConstant() ? 0 : NoIndex);
   if (!Divisor.isConstant()) {
     unsigned Quotient = Names.parameterOf(S.Value.terms().begin()->first[0]);
-    S.Needs.insert(Owed.add(
-        {Obligation::Kind::Fact, At, 0, {}, {}, atLeast(By, 1), Quotient}));
+    S.Needs.insert(Owed.needFact(atLeast(By, 1), At, Quotient));
   }
   return S;
 }
@@ -94,14 +93,20 @@ std::optional<Symbolic> SymbolicMath::divideExactly(Symbolic S,
 std::optional<Symbolic> SymbolicMath::difference(Symbolic A,
                                                  const Symbolic &B) {
   if (!A.Base != !B.Base || A.RowLoad != B.RowLoad ||
-      A.LaterBases != B.LaterBases)
+      A.SwapLoop != B.SwapLoop || A.LaterBases.size() != B.LaterBases.size())
     return std::nullopt;
-  if (A.Base != B.Base) {
-    if (A.SwapLoop || !Fixed.representative(A.Base) ||
-        !Fixed.representative(B.Base))
+  if (A.Base != B.Base || A.LaterBases != B.LaterBases) {
+    if (!Fixed.representative(A.Base) || !Fixed.representative(B.Base))
       return std::nullopt;
-    A.Value =
-        A.Value + Names.derived(Names.address(A.Base) - Names.address(B.Base));
+    Expr Bytes = Names.address(A.Base) - Names.address(B.Base);
+    A.Value = A.Value + Names.derived(Bytes);
+    // Buffers that take turns have one size.
+    for (auto [End, Start] : zip(A.LaterBases, B.LaterBases)) {
+      if (!Fixed.representative(End) || !Fixed.representative(Start))
+        return std::nullopt;
+      A.Needs.insert(Owed.needFact(
+          equal(Names.address(End) - Names.address(Start), Bytes)));
+    }
   }
   Symbolic Gap;
   Gap.Value = A.Value - B.Value;
