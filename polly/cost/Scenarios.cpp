@@ -29,6 +29,9 @@ static void findInfluences(const Expr &E, bool IsNegated,
           Found);
 }
 
+/// Unlike a unit stride, which is that of one layout among those tried.
+static bool isStep(const Parameter &P) { return P.Likely.guess().size() > 1; }
+
 static size_t variableCount(const Expr &E) {
   std::set<unsigned> Variables;
   E.forEachVariable([&](unsigned Own) { Variables.insert(Own); });
@@ -195,8 +198,7 @@ Scenarios::claimRaisers(const Expr &E, std::vector<bool> &Taken) const {
   findInfluences(E, false, Influences);
   SmallVector<unsigned, 2> Claimed;
   for (auto [Number, How] : Influences) {
-    if (How != Raises || Taken[Number] ||
-        S.Parameters[Number].IsWindowStep.guess())
+    if (How != Raises || Taken[Number] || isStep(S.Parameters[Number]))
       continue;
     Taken[Number] = true;
     Claimed.push_back(Number);
@@ -295,8 +297,9 @@ Point Scenarios::solve(ArrayRef<double> Targets, double Offset,
         Values[Number] = valueAt(expanded(Own.Definition), Values);
   };
   for (auto [Number, Own] : enumerate(S.Parameters))
-    Values[Number] = std::clamp<int64_t>(
-        Own.IsWindowStep.guess() ? 2 : std::llround(Offset), Own.Min, Own.Max);
+    Values[Number] = std::clamp<int64_t>(isStep(Own) ? Own.Likely.guess()[0]
+                                                     : std::llround(Offset),
+                                         Own.Min, Own.Max);
   for (auto [Length, Target] : zip(Lengths, Targets))
     raise(Length.Own, Length.Count,
           std::round(Length.Twin ? Targets[*Length.Twin] : Target), Values);

@@ -2,11 +2,11 @@
 
 #include "polly/normalize/DeadInstances.h"
 #include "polly/normalize/Forward.h"
+#include "polly/normalize/LikelyValues.h"
 #include "polly/normalize/Offsets.h"
 #include "polly/normalize/Privatize.h"
 #include "polly/normalize/Reindex.h"
 #include "polly/normalize/Unmask.h"
-#include "polly/normalize/WindowSteps.h"
 #include "polly/schedule/Problem.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -63,8 +63,8 @@ static bool reindex(Model &M) {
          reindexSums(M.S);
 }
 
-static bool findWindowSteps(Model &M) {
-  markWindowSteps(M.S);
+static bool guessValues(Model &M) {
+  guessSteps(M.S);
   return false;
 }
 
@@ -85,7 +85,7 @@ static bool assumeOffsets(Model &M) {
 /// Each returns whether the dependences may have changed.
 constexpr bool (*ModelPasses[])(Model &) = {
     dropIdleStatements, forward,   unmask,       reindex,
-    findWindowSteps,    privatize, assumeOffsets};
+    guessValues,        privatize, assumeOffsets};
 
 /// Whether operands come first, and each access fits its array.
 [[maybe_unused]] static bool isWellFormed(const Scop &S,

@@ -1,6 +1,7 @@
 #include "polly/driver/OtherModel.h"
 
 #include "polly/model/OrderedTail.h"
+#include "polly/normalize/LikelyValues.h"
 #include "polly/normalize/PartialSums.h"
 #include "polly/normalize/Promote.h"
 #include "polly/normalize/SplitTotals.h"
@@ -73,7 +74,10 @@ std::optional<Scop> otherModel(const Scop &S, ArrayRef<Dependence> Dependences,
   for (unsigned Loop : Loops)
     if (std::optional<Scop> Promoted = promoteFootprints(S, Dependences, Loop))
       return Promoted;
-  return Outer || First ? Outer : withSmallSizes(S);
+  if (Outer || First)
+    return Outer;
+  Scop Dense = S;
+  return guessUnitStrides(Dense) ? Dense : withSmallSizes(S);
 }
 
 } // namespace polly

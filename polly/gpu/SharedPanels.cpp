@@ -122,11 +122,12 @@ Expr SharedPanels::meetsFaces(const Coordinates &At) const {
   return All;
 }
 
-void SharedPanels::keep(Slice &Values, int64_t Number,
-                        const Coordinates &At) const {
+Promotion SharedPanels::placesIn(BufferId Operand::*Buffer,
+                                 int64_t Number) const {
+  Promotion All;
   for (const Operand &Own : Operands)
-    Values.store({Own.Fetched, {Number}}, Values.copy(Own.Value));
-  B.add(At(Values.take()));
+    All.push_back({Own.Value, {Own.*Buffer, {Number}}});
+  return All;
 }
 
 void SharedPanels::fetchVectors(const Coordinates &At,
@@ -147,7 +148,8 @@ void SharedPanels::fetchVectors(const Coordinates &At,
     for (auto [Value, Vector] : zip(Wide, Loaded))
       Values.provide(
           Value, Values.load(K.Update[Value].T.Element, {Vector, {Number}}));
-    keep(Values, Number, At.ahead(Along, Number));
+    B.add(At.ahead(Along, Number)(
+        fillPlaces(std::move(Values), placesIn(&Operand::Fetched, Number))));
   }
 }
 
@@ -164,13 +166,11 @@ void SharedPanels::fetch(const Expr &Step, const Expr &LastStep) const {
   auto FetchEach = [&] {
     for (int64_t Number = 0; Number < Share; ++Number) {
       Coordinates At = Locate(Number);
-      Slice Values(K.Update, "Fetch"), Padding(K.Update, "Clear");
-      for (const Operand &Own : Operands)
-        Padding.store({Own.Fetched, {Number}},
-                      Padding.add({{Own.Element}, loopir::Zero()}));
+      Promotion Values = placesIn(&Operand::Fetched, Number);
       B.when(
-          IsInside(Number) && meetsFaces(At), [&] { keep(Values, Number, At); },
-          [&] { B.add(Padding.take()); });
+          IsInside(Number) && meetsFaces(At),
+          [&] { B.add(At(fillPlaces({K.Update, "Fetch"}, Values))); },
+          [&] { B.add(clearPlaces(K.Update, Values)); });
     }
   };
   const Contract::Axis &Along =
@@ -214,11 +214,6 @@ void SharedPanels::take(const Expr &Half, const Expr &Step) const {
                  slot(Own, Half, Step, Owner * Chunk + Number * ThreadsPerSide),
                  Own.Taken, Number);
   B.add(Vectors.take());
-}
-
-void SharedPanels::provide(Slice &Into, unsigned Number) const {
-  for (const Operand &Own : Operands)
-    Into.provide(Own.Value, Into.load(Own.Element, {Own.Taken, {Number}}));
 }
 
 } // namespace polly::gpu

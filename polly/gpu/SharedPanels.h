@@ -28,8 +28,10 @@ public:
   void put(const Expr &Half) const;
   /// Appends the loads of the thread's own operands for one step of a half.
   void take(const Expr &Half, const Expr &Step) const;
-  /// Has \p Into use those of the element \p Number.
-  void provide(Slice &Into, unsigned Number) const;
+  /// Those of the element \p Number.
+  Promotion taken(unsigned Number) const {
+    return placesIn(&Operand::Taken, Number);
+  }
 
   const loopir::Contract::Side &Side;
 
@@ -50,7 +52,7 @@ private:
   loopir::Address slot(const Operand &Own, const Expr &Half, const Expr &Step,
                        const Expr &Position) const;
   Expr meetsFaces(const Coordinates &At) const;
-  void keep(Slice &Values, int64_t Number, const Coordinates &At) const;
+  Promotion placesIn(loopir::BufferId Operand::*Buffer, int64_t Number) const;
   void fetchVectors(const Coordinates &At,
                     llvm::ArrayRef<loopir::ValueId> Wide) const;
 

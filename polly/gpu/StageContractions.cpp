@@ -91,12 +91,11 @@ private:
   void moveSums(bool IsLoad) {
     std::vector<Coordinates> Down = locate(Rows), Across = locate(Columns);
     for (unsigned Row = 0; Row < Down.size(); ++Row) {
-      Slice Padding(K.Update, "Clear");
-      for (unsigned Column = 0; IsLoad && Column < Across.size(); ++Column)
-        Padding.store(sumOf(Row, Column),
-                      Padding.add({{Element}, loopir::Zero()}));
+      Promotion Padding;
+      for (unsigned Column = 0; Column < Across.size(); ++Column)
+        Padding.push_back({K.Accumulators[0], sumOf(Row, Column)});
       if (IsLoad)
-        B.add(Padding.take());
+        B.add(clearPlaces(K.Update, Padding));
       B.when(Rows.exists(Rows.placeOf(Row)), [&] {
         for (auto [Column, At] : enumerate(Across))
           B.add(Down[Row](At(moveSum(Row, Column, IsLoad))));
@@ -166,20 +165,11 @@ private:
     };
     for (unsigned Row = 0; Row < K.Rows.Width; ++Row) {
       for (unsigned Column = 0; Column < K.Columns.Width; ++Column) {
-        Slice One(K.Update, K.Update.Name);
-        Rows.provide(One, Row);
-        Columns.provide(One, Column);
-        ValueId Old = One.load(Element, sumOf(Row, Column));
-        One.provide(K.Accumulators[0], Old);
-        ValueId New = One.copy(K.Update.Code.back().Operands[0]);
-        if (!Runs.is(1))
-          New = One.add(
-              {{Element},
-               Select(),
-               {One.add({{}, Index{At(At(Runs, Rows, Row), Columns, Column)}}),
-                New, Old}});
-        One.store(sumOf(Row, Column), New);
-        B.add(One.take());
+        Promotion Operands = Rows.taken(Row);
+        Operands.append(Columns.taken(Column));
+        B.add(promote({K.Update, K.Update.Name}, Operands,
+                      {{K.Accumulators[0], sumOf(Row, Column)}},
+                      At(At(Runs, Rows, Row), Columns, Column)));
       }
     }
   }

@@ -476,6 +476,11 @@ struct Hazard {
   ExprRange Bytes;
 };
 
+struct Assumption {
+  VarId Parameter{};
+  int64_t Value = 1;
+};
+
 struct Program {
   /// They start with the model's types, parameters and arrays, in its order.
   std::vector<ValueType> Types;
@@ -483,8 +488,8 @@ struct Program {
   std::vector<Buffer> Buffers;
   /// The variables that have a value from the start.
   std::vector<VarId> Parameters;
-  /// Those of them by which windows move, and which are probably 1 or 2.
-  std::vector<VarId> WindowSteps;
+  /// The values that some of them probably have, the likeliest first.
+  std::vector<Assumption> Likely;
   std::vector<Hazard> Hazards;
   Block Body;
 

@@ -38,7 +38,10 @@ template <typename Text> class Syntax {
 public:
   void walk(Program &P) {
     list("params", P.Parameters, [&](VarId &Size) { io().declare(Size); });
-    list("steps", P.WindowSteps, [&](VarId &Step) { io().variable(Step); });
+    list("likely", P.Likely, [&](Assumption &Own) {
+      io().variable(Own.Parameter);
+      field("is", Own.Value, int64_t(1));
+    });
     io().endLine();
     io().buffers([&](Buffer &Own) {
       io().choice(Own.K, {"array", "rows", "local"});

@@ -419,8 +419,8 @@ Program declarationsOf(const Scop &S, unsigned Variables) {
     P.Variables[Number] = Size.Name;
     if (Size.isSize())
       P.Parameters.push_back(VarId(Number));
-    if (Size.IsWindowStep.guess())
-      P.WindowSteps.push_back(VarId(Number));
+    for (int64_t Value : Size.Likely.guess())
+      P.Likely.push_back({VarId(Number), Value});
   }
   for (const Array &A : S.Arrays)
     P.Buffers.push_back({A.K == Array::Kind::Temporary ? Buffer::Kind::Local

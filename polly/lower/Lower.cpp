@@ -14,11 +14,11 @@
 #include "polly/lower/Parallelize.h"
 #include "polly/lower/PlaceBuffers.h"
 #include "polly/lower/PromoteSums.h"
-#include "polly/lower/SpecializeSteps.h"
 #include "polly/lower/SplitGroups.h"
 #include "polly/lower/Transpose.h"
 #include "polly/lower/UnrollAndJam.h"
 #include "polly/lower/Vectorize.h"
+#include "polly/lower/VersionStrides.h"
 #include "polly/support/Verify.h"
 #include "llvm/ADT/Twine.h"
 #include "llvm/Support/ErrorHandling.h"
@@ -81,7 +81,7 @@ static ArrayRef<Pass> passes() {
          vectorize(P, In.Chosen.HasGathers);
        }},
       {"specialize-steps",
-       [](Program &P, const Inputs &) { specializeSteps(P); }},
+       [](Program &P, const Inputs &) { versionStrides(P); }},
       {"unroll-and-jam", [](Program &P, const Inputs &) { unrollAndJam(P); }},
       {"promote-sums", [](Program &P, const Inputs &) { promoteSums(P); }},
       {"place-buffers",

@@ -1,6 +1,7 @@
 #include "polly/lower/PackContractions.h"
 
 #include "polly/loopir/Traversal.h"
+#include "polly/lower/OutputLoops.h"
 #include "polly/lower/RegisterTile.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -18,8 +19,10 @@ struct Tiles {
 
 class BlockedProduct {
 public:
-  BlockedProduct(BlockBuilder &B, const Contract &K)
-      : B(B), K(K), Rows(B, K, K.Rows, "row_panels"),
+  BlockedProduct(BlockBuilder &B, const Contract &K,
+                 ArrayRef<OutputLoops> Before, ArrayRef<OutputLoops> After)
+      : B(B), K(K), Before(Before), After(After),
+        Rows(B, K, K.Rows, "row_panels"),
         Columns(B, K, K.Columns, "column_panels"), Tile(B, K, Rows, Columns) {}
 
   void run() {
@@ -132,6 +135,25 @@ private:
     });
   }
 
+  /// For the tile of rows at \p Row.
+  void addOutputLoops(ArrayRef<OutputLoops> Nests, const Expr &IsDue,
+                      const Coordinates &Row, const Tiles &Some) {
+    if (Nests.empty())
+      return;
+    SmallVector<ExprRange, 4> Ranges;
+    for (const Contract::Axis &Axis : K.Rows.Axes)
+      Ranges.push_back({Row(exprOf(Axis.Counter)), Row(exprOf(Axis.Counter))});
+    Ranges.back().Max = Row(Rows.lastPlace());
+    const ExprRange &All = K.Columns.Axes[0].Range;
+    Expr First = All.Min + Some.First * K.Columns.Width;
+    Ranges.push_back(
+        {First, minimum(First + Some.Count * K.Columns.Width - 1, All.Max)});
+    B.when(IsDue, [&] {
+      for (const OutputLoops &Own : Nests)
+        B.add(Own.within(Ranges));
+    });
+  }
+
   void addBlock(const Tiles &RowTiles, const Tiles &ColumnTiles,
                 const ExprRange &Steps, const Expr &PacksRows,
                 const Expr &KeepsRows) {
@@ -158,26 +180,59 @@ private:
         [&](const Coordinates &Row, const Expr &RowPanel) {
           B.when(PacksRows,
                  [&] { Apart([&] { Rows.pack(Row, RowPanel, Steps); }); });
+          addOutputLoops(Before, equal(Steps.Min, 0), Row, ColumnTiles);
           forEachTile(Columns, ColumnTiles, Row, Steps, 1,
                       [&](const Coordinates &At, const Expr &ColumnPanel) {
                         Tile.add({At, RowPanel, ColumnPanel, Steps});
                       });
+          addOutputLoops(After, equal(Steps.Max + 1, tileCount(K.Reduction, 1)),
+                         Row, ColumnTiles);
         });
   }
 
   BlockBuilder &B;
   const Contract &K;
+  ArrayRef<OutputLoops> Before, After;
   Panels Rows, Columns;
   RegisterTile Tile;
 };
 
 } // namespace
 
-void packContractions(Program &P) {
-  rewrite(P.Body, [&](Stmt &S, Block &Out) {
+/// Those of \p Siblings, from the nearest on, that may run inside \p K along
+/// with \p Taken. Adds them to that.
+template <typename Range>
+static void takeOutputLoops(const Program &P, const Contract &K, Range Siblings,
+                            std::vector<OutputLoops> &Taken) {
+  if (!K.Faces.empty() || K.Columns.Axes.size() > 1)
+    return;
+  for (const Stmt &Sibling : Siblings) {
+    std::optional<OutputLoops> Own = OutputLoops::match(Sibling, K);
+    if (!Own)
+      return;
+    Taken.push_back(std::move(*Own));
+    if (!OutputLoops::areElementwise(P, K, Taken))
+      return Taken.pop_back();
+  }
+}
+
+static void packContractions(Program &P, Block &Body) {
+  Block Out;
+  for (auto Next = Body.begin(); Next != Body.end();) {
+    Stmt &S = *Next++;
     const auto *K = S.as<Contract>();
-    if (!K)
-      return false;
+    if (!K) {
+      forEachBody(S, [&](Block &Inner) { packContractions(P, Inner); });
+      Out.push_back(std::move(S));
+      continue;
+    }
+    std::vector<OutputLoops> Nests;
+    takeOutputLoops(P, *K, reverse(Out), Nests);
+    std::reverse(Nests.begin(), Nests.end());
+    auto Before = static_cast<ptrdiff_t>(Nests.size());
+    Out.erase(Out.end() - Before, Out.end());
+    takeOutputLoops(P, *K, make_range(Next, Body.end()), Nests);
+    Next += static_cast<ptrdiff_t>(Nests.size()) - Before;
     Outline Kernel{"kernel",
                    {},
                    formatv("packed: tiles of {0} x {1}, in blocks of {2} x {3} "
@@ -185,10 +240,14 @@ void packContractions(Program &P) {
                            K->Rows.Width, K->Columns.Width, K->Rows.BlockTiles,
                            K->Columns.BlockTiles, K->BlockDepth)};
     BlockBuilder B(P, Kernel.Body);
-    BlockedProduct(B, *K).run();
+    BlockedProduct(B, *K, ArrayRef(Nests).take_front(Before),
+                   ArrayRef(Nests).drop_front(Before))
+        .run();
     Out.emplace_back(std::move(Kernel));
-    return true;
-  });
+  }
+  Body = std::move(Out);
 }
+
+void packContractions(Program &P) { packContractions(P, P.Body); }
 
 } // namespace polly

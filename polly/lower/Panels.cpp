@@ -88,9 +88,8 @@ void Panels::flagSteps(const Coordinates &At, const Expr &Panel,
     for (unsigned Place = 0; Place < Side.Width; ++Place) {
       // The padding may as well be open.
       Expr Real = minimum(Place, At(lastPlace() - exprOf(counter())));
-      ValueId Open =
-          Flag.load(Boolean, addressOf(Side.Operands.size() - 1,
-                                       Panel + Step * StepBytes, Real));
+      ValueId Open = Flag.load(
+          Boolean, operandsAt(Panel + Step * StepBytes, Real).back().Place);
       All = Flag.add({{}, Select(), {All, Open, All}});
     }
     Flag.store(allOpen(Panel, Step), All);
@@ -114,23 +113,15 @@ Expr Panels::extremeOf(const Expr &Face, bool Lowest) const {
                          : Face;
 }
 
-Address Panels::addressOf(size_t Operand, const Expr &Start,
-                          const Expr &Place) const {
-  auto BytesOf = [&](ValueId Value) {
-    return B.P.bytesOf(K.Update[Value].T.Element);
-  };
-  Expr Offset = Start + Place * BytesOf(Side.Operands[Operand]);
-  for (ValueId Earlier : ArrayRef(Side.Operands).take_front(Operand))
-    Offset = Offset + Side.Width * BytesOf(Earlier);
-  return {Memory, {Offset}};
-}
-
-void Panels::provide(Slice &Into, const Expr &Panel, const Expr &Step,
-                     const Expr &Place) const {
-  for (auto [Number, Operand] : enumerate(Side.Operands))
-    Into.provide(Operand,
-                 Into.load(K.Update[Operand].T.Element,
-                           addressOf(Number, Panel + Step * StepBytes, Place)));
+Promotion Panels::operandsAt(const Expr &Start, const Expr &Place) const {
+  Promotion All;
+  Expr Offset = Start;
+  for (ValueId Operand : Side.Operands) {
+    int64_t Bytes = B.P.bytesOf(K.Update[Operand].T.Element);
+    All.push_back({Operand, {Memory, {Offset + Place * Bytes}}});
+    Offset = Offset + Side.Width * Bytes;
+  }
+  return All;
 }
 
 /// Whether \p Place walks through a matrix that is packed here.
@@ -178,18 +169,13 @@ void Panels::prefetch(const Coordinates &At, const Expr &Step) const {
 
 void Panels::storeOperands(const Coordinates &At, const Expr &Start,
                            const Expr &Place, bool IsPadding) const {
-  Slice Copy(K.Update, IsPadding ? "Clear" : "Pack");
-  SmallVector<ValueId, 2> Values;
-  for (ValueId Operand : Side.Operands)
-    Values.push_back(IsPadding ? Copy.add({K.Update[Operand].T, Zero()})
-                               : Copy.copy(Operand));
-  for (auto [Number, Value] : enumerate(Values))
-    Copy.store(addressOf(Number, Start, Place), Value);
+  Promotion Values = operandsAt(Start, Place);
   Coordinates Here = At.ahead(counter(), Place);
   // The terms of an indirect address may list counters that it does not use.
   for (const Axis &Other : (&Side == &K.Rows ? K.Columns : K.Rows).Axes)
     Here = Here.with(Other.Counter, 0);
-  B.add(Here(Copy.take()));
+  B.add(Here(IsPadding ? clearPlaces(K.Update, Values)
+                       : fillPlaces({K.Update, "Pack"}, Values)));
 }
 
 Expr Panels::needsPlaces(const Coordinates &At, bool All) const {

@@ -10,7 +10,7 @@
 #define POLLY_LOWER_PANELS_H
 
 #include "polly/loopir/BlockBuilder.h"
-#include "polly/lower/Slice.h"
+#include "polly/lower/Promote.h"
 #include "llvm/ADT/ArrayRef.h"
 
 namespace polly {
@@ -62,9 +62,8 @@ public:
   /// Step 0 would be at the offset \p Panel.
   void pack(const Coordinates &At, const Expr &Panel,
             const ExprRange &Steps) const;
-  /// Has \p Into take the operands of one place from a panel.
-  void provide(Slice &Into, const Expr &Panel, const Expr &Step,
-               const Expr &Place) const;
+  /// The operands of one place, in the step that starts at the offset \p Start.
+  Promotion operandsAt(const Expr &Start, const Expr &Place) const;
 
   /// Whether the Gate is open at all places of one step.
   loopir::Address allOpen(const Expr &Panel, const Expr &Step) const;
@@ -76,8 +75,6 @@ public:
   int64_t StepBytes = 0;
 
 private:
-  loopir::Address addressOf(size_t Operand, const Expr &Start,
-                            const Expr &Place) const;
   bool isPacked(const loopir::Address &Place) const;
   bool isAdjacent(const loopir::Address &Place) const;
   void forEachStep(

@@ -9,11 +9,11 @@
 #include "polly/lower/Parallelize.h"
 #include "polly/lower/PlaceBuffers.h"
 #include "polly/lower/PromoteSums.h"
-#include "polly/lower/SpecializeSteps.h"
 #include "polly/lower/SplitGroups.h"
 #include "polly/lower/Transpose.h"
 #include "polly/lower/UnrollAndJam.h"
 #include "polly/lower/Vectorize.h"
+#include "polly/lower/VersionStrides.h"
 #include "polly/testing/TextProgram.h"
 #include "gmock/gmock.h"
 
@@ -284,10 +284,10 @@ TEST(Transpose, RowsInLanesAreLoadedAndStoredWhole) {
               Not(HasSubstr("shuffle")));
 }
 
-TEST(SpecializeSteps, TheUsualStepsGetLoopsOfTheirOwn) {
+TEST(VersionStrides, LikelyStridesGetLoopsOfTheirOwn) {
   auto Specialize = [](Program &P) {
-    P.WindowSteps = P.Parameters;
-    specializeSteps(P);
+    P.Likely = {{P.Parameters[0], 2}, {P.Parameters[0], 1}};
+    versionStrides(P);
   };
   EXPECT_THAT(after(Specialize,
                     inside("for i = 0 to 7 step 4",

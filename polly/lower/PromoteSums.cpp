@@ -2,6 +2,7 @@
 
 #include "polly/loopir/BlockBuilder.h"
 #include "polly/loopir/Traversal.h"
+#include "polly/lower/Promote.h"
 #include "llvm/ADT/STLExtras.h"
 #include <map>
 #include <set>
@@ -150,19 +151,14 @@ private:
                           T.Lanes > 1 ? Element : 0,
                           static_cast<unsigned>(Element)};
     };
-    auto Copy = [&](Block &Into, const MemoryAccess &From,
-                    const MemoryAccess &To) {
-      Instance Move{"Copy", {}};
-      Move.add({T, Store{To}, {Move.add({T, Load{From}})}});
-      Into.emplace_back(std::move(Move));
-    };
     Before.emplace_back(Allocate{Sums,
                                  Bytes * static_cast<int64_t>(Own.All.size()),
                                  Allocate::Space::Stack});
     for (auto [Place, C] : enumerate(Own.All)) {
-      Copy(Before, C.Access, InRegisters(static_cast<int64_t>(Place)));
+      MemoryAccess Held = InRegisters(static_cast<int64_t>(Place));
+      Before.emplace_back(copyPlace(T, C.Access, Held));
       if (C.IsWritten)
-        Copy(After, InRegisters(static_cast<int64_t>(Place)), C.Access);
+        After.emplace_back(copyPlace(T, Held, C.Access));
     }
     for (auto [Access, Place] : Own.Users)
       *Access = InRegisters(Place);

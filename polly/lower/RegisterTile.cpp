@@ -25,10 +25,8 @@ RegisterTile::RegisterTile(BlockBuilder &B, const Contract &K,
     // slow.
     B.repeat("row", K.Rows.Width, [&](const Expr &Row) {
       B.vector(K.Columns.Width, [&](const Expr &Column) {
-        Slice Clear(K.Update, "Clear");
-        Clear.store(Part.at(Part.Spare, Row, Column),
-                    Clear.add({Store.T, Zero()}));
-        B.add(Clear.take());
+        B.add(clearPlaces(K.Update,
+                          {{Part.Load, Part.at(Part.Spare, Row, Column)}}));
       });
     });
   }
@@ -89,27 +87,15 @@ Instance RegisterTile::update(const Task &Own, const Expr &Step,
                               BufferId Sum::*Tile, const Expr &IsInside,
                               bool IsOpen) const {
   Slice Next(K.Update, K.Update.Name);
-  Columns.provide(Next, Own.ColumnPanel, Step, Column);
-  Rows.provide(Next, Own.RowPanel, Step, Row);
+  Promotion Operands = Columns.operandsAt(
+                Own.ColumnPanel + Step * Columns.StepBytes, Column),
+            Held;
+  Operands.append(Rows.operandsAt(Own.RowPanel + Step * Rows.StepBytes, Row));
   if (IsOpen && Rows.Gate)
-    Next.provide(*Rows.Gate, Next.add({{}, Index{1}}));
+    Next.provide(Operands.pop_back_val().Value, Next.add({{}, Index{1}}));
   for (const Sum &Part : Sums)
-    Next.provide(Part.Load, Next.load(Part.Store->T.Element,
-                                      Part.at(Part.*Tile, Row, Column)));
-  SmallVector<ValueId, 2> Values;
-  for (const Sum &Part : Sums) {
-    const Instr &Store = *Part.Store;
-    ValueId Old = Next.copy(Part.Load), New = Next.copy(Store.Operands[0]);
-    if (std::optional<ValueId> Runs = Store.Predicate)
-      New = Next.add({Store.T, Select(), {Next.copy(*Runs), New, Old}});
-    if (!IsInside.is(1))
-      New = Next.add(
-          {Store.T, Select(), {Next.add({{}, Index{IsInside}}), New, Old}});
-    Values.push_back(New);
-  }
-  for (auto [Part, New] : zip(Sums, Values))
-    Next.store(Part.at(Part.*Tile, Row, Column), New);
-  Instance Result = Next.take();
+    Held.push_back({Part.Load, Part.at(Part.*Tile, Row, Column)});
+  Instance Result = promote(std::move(Next), Operands, Held, IsInside);
   Result.Counters = K.Update.Counters;
   return atStep(Own, Step)
       .ahead(Rows.counter(), Row)
@@ -118,14 +104,7 @@ Instance RegisterTile::update(const Task &Own, const Expr &Step,
 
 void RegisterTile::copy(const Sum &Part, const Address &From, const Address &To,
                         bool OnlyChanges) {
-  Slice Copy(K.Update, "Copy");
-  TypeId Element = Part.Store->T.Element;
-  ValueId Value = Copy.load(Element, From);
-  std::optional<ValueId> Changes;
-  if (OnlyChanges)
-    Changes = Copy.add({{}, Differs(), {Value, Copy.load(Element, To)}});
-  Copy.store(To, Value, Changes);
-  B.add(Copy.take());
+  B.add(copyPlace(Part.Store->T, {From, 0}, {To, 0}, OnlyChanges));
 }
 
 /// Copies the sums that exist between the output and the spare tile.

@@ -26,6 +26,7 @@ public:
   /// Copies \p Value, and all that it needs, from the source.
   loopir::ValueId copy(loopir::ValueId Value);
 
+  const loopir::Instance &source() const { return Source; }
   loopir::Instance take() { return std::move(Built); }
 
 private:

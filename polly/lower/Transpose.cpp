@@ -145,10 +145,11 @@ private:
              !Row.uses(numberOf(Loop.Counter));
     }
     std::optional<Expr> Pitch = Offset.slope(numberOf(Rows->Counter));
-    auto IsSmall = [&](VarId Step) { return Pitch == exprOf(Step) * Bytes; };
-    return Pitch && none_of(P.WindowSteps, IsSmall) &&
-           (!Pitch->isConstant() ||
-            std::abs(Pitch->value()) > WidestInterleave * Bytes);
+    for (auto [Stride, Value] : P.Likely)
+      if (Pitch)
+        Pitch = Pitch->substitute(numberOf(Stride), Value);
+    return Pitch && (!Pitch->isConstant() ||
+                     std::abs(Pitch->value()) > WidestInterleave * Bytes);
   }
 
   /// The column of \p W that \p I touches, if it is a near one.

@@ -127,7 +127,9 @@ double typicalValue(const Scop &S, const Expr &E, int64_t Size) {
         P.Definition.kind() == Expr::Kind::Mul)
       return typicalValue(S, P.Definition, Size);
     return static_cast<double>(
-        std::max(P.Min, std::min(P.Max, P.IsWindowStep.guess() ? 2 : Size)));
+        std::max(P.Min, std::min(P.Max, P.Likely.guess().empty()
+                                            ? Size
+                                            : P.Likely.guess()[0])));
   });
 }
 

@@ -51,8 +51,9 @@ struct Parameter {
   /// model does not use it.
   unsigned Stage = NoIndex;
 
-  /// Whether windows move by it, so that it is probably 1 or 2.
-  Hint<bool> IsWindowStep = {};
+  /// The values that it probably has, the likeliest first.
+  using Values = llvm::SmallVector<int64_t, 2>;
+  Hint<Values> Likely = {};
 
   /// Whether the statements may depend on it.
   bool isSize() const { return Stage != NoIndex && K != Kind::Address; }

@@ -114,7 +114,7 @@ bool AccessCollector::visitAccess(Instruction &I) {
   if (!Checks.meet(Address->Needs))
     return false;
   R.Address = *Address;
-  if (!dropBorderTest(R))
+  if (!speculate(R))
     return false;
   if (R.Modelled.IsIndirect && !Address->RowLoad)
     Tables.bound(R);

@@ -45,8 +45,8 @@ public:
 private:
   std::optional<bool> addAlternatives(Reference Whole);
   bool addUnguarded(Reference R);
-  // Taps.cpp
-  bool dropBorderTest(Reference &Load);
+  // SpeculatedLoads.cpp
+  bool speculate(Reference &Load);
   llvm::Type *elementTypeOf(llvm::MemIntrinsic &Call, const Symbolic &Target,
                             const Polynomial &Length);
 

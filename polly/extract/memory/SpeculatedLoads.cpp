@@ -1,10 +1,11 @@
-// The weights of a padded window.
+// Loads that may run without their test, since the source makes them in other
+// iterations anyway.
 //
 //   if (0 <= y + dy - pad && y + dy - pad < h) sum += in[y + dy - pad] * w[dy];
 //
 // The test keeps the load of `w[dy]` from being shared among the values of `y`.
-// But if the window fits the image in its middle, the source loads each weight
-// there, and so it may be loaded anywhere.
+// The guard shows that it holds in the middle of the loops that the address
+// does not use.
 
 #include "polly/extract/memory/Accesses.h"
 
@@ -37,7 +38,8 @@ static int signOf(const Polynomial &P) {
 }
 
 /// Returns false if the region is refused.
-bool AccessCollector::dropBorderTest(Reference &Load) {
+bool AccessCollector::speculate(Reference &Load) {
+  // Elsewhere it is enough to split the borders off, and that needs no check.
   constexpr unsigned ShallowestNest = 4;
   const Loop *Scope = X.scopeOf(Load.At);
   if (X.For != Reader::Optimizer || Load.Modelled.IsWrite ||
@@ -69,18 +71,18 @@ bool AccessCollector::dropBorderTest(Reference &Load) {
               Test.Difference * signOf(Test.Difference) - 1};
 
   // The counters that the address uses, and the others.
-  SmallVector<unsigned> Taps, Positions;
+  SmallVector<unsigned> Selecting, Others;
   for (const Loop *L = Scope; L; L = X.parentOf(L)) {
     unsigned Counter = Values.Loops.counterOf(L).Symbol;
     if (!Load.Address.Value.coefficientOf(Counter).isZero())
-      Taps.push_back(Counter);
+      Selecting.push_back(Counter);
     else if (isRectangularIn(Around.Domain, X.depthOf(L) - 1))
-      Positions.push_back(Counter);
+      Others.push_back(Counter);
     else
       return true;
   }
   auto IsLinear = [&](Polynomial Rest) {
-    for (unsigned Counter : concat<unsigned>(Taps, Positions)) {
+    for (unsigned Counter : concat<unsigned>(Selecting, Others)) {
       if (!Names.isInvariant(Rest.coefficientOf(Counter)))
         return false;
       Rest = Rest.substitute(Counter, 0);
@@ -95,7 +97,7 @@ bool AccessCollector::dropBorderTest(Reference &Load) {
       return Sum;
     };
     return Test.K == Comparison::Kind::NonNegative &&
-           IsLinear(Test.Difference) && SignIn(Taps) * SignIn(Positions) == 1;
+           IsLinear(Test.Difference) && SignIn(Selecting) * SignIn(Others) == 1;
   };
   // With the channels last, whole vectors pass the test or fail it, and
   // skipping them is quicker than a mask.
@@ -106,7 +108,7 @@ bool AccessCollector::dropBorderTest(Reference &Load) {
              return Test.Difference.coefficientOf(Counter).isZero();
            });
   };
-  if (any_of(Taps, IsInnerChannel) || !IsLinear(Load.Address.Value) ||
+  if (any_of(Selecting, IsInnerChannel) || !IsLinear(Load.Address.Value) ||
       !all_of(Tests, BoundsWindow) || !Checks.canMeet(Needs))
     return true;
   if (!Checks.meet(Needs))
@@ -115,7 +117,7 @@ bool AccessCollector::dropBorderTest(Reference &Load) {
   for (const Comparison &Test : Tests) {
     Polynomial Rest = Test.Difference;
     Expr Middle;
-    for (unsigned Counter : Positions) {
+    for (unsigned Counter : Others) {
       Extent Range =
           Guard.extentOfLinear(Polynomial::term({Counter}), Around.Domain);
       Middle = Middle + Names.toExpr(Rest.coefficientOf(Counter)) *
