@@ -23,6 +23,8 @@ struct Concessions {
   bool FollowsPointers = false;
   /// Whether a load that could check itself takes a range that may be too wide.
   bool PrefersRanges = false;
+  /// Whether pointers into one buffer are one array, not several.
+  bool JoinsViews = false;
   /// Loads of the lengths or ends of rows, which the guard must find all alike.
   llvm::SmallVector<const llvm::Value *> RowLengths;
 };

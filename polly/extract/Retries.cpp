@@ -9,7 +9,7 @@
 #include "polly/model/Variation.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/Instructions.h"
+#include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
 using namespace polly::isl;
@@ -158,6 +158,9 @@ static bool concede(Concessions &Given, const Reason &Why, bool MayStore,
     append_range(Given.RowLengths, Ends);
     return true;
   }
+  if (Why.Kind == ReasonKind::ImpossibleAssumption && Why.Cause &&
+      isa<LoadInst, StoreInst, MemIntrinsic>(Why.Cause))
+    return !std::exchange(Given.JoinsViews, true);
   size_t Before = Given.OwnLoops.size();
   for (const Loop *L : loopsToAbsorb(Why, R, Facts, MayStore))
     if (IsCompound && none_of(Given.OwnLoops, [&](const Loop *Own) {

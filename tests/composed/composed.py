@@ -11,6 +11,7 @@ from itertools import groupby
 from pathlib import Path
 
 from batches import BATCH, Outcome, build_driver, check_batch
+from guards import check_guards
 
 
 @dataclass
@@ -46,12 +47,12 @@ def describe(outcome: Outcome) -> str:
     )
 
 
-def check(plugin: Path, seeds: range, jobs: int) -> Totals:
+def check(plugin: Path, seeds: range, jobs: int, guards: bool = False) -> Totals:
     """Prints each failure, and the totals so far from time to time."""
     totals = Totals()
     batches = [list(batch) for _, batch in groupby(seeds, lambda seed: seed // BATCH)]
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(jobs) as pool:
-        work = partial(check_batch, plugin.resolve(), build_driver(Path(folder)))
+        work = partial(check_guards if guards else check_batch, plugin.resolve(), build_driver(Path(folder)))
         for done, outcomes in enumerate(pool.map(work, batches), 1):
             for outcome in outcomes:
                 totals.add(outcome)
@@ -68,12 +69,14 @@ def main() -> int:
     parser.add_argument("--first-seed", type=int, default=0, help="a seed decides a kernel, its flags and its inputs")
     parser.add_argument("--kernels", type=int, default=1000)
     parser.add_argument("--jobs", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--guards", action="store_true", help="list the guards that fail on every ordinary input")
     options = parser.parse_args()
     if not options.plugin.is_file():
         parser.error(f"there is no file {options.plugin}")
     if options.first_seed < 0 or options.kernels < 1 or options.jobs < 1:
         parser.error("--kernels and --jobs must be positive, and --first-seed must not be negative")
-    totals = check(options.plugin, range(options.first_seed, options.first_seed + options.kernels), options.jobs)
+    seeds = range(options.first_seed, options.first_seed + options.kernels)
+    totals = check(options.plugin, seeds, options.jobs, options.guards)
     return 1 if totals.failures else 0
 
 

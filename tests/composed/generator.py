@@ -82,11 +82,11 @@ def block(head: str, lines: Lines) -> Lines:
 
 
 class Generator:
-    def __init__(self, seed: int, finite_math: bool) -> None:
+    def __init__(self, seed: int, finite_math: bool, without: tuple[str, ...] = ()) -> None:
         self.seed = seed
         self.finite_math = finite_math
         self.dice = random.Random(f"kernel {seed}")
-        self.features = [name for name, share in FEATURES.items() if self.chance(share)]
+        self.features = [name for name, share in FEATURES.items() if self.chance(share) and name not in without]
         self.real = self.dice.choice(["double"] * 4 + ["float"] * 3 + ["unsigned"])
         self.integer = self.dice.choice(["long", "int"])
         self.restrict_share = self.dice.choice([0, 0, 0.5, 1, 1, 1])

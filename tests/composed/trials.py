@@ -11,7 +11,7 @@ SMALL_STACK = 11 << 10
 
 
 def draw_trial(kernel: Kernel, number: int, has_threads: bool, keeps_errno: bool) -> str:
-    """The first trial is ordinary, and the second may have a long loop. The last may have tiny sizes and overlaps."""
+    """Trials up to 0 are ordinary, and the next may have a long loop. The last may have tiny sizes and overlaps."""
     dice = random.Random(f"trial {kernel.seed} {number}")
     is_hostile = number == TRIALS - 1
     largest = LARGEST if kernel.depth < 3 else 28 if "heavy" in kernel.features or number > 0 else 48
@@ -22,8 +22,8 @@ def draw_trial(kernel: Kernel, number: int, has_threads: bool, keeps_errno: bool
     sizes = [dice.randint(0, 9) if is_hostile and dice.random() < 0.2 else size for size in sizes]
     pitch = dice.choice([LARGEST + SHIFT, 2048, 2051] + [0, 7] * is_hostile)
     # Of 1000 elements, how many are zero, and how many NaN, infinite or denormal.
-    zeros = 0 if number == 0 else dice.choice([0, 2, 200, 200])
-    specials = 0 if number == 0 or kernel.needs_finite else dice.choice([0, 2, 50])
+    zeros = 0 if number <= 0 else dice.choice([0, 2, 200, 200])
+    specials = 0 if number <= 0 or kernel.needs_finite else dice.choice([0, 2, 50])
     # OpenMP's runtime needs a larger stack.
     stack = 0 if has_threads else SMALL_STACK + kernel.local_bytes
     dirt = dice.choice([0x3F, 0x3F, 0x01, 0xFF, 0])

@@ -31,8 +31,8 @@ bool Discharger::canMeet(const Obligations &Needs) {
   return all_of(Needs, [&](unsigned Number) {
     const Obligation &O = Values.Owed[Number];
     auto RunsAtOnce = [&] {
-      return !provenEmpty(Domains.firstIterations(O.At->getParent()) &
-                          X.Model.Context);
+      Set Runs = Domains.firstIterations(O.At->getParent());
+      return !provenEmpty(Runs & X.Model.Context) && !Guard.capsSize(Runs);
     };
     if (O.K == Obligation::Kind::EvenRows)
       return Met.count(Number) ||
@@ -46,7 +46,7 @@ bool Discharger::canMeet(const Obligations &Needs) {
 /// will.
 bool Discharger::runsAtOnce(Instruction &I) {
   Set Runs = Domains.firstIterations(I.getParent());
-  if (provenEmpty(Runs & X.Model.Context))
+  if (provenEmpty(Runs & X.Model.Context) || Guard.capsSize(Runs))
     return X.refuse(&I, ReasonKind::NonAffineBound,
                     "a bound or a pointer is computed only in some iterations, "
                     "and may fault if computed earlier");

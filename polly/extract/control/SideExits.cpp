@@ -11,6 +11,11 @@ using namespace polly::isl;
 
 namespace polly {
 
+static std::string noEarlyExit(const Extraction &X, const TableEntry &Entry) {
+  return "no element of '" + X.nameOf(Entry.Table, "array") +
+         "' makes it leave early";
+}
+
 /// Rules out an exit on `index >= length[row]` by the shortest of the rows.
 /// Nothing if the test is of another form.
 std::optional<bool> SideExits::ruleOutByTable(BranchInst &Branch, Value *Test,
@@ -51,6 +56,9 @@ std::optional<bool> SideExits::ruleOutByTable(BranchInst &Branch, Value *Test,
        {{Entry->Base, Entry->Value, Length->getType()}},
        !Longest->Exists ||
            atLeast(Expr::variable(EntryVariable), Longest->Max)});
+  if (none_of(successors(&Branch), isDeadEnd))
+    Checks.ExitTests.back().Subject =
+        noEarlyExit(X, Checks.ExitTests.back().Entries[0]);
   // The same, in terms of parameters, for those who read the model.
   Tables.defer(
       [this, &Branch, Room = *Shortest - Needed, Domain = Facts.Domain] {
@@ -74,11 +82,6 @@ std::optional<TableEntry> SideExits::readInGuard(LoadInst &Load) {
   Arrays.addGuardRead(&Load,
                       {Base + Bytes->Min, Base + Bytes->Max + Width - 1});
   return TableEntry{Entry->Base, Entry->Value, Load.getType()};
-}
-
-static std::string noEarlyExit(const Extraction &X, const TableEntry &Entry) {
-  return "no element of '" + X.nameOf(Entry.Table, "array") +
-         "' makes it leave early";
 }
 
 /// \p V, taken as signed, in terms of parameters and of the entries of \p Read.
@@ -230,6 +233,16 @@ bool SideExits::ruleOutExit(BranchInst &Branch, Value *Test, bool Stays) {
     return ruleOutExit(Branch, A, Stays) && ruleOutExit(Branch, B, Stays);
 
   const Set &Domain = Domains.Blocks[Branch.getParent()].Domain;
+  // Unlike a panic, a `break` on the counters may be how the loop mostly ends.
+  if (std::optional<Condition> If =
+          X.For == Reader::Optimizer && none_of(successors(&Branch), isDeadEnd)
+              ? Values.Conditions.condition(Test, X.scopeOf(&Branch))
+              : std::nullopt;
+      If && Guard.capsSize(
+                X.Model.Context -
+                parametersOf(Stays ? Domain - If->Holds : Domain & If->Holds)))
+    return X.refuse(&Branch, ReasonKind::DataDependentExit,
+                    "it leaves a loop early at all large sizes");
   std::vector<Comparison> Comparisons;
   Obligations Needs;
   if (Values.Conditions.conjuncts(Test, Stays, &Branch, Comparisons, Needs) &&

@@ -121,6 +121,7 @@ private:
                           llvm::ArrayRef<Polynomial> Strides,
                           llvm::ArrayRef<Extent> Extents);
   void findPitches(Group &G, const Shape &S, const ExprRange &Last) const;
+  Hint<bool> walkTogether(const Group &A, const Group &B);
   Expr interleave(const Group &A, const Group &B);
   bool makeArray(Group &G);
   ExprRange addressesOf(const Group &G);

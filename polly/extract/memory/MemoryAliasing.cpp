@@ -317,6 +317,40 @@ Expr Memory::interleave(const Group &A, const Group &B) {
          atLeast(Pitch, Gap + B.Window.count());
 }
 
+/// Whether two views of one buffer walk the same elements, a few steps apart at
+/// most. A test for overlap would always fail.
+Hint<bool> Memory::walkTogether(const Group &A, const Group &B) {
+  auto PathsOf = [&](const Group &G) {
+    constexpr size_t MostPaths = 8;
+    SmallVector<Polynomial, MostPaths> Paths;
+    for (unsigned Member : ArrayRef(G.Members).take_front(MostPaths))
+      Paths.push_back(Values.inBuffer(References[Member].Address).Value);
+    return Paths;
+  };
+  if (X.For != Reader::Optimizer || X.JoinsViews ||
+      getUnderlyingObject(first(A).Address.Base) !=
+          getUnderlyingObject(first(B).Address.Base) ||
+      Values.inBuffer(first(A).Address).Base !=
+          Values.inBuffer(first(B).Address).Base)
+    return false;
+  auto IsMoving = [&](const Monomial &M, int64_t) {
+    return Names.depthOf(M) > 0;
+  };
+  auto Others = PathsOf(B);
+  return any_of(PathsOf(A), [&](const Polynomial &Own) {
+    Polynomial Moving = Own.filter(IsMoving);
+    return any_of(Others, [&](const Polynomial &Other) {
+      constexpr int64_t MostSteps = 4;
+      Polynomial Gap = Own - Other;
+      Gap = Gap - Gap.filter(IsMoving);
+      int64_t Step = std::max<int64_t>(Moving.content(), 1);
+      return Gap.isConstant() && Gap.constant() % Step == 0 &&
+             std::abs(Gap.constant()) <= MostSteps * Step &&
+             (Gap.isZero() || (Own - Other).isConstant());
+    });
+  });
+}
+
 /// Tests each pair, unless it is shorter to sort all ranges.
 bool Memory::separatePairs(
     ArrayRef<std::pair<const Group *, const Group *>> Pairs) {
@@ -380,6 +414,12 @@ bool Memory::separateArrays(const std::vector<Group> &Groups) {
     for (const Group &B : ArrayRef(Groups).take_front(Number)) {
       if (!mayAlias(A, B))
         continue;
+      if (!first(A).Address.RowLoad && !first(B).Address.RowLoad &&
+          walkTogether(A, B).guess())
+        return X.refuse(first(A).At, ReasonKind::ImpossibleAssumption,
+                        "'" + X.Model.Arrays[A.Array].Name + "' and '" +
+                            X.Model.Arrays[B.Array].Name +
+                            "' are views of the same elements");
       if ((!A.IsBounded && !addHazard(A, B)) ||
           (!B.IsBounded && !addHazard(B, A)))
         return X.refuse(first(A.IsBounded ? B : A).At,

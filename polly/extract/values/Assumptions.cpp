@@ -73,6 +73,23 @@ bool Assumptions::isEmpty(const Set &Iterations) const {
   return provenEmpty(restrictParameters(Iterations, X.Model.Context));
 }
 
+bool Assumptions::capsSize(const Set &Parameters) const {
+  if (provenSubset(X.Model.Context, Parameters))
+    return false;
+  Set Before = restrictParameters(X.universe(0), X.Model.Context),
+      After = restrictParameters(Before, Parameters);
+  return any_of(seq<unsigned>(X.Model.Parameters.size()), [&](unsigned Number) {
+    if (!involvesVariable(Parameters, Number))
+      return false;
+    PwAff Value = variableOn(Before, Number);
+    std::optional<int64_t> Most = constantMaximum(After, Value);
+    // One value may be a mode, and a sign is no size.
+    return Most && *Most > 1 && *Most < 100 &&
+           !constantMaximum(Before, Value) &&
+           constantMinimum(After, Value) != Most;
+  });
+}
+
 bool Assumptions::assume(const Set &Parameters, Check::Kind Kind,
                          Instruction *At) {
   Set &Context = X.Model.Context;

@@ -33,6 +33,9 @@ public:
                     std::optional<int64_t> Max, const isl::Set &Domain,
                     Check::Kind Kind, llvm::Instruction *At);
 
+  /// Whether \p Parameters leave only small values to a size, so that a guard
+  /// which asks for them would fail on all large calls.
+  bool capsSize(const isl::Set &Parameters) const;
   bool isEmpty(const isl::Set &Iterations) const;
 
   /// \p Value is of degree one.

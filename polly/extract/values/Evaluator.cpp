@@ -86,8 +86,9 @@ std::optional<Symbolic> Evaluator::evaluateOnce(Value *V) {
     return exactly(Constant->getSExtValue(), !Constant->isNegative());
   if (auto *GEP = dyn_cast<GEPOperator>(V))
     // Two views into one buffer are best told apart by their ranges.
-    return X.R.defines(V) || GEP->hasAllConstantIndices() ? address(*GEP)
-                                                          : std::nullopt;
+    return X.R.defines(V) || GEP->hasAllConstantIndices() || X.JoinsViews
+               ? address(*GEP)
+               : std::nullopt;
   auto *I = dyn_cast<Instruction>(V);
   return I ? instruction(*I) : std::nullopt;
 }
@@ -218,6 +219,19 @@ std::optional<Symbolic> Evaluator::address(GEPOperator &GEP) {
       Count = Math.asSigned(*Count, bitsOf(Index), cast<Instruction>(&GEP));
     S->Value = S->Value + Count->Value * Scale.getSExtValue();
     merge(S->Needs, Count->Needs);
+  }
+  return S;
+}
+
+Symbolic Evaluator::inBuffer(Symbolic S) {
+  constexpr unsigned MostViews = 4;
+  for (unsigned Step = 0; Step < MostViews && isa<GetElementPtrInst>(S.Base);
+       ++Step) {
+    std::optional<Symbolic> View = address(*cast<GEPOperator>(S.Base));
+    if (!View)
+      break;
+    S.Base = View->Base;
+    S.Value = S.Value + View->Value;
   }
   return S;
 }

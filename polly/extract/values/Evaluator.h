@@ -40,6 +40,8 @@ public:
   std::optional<Symbolic> evaluateIf(llvm::Value *V, const llvm::Loop *Scope,
                                      llvm::Value *Test, bool Truth);
 
+  /// The address \p S, from the buffer that its base is a view of. Only a hint.
+  Symbolic inBuffer(Symbolic S);
   /// Of two integers, or of two pointers.
   std::optional<Symbolic> difference(const Symbolic &A, const Symbolic &B);
 
