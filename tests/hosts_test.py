@@ -74,6 +74,15 @@ class ReleaseTest(ToolTest):
                 self.call(self.polly_clang, "-Werror", *kind, *through_llvm(COUNTED), "nests.o", "driver.o", "-lm")
                 self.expect_fast_product("./a.out")
 
+    def test_a_thin_link_sees_through_a_helper_of_another_file(self) -> None:
+        dot = "double dot(long n, const double *x, const double *y)"
+        self.write("dot.c", f"{dot} {{ double s = 0; for (long k = 0; k < n; k++) s += x[k] * y[k * n]; return s; }}")
+        nest = "for (long i = 0; i < n; i++) for (long j = 0; j < n; j++) c[i * n + j] = dot(n, a + i * n, b + j);"
+        self.write("outer.c", f"{dot};\nvoid outer(long n, double *c, double *a, double *b) {{ {nest} }}")
+        flags = ["-O3", "-flto=thin", "-fuse-ld=lld", "-fPIC", "-shared", f"-Wl,--load-pass-plugin={self.plugin}"]
+        said = self.call("env", "POLLY_FLAGS=-polly-report", CLANG, *flags, "dot.c", "outer.c").stderr
+        self.assertRegex(said, "in outer: optimized: .*kernel")
+
     def test_a_link_optimizes_nothing_twice(self) -> None:
         self.call(self.polly_clang, "-O3", "-flto=thin", "-mllvm", "-polly", "-c", SOURCES[0])
         for pipeline in ("thinlto<O3>", "lto<O3>"):

@@ -3,20 +3,13 @@
 import unittest
 
 from harness import POLLY_OPT
-from nests import COLUMNS, ROWS, STEPS, NestTest
+from nests import COLUMNS, FORCED, ROWS, STEPS, NestTest
 
 TABLE = "for (long i = 1; i < n; i++) for (long j = 1; j < m; j++)"
 HERE, LEFT, UP, DIAGONAL = "c[i * m + j]", "c[i * m + j - 1]", "c[(i - 1) * m + j]", "c[(i - 1) * m + j - 1]"
-FORCED = ("-polly-process-unprofitable", "-polly-adaptive=false")
 
 
 class MechanismsTest(NestTest):
-    def expect(self, plan: str, body: str, *sizes: tuple[int, int, int], element: str = "double") -> None:
-        with self.subTest(body):
-            self.assertRegex(self.build(body, *FORCED, element=element), f"in f: optimized: .*({plan})")
-            for each in sizes:
-                self.assertTrue(self.runs_fast(*each), each)
-
     def test_a_loop_that_data_seldom_skips_joins_a_packed_kernel(self) -> None:
         update = f"{COLUMNS} c[i * m + j] += x * b[k * m + j];"
         for gate in ("if (x != 0)", "if (fabs(x) > 1e-9)", "if (x < 0.1) continue;"):

@@ -24,6 +24,7 @@ __attribute__((optnone)) int main(int count, char **words) {
 ROWS = "for (long i = 0; i < n; i++)"
 COLUMNS = "for (long j = 0; j < m; j++)"
 STEPS = "for (long k = 0; k < p; k++)"
+FORCED = ("-polly-process-unprofitable", "-polly-adaptive=false")
 
 
 class NestTest(ToolTest):
@@ -50,3 +51,9 @@ class NestTest(ToolTest):
             array, byte = divmod(first, len(old) // 3)
             self.fail(f"with the sizes {sizes}, byte {byte} of {'abc'[array]} differs")
         return fast_runs(runs["new"]) > 0
+
+    def expect(self, plan: str, body: str, *sizes: tuple[int, int, int], **options: str) -> None:
+        with self.subTest(body):
+            self.assertRegex(self.build(body, *FORCED, **options), f"in f: optimized: .*({plan})")
+            for each in sizes:
+                self.assertTrue(self.runs_fast(*each), each)

@@ -476,7 +476,7 @@ struct Hazard {
   ExprRange Bytes;
 };
 
-struct Assumption {
+struct LikelyValue {
   VarId Parameter{};
   int64_t Value = 1;
 };
@@ -489,7 +489,7 @@ struct Program {
   /// The variables that have a value from the start.
   std::vector<VarId> Parameters;
   /// The values that some of them probably have, the likeliest first.
-  std::vector<Assumption> Likely;
+  std::vector<LikelyValue> Likely;
   std::vector<Hazard> Hazards;
   Block Body;
 

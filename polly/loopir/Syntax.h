@@ -38,7 +38,7 @@ template <typename Text> class Syntax {
 public:
   void walk(Program &P) {
     list("params", P.Parameters, [&](VarId &Size) { io().declare(Size); });
-    list("likely", P.Likely, [&](Assumption &Own) {
+    list("likely", P.Likely, [&](LikelyValue &Own) {
       io().variable(Own.Parameter);
       field("is", Own.Value, int64_t(1));
     });

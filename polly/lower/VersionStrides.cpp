@@ -12,7 +12,7 @@ namespace polly {
 static std::map<VarId, SmallVector<int64_t, 2>>
 likelyStrides(const Program &P, const Block &Body) {
   std::map<VarId, SmallVector<int64_t, 2>> Found;
-  for (const Assumption &Own : P.Likely)
+  for (const LikelyValue &Own : P.Likely)
     if (hasInstr(Body, [&](const Instr &I) {
           return accessOf(I) &&
                  accessOf(I)->LaneStride.uses(numberOf(Own.Parameter));

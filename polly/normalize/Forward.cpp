@@ -89,8 +89,7 @@ private:
       return isMovable(Own) &&
              (IsAlike || Writers.size() + Reads.size() == 2) &&
              all_of(Reads, [&](auto Read) {
-               // A copy that more loops read is there for the sake of its
-               // layout.
+               // A copy that more loops read is there for its layout.
                const Statement &Reader = S.Statements[Read.first];
                return commonDepth(Own, Reader) == Depth &&
                       Reader.Loops.size() <= Own.Loops.size();

@@ -5,9 +5,8 @@
 //
 //   for j                                  for j
 //     t[j] = f(t[j - 1])                     t[j] = f(t[j - 1]); p[j] = least
-//     for k < j                     =>       for k < j: p[j] = max(p[j], t[k] +
-//     ...)
-//       t[j] = max(t[j], t[k] + ...)         t[j] = max(t[j], p[j])
+//     for k < j                     =>       for k < j: p[j] = max(p[j], t[k])
+//       t[j] = max(t[j], t[k])               t[j] = max(t[j], p[j])
 //
 //===----------------------------------------------------------------------===//
 

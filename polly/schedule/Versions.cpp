@@ -108,11 +108,11 @@ static bool repeatsRow(const Scop &S, const PieceProfile &Profile) {
 /// Marks the pairs of loops under \p Node whose rows may be joined. Returns the
 /// parameters for which a row is too long for that, or null if there is no
 /// pair.
-static Set joinRows(const Planning &P, const Problem &Task, ScheduleNode &Node,
-                    std::string &Name) {
+static Set markShortRows(const Planning &P, const Problem &Task,
+                         ScheduleNode &Node, std::string &Name) {
   Set TooLong;
   for (ScheduleNode &Child : Node.Children)
-    if (Set Own = joinRows(P, Task, Child, Name))
+    if (Set Own = markShortRows(P, Task, Child, Name))
       TooLong = TooLong ? TooLong | Own : Own;
   if (TooLong || Node.K != ScheduleNode::Kind::Loop ||
       Node.body().K != ScheduleNode::Kind::Loop)
@@ -152,7 +152,7 @@ static Versions shortRows(Planning &P, const Problem &Task) {
     return {};
   Versions Made;
   ScheduleNode Root = sourceOrder(P.S, P.NextVariable);
-  Set TooLong = joinRows(P, Task, Root, Made.Name);
+  Set TooLong = markShortRows(P, Task, Root, Made.Name);
   if (Set Short = TooLong ? coalesce(P.S.Context - TooLong) : Set();
       Short && !provenEmpty(Short))
     Made.All.push_back({Short, std::move(Root)});

@@ -48,8 +48,13 @@ class Explorer:
             build.run(FILE_NAMES[BASELINE], trial, 1, record=True)
         if error := row.cells[OURS].error:
             return 0, [error]
-        # A guard that fails always leaves no gain.
-        return row.speed_up(OURS), failing_guards(build, self.ours) if row.speed_up(OURS) < 1.5 else []
+        try:
+            for trial in range(SMALL_TRIALS):
+                build.compare(FILE_NAMES[OURS], trial, 1, build.run(FILE_NAMES[BASELINE], trial, 1, record=True), "")
+            # A guard that always fails leaves no gain.
+            return row.speed_up(OURS), failing_guards(build, self.ours) if row.speed_up(OURS) < 1.5 else []
+        except StepFailed as failure:
+            return 0, [str(failure)]
 
     def of_kernel(self, case: Case) -> float:
         if case not in self.known:

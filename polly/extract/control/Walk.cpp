@@ -1,5 +1,6 @@
 #include "polly/extract/control/Walk.h"
 
+#include "polly/extract/prepare/ArrayAssignments.h"
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
@@ -210,9 +211,13 @@ void Walk::noteEqualities(Value *Test, bool Truth) {
 
 void Walk::ruleOutOpaqueBlocks() {
   for (BasicBlock *Block : X.R.Blocks) {
+    // The nests on both sides of a call gain more if each has its own guard.
+    auto IsWorthRulingOut = [&](const Instruction &I) {
+      return screenEffects(I, X.TLI) &&
+             (X.scopeOf(Block) || isArrayAssignment(I));
+    };
     if (X.For != Reader::Optimizer || X.RuledOut.contains(Block) ||
-        none_of(*Block,
-                [&](const Instruction &I) { return screenEffects(I, X.TLI); }))
+        none_of(*Block, IsWorthRulingOut))
       continue;
     for (BasicBlock *Side = Block; X.R.contains(Side->getSinglePredecessor());
          Side = Side->getSinglePredecessor()) {
@@ -236,6 +241,24 @@ void Walk::ruleOutOpaqueBlocks() {
   }
 }
 
+bool Walk::ruleOutCall(BranchInst &Branch, bool Stays) {
+  size_t Before = X.Model.Guard.size();
+  if (Exits.ruleOutExit(Branch, Branch.getCondition(), Stays)) {
+    for (Check &Own : drop_begin(X.Model.Guard, Before))
+      if (Own.K == Check::Kind::SideExit)
+        Own.Subject = "the flag that guards a call is off";
+    return true;
+  }
+  // The call says more than the test before it.
+  for (BasicBlock *Block : X.R.Blocks)
+    if (std::optional<Reason> Why = screenBlock(*Block, X.TLI);
+        Why && X.RuledOut.contains(Block)) {
+      X.Failure = std::move(Why);
+      break;
+    }
+  return false;
+}
+
 bool Walk::visitBranch(BranchInst &Branch) {
   BasicBlock *Block = Branch.getParent();
   const Loop *Scope = X.scopeOf(Block);
@@ -256,7 +279,7 @@ bool Walk::visitBranch(BranchInst &Branch) {
   if (bool Stays = X.RuledOut.contains(Next[1]);
       Stays || X.RuledOut.contains(Next[0])) {
     Facts.Taken = Stays ? universeOf(Facts.Domain) : emptyOf(Facts.Domain);
-    return Exits.ruleOutExit(Branch, Branch.getCondition(), Stays);
+    return ruleOutCall(Branch, Stays);
   }
   Facts.BranchesOnData = X.ownLoopOf(Block);
   if (Facts.BranchesOnData)

@@ -32,6 +32,7 @@ private:
   bool enterLoop(const llvm::Loop *L);
   bool assumeLoopRuns(const llvm::Loop *L, const LoopBound &Bound,
                       const isl::Set &Body);
+  bool ruleOutCall(llvm::BranchInst &Branch, bool Stays);
   bool visitBranch(llvm::BranchInst &Branch);
 };
 

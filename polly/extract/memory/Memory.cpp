@@ -196,13 +196,21 @@ Extent Memory::extentOf(const Polynomial &Subscript, const Set &Domain) {
   return Range;
 }
 
-/// \p Last is the range of the last subscript.
-void Memory::findPitches(Group &G, const Shape &S,
-                         const ExprRange &Last) const {
+void Memory::findCombs(Group &G, const Shape &S,
+                       ArrayRef<Extent> Extents) const {
   int64_t Unit = S.Strides.back().constant(), Step = 0;
+  Comb Own{{},
+           {Extents.back().Min * Unit, Extents.back().Max * Unit + (Unit - 1)}};
   for (const Polynomial &Stride : drop_end(S.Strides))
-    G.Pitches.push_back(Names.toExpr(Stride));
-  G.Window = {Last.Min * Unit, Last.Max * Unit + (Unit - 1)};
+    Own.Pitches.push_back(Names.toExpr(Stride));
+  G.Combs = {Own};
+  // Either stride of a view may be the one along its rows.
+  if (Own.Pitches.size() == 2 && Own.Window.count().isConstant())
+    for (unsigned Along : {0, 1})
+      G.Combs.push_back(
+          {{Own.Pitches[1 - Along]},
+           {Own.Window.Min + Extents[Along].Min * Own.Pitches[Along],
+            Own.Window.Max + Extents[Along].Max * Own.Pitches[Along]}});
   // As in `a[2*i + 1]`.
   int64_t Least = INT64_MAX, Most = INT64_MIN;
   for (auto [Member, Subscripts] : zip(G.Members, S.Subscripts)) {
@@ -213,8 +221,8 @@ void Memory::findPitches(Group &G, const Shape &S,
   }
   if (isInt<32>(Least) && isInt<32>(Most) && isInt<32>(Step) &&
       Step > Most - Least) {
-    G.Pitches.emplace_back(Step * Unit);
-    G.Window = {Least * Unit, Most * Unit - 1};
+    G.Combs[0].Pitches.emplace_back(Step * Unit);
+    G.Combs[0].Window = {Least * Unit, Most * Unit - 1};
   }
 }
 
@@ -279,7 +287,7 @@ bool Memory::shapeElements(Group &G, Array &A) {
     G.Bytes.Max = G.Bytes.Max + Range.Max * A.Strides.back();
   }
   if (!G.IsIndirect && !X.FindsAllRows)
-    findPitches(G, *S, Extents.back());
+    findCombs(G, *S, Extents);
   for (unsigned Member : G.Members) {
     const Reference &R = References[Member];
     G.IsBounded &= !R.Modelled.IsIndirect || R.Reach;

@@ -66,6 +66,11 @@ public:
   bool finish();
 
 private:
+  /// The base, plus multiples of the pitches, plus one of Window.
+  struct Comb {
+    std::vector<Expr> Pitches;
+    ExprRange Window;
+  };
   struct Group {
     std::vector<unsigned> Members;
     /// One of each lot that alias analysis cannot tell apart.
@@ -78,10 +83,8 @@ private:
     /// Whether Bytes is known.
     bool IsBounded = true;
     bool IsIndirect = false;
-    /// If there are any, each byte is the base plus multiples of these, plus
-    /// one of Window.
-    std::vector<Expr> Pitches;
-    ExprRange Window;
+    /// Each of these holds all of its bytes.
+    llvm::SmallVector<Comb, 1> Combs;
   };
   struct GuardRead {
     /// A load, or the store that swaps it, which the model follows.
@@ -120,7 +123,8 @@ private:
   bool separateDimensions(const Group &G, const std::string &Name,
                           llvm::ArrayRef<Polynomial> Strides,
                           llvm::ArrayRef<Extent> Extents);
-  void findPitches(Group &G, const Shape &S, const ExprRange &Last) const;
+  void findCombs(Group &G, const Shape &S,
+                 llvm::ArrayRef<Extent> Extents) const;
   Hint<bool> walkTogether(const Group &A, const Group &B);
   Expr interleave(const Group &A, const Group &B);
   bool makeArray(Group &G);

@@ -252,6 +252,11 @@ bool Memory::protectTables(std::vector<TableRead> &RowTests) {
     Entries.push_back(Guard.extentOfLinear(R.Address.Row, R.Domain));
   }
   for (const auto &[Base, Table] : Tables) {
+    for (const Reference &R : References)
+      if (R.Modelled.IsWrite && !R.Address.RowLoad && R.Address.Base == Base &&
+          R.Type->isPointerTy() && !Names.isInvariant(R.Address.Value))
+        return X.refuse(R.At, ReasonKind::UnknownBase,
+                        "it changes a table of row pointers that it follows");
     Extent Entries = hullOf(Table.second);
     Expr Start = Names.address(Base);
     addGuardRead(Table.first,
@@ -298,23 +303,28 @@ bool Memory::addHazard(const Group &Read, const Group &Written) {
 /// Whether the two take turns in the rows of one allocation, as different
 /// columns of a matrix do.
 Expr Memory::interleave(const Group &A, const Group &B) {
-  auto HasGaps = [](const Group &G) {
-    return !G.Pitches.empty() && G.Pitches.back() != G.Window.count();
+  auto HasGaps = [](const Comb &Own) {
+    return !Own.Pitches.empty() && Own.Pitches.back() != Own.Window.count();
   };
-  if (!HasGaps(A) || !HasGaps(B))
-    return 0;
-  const Expr &Pitch = (A.IsWritten ? A : B).Pitches.back();
-  Expr Holds = atLeast(Pitch, 1), Divisor = maximum(Pitch, 1);
-  auto Remainder = [&](const Expr &E) {
-    return E - floorDiv(E, Divisor) * Divisor;
-  };
-  for (const Expr &Other : concat<const Expr>(A.Pitches, B.Pitches))
-    if (Other != Pitch)
-      Holds = Holds && equal(Remainder(Other), 0);
-  Expr Gap = Remainder(Names.address(first(B).Address.Base) + B.Window.Min -
-                       Names.address(first(A).Address.Base) - A.Window.Min);
-  return Holds && atLeast(Gap, A.Window.count()) &&
-         atLeast(Pitch, Gap + B.Window.count());
+  Expr Any = 0;
+  for (auto [First, Second] : zip(A.Combs, B.Combs)) {
+    if (!HasGaps(First) || !HasGaps(Second))
+      continue;
+    const Expr &Pitch = (A.IsWritten ? First : Second).Pitches.back();
+    Expr Holds = atLeast(Pitch, 1), Divisor = maximum(Pitch, 1);
+    auto Remainder = [&](const Expr &E) {
+      return E - floorDiv(E, Divisor) * Divisor;
+    };
+    for (const Expr &Other : concat<const Expr>(First.Pitches, Second.Pitches))
+      if (Other != Pitch)
+        Holds = Holds && equal(Remainder(Other), 0);
+    Expr Gap =
+        Remainder(Names.address(first(B).Address.Base) + Second.Window.Min -
+                  Names.address(first(A).Address.Base) - First.Window.Min);
+    Any = Any || (Holds && atLeast(Gap, First.Window.count()) &&
+                  atLeast(Pitch, Gap + Second.Window.count()));
+  }
+  return Any;
 }
 
 /// Whether two views of one buffer walk the same elements, a few steps apart at

@@ -72,7 +72,7 @@ public:
         Conforms, Call.getIterator(), &Usual, &Rare,
         MDBuilder(B.getContext()).createLikelyBranchWeights());
     B.SetInsertPoint(Usual);
-    B.CreateMemCpy(To, Align(), valueOf(Base), Align(), Bytes);
+    B.CreateMemMove(To, Align(), valueOf(Base), Align(), Bytes);
     for (StoreInst *Store : make_second_range(Stores))
       Store->moveBefore(Rare->getIterator());
     Call.moveBefore(Rare->getIterator());

@@ -3,8 +3,8 @@
 // flang's library assigns to an allocatable array, since that may need a new
 // shape. It seldom does:
 //
-//   assign(a, b)    =>    if (same shape, no gaps) memcpy(a, b) else assign(a,
-//   b)
+//   assign(a, b)    =>    if (same shape, no gaps) memmove(a, b)
+//                         else assign(a, b)
 //
 //===----------------------------------------------------------------------===//
 

@@ -32,7 +32,7 @@ static bool isSmallLoop(const Function &F) {
 
 /// Whether it computes with an element of an array of integers.
 static bool isIntegerArithmetic(const Instruction &I) {
-  return (isa<MinMaxIntrinsic>(I) ||
+  return (isa<MinMaxIntrinsic>(I) || I.isBitwiseLogicOp() ||
           is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul},
                        I.getOpcode())) &&
          any_of(I.operand_values(), [](const Value *Operand) {

@@ -104,14 +104,10 @@ std::optional<Polynomial> StatementBuilder::rowLengthFor(const Segment &S,
 }
 
 void StatementBuilder::splitIntoRows(Segment &S, FlatLoop &Flat,
-                                     const Polynomial &Length) {
+                                     const Polynomial &Length,
+                                     const Polynomial &Rows,
+                                     const Polynomial &Columns) {
   unsigned Depth = S.Graph.Loops.size();
-  Polynomial Rows = Names
-                        .linearize(Names.withProducts(Flat.Count)
-                                       .divideExactly(Length)
-                                       .value_or(0))
-                        .value_or(0),
-             Columns = Names.linearize(Length).value_or(0);
   auto MostOf = [&](const Polynomial &Count) {
     return std::min(Names.boundsOf(Count).Max,
                     static_cast<double>(ParameterLimit));
@@ -150,7 +146,13 @@ bool StatementBuilder::splitFlatLoops() {
     while (Flat && S.Graph.Loops.size() < DeepestNest) {
       unsigned Depth = S.Graph.Loops.size();
       std::optional<Polynomial> Length = rowLengthFor(S, *Flat);
-      if (!Length)
+      std::optional<Polynomial> Rows =
+          Length ? Names.withProducts(Flat->Count).divideExactly(*Length)
+                 : std::nullopt;
+      Rows = Rows ? Names.linearize(*Rows) : Rows;
+      std::optional<Polynomial> Columns =
+          Length ? Names.linearize(*Length) : Length;
+      if (!Length || !Rows || !Columns)
         break;
       Set Whole = restrictParameters(withRange(withoutLastLoop(S.Graph.Domain),
                                                Names.toIsl(Flat->First, Depth),
@@ -160,11 +162,10 @@ bool StatementBuilder::splitFlatLoops() {
                restrictParameters(S.Graph.Domain, X.Model.Context)) !=
           isl_bool_true)
         break;
-      if (!Flow.Guard.assumeWithin(Names.linearize(*Length).value_or(0), 1,
-                                   std::nullopt, X.universe(0),
+      if (!Flow.Guard.assumeWithin(*Columns, 1, std::nullopt, X.universe(0),
                                    Check::Kind::Size, nullptr))
         return false;
-      splitIntoRows(S, *Flat, *Length);
+      splitIntoRows(S, *Flat, *Length, *Rows, *Columns);
     }
   }
   return !X.failed();

@@ -104,7 +104,8 @@ private:
   std::optional<FlatLoop> flatLoopOf(const Segment &S);
   std::optional<Polynomial> rowLengthFor(const Segment &S,
                                          const FlatLoop &Flat);
-  void splitIntoRows(Segment &S, FlatLoop &Flat, const Polynomial &Length);
+  void splitIntoRows(Segment &S, FlatLoop &Flat, const Polynomial &Length,
+                     const Polynomial &Rows, const Polynomial &Columns);
 
   // RunAhead.cpp
   using Recurrence = llvm::SetVector<llvm::Instruction *>;

@@ -76,7 +76,7 @@ bool ConditionEvaluator::compare(ICmpInst &Compare, bool Truth,
   if (Polynomial Gap = B->Value - A->Value;
       Values.Fixed.representative(&Compare) &&
       any_of(Gap.terms(), [](const auto &Term) {
-        return std::abs(Term.second) >= UINT32_MAX;
+        return Term.second >= UINT32_MAX || Term.second <= -int64_t(UINT32_MAX);
       }))
     return false;
   Comparison C;

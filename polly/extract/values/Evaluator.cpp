@@ -258,7 +258,7 @@ std::optional<Symbolic> Evaluator::inTurns(LoadInst &Load,
   std::optional<Symbolic> S = evaluate(All.Values.front(), nullptr);
   for (Value *Later : drop_begin(All.Values)) {
     std::optional<Symbolic> Own = evaluate(Later, nullptr);
-    if (!S || !Own)
+    if (!S || !Own || (!S->Base && !All.HasCompany))
       return std::nullopt;
     if (!S->Base) {
       S = asEqual(Load, *Own, *S);

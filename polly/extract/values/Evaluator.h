@@ -106,8 +106,9 @@ private:
   /// Those and their remainders, whose obligations keep them within 31 bits.
   std::set<Polynomial> Narrow;
   llvm::DenseMap<std::pair<llvm::Value *, llvm::Type *>, Symbolic> FirstLoads;
-  /// By table, by the offset of the first entry, and by that of its start.
-  std::map<std::tuple<llvm::Value *, Polynomial, std::optional<int64_t>>,
+  /// By table, by the offsets of the first entry and of its start, and by type.
+  std::map<std::tuple<llvm::Value *, Polynomial, std::optional<int64_t>,
+                      llvm::Type *>,
            Polynomial>
       RowLengths;
 };

@@ -191,7 +191,8 @@ std::optional<Symbolic> Evaluator::rowLength(LoadInst &Load,
   if (!First.isValid() || !Names.isInvariant(First))
     return std::nullopt;
 
-  auto [Known, IsNew] = RowLengths.try_emplace({Entry.Base, First, Start});
+  auto [Known, IsNew] =
+      RowLengths.try_emplace({Entry.Base, First, Start, Load.getType()});
   if (IsNew) {
     Parameter Length;
     Length.K = Parameter::Kind::TableMinimum;

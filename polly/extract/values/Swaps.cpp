@@ -78,7 +78,11 @@ std::optional<Swaps::Turns> Swaps::turnsOf(LoadInst &Load) {
   const Cell *Own = Cells.empty() ? nullptr : cellOf(&Load);
   if (!Own)
     return std::nullopt;
-  Turns Found{Own->L, {}};
+  Turns Found{Own->L, {}, any_of(Cells, [&](const Cell &Other) {
+                return Other.Base == Own->Base &&
+                       std::abs(Other.Offset - Own->Offset) == 8 &&
+                       !is_contained(circleFrom(Own), &Other);
+              })};
   for (const Cell *Each :
        circleFrom(X.DT.dominates(Own->Store, &Load) ? sourceOf(*Own) : Own)) {
     Value *&First = FirstValues[{Each, Load.getType()}];

@@ -31,6 +31,9 @@ public:
   struct Turns {
     const llvm::Loop *L;
     llvm::SmallVector<llvm::Value *, 3> Values;
+    /// Whether it trades places along with its neighbour, as a length does with
+    /// its pointer.
+    bool HasCompany;
   };
 
   explicit Swaps(Extraction &X);

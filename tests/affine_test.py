@@ -1,0 +1,117 @@
+"""Each transformation of affine nests takes several spellings, keeps the bits, and its fast version runs."""
+
+import unittest
+
+from nests import COLUMNS, FORCED, ROWS, STEPS, NestTest
+
+INSIDE = "for (long i = 1; i < n - 1; i++) for (long j = 1; j < m - 1; j++)"
+SUM = f"double s = 0; {STEPS} s += a[i * p + k] * b[k * m + j];"
+
+
+class AffineTest(NestTest):
+    def test_a_sliding_sum_is_reindexed(self) -> None:
+        for element in ("i + j", "i - j + m", "2 * i + j", "3 * i - j + m"):
+            self.expect("vectors", f"{ROWS} {COLUMNS} c[{element}] += a[i] * b[j];", (301, 97, 1), (3, 2, 1))
+
+    def test_a_domain_is_split_at_a_pivot(self) -> None:
+        paths = "double via = c[i * n + k] + c[k * n + j] - a[j]; c[i * n + j] = via < c[i * n + j] ? via : c[i * n + j];"
+        eliminate = "if (i != k) c[i * n + j] -= a[i] * 0.01 * c[k * n + j] + b[j];"
+        for update in (paths, eliminate):
+            body = f"for (long k = 0; k < n; k++) {ROWS} for (long j = 0; j < n; j++) {{ {update} }}"
+            self.expect("vectors", body, (61, 1, 1), (2, 1, 1))
+
+    def test_short_rows_are_joined(self) -> None:
+        for update in ("c[i * m + j] = a[i * m + j] * b[j];", "c[i * m + j] += a[i * m + j] / (b[j] + 1);"):
+            self.expect("joined rows", f"{ROWS} {COLUMNS} {update}", *((1001, m, 1) for m in (1, 3, 7, 100)))
+
+    def test_the_loops_around_a_product_run_inside_its_kernel(self) -> None:
+        for nest in (
+            f"{ROWS} {COLUMNS} {{ {SUM} s += b[j]; c[i * m + j] = s > 30 ? s : 0; }}",
+            f"{ROWS} {COLUMNS} {{ c[i * m + j] = b[j]; {STEPS} c[i * m + j] += a[i * p + k] * b[k * m + j]; }}",
+        ):
+            with self.subTest(nest):
+                printed = self.build(nest, *FORCED, "-polly-print-after=pack")
+                self.assertNotRegex(printed, "(?m)^for ")
+                # The last has several blocks of steps and of columns.
+                for sizes in ((1, 1, 1), (37, 53, 19), (50, 450, 800)):
+                    self.assertTrue(self.runs_fast(*sizes))
+
+    def test_an_epilogue_that_reads_other_elements_waits_for_the_kernel(self) -> None:
+        product = f"{ROWS} {COLUMNS} {STEPS} c[i * m + j] += a[i * p + k] * b[k * m + j];"
+        for epilogue in ("c[i * m + j] += c[(i + 1) * m + j];", "((double *)b)[i * m + j] = c[i * m + j];"):
+            self.expect("kernel", f"{product} {ROWS} {COLUMNS} {epilogue}", (70, 300, 90))
+
+    def test_a_packed_kernel_takes_two_sums(self) -> None:
+        terms = "double x = a[i * p + k], y = b[k * m + j]; s += x * y; t += (x - y) * (x - y);"
+        body = f"{ROWS} {COLUMNS} {{ double s = 0, t = 0; {STEPS} {{ {terms} }} c[i * m + j] = s / (t + 1); }}"
+        self.expect("kernel", body, (70, 90, 110), (5, 3, 2))
+
+    def test_columns_of_one_matrix_do_not_overlap(self) -> None:
+        views = "double *volatile first = c, *volatile others = c + 1; double *v = first, *w = others;"
+        nest = f"for (long j = 0; j < m - 1; j++) {ROWS} w[i * m + j] += (v[i * m] + 1) * a[j];"
+        self.expect("interchange|vectors", views + nest, (200, 300, 1))
+
+    def test_buffers_that_are_swapped_in_memory_are_tiled_in_time(self) -> None:
+        before = "struct { double *now, *next; } grid;"
+        start = "grid.now = (double *)a, grid.next = c; __asm__ volatile(\"\" ::: \"memory\");"
+        sweep = f"{INSIDE} grid.next[i * m + j] = 0.3 * (grid.now[(i - 1) * m + j] + grid.now[(i + 1) * m + j + 1]);"
+        swap = "double *old = grid.now; grid.now = grid.next; grid.next = old;"
+        for step in (sweep + swap, swap + sweep):
+            body = f"{start} {STEPS} {{ {step} }} grid.now[0] = 7;"
+            self.expect("skewing", body, (90, 600, 37), (90, 600, 36), (3, 3, 1), before=before)
+
+    def test_offsets_that_are_swapped_are_not_taken_for_equal(self) -> None:
+        start = 'turn.now = 0, turn.next = n * m; __asm__ volatile("" ::: "memory");'
+        product = f"{ROWS} {COLUMNS} {STEPS} c[turn.next + i * m + j] += a[turn.now + i * p + k] * b[k * m + j];"
+        swap = "long old = turn.now; turn.now = turn.next; turn.next = old;"
+        body = f"{start} for (long t = 0; t < m; t++) {{ {product} {swap} }}"
+        self.expect("kernel", body, (40, 30, 20), before="struct { long now, next; } turn;")
+
+    def test_rows_that_are_asked_for_their_length_must_be_alike(self) -> None:
+        before = """struct Row { double *at; long length; } left[400], right[400];
+        __attribute__((optnone)) static void link(struct Row *rows, long count, long length, const double *at) {
+          for (long i = 0; i < count; i++) rows[i] = (struct Row){(double *)at + i * length, length - (i == 77)};
+        }"""
+        nest = f"{ROWS} {COLUMNS} for (long k = 0; k < left[i].length; k++) c[i * m + j] += left[i].at[k] * right[k].at[j];"
+        self.expect("kernel", f"link(left, n, p, a); link(right, p, m, b); {nest}", (77, 90, 60), before=before)
+        self.assertFalse(self.runs_fast(78, 90, 60))
+
+    def test_a_run_time_stride_gets_a_version_for_one(self) -> None:
+        nest = f"{COLUMNS} {{ double s = 0; {ROWS} s += a[i * m * 3 + j * p] * a[i * m * 3 + j * p]; c[j] = s; }}"
+        before = "long row;"
+        body = f"row = m * 3; __asm__ volatile(\"\" ::: \"memory\"); {nest.replace('m * 3', 'row')}"
+        self.assertRegex(self.build(body, "-polly-adaptive=false", "-polly-print-ast", before=before), r"if \(\w+ == 1\)")
+        self.assertTrue(self.runs_fast(300, 400, 1))
+        self.runs_fast(300, 400, 3)
+
+    def test_a_flag_that_guards_a_call_is_taken_to_be_off(self) -> None:
+        before = "#include <stdio.h>\nint verbose;"
+        nest = f"{COLUMNS} {ROWS} {{ c[j] += a[i * m + j]; if (verbose) fputs(\"\\n\\n\", stdout); }}"
+        self.expect("interchange", f'verbose = p; __asm__ volatile("" ::: "memory"); {nest}', (30, 40, 0), before=before)
+        self.assertFalse(self.runs_fast(30, 40, 1))
+
+    def test_nests_on_both_sides_of_a_call_keep_their_own_guards(self) -> None:
+        nest = f"{COLUMNS} {ROWS} c[j] += a[i * m + j];"
+        body = f'{nest} if (p) fputs("between", stdout); {nest}'
+        self.expect("interchange", body, (30, 40, 1), before="#include <stdio.h>")
+
+    def test_blocks_of_one_matrix_do_not_overlap_through_views(self) -> None:
+        before = "struct { double *at; long row, column; } u, v;"
+        views = "u.at = c, v.at = c + m, u.row = v.row = 2 * m, u.column = v.column = p;"
+        nest = f"{COLUMNS} {ROWS} u.at[i * u.row + j * u.column] += v.at[i * v.row + j * v.column] + a[i];"
+        self.expect("", f'{views} __asm__ volatile("" ::: "memory"); {nest}', (30, 40, 1), before=before)
+
+    def test_a_small_loop_in_a_callee_joins_the_nest(self) -> None:
+        before = """__attribute__((noinline)) double dot(long p, const double *x, const double *y, long step) {
+          double s = 0; for (long k = 0; k < p; k++) s += x[k] * y[k * step]; return s;
+        }"""
+        self.expect("kernel", f"{ROWS} {COLUMNS} c[i * m + j] = dot(p, a + i * p, b + j, m);", (70, 90, 110), before=before)
+
+    def test_a_flat_copy_in_a_time_loop_has_rows(self) -> None:
+        sweep = f"{INSIDE} c[i * m + j] = 0.3 * (a[(i - 1) * m + j] + a[(i + 1) * m + j + 1]);"
+        for copy in ("__builtin_memcpy((double *)a, c, n * m * 8);", "for (long q = 0; q < n * m; q++) ((double *)a)[q] = c[q];"):
+            self.expect("", f"{STEPS} {{ {sweep} {copy} }}", (90, 600, 9))
+
+
+if __name__ == "__main__":
+    unittest.main()
