@@ -345,8 +345,14 @@ private:
             Live += Vector.Copies * Jam.Copies;
           if (Laid.IsRegister)
             continue;
+          // Jammed rows share their neighbours. That shows in a flat tile.
+          bool IsShared = B.StepsInCache > 1 && Trips.size() <= 3 &&
+                          (Varies & only(Jam.Dimension)) &&
+                          (Laid.Access.Repeated & only(Jam.Dimension));
+          Count /= IsShared ? Jam.Copies : 1;
           if (Laid.Access.StartsRow && !StaysPut)
-            Pointers += Strides[Jam.Dimension] == 0 ? 1 : Jam.Copies;
+            Pointers +=
+                Strides[Jam.Dimension] == 0 || IsShared ? 1 : Jam.Copies;
           // A subscript with cases takes a test or a division.
           bool HasCases =
               !StaysPut && std::fmod(Strides[Inner], Laid.Access.Bytes) != 0;

@@ -295,7 +295,11 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
       Add(Lanes, 2);
       Add(Lanes, 4);
       // No other loop of a sliding sum can be jammed to hide the latency.
-      if (has_single_bit(G) && Task.Profiles[countr_zero(G)].Coupled[D])
+      const PieceProfile &First = Task.Profiles[countr_zero(G)];
+      if (has_single_bit(G) && First.Coupled[D] &&
+          all_of(First.Whole->Accesses, [&](const AccessProfile &A) {
+            return std::fabs(A.Strides[D]) <= P.Machine.CacheLineBytes;
+          }))
         Add(Lanes, 8);
     }
   }
@@ -306,8 +310,13 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
     Add(1, 4);
   if (!AsWritten && !HasJam && !IsInnermost && !IsCompound && !IsOverBudget &&
       hasUniformBody(G, Path, D)) {
-    Add(1, 4);
-    if (!HasVector)
+    // More copies of a long body only add to the time of the compile.
+    constexpr size_t LongBody = 64;
+    size_t Operations = 0;
+    for (unsigned I : membersOf(G))
+      Operations += Task.Profiles[I].statement().Operations.size();
+    Add(1, Operations < LongBody ? 4 : 2);
+    if (!HasVector && Operations < LongBody)
       Add(1, 8);
   }
   return Forms;

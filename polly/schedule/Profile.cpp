@@ -98,6 +98,27 @@ static bool startsRow(const Scop &S, const Statement &Stmt,
          none_of(seq(Number), IsInRow);
 }
 
+static DimensionSet repeatedAlong(const Statement &Stmt,
+                                  const AccessTable &Elements,
+                                  unsigned Number) {
+  constexpr size_t MostAccesses = 64;
+  const Access &A = Stmt.Accesses[Number];
+  DimensionSet Found = 0;
+  if (A.IsWrite || A.IsIndirect || Stmt.Accesses.size() > MostAccesses)
+    return Found;
+  for (auto [Place, Other] : enumerate(Stmt.Accesses))
+    for (unsigned D : seq<unsigned>(Stmt.Loops.size()))
+      if (Other.Array == A.Array && !Other.IsWrite && Place != Number &&
+          all_of(seq<unsigned>(A.Subscripts.size()),
+                 [&, Own = Place](unsigned Subscript) {
+                   std::optional<int64_t> Gap =
+                       Elements.gap(Number, Own, Subscript);
+                   return Gap && Gap == Elements.slopeOf(Number, Subscript, D);
+                 }))
+        Found |= only(D);
+  return Found;
+}
+
 static unsigned countFields(const Scop &S, const Statement &Stmt,
                             const AccessTable &Elements, const Operation &Own) {
   const Access &A = Stmt.Accesses[Own.Source];
@@ -202,6 +223,7 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       Profile.Bytes = S.Types[Op.Type].Bytes;
       Profile.IsWrite = A.IsWrite;
       Profile.Fields = countFields(S, Stmt, Elements, Op);
+      Profile.Repeated = repeatedAlong(Stmt, Elements, Op.Source);
       Profile.StartsRow = startsRow(S, Stmt, Elements, Op.Source);
       for (unsigned D = 0; A.IsIndirect && D < Stmt.Loops.size(); ++D)
         if (Body.Varies[Op.Operands.back()] & only(D))

@@ -26,6 +26,8 @@ struct AccessProfile {
   bool StartsRow = false;
   /// How many neighbouring fields a lane moves together with it.
   unsigned Fields = 1;
+  /// The dimensions in whose next iteration another load reads the same.
+  DimensionSet Repeated = 0;
 };
 
 /// The operations and accesses of a statement, without isl.

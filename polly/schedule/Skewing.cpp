@@ -77,7 +77,7 @@ spaceTile(unsigned Dimensions, double BytesPerPoint, const Target &Machine) {
   if (Dimensions == 1)
     return {bit_floor(static_cast<unsigned>(std::max(
         16.0, static_cast<double>(Machine.Level1Bytes) / 2 / BytesPerPoint)))};
-  unsigned Row = Dimensions == 2 ? 512 : 256;
+  unsigned Row = Dimensions == 2 ? 1024 : 256;
   double Rows =
       static_cast<double>(Machine.Level2Bytes) / 2 / BytesPerPoint / Row;
   SmallVector<unsigned, 4> Sizes(
