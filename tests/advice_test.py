@@ -103,6 +103,8 @@ ADVICE = [
     Advice(
         "compile with -fno-math-errno",
         nest("a[i * n + j] += sqrt(a[i * n + j]) * t[(long)a[i * n + j]];", "#include <math.h>", ", int *t"),
+        # Otherwise the subscript is known to stay inside `t`.
+        flags="-fwrapv-pointer",
     ),
     Advice(
         "put '#pragma clang fp reassociate(on)' at the start",
@@ -149,7 +151,7 @@ LIMITS = {
 }
 
 CAUSES = {
-    "in 'b[j*j]', 'j*j' multiplies two values that change in the nest": rows("a[j] += b[j * j];", ", double *b"),
+    "'j*j' multiplies two values that change in the nest": rows("for (long k = 0; k < j * j; k++) a[k] += 1;"),
     "has a divisor that is no constant": rows("a[j] += b[n / j];", ", double *b"),
     "works on bits": rows("a[j] += b[i ^ j];", ", double *b"),
     "in 'a[at[j]]', 'at[j]' is read from memory": rows("a[(long)at[j]] += b[j];", ", double *b, float *at"),

@@ -164,7 +164,7 @@ class ConstructsTest(NestTest):
 
     def test_a_sum_into_a_sum_of_counters(self) -> None:
         sums = ["c[i + j] += a[i] * b[j];", "c[j + i + 3] -= b[j] * a[2 * i];", "(c + i)[j] += a[i] * b[m - j] + 1;"]
-        self.expect("tiles of 256", [f"{ROWS} {COLUMNS} {step}" for step in sums], (3000, 2500, 1))
+        self.expect("vectors", [f"{ROWS} {COLUMNS} {step}" for step in sums], (3000, 2500, 1))
 
     def test_narrow_products_are_summed_in_pairs(self) -> None:
         for left, right in [("short", "short"), ("unsigned char", "signed char"), ("unsigned char", "short")]:

@@ -20,6 +20,8 @@ EQUIVALENTS: dict[tuple[str, Shape], Shape] = {
     ("irregular/fortran_channel_discharge", (2, 40, 0)): (1, 40, 0),
     # With its helper inlined, this loop has several blocks.
     ("everyday/block_lines", (4, 14, 26)): (1, 0, 0),
+    # So has this one, whose call of flang's library has become a test and a copy.
+    ("traps/fortran_shift_in_place", (4, 0, 15)): (1, 0, 0),
 }
 
 

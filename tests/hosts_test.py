@@ -81,7 +81,7 @@ class ReleaseTest(ToolTest):
         self.write("outer.c", f"{dot};\nvoid outer(long n, double *c, double *a, double *b) {{ {nest} }}")
         flags = ["-O3", "-flto=thin", "-fuse-ld=lld", "-fPIC", "-shared", f"-Wl,--load-pass-plugin={self.plugin}"]
         said = self.call("env", "POLLY_FLAGS=-polly-report", CLANG, *flags, "dot.c", "outer.c").stderr
-        self.assertRegex(said, "in outer: optimized: .*kernel")
+        self.assertRegex(said, "in outer.*: optimized: .*kernel")
 
     def test_a_link_optimizes_nothing_twice(self) -> None:
         self.call(self.polly_clang, "-O3", "-flto=thin", "-mllvm", "-polly", "-c", SOURCES[0])

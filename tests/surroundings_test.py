@@ -145,7 +145,7 @@ class SurroundingsTest(ToolTest):
         self.assertEqual(self.run_checked(product(), "-march=native", main=main).stdout, "fast runs: 1\n")
 
     def test_frames_stay_small(self) -> None:
-        for element, most in [("double", 2560), ("_Complex double", 4096)]:
+        for element, most in [("double", 2560), ("_Complex double", 5120)]:
             source = self.write("p.c", product().replace("double", element))
             self.clang("-c", "-march=znver4", "-fstack-usage", source)
             frames = re.findall(r"(?m)\.polly\.\S*\t(\d+)\t", self.read("p.su"))

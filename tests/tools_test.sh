@@ -38,7 +38,7 @@ cmp first.ll second.ll || fail "the same input gave different output"
 "$polly_opt" -O3 -polly -pass-remarks=polly first.ll -disable-output 2>again
 [[ ! -s again ]] || fail "a nest was optimized twice: $(<again)"
 
-for kernel in classic/durbin tuned/saxpy traps/volatile_and_atomic traps/histogram_collisions; do
+for kernel in classic/durbin tuned/single_sweep traps/volatile_and_atomic traps/histogram_collisions; do
   emit_ir -I "$root/kernels" "$root/kernels/$kernel.c" -o kernel.ll
   cmp <("$polly_opt" -O3 kernel.ll -S) <("$polly_opt" -O3 -polly kernel.ll -S) ||
     fail "$kernel was left alone, yet differs from plain -O3"

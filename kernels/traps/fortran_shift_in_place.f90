@@ -4,7 +4,7 @@ subroutine run(n, x, a, c) bind(c)
   integer(8), value :: n
   real(8) :: x(31), a(n, n), c(n, n)
   real(8), allocatable :: b(:)
-  integer(8) :: t, i, j, k
+  integer(8) :: t, i, j
   allocate(b(32))
   b = 0
   do t = 1, n
@@ -13,11 +13,9 @@ subroutine run(n, x, a, c) bind(c)
     b(1) = t
   end do
   deallocate(b)
-  do j = 1, n
-    do i = 1, n
-      do k = 1, n
-        c(i, j) = c(i, j) + a(i, k) * a(k, j)
-      end do
+  do i = 1, n
+    do j = 1, n
+      c(i, j) = c(i, j) + a(i, j)
     end do
   end do
 end subroutine

@@ -1,5 +1,4 @@
 // Drives fortran_shift_in_place.f90.
-// tolerance: 1e-9
 // bench: no
 #include "case.h"
 

@@ -118,7 +118,7 @@ TEST(Legality, AKernelMustNotReadItsOwnSums) {
     T.add("i,j,k", Cube, {"C[i,j]", "C[i,j]", Operand, "B[k,j]"});
     ScheduleNode Kernel = T.leaf(0);
     Kernel.Blocks.emplace();
-    Kernel.Blocks = {{0}, {1}, {2}, 0, 5, {1}, {2}};
+    Kernel.Blocks = {{0}, {1}, {2}, {0}, {5}, {1}, {2}};
     EXPECT_EQ(faultOf(T, Kernel).empty(), Operand[0] == 'A');
   }
 }
