@@ -14,7 +14,9 @@ class AffineTest(NestTest):
             self.expect("vectors", f"{ROWS} {COLUMNS} c[{element}] += a[i] * b[j];", (301, 97, 1), (3, 2, 1))
 
     def test_a_domain_is_split_at_a_pivot(self) -> None:
-        paths = "double via = c[i * n + k] + c[k * n + j] - a[j]; c[i * n + j] = via < c[i * n + j] ? via : c[i * n + j];"
+        paths = (
+            "double via = c[i * n + k] + c[k * n + j] - a[j]; c[i * n + j] = via < c[i * n + j] ? via : c[i * n + j];"
+        )
         eliminate = "if (i != k) c[i * n + j] -= a[i] * 0.01 * c[k * n + j] + b[j];"
         for update in (paths, eliminate):
             body = f"for (long k = 0; k < n; k++) {ROWS} for (long j = 0; j < n; j++) {{ {update} }}"
@@ -53,7 +55,7 @@ class AffineTest(NestTest):
 
     def test_buffers_that_are_swapped_in_memory_are_tiled_in_time(self) -> None:
         before = "struct { double *now, *next; } grid;"
-        start = "grid.now = (double *)a, grid.next = c; __asm__ volatile(\"\" ::: \"memory\");"
+        start = 'grid.now = (double *)a, grid.next = c; __asm__ volatile("" ::: "memory");'
         sweep = f"{INSIDE} grid.next[i * m + j] = 0.3 * (grid.now[(i - 1) * m + j] + grid.now[(i + 1) * m + j + 1]);"
         swap = "double *old = grid.now; grid.now = grid.next; grid.next = old;"
         for step in (sweep + swap, swap + sweep):
@@ -79,15 +81,19 @@ class AffineTest(NestTest):
     def test_a_run_time_stride_gets_a_version_for_one(self) -> None:
         nest = f"{COLUMNS} {{ double s = 0; {ROWS} s += a[i * m * 3 + j * p] * a[i * m * 3 + j * p]; c[j] = s; }}"
         before = "long row;"
-        body = f"row = m * 3; __asm__ volatile(\"\" ::: \"memory\"); {nest.replace('m * 3', 'row')}"
-        self.assertRegex(self.build(body, "-polly-adaptive=false", "-polly-print-ast", before=before), r"if \(\w+ == 1\)")
+        body = f'row = m * 3; __asm__ volatile("" ::: "memory"); {nest.replace("m * 3", "row")}'
+        self.assertRegex(
+            self.build(body, "-polly-adaptive=false", "-polly-print-ast", before=before), r"if \(\w+ == 1\)"
+        )
         self.assertTrue(self.runs_fast(300, 400, 1))
         self.runs_fast(300, 400, 3)
 
     def test_a_flag_that_guards_a_call_is_taken_to_be_off(self) -> None:
         before = "#include <stdio.h>\nint verbose;"
-        nest = f"{COLUMNS} {ROWS} {{ c[j] += a[i * m + j]; if (verbose) fputs(\"\\n\\n\", stdout); }}"
-        self.expect("interchange", f'verbose = p; __asm__ volatile("" ::: "memory"); {nest}', (30, 40, 0), before=before)
+        nest = f'{COLUMNS} {ROWS} {{ c[j] += a[i * m + j]; if (verbose) fputs("\\n\\n", stdout); }}'
+        self.expect(
+            "interchange", f'verbose = p; __asm__ volatile("" ::: "memory"); {nest}', (30, 40, 0), before=before
+        )
         self.assertFalse(self.runs_fast(30, 40, 1))
 
     def test_nests_on_both_sides_of_a_call_keep_their_own_guards(self) -> None:
@@ -105,11 +111,16 @@ class AffineTest(NestTest):
         before = """__attribute__((noinline)) double dot(long p, const double *x, const double *y, long step) {
           double s = 0; for (long k = 0; k < p; k++) s += x[k] * y[k * step]; return s;
         }"""
-        self.expect("kernel", f"{ROWS} {COLUMNS} c[i * m + j] = dot(p, a + i * p, b + j, m);", (70, 90, 110), before=before)
+        self.expect(
+            "kernel", f"{ROWS} {COLUMNS} c[i * m + j] = dot(p, a + i * p, b + j, m);", (70, 90, 110), before=before
+        )
 
     def test_a_flat_copy_in_a_time_loop_has_rows(self) -> None:
         sweep = f"{INSIDE} c[i * m + j] = 0.3 * (a[(i - 1) * m + j] + a[(i + 1) * m + j + 1]);"
-        for copy in ("__builtin_memcpy((double *)a, c, n * m * 8);", "for (long q = 0; q < n * m; q++) ((double *)a)[q] = c[q];"):
+        for copy in (
+            "__builtin_memcpy((double *)a, c, n * m * 8);",
+            "for (long q = 0; q < n * m; q++) ((double *)a)[q] = c[q];",
+        ):
             self.expect("", f"{STEPS} {{ {sweep} {copy} }}", (90, 600, 9))
 
 

@@ -178,11 +178,17 @@ class MechanismsTest(NestTest):
           V v = get(n);
           for (long j = 0; j < m; j++) for (long i = 0; i < n; i++) c[i * m + j] = a[i * m + j] * v.x + v.y;
         }"""
-        done = self.call(POLLY_OPT, "-O3", "-polly", "-polly-report", self.emit_ir(self.write("f.cpp", source)), "-o", "f.bc")
+        done = self.call(
+            POLLY_OPT, "-O3", "-polly", "-polly-report", self.emit_ir(self.write("f.cpp", source)), "-o", "f.bc"
+        )
         self.assertIn("left alone: it has a 'extractelement' instruction", done.stderr)
 
     def test_a_tail_that_no_lane_needs_is_skipped(self) -> None:
-        for tail in ("if (x > best) best = x, at = j;", "best = fmax(best, x);", "if (x > 0.3) c[2 + ((const unsigned char *)b)[8 * j]] += x;"):
+        for tail in (
+            "if (x > best) best = x, at = j;",
+            "best = fmax(best, x);",
+            "if (x > 0.3) c[2 + ((const unsigned char *)b)[8 * j]] += x;",
+        ):
             loop = f"{COLUMNS} {{ double x = 1 / (a[j] + 1) / (b[j] + 2); {tail} }}"
             body = f"double best = 0; long at = 0; {loop} c[0] = best, c[1] = at;"
             self.expect("vectors", body, (1, 1001, 1))

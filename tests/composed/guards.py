@@ -25,7 +25,13 @@ def failing_checks(said: str, seed: int) -> list[str]:
     """Of the kernel's nests whose guard never passed."""
     outcomes = re.findall(rf"^polly: (.*in kernel_{seed}): the guard (?:passed|failed on: (.*))", said, re.MULTILINE)
     passed = {nest for nest, check in outcomes if not check or check.startswith(ON_DATA)}
-    return sorted({f"the guard always fails on: {check}" for nest, check in outcomes if nest not in passed and not check.startswith(ON_TRAPS)})
+    return sorted(
+        {
+            f"the guard always fails on: {check}"
+            for nest, check in outcomes
+            if nest not in passed and not check.startswith(ON_TRAPS)
+        }
+    )
 
 
 def check_guards(plugin: Path, driver: Path, seeds: list[int]) -> list[Outcome]:
@@ -39,6 +45,11 @@ def check_guards(plugin: Path, driver: Path, seeds: list[int]) -> list[Outcome]:
         command = [driver, batch.folder / "reference.so", batch.folder / "optimized.so"]
         said = subprocess.run(command, input="\n".join(trials), capture_output=True, text=True, check=True).stderr
     return [
-        Outcome(kernel, flags, f"kernel_{kernel.seed}: the guard passed" in said, "\n".join(failing_checks(said, kernel.seed)))
+        Outcome(
+            kernel,
+            flags,
+            f"kernel_{kernel.seed}: the guard passed" in said,
+            "\n".join(failing_checks(said, kernel.seed)),
+        )
         for kernel in kernels
     ]

@@ -198,13 +198,17 @@ def change_layout(kernel: Kernel) -> Neighbours:
         padded = [(*at, f"{row} * ({length} + 3) + {column}") for at, row, length, column in rows]
         yield f"{array['name']} has padded rows", kernel.with_room(padded)
         sizes = [size["name"] for size in kernel.parameters]
-        if height := next((own.end for own in kernel.loops if own.counter["name"] == rows[0][1] and own.end in sizes), ""):
+        if height := next(
+            (own.end for own in kernel.loops if own.counter["name"] == rows[0][1] and own.end in sizes), ""
+        ):
             flipped = [(*at, f"({column}) * {height} + {row}") for at, row, _, column in rows]
             yield f"{array['name']} is transposed", kernel.with_room(flipped)
 
 
 def move_sizes(kernel: Kernel) -> Neighbours:
-    sizes = [own for own in kernel.parameters if own["type"]["qualType"] in SIZE_TYPES and not is_assigned(kernel.body, own)]
+    sizes = [
+        own for own in kernel.parameters if own["type"]["qualType"] in SIZE_TYPES and not is_assigned(kernel.body, own)
+    ]
     if not sizes:
         return
     name, after = kernel.function["name"], span(kernel.function)[1]
