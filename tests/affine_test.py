@@ -74,7 +74,8 @@ class AffineTest(NestTest):
         __attribute__((optnone)) static void link(struct Row *rows, long count, long length, const double *at) {
           for (long i = 0; i < count; i++) rows[i] = (struct Row){(double *)at + i * length, length - (i == 77)};
         }"""
-        nest = f"{ROWS} {COLUMNS} for (long k = 0; k < left[i].length; k++) c[i * m + j] += left[i].at[k] * right[k].at[j];"
+        update = "c[i * m + j] += left[i].at[k] * right[k].at[j];"
+        nest = f"{ROWS} {COLUMNS} for (long k = 0; k < left[i].length; k++) {update}"
         self.expect("kernel", f"link(left, n, p, a); link(right, p, m, b); {nest}", (77, 90, 60), before=before)
         self.assertFalse(self.runs_fast(78, 90, 60))
 

@@ -10,7 +10,7 @@ ALIAS = "const double *volatile hidden = c; const double *x = hidden;"
 
 
 class ConstructsTest(NestTest):
-    def expect(self, plan: str, bodies: list[str], sizes: tuple[int, int, int], **options: str) -> None:
+    def expect_each(self, plan: str, bodies: list[str], sizes: tuple[int, int, int], **options: str) -> None:
         for body in bodies:
             with self.subTest(body):
                 self.assertRegex(self.build(body, **options), f"in f: optimized: .*{plan}")
@@ -19,7 +19,7 @@ class ConstructsTest(NestTest):
     def test_neighbours_that_wrap_around(self) -> None:
         neighbours = ["(j + 1) % m", "(j + m - 1) % m", "((unsigned long)j + 2) % m", "(j - 1) & (m - 1)"]
         bodies = [f"{ROWS} {COLUMNS} c[i * m + j] = a[i * m + ({j})] + a[(i + 1) % n * m + j];" for j in neighbours]
-        self.expect("vectors", bodies, (100, 512, 1))
+        self.expect_each("vectors", bodies, (100, 512, 1))
 
     def test_a_mask_that_is_no_remainder_runs_the_original(self) -> None:
         self.build(f"{ROWS} {COLUMNS} c[i * m + j] = a[i * m + ((j - 1) & (m - 1))] + a[i * m + j];")
@@ -33,7 +33,7 @@ class ConstructsTest(NestTest):
         ]
         loop = "for (long q = 0; q < n * m; q++)"
         bodies = [f"{loop} {{ {split} {STEPS} c[i * m + j] += b[k * n * m + i * m + j]; }}" for split in splits]
-        self.expect("vectors", bodies, (40, 50, 100))
+        self.expect_each("vectors", bodies, (40, 50, 100))
 
     def test_a_subscript_that_data_selects(self) -> None:
         choices = [
@@ -42,7 +42,7 @@ class ConstructsTest(NestTest):
             "long up = j + 2; if (b[j] > 1) up = j;",
         ]
         value = "c[i * m + j] = (a[i * m + up] + 1) / (a[i * m + j + 1] + 2) / (b[j] + 3);"
-        self.expect("vectors", [f"{ROWS} {COLUMNS} {{ {choice} {value} }}" for choice in choices], (100, 500, 1))
+        self.expect_each("vectors", [f"{ROWS} {COLUMNS} {{ {choice} {value} }}" for choice in choices], (100, 500, 1))
 
     def test_costly_work_runs_only_if_a_lane_needs_it(self) -> None:
         for step in (
@@ -107,7 +107,7 @@ class ConstructsTest(NestTest):
             f"double s = 0; {ROWS} c[i] = s += {term};",
             f"{ROWS} c[i + 2] = c[i] + {term};",
         ]
-        self.expect("vectors", bodies, (1003, 1, 1))
+        self.expect_each("vectors", bodies, (1003, 1, 1))
 
     def test_a_contraction_that_feeds_an_arg_min(self) -> None:
         distance = f"double d = 0; {STEPS} d += (a[i * p + k] - b[j * p + k]) * (a[i * p + k] - b[j * p + k]);"
@@ -120,13 +120,13 @@ class ConstructsTest(NestTest):
             f"{ROWS} {{ double least = 1e9; long best = 0; {COLUMNS} {{ {distance} {pick} }} c[best] += least; }}"
             for pick in picks
         ]
-        self.expect("packed", bodies, (200, 200, 50))
+        self.expect_each("packed", bodies, (200, 200, 50))
 
     def test_three_buffers_that_rotate(self) -> None:
         turns = ["double *t = x; x = y; y = z; z = t;", "double *t = z; z = y; y = x; x = t;"]
         sweep = f"{ROWS} {COLUMNS} z[(i + 1) * m + j] = 0.4 * (y[i * m + j] + y[(i + 2) * m + j]) - x[(i + 1) * m + j];"
         start = "double *x = (double *)a, *y = (double *)b, *z = c;"
-        self.expect("skewing", [f"{start} {STEPS} {{ {sweep} {turn} }}" for turn in turns], (600, 600, 12))
+        self.expect_each("skewing", [f"{start} {STEPS} {{ {sweep} {turn} }}" for turn in turns], (600, 600, 12))
 
     def test_sums_in_a_local_array_live_in_the_output(self) -> None:
         for local in ("double s[8];", "const int rows = 8; double s[rows];", "long rows = 8; double s[rows];"):
@@ -157,14 +157,14 @@ class ConstructsTest(NestTest):
             }}"""
             for test, step in zip(tests, ["2", "(p - 1)", "1"], strict=True)
         ]
-        self.expect("packed", bodies[:2], (64, 100, 3))
+        self.expect_each("packed", bodies[:2], (64, 100, 3))
         # With a step of one, masked loads need no packing. The filters still share them.
-        self.expect("unroll-and-jam by 8, vectors", bodies[2:], (64, 100, 3))
+        self.expect_each("unroll-and-jam by 8, vectors", bodies[2:], (64, 100, 3))
         self.assertFalse(self.runs_fast(64, 100, 35))
 
     def test_a_sum_into_a_sum_of_counters(self) -> None:
         sums = ["c[i + j] += a[i] * b[j];", "c[j + i + 3] -= b[j] * a[2 * i];", "(c + i)[j] += a[i] * b[m - j] + 1;"]
-        self.expect("vectors", [f"{ROWS} {COLUMNS} {step}" for step in sums], (3000, 2500, 1))
+        self.expect_each("vectors", [f"{ROWS} {COLUMNS} {step}" for step in sums], (3000, 2500, 1))
 
     def test_narrow_products_are_summed_in_pairs(self) -> None:
         for left, right in [("short", "short"), ("unsigned char", "signed char"), ("unsigned char", "short")]:
@@ -199,7 +199,7 @@ class ConstructsTest(NestTest):
             for r in range(90)
         )
         helper = f"void eliminate(double *row, const double *above, double weight) {{ {steps} }}"
-        self.expect("vectors of 4", bodies, (37, 50, 1), before=helper)
+        self.expect_each("vectors of 4", bodies, (37, 50, 1), before=helper)
         # A line that starts from what the one before left behind.
         self.build(bodies[0].replace("+ r] = a", "+ r] += a"), before=helper)
         self.assertFalse(self.runs_fast(37, 50, 1))

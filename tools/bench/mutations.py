@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from cases import LLVM_BIN, Case, check_call
+from cases import LLVM_BIN, Case, Command, check_call
 
 # Of clang's syntax tree.
 Node = dict[str, Any]
@@ -77,7 +77,7 @@ class Kernel:
     def __init__(self, case: Case, folder: Path) -> None:
         source, clang = folder / "expanded.c", LLVM_BIN / "clang"
         source.write_text(re.sub(r"(?m)^#include", "INCLUDE", case.source.read_text()))
-        expand = [clang, "-E", "-P", "-C", "-nostdinc", *(f"-D{macro}" for macro in case.macros), source]
+        expand: Command = [clang, "-E", "-P", "-C", "-nostdinc", *(f"-D{macro}" for macro in case.macros), source]
         # Offsets count bytes.
         self.text = re.sub(r"(?m)^INCLUDE", "#include", check_call(expand).stdout).encode("ascii", "replace").decode()
         source.write_text(self.text)
@@ -192,7 +192,7 @@ def change_layout(kernel: Kernel) -> Neighbours:
     for array in kernel.parameters:
         indices = kernel.elements(array)
         parts = [re.fullmatch(r"(\w+|\([^()]*\)) \* (\w+) \+ ([^*]+)", kernel.source(index)) for index in indices]
-        rows = [(span(index), *part.groups()) for index, part in zip(indices, parts, strict=True) if part]
+        rows = [(span(index), part[1], part[2], part[3]) for index, part in zip(indices, parts, strict=True) if part]
         if not rows or len(rows) < len(indices):
             continue
         padded = [(*at, f"{row} * ({length} + 3) + {column}") for at, row, length, column in rows]
