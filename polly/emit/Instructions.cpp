@@ -7,6 +7,7 @@
 #include "polly/runtime/Errno.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -293,11 +294,10 @@ private:
           B.CreateStore(
               B.CreateAnd(Mask, B.CreateSub(Mask, ConstantInt::get(Bits, 1))),
               Left);
-          auto InLane = [&](Value *V) {
-            return B.CreateExtractElement(V, Lane);
-          };
-          Value *Own =
-              repeatInLane(Op, to_vector(map_range(Operands, InLane)), Lane);
+          SmallVector<Value *> Arguments;
+          for (Value *Operand : Operands)
+            Arguments.push_back(B.CreateExtractElement(Operand, Lane));
+          Value *Own = repeatInLane(Op, Arguments, Lane);
           B.CreateStore(Own, B.CreateGEP(Element, All, Lane));
         });
     return B.CreateLoad(widen(Element), All);

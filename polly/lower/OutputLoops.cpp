@@ -1,5 +1,6 @@
 #include "polly/lower/OutputLoops.h"
 
+#include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/ADT/STLExtras.h"
 #include <map>

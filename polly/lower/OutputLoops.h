@@ -9,6 +9,7 @@
 #define POLLY_LOWER_OUTPUTLOOPS_H
 
 #include "polly/loopir/IR.h"
+#include "llvm/ADT/ArrayRef.h"
 
 namespace polly {
 

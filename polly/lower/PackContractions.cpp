@@ -202,7 +202,8 @@ private:
 /// Those of \p Siblings, from the nearest on, that may run inside \p K along
 /// with \p Taken. Adds them to that.
 template <typename Range>
-static void takeOutputLoops(const Program &P, const Contract &K, Range Siblings,
+static void takeOutputLoops(const Program &P, const Contract &K,
+                            const Range &Siblings,
                             std::vector<OutputLoops> &Taken) {
   if (!K.Faces.empty() || K.Columns.Axes.size() > 1)
     return;

@@ -15,6 +15,7 @@
 #include "polly/lower/Vectorize.h"
 #include "polly/lower/VersionStrides.h"
 #include "polly/testing/TextProgram.h"
+#include "llvm/ADT/StringExtras.h"
 #include "gmock/gmock.h"
 
 namespace polly {
@@ -407,12 +408,14 @@ TEST(Vectorize, EachCallKeepsItsRank) {
     for (std::string Rank : {"j + lane", "-j - lane"})
       for (std::string When : {"", " when %2"})
         EXPECT_THAT(
-            after(widen, inLanes("do Call() {\n%0 = load double " + Argument +
-                                 "\n%1 = load double b[0, j + lane]\n%2 = "
-                                 "compute i1 FCmp #0 of(%1, %1)\n"
-                                 "%3 = compute double ErrnoCall #1 rank(0, " +
-                                 Rank + ", 1) of(%0)" + When +
-                                 "\nstore double c[0, j + lane] of(%3) }")),
+            after(
+                widen,
+                inLanes(llvm::join_items(
+                    "", "do Call() {\n%0 = load double ", Argument,
+                    "\n%1 = load double b[0, j + lane]\n%2 = compute i1 FCmp "
+                    "#0 of(%1, %1)\n%3 = compute double ErrnoCall #1 rank(0, ",
+                    Rank, ", 1) of(%0)", When,
+                    "\nstore double c[0, j + lane] of(%3) }"))),
             HasSubstr("rank("));
 }
 

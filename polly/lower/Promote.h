@@ -10,6 +10,7 @@
 #define POLLY_LOWER_PROMOTE_H
 
 #include "polly/lower/Slice.h"
+#include "llvm/ADT/ArrayRef.h"
 
 namespace polly {
 

@@ -51,7 +51,7 @@ void Widener::closeLoop(const RepeatParts &Loop, ValueId GoesOn,
 /// All lanes that enter take the same trips.
 void Widener::addUniformLoop(const RepeatParts &Loop) {
   std::optional<ValueId> Entry = Code[Loop.Start].Predicate, Mask;
-  if (varies(Entry)) {
+  if (Entry && varies(Entry)) {
     Mask = Active ? both(*Active, wholeOf(*Entry)) : wholeOf(*Entry);
     Entry = asOld(Own.add({{}, AnyLane(), {*Mask}}));
   }

@@ -1,5 +1,6 @@
 #include "polly/normalize/LikelyValues.h"
 
+#include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
 #include <map>

@@ -4,6 +4,7 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/bit.h"
+#include <map>
 
 using namespace llvm;
 using namespace polly::isl;
@@ -22,6 +23,7 @@ public:
         none_of(Uses, [&](Use U) { return isRepeated(U); }) || !findSlopes())
       return false;
     std::vector<std::vector<PwAff>> Original;
+    Original.reserve(Uses.size());
     for (Use U : Uses)
       Original.push_back(accessOf(U).Subscripts);
     makeRelative();

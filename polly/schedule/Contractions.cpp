@@ -243,8 +243,10 @@ matchContraction(const Scop &S, const Piece &P, const PieceProfile &Profile,
   for (auto [Number, Op] : enumerate(Stmt.Operations))
     if (Op.K == Kind::Store)
       C.Stores.push_back(Number);
-  if (C.Stores.size() > MostSums || Stmt.isCompound() ||
-      (C.Accumulators = accumulatorsOf(Stmt)).empty())
+  if (C.Stores.size() > MostSums || Stmt.isCompound())
+    return std::nullopt;
+  C.Accumulators = accumulatorsOf(Stmt);
+  if (C.Accumulators.empty())
     return std::nullopt;
   const BodyProfile &Body = *Profile.Whole;
   DimensionSet Output = Free & Body.Varies[C.Accumulators[0]],

@@ -1,6 +1,7 @@
 #include "polly/extract/control/SideExits.h"
 
 #include "polly/extract/Markers.h"
+#include "polly/extract/prepare/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/IR/ProfDataUtils.h"

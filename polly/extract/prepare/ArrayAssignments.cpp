@@ -80,7 +80,7 @@ public:
 
 private:
   /// Offsets in a descriptor, as flang's ISO_Fortran_binding.h has them.
-  enum Field : int64_t {
+  enum Field : uint8_t {
     Base = 0,
     ElementBytes = 8,
     Rank = 20,

@@ -3,6 +3,7 @@
 #include "polly/extract/memory/Shape.h"
 #include "polly/model/IslExpr.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace llvm;
 using namespace polly::isl;

@@ -88,7 +88,7 @@ private:
 
   // Guesses.cpp: what is nearly always so, and the guard checks.
   Symbolic asEarlierLoad(llvm::LoadInst &Load, Symbolic S);
-  Symbolic asEqual(llvm::LoadInst &Load, Symbolic S, Symbolic Other);
+  Symbolic asEqual(llvm::LoadInst &Load, const Symbolic &S, Symbolic Other);
   std::optional<Symbolic> ofLargeSize(llvm::Instruction &I);
   std::optional<Symbolic> forUsualSize(llvm::Instruction &I, llvm::Value *Test,
                                        llvm::Value *Then, llvm::Value *Else);

@@ -35,7 +35,7 @@ Symbolic Evaluator::asEarlierLoad(LoadInst &Load, Symbolic S) {
 }
 
 /// \p Other, in place of \p S, which \p Load gives.
-Symbolic Evaluator::asEqual(LoadInst &Load, Symbolic S, Symbolic Other) {
+Symbolic Evaluator::asEqual(LoadInst &Load, const Symbolic &S, Symbolic Other) {
   merge(Other.Needs, S.Needs);
   Other.Needs.insert(Owed.needFact(
       equal(Names.toExpr(S.Value), Names.toExpr(Other.Value)), &Load));
