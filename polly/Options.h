@@ -266,6 +266,9 @@ struct Options {
   /// Have the program time a sample of its calls, and keep the faster version.
   bool Adaptive = true;
 
+  /// Compute exp, log and their kin in vectors, with the C library's bits.
+  bool VectorMath = true;
+
   bool offloads() const { return Offload != Offloading::CPU; }
   /// Whether kernels are SPIR-V for OpenCL, rather than PTX for CUDA.
   bool usesOpenCL() const {

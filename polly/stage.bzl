@@ -23,7 +23,7 @@ def stage(name, deps, users, llvm = [], exclude = []):
     unity_library(
         name = name,
         sources = native.glob(["**/*.cpp"], exclude = ["**/*Test.cpp"] + exclude),
-        hdrs = native.glob(["**/*.h"]),
+        hdrs = native.glob(["**/*.h", "**/*.inc"], allow_empty = True),
         copts = COPTS,
         visibility = [user if ":" in user else "//polly/%s:__pkg__" % user for user in users + ["testing"]],
         deps = [dep if ":" in dep else "//polly/" + dep for dep in deps] +

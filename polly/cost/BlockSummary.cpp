@@ -396,7 +396,7 @@ private:
                           (2 + static_cast<double>(P.Hazards.size()));
             },
             [&](const Compute &Op) {
-              Mix = polly::mixOf(Op.Code, Shape, Machine);
+              Mix = polly::mixOf(Op.Code, Shape, Machine, Op.Math);
               Mix.SlowCycles *= !isIdle(Own);
             },
             [](const auto &) {}},

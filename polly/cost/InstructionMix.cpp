@@ -36,7 +36,10 @@ static bool multiplies(Opcode Code) {
          is_contained({Opcode::FMul, Opcode::fmuladd, Opcode::fma}, Code);
 }
 
-InstructionMix mixOf(Opcode Code, ValueShape Shape, const Target &Machine) {
+InstructionMix mixOf(Opcode Code, ValueShape Shape, const Target &Machine,
+                     MathCall Math) {
+  if (Math.Lanes == MathLanes::Own && !Machine.RunsOwnMath)
+    Math.Lanes = MathLanes::Scalar;
   const OperationInfo &Info = infoOf(Code);
   InstructionMix Mix;
   if (Info.Cost == CostClass::Free)
@@ -45,10 +48,11 @@ InstructionMix mixOf(Opcode Code, ValueShape Shape, const Target &Machine) {
   if (Info.Cost == CostClass::FloatDivide)
     Mix.SlowCycles = Parts * Machine.Core.DivideInterval *
                      (Shape.ElementBytes < 8 ? NarrowDivideShare : 1);
-  else if (Info.Cost > CostClass::FloatDivide)
+  else if (Info.Cost == CostClass::IntegerDivide)
+    Mix.SlowCycles = Shape.Lanes * IntegerDivideCycles;
+  else if (Info.Cost == CostClass::Call)
     Mix.SlowCycles =
-        Shape.Lanes *
-        (Info.Cost == CostClass::Call ? CallCycles : IntegerDivideCycles);
+        Math.cycles(Shape.Lanes, Shape.ElementBytes, Machine.widestBytes());
   if (Info.Vector == VectorForm::Saturating || Code == Opcode::DivideByConstant)
     Parts *= SaturationInstructions;
   bool IsOnVectorUnit =

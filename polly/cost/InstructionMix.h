@@ -4,7 +4,9 @@
 #define POLLY_COST_INSTRUCTIONMIX_H
 
 #include "polly/machine/Target.h"
-#include "polly/model/OperationTable.h"
+#include "polly/model/MathFunctions.h"
+#include <string>
+#include <vector>
 
 namespace polly {
 
@@ -34,7 +36,8 @@ struct ValueShape {
 };
 
 /// Of an operation whose result has \p Shape.
-InstructionMix mixOf(Opcode Code, ValueShape Shape, const Target &Machine);
+InstructionMix mixOf(Opcode Code, ValueShape Shape, const Target &Machine,
+                     MathCall Math = {});
 double latencyOf(Opcode Code, const Family &Core);
 /// Of a load or a store of adjacent elements.
 double accessesFor(ValueShape Shape, bool IsAligned, const Target &Machine);
@@ -59,6 +62,8 @@ struct CompiledLoop {
   double Mispredictions = 0;
   /// The part of Body's slow cycles that is there only if those are long.
   double DoubtfulCycles = 0;
+  /// What it calls on vectors, with their lanes.
+  std::vector<std::pair<std::string, unsigned>> VectorCalls = {};
 };
 
 } // namespace polly

@@ -7,6 +7,8 @@
 #include "polly/lower/BuildLoops.h"
 #include "polly/runtime/Trials.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -108,7 +110,20 @@ static void accountForCPU(const Job &J, const BoundScop &Modelled,
     Guard.insert(Guard.begin(), {"work", MeasuredFaster});
   if (!Own.Pays.is(1))
     Guard.insert(Guard.begin(), {"work", describeWorthwhile(S, Own.Pays)});
+  if (Own.Choice.NeedsOwnMath)
+    Guard.push_back({"work", MathIsKnown});
   J.Account.Transformations = summarize(S, Chosen.Root);
+  SetVector<StringRef> InLanes;
+  forEachInstr(Lowered.Body, [&](const loopir::Instr &I) {
+    if (const auto *Op = std::get_if<loopir::Compute>(&I.Op);
+        Op && I.T.Lanes > 1 && Op->Math.runsInLanes())
+      InLanes.insert(Op->Math.Lanes == MathLanes::Own
+                         ? infoOf(Op->Math.Function).Symbol
+                         : "the vector library");
+  });
+  if (!InLanes.empty())
+    J.Account.Transformations.push_back("math in vectors (" +
+                                        join(InLanes, ", ") + ")");
   if (Own.All.size() > 1)
     J.Account.Transformations.emplace_back("a second version for small sizes");
   J.Account.EstimatedGain = Own.Gain;

@@ -2,6 +2,7 @@
 
 #include "polly/analysis/Legality.h"
 #include "polly/cost/Weighing.h"
+#include "polly/driver/MathLanes.h"
 #include "polly/driver/Nests.h"
 #include "polly/driver/OtherModel.h"
 #include "polly/driver/Timing.h"
@@ -269,6 +270,16 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
   CPUVersions Made{{}, Outcome.Choice, Outcome.Pays, Outcome.Gain};
   for (unsigned Place : Outcome.Kept)
     Made.All.push_back(std::move(*Fitting[Place]));
+  if (hasOwnMath(S)) {
+    Target Scalar = J.Machine;
+    Scalar.RunsOwnMath = false;
+    Made.Choice.NeedsOwnMath = none_of(Made.All, [&](const CPUVersion &Own) {
+      ProgramCost Cost(Own.Lowered, Scalar);
+      return weighPlans(S, Calls, AsIs, &Cost, /*Measures=*/false,
+                        /*Tabulates=*/false)
+                 .Gain >= ClearGain;
+    });
+  }
   if (!Made.All.empty())
     return Made;
   return noFasterOrder(S, Dependences, Made.Gain);

@@ -8,6 +8,7 @@
 #include "polly/driver/Verdicts.h"
 #include "polly/emit/Version.h"
 #include "polly/extract/Markers.h"
+#include "polly/extract/MathCalls.h"
 #include "polly/extract/prepare/Callees.h"
 #include "polly/extract/prepare/PrivateCopy.h"
 #include "polly/extract/prepare/Region.h"
@@ -129,7 +130,8 @@ private:
     const Loop *Previous = nullptr;
     for (const Loop *L : Siblings) {
       bool IsClear = !isVersioned(L) && !obstacleIn(*L, TLI);
-      if (!IsClear && !isForUser() && !callsToInline(*L, TLI).empty())
+      if (!IsClear && !isForUser() &&
+          (callsSinCos(*L, TLI) || !callsToInline(*L, TLI).empty()))
         return true;
       bool IsPartner =
           IsClear && (Opts.ProcessUnprofitable || mayGainFromFusion(*L));

@@ -2,6 +2,7 @@
 
 #include "polly/driver/Nests.h"
 #include "polly/extract/Markers.h"
+#include "polly/extract/MathCalls.h"
 #include "polly/extract/Opcodes.h"
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -71,7 +72,9 @@ private:
         L.isLoopInvariant(I.getOperand(1)) && isCarried(I.getOperand(0), L) &&
         !dependsOnData(I.getOperand(0), L))
       return 0;
-    return setsErrno(codeOf(I)) ? Turn(0) : std::nullopt;
+    return setsErrno(codeOf(I)) || mathFunctionOf(I, TLI) != MathFunction::Other
+               ? Turn(0)
+               : std::nullopt;
   }
 
   /// LLVM takes counters, and reductions that it may reorder.

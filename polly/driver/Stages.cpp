@@ -3,6 +3,7 @@
 #include "polly/driver/Account.h"
 #include "polly/driver/Bottleneck.h"
 #include "polly/driver/Exchange.h"
+#include "polly/driver/MathLanes.h"
 #include "polly/driver/ModelPasses.h"
 #include "polly/driver/OffloadStage.h"
 #include "polly/driver/Restrictions.h"
@@ -63,6 +64,7 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
   Result<std::vector<std::string>> Withheld = applyRestrictions(J, Modelled);
   if (!Withheld)
     return Withheld.reason();
+  chooseMathLanes(J, Modelled);
   const Scop AsWritten = S;
   Result<std::vector<Dependence>> Dependences = dependencesOf(J, S, Given);
   if (!Dependences)

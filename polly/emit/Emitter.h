@@ -11,6 +11,7 @@
 namespace polly {
 
 class RankedErrno;
+class VectorMath;
 
 /// The values of parameters, loop variables, inputs and arrays at the point
 /// where code is being added.
@@ -41,6 +42,8 @@ public:
   std::vector<llvm::Value *> Bases;
   /// While a program whose calls have ranks is emitted.
   RankedErrno *Errno = nullptr;
+  /// While the programs for the CPU are emitted.
+  VectorMath *Math = nullptr;
 
 private:
   llvm::Value *emit(const Expr &E, llvm::Value **Overflow);

@@ -1,6 +1,7 @@
 #include "polly/emit/Instructions.h"
 
 #include "polly/emit/Lanewise.h"
+#include "polly/emit/MathCalls.h"
 #include "polly/emit/Probes.h"
 #include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
@@ -203,6 +204,10 @@ private:
       Copy->setOperand(
           0, B.CreateLoad(Arguments[0]->getType(), Cell, /*isVolatile=*/true));
     }
+    if (auto Found = E.IR.VectorCallees.find(numberOf(Op.Source));
+        Found != E.IR.VectorCallees.end() && Found->second.Name.empty() &&
+        E.Math)
+      keepFromVectorLibrary(B, *cast<CallInst>(Copy));
     // It may now also run on values that are then discarded.
     Copy->dropUBImplyingAttrsAndMetadata();
     // Partial sums in another order may wrap where the original's did not, and
@@ -270,14 +275,15 @@ private:
   }
 
   /// It visits only the lanes that run, so it has no branch for each.
-  Value *loopOverLanes(const loopir::Compute &Op) {
+  Value *loopOverLanes(const loopir::Compute &Op, Value *Others = nullptr) {
     auto Spill = [&](Value *V) {
       Value *Cell = B.local(V->getType());
       B.CreateStore(V, Cell);
       return Cell;
     };
     Type *Bits = B.getIntNTy(I.T.Lanes);
-    Value *All = Spill(Constant::getNullValue(widen(Element))),
+    Value *All =
+              Spill(Others ? Others : Constant::getNullValue(widen(Element))),
           *Left = Spill(Runs ? B.CreateBitCast(B.CreateFreeze(Runs), Bits)
                              : Constant::getAllOnesValue(Bits));
     Value *Mask = nullptr;
@@ -303,6 +309,21 @@ private:
     return B.CreateLoad(widen(Element), All);
   }
 
+  Value *mathInLanes(const loopir::Compute &Op) {
+    if (Op.Math.Lanes == MathLanes::Library)
+      return callVectorLibrary(B, E.IR.VectorCallees.at(numberOf(Op.Source)),
+                               Operands, Runs);
+    std::pair<Value *, Value *> Computed = E.Math->computeOwn(Op, Operands);
+    Runs = Runs ? B.CreateAnd(B.CreateFreeze(Runs), Computed.second)
+                : Computed.second;
+    BasicBlock *Fork = B.GetInsertBlock();
+    Value *All = B.valueIf(
+        B.CreateOrReduce(Runs),
+        [&] { return loopOverLanes(Op, Computed.first); }, Computed.first);
+    B.markUnlikely(Fork);
+    return All;
+  }
+
   Value *emit(const loopir::Compute &Op) {
     const Instruction *Original = E.IR.Computations[numberOf(Op.Source)];
     if (infoOf(Op.Code).Vector == VectorForm::SquareRoot &&
@@ -314,6 +335,8 @@ private:
       return callForLanes(Op);
     if (!isa<CallInst>(Original))
       return repeat(Op, widen(Element), Operands);
+    if (Op.Math.runsInLanes() && E.Math)
+      return mathInLanes(Op);
     if (infoOf(Op.Code).Vector == VectorForm::PerLane)
       return loopOverLanes(Op);
     return computeLanewise(B, *Original, Op.Code, widen(Element), Operands);

@@ -21,6 +21,7 @@ enum class Counter : uint8_t {
   OriginalCalls,
   OriginalTime,
   Refusals,
+  Math,
   Measurements,
   AloneCalls,
   AloneTime
@@ -94,6 +95,10 @@ void probeRefusal(Emitter &E, const std::string &Condition) {
   if (E.Opts.TraceGuards)
     print(E.B, "polly: %s: the guard failed on: %s\n",
           {text(E.B, E.Title), text(E.B, Condition)});
+}
+
+void probeMath(Emitter &E, Value *Happens, const std::string &What) {
+  count(E, Counter::Math, E.B.CreateZExt(Happens, E.B.getInt64Ty()), What);
 }
 
 void probeFastRun(Emitter &E) {
@@ -239,13 +244,17 @@ static void printRegion(Builder &B, StringRef Title,
            Milliseconds(Counter::FastTime), Sum(Counter::OriginalCalls),
            Milliseconds(Counter::OriginalTime)});
   for (GlobalVariable *Total : Counters) {
-    if (KindOf(Total) == Counter::Refusals) {
+    bool IsRefusal = KindOf(Total) == Counter::Refusals;
+    if (IsRefusal || KindOf(Total) == Counter::Math) {
       Value *Calls = Read(Total);
       StringRef Condition =
           cast<MDString>(Total->getMetadata(CounterMetadata)->getOperand(2))
               ->getString();
       B.ifThen(B.CreateIsNotNull(Calls), [&] {
-        print(B, "    %lld calls failed on: %s\n", {Calls, text(B, Condition)});
+        print(B,
+              IsRefusal ? "    %lld calls failed on: %s\n"
+                        : "    %lld calls %s\n",
+              {Calls, text(B, Condition)});
       });
     }
   }

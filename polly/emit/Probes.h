@@ -16,6 +16,7 @@ std::optional<Reason> checkProbes(const llvm::Module &M, const Options &Opts);
 
 /// Each of these emits nothing unless the options ask for it.
 void probeRefusal(Emitter &E, const std::string &Condition);
+void probeMath(Emitter &E, llvm::Value *Happens, const std::string &What);
 void probeFastRun(Emitter &E);
 void probeOriginalRun(Emitter &E);
 void probeTrials(Emitter &E, const Trials &Timing);

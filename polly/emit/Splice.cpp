@@ -1,6 +1,7 @@
 #include "polly/emit/Splice.h"
 
 #include "polly/emit/Guard.h"
+#include "polly/emit/MathCalls.h"
 #include "polly/emit/Probes.h"
 #include "polly/extract/Markers.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -142,7 +143,8 @@ void splice(Emitter &E, const Region &R, const LoopInfo &LI,
     probeTrials(E, *Timing);
   }
   Value *Start = probeClock(E);
-  Value *IsLarge = E.condition(Worthwhile);
+  Value *IsLarge = B.CreateAnd(E.condition(Worthwhile),
+                               B.CreateNot(isPowerSimplified(E, R)));
   BasicBlock *Small = Original;
   if (watchesGuard(E.Opts))
     std::tie(Small, Original) = probeOriginal(E, R, Start, Worthwhile);

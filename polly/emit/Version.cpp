@@ -2,11 +2,13 @@
 
 #include "polly/emit/Guard.h"
 #include "polly/emit/Instructions.h"
+#include "polly/emit/MathCalls.h"
 #include "polly/emit/Probes.h"
 #include "polly/emit/Replacement.h"
 #include "polly/emit/Splice.h"
 #include "polly/emit/Statements.h"
 #include "polly/extract/Library.h"
+#include "polly/extract/MathCalls.h"
 #include "polly/loopir/Traversal.h"
 #include "polly/runtime/FloatMode.h"
 #include "polly/runtime/Scratch.h"
@@ -15,6 +17,7 @@
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/SaveAndRestore.h"
 #include "llvm/Transforms/Scalar/DeadStoreElimination.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/LICM.h"
@@ -174,6 +177,11 @@ static Closure outlineFastVersion(Emitter &E, const Region &R,
           E.Bases[Result.second] = Pointer;
         if (Fast.OnDevice)
           tryDevice(E, Guard, Fast);
+        VectorMath Math(E, Fast.OnCPU);
+        SaveAndRestore InLanes(E.Math, &Math);
+        Math.probe();
+        if (Fast.Choice.NeedsOwnMath)
+          Guard.require(Math.isAnyKnown(), MathIsKnown);
         emitVersions(E, Guard, Fast.OnCPU, Version, 1);
         B.CreateRet(B.getTrue());
       });
@@ -201,6 +209,7 @@ static bool storesTwice(Function &F) {
 /// these.
 static void simplify(Function &F, FunctionAnalysisManager &FAM) {
   auto Run = [&](auto Pass) { FAM.invalidate(F, Pass.run(F, FAM)); };
+  joinSinCos(F);
   Run(SROAPass(SROAOptions::PreserveCFG));
   Run(EarlyCSEPass(/*UseMemorySSA=*/true));
   // It is slow on the many stores of a scatter, or of a large body.

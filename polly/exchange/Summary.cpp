@@ -34,7 +34,8 @@ bool readCounters(StringRef Log, CountersByPlace &Counters) {
   // The program's locale may have a decimal comma.
   Regex Time("^(fast version|original|left alone): ([0-9]+) calls, "
              "([0-9]+)[.,]([0-9]{3}) ms$"),
-      Failure("^([0-9]+) calls failed on: (.*)$");
+      Failure("^([0-9]+) calls failed on: (.*)$"),
+      Math("^[0-9]+ calls (ran|left) '");
   auto Number = [](StringRef Digits) {
     uint64_t Value = 0;
     return to_integer(Digits, Value, 10) ? Value : 0;
@@ -59,7 +60,7 @@ bool readCounters(StringRef Log, CountersByPlace &Counters) {
           1000;
     } else if (Failure.match(Line, &Parts)) {
       More.Failures.emplace_back(Parts[2], Number(Parts[1]));
-    } else if (Line.starts_with("measured at ")) {
+    } else if (Line.starts_with("measured at ") || Math.match(Line)) {
       More.Measurements.push_back(Line.str());
     } else {
       continue;

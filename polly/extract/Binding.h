@@ -19,6 +19,12 @@ class Value;
 
 namespace polly {
 
+/// A function of the host's vector library.
+struct VectorCallee {
+  std::string Name;
+  unsigned Lanes = 0, CallingConvention = 0;
+};
+
 struct Binding {
   std::vector<llvm::Type *> Types;
   /// Values that are fixed while the region runs. One that the region itself
@@ -28,6 +34,11 @@ struct Binding {
   std::vector<llvm::Instruction *> Computations;
   /// Those of them that the source does not have.
   std::vector<std::shared_ptr<llvm::Instruction>> Patterns;
+  /// By computation, for the calls that a vector library has a function for.
+  /// One without a name must never use that.
+  std::map<unsigned, VectorCallee> VectorCallees;
+  /// Whether the target has an instruction for `llvm.fma`.
+  bool HasFMA = false;
   /// The instruction of each access and each dead store.
   std::vector<llvm::Instruction *> Accesses;
   /// By loop, for those that the IR has: it, and its counter or null.

@@ -1,5 +1,6 @@
 #include "polly/extract/Library.h"
 
+#include "polly/extract/Markers.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -23,6 +24,10 @@ bool isXlaModule(const Module &M) {
   return M.getModuleFlag("xla_dylib_index") ||
          M.getNamedMetadata("xla_cpu_memory_region_name") ||
          StringRef(M.getSourceFileName()).starts_with("__compute_module");
+}
+
+bool forwardsMathCalls(const Module &M) {
+  return M.getNamedMetadata(ForwardedMathMetadata);
 }
 
 StringRef errnoFunction(const Module &M) {

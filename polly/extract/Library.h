@@ -24,6 +24,10 @@ llvm::StringRef errnoFunction(const llvm::Module &M);
 /// symbol, even a weak one.
 bool isXlaModule(const llvm::Module &M);
 
+/// Whether the host binds math functions to its own stubs, which only call the
+/// C library's. Numba does.
+bool forwardsMathCalls(const llvm::Module &M);
+
 } // namespace polly
 
 #endif

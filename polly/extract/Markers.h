@@ -12,6 +12,9 @@ constexpr const char *GeneratedAttribute = "polly-generated";
 /// rare is an error, and never what keeps a loop within its arrays.
 constexpr const char *RareExitsAttribute = "polly-rare-exits-are-errors";
 
+/// A front end's promise about a module: see forwardsMathCalls.
+constexpr const char *ForwardedMathMetadata = "polly.math.forwarded";
+
 /// The loop property of an original that already has a fast version.
 constexpr const char *VersionedProperty = "polly.loop.versioned";
 

@@ -1,6 +1,7 @@
 #include "polly/extract/Opcodes.h"
 
 #include "polly/extract/Library.h"
+#include "polly/extract/MathCalls.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
@@ -11,6 +12,8 @@ using namespace llvm;
 namespace polly {
 
 int onlyErrnoValue(const Instruction &I, const TargetLibraryInfo &TLI) {
+  if (isOfPair(mathFunctionOf(I, TLI)))
+    return EDOM;
   switch (libraryFunction(cast<CallBase>(I), TLI)) {
   case LibFunc_sqrt:
   case LibFunc_sqrtf:
@@ -112,10 +115,10 @@ static std::optional<Opcode> opcodeOfCall(const CallInst &Call,
   bool HasKnownEffect = onlyErrnoValue(Call, TLI) != 0;
   if (!HasKnownEffect && !(Call.doesNotThrow() && Call.willReturn()))
     return std::nullopt;
-  bool TakesNumbers =
-      Known != NotLibFunc && none_of(Call.args(), [](const Use &U) {
-        return U->getType()->isPointerTy();
-      });
+  bool TakesNumbers = (Known != NotLibFunc || HasKnownEffect) &&
+                      none_of(Call.args(), [](const Use &U) {
+                        return U->getType()->isPointerTy();
+                      });
   if (Call.doesNotAccessMemory())
     return TakesNumbers || isSameOnAllThreads(*Callee, TLI, CallDepth)
                ? Opcode::PureCall

@@ -173,6 +173,10 @@ static FlagGroup vectorFlags() {
            "of the versions that give the same bits. With false, the estimate "
            "alone chooses",
            Event::Code},
+          {"polly-vector-math", toggle(&O::VectorMath),
+           "Compute exp, log, pow, sin and their kin in vectors, with the bits "
+           "of the C library",
+           Event::Math},
           {"polly-scratch", choice(&O::Scratch, {"heap", "stack", "none"}),
            "Take scratch memory from malloc, from up to 14 KB of stack, or use "
            "only plans that need none. The default is a cache of mapped "

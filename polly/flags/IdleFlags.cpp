@@ -27,6 +27,8 @@ static const char *absenceOf(Event Missing) {
     return "no loop was tiled, and packed kernels choose their own blocks";
   case Event::Jam:
     return "no loop could be unrolled and jammed";
+  case Event::Math:
+    return "no nest has a call that could run in vectors on this target";
   case Event::Vectors:
     return "no loop outside a packed kernel runs in vectors";
   case Event::Kernel:

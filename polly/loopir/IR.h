@@ -11,6 +11,7 @@
 #define POLLY_LOOPIR_IR_H
 
 #include "polly/model/Expr.h"
+#include "polly/model/MathFunctions.h"
 #include "polly/model/OperationTable.h"
 #include "polly/model/Values.h"
 #include <variant>
@@ -132,6 +133,9 @@ struct Compute {
   /// Of the calls that set errno, the one with the highest rank decides, and
   /// the later of two equal ones. A vector has a rank for each lane in turn.
   std::vector<Expr> Rank = {};
+  MathCall Math = {};
+
+  VectorForm vectorForm() const { return vectorFormOf(Code, Math); }
 };
 
 /// What a load must do about the program's Hazards.

@@ -160,6 +160,13 @@ private:
     numbered(Own.Source);
     flag("reorderable", Own.IsReorderable);
     list("rank", Own.Rank);
+    if (io().clause("math", Own.Math.Function != MathFunction::Other ||
+                                Own.Math.runsInLanes())) {
+#define POLLY_KEYWORD(Name, ...) #Name,
+      io().choice(Own.Math.Function, {POLLY_MATH_FUNCTIONS(POLLY_KEYWORD)});
+#undef POLLY_KEYWORD
+      io().choice(Own.Math.Lanes, {"scalar", "own", "library"});
+    }
   }
   void walk(MemoryAccess &Own) {
     walk(Own.Place);

@@ -168,6 +168,13 @@ void forEachStmt(const Block &Body, function_ref<void(const Stmt &)> Visit) {
   forEachStmt(const_cast<Block &>(Body), [&](Stmt &S) { Visit(S); });
 }
 
+void forEachInstr(const Block &Body, function_ref<void(const Instr &)> Visit) {
+  forEachStmt(Body, [&](const Stmt &S) {
+    if (const auto *Own = S.as<Instance>())
+      for_each(Own->Code, Visit);
+  });
+}
+
 void forEachInstance(Block &Body, function_ref<void(Instance &)> Visit) {
   forEachStmt(Body, [&](Stmt &S) {
     if (auto *Own = S.as<Instance>())

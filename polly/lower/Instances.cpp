@@ -138,7 +138,7 @@ private:
       break;
     case Kind::Compute:
       I.Op = Compute{Op.Code, ComputationId(Op.Source), Op.IsReorderable,
-                     rankOf(Op)};
+                     rankOf(Op), Op.Math};
       break;
     case Kind::Select:
       break;

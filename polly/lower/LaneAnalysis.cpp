@@ -165,7 +165,7 @@ static BitVector findScalarized(ArrayRef<Instr> Code, const BitVector &Tail) {
     const auto *Op = std::get_if<Compute>(&I.Op);
     IsWanted[Place] = IsWanted[Place] && !IsCostly[Place];
     if (Tail[Place] || IsWanted[Place] ||
-        (Op && infoOf(Op->Code).Vector == VectorForm::PerLane))
+        (Op && Op->vectorForm() == VectorForm::PerLane))
       for (ValueId Operand : I.Operands)
         IsWanted.set(numberOf(Operand));
     else if (accessOf(I) && accessOf(I)->IsIndirect)

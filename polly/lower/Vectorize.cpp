@@ -262,7 +262,7 @@ Widener::Form Widener::widen(const Instr &I) {
   if (I.is<Trace>() || I.is<CheckRange>())
     return addEachLane(I);
   if (const auto *Op = std::get_if<Compute>(&I.Op)) {
-    VectorForm Kind = infoOf(Op->Code).Vector;
+    VectorForm Kind = Op->vectorForm();
     // The emitter makes a loop of the calls under a mask.
     bool IsLoop =
         isRare(I) ||

@@ -38,7 +38,7 @@ constexpr double IntegerMultiplyLatency = 3, IntegerDivideLatency = 20;
 /// Between two divisions of integers.
 constexpr double IntegerDivideCycles = 8;
 /// Of a function such as exp: the latency, and the time between two calls.
-constexpr double CallLatency = 40, CallCycles = 25;
+constexpr double CallLatency = 40;
 /// From a store to a load of the same element.
 constexpr double ForwardingLatency = 7;
 /// What shows of adding up a vector after its loop.

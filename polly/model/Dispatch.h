@@ -24,7 +24,11 @@ struct Dispatch {
     Expr OriginalCycles = 0;
   };
   std::optional<Measure> Measured = {};
+  /// Whether no version gains if all math calls are left to the library.
+  bool NeedsOwnMath = false;
 };
+
+constexpr const char *MathIsKnown = "its math functions can run in vectors";
 
 constexpr int64_t WorkUnit = 1 << 16;
 

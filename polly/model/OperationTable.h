@@ -41,6 +41,8 @@ enum class VectorForm : uint8_t {
   SquareRoot,
   /// A plain conversion and selects. LLVM would make it lane by lane.
   Saturating,
+  /// One call for all lanes. See MathFunctions.h.
+  Math,
 };
 
 /// Where an operation gives the value that it gave in the source.

@@ -10,6 +10,7 @@
 #define POLLY_MODEL_SCOP_H
 
 #include "polly/model/Expr.h"
+#include "polly/model/MathFunctions.h"
 #include "polly/model/OperationTable.h"
 #include "polly/model/Permissions.h"
 #include "polly/model/Values.h"
@@ -166,6 +167,7 @@ struct Operation {
 
   /// Of a Compute.
   Opcode Code = Opcode::None;
+  MathCall Math = {};
   /// Whether the IR lets chains of this reduction be regrouped and reordered.
   bool IsReorderable = false;
   /// Whether a signed integer result has 64 bits, or else cannot wrap.
@@ -180,6 +182,7 @@ struct Operation {
 
   const OperationInfo &info() const { return infoOf(Code); }
   bool setsErrno() const { return polly::setsErrno(Code); }
+  VectorForm vectorForm() const { return vectorFormOf(Code, Math); }
   /// The operands and the predicate.
   llvm::SmallVector<unsigned, 4> needs() const;
   bool isAccess() const { return K == Kind::Load || K == Kind::Store; }

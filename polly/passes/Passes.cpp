@@ -5,6 +5,7 @@
 #include "polly/driver/SelfTime.h"
 #include "polly/extract/Markers.h"
 #include "polly/flags/FlagTable.h"
+#include "polly/math/LaneFunctions.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/Analysis/GlobalsModRef.h"
 #include "llvm/IR/InstIterator.h"
@@ -179,6 +180,7 @@ bool endModule(Module &M, Journal &Log) {
   if (Changed)
     Idle.GivenFlags.erase("polly-codegen-perf-monitoring");
   Changed |= finishModule(M);
+  Changed |= math::mergeLaneFunctions(M);
   dump(M, Log.Opts.DumpAfterFiles, Log.Opts.DumpAfter ? "-after.ll" : nullptr,
        Log);
   // At link time, the flags have acted in the compile before.

@@ -1,5 +1,6 @@
 #include "polly/preview/LoopMix.h"
 
+#include "polly/extract/MathCalls.h"
 #include "polly/extract/Opcodes.h"
 #include "polly/machine/Calibration.h"
 #include "polly/preview/Excerpt.h"
@@ -150,6 +151,7 @@ private:
     Made.DoubtfulCycles += Trips * (Form->Body.SlowCycles -
                                     std::max(Slow, Form->Recurrence / Overlap));
     Made.Body.add(Form->Body, Trips);
+    append_range(Made.VectorCalls, Form->VectorCalls);
     Made.Mispredictions += Trips * Form->Mispredictions;
     Made.OwnLoopDepth = std::max(Made.OwnLoopDepth, Form->OwnLoopDepth + 1);
   }
@@ -239,11 +241,19 @@ private:
     } else if (!isa<PHINode>(I) && !isFree(I)) {
       ValueShape Shape =
           shapeOf((isa<CmpInst>(I) ? I.getOperand(0) : &I)->getType());
-      // A vector library takes about as long for all lanes.
-      if (isa<CallInst>(I) && !isa<IntrinsicInst>(I))
-        Shape.Lanes = 1;
+      MathCall Math{mathFunctionOf(I, TLI)};
+      if (const auto *Call = dyn_cast<CallInst>(&I);
+          Call && Shape.Lanes > 1 && Call->getCalledFunction()) {
+        StringRef Name = Call->getCalledFunction()->getName();
+        Made.VectorCalls.emplace_back(Name, Shape.Lanes);
+        // The back end finds the library's function for an intrinsic.
+        if (!isa<IntrinsicInst>(Call) ||
+            TLI.isFunctionVectorizable(scalarNameOf(*Call),
+                                       ElementCount::getFixed(Shape.Lanes)))
+          Math.Lanes = MathLanes::Library;
+      }
       // The back end multiplies and adds narrow integers in pairs.
-      Mix.add(polly::mixOf(codeOf(I), Shape, Machine),
+      Mix.add(polly::mixOf(codeOf(I), Shape, Machine, Math),
               Shape.Lanes > 1 && isNarrowProduct(I) ? 0.5 : 1);
     }
     return Mix;

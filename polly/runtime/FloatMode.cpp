@@ -53,4 +53,10 @@ Value *areFloatTrapsOff(Builder &B) {
                             : B.CreateAnd(B.CreateNot(Mode), X86Masks));
 }
 
+Value *roundsToNearest(Builder &B) {
+  constexpr uint64_t Direction = 0x6000;
+  Value *Mode = floatMode(B);
+  return Mode ? B.CreateIsNull(B.CreateAnd(Mode, Direction)) : B.getFalse();
+}
+
 } // namespace polly

@@ -17,6 +17,9 @@ void setFloatMode(Builder &B, llvm::Value *Mode);
 llvm::Value *areFloatTrapsOff(Builder &B);
 constexpr const char *FloatTrapsOff = "floating-point traps are off";
 
+/// Only for x86.
+llvm::Value *roundsToNearest(Builder &B);
+
 } // namespace polly
 
 #endif

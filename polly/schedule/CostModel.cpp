@@ -405,7 +405,12 @@ private:
         } else if (Op.info().Cost == CostClass::FloatDivide) {
           Slow += Count * Machine.Core.DivideInterval;
         } else if (Op.info().Cost >= CostClass::IntegerDivide) {
-          Slow += Count * Scalarized * CallCycles;
+          MathCall Math = Op.Math;
+          if (B.IsOriginal && Math.Lanes == MathLanes::Own)
+            Math.Lanes = MathLanes::Scalar;
+          Slow += Count * Math.cycles(IsWide ? Vector.Lanes : 1,
+                                      S.Types[Op.Type].Bytes,
+                                      Machine.widestBytes());
         } else if (Op.info().Vector == VectorForm::Saturating) {
           Arithmetic +=
               Count * SaturationInstructions * (B.IsOriginal ? Scalarized : 1);

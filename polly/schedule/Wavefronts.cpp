@@ -316,7 +316,7 @@ private:
       if (Op.K == Kind::Input || !(Body.Varies[Place] & only(Column)))
         continue;
       // Lanes that go to memory by themselves take a shuffle each.
-      double Alone = Op.info().Vector == VectorForm::PerLane ? Wave.Lanes : 0;
+      double Alone = Op.vectorForm() == VectorForm::PerLane ? Wave.Lanes : 0;
       if (Op.isAccess()) {
         const auto &Links = Op.K == Kind::Load ? Wave.Sources : Wave.Overwrites;
         auto Found = Links.find(Place);

@@ -21,6 +21,7 @@ enum class Event : uint8_t {
   Tiles,
   Jam,
   Vectors,
+  Math,
   Kernel,
   Threads,
   Picture,

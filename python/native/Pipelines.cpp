@@ -151,6 +151,10 @@ public:
     return verify();
   }
 
+  void forwardMathCalls() {
+    M->getOrInsertNamedMetadata(polly::ForwardedMathMetadata);
+  }
+
   std::string bitcode() {
     for (Function &F : *M) {
       F.removeFnAttr("tune-cpu");
@@ -183,15 +187,20 @@ public:
 private:
   /// Whether XLA would compile a call of \p F as LLVM does.
   static bool isKnownToXla(const Function &F) {
+    StringRef Name = F.getName();
     if (!F.isIntrinsic())
-      return is_contained({"malloc", "free"}, F.getName());
-    StringRef Name = F.getName().split('.').second;
-    return none_of(std::array{"exp", "log", "pow", "sin", "cos", "tan", "asin",
-                              "acos", "atan"},
-                   [&](const char *Prefix) {
-                     return Name.starts_with(Prefix) &&
-                            !Name.starts_with("experimental");
-                   });
+      return is_contained({"malloc", "free", "sin", "sinf", "cos", "cosf",
+                           "sincos", "sincosf", "pow", "powf", "atan2f", "log",
+                           "erf"},
+                          Name);
+    StringRef Stem = Name.split('.').second.split('.').first;
+    if (is_contained({"sin", "cos", "sincos", "tan", "pow", "atan2"}, Stem))
+      return Name.ends_with("f32") || Name.ends_with("f64");
+    return (Stem == "log" && Name.ends_with("f64")) || Stem == "experimental" ||
+           none_of(
+               std::array{"exp", "log", "pow", "sin", "cos", "tan", "asin",
+                          "acos", "atan"},
+               [&](const char *Prefix) { return Stem.starts_with(Prefix); });
   }
 
   Error verify() const {
@@ -256,6 +265,7 @@ Expected<std::string> simplifyForNumba(const Job &J) {
   Compilation Own(J);
   if (Error Problem = Own.start())
     return Problem;
+  Own.forwardMathCalls();
   if (Error Problem = Own.optimize(Register, Build))
     return Problem;
   return Own.bitcode();

@@ -28,6 +28,8 @@ _PLAIN = re.compile(r"= f(add|sub|mul|div) (?:<\d+ x )?(?:float|double)>? (.*)")
 _OTHER = re.compile(
     rf"= (f(?:add|sub|mul|div|rem|neg|pext|ptrunc)|atomicrmw)\b|\bcall [^@]*{_FLOAT}[^@]*@(?!llvm.fabs)"
 )
+# None of these takes in a product. Only that of exp ends with one.
+_MATH = re.compile(r"\bcall (?:float|double) @(?:llvm\.|xla\.)?(exp|log|tanh|sin|cos|tan|pow|atan2|erf)[.(]")
 _CHOICE = re.compile(rf"= select [^%]*(%[\w.]+), [^%]*{_FLOAT}")
 _DEFINITION = re.compile(r"(%[\w.]+) = (\w+)")
 
@@ -61,16 +63,23 @@ def is_exact_program(jaxpr: Any) -> bool:
 
 def is_exact_kernel(text: str) -> bool:
     """Whether another LLVM may compile this IR."""
-    steps, compares_floats = set(), "= fcmp " in text
+    steps, compares_floats, has_exp = set(), "= fcmp " in text, False
     operations: dict[str, str] = {}
     for line in text.splitlines():
         operations.update(_DEFINITION.findall(line))
         if plain := _PLAIN.search(line):
+            if has_exp and plain[1] in ("add", "sub"):
+                return False
             steps.add(_step(plain[1], has_constant=plain[2].count("%") < 2))
         elif choice := _CHOICE.search(line):
             # A choice by one comparison may become a minimum, which drops denormals. That of `argmin` joins two.
             if compares_floats and operations.get(choice[1]) != "or":
                 return False
+        elif call := _MATH.search(line):
+            has_exp |= call[1] == "exp"
         elif _OTHER.search(line):
             return False
+    # With more functions than the kernel and its body, the order of the lines says nothing.
+    if has_exp and steps & {"add", "sub"} and text.count("\ndefine ") > 2:
+        return False
     return _are_exact(steps)

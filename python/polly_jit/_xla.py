@@ -1,9 +1,10 @@
 """Compiles the kernels of a lowered JAX function again, and loads them into XLA's runtime."""
 
+import contextlib
 import functools
 import tempfile
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +20,33 @@ from polly_jit._executable import replace_objects
 from polly_jit._literals import for_llvm_22
 from polly_jit._patches import patched
 from polly_jit._report import Verdict
+from polly_jit._xla_math import with_definitions
 
 AS_USUAL: dict[str, str] = {}
 # XLA then writes reductions as plain loops, where it would call YNNPACK or fill a temporary for each level of a tree.
 PLAIN_LOOPS = {"xla_cpu_experimental_ynn_fusion_type": "", "xla_disable_hlo_passes": "tree_reduction_rewriter"}
 
 _SOURCE = ".ir-no-opt.ll"
+
+
+@contextlib.contextmanager
+def _dumped(lowered: Any, options: dict[str, str]) -> Iterator[tuple[Any, Path]]:
+    """The compiled program, and the folder with its IR and its objects."""
+    thread, is_cache_used = threading.get_ident(), compilation_cache.is_cache_used
+
+    # XLA dumps nothing for a program from the persistent cache.
+    def is_used_by_others(backend: Any) -> bool:
+        return threading.get_ident() != thread and is_cache_used(backend)
+
+    with tempfile.TemporaryDirectory() as folder:
+        with patched(compilation_cache, "is_cache_used", is_used_by_others):
+            compiled = lowered.compile(compiler_options={**options, "xla_dump_to": folder})
+        yield compiled, Path(folder)
+
+
+def _optimized_text(lowered: Any) -> str:
+    with _dumped(lowered, AS_USUAL) as (_, folder):
+        return "".join(path.read_text() for path in folder.glob("*.ir-with-opt.ll"))
 
 
 def _verdict_on(kernel: str, nests: list[_native.Nest]) -> Verdict:
@@ -48,7 +70,7 @@ def _compile_kernels(folder: Path, flags: str, verdicts: list[Verdict], *, reord
             verdicts.append(Verdict(kernel, False, "XLA's compiler decides the bits of its floats", advice=advice))
             continue
         try:
-            outcome = _native.run("xla", [for_llvm_22(text).encode()], flags)
+            outcome = _native.run("xla", [for_llvm_22(with_definitions(text, _optimized_text)).encode()], flags)
         except _native.NativeError as error:
             verdicts.append(Verdict(kernel, False, str(error)))
             continue
@@ -74,15 +96,8 @@ def compile_with_polly(
     lowered: Any, options: dict[str, str], flags: str, verdicts: list[Verdict], *, reorder: bool
 ) -> Any:
     """None if it would be JAX's own program."""
-    thread, is_cache_used = threading.get_ident(), compilation_cache.is_cache_used
-
-    # XLA dumps nothing for a program from the persistent cache.
-    def is_used_by_others(backend: Any) -> bool:
-        return threading.get_ident() != thread and is_cache_used(backend)
-
-    with tempfile.TemporaryDirectory() as folder, patched(compilation_cache, "is_cache_used", is_used_by_others):
-        compiled = lowered.compile(compiler_options={**options, "xla_dump_to": folder})
-        objects = _compile_kernels(Path(folder), flags, verdicts, reorder=reorder)
+    with _dumped(lowered, options) as (compiled, folder):
+        objects = _compile_kernels(folder, flags, verdicts, reorder=reorder)
     if objects:
         return _with_objects(compiled, objects)
     # Plain loops may gain as they are, since they fill no temporaries.

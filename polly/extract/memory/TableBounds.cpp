@@ -239,14 +239,20 @@ static std::optional<CountedExit> countedExitAt(BasicBlock *Block,
   return std::nullopt;
 }
 
-/// Adds \p Scale for each iteration that \p L can have ended when \p At runs.
-bool TableBounds::addTrips(DataSum &Sum, int64_t Scale, const Loop &L,
-                           Instruction &At, unsigned Distance) {
+static std::optional<CountedExit> countedExitOf(const Loop &L,
+                                                const Extraction &X) {
   std::optional<CountedExit> Exit;
   for (BasicBlock *Block : L.blocks())
     if (!Exit && X.LI.getLoopFor(Block) == &L &&
         X.DT.dominates(Block, L.getLoopLatch()))
       Exit = countedExitAt(Block, L);
+  return Exit;
+}
+
+/// Adds \p Scale for each iteration that \p L can have ended when \p At runs.
+bool TableBounds::addTrips(DataSum &Sum, int64_t Scale, const Loop &L,
+                           Instruction &At, unsigned Distance) {
+  std::optional<CountedExit> Exit = countedExitOf(L, X);
   if (!Exit)
     return false;
   Value *Start = Exit->Counter->getIncomingValueForBlock(L.getLoopPreheader());
@@ -299,6 +305,11 @@ std::optional<ExprRange> TableBounds::rangeOfOwnCounter(PHINode &Phi,
                       ? ExprRange{First->Min, maximum(First->Max, Last->Max)}
                       : ExprRange{minimum(First->Min, Last->Min), First->Max};
   requireFit(All, &Phi, At);
+  // A start beyond the end never gets past the test.
+  if (std::optional<CountedExit> Exit = countedExitOf(L, X);
+      Exit && X.DT.dominates(Exit->Stays, At.getParent()))
+    return Step > 0 ? ExprRange{First->Min, maximum(First->Min, Last->Max)}
+                    : ExprRange{minimum(First->Max, Last->Min), First->Max};
   return All;
 }
 

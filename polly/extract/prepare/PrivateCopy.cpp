@@ -1,6 +1,7 @@
 #include "polly/extract/prepare/PrivateCopy.h"
 
 #include "polly/ScopInfo.h"
+#include "polly/extract/MathCalls.h"
 #include "polly/extract/prepare/ArrayAssignments.h"
 #include "polly/extract/prepare/Callees.h"
 #include "polly/extract/prepare/SmallLoops.h"
@@ -57,10 +58,9 @@ PrivateCopy::~PrivateCopy() {
   Module &M = *Copy->getParent();
   auto Added = std::next(Copy->getIterator());
   Copy->eraseFromParent();
-  if (IsCommitted)
-    return;
   for (Function &F : make_early_inc_range(make_range(Added, M.end())))
-    if (F.isDeclaration() && F.use_empty())
+    if (F.isDeclaration() && F.use_empty() &&
+        (!IsCommitted || F.getName().starts_with("polly.")))
       F.eraseFromParent();
 }
 
@@ -89,10 +89,12 @@ void PrivateCopy::inlineCallees() {
   };
   Update(expandArrayAssignments(facts().LI, facts().DT));
   Update(polly::inlineCallees(facts().LI, facts().TLI));
+  Update(splitSinCos(facts().LI, facts().TLI));
 }
 
 void PrivateCopy::commit() {
   IsCommitted = true;
+  joinSinCos(*Copy);
   FAM.clear(*Copy, Copy->getName());
   // The assumption cache survives invalidation, and would miss the new calls.
   if (auto *Assumptions = FAM.getCachedResult<AssumptionAnalysis>(Original))

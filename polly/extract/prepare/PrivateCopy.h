@@ -30,7 +30,7 @@ public:
   void invalidate();
   /// See SmallLoops.h. Not for a model that users see, whose loops are theirs.
   void unrollSmallLoops(llvm::function_ref<bool(llvm::Loop *)> IsLarge);
-  /// See Callees.h and ArrayAssignments.h. The same holds.
+  /// See Callees.h, ArrayAssignments.h and MathCalls.h. The same holds.
   void inlineCallees();
 
   /// Gives the original the copy's body. The caller invalidates its analyses.

@@ -2,6 +2,7 @@
 
 #include "polly/extract/statements/Statements.h"
 
+#include "polly/extract/MathCalls.h"
 #include "polly/extract/Opcodes.h"
 #include "polly/extract/memory/DataSum.h"
 #include "polly/extract/memory/Shape.h"
@@ -374,6 +375,7 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   X.IR.Computations.push_back(&I);
   Operation &Op = S.Graph.Operations[Number];
   Op.Code = *Code;
+  Op.Math.Function = mathFunctionOf(I, X.TLI);
   Op.Predicate = Runs;
   Op.IsReorderable = isReorderable(I, *Code);
   Op.IsExact = isExact(&I);
