@@ -42,6 +42,7 @@ EFFECTS = [
     ("-polly-vectorizer=none", "product", "", "!vector loops"),
     ("-polly-vectorizer=stripmine", "columns", "-polly-vectorizer=none", "simdlen"),
     ("-polly-prevect-width=16", "columns", "", "<16 x double>"),
+    ("-polly-vector-math=false", "exponentials", "", "!math in vectors"),
     ("-polly-scratch=stack", "product", "", "!@malloc"),
     ("-polly-scratch-limit=5", "normalize", f"{ANY} -polly-opt-fusion=min", "5242880"),
     ("-polly-target-core=memory-line=60", "columns", "-polly-debug-only=loops", DIFFERS + r"\S+ cycles, .*"),

@@ -42,7 +42,7 @@ public:
   std::vector<llvm::Value *> Bases;
   /// While a program whose calls have ranks is emitted.
   RankedErrno *Errno = nullptr;
-  /// While the programs for the CPU are emitted.
+  /// Null in a kernel for a GPU.
   VectorMath *Math = nullptr;
 
 private:

@@ -60,6 +60,19 @@ public:
     return nullptr;
   }
 
+  /// For a call that may set errno, and whose operands never change. LLVM would
+  /// repeat it, but that matters only if it fails and has a rank.
+  Value *runOnce() {
+    Value *Result = B.local(Element), *IsDone = B.local(B.getInt1Ty());
+    IRBuilder<>(cast<Instruction>(IsDone)->getNextNode())
+        .CreateStore(B.getFalse(), IsDone);
+    B.ifUnlikely(B.CreateNot(B.CreateLoad(B.getInt1Ty(), IsDone)), [&] {
+      B.CreateStore(run(), Result);
+      B.CreateStore(HasFailed ? B.CreateNot(HasFailed) : B.getTrue(), IsDone);
+    });
+    return B.CreateLoad(Element, Result);
+  }
+
 private:
   Type *widen(Type *T) const {
     return I.T.Lanes == 1 ? T : FixedVectorType::get(T, I.T.Lanes);
@@ -225,7 +238,7 @@ private:
     // A kernel for a GPU has no errno.
     if (Op.Rank.empty() || !E.Errno)
       return Result;
-    E.Errno->noteCall([&] {
+    HasFailed = E.Errno->noteCall([&] {
       size_t Digits = Op.Rank.size() / I.T.Lanes;
       SmallVector<Value *> Rank;
       for (auto [Place, Digit] : enumerate(Op.Rank)) {
@@ -329,13 +342,15 @@ private:
     if (infoOf(Op.Code).Vector == VectorForm::SquareRoot &&
         (I.T.Lanes > 1 || (!Op.Rank.empty() && E.Errno)))
       return squareRoot(Op);
+    if (Value *Result = E.Math ? nullptr : computeInKernel(E, Op, Operands))
+      return Result;
     if (I.T.Lanes == 1)
       return repeatInLane(Op, Operands, B.integer(0));
     if (isRare(I))
       return callForLanes(Op);
     if (!isa<CallInst>(Original))
       return repeat(Op, widen(Element), Operands);
-    if (Op.Math.runsInLanes() && E.Math)
+    if (Op.Math.runsInLanes())
       return mathInLanes(Op);
     if (infoOf(Op.Code).Vector == VectorForm::PerLane)
       return loopOverLanes(Op);
@@ -463,6 +478,8 @@ private:
   /// The predicate, or null. Once the instruction is being emitted, a vector.
   Value *Runs;
   SmallVector<Value *, 4> Operands;
+  /// Whether a call with a rank has set errno.
+  Value *HasFailed = nullptr;
 };
 
 /// Emits the instructions of one instance.
@@ -486,9 +503,25 @@ private:
         emitLoop(loopir::partsOf(Code, Values.size()));
       else if (Value *Early = Selected.lookup(Values.size()))
         Values.push_back(Early);
+      else if (isFixedCall(I))
+        Values.push_back(InstructionEmitter(E, Memory, I, Values).runOnce());
       else
         Values.push_back(InstructionEmitter(E, Memory, I, Values).run());
     }
+  }
+
+  /// Whether it follows from the region's inputs alone.
+  bool isFixed(const loopir::Instr &I, unsigned Steps = 5) const {
+    return I.is<loopir::Input>() ||
+           (I.is<loopir::Compute>() && I.T.Lanes == 1 && !I.Predicate &&
+            Steps > 0 && all_of(I.Operands, [&](loopir::ValueId Operand) {
+              return isFixed(Code[numberOf(Operand)], Steps - 1);
+            }));
+  }
+
+  bool isFixedCall(const loopir::Instr &I) const {
+    const auto *Op = std::get_if<loopir::Compute>(&I.Op);
+    return E.Math && Op && Op->Code == Opcode::ErrnoCall && isFixed(I);
   }
 
   void emitLoop(const loopir::RepeatParts &Loop) {

@@ -79,6 +79,16 @@ static bool countsInBooleans(const Instruction &I) {
          !(isa<ICmpInst>(I) && cast<ICmpInst>(I).isEquality());
 }
 
+bool usesOwnMath(const Instruction &I, Opcode Code, MathCall Math,
+                 const Options &Opts) {
+  // It leaves a few lanes in a hundred to the library.
+  bool IsPartial =
+      Math.Function == MathFunction::Atan2 && I.getType()->isDoubleTy();
+  return Math.Lanes == MathLanes::Own && !IsPartial &&
+         !(hasApproximation(Code, I.getType(), Opts.usesOpenCL()) &&
+           (I.hasApproxFunc() || Opts.ApproximateOnDevice));
+}
+
 static std::optional<Reason> checkComputation(const Instruction &I, Opcode Code,
                                               const Options &Opts) {
   if (isExact(Code) && !countsInBooleans(I))
@@ -104,7 +114,9 @@ std::optional<Reason> checkKernelOperations(const BoundScop &Modelled,
   const Scop &S = Modelled.Model;
   for (const Statement &Stmt : S.Statements) {
     for (const Operation &Op : Stmt.Operations) {
-      if (Op.K == Operation::Kind::Compute)
+      if (Op.K == Operation::Kind::Compute &&
+          !usesOwnMath(*Modelled.IR.Computations[Op.Source], Op.Code, Op.Math,
+                       Opts))
         if (std::optional<Reason> Why = checkComputation(
                 *Modelled.IR.Computations[Op.Source], Op.Code, Opts))
           return Why;

@@ -12,6 +12,10 @@ class Function;
 
 namespace polly {
 
+/// Whether a kernel computes the call \p I by the first variant of polly/math.
+bool usesOwnMath(const llvm::Instruction &I, Opcode Code, MathCall Math,
+                 const Options &Opts);
+
 /// Why a GPU could not compute the values that the CPU does, if so.
 std::optional<Reason> checkKernelOperations(const BoundScop &Modelled,
                                             const Options &Opts);

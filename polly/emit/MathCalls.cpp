@@ -1,5 +1,6 @@
 #include "polly/emit/MathCalls.h"
 
+#include "polly/emit/KernelOperations.h"
 #include "polly/emit/Probes.h"
 #include "polly/extract/Library.h"
 #include "polly/extract/MathCalls.h"
@@ -8,6 +9,7 @@
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Analysis/VectorUtils.h"
 #include "llvm/IR/Module.h"
+#include <set>
 
 using namespace llvm;
 
@@ -22,7 +24,8 @@ static math::Routine routineOf(const Emitter &E, const loopir::Compute &Op) {
   return {Op.Math.Function, sourceOf(E, Op).getType()->isDoubleTy()};
 }
 
-VectorMath::VectorMath(Emitter &E, ArrayRef<const loopir::Program *> Programs)
+VectorMath::VectorMath(Emitter &E, ArrayRef<const loopir::Program *> Programs,
+                       const loopir::Program *OnDevice)
     : E(E), Functions(E.B, E.IR.HasFMA) {
   std::map<math::Routine, unsigned> Lanes;
   for (const loopir::Program *P : Programs)
@@ -34,6 +37,15 @@ VectorMath::VectorMath(Emitter &E, ArrayRef<const loopir::Program *> Programs)
     });
   Builder &B = E.B;
   IsAnyKnown = B.getInt1(Lanes.empty());
+  SuitsKernels = B.getTrue();
+  std::set<math::Routine> InKernels;
+  if (OnDevice)
+    forEachInstr(OnDevice->Body, [&](const loopir::Instr &I) {
+      const auto *Op = std::get_if<loopir::Compute>(&I.Op);
+      if (Op && usesOwnMath(sourceOf(E, *Op), Op->Code, Op->Math, E.Opts) &&
+          !sourceOf(E, *Op).hasApproxFunc())
+        InKernels.insert(Lanes.emplace(routineOf(E, *Op), 4).first->first);
+    });
   if (!Lanes.empty())
     IsDefaultMode = roundsToNearest(B);
   for (const auto &Entry : Lanes) {
@@ -43,6 +55,9 @@ VectorMath::VectorMath(Emitter &E, ArrayRef<const loopir::Program *> Programs)
         B.getInt8(math::NoVariant));
     Variants[Entry.first] = Number;
     IsAnyKnown = B.CreateOr(B.CreateIsNotNull(Number), IsAnyKnown);
+    if (InKernels.count(Entry.first))
+      SuitsKernels =
+          B.CreateAnd(B.CreateICmpEQ(Number, B.getInt8(1)), SuitsKernels);
   }
 }
 
@@ -73,6 +88,23 @@ std::pair<Value *, Value *> VectorMath::computeOwn(const loopir::Compute &Op,
   return Functions.call(
       Own, sourceOf(E, Op).hasApproxFunc() ? E.B.getInt8(1) : Variants.at(Own),
       Operands);
+}
+
+Value *computeInKernel(Emitter &E, const loopir::Compute &Op,
+                       ArrayRef<Value *> Operands) {
+  if (!usesOwnMath(sourceOf(E, Op), Op.Code, Op.Math, E.Opts))
+    return nullptr;
+  Builder &B = E.B;
+  math::Routine Own = routineOf(E, Op);
+  math::Outcome Made =
+      math::compute(B, Own, math::variantsOf(Own, E.IR.HasFMA).front(),
+                    E.IR.HasFMA, to_vector(map_range(Operands, [&](Value *V) {
+                      return B.CreateFreeze(V);
+                    })));
+  B.ifThen(B.CreateNot(Made.IsValid.value()), [&] {
+    B.CreateStore(B.getInt32(1), B.GetInsertBlock()->getParent()->getArg(0));
+  });
+  return Made.Value.value();
 }
 
 Value *callVectorLibrary(Builder &B, const VectorCallee &Callee,

@@ -12,11 +12,15 @@ namespace polly {
 /// What the programs of one region know of the C library.
 class VectorMath {
 public:
-  /// Emits the checks for the calls that \p Programs make in their own lanes.
-  VectorMath(Emitter &E, llvm::ArrayRef<const loopir::Program *> Programs);
+  /// Emits the checks for the calls that \p Programs make in their own lanes,
+  /// and \p OnDevice, if any, in its kernels.
+  VectorMath(Emitter &E, llvm::ArrayRef<const loopir::Program *> Programs,
+             const loopir::Program *OnDevice);
 
   /// Whether any of those that needed a check has passed it.
   llvm::Value *isAnyKnown() const { return IsAnyKnown; }
+  /// Whether the library has the variants that the kernels have.
+  llvm::Value *suitsKernels() const { return SuitsKernels; }
   /// Counts the call of the fast version by what the checks found.
   void probe();
 
@@ -28,8 +32,14 @@ private:
   Emitter &E;
   math::LaneFunctions Functions;
   std::map<math::Routine, llvm::Value *> Variants;
-  llvm::Value *IsDefaultMode = nullptr, *IsAnyKnown = nullptr;
+  llvm::Value *IsDefaultMode = nullptr, *IsAnyKnown = nullptr,
+              *SuitsKernels = nullptr;
 };
+
+/// One call in a kernel for a GPU, or null if the GPU has its own function. An
+/// argument that needs the library sets the run's first word.
+llvm::Value *computeInKernel(Emitter &E, const loopir::Compute &Op,
+                             llvm::ArrayRef<llvm::Value *> Operands);
 
 /// Calls the host's vector library, for the lanes of \p Runs if there is one.
 llvm::Value *callVectorLibrary(Builder &B, const VectorCallee &Callee,

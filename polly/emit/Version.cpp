@@ -98,7 +98,8 @@ static Expr worthOfAny(const Versions &Fast) {
 static void tryDevice(Emitter &E, GuardEmitter &Guard, const Versions &Fast) {
   Builder &B = E.B;
   Value *HasRun = B.valueIf(
-      E.condition(Fast.OnDevice->Worthwhile),
+      B.CreateAnd(E.condition(Fast.OnDevice->Worthwhile),
+                  E.Math->suitsKernels()),
       [&] { return emitOffload(E, *Fast.OnDevice); }, B.getFalse());
   BasicBlock *Done = B.addBlock("offloaded"), *Next = B.addBlock("cpu");
   B.CreateCondBr(HasRun, Done, Next);
@@ -172,13 +173,14 @@ static Closure outlineFastVersion(Emitter &E, const Region &R,
               if (any_of(E.IR.Types, std::mem_fn(&Type::isFloatingPointTy)))
                 Guard.require(areFloatTrapsOff(B), FloatTrapsOff);
             });
+        VectorMath Math(E, Fast.OnCPU,
+                        Fast.OnDevice ? &Fast.OnDevice->Program : nullptr);
+        SaveAndRestore InLanes(E.Math, &Math);
         emitGates(E, Guard, Fast.Gates);
         for (auto [Result, Pointer] : zip(E.IR.Results, Results))
           E.Bases[Result.second] = Pointer;
         if (Fast.OnDevice)
           tryDevice(E, Guard, Fast);
-        VectorMath Math(E, Fast.OnCPU);
-        SaveAndRestore InLanes(E.Math, &Math);
         Math.probe();
         if (Fast.Choice.NeedsOwnMath)
           Guard.require(Math.isAnyKnown(), MathIsKnown);

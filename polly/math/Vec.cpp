@@ -53,6 +53,10 @@ Vec Vec::toInteger(unsigned Bits) const {
                                          : B.CreateZExtOrTrunc(V, T));
 }
 
+static bool isForGPU(const Module &M) {
+  return M.getTargetTriple().isNVPTX() || M.getTargetTriple().isSPIROrSPIRV();
+}
+
 static const Vec &typedOf(const Vec &A, const Vec &B) {
   return A.isNumber() ? B : A;
 }
@@ -65,7 +69,8 @@ static Vec apply(Instruction::BinaryOps OnIntegers,
     Value *V = Typed.like(Own).value();
     // Under -ffp-contract=fast, the back end fuses whatever the flags say.
     const auto *Made = dyn_cast<Instruction>(V);
-    return Made && Made->getOpcode() == Instruction::FMul &&
+    return Made && !isForGPU(*Made->getModule()) &&
+                   Made->getOpcode() == Instruction::FMul &&
                    is_contained({Instruction::FAdd, Instruction::FSub},
                                 OnFloats)
                ? Typed.builder().CreateArithmeticFence(V, V->getType())
@@ -216,9 +221,13 @@ static GlobalVariable *globalOf(Table Words, Module &M) {
   const auto &[Name, Contents] = All[static_cast<unsigned>(Words)];
   if (GlobalVariable *Known = M.getNamedGlobal(Name))
     return Known;
-  Constant *Value = ConstantDataArray::get(M.getContext(), ArrayRef(Contents));
+  // Global memory in PTX, and constant memory in OpenCL.
+  unsigned Space = M.getTargetTriple().isNVPTX() ? 1 : isForGPU(M) ? 2 : 0;
+  Constant *Value = ConstantDataArray::getFP(Type::getDoubleTy(M.getContext()),
+                                             ArrayRef(Contents));
   auto *Own = new GlobalVariable(M, Value->getType(), /*isConstant=*/true,
-                                 GlobalValue::InternalLinkage, Value, Name);
+                                 GlobalValue::InternalLinkage, Value, Name,
+                                 nullptr, GlobalValue::NotThreadLocal, Space);
   Own->setAlignment(Align(64));
   return Own;
 }

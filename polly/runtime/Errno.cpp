@@ -45,13 +45,15 @@ Value *RankedErrno::word(unsigned Number) {
   return B.CreateConstGEP1_64(B.getInt64Ty(), Record, Number);
 }
 
-void RankedErrno::noteCall(function_ref<SmallVector<Value *>()> Rank) {
-  Value *Error = B.CreateLoad(B.getInt32Ty(), Errno, /*isVolatile=*/true);
-  B.ifUnlikely(B.CreateIsNotNull(Error), [&] {
+Value *RankedErrno::noteCall(function_ref<SmallVector<Value *>()> Rank) {
+  Value *HasFailed = B.CreateIsNotNull(
+      B.CreateLoad(B.getInt32Ty(), Errno, /*isVolatile=*/true));
+  B.ifUnlikely(HasFailed, [&] {
     SmallVector<Value *> Own = Rank();
     Own.resize(Digits, B.integer(0));
     B.call(Update, Own);
   });
+  return HasFailed;
 }
 
 void RankedErrno::finish() {

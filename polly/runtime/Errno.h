@@ -15,7 +15,9 @@ public:
   RankedErrno(Builder &B, unsigned Digits);
 
   /// Follows a call. \p Rank is emitted only where that has set errno.
-  void noteCall(llvm::function_ref<llvm::SmallVector<llvm::Value *>()> Rank);
+  /// Returns whether it has.
+  llvm::Value *
+  noteCall(llvm::function_ref<llvm::SmallVector<llvm::Value *>()> Rank);
   /// Gives errno the value that the calls leave in the order of their ranks.
   void finish();
 

@@ -408,6 +408,11 @@ private:
           MathCall Math = Op.Math;
           if (B.IsOriginal && Math.Lanes == MathLanes::Own)
             Math.Lanes = MathLanes::Scalar;
+          // Copies gain nothing here, and each has a loop for the lanes that
+          // are left.
+          constexpr double PerCopy = 0.02;
+          if (Math.runsInLanes() && !B.IsOriginal)
+            Count *= 1 + PerCopy * (Jam.Copies * Vector.Copies - 1);
           Slow += Count * Math.cycles(IsWide ? Vector.Lanes : 1,
                                       S.Types[Op.Type].Bytes,
                                       Machine.widestBytes());

@@ -145,9 +145,28 @@ class JaxTest(unittest.TestCase):
             printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
             self.assertEqual(printed, "45000 True\n")
 
-    def test_xlas_own_mathematics_stays_xlas(self) -> None:
-        report = self.compare(lambda a, b: jnp.exp(a[:, :, None] - b[None]).max(axis=1), A, A, reorder=True)
-        self.assertIn("XLA has its own version", report)
+    def test_math_functions_keep_xlas_bits(self) -> None:
+        numbers = np.random.default_rng(1).normal(size=(2, 300, 700)) * np.logspace(-4, 2.5, 700)
+        numbers[0, 0, :6] = np.nan, np.inf, -np.inf, 0, 1e-40, 1e-310
+        for function in (jnp.exp, jnp.tanh, jnp.log, jnp.sin, jnp.cos, lambda x: jnp.abs(x) ** 0.37):
+            for kind in (np.float32, np.float64):
+                with self.subTest(function=function, kind=kind), jax.enable_x64():
+                    x, y = numbers.astype(kind)
+
+                    def transposed(a: Any, b: Any, function: Any = function) -> Any:
+                        return function(a.T - b.T[:1])
+
+                    ours = polly_jit.jax.jit(transposed, flags="-polly-process-unprofitable")
+                    self.assertEqual(np.array(ours(x, y)).tobytes(), np.array(jax.jit(transposed)(x, y)).tobytes())
+                    self.assertIn("runs optimized kernels", str(polly_jit.jax.report(ours)))
+
+    def test_a_sum_that_could_fuse_with_exp_needs_reorder(self) -> None:
+        def shifted(a: Any) -> Any:
+            return jnp.exp(a[:, :, None] - a[None, :, :9]) - 1.5
+
+        flags = "-polly-process-unprofitable"
+        self.assertIn("XLA's compiler decides the bits", self.compare(shifted, A, flags=flags))
+        self.assertIn("runs optimized kernels", self.compare(shifted, A, flags=flags, reorder=True))
 
     def test_transformations_effects_and_errors_are_jaxs(self) -> None:
         ours = polly_jit.jax.jit(lambda a: min_plus(a, a).sum())

@@ -67,6 +67,29 @@ class NumbaTest(unittest.TestCase):
             self.assertEqual(self.outcome(ours, make()), expected[number], f"call {number}")
         return ours
 
+    def test_math_functions_run_in_vectors_with_numbas_bits(self) -> None:
+        def waves(x: Any, out: Any) -> None:
+            for i in range(x.size):
+                out[i] = np.exp(-x[i]) * np.sin(x[i]) + np.cos(x[i]) * np.log(x[i]) + np.tanh(x[i]) + x[i] ** 1.7
+
+        for kind in (np.float32, np.float64):
+            # Without trials, the guard lets the call through only if the check has passed.
+            flags = f"{COUNTED} -polly-adaptive=false"
+            ours = self.compare(waves, lambda kind=kind: (random(50000, kind=kind), np.zeros(50000, kind)), flags=flags)
+            before = fast_runs(ours)
+            ours(random(50000, kind=kind), np.zeros(50000, kind))
+            self.assertEqual(fast_runs(ours), before + 1)
+            self.assertRegex(str(polly_jit.numba.report(ours)), "math in vectors .exp, sincos, log, tanh, pow")
+
+    def test_one_loop_or_expression_with_math_needs_no_flag(self) -> None:
+        def fill(x: Any) -> None:
+            for i in range(x.size):
+                x[i] = np.exp(-x[i])
+
+        for function in (fill, lambda x: np.exp(-x * x), lambda x: np.log(x)):
+            ours = self.compare(function, lambda: (random(5000),), flags="")
+            self.assertIn("polly.math.", ours.inspect_llvm(ours.signatures[0]))
+
     @staticmethod
     def outcome(jitted: Any, arguments: tuple[Any, ...]) -> list[object]:
         try:

@@ -62,9 +62,42 @@ class GPUTest(ToolTest):
         for image in images:
             self.call("ptxas", "-arch=sm_75", self.write("kernel.ptx", image.rstrip(b"\0").decode()))
 
+    def test_math_functions_give_the_c_librarys_bits(self) -> None:
+        calls = [f"{name}{{f}}(x)" for name in ("exp", "exp2", "log", "log2", "sin", "cos")] + ["pow{f}(x, y)"]
+        calls = [*(call.format(f=suffix) for call in calls for suffix in ("", "f")), "tanh(x)", "log1p(x)", "log10(x)"]
+        nests = "".join(
+            f"""void nest_{number}(long n, double *restrict c, double *a) {{
+              for (long i = 0; i < n; i++) for (long j = 0; j < n; j++) {{ double x = a[i], y = a[j]; c[i * n + j] = {call}; }}
+            }}\n"""
+            for number, call in enumerate(calls)
+        )
+        source = f"""#include <errno.h>\n#include <math.h>\n#include <stdio.h>\n{nests}
+        void (*volatile all[])() = {{{", ".join(f"nest_{number}" for number in range(len(calls)))}}};
+        int main(int count, char **words) {{
+          static double a[64], c[64 * 64];
+          for (int i = 0; i < 64; i++) a[i] = 0.173 * (i + 1);
+          if (count > 1) a[9] = -INFINITY;
+          for (int nest = 0; nest < {len(calls)}; nest++) {{
+            errno = 0;
+            all[nest](64L, c, a);
+            printf("%d\\n", errno);
+            for (int i = 0; i < 64 * 64; i += 7) printf("%a\\n", c[i]);
+          }}
+        }}"""
+        usual: Command = ["-O2", "-march=native", "-w", self.write("math.c", source)]
+        words = [word for flag in [*GPU, "-polly-only-func=^nest_"] for word in ("-mllvm", flag)]
+        self.call(CLANG, *usual, "-lm", "-o", "plain")
+        self.call(TOOLS / "polly-clang", *usual, *words, "-mllvm", OPENCL, "-lm", "-o", "ours")
+        self.assertEqual(self.compare().count(" launches in "), len(calls))
+        self.assertIn("on the CPU: a math function needs the C library", self.compare("with an infinity"))
+        images = images_in(self.call(TOOLS / "polly-clang", *usual, *words, "-S", "-emit-llvm", "-o", "-").stdout)
+        self.assertEqual(len(images), len(calls))
+        for image in images:
+            self.call("ptxas", "-arch=sm_75", self.write("kernel.ptx", image.rstrip(b"\0").decode()))
+
     def test_the_cpu_takes_over_and_says_why(self) -> None:
         self.build(OPENCL)
-        self.assertIn("on the CPU: a square root of a negative", self.compare("roots", "70"))
+        self.assertIn("on the CPU: a math function needs the C library", self.compare("roots", "70"))
         self.assertIn("on the CPU: clGetPlatformIDs failed", self.compare("chain", "70", OCL_ICD_VENDORS="nowhere"))
         self.assertIn("no OpenCL device with that number", self.compare("chain", "70", POLLY_GPU_DEVICE="9"))
         self.assertIn("'best', and not the number", self.compare("chain", "70", POLLY_GPU_DEVICE="best"))
@@ -74,7 +107,7 @@ class GPUTest(ToolTest):
         self.assertEqual(self.call("./ours", "chain", "70").stderr, "")
 
     def test_inexact_functions_need_leave(self) -> None:
-        said = self.build(OPENCL, "-polly-report", clang=("-fno-math-errno",))
+        said = self.build(OPENCL, "-polly-report", "-polly-vector-math=false", clang=("-fno-math-errno",))
         self.assertRegex(said, "in exponentials: .*no GPU .*'exp' gives other bits")
         self.assertEqual(self.compare("exponentials", "70"), "")
         self.build(OPENCL, clang=("-fno-math-errno", "-fapprox-func"))

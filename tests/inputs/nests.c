@@ -197,3 +197,9 @@ void waves(long n, float *a) {
 }
 
 long straight(long n) { return n + 1; }
+
+float tanhf(float);
+void exponentials(long n, float *a) {
+  for (long i = 0; i < n; i++)
+    a[i] = tanhf(a[i]);
+}

@@ -26,9 +26,13 @@ def build(polly_opt: Path, folder: Path, *flags: str) -> Path:
     unoptimized: Command = ["-c", "-Xclang", "-disable-llvm-passes"]
     loops, code, program = SOURCES / "loops.c", folder / "loops.bc", folder / "driver"
     check_call([*clang, *unoptimized, "-emit-llvm", "-DPREFIX=fast_", loops, "-o", code])
-    check_call([polly_opt, "-O3", "-polly", "-polly-adaptive=false", "-polly-codegen-perf-monitoring", code, "-o", code])
+    check_call(
+        [polly_opt, "-O3", "-polly", "-polly-adaptive=false", "-polly-codegen-perf-monitoring", code, "-o", code]
+    )
     check_call([*clang, *unoptimized, code, "-o", folder / "fast.o"])
-    check_call([*clang, "-DPREFIX=plain_", loops, SOURCES / "driver.c", folder / "fast.o", "-lm", "-ldl", "-o", program])
+    check_call(
+        [*clang, "-DPREFIX=plain_", loops, SOURCES / "driver.c", folder / "fast.o", "-lm", "-ldl", "-o", program]
+    )
     return program
 
 
@@ -97,7 +101,9 @@ def main() -> int:
             check_call([*loader, program, "list"])
         except (StepFailed, OSError) as failure:
             sys.exit(f"compare_math: {failure}")
-        driver = Driver([*loader, program], (WITHOUT_FMA if given.without_fma else {}) | (FLUSHING if given.flushing else {}))
+        driver = Driver(
+            [*loader, program], (WITHOUT_FMA if given.without_fma else {}) | (FLUSHING if given.flushing else {})
+        )
         if unknown := set(given.names) - set(driver.functions()):
             parser.error(f"no function {', '.join(sorted(unknown))} runs in vectors")
         names = given.names or driver.functions()

@@ -288,7 +288,7 @@ int32_t pollyGpuWait(PollyGpuRun *Run) {
   // Even after a failure, since the mirror must be idle for the next run.
   if (Run->Calls->Finish() && !Run->HasFailed &&
       std::memcmp(Run->Own->Mirror, Clear, StatusBytes) != 0)
-    fail("a square root of a negative number sets errno");
+    fail("a math function needs the C library");
   return !Run->HasFailed;
 }
 

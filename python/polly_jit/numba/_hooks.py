@@ -7,7 +7,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
-from numba.core import codegen, config, ir, lowering
+from numba.core import codegen, config, ir, lowering, types
 from numba.core.analysis import compute_cfg_from_blocks
 
 from polly_jit import _native
@@ -19,6 +19,11 @@ from polly_jit.numba._statements import find_statements
 
 _NUMBA = Path(numba.__file__).parent
 _SMALL_BYTES = 16000
+# As NumPy, `math` and `operator` name the functions that run in vectors.
+_MATH = {
+    *("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow", "ipow", "power"),
+    *("sin", "cos", "atan2", "arctan2", "sinh", "cosh", "tanh", "erf"),
+}
 
 
 @dataclass
@@ -26,6 +31,8 @@ class Source:
     """What is known of a library with a user's function."""
 
     loops: int = 0
+    # Whether a loop or an array expression calls a math function.
+    has_math: bool = False
     fused: list[ir.Loc] = field(default_factory=list)
     # Before any optimization. A caller's nest can be modelled only with this.
     bitcode: bytes = b""
@@ -37,6 +44,21 @@ class Trace:
 
     nests: list[_native.Nest] = field(default_factory=list)
     fused: list[ir.Loc] = field(default_factory=list)
+
+
+def _calls_math(lower: Any, expression: Any, *, is_in_loop: bool) -> bool:
+    def has_math(tree: object) -> bool:
+        return isinstance(tree, tuple) and (tree[0].__name__ in _MATH or any(map(has_math, tree[1])))
+
+    if expression.op == "arrayexpr":
+        return has_math(expression.expr)
+    if expression.op not in ("call", "binop", "inplace_binop"):
+        return False
+    callee = (
+        getattr(lower.typeof(expression.func.name), "typing_key", None) if expression.op == "call" else expression.fn
+    )
+    result = getattr(lower.fndesc.calltypes.get(expression), "return_type", None)
+    return getattr(callee, "__name__", "") in _MATH and (is_in_loop or isinstance(result, types.Array))
 
 
 def _is_users(lower: Any) -> bool:
@@ -117,6 +139,11 @@ class Hooks:
         lower._polly_lines = LineTable(lower) if self.trace else None
         source = lower.library._polly_source = _source_of(lower.library) or Source()
         source.loops += len(loops)
+        source.has_math |= any(
+            _calls_math(lower, own, is_in_loop=id(block) in lower._polly_loop_blocks)
+            for block in lower.blocks.values()
+            for own in block.find_exprs()
+        )
 
     def begin_block(self, original: Any, lower: Any, block: ir.Block) -> None:
         original(lower, block)
@@ -162,7 +189,8 @@ class Hooks:
         """Unless something gains, the library stays exactly as Numba makes it."""
         callees = [(callee, _source_of(callee)) for callee in _callees_of(library)]
         loops = source.loops and source.loops + sum(own.loops + len(own.fused) for _, own in callees if own)
-        if not source.fused and loops < (1 if self.trace or self.flags else 2):
+        has_math = source.has_math or (source.loops and any(own and own.has_math for _, own in callees))
+        if not source.fused and not has_math and loops < (1 if self.trace or self.flags else 2):
             return False
         # The optimizer knows the functions of Numba's runtime by their names.
         modules = [own.bitcode if own else _if_small(callee) for callee, own in callees if callee.name != "nrt"]
