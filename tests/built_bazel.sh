@@ -17,7 +17,7 @@ run)
   export BUILD_WORKING_DIRECTORY=$PWD
   cd "$BUILT"
   # Their rules add this argument.
-  if [[ $file == */benchmark || $file == */calibrate || $file == */neighbours ]]; then set -- "$@" --polly-opt=tools/polly-opt; fi
+  if [[ $file =~ /(benchmark|calibrate|compare_math|neighbours)$ ]]; then set -- "$@" --polly-opt=tools/polly-opt; fi
   exec "$file" "${@:4}"
   ;;
 esac

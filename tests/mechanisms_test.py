@@ -221,6 +221,15 @@ class MechanismsTest(NestTest):
             }}"""
             self.expect("vectors", body, (37, 50, 1), element="float")
 
+    def test_a_falling_loop_that_is_not_entered_reads_nothing(self) -> None:
+        # Each column is solved from its own depth upwards. An empty one starts at -2, in front of the array.
+        nest = f"""{COLUMNS} {{
+          long depth = ((const long *)b)[j];
+          for (long k = depth - 2; k >= 0; k--) c[k * m + j] = c[k * m + j] / 3 + a[k * m + j] * c[(k + 1) * m + j];
+        }}"""
+        start = "for (long j = 0; j < m; j++) ((volatile long *)b)[j] = j % n;"
+        self.expect("jam|vectors", f"{start} {nest}", (9, 300, 0))
+
 
 if __name__ == "__main__":
     unittest.main()

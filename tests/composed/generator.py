@@ -69,6 +69,7 @@ FEATURES = {
     "heavy": 0.35,
     "helpers": 0.3,
 }
+MATH = ["log", "log", "log", "log1p", "exp", "tanh", "sin", "erf"]
 # The driver's arguments. `pitch` may be any number, and `shift` is at most SHIFT.
 PARAMETERS = (*SIZES, "pitch", "shift")
 ONE = constant(1)
@@ -262,7 +263,7 @@ class Generator:
         value = self.read(scope, again=again)
         if self.real != "unsigned" and self.has("roots", 0.5):
             # A logarithm sets errno to either of two values.
-            name = "log" if self.has("logarithms", 0.6) else "sqrt"
+            name = self.dice.choice(MATH) if self.has("logarithms", 0.6) else "sqrt"
             return f"__builtin_{name}{'f' * (self.real == 'float')}({value})"
         if self.has("selects", 0.35):
             return f"({self.comparison(value)} ? {self.literal()} : {value})"
