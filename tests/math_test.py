@@ -24,7 +24,7 @@ __attribute__((optnone)) int main(int count, char **words) {
   if (getenv("UPWARD")) fesetround(FE_UPWARD);
   errno = 0;
   f(N, x, y);
-  printf("errno %d\n", errno);
+  printf("errno %d\n", math_errhandling & MATH_ERRNO ? errno : 0);
   for (int i = 0; i < N; i++) printf("%a\n", y[i] == y[i] ? y[i] : NAN);
 }
 """
@@ -93,6 +93,7 @@ class LoopsTest(ToolTest):
             (f"double sum = 0; {EACH} sum += exp(-x[i]); y[0] = sum;", "exp"),
             (f"{EACH} y[i] = pow(y[i] - 2, 3) + pow(x[i], y[i]);", "pow"),
             (f"{EACH} {{ double s, c; sincos(x[i], &s, &c); y[i] = s * x[i] - c; }}", "sincos"),
+            (f"{EACH} y[i] = expf(y[i] > 1 ? -INFINITY : -100 * x[i]);", "expf"),
             (f"{EACH} for (long k = 0; k < 9 + (long)x[i] % 4; k++) y[i] += tanhf(x[i] / (k + 1));", "tanhf"),
         ):
             for flags in ([], ["-fno-math-errno"], ["-fno-pic", "-no-pie"]):
@@ -101,15 +102,38 @@ class LoopsTest(ToolTest):
                     self.assertIn(f"1 calls ran '{name}' in vectors", self.counters())
                     self.counters("5", "-inf", "6", "1e300", "7", "nan")
 
+    def test_a_call_under_a_condition_is_worth_its_vectors(self) -> None:
+        for body in (
+            f"double h = 0; {EACH} if (y[i] > 0) h -= x[i] * log2(y[i]); y[0] = h;",
+            f"{EACH} y[i] = y[i] > 0 ? pow(y[i], x[i]) : 0;",
+        ):
+            self.assertIn("math in vectors", self.build(body, polly=("-polly-adaptive=true",)))
+            self.assertIn("in vectors", self.counters())
+
+    def test_a_programs_own_sincos_is_a_call_like_any_other(self) -> None:
+        self.write("own.c", "void sincos(double x, float *a, float *b) { *a = x, *b = -x; }")
+        body = f"float a[2]; {EACH} {{ sincos(x[i], a + 1, a); y[i] = a[0] * a[1]; }} {EACH} y[i] += exp(x[i]);"
+        source = self.write(
+            "f.c",
+            f"double exp(double); void sincos(double, float *, float *); void f(long n, double *x, double *y) {{ {body} }}",
+        )
+        said = self.call(
+            POLLY_OPT, "-O3", "-polly", "-polly-report", "-S", self.emit_ir(source, "-std=c99", "-march=haswell")
+        )
+        self.assertIn("it calls 'sincos', which may have side effects", said.stderr)
+
     def test_a_sine_and_a_cosine_are_merged_where_llvm_merges_them(self) -> None:
         for flags, name in (([], "cos"), (["-fno-math-errno"], "sincos")):
-            self.build(f"{EACH} y[i] = sin(x[i] / 5) * cos(x[i] / 5);", *flags)
-            self.assertIn(f"1 calls ran '{name}' in vectors", self.counters())
+            self.build(f"{EACH} y[i] = sin(x[i] / 4) + cos(x[i] / 4) * (i & 1);", *flags)
+            # Four times one of the few arguments at which `sin` and `sincos` differ.
+            self.assertIn(f"1 calls ran '{name}' in vectors", self.counters("8", "0x1.ad1fb54442d18p+2"))
 
     def test_errno_is_that_of_the_last_call_that_fails(self) -> None:
         self.build(f"{EACH} y[i] = log(x[i]) + exp(x[i]);")
         for first, second in (("-1", "0"), ("0", "-1"), ("1e3", "-1"), ("-1", "1e3")):
             self.assertIn("ran 'exp' in vectors", self.counters("41", first, "42", second))
+        self.counters("40", "0", "41", "-1", "42", "0")
+        self.counters("40", "0", "41", "0", "42", "-1")
 
     def test_a_call_with_fixed_arguments_is_repeated_only_while_it_fails(self) -> None:
         counted = "#include <stdio.h>\nlong calls; double __real_tan(double); double __wrap_tan(double x) { return calls++, __real_tan(x); }"
@@ -152,7 +176,18 @@ class LoopsTest(ToolTest):
         helper = f"void g(long n, const double *x, double *y, double p) {{ {EACH} y[i] = pow(x[i], p); }}"
         # Bottom-up, the helper gets its fast version before it is inlined.
         self.build("g(n, x, y, 2); g(n / 2, x, y, 0.3);", "-mllvm", "-inline-threshold=9999", before=helper)
-        self.assertRegex(self.counters(), "in g\\n  fast version: 1 calls.*\\n  original: 1 calls")
+        self.assertRegex(self.counters(), "in g.*\\n  fast version: 1 calls.*\\n  original: 1 calls")
+
+    def test_powers_whose_constants_come_late_keep_llvms_bits(self) -> None:
+        head = "void g(long n, const double *x, double *y, const double *p, double base)"
+        for value in (
+            "pow(base, x[i])",
+            "pow(x[i], *p)",
+            "({ double s = 0; for (int k = 0; k < 4; k++) s += pow(x[i], k); s; })",
+        ):
+            helper = f"{head} {{ {EACH} y[i] = {value}; }}"
+            self.build("double p = 2; g(n, x, y, &p, 32);", "-mllvm", "-inline-threshold=9999", before=helper)
+            self.counters()
 
     def test_a_vector_library_gets_the_calls_that_llvm_gives_it(self) -> None:
         library = ["-fveclib=libmvec", "-fno-math-errno", "-lmvec"]
@@ -173,7 +208,7 @@ class LoopsTest(ToolTest):
         functions = "".join(f"void f{k}(long n, double *x) {{ {EACH} x[i] = exp(x[i] + {k}); }}" for k in range(3))
         code = self.emit_ir(self.write("many.c", "double exp(double);" + functions), "-march=haswell")
         optimized = self.call(POLLY_OPT, "-O3", "-polly", "-S", code).stdout
-        self.assertEqual(optimized.count("define internal fastcc { <4 x double>, i64 }"), 1)
+        self.assertEqual(optimized.count("define internal fastcc { <4 x double>, i64, i64 }"), 1)
         self.assertEqual(optimized.count("define internal fastcc i1"), 3)
 
 

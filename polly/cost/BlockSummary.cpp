@@ -317,7 +317,8 @@ private:
   /// Without a profile, a plan must also win if data always skips a call.
   static bool isIdle(const Slot &Own) {
     const auto *Op = std::get_if<Compute>(&Own.I->Op);
-    return Own.MayIdle && Op && infoOf(Op->Code).Cost > CostClass::FloatDivide;
+    return Own.MayIdle && Op && !Op->Math.IsExpected &&
+           infoOf(Op->Code).Cost > CostClass::FloatDivide;
   }
 
   ValueShape shapeOf(const Instr &I) const {

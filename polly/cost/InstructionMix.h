@@ -42,6 +42,12 @@ double latencyOf(Opcode Code, const Family &Core);
 /// Of a load or a store of adjacent elements.
 double accessesFor(ValueShape Shape, bool IsAligned, const Target &Machine);
 
+/// The slow work that a branch on data is taken to run mostly. All else it is
+/// taken to skip.
+struct Hopes {
+  bool Divisions = false, MathCalls = false;
+};
+
 /// One of the loops that LLVM makes of a loop: in wide vectors, in narrow ones,
 /// or in scalars.
 struct CompiledLoop {

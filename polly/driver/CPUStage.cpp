@@ -134,7 +134,9 @@ static Result<Original> originalOf(const Job &J, const Binding &IR,
   std::map<unsigned, std::vector<CompiledLoop>> Previewed;
   if (J.R.size() <= LargeNest)
     Previewed = timed("preview", [&] {
-      return previewLoops(J.R, IR, J.FAM, J.Machine, AsWritten.Allowed.Trials);
+      return previewLoops(J.R, IR, J.FAM, J.Machine,
+                          {AsWritten.Allowed.Trials,
+                           AsWritten.Allowed.Trials && hasOwnMath(AsWritten)});
     });
   // LLVM does not see the loop without its calls.
   for (auto &[Number, Forms] : Previewed)

@@ -130,8 +130,9 @@ private:
     const Loop *Previous = nullptr;
     for (const Loop *L : Siblings) {
       bool IsClear = !isVersioned(L) && !obstacleIn(*L, TLI);
-      if (!IsClear && !isForUser() &&
-          (callsSinCos(*L, TLI) || !callsToInline(*L, TLI).empty()))
+      if (!isVersioned(L) && !isForUser() && callsSinCos(*L, TLI))
+        return true;
+      if (!IsClear && !isForUser() && !callsToInline(*L, TLI).empty())
         return true;
       bool IsPartner =
           IsClear && (Opts.ProcessUnprofitable || mayGainFromFusion(*L));

@@ -1,7 +1,9 @@
 #include "polly/driver/MathLanes.h"
 
+#include "polly/driver/Restrictions.h"
 #include "polly/extract/Library.h"
 #include "polly/extract/MathCalls.h"
+#include "polly/machine/Calibration.h"
 #include "polly/math/Variants.h"
 #include "polly/preview/Preview.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
@@ -30,6 +32,51 @@ static bool isLeftToLibraryByXla(math::Routine Own) {
                        : Own.Function == F::Atan2);
 }
 
+/// Whether \p V follows from counters, from loads of fixed places and from
+/// values outside \p R.
+/// \p Found gets those counters and loads.
+static bool isFreeOfData(const Value *V, const Region &R,
+                         SmallVectorImpl<const Instruction *> &Found,
+                         unsigned Steps = 5) {
+  if (!R.defines(V))
+    return true;
+  const auto *I = cast<Instruction>(V);
+  if (isa<PHINode, LoadInst>(I)) {
+    Found.push_back(I);
+    return isa<PHINode>(I)
+               ? I->getType()->isIntegerTy()
+               : !R.defines(I->getOperand(0)->stripInBoundsConstantOffsets());
+  }
+  return Steps > 0 && all_of(I->operand_values(), [&](const Value *Operand) {
+           return isFreeOfData(Operand, R, Found, Steps - 1);
+         });
+}
+
+/// Whether LLVM may yet find constants for \p Power, by unrolling or after
+/// inlining, and make other arithmetic of it. The guard sees only those that
+/// come as values. After inlining, the caller has its own turn.
+static bool mayBeSimplified(const Job &J, const CallInst &Power) {
+  constexpr unsigned SmallFunction = 150, FewTrips = 64;
+  bool MayBeInlined = !J.Host.use_empty() &&
+                      !J.Host.hasFnAttribute(Attribute::NoInline) &&
+                      (J.Host.getInstructionCount() < SmallFunction ||
+                       (J.Host.hasLocalLinkage() && J.Host.hasOneUse()));
+  auto EndsSoon = [](const User *U) {
+    const auto *End =
+        isa<ICmpInst>(U) ? dyn_cast<ConstantInt>(U->getOperand(1)) : nullptr;
+    return End && End->getValue().abs().ule(FewTrips) &&
+           any_of(U->users(), IsaPred<BranchInst>);
+  };
+  return any_of(Power.args(), [&](const Value *Operand) {
+    SmallVector<const Instruction *> Sources;
+    return isFreeOfData(Operand, J.R, Sources) &&
+           any_of(Sources, [&](const Instruction *I) {
+             return MayBeInlined ||
+                    (isa<PHINode>(I) && any_of(I->users(), EndsSoon));
+           });
+  });
+}
+
 static bool hasMethodFor(const Job &J, const CallInst &Call,
                          MathFunction Function, bool HasFMA) {
   const Module &M = *Call.getModule();
@@ -40,6 +87,12 @@ static bool hasMethodFor(const Job &J, const CallInst &Call,
     return false;
   if (Call.hasApproxFunc())
     return true;
+  if (Function == MathFunction::Pow && !isXlaModule(M) &&
+      mayBeSimplified(J, Call))
+    return false;
+  // The first check takes the loader's lock.
+  if (mustNotWait(J.Host))
+    return false;
   const Triple &Machine = M.getTargetTriple();
   if (Machine.getArch() != Triple::x86_64 || !Machine.isOSLinux() ||
       Machine.isX32() || Machine.isMusl() || Machine.isAndroid())
@@ -81,7 +134,7 @@ void chooseMathLanes(const Job &J, BoundScop &Modelled) {
                8 * J.Machine.VectorBytes;
       });
     if (!Previewed)
-      Previewed = previewLoops(J.R, IR, J.FAM, J.Machine, /*HasTrials=*/false);
+      Previewed = previewLoops(J.R, IR, J.FAM, J.Machine, {});
     auto Loop = find_if(reverse(Stmt.Loops), [&](unsigned Number) {
       return Previewed->count(Number);
     });
@@ -119,8 +172,12 @@ void chooseMathLanes(const Job &J, BoundScop &Modelled) {
       if (!hasMethodFor(J, *Call, Op.Math.Function, IR.HasFMA))
         continue;
       J.Log.Happened.note(Event::Math);
-      if (J.Log.Opts.VectorMath)
-        Op.Math.Lanes = MathLanes::Own;
+      if (!J.Log.Opts.VectorMath)
+        continue;
+      Op.Math.Lanes = MathLanes::Own;
+      Op.Math.IsExpected = Modelled.Model.Allowed.Trials;
+      if (Op.Math.IsExpected && Op.Frequency.guess() == 0)
+        Op.Frequency = Hint<double>(TakenShare);
     }
   }
 }

@@ -95,6 +95,8 @@ static const char *nonBlockingContextOf(const Function &F) {
   return Found;
 }
 
+bool mustNotWait(const Function &F) { return nonBlockingContextOf(F); }
+
 static bool hasLibrary(const Job &J) {
   const Triple &Machine = J.Host.getParent()->getTargetTriple();
   return !Machine.isUEFI() && Machine.getOSName() != "none" &&

@@ -11,6 +11,9 @@ namespace polly {
 bool forbidsVectors(const llvm::Loop &L);
 bool forbidsUnrolling(const llvm::Loop &L);
 
+/// Whether \p F is, or is called by, a handler or a real-time function.
+bool mustNotWait(const llvm::Function &F);
+
 /// Sets \p Allowed from the function's attributes and the libraries that can be
 /// called. Returns a clause for each permission that it withholds, such as "no
 /// threads (a signal handler)".

@@ -326,9 +326,9 @@ private:
     if (Op.Math.Lanes == MathLanes::Library)
       return callVectorLibrary(B, E.IR.VectorCallees.at(numberOf(Op.Source)),
                                Operands, Runs);
-    std::pair<Value *, Value *> Computed = E.Math->computeOwn(Op, Operands);
-    Runs = Runs ? B.CreateAnd(B.CreateFreeze(Runs), Computed.second)
-                : Computed.second;
+    std::pair<Value *, Value *> Computed =
+        E.Math->computeOwn(Op, Operands, Runs);
+    Runs = Computed.second;
     BasicBlock *Fork = B.GetInsertBlock();
     Value *All = B.valueIf(
         B.CreateOrReduce(Runs),

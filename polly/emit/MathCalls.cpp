@@ -82,12 +82,43 @@ void VectorMath::probe() {
   }
 }
 
+/// The lanes that do not run get an argument on the quickest path of each
+/// function.
+static SmallVector<Value *, 2>
+withHarmlessLanes(Builder &B, ArrayRef<Value *> Operands, Value *Runs) {
+  SmallVector<Value *, 2> Arguments;
+  for (Value *Operand : Operands)
+    Arguments.push_back(B.CreateFreeze(
+        Runs ? B.CreateSelect(Runs, Operand,
+                              ConstantFP::get(Operand->getType(), 0.5))
+             : Operand));
+  return Arguments;
+}
+
 std::pair<Value *, Value *> VectorMath::computeOwn(const loopir::Compute &Op,
-                                                   ArrayRef<Value *> Operands) {
+                                                   ArrayRef<Value *> Operands,
+                                                   Value *Runs) {
+  Builder &B = E.B;
   math::Routine Own = routineOf(E, Op);
-  return Functions.call(
-      Own, sourceOf(E, Op).hasApproxFunc() ? E.B.getInt8(1) : Variants.at(Own),
-      Operands);
+  Runs = Runs ? B.CreateFreeze(Runs) : nullptr;
+  auto [Values, Missing, OutOfRange] = Functions.call(
+      Own, sourceOf(E, Op).hasApproxFunc() ? B.getInt8(1) : Variants.at(Own),
+      withHarmlessLanes(B, Operands, Runs));
+  Value *Left = Missing;
+  // These set errno alike, so one is enough. With ranks, it is the first or the
+  // last.
+  if (setsErrno(Op.Code))
+    Left = B.CreateOr(Left, B.CreateAnd(OutOfRange, B.CreateNeg(OutOfRange)));
+  if (!Op.Rank.empty()) {
+    Value *Spare = B.CreateBinaryIntrinsic(
+        Intrinsic::ctlz, B.CreateOr(OutOfRange, 1), B.getTrue());
+    Value *Top = ConstantInt::get(
+        Left->getType(),
+        APInt::getSignMask(Left->getType()->getIntegerBitWidth()));
+    Left = B.CreateOr(Left, B.CreateAnd(OutOfRange, B.CreateLShr(Top, Spare)));
+  }
+  Left = B.CreateBitCast(Left, CmpInst::makeCmpResultType(Values->getType()));
+  return {Values, Runs ? B.CreateAnd(Runs, Left) : Left};
 }
 
 Value *computeInKernel(Emitter &E, const loopir::Compute &Op,
@@ -117,6 +148,7 @@ Value *callVectorLibrary(Builder &B, const VectorCallee &Callee,
       FunctionType::get(Piece, SmallVector<Type *, 2>(Operands.size(), Piece),
                         false));
   cast<Function>(Library.getCallee())->setCallingConv(Callee.CallingConvention);
+  SmallVector<Value *, 2> All = withHarmlessLanes(B, Operands, Runs);
   SmallVector<Value *, 4> Results;
   for (unsigned First = 0; First < Lanes; First += Callee.Lanes) {
     // Spare lanes repeat the last.
@@ -124,12 +156,8 @@ Value *callVectorLibrary(Builder &B, const VectorCallee &Callee,
     for (unsigned Lane = First; Lane < First + Callee.Lanes; ++Lane)
       Mask.push_back(static_cast<int>(std::min(Lane, Lanes - 1)));
     SmallVector<Value *, 2> Arguments;
-    for (Value *Operand : Operands)
-      Arguments.push_back(B.CreateShuffleVector(
-          B.CreateFreeze(
-              Runs ? B.CreateSelect(Runs, Operand, ConstantFP::get(Whole, 0.5))
-                   : Operand),
-          Mask));
+    for (Value *Operand : All)
+      Arguments.push_back(B.CreateShuffleVector(Operand, Mask));
     CallInst *Call = B.CreateCall(Library, Arguments);
     Call->setCallingConv(Callee.CallingConvention);
     Call->setDoesNotAccessMemory();
@@ -181,12 +209,16 @@ static Value *computeAhead(Builder &B, Value *V, const Region &R,
 Value *isPowerSimplified(Emitter &E, const Region &R) {
   Builder &B = E.B;
   Value *Any = B.getFalse();
-  auto Note = [&](Value *Operand, ArrayRef<double> Constants) {
+  auto Note = [&](Value *Operand, ArrayRef<double> Constants, bool IsBase) {
     Value *Ahead =
         isa<Constant>(Operand) ? nullptr : computeAhead(B, Operand, R);
     if (!Ahead)
       return;
-    Value *IsListed = B.getFalse();
+    Type *T = Ahead->getType();
+    Value *Fraction = B.CreateShl(
+        B.CreateBitCast(Ahead, B.getIntNTy(T->getScalarSizeInBits())),
+        T->isDoubleTy() ? 12 : 9);
+    Value *IsListed = IsBase ? B.CreateIsNull(Fraction) : B.getFalse();
     for (double Number : Constants)
       IsListed = B.CreateOr(
           B.CreateFCmpOEQ(Ahead, ConstantFP::get(Ahead->getType(), Number)),
@@ -201,8 +233,8 @@ Value *isPowerSimplified(Emitter &E, const Region &R) {
     for (const Operation &Op : Stmt.Operations)
       if (Op.Math.Function == MathFunction::Pow) {
         Instruction *Call = E.IR.Computations[Op.Source];
-        Note(Call->getOperand(0), {0.25, 0.5, 1, 2, 4, 8, 10, 16});
-        Note(Call->getOperand(1), {-1, 0, 0.5, 1, 2});
+        Note(Call->getOperand(0), {10}, /*IsBase=*/true);
+        Note(Call->getOperand(1), {-1, 0, 0.5, 1, 2}, /*IsBase=*/false);
       }
   return Any;
 }

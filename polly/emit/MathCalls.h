@@ -24,9 +24,11 @@ public:
   /// Counts the call of the fast version by what the checks found.
   void probe();
 
-  /// The results, and the mask of the lanes that still need the scalar call.
+  /// The results for the lanes of \p Runs, or for all, and the mask of those
+  /// that still need the scalar call.
   std::pair<llvm::Value *, llvm::Value *>
-  computeOwn(const loopir::Compute &Op, llvm::ArrayRef<llvm::Value *> Operands);
+  computeOwn(const loopir::Compute &Op, llvm::ArrayRef<llvm::Value *> Operands,
+             llvm::Value *Runs);
 
 private:
   Emitter &E;

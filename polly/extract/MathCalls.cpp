@@ -6,6 +6,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/Operator.h"
 #include <map>
 
 using namespace llvm;
@@ -64,16 +65,22 @@ static bool isSinCos(const Instruction &I, const TargetLibraryInfo &TLI) {
     return false;
   if (Call->getIntrinsicID() == Intrinsic::sincos)
     return all_of(Call->users(), IsaPred<ExtractValueInst>);
-  // LLVM 22 has no entry for it.
-  const Function *Callee = Call->getCalledFunction();
-  return Callee && Callee->isDeclaration() && !Call->isNoBuiltin() &&
-         Call->getType()->isVoidTy() && Call->arg_size() == 3 &&
-         Callee->getName() ==
-             symbolOf(MathFunction::SineOfPair,
-                      Call->getArgOperand(0)->getType()->isDoubleTy()) &&
-         all_of(drop_begin(Call->args()),
-                [](const Value *V) { return V->getType()->isPointerTy(); }) &&
-         TLI.has(LibFunc_sin);
+  Type *T = Call->getArgOperand(0)->getType();
+  // ISO C leaves the name to the program, whose own function may take other
+  // pointers.
+  auto PointsToResult = [&](const Value *V) {
+    const auto *Element = dyn_cast<GEPOperator>(V);
+    Type *Pointee = Element ? Element->getResultElementType()
+                    : isa<AllocaInst>(V)
+                        ? cast<AllocaInst>(V)->getAllocatedType()
+                        : nullptr;
+    return Pointee && (Pointee == T || (Pointee->isArrayTy() &&
+                                        Pointee->getArrayElementType() == T));
+  };
+  return is_contained({LibFunc_sincos, LibFunc_sincosf},
+                      libraryFunction(*Call, TLI)) &&
+         PointsToResult(Call->getArgOperand(1)) &&
+         PointsToResult(Call->getArgOperand(2));
 }
 
 bool callsSinCos(const Loop &L, const TargetLibraryInfo &TLI) {

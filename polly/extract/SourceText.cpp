@@ -310,6 +310,8 @@ std::string debugName(const Value *V) { return identify(V).Name; }
 
 std::string readableName(const GlobalValue &Global) {
   StringRef Name = Global.getName();
+  if (Name.starts_with("polly.sincos."))
+    return "sincos";
   // flang puts a capital before each part of a name, which it spells without.
   if (Name.starts_with("_Q"))
     return Name.substr(Name.find_last_of("BCEFMPQS") + 1).str();

@@ -41,9 +41,9 @@ void forEachExpr(const Stmt &S, llvm::function_ref<void(const Expr &)> Visit);
 void forEachStmt(Block &Body, llvm::function_ref<void(Stmt &)> Visit);
 void forEachStmt(const Block &Body,
                  llvm::function_ref<void(const Stmt &)> Visit);
-/// Also the update of a Contract.
 void forEachInstr(const Block &Body,
                   llvm::function_ref<void(const Instr &)> Visit);
+/// Also the update of a Contract.
 void forEachInstance(Block &Body, llvm::function_ref<void(Instance &)> Visit);
 
 /// Whether \p IsWanted holds for an instruction at any depth.

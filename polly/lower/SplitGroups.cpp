@@ -194,6 +194,7 @@ private:
   void addGroup(BlockBuilder &Into, const Block &Body, unsigned Lanes,
                 unsigned Copies, const std::optional<Expr> &Farthest = {}) {
     auto IsUniform = [&](const Stmt &S) { return isUniform(S); };
+    auto IsLet = [](const Stmt &S) { return S.as<Let>() != nullptr; };
     auto IsChecked = [](const Stmt &S) { return hasInstr({S}, mayAlias); };
     if (Lanes * Copies == 1 ||
         (all_of(Body, IsUniform) && none_of(Body, IsChecked)))
@@ -201,10 +202,13 @@ private:
     Expr Width = int64_t(Lanes) * Copies;
     for (ArrayRef<Stmt> Rest = Body; !Rest.empty();) {
       // An attempt may have to start again, so it holds nothing else.
-      ArrayRef<Stmt> Parts = Rest.take_while(IsUniform).take_until(IsChecked);
+      ArrayRef<Stmt> Parts =
+          Rest.take_while(IsUniform).take_until(IsChecked).take_until(IsLet);
       if (IsUniform(Rest.front()) && IsChecked(Rest.front()))
         Parts = Rest.take_front();
-      if (Rest.front().as<Allocate>())
+      // What these define serves all later parts.
+      if (Rest.front().as<Allocate>() ||
+          (IsLet(Rest.front()) && IsUniform(Rest.front())))
         Into.add((Parts = Rest.take_front()).front());
       else if (!Parts.empty())
         addTogether(Into, Parts, Lanes, Copies, Farthest);
@@ -215,6 +219,8 @@ private:
         Into.repeat("lane", Farthest ? minimum(*Farthest + 1, Width) : Width,
                     [&](const Expr &Lane) {
                       Parts = Rest.take_until(IsUniform);
+                      if (any_of(Parts, IsLet))
+                        Parts = Rest;
                       addIteration(Into, Parts, Lane, Lane);
                     });
       Rest = Rest.drop_front(Parts.size());

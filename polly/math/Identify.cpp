@@ -115,11 +115,12 @@ Value *LaneFunctions::agreesOnProbes(Routine Own, Value *Number,
         if (isOfPair(Own.Function))
           Theirs = B.CreateLoad(
               T, Scalars[Own.Function == MathFunction::SineOfPair ? 1 : 2]);
-        auto [Ours, Left] = call(Own, Number, Vectors);
+        LaneResults Ours = call(Own, Number, Vectors);
         Value *IsSame = B.CreateICmpEQ(
-            B.CreateBitCast(B.CreateExtractElement(Ours, uint64_t(0)), Bits),
+            B.CreateBitCast(B.CreateExtractElement(Ours.Values, uint64_t(0)),
+                            Bits),
             B.CreateBitCast(Theirs, Bits));
-        IsSame = B.CreateOr(IsSame, B.CreateExtractElement(Left, uint64_t(0)));
+        IsSame = B.CreateOr(IsSame, B.CreateIsNotNull(Ours.Missing));
         B.CreateStore(B.CreateAnd(IsSame, B.CreateLoad(B.getInt1Ty(), Agrees)),
                       Agrees);
       });

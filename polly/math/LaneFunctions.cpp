@@ -11,20 +11,41 @@ namespace polly::math {
 
 constexpr StringLiteral LanesAttribute = "polly-lanes";
 
-std::pair<Value *, Value *> LaneFunctions::call(Routine Own, Value *Number,
-                                                ArrayRef<Value *> Arguments) {
+LaneResults LaneFunctions::call(Routine Own, Value *Number,
+                                ArrayRef<Value *> Arguments) {
   auto *Vector = cast<FixedVectorType>(Arguments[0]->getType());
   Type *Bits = B.getIntNTy(Vector->getNumElements()), *Word = B.getInt64Ty();
-  StructType *Pair = StructType::get(Vector, Word);
+  StructType *Fields = StructType::get(Vector, Word, Word);
   SmallVector<Value *, 3> All{Number};
-  for (Value *Argument : Arguments)
-    All.push_back(B.CreateFreeze(Argument));
+  append_range(All, Arguments);
   bool IsFixed = isa<Constant>(Number);
 
   auto Define = [&](ArrayRef<Value *> Formal) {
-    auto Return = [&](Value *Result, Value *Left) {
-      Value *Both[] = {Result, B.CreateZExt(Left, Word)};
-      B.CreateAggregateRet(Both, 2);
+    auto Return = [&](Value *Result, Value *Missing,
+                      Value *OutOfRange = nullptr) {
+      Value *Parts[] = {Result, B.CreateZExt(Missing, Word),
+                        OutOfRange ? B.CreateZExt(OutOfRange, Word)
+                                   : B.integer(0)};
+      B.CreateAggregateRet(Parts, 3);
+    };
+    auto ReturnWithLimits = [&](Value *Result, Value *Missing) {
+      BasicBlock *Fork = B.GetInsertBlock(), *Some = B.addBlock("limits"),
+                 *None = B.addBlock("whole");
+      B.SetInsertPoint(Some);
+      if (std::optional<Limit> Known = limitOf(B, Own, Formal[1])) {
+        Value *Either = B.CreateOr(Known->IsOutOfRange, Known->IsSilent);
+        Return(B.CreateSelect(Either, ConstantFP::get(Vector, Known->Result),
+                              Result),
+               B.CreateAnd(Missing, B.CreateNot(B.CreateBitCast(Either, Bits))),
+               B.CreateBitCast(Known->IsOutOfRange, Bits));
+      } else {
+        Return(Result, Missing);
+      }
+      B.SetInsertPoint(Fork);
+      B.CreateCondBr(B.CreateIsNotNull(Missing), Some, None);
+      B.markUnlikely(Fork);
+      B.SetInsertPoint(None);
+      Return(Result, Missing);
     };
     for (auto [Place, Chosen] : enumerate(variantsOf(Own, HasFMA))) {
       BasicBlock *Taken = B.addBlock("variant"), *Next = B.addBlock("other");
@@ -33,8 +54,8 @@ std::pair<Value *, Value *> LaneFunctions::call(Routine Own, Value *Number,
       B.SetInsertPoint(Taken);
       auto [Result, IsValid] =
           compute(B, Own, Chosen, HasFMA, Formal.drop_front());
-      Return(Result.value(),
-             B.CreateNot(B.CreateBitCast(IsValid.value(), Bits)));
+      ReturnWithLimits(Result.value(),
+                       B.CreateNot(B.CreateBitCast(IsValid.value(), Bits)));
       B.SetInsertPoint(Next);
       if (IsFixed)
         break;
@@ -47,7 +68,7 @@ std::pair<Value *, Value *> LaneFunctions::call(Routine Own, Value *Number,
                        utostr(Vector->getNumElements());
     SmallVector<Type *, 3> Parameters(All.size(), Vector);
     Parameters[0] = Number->getType();
-    Lanes = B.outline(Name, Pair, Parameters, Define);
+    Lanes = B.outline(Name, Fields, Parameters, Define);
     Function &F = *Lanes.Callee;
     F.setDoesNotAccessMemory();
     F.setWillReturn();
@@ -56,10 +77,10 @@ std::pair<Value *, Value *> LaneFunctions::call(Routine Own, Value *Number,
       F.removeFnAttr(Licence);
     F.addFnAttr(LanesAttribute);
   }
-  Value *Both = B.call(Lanes, All);
-  return {B.CreateExtractValue(Both, 0),
-          B.CreateBitCast(B.CreateTrunc(B.CreateExtractValue(Both, 1), Bits),
-                          Vector->getWithNewType(B.getInt1Ty()))};
+  Value *Made = B.call(Lanes, All);
+  return {B.CreateExtractValue(Made, 0),
+          B.CreateTrunc(B.CreateExtractValue(Made, 1), Bits),
+          B.CreateTrunc(B.CreateExtractValue(Made, 2), Bits)};
 }
 
 bool mergeLaneFunctions(Module &M) {

@@ -11,16 +11,21 @@ namespace polly::math {
 /// Variants are numbered from 1. With this one, no lane is computed.
 constexpr uint8_t NoVariant = 0;
 
+struct LaneResults {
+  llvm::Value *Values;
+  /// Integers with a bit for each lane: those that have no value, and those
+  /// that have one but would set errno to ERANGE.
+  llvm::Value *Missing, *OutOfRange;
+};
+
 /// Adds each function to the module when it is first needed.
 class LaneFunctions {
 public:
   LaneFunctions(Builder &B, bool HasFMA) : B(B), HasFMA(HasFMA) {}
 
-  /// Returns the results, and the mask of the lanes that are left to the
-  /// library. \p Number is a byte.
-  std::pair<llvm::Value *, llvm::Value *>
-  call(Routine Own, llvm::Value *Number,
-       llvm::ArrayRef<llvm::Value *> Arguments);
+  /// \p Number is that of a variant, as a byte.
+  LaneResults call(Routine Own, llvm::Value *Number,
+                   llvm::ArrayRef<llvm::Value *> Arguments);
 
   /// The number of the variant that the program's own function is. The first
   /// call in a process finds that out, with vectors of \p Lanes, and needs the

@@ -111,6 +111,22 @@ Outcome compute(Builder &B, Routine Own, Variant Chosen, bool HasFMA,
   return Made;
 }
 
+std::optional<Limit> limitOf(Builder &B, Routine Own, Value *Argument) {
+  using F = MathFunction;
+  constexpr double Infinity = std::numeric_limits<double>::infinity();
+  Arithmetic Context{B, false, false};
+  Vec X(Context, Argument);
+  if (is_contained({F::Log, F::Log2, F::Log10}, Own.Function))
+    return Limit{Constant::getNullValue(CmpInst::makeCmpResultType(X.type())),
+                 (abs(X).bits() == 0).value(), -Infinity};
+  if (Own.Function != F::Exp && Own.Function != F::Exp2)
+    return std::nullopt;
+  double Zero = Own.Function == F::Exp ? (Own.IsDouble ? -746 : -104)
+                                       : (Own.IsDouble ? -1076 : -151);
+  return Limit{(X == -Infinity).value(), ((X < Zero) & (X > -Infinity)).value(),
+               0};
+}
+
 ArrayRef<double> probesOf(Routine Own) {
   static const struct {
     Routine Of;
@@ -119,6 +135,7 @@ ArrayRef<double> probesOf(Routine Own) {
 #define POLLY_MATH_PROBES(Name, IsDouble, ...)                                 \
   {{MathFunction::Name, IsDouble}, {__VA_ARGS__}},
 #include "polly/math/Probes.inc"
+#include <limits>
 #undef POLLY_MATH_PROBES
   };
   return find_if(All,

@@ -40,6 +40,15 @@ bool dependsOnProcessor(Routine Own);
 Outcome compute(Builder &B, Routine Own, Variant Chosen, bool HasFMA,
                 llvm::ArrayRef<llvm::Value *> Arguments);
 
+/// Arguments outside a method, whose result is the same for all.
+struct Limit {
+  /// The first kind sets no errno. All of the second set it to ERANGE.
+  llvm::Value *IsSilent, *IsOutOfRange;
+  double Result;
+};
+/// Masks, tails and empty bins make these too common for one call each.
+std::optional<Limit> limitOf(Builder &B, Routine Own, llvm::Value *Argument);
+
 /// The arguments of calls that tell the variants from each other, and from
 /// other libraries.
 llvm::ArrayRef<double> probesOf(Routine Own);

@@ -76,6 +76,9 @@ enum class MathLanes : uint8_t {
 struct MathCall {
   MathFunction Function = MathFunction::Other;
   MathLanes Lanes = MathLanes::Scalar;
+  /// Whether estimates take it that a branch on data mostly makes the call.
+  /// Only trials could correct that.
+  bool IsExpected = false;
 
   bool runsInLanes() const { return Lanes != MathLanes::Scalar; }
   /// For \p Count elements of \p Bytes each, in registers of \p VectorBytes.

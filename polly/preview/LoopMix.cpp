@@ -37,7 +37,7 @@ static CostClass slowestIn(const BasicBlock &Block,
 }
 
 void guessBranchWeights(Function &F, FunctionAnalysisManager &FAM,
-                        bool HasTrials) {
+                        Hopes Allowed) {
   const auto &LI = FAM.getResult<LoopAnalysis>(F);
   const auto &Joins = FAM.getResult<PostDominatorTreeAnalysis>(F);
   const auto &TLI = FAM.getResult<TargetLibraryAnalysis>(F);
@@ -47,9 +47,15 @@ void guessBranchWeights(Function &F, FunctionAnalysisManager &FAM,
   // Without trials, a plan must also win if data always skips the slow work.
   auto WeightOf = [&](const BasicBlock &Block) {
     CostClass Slowest = slowestIn(Block, TLI);
-    return Slowest < CostClass::FloatDivide                 ? Mostly
-           : Slowest == CostClass::FloatDivide && HasTrials ? Usually
-                                                            : Rare;
+    bool IsMath = any_of(Block, [&](const Instruction &I) {
+      return mathFunctionOf(I, TLI) != MathFunction::Other;
+    });
+    if (Slowest < CostClass::FloatDivide)
+      return Mostly;
+    return (IsMath ? Allowed.MathCalls
+                   : Slowest == CostClass::FloatDivide && Allowed.Divisions)
+               ? Usually
+               : Rare;
   };
   for (BasicBlock &Block : F) {
     Instruction *Branch = Block.getTerminator();

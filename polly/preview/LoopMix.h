@@ -16,7 +16,7 @@ constexpr const char *IterationsProperty = "polly.loop.iterations",
 
 /// Gives each branch of \p F that has no weights the likely ones.
 void guessBranchWeights(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
-                        bool HasTrials);
+                        Hopes Allowed);
 
 /// Nothing if it never runs, or has scalable vectors.
 std::optional<CompiledLoop> describeLoop(llvm::Loop &L,

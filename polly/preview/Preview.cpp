@@ -99,7 +99,7 @@ static void addForm(std::vector<CompiledLoop> &Forms, const CompiledLoop &New) {
 
 std::map<unsigned, std::vector<CompiledLoop>>
 previewLoops(const Region &R, const Binding &IR, FunctionAnalysisManager &Host,
-             const Target &Machine, bool HasTrials) {
+             const Target &Machine, Hopes Allowed) {
   LLVMContext Context;
   Context.setDiscardValueNames(true);
   Context.setDiagnosticHandler(std::make_unique<SilentHandler>());
@@ -133,7 +133,7 @@ previewLoops(const Region &R, const Binding &IR, FunctionAnalysisManager &Host,
   PB.registerLoopAnalyses(Loops);
   PB.crossRegisterProxies(Loops, Functions, Components, Modules);
   optimize(F, PB, Functions);
-  guessBranchWeights(F, Functions, HasTrials);
+  guessBranchWeights(F, Functions, Allowed);
   Functions.invalidate(F, PreservedAnalyses::none());
 
   std::map<unsigned, std::vector<CompiledLoop>> Found;

@@ -21,7 +21,7 @@ namespace polly {
 std::map<unsigned, std::vector<CompiledLoop>>
 previewLoops(const Region &R, const Binding &IR,
              llvm::FunctionAnalysisManager &Host, const Target &Machine,
-             bool HasTrials);
+             Hopes Allowed);
 
 } // namespace polly
 
