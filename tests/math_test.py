@@ -208,7 +208,7 @@ class LoopsTest(ToolTest):
         functions = "".join(f"void f{k}(long n, double *x) {{ {EACH} x[i] = exp(x[i] + {k}); }}" for k in range(3))
         code = self.emit_ir(self.write("many.c", "double exp(double);" + functions), "-march=haswell")
         optimized = self.call(POLLY_OPT, "-O3", "-polly", "-S", code).stdout
-        self.assertEqual(optimized.count("define internal fastcc { <4 x double>, i64, i64 }"), 1)
+        self.assertEqual(optimized.count("define internal fastcc { <8 x double>, i64, i64 }"), 1)
         self.assertEqual(optimized.count("define internal fastcc i1"), 3)
 
 

@@ -131,6 +131,14 @@ TEST(SplitGroups, GroupsComeBeforeWhatIsLeft) {
               HasSubstr("for side = 0 to 1"));
 }
 
+TEST(SplitGroups, LanesThatTakeTurnsSeeTheBoundsOfAnInnerGroup) {
+  std::string Inner = inside("for i = 0 to n - 2 group 2 x 1 slot t",
+                             inside("if i >= j", add("a[i, j]", "b[i, j]")));
+  EXPECT_THAT(after(splitGroups,
+                    inside("for j = 0 to n - 1 group 1 x 4 slot s", Inner)),
+              HasSubstr("for lane = 0 to 3"));
+}
+
 std::string inLanes(const std::string &Body) {
   return inside("for j = 0 to n - 4 step 4",
                 inside("vector lane below 4", Body));

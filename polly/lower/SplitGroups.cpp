@@ -308,8 +308,14 @@ private:
                    Slot);
     };
     bool MayAlias = hasInstr(Body, mayAlias);
+    // A math function is one long chain, and two registers fill its gaps.
+    bool SharesCalls =
+        Lanes > 1 && Copies == 2 && hasInstr(Body, [](const Instr &I) {
+          const auto *Op = std::get_if<Compute>(&I.Op);
+          return Op && Op->Math.Lanes == MathLanes::Own;
+        });
     if (Width == 1 || contains<For>(Body) ||
-        (!MayAlias && !hasRepeat(Body) && !Farthest))
+        (!MayAlias && !hasRepeat(Body) && !Farthest && !SharesCalls))
       return Into.jam(Copies, [&](const Expr &Copy) {
         Into.vector(Lanes, [&](const Expr &Lane) {
           AddSlot(Copy * Lanes + Lane, Copy * Lanes + Lane);

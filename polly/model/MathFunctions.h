@@ -4,6 +4,7 @@
 #define POLLY_MODEL_MATHFUNCTIONS_H
 
 #include "polly/model/OperationTable.h"
+#include <algorithm>
 
 namespace polly {
 
@@ -88,7 +89,8 @@ struct MathCall {
       return Count * infoOf(Function).ScalarCycles[Bytes > 4];
     unsigned Registers = (Count * Bytes + VectorBytes - 1) / VectorBytes;
     // Tables are read lane by lane, so half of the time grows with the width.
-    return Registers * (IsOwn ? 0.5 + VectorBytes / 64.0 : 1) *
+    return Registers *
+           (IsOwn ? 0.5 + std::min(Count * Bytes, VectorBytes) / 64.0 : 1) *
            infoOf(IsOwn ? Function : MathFunction::Other)
                .VectorCycles[Bytes > 4];
   }

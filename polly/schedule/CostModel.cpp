@@ -408,11 +408,13 @@ private:
           MathCall Math = Op.Math;
           if (B.IsOriginal && Math.Lanes == MathLanes::Own)
             Math.Lanes = MathLanes::Scalar;
-          // Copies gain nothing here, and each has a loop for the lanes that
-          // are left.
-          constexpr double PerCopy = 0.02;
-          if (Math.runsInLanes() && !B.IsOriginal)
-            Count *= 1 + PerCopy * (Jam.Copies * Vector.Copies - 1);
+          // Two vectors of an innermost loop share a call. Other copies gain
+          // nothing, and each has a loop for the lanes that are left.
+          constexpr double Shared = 0.9, PerCopy = 0.02;
+          bool Shares = Vector.Copies == 2 && Vector.Dimension == Inner;
+          if (Math.Lanes == MathLanes::Own)
+            Count *= (Shares ? Shared : 1) +
+                     PerCopy * (Jam.Copies * (Shares ? 1 : Vector.Copies) - 1);
           Slow += Count * Math.cycles(IsWide ? Vector.Lanes : 1,
                                       S.Types[Op.Type].Bytes,
                                       Machine.widestBytes());

@@ -119,6 +119,8 @@ static bool outweighsItsAccesses(const Scop &S, const BodyProfile &Body,
     Balance += Op.K == Operation::Kind::Compute &&
                Op.info().Cost != CostClass::Free &&
                Op.info().Vector == VectorForm::Lanewise;
+    if (Op.Math.Lanes == MathLanes::Own)
+      Balance += static_cast<int>(workOf(CostClass::Call));
   }
   return Balance > OperationsPerAccess;
 }
