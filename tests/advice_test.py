@@ -146,8 +146,8 @@ LIMITS = {
     "a stride: each step of loop 'i' moves 'b[i*n]' (line 3) to another cache line": single("a[i] = b[i * n];"),
     "scattered accesses: loop 'i' goes through 'b[at[i]]'": single("a[i] = b[at[i]];", ", int *at"),
     "bandwidth: each iteration of loop 'j' moves 16 bytes for 1 operation": rows("a[i * n + j] *= 2;"),
-    "arithmetic: each iteration of loop 'j' calls 'exp' (line 5)": rows("a[i * n + j] = exp(a[i * n + j]);"),
-    "arithmetic: each iteration of loop 'j' calls 'log' (line 5)": rows("a[i * n + j] = log(sqrt(a[i * n + j]));"),
+    "arithmetic: each iteration of loop 'j' calls 'tan' (line 5)": rows("a[i * n + j] = tan(a[i * n + j]);"),
+    "arithmetic: each iteration of loop 'j' calls 'asin' (line 5)": rows("a[i * n + j] = asin(sqrt(a[i * n + j]));"),
 }
 
 CAUSES = {

@@ -6,8 +6,10 @@ import sys
 import tempfile
 import unittest
 from pathlib import Path
+from typing import ClassVar
 
 import lanes
+from cases import Command
 from harness import CLANG, POLLY_OPT, ROOT, ToolTest
 
 HAS_FMA = " fma " in Path("/proc/cpuinfo").read_text()
@@ -36,6 +38,8 @@ UNKNOWN = "to the library, whose function is not a known one"
 class FunctionsTest(unittest.TestCase):
     """A slice of what //tools:compare_math does."""
 
+    programs: ClassVar[dict[str, Path]]
+
     @classmethod
     def setUpClass(cls) -> None:
         cls.programs = {
@@ -59,7 +63,8 @@ class FunctionsTest(unittest.TestCase):
         self.assertEqual(self.scalar_functions("old", lanes.WITHOUT_FMA, 2_000_000), {"atan2"})
 
     def test_the_probes_tell_the_variants_apart(self) -> None:
-        for processor, environment in (("new", lanes.WITHOUT_FMA), ("old", {})):
+        for processor in self.programs:
+            environment = lanes.WITHOUT_FMA if processor == "new" else {}
             self.assertLess(
                 {"exp", "expf", "powf", "sinh", "erf"}, self.scalar_functions(processor, environment, 500_000)
             )
@@ -75,7 +80,7 @@ class LoopsTest(ToolTest):
         """Returns the report. The flags are clang's."""
         head = "__attribute__((noinline)) void f(long n, const double *restrict x, double *restrict y)"
         source = self.write("f.c", f"#define _GNU_SOURCE\n#include <math.h>\n{before}\n{head} {{ {body} }}\n{MAIN}")
-        clang = ["-O3", "-march=haswell", "-w", *flags, source, "-lm"]
+        clang: Command = ["-O3", "-march=haswell", "-w", *flags, source, "-lm"]
         usual = ["-polly", "-polly-adaptive=false", "-polly-report", "-polly-codegen-perf-monitoring", *polly]
         self.call(CLANG, *clang, "-o", "old")
         plugin = f"-fpass-plugin={ROOT}/tools/PollyPlugin.so"
@@ -83,7 +88,7 @@ class LoopsTest(ToolTest):
 
     def counters(self, *arguments: str, **environment: str) -> str:
         """Also checks that both programs print the same."""
-        old, new = (self.call(f"./{name}", *arguments, **environment) for name in ("old", "new"))
+        old, new = (self.call(f"./{name}", *arguments, status=0, **environment) for name in ("old", "new"))
         self.assertTrue(old.stdout == new.stdout, "the results differ")
         return new.stderr
 
@@ -96,7 +101,7 @@ class LoopsTest(ToolTest):
             (f"{EACH} y[i] = expf(y[i] > 1 ? -INFINITY : -100 * x[i]);", "expf"),
             (f"{EACH} for (long k = 0; k < 9 + (long)x[i] % 4; k++) y[i] += tanhf(x[i] / (k + 1));", "tanhf"),
         ):
-            for flags in ([], ["-fno-math-errno"], ["-fno-pic", "-no-pie"]):
+            for flags in map(str.split, ("", "-fno-math-errno", "-fno-pic -no-pie")):
                 with self.subTest(body=body, flags=flags):
                     self.assertIn("math in vectors", self.build(body, *flags, polly=("-polly-process-unprofitable",)))
                     self.assertIn(f"1 calls ran '{name}' in vectors", self.counters())
@@ -115,7 +120,8 @@ class LoopsTest(ToolTest):
         body = f"float a[2]; {EACH} {{ sincos(x[i], a + 1, a); y[i] = a[0] * a[1]; }} {EACH} y[i] += exp(x[i]);"
         source = self.write(
             "f.c",
-            f"double exp(double); void sincos(double, float *, float *); void f(long n, double *x, double *y) {{ {body} }}",
+            "double exp(double); void sincos(double, float *, float *);"
+            f"void f(long n, double *x, double *y) {{ {body} }}",
         )
         said = self.call(
             POLLY_OPT, "-O3", "-polly", "-polly-report", "-S", self.emit_ir(source, "-std=c99", "-march=haswell")
@@ -123,8 +129,8 @@ class LoopsTest(ToolTest):
         self.assertIn("it calls 'sincos', which may have side effects", said.stderr)
 
     def test_a_sine_and_a_cosine_are_merged_where_llvm_merges_them(self) -> None:
-        for flags, name in (([], "cos"), (["-fno-math-errno"], "sincos")):
-            self.build(f"{EACH} y[i] = sin(x[i] / 4) + cos(x[i] / 4) * (i & 1);", *flags)
+        for flag, name in (("-fmath-errno", "cos"), ("-fno-math-errno", "sincos")):
+            self.build(f"{EACH} y[i] = sin(x[i] / 4) + cos(x[i] / 4) * (i & 1);", flag)
             # Four times one of the few arguments at which `sin` and `sincos` differ.
             self.assertIn(f"1 calls ran '{name}' in vectors", self.counters("8", "0x1.ad1fb54442d18p+2"))
 
@@ -136,7 +142,8 @@ class LoopsTest(ToolTest):
         self.counters("40", "0", "41", "0", "42", "-1")
 
     def test_a_call_with_fixed_arguments_is_repeated_only_while_it_fails(self) -> None:
-        counted = "#include <stdio.h>\nlong calls; double __real_tan(double); double __wrap_tan(double x) { return calls++, __real_tan(x); }"
+        counted = "#include <stdio.h>\nlong calls; double __real_tan(double);"
+        counted += "double __wrap_tan(double x) { return calls++, __real_tan(x); }"
         counted += '__attribute__((destructor)) void end(void) { fprintf(stderr, "%ld of tan\\n", calls); }'
         self.write("counted.c", counted)
         self.build(f"double t = x[0]; {EACH} y[i] = tan(t) * log(x[i]);", "counted.c", "-Wl,--wrap=tan")
@@ -149,9 +156,9 @@ class LoopsTest(ToolTest):
         other = """#define _GNU_SOURCE\n#include <dlfcn.h>
         double exp(double x) { return x == 4.25 ? 7 : ((double (*)(double))dlsym(RTLD_NEXT, "exp"))(x); }"""
         self.call(CLANG, "-shared", "-fPIC", self.write("other.c", other), "-o", "other.so")
-        for flags, environment in (([], {"LD_PRELOAD": "./other.so"}), (["other.c"], {})):
-            self.build(f"{EACH} y[i] = exp(x[i]) + log(x[i]);", *flags)
-            said = self.counters("9", "4.25", **environment)
+        for word, preloaded in (("-lm", "./other.so"), ("other.c", "")):
+            self.build(f"{EACH} y[i] = exp(x[i]) + log(x[i]);", word)
+            said = self.counters("9", "4.25", LD_PRELOAD=preloaded)
             self.assertIn(f"left 'exp' {UNKNOWN}", said)
             self.assertIn("ran 'log' in vectors", said)
 

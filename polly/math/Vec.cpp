@@ -57,13 +57,11 @@ static bool isForGPU(const Module &M) {
   return M.getTargetTriple().isNVPTX() || M.getTargetTriple().isSPIROrSPIRV();
 }
 
-static const Vec &typedOf(const Vec &A, const Vec &B) {
-  return A.isNumber() ? B : A;
-}
+static Vec typedOf(const Vec &A, const Vec &B) { return A.isNumber() ? B : A; }
 
 static Vec apply(Instruction::BinaryOps OnIntegers,
                  Instruction::BinaryOps OnFloats, const Vec &A, const Vec &B) {
-  const Vec &Typed = typedOf(A, B);
+  Vec Typed = typedOf(A, B);
   bool IsFloat = Typed.type()->isFPOrFPVectorTy();
   auto Operand = [&](const Vec &Own) -> Value * {
     Value *V = Typed.like(Own).value();
@@ -87,7 +85,7 @@ static Vec apply(Instruction::BinaryOps Code, const Vec &A, const Vec &B) {
 
 static Vec compare(CmpInst::Predicate OnIntegers, CmpInst::Predicate OnFloats,
                    const Vec &A, const Vec &B) {
-  const Vec &Typed = typedOf(A, B);
+  Vec Typed = typedOf(A, B);
   return Typed.with(Typed.builder().CreateCmp(
       Typed.type()->isFPOrFPVectorTy() ? OnFloats : OnIntegers,
       Typed.like(A).value(), Typed.like(B).value()));
@@ -101,7 +99,7 @@ Vec operator+(const Vec &A, const Vec &B) {
   return apply(Instruction::Add, Instruction::FAdd, A, B);
 }
 Vec operator+(const Product &A, const Vec &B) {
-  const Vec &Typed = typedOf(A.Left, A.Right);
+  Vec Typed = typedOf(A.Left, A.Right);
   return Typed.context().Fuses && Typed.type()->isFPOrFPVectorTy()
              ? fma(A.Left, A.Right, B)
              : Vec(A) + B;
@@ -152,7 +150,7 @@ Vec operator==(const Vec &A, const Vec &B) {
 }
 
 Vec fma(const Vec &A, const Vec &B, const Vec &C) {
-  const Vec &Typed = typedOf(A, B);
+  Vec Typed = typedOf(A, B);
   return Typed.with(Typed.builder().CreateFMA(
       Typed.like(A).value(), Typed.like(B).value(), Typed.like(C).value()));
 }
@@ -174,7 +172,7 @@ Vec flipSign(const Vec &X, const Vec &Sign) {
 }
 
 Vec select(const Vec &Mask, const Vec &Then, const Vec &Else) {
-  const Vec &Typed = typedOf(Then, Else);
+  Vec Typed = typedOf(Then, Else);
   return Mask.with(Mask.builder().CreateSelect(
       Mask.value(), Typed.like(Then).value(), Typed.like(Else).value()));
 }
@@ -198,13 +196,11 @@ Vec polynomial(const Vec &X, ArrayRef<Vec> Coefficients) {
     return horner(X, Coefficients);
   SmallVector<Vec, 5> Powers{1, X * X};
   Vec Sum = horner(X, Coefficients.take_front(2));
-  for (unsigned Pair = 1; 2 * Pair < Coefficients.size(); ++Pair) {
+  for (size_t Pair = 1; 2 * Pair < Coefficients.size(); ++Pair) {
     if (Pair > 1)
       Powers.push_back(Powers[Pair / 2] * Powers[Pair - Pair / 2]);
-    Sum =
-        Sum +
-        Powers[Pair] *
-            horner(X, Coefficients.drop_front(size_t(2) * Pair).take_front(2));
+    Sum = Sum + Powers[Pair] *
+                    horner(X, Coefficients.drop_front(2 * Pair).take_front(2));
   }
   return Sum;
 }

@@ -79,14 +79,14 @@ class NumbaTest(unittest.TestCase):
             before = fast_runs(ours)
             ours(random(50000, kind=kind), np.zeros(50000, kind))
             self.assertEqual(fast_runs(ours), before + 1)
-            self.assertRegex(str(polly_jit.numba.report(ours)), "math in vectors .exp, sincos, log, tanh, pow")
+            self.assertRegex(str(polly_jit.numba.report(ours)), "math in vectors .pow, exp, sincos, log, tanh")
 
     def test_one_loop_or_expression_with_math_needs_no_flag(self) -> None:
         def fill(x: Any) -> None:
             for i in range(x.size):
                 x[i] = np.exp(-x[i])
 
-        for function in (fill, lambda x: np.exp(-x * x), lambda x: np.log(x)):
+        for function in (fill, lambda x: np.tanh(x) * np.log1p(x) + np.arctan2(x, 1 - x)):
             ours = self.compare(function, lambda: (random(5000),), flags="")
             self.assertIn("polly.math.", ours.inspect_llvm(ours.signatures[0]))
 

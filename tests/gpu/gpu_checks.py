@@ -67,7 +67,8 @@ class GPUTest(ToolTest):
         calls = [*(call.format(f=suffix) for call in calls for suffix in ("", "f")), "tanh(x)", "log1p(x)", "log10(x)"]
         nests = "".join(
             f"""void nest_{number}(long n, double *restrict c, double *a) {{
-              for (long i = 0; i < n; i++) for (long j = 0; j < n; j++) {{ double x = a[i], y = a[j]; c[i * n + j] = {call}; }}
+              for (long i = 0; i < n; i++)
+                for (long j = 0; j < n; j++) {{ double x = a[i], y = a[j]; c[i * n + j] = {call}; }}
             }}\n"""
             for number, call in enumerate(calls)
         )

@@ -82,7 +82,7 @@ def sines() -> Iterator[Row]:
 
 def angles() -> Iterator[Row]:
     """For each octant of the upper half plane, the angles whose slope against the nearer axis is k/64."""
-    for start, sign in (0, 1), (PI / 2, -1), (PI, -1), (PI / 2, 1):
+    for start, sign in (Decimal(0), 1), (PI / 2, -1), (PI, -1), (PI / 2, 1):
         for k in range(65):
             yield head_and_tail(start + sign * arctangent(Decimal(k) / 64))
 
