@@ -79,7 +79,8 @@ class NumbaTest(unittest.TestCase):
             before = fast_runs(ours)
             ours(random(50000, kind=kind), np.zeros(50000, kind))
             self.assertEqual(fast_runs(ours), before + 1)
-            self.assertRegex(str(polly_jit.numba.report(ours)), "math in vectors .pow, exp, sincos, log, tanh")
+            listed = str(polly_jit.numba.report(ours)).partition("math in vectors (")[2].partition(")")[0]
+            self.assertCountEqual(listed.split(", "), ["exp", "log", "pow", "sincos", "tanh"])
 
     def test_one_loop_or_expression_with_math_needs_no_flag(self) -> None:
         def fill(x: Any) -> None:
