@@ -62,6 +62,23 @@ class FunctionsTest(unittest.TestCase):
         self.assertEqual(self.scalar_functions("new", lanes.FLUSHING, 500_000), set())
         self.assertEqual(self.scalar_functions("old", lanes.WITHOUT_FMA, 2_000_000), {"atan2"})
 
+    def test_a_power_beside_one_rounds_as_in_the_library(self) -> None:
+        with tempfile.TemporaryDirectory() as folder:
+            source = Path(folder) / "power.c"
+            source.write_text("""#include <stdio.h>
+            void fast_pow(long, double *, double *, double *, double *);
+            int main(void) {
+              double x[64], y[64], results[64];
+              for (int i = 0; i < 64; i++) x[i] = 0x1.0000000000001p+0, y[i] = -0x1.0000000000007p-2;
+              fast_pow(64, x, y, results, 0);
+              printf("%a", results[0]);
+            }""")
+            code = self.programs["old"].with_name("fast.o")
+            subprocess.check_call([CLANG, source, code, "-lm", "-o", source.with_suffix("")])
+            done = lanes.Driver([source.with_suffix("")], lanes.WITHOUT_FMA).run()
+        self.assertIn("ran 'pow' in vectors", done.stderr)
+        self.assertEqual(done.stdout, "0x1p+0")
+
     def test_the_probes_tell_the_variants_apart(self) -> None:
         for processor in self.programs:
             environment = lanes.WITHOUT_FMA if processor == "new" else {}

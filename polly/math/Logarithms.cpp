@@ -216,7 +216,9 @@ static Outcome doublePower(const Vec &X, const Vec &Y) {
       UpperLog = Fuses ? Log : headOf(Log, 27), Head = UpperY * UpperLog;
   Vec Tail = Fuses ? Y * Rest + (Y * Log - Head)
                    : (Y - UpperY) * UpperLog + Y * (Log - UpperLog + Rest);
-  return {expOfSum(Head, Tail), abs(Head) < 512};
+  // Beside a tiny head, the library drops the tail.
+  return {select(abs(Head) < 0x1p-54, 1, expOfSum(Head, Tail)),
+          abs(Head) < 512};
 }
 
 Outcome pow(const Vec &X, const Vec &Y) {
