@@ -1,6 +1,7 @@
 #include "polly/extract/MathCalls.h"
 
 #include "polly/extract/Library.h"
+#include "polly/extract/prepare/Screen.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IRBuilder.h"
@@ -84,10 +85,8 @@ static bool isSinCos(const Instruction &I, const TargetLibraryInfo &TLI) {
 }
 
 bool callsSinCos(const Loop &L, const TargetLibraryInfo &TLI) {
-  return any_of(L.blocks(), [&](const BasicBlock *Block) {
-    return any_of(*Block,
-                  [&](const Instruction &I) { return isSinCos(I, TLI); });
-  });
+  return hasInstruction(L,
+                        [&](const Instruction &I) { return isSinCos(I, TLI); });
 }
 
 /// The call of one part, in front of \p Whole.
