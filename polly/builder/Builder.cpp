@@ -212,15 +212,20 @@ Closure Builder::outline(const Twine &Name, Type *Result,
   return {F, SmallVector<Value *>(Captured.getArrayRef())};
 }
 
+Function *findTwin(const Function &F, ArrayRef<Function *> Others) {
+  GlobalNumberState Numbers;
+  const auto *Found = find_if(Others, [&](const Function *Other) {
+    return FunctionComparator(Other, &F, &Numbers).compare() == 0;
+  });
+  return Found == Others.end() ? nullptr : *Found;
+}
+
 Closure Builder::reuseTwin(Closure Latest) {
   assert(Latest.Callee == Functions.back() && Latest.Callee->use_empty());
-  GlobalNumberState Numbers;
-  for (Function *Earlier : drop_end(Functions)) {
-    if (FunctionComparator(Earlier, Latest.Callee, &Numbers).compare() == 0) {
-      std::exchange(Latest.Callee, Earlier)->eraseFromParent();
-      Functions.pop_back();
-      break;
-    }
+  if (Function *Twin =
+          findTwin(*Latest.Callee, ArrayRef(Functions).drop_back())) {
+    std::exchange(Latest.Callee, Twin)->eraseFromParent();
+    Functions.pop_back();
   }
   return Latest;
 }

@@ -102,6 +102,10 @@ private:
   const llvm::DILocation *Start;
 };
 
+/// The one of \p Others that has the same code as \p F, or null.
+llvm::Function *findTwin(const llvm::Function &F,
+                         llvm::ArrayRef<llvm::Function *> Others);
+
 } // namespace polly
 
 #endif

@@ -6,21 +6,11 @@
 #include "polly/machine/Calibration.h"
 #include "polly/math/Variants.h"
 #include "polly/preview/Preview.h"
-#include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
 
 namespace polly {
-
-/// A JIT may name the features only in its target machine.
-static bool hasFMA(const Job &J) {
-  Function &F = *J.R.Before->getParent();
-  Type *T = FixedVectorType::get(Type::getDoubleTy(F.getContext()), 2);
-  return J.FAM.getResult<TargetIRAnalysis>(F).getIntrinsicInstrCost(
-             {Intrinsic::fma, T, {T, T, T}},
-             TargetTransformInfo::TCK_RecipThroughput) <= 2;
-}
 
 /// XLA has its own versions of the others. Of atan2 for doubles, the probes
 /// alone could not show the bound on the error.
@@ -78,7 +68,8 @@ static bool mayBeSimplified(const Job &J, const CallInst &Power) {
 }
 
 static bool hasMethodFor(const Job &J, const CallInst &Call,
-                         MathFunction Function, bool HasFMA) {
+                         MathFunction Function) {
+  bool HasFMA = J.Machine.HasFusedMultiplyAdd;
   const Module &M = *Call.getModule();
   math::Routine Own{Function, Call.getType()->isDoubleTy()};
   if (Function == MathFunction::Other || math::variantsOf(Own, HasFMA).empty())
@@ -124,6 +115,7 @@ findInLibrary(const TargetLibraryInfo &TLI, StringRef Scalar,
 void chooseMathLanes(const Job &J, BoundScop &Modelled) {
   const TargetLibraryInfo &TLI = J.Facts.TLI;
   Binding &IR = Modelled.IR;
+  IR.HasFMA = J.Machine.HasFusedMultiplyAdd;
   std::optional<std::map<unsigned, std::vector<CompiledLoop>>> Previewed;
   auto CalleeInOriginal = [&](const Statement &Stmt, const CallInst &Call) {
     std::string Scalar = scalarNameOf(Call);
@@ -168,8 +160,7 @@ void chooseMathLanes(const Job &J, BoundScop &Modelled) {
         if (Op.Math.runsInLanes() || isXlaModule(*Call->getModule()))
           continue;
       }
-      IR.HasFMA = hasFMA(J);
-      if (!hasMethodFor(J, *Call, Op.Math.Function, IR.HasFMA))
+      if (!hasMethodFor(J, *Call, Op.Math.Function))
         continue;
       J.Log.Happened.note(Event::Math);
       if (!J.Log.Opts.VectorMath)

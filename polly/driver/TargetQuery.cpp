@@ -62,8 +62,10 @@ Target targetOf(const Function &F, const TargetTransformInfo &TTI,
   Machine.VectorRegisters =
       FirstKnown({Opts.VectorRegisters, vectorRegisters(F, TTI), 16});
   Machine.PairedLanes = pairedLanes(F, TTI);
+  Type *Pair = FixedVectorType::get(Type::getDoubleTy(F.getContext()), 2);
   Machine.HasFusedMultiplyAdd =
-      !F.getParent()->getTargetTriple().isX86() || Bits >= 256;
+      TTI.getIntrinsicInstrCost({Intrinsic::fma, Pair, {Pair, Pair, Pair}},
+                                Info::TCK_RecipThroughput) <= 2;
   Machine.Core = familyOf(F.getFnAttribute("target-cpu").getValueAsString());
   if (const Family &Tuned =
           familyOf(F.getFnAttribute("tune-cpu").getValueAsString());

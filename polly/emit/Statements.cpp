@@ -1,6 +1,6 @@
 #include "polly/emit/Statements.h"
 
-#include "polly/emit/Instructions.h"
+#include "polly/emit/Instances.h"
 #include "polly/emit/Replacement.h"
 #include "polly/loopir/Traversal.h"
 #include "polly/runtime/Errno.h"

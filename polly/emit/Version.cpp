@@ -1,7 +1,7 @@
 #include "polly/emit/Version.h"
 
 #include "polly/emit/Guard.h"
-#include "polly/emit/Instructions.h"
+#include "polly/emit/Instances.h"
 #include "polly/emit/MathCalls.h"
 #include "polly/emit/Probes.h"
 #include "polly/emit/Replacement.h"

@@ -40,13 +40,15 @@ MathFunction mathFunctionOf(const Instruction &I,
   if (!Call || !isFloatOrDouble(Element))
     return MathFunction::Other;
   Intrinsic::ID ID = Call->getIntrinsicID();
+  LibFunc Known = ID ? NotLibFunc : libraryFunction(*Call, TLI);
+  if (!ID && Known == NotLibFunc)
+    return partOfPair(I);
   StringRef Name = ID ? Intrinsic::getBaseName(ID).split('.').second
-                      : TLI.getName(libraryFunction(*Call, TLI));
+                      : TLI.getName(Known).drop_back(Element->isFloatTy());
   for (size_t Row = 1; Row < std::size(MathFunctionTable); ++Row)
-    if (auto Own = static_cast<MathFunction>(Row);
-        Name == symbolOf(Own, ID || Element->isDoubleTy()))
-      return Own;
-  return partOfPair(I);
+    if (Name == MathFunctionTable[Row].Symbol)
+      return static_cast<MathFunction>(Row);
+  return MathFunction::Other;
 }
 
 std::string scalarNameOf(const CallInst &Call) {

@@ -37,10 +37,13 @@ constexpr double SaturationInstructions = 5;
 constexpr double IntegerMultiplyLatency = 3, IntegerDivideLatency = 20;
 /// Between two divisions of integers.
 constexpr double IntegerDivideCycles = 8;
-/// Of a function such as exp: the latency, and the time between two calls.
+/// From the argument of a function such as exp to its result.
 constexpr double CallLatency = 40;
 /// From a store to a load of the same element.
 constexpr double ForwardingLatency = 7;
+/// What a load loses, on average over the usual pitches of rows, by following a
+/// store to another row. It waits if both have the same place in their pages.
+constexpr double CollisionCycles = 0.5;
 /// What shows of adding up a vector after its loop.
 constexpr double LaneSumCycles = 2;
 /// Of the call of a fast version, and of each check of its guard.

@@ -3,7 +3,6 @@
 #include "polly/extract/MathCalls.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Transforms/Utils/FunctionComparator.h"
 
 using namespace llvm;
 
@@ -84,20 +83,17 @@ LaneResults LaneFunctions::call(Routine Own, Value *Number,
 }
 
 bool mergeLaneFunctions(Module &M) {
-  GlobalNumberState Numbers;
   SmallVector<Function *> Kept;
   bool HasMerged = false;
   for (Function &F : make_early_inc_range(M)) {
     if (!F.hasFnAttribute(LanesAttribute) || !F.hasLocalLinkage())
       continue;
-    auto *Twin = find_if(Kept, [&](Function *Earlier) {
-      return FunctionComparator(Earlier, &F, &Numbers).compare() == 0;
-    });
-    if (Twin == Kept.end()) {
+    Function *Twin = findTwin(F, Kept);
+    if (!Twin) {
       Kept.push_back(&F);
       continue;
     }
-    F.replaceAllUsesWith(*Twin);
+    F.replaceAllUsesWith(Twin);
     F.eraseFromParent();
     HasMerged = true;
   }
