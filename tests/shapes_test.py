@@ -63,6 +63,38 @@ class ShapesTest(NestTest):
                 self.build(f"{STEPS} {sweep} {update}", "-polly-process-unprofitable")
                 self.assertTrue(self.runs_fast(600, 601, 40))
 
+    def test_red_black_sweeps_may_have_padded_rows(self) -> None:
+        for pitch in ("(m + 3)", "(m - 1)"):
+            self.expect(
+                "skewing",
+                f"{STEPS} for (long colour = 0; colour < 2; colour++) for (long i = 1; i < n - 1; i++)"
+                "for (long j = 1 + (i + colour) % 2; j < m - 2; j += 2)"
+                f"c[i * {pitch} + j] = 0.25 * (c[i * {pitch} + j - 1] + c[(i - 1) * {pitch} + j]) + a[i * m + j];",
+                (300, 301, 40),
+            )
+
+    def test_a_narrow_index_may_be_negative_where_a_test_skips_it(self) -> None:
+        self.expect(
+            "",
+            "volatile int sizes[] = {m, p}; int w = sizes[0], step = sizes[1], pad = sizes[1];"
+            "for (long f = 0; f < 8; f++) for (long y = 0; y < n; y++)"
+            "for (long x = 0; x < n; x++) for (long dy = 0; dy < w / 8; dy++) for (long dx = 0; dx < w / 8; dx++) {"
+            "int row = y * step + dy - pad, col = x * step + dx - pad;"
+            "if (row >= 0 && row < w && col >= 0 && col < w)"
+            "c[(f * n + y) * n + x] += a[row * w + col] * b[(f * 9 + dy) * 9 + dx]; }",
+            (20, 40, 2),
+        )
+
+    def test_the_tiles_of_a_tile_get_no_code_for_a_rest(self) -> None:
+        listing = self.build(
+            "for (long k = 0; k < n; k++) for (long i = k + 1; i < n; i++) { c[i * n + k] /= c[k * n + k] + 9;"
+            "for (long j = k + 1; j < n; j++) c[i * n + j] -= c[i * n + k] * c[k * n + j] + a[j]; }",
+            LISTING,
+        )
+        self.assertIn("k_tile_ + 11", listing)
+        self.assertNotIn("min(k_tile_ + 11, k_tile + 95)", listing)
+        self.assertTrue(self.runs_fast(301, 0, 0))
+
     def test_a_row_that_all_rows_read_is_overwritten_last(self) -> None:
         for row in (0, 1, 2):
             with self.subTest(row):

@@ -113,6 +113,32 @@ VariableBounds boundsOf(const Set &Values, unsigned Variable,
   return Bounds;
 }
 
+Set reachedBySteps(const Set &Range, unsigned Variable, int64_t Step) {
+  std::vector<BasicSet> Parts = disjunctsOf(Range);
+  if (Step == 1 || Parts.size() != 1)
+    return Range;
+  std::vector<Aff> Starts, Ends;
+  for (const Constraint &C : constraintsOf(Parts.front())) {
+    Aff Face = keep(isl_constraint_get_aff, C);
+    Expr Slope = toExpr(Face).slope(Variable).value_or(0);
+    if (keep(isl_constraint_is_equality, C) == isl_bool_true)
+      return Range;
+    if (Slope.value() > 0)
+      Starts.push_back(Face);
+    else if (Slope.is(-1))
+      Ends.push_back(Face);
+  }
+  Set Reached = Range;
+  for (const Aff &End : Ends)
+    if (Expr Length =
+            Starts.size() == 1 ? toExpr(take(isl_aff_add, Starts[0], End)) : -1;
+        Length.isConstant() && Length.value() > 0)
+      Reached = Reached &
+                take(isl_pw_aff_nonneg_set,
+                     take(isl_pw_aff_from_aff, End) + -(Length.value() % Step));
+  return Reached;
+}
+
 std::optional<Expr> nextInParts(const Set &Values, unsigned Variable,
                                 const Set &Known) {
   std::vector<BasicSet> Parts = disjunctsOf(coalesce(

@@ -26,6 +26,10 @@ struct VariableBounds {
 VariableBounds boundsOf(const isl::Set &Values, unsigned Variable,
                         const isl::Set &Known);
 
+/// \p Range, less the end that steps of \p Variable from its start never reach.
+/// That is known where its length is fixed, as for the tiles of a tile.
+isl::Set reachedBySteps(const isl::Set &Range, unsigned Variable, int64_t Step);
+
 /// The least value from \p Variable on that a part of \p Values may hold, or
 /// one beyond them all. Missing if there is one part.
 std::optional<Expr> nextInParts(const isl::Set &Values, unsigned Variable,

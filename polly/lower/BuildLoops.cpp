@@ -247,7 +247,9 @@ private:
     if (Node.MayHaveGaps)
       Loop.Resume = nextInParts(Values, Node.Variable, Outer.Known);
     checkMagnitude(Loop.Resume.value_or(0));
-    In.Known = Outer.Known & Bounds.Guard & Bounds.Enforced;
+    In.Known = Outer.Known & Bounds.Guard &
+               reachedBySteps(Bounds.Enforced, Node.Variable,
+                              Loop.Resume ? 1 : Node.Step);
     if (provenEmpty(In.Known))
       return {};
     Loop.Body = lower(Node.body(), In);

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -33,13 +34,16 @@ strideCandidates(ArrayRef<Polynomial> Offsets, const Symbols &Names) {
         Polynomial Factor = Offset.coefficientOf(Symbol);
         if (!Names.isInvariant(Factor))
           return std::nullopt;
+        if (Factor.isConstant())
+          continue;
         // In `i*n + i % 2`, the i of the remainder is no part of the stride.
-        if (!Factor.isConstant() && Factor.constant() != 0 &&
-            Names.driftOf(Offset, Symbol) ==
-                -static_cast<double>(Factor.constant()))
-          Factor = Factor - Factor.constant();
-        if (!Factor.isConstant())
-          Found.insert(primitivePart(Factor, Names.directionOf(Symbol)));
+        double Drift = Names.driftOf(Offset, Symbol);
+        if (std::abs(Drift) < INT32_MAX &&
+            std::fmod(static_cast<double>(Factor.constant()) + Drift,
+                      static_cast<double>(
+                          (Factor - Factor.constant()).content())) == 0)
+          Factor = Factor + static_cast<int64_t>(Drift);
+        Found.insert(primitivePart(Factor, Names.directionOf(Symbol)));
       }
     }
   }

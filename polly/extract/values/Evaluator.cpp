@@ -334,6 +334,9 @@ std::optional<Symbolic> Evaluator::conversion(Instruction &I) {
     S->IsUnsigned &= S->IsSigned;
     return Math.asSigned(*S, Bits, &I);
   }
+  // Where it runs, the number is not negative. The guard may not know where.
+  if (I.hasNonNeg() && !S->IsUnsigned && !IsInvariant)
+    S = Math.asSigned(*S, Bits, &I);
   if (I.hasNonNeg() && S->IsSigned)
     S->IsUnsigned = true;
   // The top bit of a narrow input is as likely set as not.
