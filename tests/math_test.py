@@ -228,6 +228,14 @@ class LoopsTest(ToolTest):
         self.assertIn("math in vectors (the vector library)", said)
         self.assertIn("fast version: 1 calls", self.counters())
 
+    def test_calls_that_llvm_takes_out_of_the_nest_are_no_gain(self) -> None:
+        body = (
+            "for (int p = 0; p < n / 32; p++) for (int i = 0; i < 32; i++)"
+            "((float *)y)[p * 32 + i] = ((float *)x)[p * 32 + i] * p * powf(10000, i / 64.0f);"
+        )
+        self.assertNotIn("optimized:", self.build(body, "-fveclib=libmvec", "-fno-math-errno", "-lmvec"))
+        self.counters()
+
     def test_a_module_has_each_function_once(self) -> None:
         functions = "".join(f"void f{k}(long n, double *x) {{ {EACH} x[i] = exp(x[i] + {k}); }}" for k in range(3))
         code = self.emit_ir(self.write("many.c", "double exp(double);" + functions), "-march=haswell")

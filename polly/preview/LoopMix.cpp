@@ -9,6 +9,7 @@
 #include "llvm/Analysis/PostDominators.h"
 #include "llvm/Analysis/ScalarEvolution.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/IR/ProfDataUtils.h"
@@ -109,10 +110,11 @@ public:
   std::optional<CompiledLoop> run() {
     Made.FixedTrips = SE.getSmallConstantTripCount(&L);
     Made.Body.Other = 1;
+    SmallPtrSet<const Value *, 16> Hoisted = hoistedAfterUnrolling();
     for (BasicBlock *Block : L.blocks())
       if (LI.getLoopFor(Block) == &L)
         for (Instruction &I : *Block)
-          Made.Body.add(mixOf(I), shareOf(Block));
+          Made.Body.add(mixOf(I), Hoisted.contains(&I) ? 0 : shareOf(Block));
     if (L.isInnermost())
       findRecurrence();
     for (Loop *Inner : L)
@@ -136,6 +138,30 @@ public:
   }
 
 private:
+  /// LLVM unrolls a loop of a few vectors. What follows from its counter alone
+  /// then leaves the loop around it.
+  SmallPtrSet<const Value *, 16> hoistedAfterUnrolling() const {
+    constexpr size_t UnrolledSize = 300;
+    SmallPtrSet<const Value *, 16> Found;
+    if (!L.getParentLoop() || L.getNumBlocks() != 1 || Made.FixedTrips == 0 ||
+        Made.FixedTrips * L.getHeader()->size() > UnrolledSize)
+      return Found;
+    for (const Instruction &I : *L.getHeader()) {
+      BinaryOperator *Next = nullptr;
+      Value *Start = nullptr, *Step = nullptr;
+      if (const auto *Phi = dyn_cast<PHINode>(&I);
+          Phi ? matchSimpleRecurrence(Phi, Next, Start, Step) &&
+                    isa<Constant>(Start) && isa<Constant>(Step)
+              : !I.isTerminator() && !I.mayReadOrWriteMemory() &&
+                    all_of(I.operand_values(), [&](const Value *V) {
+                      return Found.contains(V) ||
+                             L.getParentLoop()->isLoopInvariant(V);
+                    }))
+        Found.insert(&I);
+    }
+    return Found;
+  }
+
   /// For a loop that is part of a statement.
   void addOwnLoop(Loop &Inner) {
     std::optional<CompiledLoop> Form =

@@ -278,7 +278,8 @@ private:
   double perInstance(const Level &Vector, const Level &Jam) const {
     // On x86, what is left beside the counter, its bound and the stack pointer.
     constexpr double PointerRegisters = 12, CaseInstructions = 4;
-    double Loads = 0, Stores = 0, Arithmetic = 0, Slow = 0, Waiting = 0;
+    double Loads = 0, Stores = 0, Arithmetic = 0, Slow = 0, Waiting = 0,
+           Collisions = 0;
     double Width = Vector.width() * Jam.Copies;
     size_t Depth = B.Levels.size();
     // One instruction multiplies or subtracts narrow integers, and sums them.
@@ -345,7 +346,8 @@ private:
             Live += Vector.Copies * Jam.Copies;
           if (Laid.IsRegister)
             continue;
-          // Jammed rows share their neighbours. That shows in a flat tile.
+          // Jammed rows share their neighbours. That shows in a flat tile: in a
+          // deeper one, the rows of other planes crowd the first cache.
           bool IsShared = B.StepsInCache > 1 && Trips.size() <= 3 &&
                           (Varies & only(Jam.Dimension)) &&
                           (Laid.Access.Repeated & only(Jam.Dimension));
@@ -353,6 +355,13 @@ private:
           if (Laid.Access.StartsRow && !StaysPut)
             Pointers +=
                 Strides[Jam.Dimension] == 0 || IsShared ? 1 : Jam.Copies;
+          // All but the first of the jammed rows follow a store to another.
+          if (Op.K == Kind::Load && !StaysPut && Jam.Copies > 1 &&
+              std::fabs(Strides[Jam.Dimension]) > Machine.CacheLineBytes &&
+              any_of(Profile.Accesses, [&](const AccessProfile &A) {
+                return A.IsWrite && A.Array == Laid.Access.Array;
+              }))
+            Collisions += Count * (Jam.Copies - 1) / Jam.Copies;
           // A subscript with cases takes a test or a division.
           bool HasCases =
               !StaysPut && std::fmod(Strides[Inner], Laid.Access.Bytes) != 0;
@@ -452,7 +461,7 @@ private:
     if (B.IsWavefront)
       InnerTrips = Rows;
     return std::max({Issue, Recurrence / Chains / Overlap, Waiting / Width}) +
-           IssueShows * Issue +
+           IssueShows * Issue + CollisionCycles * Collisions +
            (Start + ReductionCycles) / (InnerTrips * Width);
   }
 

@@ -125,14 +125,6 @@ static bool outweighsItsAccesses(const Scop &S, const BodyProfile &Body,
   return Balance > OperationsPerAccess;
 }
 
-static bool readsItsTarget(const Statement &Stmt) {
-  return any_of(Stmt.Accesses, [&](const Access &Write) {
-    return Write.IsWrite && any_of(Stmt.Accesses, [&](const Access &A) {
-             return !A.IsWrite && A.Array == Write.Array;
-           });
-  });
-}
-
 /// Whether a loop over \p D, around the only other one in \p Free, has rows
 /// that can be transposed in registers. That pays only if a dependence keeps
 /// the inner loop out of vectors.
@@ -294,10 +286,14 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
     Add(Own, 1);
   if (TakesVectors) {
     // LLVM vectorizes a loop once it has unrolled the short ones inside.
-    constexpr double MostUnrolled = 32;
+    constexpr double MostUnrolled = 32, ManyLanes = 32;
     if (!AsWritten || innerTrips(G, Path, D) <= MostUnrolled)
       Add(Lanes,
           Trips >= 8 * Lanes && IsInnermost != HasJam && !IsCompound ? 2 : 1);
+    // What two vectors of many lanes leave to scalar code may outweigh them.
+    if (!AsWritten && IsInnermost && !HasJam && !IsCompound &&
+        Lanes >= ManyLanes && Trips >= 8 * Lanes)
+      Add(Lanes, 1);
     // Only the copies of an innermost loop share the loops of a statement.
     if (IsInnermost && IsCompound)
       Add(Lanes, 2);
@@ -318,14 +314,8 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
   if (!AsWritten && !HasJam && !HasVector && IsInnermost && IsCompound &&
       hasUniformBody(G, Path, D))
     Add(1, 4);
-  // A time tile is in the cache already. In one array, more rows at once only
-  // bring a load to the same place in its page as an earlier store.
-  bool MayCollide =
-      Task.StepsInCache > 1 && any_of(membersOf(G), [&](unsigned I) {
-        return readsItsTarget(Task.Profiles[I].statement());
-      });
   if (!AsWritten && !HasJam && !IsInnermost && !IsCompound && !IsOverBudget &&
-      !MayCollide && hasUniformBody(G, Path, D)) {
+      hasUniformBody(G, Path, D)) {
     // More copies of a long body only add to the time of the compile.
     constexpr size_t LongBody = 64;
     size_t Operations = 0;
