@@ -10,6 +10,7 @@
 #include "polly/extract/Markers.h"
 #include "polly/extract/MathCalls.h"
 #include "polly/extract/prepare/Callees.h"
+#include "polly/extract/prepare/LocalBuffers.h"
 #include "polly/extract/prepare/PrivateCopy.h"
 #include "polly/extract/prepare/Region.h"
 #include "polly/runtime/BlockCache.h"
@@ -214,12 +215,33 @@ private:
       return Reason{ReasonKind::LimitExceeded, "its function has more than " +
                                                    std::to_string(MaxRegions) +
                                                    " regions"};
+    auto Optimize = [&](const Region &R) {
+      return optimizeRegion({F, R, Facts, Machine, FAM, Log, Account,
+                             wantsDetails(F, Log), KnownUnprofitable,
+                             /*IsTrial=*/false, isLarge(Run)});
+    };
+    // The buffers between the nests can go only if the region has their whole
+    // lives.
+    if (SmallVector<Instruction *> Calls = Run.size() > 1 && !isForUser()
+                                               ? lifetimesIn(Run, Facts.LI, TLI)
+                                               : SmallVector<Instruction *>();
+        !Calls.empty())
+      if (Result<Region> R = isolateRegion(Run, Facts.DT, Facts.LI, Calls);
+          R && hasNoOtherNest(*R, Run, Facts.LI))
+        if (Result<NewFunctions> Made = Optimize(*R);
+            Made || Account.IsModelled)
+          return Made;
     Result<Region> R = isolateRegion(Run, Facts.DT, Facts.LI);
-    if (!R)
-      return R.reason();
-    return optimizeRegion({F, *R, Facts, Machine, FAM, Log, Account,
-                           wantsDetails(F, Log), KnownUnprofitable,
-                           /*IsTrial=*/false, isLarge(Run)});
+    return R ? Optimize(*R) : R.reason();
+  }
+
+  static bool hasNoOtherNest(const Region &R, ArrayRef<Loop *> Run,
+                             const LoopInfo &LI) {
+    return all_of(R.Blocks, [&](const BasicBlock *Block) {
+      const Loop *L = LI.getLoopFor(Block);
+      return L == R.Parent || L->getParentLoop() != R.Parent ||
+             is_contained(Run, L);
+    });
   }
 
   /// Budgets grow with the code. Each attempt that runs out leaves a quarter to

@@ -3,6 +3,7 @@
 #include "polly/extract/Markers.h"
 #include "polly/extract/prepare/ArrayAssignments.h"
 #include "polly/extract/prepare/Callees.h"
+#include "polly/extract/prepare/LocalBuffers.h"
 #include "polly/extract/prepare/PrivateCopy.h"
 #include "polly/extract/prepare/Region.h"
 #include "polly/extract/prepare/Screen.h"
@@ -18,7 +19,8 @@ using namespace llvm;
 
 namespace polly {
 
-constexpr unsigned MaxLoopsInRun = 8, MaxFunctionSize = 50000;
+constexpr unsigned MaxLoopsInRun = 8, MaxLoopsWithBuffers = 32,
+                   MaxFunctionSize = 50000;
 
 LoopRun outermostLoops(const LoopInfo &LI) { return LoopRun(reverse(LI)); }
 
@@ -270,7 +272,9 @@ void NestQueue::add(ArrayRef<Loop *> Siblings, const LoopInfo &LI) {
     if (isVersioned(L))
       continue;
     bool IsClear = MergesNests && !obstacleIn(*L, TLI);
-    if (!IsClear || !Previous || Runs.back().size() == MaxLoopsInRun ||
+    if (!IsClear || !Previous ||
+        Runs.back().size() >=
+            (usesLocalBuffer(*L, TLI) ? MaxLoopsWithBuffers : MaxLoopsInRun) ||
         !canShareRegion(*Previous, *L, LI, TLI))
       Runs.emplace_back();
     Runs.back().push_back(L->getHeader());

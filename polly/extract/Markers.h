@@ -12,6 +12,10 @@ constexpr const char *GeneratedAttribute = "polly-generated";
 /// rare is an error, and never what keeps a loop within its arrays.
 constexpr const char *RareExitsAttribute = "polly-rare-exits-are-errors";
 
+/// A front end's wish for a function: the guard is to require each `c` of an
+/// `llvm.expect(c, true)`, and the model to have only that case.
+constexpr const char *ExpectationsAttribute = "polly-require-expectations";
+
 /// A front end's promise about a module: see forwardsMathCalls.
 constexpr const char *ForwardedMathMetadata = "polly.math.forwarded";
 

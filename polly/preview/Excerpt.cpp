@@ -4,10 +4,13 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace polly {
 namespace {
@@ -54,6 +57,12 @@ public:
     for (BasicBlock *Block : R.Blocks)
       for (Instruction &I : *cast<BasicBlock>(Copies[Block]))
         remap(I, 0);
+    // The original is judged by its usual case.
+    for (Instruction &I : make_early_inc_range(instructions(F)))
+      if (auto *Call = dyn_cast<IntrinsicInst>(&I);
+          Call && Call->getIntrinsicID() == Intrinsic::expect)
+        Call->replaceAllUsesWith(
+            Call->getOperand(match(Call->getOperand(1), m_One())));
     for (const auto &[Number, Source] : IR.Loops)
       mark(*Source.first, Number);
     B.CreateBr(cast<BasicBlock>(Copies[R.Blocks.front()]));

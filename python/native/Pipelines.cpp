@@ -2,12 +2,9 @@
 
 #include "polly/RegisterPasses.h"
 #include "polly/extract/Markers.h"
-#include "polly/extract/prepare/SmallLoops.h"
-#include "python/native/Ranges.h"
-#include "python/native/ReferenceCounts.h"
-#include "python/native/UsualPaths.h"
+#include "python/native/Marks.h"
+#include "python/native/NumbaPasses.h"
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Analysis/CFG.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -23,11 +20,6 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
-#include "llvm/Transforms/InstCombine/InstCombine.h"
-#include "llvm/Transforms/Scalar/EarlyCSE.h"
-#include "llvm/Transforms/Scalar/SROA.h"
-#include "llvm/Transforms/Scalar/SimplifyCFG.h"
-#include "llvm/Transforms/Utils/LoopSimplify.h"
 
 using namespace llvm;
 
@@ -44,45 +36,6 @@ struct ErrorCollector : DiagnosticHandler {
     if (Info.getSeverity() == DS_Error)
       Info.print(Printer);
     return true;
-  }
-};
-
-/// Takes out of Numba's loops what keeps them from being modelled.
-struct NumbaCleanup : PassInfoMixin<NumbaCleanup> {
-  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
-    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
-    FindFunctionBackedges(F, BackEdges);
-    if (BackEdges.empty())
-      return PreservedAnalyses::all();
-    // Only the checks that raise an exception have weights.
-    F.addFnAttr(polly::RareExitsAttribute);
-    auto Run = [&](auto Pass) { FAM.invalidate(F, Pass.run(F, FAM)); };
-    Run(SROAPass(SROAOptions::ModifyCFG));
-    Run(EarlyCSEPass());
-    Run(InstCombinePass());
-    Run(SimplifyCFGPass());
-    // `x ** 2` is a loop over the bits of the exponent.
-    Run(LoopSimplifyPass());
-    if (polly::unrollTinyLoops(F, FAM)) {
-      FAM.invalidate(F, PreservedAnalyses::none());
-      Run(InstCombinePass());
-    }
-    Run(SimplifyCFGPass());
-    if (separateUsualPaths(F)) {
-      FAM.invalidate(F, PreservedAnalyses::none());
-      Run(SimplifyCFGPass());
-      Run(EarlyCSEPass());
-    }
-    pruneReferenceCounts(F, FAM.getResult<TargetLibraryAnalysis>(F));
-    return PreservedAnalyses::none();
-  }
-};
-
-struct RangeCleanup : PassInfoMixin<RangeCleanup> {
-  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
-    return countRangesToZero(F, FAM.getResult<LoopAnalysis>(F))
-               ? PreservedAnalyses::none()
-               : PreservedAnalyses::all();
   }
 };
 
@@ -151,7 +104,8 @@ public:
     return verify();
   }
 
-  void forwardMathCalls() {
+  void readAsNumbas() {
+    hideMarks(*M);
     M->getOrInsertNamedMetadata(polly::ForwardedMathMetadata);
   }
 
@@ -244,18 +198,8 @@ private:
 } // namespace
 
 Expected<std::string> simplifyForNumba(const Job &J) {
-  auto Register = [](PassBuilder &PB) {
-    PB.registerCGSCCOptimizerLateEPCallback(
-        [](CGSCCPassManager &Passes, OptimizationLevel) {
-          Passes.addPass(createCGSCCToFunctionPassAdaptor(NumbaCleanup()));
-        });
-  };
   auto Build = [](PassBuilder &PB) {
-    // After Polly, which reads the bounds better as they are.
-    PB.registerCGSCCOptimizerLateEPCallback(
-        [](CGSCCPassManager &Passes, OptimizationLevel) {
-          Passes.addPass(createCGSCCToFunctionPassAdaptor(RangeCleanup()));
-        });
+    registerCompletion(PB);
     ModulePassManager Passes = PB.buildModuleSimplificationPipeline(
         OptimizationLevel::O3, ThinOrFullLTOPhase::None);
     PB.invokeOptimizerEarlyEPCallbacks(Passes, OptimizationLevel::O3,
@@ -265,8 +209,8 @@ Expected<std::string> simplifyForNumba(const Job &J) {
   Compilation Own(J);
   if (Error Problem = Own.start())
     return Problem;
-  Own.forwardMathCalls();
-  if (Error Problem = Own.optimize(Register, Build))
+  Own.readAsNumbas();
+  if (Error Problem = Own.optimize(registerPreparation, Build))
     return Problem;
   return Own.bitcode();
 }

@@ -1,6 +1,8 @@
 #include "python/native/ReferenceCounts.h"
 
+#include "python/native/Runtime.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/LoopIterator.h"
 #include "llvm/IR/Dominators.h"
@@ -34,7 +36,7 @@ public:
       IRBuilder<> B(SplitBlockPredecessors(Edge.second, Edge.first, ".held")
                         ->getTerminator());
       for (Value *Object : Objects)
-        B.CreateCall(Take, Object);
+        B.CreateCall(Taking, Object);
     }
     for (CallInst *Call : Calls)
       Call->eraseFromParent();
@@ -44,19 +46,14 @@ public:
 private:
   /// False if \p Call may free something.
   bool count(CallInst &Call, Held &Objects) {
-    Function *Callee = Call.getCalledFunction();
-    StringRef Name = Callee ? Callee->getName() : "";
-    LibFunc Known{};
-    if (Name != "NRT_incref" && Name != "NRT_decref")
-      return isa<IntrinsicInst>(Call) || Call.onlyReadsMemory() ||
-             (TLI.getLibFunc(Call, Known) &&
-              Call.getType()->isFloatingPointTy());
+    if (referencesTakenBy(Call) == 0)
+      return !isOpaque(Call, TLI);
     Calls.push_back(&Call);
     Value *Object = Call.getArgOperand(0);
     if (isa<ConstantPointerNull>(Object))
       return true;
-    if (Name == "NRT_incref") {
-      Take = Callee;
+    if (calls(Call, Take)) {
+      Taking = Call.getCalledFunction();
       Objects.push_back(Object);
       return true;
     }
@@ -94,7 +91,7 @@ private:
   DenseMap<BasicBlock *, Held> OnEntry;
   MapVector<std::pair<BasicBlock *, BasicBlock *>, Held> Exits;
   SmallVector<CallInst *> Calls;
-  Function *Take = nullptr;
+  Function *Taking = nullptr;
 };
 
 bool pruneOneLoop(Function &F, const TargetLibraryInfo &TLI) {
@@ -104,7 +101,71 @@ bool pruneOneLoop(Function &F, const TargetLibraryInfo &TLI) {
                 [&](Loop *L) { return Pruner(*L, LI, TLI).run(); });
 }
 
+/// By object: the references that have yet to be taken, or to be dropped.
+using Debts = SmallMapVector<Value *, int, 4>;
+
+void settle(Debts &Open, Instruction *Before) {
+  IRBuilder<> B(Before);
+  for (int Sign : {1, -1})
+    for (auto [Object, Count] : Open)
+      for (int Done = 0; Done < Sign * Count; ++Done)
+        B.CreateCall(Before->getModule()->getOrInsertFunction(
+                         Sign > 0 ? Take : Drop, B.getVoidTy(), B.getPtrTy()),
+                     Object);
+  Open.clear();
+}
+
 } // namespace
+
+void deferReferenceCounts(Function &F, const TargetLibraryInfo &TLI) {
+  DominatorTree DT(F);
+  LoopInfo LI(DT);
+  DenseMap<BasicBlock *, Debts> OnExit;
+  SmallSetVector<std::pair<BasicBlock *, BasicBlock *>, 16> Settling;
+  auto Counts = [&](const BasicBlock *Block) {
+    return any_of(*Block, [&](const Instruction &I) {
+      return referencesTakenBy(I) != 0 || isOpaque(I, TLI);
+    });
+  };
+  // Before any call moves.
+  SmallPtrSet<const BasicBlock *, 8> Barriers;
+  for (Loop *L : LI.getLoopsInPreorder())
+    if (any_of(L->blocks(), Counts))
+      Barriers.insert(L->getHeader());
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
+    std::optional<Debts> Common;
+    bool Agree = !Barriers.contains(Block);
+    for (BasicBlock *From : predecessors(Block)) {
+      if (DT.dominates(Block, From))
+        continue;
+      auto Own = OnExit.find(From);
+      Agree &= Own != OnExit.end() && (!Common || equal(*Common, Own->second));
+      if (Agree)
+        Common = Own->second;
+    }
+    for (BasicBlock *From : predecessors(Block))
+      if (!Agree)
+        Settling.insert({From, Block});
+    Debts Open = Agree ? Common.value_or(Debts()) : Debts();
+    for (Instruction &I : make_early_inc_range(*Block)) {
+      if (int Change = referencesTakenBy(I)) {
+        if ((Open[I.getOperand(0)] += Change) == 0 ||
+            isa<ConstantPointerNull>(I.getOperand(0)))
+          Open.erase(I.getOperand(0));
+        I.eraseFromParent();
+      } else if (isOpaque(I, TLI) || (I.isTerminator() && succ_empty(Block))) {
+        settle(Open, &I);
+      }
+    }
+    OnExit[Block] = std::move(Open);
+  }
+  for (auto [From, To] : Settling)
+    if (Debts Open = OnExit.lookup(From); !Open.empty())
+      settle(Open, (From->getSingleSuccessor()
+                        ? From
+                        : SplitBlockPredecessors(To, From, ".settle"))
+                       ->getTerminator());
+}
 
 bool pruneReferenceCounts(Function &F, const TargetLibraryInfo &TLI) {
   constexpr unsigned MostLoops = 64;

@@ -17,6 +17,10 @@ namespace polly_jit {
 bool pruneReferenceCounts(llvm::Function &F,
                           const llvm::TargetLibraryInfo &TLI);
 
+/// Between nests, puts the calls off until something may depend on them.
+void deferReferenceCounts(llvm::Function &F,
+                          const llvm::TargetLibraryInfo &TLI);
+
 } // namespace polly_jit
 
 #endif

@@ -294,7 +294,7 @@ bool Walk::visitBranch(BranchInst &Branch) {
   };
   bool IsInvariant = Values.Fixed.representative(Branch.getCondition());
   // A flag that only picks between values is cheaper as data than as a case.
-  if (If && IsInvariant && none_of(Next, LeadsToLoop) &&
+  if (If && !outcomeOf(*If) && IsInvariant && none_of(Next, LeadsToLoop) &&
       !isa<CmpInst>(Branch.getCondition()))
     If.reset();
   if (!If || !Checks.canMeet(If->Needs)) {

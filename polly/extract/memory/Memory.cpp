@@ -51,6 +51,9 @@ bool Memory::isPrivate(Value *Base) const {
     for (Use &U : Pending.pop_back_val()->uses()) {
       auto *User = cast<Instruction>(U.getUser());
       if (isa<LifetimeIntrinsic>(User) ||
+          (isa<ICmpInst>(User) && X.R.defines(User) && U == Base &&
+           isa<CallInst>(Base) &&
+           isa<ConstantPointerNull>(User->getOperand(1))) ||
           (X.RuledOut.contains(User->getParent()) && X.R.defines(Base)))
         continue;
       if (isa<GetElementPtrInst>(User)) {

@@ -184,14 +184,18 @@ bool canShareRegion(const Loop &First, const Loop &Second, const LoopInfo &LI,
   return false;
 }
 
-/// The first block after \p Last that all regular paths from \p Start reach.
+/// The first block after \p Last and \p Calls that all regular paths from \p
+/// Start reach.
 static BasicBlock *findJoin(BasicBlock *Start, const Loop &Last,
-                            const LoopInfo &LI,
+                            ArrayRef<Instruction *> Calls, const LoopInfo &LI,
                             SetVector<BasicBlock *> &Blocks) {
   const Loop *Parent = Last.getParentLoop();
   SmallPtrSet<BasicBlock *, 8> Frontier{Start};
   for (BasicBlock *Block : topologicalOrder(Start, Parent, LI)) {
-    if (Frontier.size() == 1 && Blocks.contains(Last.getHeader()))
+    if (Frontier.size() == 1 && Blocks.contains(Last.getHeader()) &&
+        all_of(Calls, [&](Instruction *Call) {
+          return Blocks.contains(Call->getParent());
+        }))
       return Block;
     SmallVector<BasicBlock *, 2> Next = nextBlocks(Block, Parent, LI);
     if (Next.empty() || !appendBlocks(Block, Parent, LI, Blocks))
@@ -203,7 +207,7 @@ static BasicBlock *findJoin(BasicBlock *Start, const Loop &Last,
 }
 
 Result<Region> isolateRegion(ArrayRef<Loop *> Run, DominatorTree &DT,
-                             LoopInfo &LI) {
+                             LoopInfo &LI, ArrayRef<Instruction *> Calls) {
   const Reason Irregular{
       ReasonKind::IrregularControlFlow,
       "a loop has several entries, or no exit that every iteration passes"};
@@ -211,7 +215,15 @@ Result<Region> isolateRegion(ArrayRef<Loop *> Run, DominatorTree &DT,
   R.Parent = Run.front()->getParentLoop();
   if (!all_of(Run, [](const Loop *L) { return L->isLoopSimplifyForm(); }))
     return Irregular;
+  // Each call gets a block of its own, so that the region need hold no more.
+  for (Instruction *Call : Calls) {
+    SplitBlock(Call->getParent(), Call, &DT, &LI);
+    SplitBlock(Call->getParent(), Call->getNextNode(), &DT, &LI);
+  }
   R.Before = Run.front()->getLoopPreheader();
+  for (Instruction *Call : Calls)
+    R.Before = DT.findNearestCommonDominator(
+        R.Before, Call->getParent()->getSinglePredecessor());
   for (const Loop *L : Run)
     R.Before = DT.findNearestCommonDominator(R.Before, L->getLoopPreheader());
   if (LI.getLoopFor(R.Before) != R.Parent ||
@@ -219,7 +231,7 @@ Result<Region> isolateRegion(ArrayRef<Loop *> Run, DominatorTree &DT,
     return Irregular;
 
   BasicBlock *Start = SplitBlock(R.Before, R.Before->getTerminator(), &DT, &LI);
-  BasicBlock *Join = findJoin(Start, *Run.back(), LI, R.Blocks);
+  BasicBlock *Join = findJoin(Start, *Run.back(), Calls, LI, R.Blocks);
   if (!Join || Join->isEHPad())
     return Irregular;
   for (BasicBlock *Block : drop_begin(R.Blocks))

@@ -60,9 +60,11 @@ bool canShareRegion(const llvm::Loop &First, const llvm::Loop &Second,
                     const llvm::TargetLibraryInfo &TLI);
 
 /// The smallest region around the sibling loops \p Run, which are in simplified
-/// form. Splits blocks at its ends, and keeps the analyses up to date.
+/// form, and around \p Calls beside them. Splits blocks at its ends, and keeps
+/// the analyses up to date.
 Result<Region> isolateRegion(llvm::ArrayRef<llvm::Loop *> Run,
-                             llvm::DominatorTree &DT, llvm::LoopInfo &LI);
+                             llvm::DominatorTree &DT, llvm::LoopInfo &LI,
+                             llvm::ArrayRef<llvm::Instruction *> Calls = {});
 
 } // namespace polly
 

@@ -53,10 +53,12 @@ std::optional<Symbolic> Evaluator::alternative(Instruction &I) {
           forUsualSize(I, Arms->Test, Arms->Then, Arms->Else))
     return S;
   std::optional<Condition> If = Conditions.condition(Arms->Test, Scope);
+  std::optional<bool> Outcome = If ? outcomeOf(*If) : std::nullopt;
   std::optional<Symbolic> Then =
-      If ? evaluate(Arms->Then, Scope) : std::nullopt;
+      If ? evaluate(Outcome == false ? Arms->Else : Arms->Then, Scope)
+         : std::nullopt;
   std::optional<Symbolic> Else =
-      Then ? evaluate(Arms->Else, Scope) : std::nullopt;
+      Then && !Outcome ? evaluate(Arms->Else, Scope) : Then;
   return If && Then && Else ? Math.choice(*If, *Then, *Else, Scope)
                             : std::nullopt;
 }

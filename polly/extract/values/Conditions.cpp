@@ -1,5 +1,7 @@
 #include "polly/extract/values/Conditions.h"
 
+#include "polly/extract/Markers.h"
+#include "polly/extract/prepare/Screen.h"
 #include "polly/extract/values/Evaluator.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PatternMatch.h"
@@ -140,6 +142,26 @@ std::optional<Condition> ConditionEvaluator::condition(Value *V,
   return Known[{V, Scope}] = C;
 }
 
+std::optional<Condition> ConditionEvaluator::require(Instruction &Expectation,
+                                                     const Loop *Scope) {
+  Condition C{X.universe(X.depthOf(Scope)), {}};
+  std::vector<Comparison> Comparisons;
+  if (!encloses(X.scopeOf(&Expectation), Scope) ||
+      !conjuncts(Expectation.getOperand(0), true, &Expectation, Comparisons,
+                 C.Needs))
+    return std::nullopt;
+  for (const auto &[Kind, Difference] : Comparisons) {
+    if (Kind == Comparison::Kind::NonZero)
+      return std::nullopt;
+    C.Needs.insert(
+        Values.Owed.needRange(Difference, 0, std::nullopt, &Expectation));
+    if (Kind == Comparison::Kind::Zero)
+      C.Needs.insert(Values.Owed.needRange(Difference * -1, 0, std::nullopt,
+                                           &Expectation));
+  }
+  return C;
+}
+
 std::optional<Condition> ConditionEvaluator::conditionOnce(Value *V,
                                                            const Loop *Scope) {
   unsigned Depth = X.depthOf(Scope);
@@ -154,10 +176,29 @@ std::optional<Condition> ConditionEvaluator::conditionOnce(Value *V,
       C->Holds = coalesce(Everything - C->Holds);
     return C;
   }
+  if (match(V, m_Intrinsic<Intrinsic::expect>(m_Value(A), m_Value(B))))
+    return match(B, m_One()) && X.R.Before->getParent()->hasFnAttribute(
+                                    ExpectationsAttribute)
+               ? require(*cast<Instruction>(V), Scope)
+               : condition(A, Scope);
+  // The fast version makes no such call, so none of them fails.
+  if (CmpPredicate Test; match(V, m_ICmp(Test, m_Value(A), m_Zero())) &&
+                         ICmpInst::isEquality(Test) && X.R.defines(A) &&
+                         isa<CallInst>(A) &&
+                         roleOf(*cast<CallInst>(A), X.TLI) == Role::Allocation)
+    return Condition{
+        Test == CmpInst::ICMP_NE ? Everything : emptyOf(Everything), {}};
   bool IsAnd = match(V, m_LogicalAnd(m_Value(A), m_Value(B)));
   if (IsAnd || match(V, m_LogicalOr(m_Value(A), m_Value(B)))) {
+    auto Decides = [&](const std::optional<Condition> &Side) {
+      return Side && outcomeOf(*Side) == !IsAnd;
+    };
     std::optional<Condition> Left = condition(A, Scope);
-    std::optional<Condition> Right = Left ? condition(B, Scope) : std::nullopt;
+    if (Decides(Left))
+      return Left;
+    std::optional<Condition> Right = condition(B, Scope);
+    if (Decides(Right))
+      return Right;
     if (!Left || !Right)
       return std::nullopt;
     Left->Holds = coalesce(IsAnd ? Left->Holds & Right->Holds

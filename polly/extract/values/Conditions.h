@@ -38,6 +38,9 @@ public:
   Cache Known;
 
 private:
+  /// True, with the obligation that what is expected holds.
+  std::optional<Condition> require(llvm::Instruction &Expectation,
+                                   const llvm::Loop *Scope);
   /// With \p MayWrap, `i - 1 < n` is false at 0, rather than ruled out.
   bool compare(llvm::ICmpInst &Compare, bool Truth, const llvm::Loop *Scope,
                std::vector<Comparison> &Found, Obligations &Needs,

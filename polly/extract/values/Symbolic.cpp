@@ -15,6 +15,14 @@ Symbolic exactly(Polynomial Value, bool IsUnsigned) {
   return S;
 }
 
+std::optional<bool> outcomeOf(const Condition &If) {
+  if (plainlyUniverse(If.Holds))
+    return true;
+  if (keep(isl_set_plain_is_empty, If.Holds) == isl_bool_true)
+    return false;
+  return std::nullopt;
+}
+
 Symbolic SymbolicMath::asSigned(Symbolic S, unsigned Bits, Instruction *At) {
   if (!S.IsSigned) {
     int64_t Limit = int64_t(1) << std::min(Bits - 1, 62U);

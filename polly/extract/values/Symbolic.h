@@ -41,6 +41,9 @@ struct Condition {
 Symbolic exactly(Polynomial Value, bool IsUnsigned);
 
 /// The operations that interpret bits. \p At is where their obligations hold.
+/// That of \p If, if it is plainly the same everywhere.
+std::optional<bool> outcomeOf(const Condition &If);
+
 class SymbolicMath {
 public:
   SymbolicMath(Extraction &X, Symbols &Names, Invariants &Fixed,

@@ -12,10 +12,9 @@ from numba.core.analysis import compute_cfg_from_blocks
 
 from polly_jit import _native
 from polly_jit._patches import patched
-from polly_jit.numba import _lasting
-from polly_jit.numba._fusion import BlockLowering
+from polly_jit.numba import _lasting, _lowering
+from polly_jit.numba._code import Code
 from polly_jit.numba._lines import LineTable
-from polly_jit.numba._statements import find_statements
 
 _NUMBA = Path(numba.__file__).parent
 _SMALL_BYTES = 16000
@@ -33,9 +32,14 @@ class Source:
     loops: int = 0
     # Whether a loop or an array expression calls a math function.
     has_math: bool = False
-    fused: list[ir.Loc] = field(default_factory=list)
+    code: list[Code] = field(default_factory=list)
     # Before any optimization. A caller's nest can be modelled only with this.
     bitcode: bytes = b""
+
+    @property
+    def nests(self) -> int:
+        """Those that operations on arrays became."""
+        return sum(own.nests for own in self.code)
 
 
 @dataclass
@@ -43,7 +47,6 @@ class Trace:
     """Asks for source lines, and gathers the verdicts."""
 
     nests: list[_native.Nest] = field(default_factory=list)
-    fused: list[ir.Loc] = field(default_factory=list)
 
 
 def _calls_math(lower: Any, expression: Any, *, is_in_loop: bool) -> bool:
@@ -114,7 +117,8 @@ class Hooks:
         _lasting.install()
         _lasting.follow_numbas_threads()
         self.wrap(lowering.Lower, "pre_lower", self.begin_function)
-        self.wrap(lowering.Lower, "pre_block", self.begin_block)
+        for hook in _lowering.HOOKS:
+            self.wrap(*hook)
         self.wrap(lowering.Lower, "lower_inst", self.lower_instruction)
         self.wrap(codegen.JITCodeLibrary, "_optimize_functions", self.put_off_function_passes)
         self.wrap(codegen.JITCodeLibrary, "finalize", self.finalize)
@@ -123,9 +127,9 @@ class Hooks:
     def remove(self) -> None:
         self.installed.close()
 
-    def wrap(self, owner: type, name: str, hook: Any) -> None:
+    def wrap(self, owner: object, name: str, hook: Any) -> None:
         original = getattr(owner, name)
-        self.installed.enter_context(patched(owner, name, lambda *arguments: hook(original, *arguments)))
+        self.installed.enter_context(patched(owner, name, lambda *given, **named: hook(original, *given, **named)))
 
     def cache_key(self, original: Any, generator: Any) -> tuple[object, ...]:
         return *original(generator), _lasting.mark_for(self.flags)
@@ -135,36 +139,22 @@ class Hooks:
         if not _is_users(lower):
             return
         loops = compute_cfg_from_blocks(lower.blocks).loops().values()
-        lower._polly_loop_blocks = {id(lower.blocks[label]) for loop in loops for label in loop.body}
+        in_loops = {id(lower.blocks[label]) for loop in loops for label in loop.body}
         lower._polly_lines = LineTable(lower) if self.trace else None
         source = lower.library._polly_source = _source_of(lower.library) or Source()
         source.loops += len(loops)
+        if lower.context.enable_nrt:
+            source.code.append(_lowering.begin(lower))
         source.has_math |= any(
-            _calls_math(lower, own, is_in_loop=id(block) in lower._polly_loop_blocks)
+            _calls_math(lower, own, is_in_loop=id(block) in in_loops)
             for block in lower.blocks.values()
             for own in block.find_exprs()
         )
 
-    def begin_block(self, original: Any, lower: Any, block: ir.Block) -> None:
-        original(lower, block)
-        lower._polly_block = None
-        source = _source_of(lower.library)
-        # Inside `try`, an exception leaves in the middle of a block. Our views check no bounds.
-        if not source or not hasattr(lower, "_polly_loop_blocks") or hasattr(lower.builder, "_in_try_block"):
-            return
-        if lower.context.enable_boundscheck if config.BOUNDSCHECK is None else config.BOUNDSCHECK:
-            return
-        statements = find_statements(lower, block, is_in_loop=id(block) in lower._polly_loop_blocks)
-        if statements:
-            lower._polly_block = BlockLowering(lower, statements, source.fused)
-
     def lower_instruction(self, original: Any, lower: Any, instruction: ir.Stmt) -> None:
         if lines := getattr(lower, "_polly_lines", None):
             lines.mark(instruction.loc)
-        if block := getattr(lower, "_polly_block", None):
-            block.lower(instruction, lambda own: original(lower, own))
-        else:
-            original(lower, instruction)
+        original(lower, instruction)
 
     def put_off_function_passes(self, original: Any, library: Any, module: llvm.ModuleRef) -> None:
         if _source_of(library):
@@ -179,7 +169,7 @@ class Hooks:
             is_optimized = self.optimize(library, source)
             if not is_optimized:
                 library._polly_function_passes(library, library._final_module)
-            if is_optimized or source.fused:
+            if is_optimized or source.nests:
                 _lasting.add_mark(library._final_module, self.flags)
             # Numba reads its environment again for each function.
             _lasting.follow_numbas_threads()
@@ -188,9 +178,10 @@ class Hooks:
     def optimize(self, library: Any, source: Source) -> bool:
         """Unless something gains, the library stays exactly as Numba makes it."""
         callees = [(callee, _source_of(callee)) for callee in _callees_of(library)]
-        loops = source.loops and source.loops + sum(own.loops + len(own.fused) for _, own in callees if own)
+        inner = sum(own.loops + own.nests for _, own in callees if own)
+        loops = source.loops + source.nests and source.loops + source.nests + inner
         has_math = source.has_math or (source.loops and any(own and own.has_math for _, own in callees))
-        if not source.fused and not has_math and loops < (1 if self.trace or self.flags else 2):
+        if not has_math and loops < (1 if self.trace or self.flags else 2):
             return False
         # The optimizer knows the functions of Numba's runtime by their names.
         modules = [own.bitcode if own else _if_small(callee) for callee, own in callees if callee.name != "nrt"]
@@ -210,8 +201,7 @@ class Hooks:
             _native.warn_once(notice)
         if self.trace:
             self.trace.nests += outcome.nests
-            self.trace.fused += source.fused
-        if not source.fused and not outcome.is_optimized:
+        if not source.nests and not outcome.is_optimized:
             return False
         module = llvm.parse_bitcode(outcome.code)
         module.name = library._final_module.name

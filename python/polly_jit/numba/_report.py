@@ -59,10 +59,7 @@ def make_report(hooks: Hooks, function: Any) -> Report:
         twin = numba.jit(locals=function.locals, **function.targetoptions)(function.py_func)
         for signature in function.signatures:
             twin.compile(signature)
-    verdicts = [
-        _verdict(place.filename, place.line, True, "one loop, without temporary arrays") for place in trace.fused
-    ]
-    verdicts += [_verdict_on(nest) for nest in trace.nests if nest.get("line")]
+    verdicts = [_verdict_on(nest) for nest in trace.nests if nest.get("line")]
     return Report(
         name if verdicts else f"{name} has no loops", sorted(dict.fromkeys(verdicts), key=lambda verdict: verdict.line)
     )

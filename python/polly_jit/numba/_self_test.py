@@ -29,5 +29,5 @@ def self_test(hooks: Hooks) -> None:
         total = numba.njit(_sample)(a, b, c)
     if not np.array_equal(c, expected) or total != np.sum(expected * a):
         raise NativeError("a sample function gave a wrong result")
-    if not trace.fused or all(nest["obstacles"] for nest in trace.nests):
+    if all(nest["obstacles"] for nest in trace.nests):
         raise NativeError("a sample function was not optimized")

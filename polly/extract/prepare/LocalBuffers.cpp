@@ -1,0 +1,61 @@
+#include "polly/extract/prepare/LocalBuffers.h"
+
+#include "polly/extract/prepare/Screen.h"
+#include "llvm/Analysis/ValueTracking.h"
+
+using namespace llvm;
+
+namespace polly {
+
+static bool allocatesOrFrees(const Value *V, const TargetLibraryInfo &TLI) {
+  return isa<CallInst>(V) &&
+         roleOf(*cast<CallInst>(V), TLI) == Role::Allocation;
+}
+
+static void findBuffers(const Loop &L, const TargetLibraryInfo &TLI,
+                        SetVector<Instruction *> &Found) {
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (Value *Pointer = getLoadStorePointerOperand(&I))
+        if (Value *Object = getUnderlyingObject(Pointer);
+            allocatesOrFrees(Object, TLI) && L.isLoopInvariant(Object) &&
+            (L.isOutermost() || !L.getParentLoop()->isLoopInvariant(Object)))
+          Found.insert(cast<Instruction>(Object));
+}
+
+bool usesLocalBuffer(const Loop &L, const TargetLibraryInfo &TLI) {
+  SetVector<Instruction *> Found;
+  findBuffers(L, TLI, Found);
+  return !Found.empty();
+}
+
+/// The one call that frees \p Buffer, if no loop but those of \p Run uses it.
+static Instruction *endOf(Instruction &Buffer, ArrayRef<Loop *> Run,
+                          const LoopInfo &LI, const TargetLibraryInfo &TLI) {
+  Instruction *Free = nullptr;
+  for (SmallVector<User *> Pending(Buffer.users()); !Pending.empty();) {
+    auto *I = cast<Instruction>(Pending.pop_back_val());
+    if (isa<GetElementPtrInst>(I))
+      append_range(Pending, I->users());
+    else if (LI.getLoopFor(I->getParent()) != Run.front()->getParentLoop()
+                 ? none_of(Run, [&](const Loop *L) { return L->contains(I); })
+                 : allocatesOrFrees(I, TLI) && std::exchange(Free, I))
+      return nullptr;
+  }
+  return Free;
+}
+
+SmallVector<Instruction *> lifetimesIn(ArrayRef<Loop *> Run, const LoopInfo &LI,
+                                       const TargetLibraryInfo &TLI) {
+  SetVector<Instruction *> Buffers;
+  for (const Loop *L : Run)
+    findBuffers(*L, TLI, Buffers);
+  SmallVector<Instruction *> Calls;
+  for (Instruction *Buffer : Buffers)
+    if (Instruction *Free = endOf(*Buffer, Run, LI, TLI))
+      Calls.append({Buffer, Free});
+
+  return Calls;
+}
+
+} // namespace polly

@@ -1,0 +1,115 @@
+#include "python/native/NumbaPasses.h"
+
+#include "polly/extract/Markers.h"
+#include "polly/extract/prepare/SmallLoops.h"
+#include "python/native/Broadcasts.h"
+#include "python/native/FreshArrays.h"
+#include "python/native/Marks.h"
+#include "python/native/Ranges.h"
+#include "python/native/ReferenceCounts.h"
+#include "llvm/Analysis/CFG.h"
+#include "llvm/Transforms/InstCombine/InstCombine.h"
+#include "llvm/Transforms/Scalar/EarlyCSE.h"
+#include "llvm/Transforms/Scalar/JumpThreading.h"
+#include "llvm/Transforms/Scalar/SROA.h"
+#include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/LoopSimplify.h"
+
+using namespace llvm;
+
+namespace polly_jit {
+namespace {
+
+/// A helper's arrays are local only in its caller, and the kernel of an array
+/// expression belongs in its loop.
+struct InlineHelpers : PassInfoMixin<InlineHelpers> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
+    constexpr size_t MostGrowth = 8000;
+    for (Function &F : M)
+      if (!F.isDeclaration() && !F.hasFnAttribute(Attribute::NoInline) &&
+          (hasMarks(F) || F.getName().contains("__numba_array_expr")) &&
+          size_t(F.getInstructionCount()) * F.getNumUses() <= MostGrowth)
+        F.addFnAttr(Attribute::AlwaysInline);
+    return PreservedAnalyses::none();
+  }
+};
+
+/// Takes out of Numba's loops what keeps them from being modelled.
+struct Prepare : PassInfoMixin<Prepare> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    SmallVector<std::pair<const BasicBlock *, const BasicBlock *>> BackEdges;
+    FindFunctionBackedges(F, BackEdges);
+    auto Run = [&](auto Pass) { FAM.invalidate(F, Pass.run(F, FAM)); };
+    auto Simplify = [&] {
+      FAM.invalidate(F, PreservedAnalyses::none());
+      Run(EarlyCSEPass());
+      Run(InstCombinePass());
+      Run(SimplifyCFGPass());
+    };
+    if (BackEdges.empty()) {
+      showMarksToPolly(F);
+      return PreservedAnalyses::none();
+    }
+    // Only the checks that raise an exception have weights.
+    F.addFnAttr(polly::RareExitsAttribute);
+    F.addFnAttr(polly::ExpectationsAttribute);
+    Run(SROAPass(SROAOptions::ModifyCFG));
+    Simplify();
+    // `x ** 2` is a loop over the bits of the exponent.
+    Run(LoopSimplifyPass());
+    if (polly::unrollTinyLoops(F, FAM))
+      Simplify();
+    if (hasMarks(F)) {
+      // An inlined helper's status leads straight to the caller's return.
+      Run(JumpThreadingPass());
+      do
+        Simplify();
+      while (foldMarks(F));
+    }
+    if (showMarksToPolly(F))
+      do
+        Simplify();
+      while (foldMarks(F));
+    Run(SimplifyCFGPass());
+    cutOffExceptions(F);
+    localizeArrays(F);
+    const auto &TLI = FAM.getResult<TargetLibraryAnalysis>(F);
+    pruneReferenceCounts(F, TLI);
+    hoistAllocations(F, TLI);
+    deferReferenceCounts(F, TLI);
+    return PreservedAnalyses::none();
+  }
+};
+
+struct Complete : PassInfoMixin<Complete> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
+    restoreExceptions(F);
+    removeMarks(F);
+    versionBroadcasts(F);
+    FAM.invalidate(F, PreservedAnalyses::none());
+    // Polly reads the bounds better as they are.
+    countRangesToZero(F, FAM.getResult<LoopAnalysis>(F));
+    return PreservedAnalyses::none();
+  }
+};
+
+template <typename Pass> void addAfterInlining(PassBuilder &PB) {
+  PB.registerCGSCCOptimizerLateEPCallback(
+      [](CGSCCPassManager &Passes, OptimizationLevel) {
+        Passes.addPass(createCGSCCToFunctionPassAdaptor(Pass()));
+      });
+}
+
+} // namespace
+
+void registerPreparation(PassBuilder &PB) {
+  PB.registerPipelineEarlySimplificationEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel, ThinOrFullLTOPhase) {
+        Passes.addPass(InlineHelpers());
+      });
+  addAfterInlining<Prepare>(PB);
+}
+
+void registerCompletion(PassBuilder &PB) { addAfterInlining<Complete>(PB); }
+
+} // namespace polly_jit

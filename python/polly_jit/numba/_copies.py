@@ -1,0 +1,153 @@
+"""New arrays, copies, and assignments to slices."""
+
+from collections.abc import Callable
+from functools import reduce
+from typing import Any
+
+from numba.core import cgutils, types
+from numba.np import arrayobj
+
+from polly_jit.numba._code import Array, Code, Value, index, is_array, is_number
+from polly_jit.numba._elementwise import Operand, are_alike, reader
+
+
+def _fill(code: Code, target: Array, element: Callable[[list[Value]], Value]) -> None:
+    with code.nest(target.shape, target.kind.layout) as counters:
+        code.store(target, counters, element(counters))
+
+
+def _flat(code: Code, array: Array) -> Array:
+    kind = array.kind.copy(ndim=1, layout="C")
+    return Array(kind, array.data, [code.product(array.shape)], [code.item_size(kind)])
+
+
+def create(code: Code, result: Any, model: Operand, fill: Operand | None, *, is_like: bool) -> Value:
+    """`model` is an array if `is_like`, and otherwise a shape."""
+    b = code.builder
+    if (is_like and not is_array(model[1])) or (fill and not is_number(fill[1])):
+        return None
+    shape = code.array(model[1], model[0]).shape if is_like else arrayobj._parse_shape(code.context, b, *model[::-1])
+    target, value = code.new_array(result, shape)
+    if fill:
+        element = code.cast(*fill, result.dtype)
+        with b.if_else(code.in_model()) as (by_rows, at_once):
+            with by_rows:
+                _fill(code, target, lambda _: element)
+            with at_once:
+                _fill(code, _flat(code, target), lambda _: element)
+        code.nests -= 1
+    return value
+
+
+def copy(code: Code, result: Any, a: Operand, dtype: Operand | None = None) -> Value:
+    """Also `astype`."""
+    if not is_array(a[1]):
+        return None
+    b, source = code.builder, code.array(a[1], a[0])
+    target, value = code.new_array(result, source.shape)
+    is_same = (source.kind.layout, source.kind.dtype) == (result.layout, result.dtype)
+    with b.if_else(code.in_model() if is_same else cgutils.true_bit) as (by_rows, at_once):
+        with by_rows:
+            _fill(code, target, lambda at: code.cast(code.load(source, at), source.kind.dtype, result.dtype))
+        with at_once:
+            cgutils.raw_memcpy(b, target.data, source.data, code.product(source.shape), code.item_size(result))
+    return value
+
+
+def _check_shapes(code: Code, source: list[Value], target: list[Value]) -> None:
+    b, padded = code.builder, [index(1)] * len(source) + target
+    pairs = zip(reversed(source), reversed(padded), strict=False)
+    fits = code.all_of(*(b.or_(are_alike(code, own, size), code.compare(own, "==", 1)) for own, size in pairs))
+    with cgutils.if_unlikely(b, b.not_(fits)):
+        kinds = [types.UniTuple(types.int64, len(shape)) for shape in (source, target)]
+        shapes = [(code.context.make_tuple(b, *pair), pair[0]) for pair in zip(kinds, (source, target), strict=True)]
+        code.apply(arrayobj.raise_with_shape_context, *shapes)
+        b.unreachable()
+
+
+def _byte_range(code: Code, array: Array) -> tuple[Value, Value]:
+    b, start = code.builder, code.builder.ptrtoint(array.data, cgutils.intp_t)
+    reaches = [b.mul(b.sub(size, index(1)), stride) for size, stride in zip(array.shape, array.strides, strict=True)]
+    first, last = (
+        reduce(b.add, (b.select(code.compare(own, side, 0), own, index(0)) for own in reaches), start) for side in "<>"
+    )
+    return first, b.add(last, code.item_size(array.kind))
+
+
+def _assign_array(code: Code, target: Array, source: Array, *, is_temporary: bool) -> None:
+    b = code.builder
+
+    def copy_from(array: Array) -> None:
+        read = reader(code, array, target.shape)
+        _fill(code, target, lambda at: code.cast(read(at), array.kind.dtype, target.kind.dtype))
+
+    _check_shapes(code, source.shape, target.shape)
+    if is_temporary:
+        copy_from(source)
+        return
+    (first, end), (other_first, other_end) = _byte_range(code, source), _byte_range(code, target)
+    overlaps = b.and_(b.icmp_unsigned("<", first, other_end), b.icmp_unsigned("<", other_first, end))
+    # The optimizer sees the way that is always right, and drops the temporary where it can.
+    is_direct = b.or_(code.are_apart(target, source), b.not_(b.or_(code.in_model(), overlaps)))
+    with b.if_else(is_direct) as (directly, by_temporary):
+        with directly:
+            copy_from(source)
+        with by_temporary:
+            kind = source.kind.copy(layout="C", readonly=False)
+            temporary, value = code.new_array(kind, source.shape)
+            _fill(code, temporary, lambda at: code.load(source, at))
+            copy_from(temporary)
+            code.context.nrt.decref(b, kind, value)
+
+
+def assign(code: Code, signature: Any, values: list[Value], kinds: Any, parts: Any, *, is_temporary: bool) -> bool:
+    """`array[parts] = value`. Returns False if it is left to Numba."""
+    (kind, _, source), (array, _, value) = signature.args, values
+    context, b = code.context, code.builder
+    if not is_array(kind) or not (source == kind.dtype or is_array(source)):
+        return False
+    if is_number(source) and kind.ndim == len(kinds) == 1 and _is_mask(kinds[0]):
+        target, mask = code.array(kind, array), code.array(kinds[0], parts[0])
+        with code.nest(mask.shape) as at, b.if_then(code.load(mask, at)):
+            code.store(target, at, value)
+        return True
+    if not all(isinstance(own, types.Integer | types.SliceType | types.EllipsisType) for own in kinds):
+        return False
+    fields = context.make_array(kind)(context, b, array)
+    data, shape, strides = arrayobj.basic_indexing(context, b, kind, fields, kinds, parts)
+    # Stores that strides make collide keep Numba's order.
+    target = Array(kind.copy(ndim=len(shape), layout="F" if kind.layout == "F" else "A"), data, shape, strides)
+    if is_array(source):
+        _assign_array(code, target, code.array(source, value), is_temporary=is_temporary)
+    else:
+        _fill(code, target, lambda _: value)
+    return True
+
+
+def _is_mask(kind: Any) -> bool:
+    return is_array(kind) and kind.ndim == 1 and kind.dtype == types.boolean
+
+
+def compress(code: Code, signature: Any, values: list[Value]) -> Value:
+    """`array[mask]`, without a branch on the mask. None if it is left to Numba."""
+    kind, mask_kind = signature.args
+    if not (is_array(kind) and kind.ndim == 1 and _is_mask(mask_kind)):
+        return None
+    b, source, mask = code.builder, code.array(kind, values[0]), code.array(mask_kind, values[1])
+    count = cgutils.alloca_once(b, cgutils.intp_t)
+
+    def advance(cell: Value, at: list[Value]) -> None:
+        b.store(b.add(b.load(cell), b.zext(code.load(mask, at), cgutils.intp_t)), cell)
+
+    b.store(index(0), count)
+    with code.nest(mask.shape) as at:
+        advance(count, at)
+    target, value = code.new_array(signature.return_type, [b.load(count)])
+    # Each element is stored, and overwritten unless it is chosen. The last chosen one ends the loop.
+    b.store(index(0), count)
+    with cgutils.for_range(b, mask.shape[0]) as loop:
+        with b.if_then(code.compare(b.load(count), ">=", target.shape[0])):
+            loop.do_break()
+        code.store(target, [b.load(count)], code.load(source, [loop.index]))
+        advance(count, [loop.index])
+    return value

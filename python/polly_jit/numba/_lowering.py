@@ -1,0 +1,73 @@
+"""Gives the operations on arrays in a user's function to this package, and all others to Numba."""
+
+from collections.abc import Callable
+from typing import Any
+
+from numba.core import ir, ir_utils, lowering, types
+from numba.np import arrayobj, npyimpl
+
+from polly_jit.numba import _calls, _copies, _elementwise, _slices
+from polly_jit.numba._code import Code, Value, is_array
+
+
+def begin(lower: Any) -> Code:
+    """Marks the function that `lower` is about to write."""
+    code = lower.builder._polly_code = Code(lower.context, lower.builder)
+    return code
+
+
+def _code_of(builder: Any) -> Code | None:
+    return getattr(builder, "_polly_code", None)
+
+
+def _ufunc(original: Any, context: Any, builder: Any, *rest: Any) -> Value:
+    code = _code_of(builder)
+    return (code and _elementwise.ufunc(code, *rest)) or original(context, builder, *rest)
+
+
+def _view(original: Any, context: Any, builder: Any, kind: Any, fields: Any, kinds: Any, *rest: Any, **named: Any) -> Any:
+    code = _code_of(builder)
+    is_element = len(kinds) == kind.ndim and all(isinstance(own, types.Integer) for own in kinds)
+    if code and is_array(kind) and not is_element:
+        return _slices.basic_indexing(code, original, kind, fields, kinds, *rest, **named)
+    return original(context, builder, kind, fields, kinds, *rest, **named)
+
+
+def _selection(original: Any, context: Any, builder: Any, signature: Any, values: Any, *rest: Any) -> Value:
+    code = None if context.enable_boundscheck else _code_of(builder)
+    return (code and _copies.compress(code, signature, values)) or original(context, builder, signature, values, *rest)
+
+
+def _store(original: Any, lower: Any, target: ir.Var, index: ir.Var, value: ir.Var, signature: Any) -> Any:
+    made = ir_utils.guard(ir_utils.get_definition, lower.func_ir, value.name) if value.is_temp else None
+    is_own = isinstance(made, ir.Expr) and made.op == "arrayexpr"
+    if code := _code_of(lower.builder):
+        code.stores_temporary = is_own
+    try:
+        return original(lower, target, index, value, signature)
+    finally:
+        if code:
+            code.stores_temporary = False
+
+
+def _assignment(original: Any, context: Any, builder: Any, *rest: Any) -> Value:
+    code = None if context.enable_boundscheck else _code_of(builder)
+    if code and _copies.assign(code, *rest, is_temporary=code.stores_temporary):
+        return context.get_dummy_value()
+    return original(context, builder, *rest)
+
+
+def _call(original: Any, lower: Any, *rest: Any) -> Value:
+    code = _code_of(lower.builder)
+    return (code and _calls.lower_call(code, lower, *rest)) or original(lower, *rest)
+
+
+# Each hook takes what it replaces, and then the arguments of that.
+HOOKS: list[tuple[object, str, Callable[..., Any]]] = [
+    (npyimpl, "numpy_ufunc_kernel", _ufunc),
+    (arrayobj, "basic_indexing", _view),
+    (arrayobj, "fancy_getitem", _selection),
+    (arrayobj, "fancy_setslice", _assignment),
+    (lowering.Lower, "lower_setitem", _store),
+    (lowering.Lower, "_lower_call_normal", _call),
+]
