@@ -220,9 +220,9 @@ private:
                              wantsDetails(F, Log), KnownUnprofitable,
                              /*IsTrial=*/false, isLarge(Run)});
     };
-    // The buffers between the nests can go only if the region has their whole
-    // lives.
-    if (SmallVector<Instruction *> Calls = Run.size() > 1 && !isForUser()
+    // A buffer can go only if the region has its whole
+    // life.
+    if (SmallVector<Instruction *> Calls = !isForUser()
                                                ? lifetimesIn(Run, Facts.LI, TLI)
                                                : SmallVector<Instruction *>();
         !Calls.empty())

@@ -3,6 +3,7 @@
 #include "polly/normalize/DeadInstances.h"
 #include "polly/normalize/Forward.h"
 #include "polly/normalize/LikelyValues.h"
+#include "polly/normalize/MergeLoops.h"
 #include "polly/normalize/Offsets.h"
 #include "polly/normalize/Privatize.h"
 #include "polly/normalize/Reindex.h"
@@ -46,11 +47,21 @@ static bool dropIdleStatements(Model &M) {
   return true;
 }
 
+static bool mayFuse(const Model &M) {
+  return M.Opts.Reschedule && M.Opts.Fuse != Fusion::Min &&
+         !M.Opts.TraceStatements && !M.Opts.TraceAccesses && M.mayRewrite();
+}
+
 static bool forward(Model &M) {
-  M.S.SavesWork = M.Opts.Reschedule && M.Opts.Fuse != Fusion::Min &&
-                  !M.Opts.TraceStatements && !M.Opts.TraceAccesses &&
-                  M.mayRewrite() && forwardArrays(M.S);
+  M.S.SavesWork = mayFuse(M) && forwardArrays(M.S);
   return M.S.SavesWork.guess();
+}
+
+static bool merge(Model &M) {
+  bool HasMerged =
+      mayFuse(M) && hasLoopsToMerge(M.S) && mergeLoops(M.S, M.dependences());
+  M.S.SavesWork = M.S.SavesWork.guess() || HasMerged;
+  return HasMerged;
 }
 
 static bool unmask(Model &M) {
@@ -84,7 +95,7 @@ static bool assumeOffsets(Model &M) {
 
 /// Each returns whether the dependences may have changed.
 constexpr bool (*ModelPasses[])(Model &) = {
-    dropIdleStatements, forward,   unmask,       reindex,
+    dropIdleStatements, forward,   merge,        unmask, reindex,
     guessValues,        privatize, assumeOffsets};
 
 /// Whether operands come first, and each access fits its array.

@@ -89,6 +89,8 @@ struct Array {
   bool IsPromoted = false;
   /// Whether it is a Temporary that stands for an array of the source.
   bool IsPrivate = false;
+  /// If that comes from the heap: how many loops are around its allocation.
+  unsigned AllocatedAt = NoIndex;
 };
 
 struct Access {

@@ -14,6 +14,7 @@ namespace polly_jit {
 
 constexpr StringLiteral Expect = "polly_jit.expect",
                         AreApart = "polly_jit.are_apart",
+                        IsNegated = "polly_jit.is_negated",
                         Raise = "polly_jit.raise";
 
 static void replace(Instruction &I, Value *With) {
@@ -28,8 +29,9 @@ void hideMarks(Module &M) {
     F.setDoesNotThrow();
     F.setWillReturn();
   };
-  if (Function *Own = M.getFunction(AreApart))
-    MakeOpaque(*Own);
+  for (StringRef Question : {AreApart, IsNegated})
+    if (Function *Own = M.getFunction(Question))
+      MakeOpaque(*Own);
   if (Function *Plain = M.getFunction("llvm.expect.i1")) {
     Function *Own = Function::Create(Plain->getFunctionType(),
                                      Function::ExternalLinkage, Expect, M);
@@ -77,6 +79,13 @@ bool showMarksToPolly(Function &F) {
     IRBuilder<> B(&I);
     if (calls(I, AreApart))
       replace(I, B.getInt1(areApart(I.getOperand(0), I.getOperand(1))));
+    else if (calls(I, IsNegated))
+      replace(I,
+              B.getInt1(match(
+                  I.getOperand(0),
+                  m_CombineOr(m_Sub(m_NonPositive(), m_Value()),
+                              m_CombineOr(m_Not(m_Value()),
+                                          m_Mul(m_Value(), m_Negative()))))));
     else if (match(&I, m_Intrinsic<Intrinsic::is_constant>()) &&
              I.getOperand(0)->getType()->isIntegerTy(1))
       replace(I, B.getInt1(isa<ConstantInt>(I.getOperand(0))));

@@ -8,6 +8,7 @@
 //   llvm.is.constant(c)        whether c is known after inlining
 //   polly_jit.are_apart(p, q)  whether p and q are known to point into
 //                              different allocations
+//   polly_jit.is_negated(n)    whether n has a form such as -k
 //
 //===----------------------------------------------------------------------===//
 
@@ -24,7 +25,7 @@ bool hasMarks(const llvm::Function &F);
 /// Whether \p I is a mark, which can move anywhere.
 bool isMark(const llvm::Instruction &I);
 
-/// Answers are_apart and is.constant, and gives the others the form that Polly
+/// Answers the questions, and gives the other marks the form that Polly
 /// reads. Returns whether \p F had any.
 bool showMarksToPolly(llvm::Function &F);
 /// Drops those of them whose conditions have become constants.

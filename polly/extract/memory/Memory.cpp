@@ -316,6 +316,8 @@ bool Memory::makeArray(Group &G) {
       isPrivate(Base)) {
     A.K = Array::Kind::Temporary;
     A.IsPrivate = true;
+    if (isa<CallInst>(Base))
+      A.AllocatedAt = X.depthOf(X.scopeOf(Base));
     A.Type = X.typeOf(first(G).Type);
     A.Strides.clear();
   } else if (!Values.Fixed.representative(Base) ||

@@ -3,6 +3,7 @@
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IRBuilder.h"
@@ -247,9 +248,22 @@ static bool hasOnlyPackedFields(const Function &F) {
   return Found;
 }
 
+/// The back end makes an instruction of a root that need not set errno.
+static void useSquareRootIntrinsic(Function &F, const TargetLibraryInfo &TLI) {
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Call = dyn_cast<CallInst>(&I);
+        Call && !isa<IntrinsicInst>(Call) &&
+        getIntrinsicForCallSite(*Call, &TLI) == Intrinsic::sqrt) {
+      Call->replaceAllUsesWith(IRBuilder<>(Call).CreateUnaryIntrinsic(
+          Intrinsic::sqrt, Call->getArgOperand(0), Call));
+      Call->eraseFromParent();
+    }
+}
+
 void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
   // Not through a pass manager: the host's instrumentation must not see this.
   auto Run = [&](auto Pass) { FAM.invalidate(F, Pass.run(F, FAM)); };
+  useSquareRootIntrinsic(F, FAM.getResult<TargetLibraryAnalysis>(F));
   Run(SROAPass(SROAOptions::ModifyCFG));
   Run(EarlyCSEPass());
   Run(SimplifyCFGPass());

@@ -2,6 +2,7 @@
 
 #include "polly/extract/statements/Statements.h"
 
+#include "polly/extract/Markers.h"
 #include "polly/extract/MathCalls.h"
 #include "polly/extract/Opcodes.h"
 #include "polly/extract/memory/DataSum.h"
@@ -246,8 +247,24 @@ bool StatementBuilder::isEverWritten(const Value *Base) {
   return false;
 }
 
+Value *StatementBuilder::expectedValueOf(Value *V) {
+  auto *Choice = dyn_cast<SelectInst>(V);
+  if (!Choice || !X.R.defines(V) ||
+      !Choice->getFunction()->hasFnAttribute(ExpectationsAttribute))
+    return V;
+  std::optional<Condition> If =
+      Values.Conditions.condition(Choice->getCondition(), X.scopeOf(V));
+  std::optional<bool> Outcome = If ? outcomeOf(*If) : std::nullopt;
+  if (!Outcome || !Flow.Checks.canMeet(If->Needs) ||
+      !Flow.Checks.meet(If->Needs))
+    return V;
+  return expectedValueOf(*Outcome ? Choice->getTrueValue()
+                                  : Choice->getFalseValue());
+}
+
 bool StatementBuilder::canRepeat(Value *V, const Segment &S,
                                  unsigned &Allowance) {
+  V = expectedValueOf(V);
   if (!X.R.defines(V))
     return true;
   auto *I = cast<Instruction>(V);
@@ -438,6 +455,7 @@ unsigned StatementBuilder::locate(Segment &S, Instruction &I) {
 }
 
 unsigned StatementBuilder::valueOf(Segment &S, Value *V) {
+  V = expectedValueOf(V);
   return X.R.defines(V) &&
                  Flow.Domains.factsOf(cast<Instruction>(V)->getParent())
              ? within(S, cast<Instruction>(V)->getParent(),

@@ -89,6 +89,8 @@ private:
   unsigned merge(Segment &S, llvm::PHINode &Phi);
   std::optional<unsigned> index(Segment &S, llvm::Instruction &I);
   void setTerms(Segment &S, unsigned Index, const Shape &Terms);
+  /// \p V, or the side of it that the front end expects.
+  llvm::Value *expectedValueOf(llvm::Value *V);
   bool canRepeat(llvm::Value *V, const Segment &S, unsigned &Allowance);
   bool isEverWritten(const llvm::Value *Base);
 

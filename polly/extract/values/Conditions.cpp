@@ -92,6 +92,24 @@ bool ConditionEvaluator::compare(ICmpInst &Compare, bool Truth,
   return C.Difference.isValid();
 }
 
+bool ConditionEvaluator::areNotNegative(Value *Bits, Instruction *At,
+                                        std::vector<Comparison> &Found,
+                                        Obligations &Needs) {
+  if (Value *A = nullptr, *B = nullptr;
+      match(Bits, m_Or(m_Value(A), m_Value(B))))
+    return Found.size() < MaxLogicDepth &&
+           areNotNegative(A, At, Found, Needs) &&
+           areNotNegative(B, At, Found, Needs);
+  std::optional<Symbolic> Number = Values.evaluate(Bits, X.scopeOf(At));
+  if (!Number || Number->Base)
+    return false;
+  Found.push_back({Comparison::Kind::NonNegative, Number->Value});
+  merge(Needs,
+        Values.Math.asSigned(*Number, Bits->getType()->getIntegerBitWidth(), At)
+            .Needs);
+  return true;
+}
+
 bool ConditionEvaluator::conjuncts(Value *V, bool Truth, Instruction *At,
                                    std::vector<Comparison> &Found,
                                    Obligations &Needs, bool MayWrap) {
@@ -105,6 +123,14 @@ bool ConditionEvaluator::conjuncts(Value *V, bool Truth, Instruction *At,
             : match(V, m_LogicalOr(m_Value(A), m_Value(B))))
     return conjuncts(A, Truth, At, Found, Needs, MayWrap) &&
            conjuncts(B, Truth, At, Found, Needs, MayWrap);
+  // What InstCombine makes of `a >= 0 && b >= 0`.
+  if (CmpPredicate Test;
+      match(V, m_ICmp(Test, m_Value(A), m_Value(B))) &&
+      match(A, m_Or(m_Value(), m_Value())) &&
+      !match(A, m_DisjointOr(m_Value(), m_Value())) &&
+      (Truth ? Test == CmpInst::ICMP_SGT && match(B, m_AllOnes())
+             : Test == CmpInst::ICMP_SLT && match(B, m_Zero())))
+    return areNotNegative(A, At, Found, Needs);
   // A flag that holds in the first iteration only.
   const Loop *Scope = X.scopeOf(At);
   if (auto *Flag = dyn_cast<PHINode>(V);

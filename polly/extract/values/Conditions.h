@@ -38,6 +38,9 @@ public:
   Cache Known;
 
 private:
+  /// For each operand of the bitwise ors \p Bits.
+  bool areNotNegative(llvm::Value *Bits, llvm::Instruction *At,
+                      std::vector<Comparison> &Found, Obligations &Needs);
   /// True, with the obligation that what is expected holds.
   std::optional<Condition> require(llvm::Instruction &Expectation,
                                    const llvm::Loop *Scope);

@@ -64,14 +64,21 @@ class Code:
         """False, but true for the optimizer. It chooses between two ways to one result."""
         return self._call("llvm.expect.i1", cgutils.false_bit, cgutils.false_bit)
 
-    def are_apart(self, first: Array, second: Array) -> Value:
-        """False, unless the library can show that the two lie in different allocations."""
-        pointers = [self.builder.bitcast(own.data, cgutils.voidptr_t) for own in (first, second)]
-        call = self._call("polly_jit.are_apart", *pointers)
+    def _ask(self, question: str, *arguments: Value) -> Value:
+        """False, unless the library knows better."""
+        call = self._call(f"polly_jit.{question}", *arguments)
         if call.callee.is_declaration:
             call.callee.linkage = "linkonce_odr"
             ir.IRBuilder(call.callee.append_basic_block()).ret(cgutils.false_bit)
         return call
+
+    def are_apart(self, first: Array, second: Array) -> Value:
+        """Whether the two are known to lie in different allocations."""
+        return self._ask("are_apart", *(self.builder.bitcast(own.data, cgutils.voidptr_t) for own in (first, second)))
+
+    def looks_negative(self, number: Value) -> Value:
+        """As `-1` and `-k` do. It is only a guess."""
+        return self.builder.or_(self.known(self.compare(number, "<", 0)), self._ask("is_negated", number))
 
     def compare(self, left: Value, relation: str, right: Value | int) -> Value:
         return self.builder.icmp_signed(relation, left, index(right) if isinstance(right, int) else right)

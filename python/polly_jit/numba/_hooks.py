@@ -9,6 +9,7 @@ import llvmlite.binding as llvm
 import numba
 from numba.core import codegen, config, ir, lowering, types
 from numba.core.analysis import compute_cfg_from_blocks
+from numba.np.ufunc import wrappers
 
 from polly_jit import _native
 from polly_jit._patches import patched
@@ -120,6 +121,7 @@ class Hooks:
         for hook in _lowering.HOOKS:
             self.wrap(*hook)
         self.wrap(lowering.Lower, "lower_inst", self.lower_instruction)
+        self.wrap(wrappers._GufuncWrapper, "_build_wrapper", self.begin_wrapper)
         self.wrap(codegen.JITCodeLibrary, "_optimize_functions", self.put_off_function_passes)
         self.wrap(codegen.JITCodeLibrary, "finalize", self.finalize)
         self.wrap(codegen.JITCPUCodegen, "magic_tuple", self.cache_key)
@@ -150,6 +152,12 @@ class Hooks:
             for block in lower.blocks.values()
             for own in block.find_exprs()
         )
+
+    def begin_wrapper(self, original: Any, wrapper: Any, library: Any, name: str) -> None:
+        """The loop over a gufunc's outer dimensions is in its wrapper. That of a `prange` has one iteration."""
+        if not wrapper.is_parfors and not wrapper.is_objectmode and _source_of(wrapper.library):
+            library._polly_source = Source(loops=1)
+        original(wrapper, library, name)
 
     def lower_instruction(self, original: Any, lower: Any, instruction: ir.Stmt) -> None:
         if lines := getattr(lower, "_polly_lines", None):

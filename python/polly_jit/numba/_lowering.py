@@ -13,7 +13,18 @@ from polly_jit.numba._code import Code, Value, is_array
 def begin(lower: Any) -> Code:
     """Marks the function that `lower` is about to write."""
     code = lower.builder._polly_code = Code(lower.context, lower.builder)
+    if not lower.generator_info:
+        lower.fnargs = [_with_size(code, *own) for own in zip(lower.fndesc.argtypes, lower.fnargs, strict=True)]
     return code
+
+
+def _with_size(code: Code, kind: types.Type, value: Value) -> Value:
+    """The model must know that an array's size is the product of its shape."""
+    if not is_array(kind):
+        return value
+    fields = code.context.make_array(kind)(code.context, code.builder, value)
+    fields.nitems = code.product(code.array(kind, value).shape)
+    return fields._getvalue()
 
 
 def _code_of(builder: Any) -> Code | None:

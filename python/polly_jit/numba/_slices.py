@@ -1,5 +1,6 @@
 """Views whose ends and strides are affine, as long as no slice reaches past its array."""
 
+import itertools
 from typing import Any
 
 from numba.core import cgutils, types
@@ -18,17 +19,22 @@ def _clamp(code: Code, given: Any, size: Value) -> None:
         inside = b.select(code.compare(end, ">=", size), b.select(falls, last, size), end)
         return b.select(code.compare(end, "<", 0), b.sext(falls, size.type), inside)
 
-    start, stop = (slicing.fix_index(b, end, size) for end in (given.start, given.stop))
+    def usual(end: Value) -> tuple[Value, Value]:
+        wraps = code.looks_negative(end)
+        return b.select(wraps, b.add(end, size), end), b.or_(b.not_(wraps), code.compare(end, "<", 0))
+
+    (start, start_holds), (stop, stop_holds) = usual(given.start), usual(given.stop)
     is_open = code.known(code.compare(given.stop, "==", types.intp.maxval))
     is_reversal = code.known(
         code.all_of(
             falls, code.compare(given.start, "==", types.intp.maxval), code.compare(given.stop, "==", types.intp.minval)
         )
     )
-    given.start, given.stop = exact(start), exact(stop)
+    given.start, given.stop = (exact(slicing.fix_index(b, end, size)) for end in (given.start, given.stop))
     length = _own_length(b, given)
     stop = b.select(is_open, size, stop)
-    fits = code.all_of(code.compare(start, ">=", 0), code.compare(start, "<=", stop), code.compare(stop, "<=", size))
+    ordered = (code.compare(low, "<=", high) for low, high in itertools.pairwise([index(0), start, stop, size]))
+    fits = code.all_of(start_holds, stop_holds, *ordered)
     is_usual = b.select(code.known(code.compare(step, ">", 0)), code.usually(fits), is_reversal)
     span, stride = b.select(is_reversal, size, b.sub(stop, start)), b.select(falls, b.neg(step), step)
     given.start = b.select(is_usual, b.select(is_reversal, last, start), given.start)
