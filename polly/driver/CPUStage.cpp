@@ -116,6 +116,16 @@ static void findSourceLoops(const Scop &S, const ScheduleNode &Node,
     findSourceLoops(S, Child, Depth, Found);
 }
 
+/// For a loop whose statements have moved into other loops.
+static double tripsAsWritten(const Scop &S, unsigned Loop) {
+  for (auto [Number, Stmt] : enumerate(S.Statements))
+    if (unsigned D = dimensionOf(Stmt, Loop); D != NoIndex)
+      return profilePiece(S, {static_cast<unsigned>(Number), Stmt.Domain},
+                          findWindows(S))
+          .Trips[D];
+  return 1;
+}
+
 static Result<Original> originalOf(const Job &J, const Binding &IR,
                                    const Scop &AsWritten, const Plan &Chosen) {
   Plan Source;
@@ -155,7 +165,9 @@ static Result<Original> originalOf(const Job &J, const Binding &IR,
     if (auto Found = Previewed.find(Number); Found != Previewed.end())
       Made.Compiled[Counter] = Found->second;
     auto Guess = Chosen.Trips.find(Number);
-    Made.Trips[Counter] = Guess == Chosen.Trips.end() ? 1 : Guess->second;
+    Made.Trips[Counter] = Guess == Chosen.Trips.end()
+                              ? tripsAsWritten(AsWritten, Number)
+                              : Guess->second;
   }
   return Made;
 }

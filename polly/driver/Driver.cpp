@@ -220,8 +220,7 @@ private:
                              wantsDetails(F, Log), KnownUnprofitable,
                              /*IsTrial=*/false, isLarge(Run)});
     };
-    // A buffer can go only if the region has its whole
-    // life.
+    // A buffer can go only if the region has its whole life.
     if (SmallVector<Instruction *> Calls = !isForUser()
                                                ? lifetimesIn(Run, Facts.LI, TLI)
                                                : SmallVector<Instruction *>();

@@ -179,11 +179,12 @@ std::optional<Condition> ConditionEvaluator::require(Instruction &Expectation,
   for (const auto &[Kind, Difference] : Comparisons) {
     if (Kind == Comparison::Kind::NonZero)
       return std::nullopt;
-    C.Needs.insert(
-        Values.Owed.needRange(Difference, 0, std::nullopt, &Expectation));
+    // Required even if no iteration gets here, it keeps the context convex.
+    Instruction *At = Names.isInvariant(Difference) ? nullptr : &Expectation;
+    C.Needs.insert(Values.Owed.needRange(Difference, 0, std::nullopt, At));
     if (Kind == Comparison::Kind::Zero)
-      C.Needs.insert(Values.Owed.needRange(Difference * -1, 0, std::nullopt,
-                                           &Expectation));
+      C.Needs.insert(
+          Values.Owed.needRange(Difference * -1, 0, std::nullopt, At));
   }
   return C;
 }

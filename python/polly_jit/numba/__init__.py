@@ -8,7 +8,7 @@ from polly_jit._report import Report
 TESTED_VERSIONS = {"numba": "0.68", "llvmlite": "0.50"}
 
 # Imported late, since another Numba may lack what the hooks use.
-_hooks: Any = None
+_active: Any = None
 
 
 def _install(flags: str) -> Any:
@@ -31,34 +31,34 @@ def enable(flags: str = "") -> bool:
 
     Returns False, with a warning, if it does not work with this Numba, which is then as it was.
     """
-    global _hooks
+    global _active
     from numba.core.compiler_lock import global_compiler_lock
 
     _native.check_flags("numba", flags)
     with global_compiler_lock:
         disable()
         try:
-            _hooks = _install(flags)
+            _active = _install(flags)
         except Exception as error:
             _native.warn_of_host(TESTED_VERSIONS, error)
-    return _hooks is not None
+    return _active is not None
 
 
 def disable() -> None:
     """Functions that are already compiled stay as they are."""
-    global _hooks
+    global _active
     from numba.core.compiler_lock import global_compiler_lock
 
     with global_compiler_lock:
-        if _hooks:
-            _hooks.remove()
-        _hooks = None
+        if _active:
+            _active.remove()
+        _active = None
 
 
 def report(function: Any) -> Report:
     """The verdict on each loop nest of a jitted function, for the types that it has been called with."""
     from polly_jit.numba._report import make_report
 
-    if _hooks is None:
+    if _active is None:
         raise RuntimeError("polly_jit.numba is not enabled")
-    return make_report(_hooks, function)
+    return make_report(_active, function)

@@ -45,8 +45,6 @@ class Code:
     def __init__(self, context: Any, builder: Any) -> None:
         self.context, self.builder = context, builder
         self.nests = 0
-        # Whether the value of the current assignment is an array that nothing else can name.
-        self.stores_temporary = False
 
     def _call(self, name: str, *arguments: Value) -> Value:
         kind = ir.FunctionType(cgutils.bool_t, [own.type for own in arguments])

@@ -1,5 +1,6 @@
 """New arrays, copies, and assignments to slices."""
 
+import enum
 from collections.abc import Callable
 from functools import reduce
 from typing import Any
@@ -9,6 +10,16 @@ from numba.np import arrayobj
 
 from polly_jit.numba._code import Array, Code, Value, index, is_array, is_number
 from polly_jit.numba._elementwise import Operand, are_alike, reader
+
+
+class Origin(enum.Enum):
+    """Of the array on the right side of an assignment."""
+
+    ANY = enum.auto()
+    # Nothing else can name it.
+    TEMPORARY = enum.auto()
+    # As in `a[i] += x`, which stores the view back to where it came from.
+    TARGET = enum.auto()
 
 
 def _fill(code: Code, target: Array, element: Callable[[list[Value]], Value]) -> None:
@@ -100,7 +111,7 @@ def _assign_array(code: Code, target: Array, source: Array, *, is_temporary: boo
             code.context.nrt.decref(b, kind, value)
 
 
-def assign(code: Code, signature: Any, values: list[Value], kinds: Any, parts: Any, *, is_temporary: bool) -> bool:
+def assign(code: Code, signature: Any, values: list[Value], kinds: Any, parts: Any, *, origin: Origin) -> bool:
     """`array[parts] = value`. Returns False if it is left to Numba."""
     (kind, _, source), (array, _, value) = signature.args, values
     context, b = code.context, code.builder
@@ -113,12 +124,14 @@ def assign(code: Code, signature: Any, values: list[Value], kinds: Any, parts: A
         return True
     if not all(isinstance(own, types.Integer | types.SliceType | types.EllipsisType) for own in kinds):
         return False
+    if origin is Origin.TARGET and is_array(source):
+        return True
     fields = context.make_array(kind)(context, b, array)
     data, shape, strides = arrayobj.basic_indexing(context, b, kind, fields, kinds, parts)
     # Stores that strides make collide keep Numba's order.
     target = Array(kind.copy(ndim=len(shape), layout="F" if kind.layout == "F" else "A"), data, shape, strides)
     if is_array(source):
-        _assign_array(code, target, code.array(source, value), is_temporary=is_temporary)
+        _assign_array(code, target, code.array(source, value), is_temporary=origin is Origin.TEMPORARY)
     else:
         _fill(code, target, lambda _: value)
     return True

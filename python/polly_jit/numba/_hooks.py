@@ -9,11 +9,11 @@ import llvmlite.binding as llvm
 import numba
 from numba.core import codegen, config, ir, lowering, types
 from numba.core.analysis import compute_cfg_from_blocks
-from numba.np.ufunc import wrappers
+from numba.np.ufunc import ufuncbuilder, wrappers
 
 from polly_jit import _native
 from polly_jit._patches import patched
-from polly_jit.numba import _lasting, _lowering
+from polly_jit.numba import _lasting, _lowering, _ufuncs
 from polly_jit.numba._code import Code
 from polly_jit.numba._lines import LineTable
 
@@ -33,6 +33,8 @@ class Source:
     loops: int = 0
     # Whether a loop or an array expression calls a math function.
     has_math: bool = False
+    # A gufunc's kernel is optimized as a part of its wrapper.
+    is_kernel: bool = False
     code: list[Code] = field(default_factory=list)
     # Before any optimization. A caller's nest can be modelled only with this.
     bitcode: bytes = b""
@@ -112,15 +114,18 @@ class Hooks:
     def __init__(self, flags: str) -> None:
         self.flags = flags
         self.trace: Trace | None = None
+        # The function of the gufunc that is being compiled.
+        self.kernel: object = None
         self.installed = contextlib.ExitStack()
 
     def install(self) -> None:
         _lasting.install()
         _lasting.follow_numbas_threads()
         self.wrap(lowering.Lower, "pre_lower", self.begin_function)
-        for hook in _lowering.HOOKS:
+        for hook in [*_lowering.HOOKS, *_ufuncs.HOOKS]:
             self.wrap(*hook)
         self.wrap(lowering.Lower, "lower_inst", self.lower_instruction)
+        self.wrap(ufuncbuilder.GUFuncBuilder, "add", self.compile_kernel)
         self.wrap(wrappers._GufuncWrapper, "_build_wrapper", self.begin_wrapper)
         self.wrap(codegen.JITCodeLibrary, "_optimize_functions", self.put_off_function_passes)
         self.wrap(codegen.JITCodeLibrary, "finalize", self.finalize)
@@ -145,6 +150,7 @@ class Hooks:
         lower._polly_lines = LineTable(lower) if self.trace else None
         source = lower.library._polly_source = _source_of(lower.library) or Source()
         source.loops += len(loops)
+        source.is_kernel |= lower.func_ir.func_id.func is self.kernel
         if lower.context.enable_nrt:
             source.code.append(_lowering.begin(lower))
         source.has_math |= any(
@@ -153,10 +159,14 @@ class Hooks:
             for own in block.find_exprs()
         )
 
+    def compile_kernel(self, original: Any, gufunc: Any, *given: Any, **named: Any) -> Any:
+        with patched(self, "kernel", gufunc.py_func):
+            return original(gufunc, *given, **named)
+
     def begin_wrapper(self, original: Any, wrapper: Any, library: Any, name: str) -> None:
         """The loop over a gufunc's outer dimensions is in its wrapper. That of a `prange` has one iteration."""
-        if not wrapper.is_parfors and not wrapper.is_objectmode and _source_of(wrapper.library):
-            library._polly_source = Source(loops=1)
+        if not wrapper.is_parfors and (kernel := _source_of(wrapper.library)):
+            library._polly_source = Source(loops=1, code=kernel.code)
         original(wrapper, library, name)
 
     def lower_instruction(self, original: Any, lower: Any, instruction: ir.Stmt) -> None:
@@ -174,7 +184,7 @@ class Hooks:
     def finalize(self, original: Any, library: Any) -> None:
         if source := _source_of(library):
             source.bitcode = library._final_module.as_bitcode()
-            is_optimized = self.optimize(library, source)
+            is_optimized = not source.is_kernel and self.optimize(library, source)
             if not is_optimized:
                 library._polly_function_passes(library, library._final_module)
             if is_optimized or source.nests:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba.core import ir, ir_utils, lowering, types
+from numba.core import ir, lowering, types
 from numba.np import arrayobj, npyimpl
 
 from polly_jit.numba import _calls, _copies, _elementwise, _slices
@@ -49,21 +49,30 @@ def _selection(original: Any, context: Any, builder: Any, signature: Any, values
     return (code and _copies.compress(code, signature, values)) or original(context, builder, signature, values, *rest)
 
 
+def _origin(lower: Any, target: ir.Var, index: ir.Var | None, value: ir.Var) -> _copies.Origin:
+    def definition(variable: ir.Var, *kinds: str) -> Any:
+        # Python's stack uses each of its values once.
+        made, *others = lower.func_ir._definitions.get(variable.name) or [None]
+        return made if variable.is_temp and not others and isinstance(made, ir.Expr) and made.op in kinds else None
+
+    update = definition(value, "inplace_binop")
+    view = update and definition(update.lhs, "getitem", "static_getitem")
+    if view and view.value == target and (view.index if view.op == "getitem" else view.index_var) == index:
+        return _copies.Origin.TARGET
+    return _copies.Origin.TEMPORARY if definition(value, "arrayexpr") else _copies.Origin.ANY
+
+
 def _store(original: Any, lower: Any, target: ir.Var, index: ir.Var, value: ir.Var, signature: Any) -> Any:
-    made = ir_utils.guard(ir_utils.get_definition, lower.func_ir, value.name) if value.is_temp else None
-    is_own = isinstance(made, ir.Expr) and made.op == "arrayexpr"
-    if code := _code_of(lower.builder):
-        code.stores_temporary = is_own
+    lower.builder._polly_origin = _origin(lower, target, index, value)
     try:
         return original(lower, target, index, value, signature)
     finally:
-        if code:
-            code.stores_temporary = False
+        del lower.builder._polly_origin
 
 
 def _assignment(original: Any, context: Any, builder: Any, *rest: Any) -> Value:
     code = None if context.enable_boundscheck else _code_of(builder)
-    if code and _copies.assign(code, *rest, is_temporary=code.stores_temporary):
+    if code and _copies.assign(code, *rest, origin=getattr(builder, "_polly_origin", _copies.Origin.ANY)):
         return context.get_dummy_value()
     return original(context, builder, *rest)
 
