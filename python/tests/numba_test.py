@@ -1,6 +1,5 @@
 """polly_jit.numba computes what Numba does, raises what it raises, and runs its fast versions."""
 
-import ctypes
 import inspect
 import os
 import signal
@@ -19,23 +18,11 @@ import numba
 import numba_functions
 import numpy as np
 from numba.core import cgutils, codegen, lowering
-from numba.core.runtime import _nrt_python, rtsys
 from numba.extending import intrinsic
 
 import polly_jit.numba
-import random_statements
+from comparing import COUNTED, ComparingTest, fast_runs, random
 from polly_jit import PollyWarning, _native
-
-COUNTED = "-polly-count-fast-runs"
-
-
-def random(*shape: int, kind: Any = np.float64) -> Any:
-    return (np.random.default_rng(sum(shape)).random(shape) * 8 + 1).astype(kind)
-
-
-def fast_runs(jitted: Any) -> int:
-    library = jitted.overloads[jitted.signatures[0]].library
-    return ctypes.c_int64.from_address(library.codegen._engine.get_global_value_address("polly_fast_runs")).value
 
 
 def product(a: Any, b: Any, c: Any) -> None:
@@ -49,24 +36,7 @@ def matrices() -> tuple[Any, ...]:
     return random(70, 90), random(90, 80), random(70, 80)
 
 
-class NumbaTest(unittest.TestCase):
-    def setUp(self) -> None:
-        self.addCleanup(polly_jit.numba.disable)
-        self.enterContext(warnings.catch_warnings())
-        warnings.simplefilter("error", PollyWarning)
-        _native.warn_once.cache_clear()
-
-    def compare(self, function: Any, *makers: Any, flags: str = COUNTED, **options: Any) -> Any:
-        """Each maker gives the arguments of one call. Returns our version."""
-        polly_jit.numba.disable()
-        plain = numba.njit(**options)(function)
-        expected = [self.outcome(plain, make()) for make in makers]
-        self.assertTrue(polly_jit.numba.enable(flags))
-        ours = numba.njit(**options)(function)
-        for number, make in enumerate(makers):
-            self.assertEqual(self.outcome(ours, make()), expected[number], f"call {number}")
-        return ours
-
+class NumbaTest(ComparingTest):
     def test_math_functions_run_in_vectors_with_numbas_bits(self) -> None:
         def waves(x: Any, out: Any) -> None:
             for i in range(x.size):
@@ -90,37 +60,6 @@ class NumbaTest(unittest.TestCase):
         for function in (fill, lambda x: np.tanh(x) * np.log1p(x) + np.arctan2(x, 1 - x)):
             ours = self.compare(function, lambda: (random(5000),), flags="")
             self.assertIn("polly.math.", ours.inspect_llvm(ours.signatures[0]))
-
-    @staticmethod
-    def outcome(jitted: Any, arguments: tuple[Any, ...]) -> list[object]:
-        try:
-            result = jitted(*arguments)
-        except (ValueError, IndexError, ZeroDivisionError, AssertionError) as error:
-            result = repr(error)
-        arrays = [own for value in (result, *arguments) for own in (value, getattr(value, "base", None))]
-        return [
-            result if np.isscalar(result) else None,
-            *(hash(own.tobytes()) for own in arrays if isinstance(own, np.ndarray)),
-        ]
-
-    def expect_fast(self, function: Any, make: Any, **options: Any) -> Any:
-        ours = self.compare(function, make, **options)
-        before = fast_runs(ours)
-        ours(*make())
-        self.assertGreater(fast_runs(ours), before)
-        return ours
-
-    def expect_fused(self, function: Any, *makers: Any) -> None:
-        """The first call must allocate nothing."""
-        ours = self.compare(function, *makers, flags="")
-        self.assertIn("without temporary arrays", str(polly_jit.numba.report(ours)))
-        _nrt_python.memsys_enable_stats()
-        arguments = makers[0]()
-        before = rtsys.get_allocation_stats()
-        ours(*arguments)
-        after = rtsys.get_allocation_stats()
-        self.assertEqual(after.alloc - before.alloc, sum(isinstance(own, np.ndarray) for own in arguments))
-        self.assertEqual(after.alloc - before.alloc, after.free - before.free)
 
     def folder_with(self, kernels: str) -> Path:
         """It has the module `kernels`, with a jitted `product`."""
@@ -147,35 +86,6 @@ class NumbaTest(unittest.TestCase):
         self.expect_fast(product, lambda: (random(140, 90)[::2], random(90, 240)[:, ::3], random(70, 90)[:, 5:85]))
         self.compare(product, lambda: (random(70, 90)[::-1], random(80, 90).T[::-1], random(70, 80)[:, ::-1]))
         self.compare(product, lambda: (same := random(80, 80), same, same))
-
-    def test_one_statement_of_a_loop_falls_back(self) -> None:
-        def steps(a: Any, b: Any, c: Any, k: int) -> None:
-            for _ in range(3):
-                a[k : k + 6] = b[2:] * 0.5
-                c[1:-1] = 2
-
-        self.compare(
-            steps,
-            lambda: (random(8, 8), random(8, 8), random(9, 8), 1),
-            lambda: (same := random(8, 8), same, random(9, 8), 1),
-            lambda: (random(8, 8), random(8, 8), random(9, 8), 3),
-            lambda: (random(8, 8), random(8, 8), random(1, 8), 1),
-        )
-
-    def test_random_statements(self) -> None:
-        compared = 0
-        for seed in range(count := int(os.environ.get("POLLY_FUNCTIONS", "16"))):
-            source, function, makers = random_statements.function_for(seed)
-            with self.subTest(source):
-                try:
-                    self.compare(function, *makers)
-                    compared += 1
-                except numba.core.errors.NumbaError:
-                    # Numba itself lacks some of NumPy's forms.
-                    polly_jit.numba.disable()
-                    with self.assertRaises(numba.core.errors.NumbaError):
-                        numba.njit(function)(*makers[0]())
-        self.assertGreater(compared, count // 2)
 
     def test_threads_need_no_openmp(self) -> None:
         ours = self.compare(product, lambda: (random(200, 200),) * 2 + (random(200, 200),), flags="-polly-parallel")
@@ -213,25 +123,6 @@ class NumbaTest(unittest.TestCase):
 
         self.compare(numba_functions.weighted_means, with_zero)
         self.expect_fast(numba_functions.weighted_means, lambda: (random(300, 200), random(300), random(200)))
-
-    def test_a_statement_that_raises_leaves_its_target(self) -> None:
-        def inverse_squares(out: Any, r: Any) -> None:
-            out += r**-2
-
-        def quotients(out: Any, r: Any) -> None:
-            for _ in range(2):
-                out[1:] = (r[1:] + 1) / r[1:]
-
-        def total(out: Any, r: Any) -> None:
-            out[0] = np.sum(1 / r)
-
-        for function, kind in ((inverse_squares, float), (quotients, complex), (total, complex)):
-            with self.subTest(function.__name__):
-                rows = np.array([[2, 3, 4, 5, 6], [2, 1, 3, 0, 4]], kind)
-                makers: Any = [lambda row=row: (np.full_like(row, 7), row.copy()) for row in rows]
-                ours = self.compare(function, *makers, flags="")
-                self.assertRaises(ZeroDivisionError, ours, *makers[1]())
-                self.assertNotIn("without temporary arrays", str(polly_jit.numba.report(ours)))
 
     def test_what_a_callee_needs_is_linked(self) -> None:
         @intrinsic  # type: ignore[misc]
@@ -348,54 +239,6 @@ class NumbaTest(unittest.TestCase):
         self.expect_fast(numba_functions.array_distances, lambda: (random(70, 40), random(90, 40), random(70, 90)))
         self.expect_fast(numba_functions.array_diffusion, lambda: (random(200000), random(200000), 40))
 
-    def test_slices_in_a_time_loop(self) -> None:
-        self.expect_fused(
-            numba_functions.array_diffusion,
-            lambda: (random(500), random(500), 3),
-            lambda: (random(500), random(499), 3),
-            lambda: (random(500), random(3), 3),
-            lambda: (same := random(500), same, 3),
-            lambda: ((both := random(600))[:500], both[100:], 3),
-            *(lambda size=size: (random(size), random(size), 2) for size in range(4)),
-            lambda: (random(1000)[::2], random(500)[::-1], 3),
-            lambda: (np.lib.stride_tricks.as_strided(random(5), (50,), (0,)), random(50), 3),
-            lambda: (random(50, kind=np.int16), random(50, kind=np.float32), 3),
-        )
-
-    def test_spellings_of_array_statements(self) -> None:
-        def rows(a: Any, b: Any, k: int) -> None:
-            for i in range(1, len(a)):
-                a[i] = np.sqrt(a[i - 1] * b[-i]) + k
-
-        def columns(a: Any, b: Any, k: int) -> None:
-            for j in range(a.shape[1]):
-                a[k:, j] -= b[:-k, j] * 2
-
-        def steps(a: Any, b: Any, k: int) -> None:
-            a[::k, 1::2] = -b[::k, :-1:2]
-
-        def broadcasts(a: Any, b: Any, k: int) -> None:
-            a[:] = (b > b[k]) * b[:, k][:, None] - b[None, 0]
-
-        def updates(a: Any, b: Any, k: int) -> None:
-            for _ in range(3):
-                a *= b / k + a**2
-                a += 1
-
-        def totals(a: Any, b: Any, k: int) -> None:
-            for i in range(len(a)):
-                a[i, 0] = (a[i, k:] * b[i, k:]).sum() + np.sum(b[i] > 4) + np.sum(b[i])
-
-        for function in (rows, columns, steps, broadcasts, updates, totals):
-            with self.subTest(function.__name__):
-                self.expect_fused(
-                    function,
-                    *(lambda k=k: (random(20, 30), random(20, 30) + 1, k) for k in (2, 1, -1, 19)),
-                    lambda: (same := random(20, 30), same, 2),
-                    lambda: (random(20, 30), random(21, 31), 2),
-                    lambda: (random(20, 30, kind=np.float32).T, random(30, 20, kind=np.int8), 2),
-                )
-
     def test_a_statement_that_reads_what_it_overwrites(self) -> None:
         def shifts(a: Any, k: int) -> None:
             a[1:] = a[:-1] + 1
@@ -464,7 +307,7 @@ class NumbaTest(unittest.TestCase):
         with mock.patch.object(numba, "__version__", "0.99.0"):
             self.assertTrue(polly_jit.numba.enable())
             with (
-                mock.patch("polly_jit.numba._hooks.find_statements", side_effect=AttributeError("gone")),
+                mock.patch("polly_jit.numba._lowering.begin", side_effect=AttributeError("gone")),
                 warnings.catch_warnings(record=True) as seen,
             ):
                 warnings.simplefilter("always")
