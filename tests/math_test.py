@@ -132,6 +132,13 @@ class LoopsTest(ToolTest):
             self.assertIn("math in vectors", self.build(body, polly=("-polly-adaptive=true",)))
             self.assertIn("in vectors", self.counters())
 
+    def test_a_sine_and_a_cosine_of_a_field_survive_llvms_vectorizer(self) -> None:
+        body = "for (long i = 0; i < n / 2; i++) { float *in = (float *)x + 2 * i, *out = (float *)y + 2 * i;"
+        body += "out[0] = cosf(in[1]) * in[0], out[1] = sinf(in[1]) * in[0]; }"
+        for flags in ((), ("-polly-vector-math=false", "-polly-process-unprofitable")):
+            self.assertIn("optimized", self.build(body, "-fno-math-errno", polly=flags))
+            self.counters()
+
     def test_a_programs_own_sincos_is_a_call_like_any_other(self) -> None:
         self.write("own.c", "void sincos(double x, float *a, float *b) { *a = x, *b = -x; }")
         body = f"float a[2]; {EACH} {{ sincos(x[i], a + 1, a); y[i] = a[0] * a[1]; }} {EACH} y[i] += exp(x[i]);"

@@ -1,6 +1,7 @@
 #include "polly/extract/MathCalls.h"
 
 #include "polly/extract/Library.h"
+#include "polly/extract/Markers.h"
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -16,6 +17,8 @@ namespace polly {
 
 constexpr StringLiteral SinePrefix = "polly.sincos.sine.",
                         CosinePrefix = "polly.sincos.cosine.";
+/// On a part that the source computes by itself.
+constexpr StringLiteral SeparateAttribute = "polly-separate";
 
 static bool isFloatOrDouble(const Type *T) {
   return T->isFloatTy() || T->isDoubleTy();
@@ -107,6 +110,8 @@ static Value *addPart(CallInst &Whole, bool IsCosine) {
                              : MemoryEffects::errnoMemOnly(ModRefInfo::Mod));
   Part->setDoesNotThrow();
   Part->addFnAttr(Attribute::WillReturn);
+  if (Whole.getType() == T)
+    Part->addFnAttr(Attribute::get(Whole.getContext(), SeparateAttribute));
   if (isa<FPMathOperator>(Whole))
     Part->copyFastMathFlags(&Whole);
   return Part;
@@ -160,16 +165,26 @@ static std::array<Value *, 2> addPair(CallInst &Part) {
   IRBuilder<> B(&Part);
   Value *X = Part.getArgOperand(0);
   Type *T = X->getType();
-  if (Part.doesNotAccessMemory()) {
+  bool IsGenerated = Part.getFunction()->hasFnAttribute(GeneratedAttribute);
+  // LLVM 22 may crash on vectors of its intrinsic, so only the source's stays.
+  if (Part.hasFnAttr(SeparateAttribute) && !IsGenerated)
+    return {B.CreateUnaryIntrinsic(Intrinsic::sin, X, &Part),
+            B.CreateUnaryIntrinsic(Intrinsic::cos, X, &Part)};
+  if (Part.doesNotAccessMemory() &&
+      !(IsGenerated &&
+        Part.getModule()->getTargetTriple().isGNUEnvironment())) {
     Value *Pair = B.CreateIntrinsic(Intrinsic::sincos, {T}, {X}, &Part);
     return {B.CreateExtractValue(Pair, 0), B.CreateExtractValue(Pair, 1)};
   }
   IRBuilder<> Entry(&Part.getFunction()->getEntryBlock().front());
   Value *Sine = Entry.CreateAlloca(T), *Cosine = Entry.CreateAlloca(T);
-  B.CreateCall(Part.getModule()->getOrInsertFunction(
-                   symbolOf(MathFunction::SineOfPair, T->isDoubleTy()),
-                   B.getVoidTy(), T, B.getPtrTy(), B.getPtrTy()),
-               {X, Sine, Cosine});
+  CallInst *Call =
+      B.CreateCall(Part.getModule()->getOrInsertFunction(
+                       symbolOf(MathFunction::SineOfPair, T->isDoubleTy()),
+                       B.getVoidTy(), T, B.getPtrTy(), B.getPtrTy()),
+                   {X, Sine, Cosine});
+  if (Part.doesNotAccessMemory())
+    Call->setMemoryEffects(MemoryEffects::argMemOnly(ModRefInfo::Mod));
   return {B.CreateLoad(T, Sine), B.CreateLoad(T, Cosine)};
 }
 
