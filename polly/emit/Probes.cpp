@@ -2,6 +2,7 @@
 
 #include "polly/emit/Version.h"
 #include "polly/extract/Library.h"
+#include "polly/extract/Markers.h"
 #include "polly/model/Dispatch.h"
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -205,22 +206,23 @@ static void printFindings(Builder &B, const Trials::Findings &Found) {
   }
 }
 
+static Counter kindOf(const GlobalVariable *Total) {
+  return static_cast<Counter>(
+      mdconst::extract<ConstantInt>(
+          Total->getMetadata(CounterMetadata)->getOperand(1))
+          ->getZExtValue());
+}
+
 static void printRegion(Builder &B, StringRef Title,
                         ArrayRef<GlobalVariable *> Counters) {
   auto Read = [&](GlobalVariable *Total) {
     return B.CreateLoad(B.getInt64Ty(), Total);
   };
-  auto KindOf = [](GlobalVariable *Total) {
-    return static_cast<Counter>(
-        mdconst::extract<ConstantInt>(
-            Total->getMetadata(CounterMetadata)->getOperand(1))
-            ->getZExtValue());
-  };
   auto Sum = [&](Counter Kind) {
     // LLVM removes the counter of a path that it proves dead.
     Value *All = B.integer(0);
     for (GlobalVariable *Total : Counters)
-      if (KindOf(Total) == Kind)
+      if (kindOf(Total) == Kind)
         All = B.CreateAdd(All, Read(Total));
     return All;
   };
@@ -235,7 +237,7 @@ static void printRegion(Builder &B, StringRef Title,
             {text(B, Title), Alone, Milliseconds(Counter::AloneTime)});
     });
   if (any_of(Counters, [&](GlobalVariable *Total) {
-        return KindOf(Total) < Counter::AloneCalls;
+        return kindOf(Total) < Counter::AloneCalls;
       }))
     print(B,
           "polly: %s\n  fast version: %lld calls, %.3f ms\n  original: %lld "
@@ -244,8 +246,8 @@ static void printRegion(Builder &B, StringRef Title,
            Milliseconds(Counter::FastTime), Sum(Counter::OriginalCalls),
            Milliseconds(Counter::OriginalTime)});
   for (GlobalVariable *Total : Counters) {
-    bool IsRefusal = KindOf(Total) == Counter::Refusals;
-    if (IsRefusal || KindOf(Total) == Counter::Math) {
+    bool IsRefusal = kindOf(Total) == Counter::Refusals;
+    if (IsRefusal || kindOf(Total) == Counter::Math) {
       Value *Calls = Read(Total);
       StringRef Condition =
           cast<MDString>(Total->getMetadata(CounterMetadata)->getOperand(2))
@@ -259,11 +261,33 @@ static void printRegion(Builder &B, StringRef Title,
     }
   }
   for (GlobalVariable *Total : Counters) {
-    if (KindOf(Total) == Counter::Measurements)
+    if (kindOf(Total) == Counter::Measurements)
       Trials::forEachClass(B, Total, [&](const Trials::Findings &Found) {
         printFindings(B, Found);
       });
     Total->setMetadata(CounterMetadata, nullptr);
+  }
+}
+
+static void exportTimes(Module &M) {
+  for (GlobalVariable &Total : M.globals()) {
+    const MDNode *About = Total.getMetadata(CounterMetadata);
+    if (!About)
+      continue;
+    if (is_contained(
+            {Counter::FastTime, Counter::OriginalTime, Counter::AloneTime},
+            kindOf(&Total))) {
+      StringRef Place = cast<MDString>(About->getOperand(0))
+                            ->getString()
+                            .split(": in ")
+                            .first;
+      auto *Shared = cast<GlobalVariable>(M.getOrInsertGlobal(
+          ("polly.time." + Place).str(), Total.getValueType()));
+      Shared->setLinkage(GlobalValue::WeakAnyLinkage);
+      Shared->setInitializer(Total.getInitializer());
+      Total.replaceAllUsesWith(Shared);
+    }
+    Total.setMetadata(CounterMetadata, nullptr);
   }
 }
 
@@ -275,6 +299,10 @@ bool addCounterPrinter(Module &M) {
           &Global);
   if (ByRegion.empty())
     return false;
+  if (M.getNamedMetadata(ExportedTimesMetadata)) {
+    exportTimes(M);
+    return true;
+  }
   Function *Printer = Function::Create(
       FunctionType::get(Type::getVoidTy(M.getContext()), false),
       Function::InternalLinkage, "polly.counters.print", M);

@@ -19,6 +19,10 @@ constexpr const char *ExpectationsAttribute = "polly-require-expectations";
 /// A front end's promise about a module: see forwardsMathCalls.
 constexpr const char *ForwardedMathMetadata = "polly.math.forwarded";
 
+/// A front end's wish for a module with counters: nothing is printed. The
+/// nanoseconds of each nest add up in the weak variable `polly.time.PLACE`.
+constexpr const char *ExportedTimesMetadata = "polly.times.exported";
+
 /// The loop property of an original that already has a fast version.
 constexpr const char *VersionedProperty = "polly.loop.versioned";
 

@@ -82,11 +82,12 @@ bool localizeArrays(Function &F) {
       IRBuilder<>(Last).CreateCall(Free, Data);
     for (User *U : make_early_inc_range(Owner->users()))
       if (auto *Call = dyn_cast<CallInst>(U)) {
-        if (calls(*Call, DataOf))
+        if (calls(*Call, DataOf)) {
           Call->replaceAllUsesWith(Data);
+          Data->takeName(Call);
+        }
         Call->eraseFromParent();
       }
-    Data->takeName(Owner);
     Owner->replaceAllUsesWith(Data);
     Owner->eraseFromParent();
     Changed = true;

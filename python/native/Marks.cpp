@@ -5,7 +5,6 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/PatternMatch.h"
-#include "llvm/Transforms/Utils/BasicBlockUtils.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -14,8 +13,7 @@ namespace polly_jit {
 
 constexpr StringLiteral Expect = "polly_jit.expect",
                         AreApart = "polly_jit.are_apart",
-                        IsNegated = "polly_jit.is_negated",
-                        Raise = "polly_jit.raise";
+                        IsNegated = "polly_jit.is_negated";
 
 static void replace(Instruction &I, Value *With) {
   I.replaceAllUsesWith(With);
@@ -117,53 +115,6 @@ void removeMarks(Function &F) {
   for (Instruction &I : make_early_inc_range(instructions(F)))
     if (isMark(I))
       replace(I, I.getOperand(match(I.getOperand(1), m_Zero())));
-}
-
-/// Numba's functions return 0 or -2 if they succeed, and pass on the status of
-/// a callee only if that has failed.
-static bool isFailure(const Value *Status) {
-  return isa<CallInst>(Status) || match(Status, m_One()) ||
-         match(Status, m_AllOnes());
-}
-
-void cutOffExceptions(Function &F) {
-  if (!F.getReturnType()->isIntegerTy(32) || !F.getName().starts_with("_ZN"))
-    return;
-  auto CutOff = [&](Instruction *End, Value *Status) {
-    IRBuilder<> B(End);
-    CallInst *Call = B.CreateCall(F.getParent()->getOrInsertFunction(
-                                      Raise, B.getVoidTy(), Status->getType()),
-                                  Status);
-    Call->addFnAttr(Attribute::NoMerge);
-    B.CreateUnreachable();
-    End->eraseFromParent();
-  };
-  for (BasicBlock *Block : to_vector(make_pointer_range(F))) {
-    auto *Return = dyn_cast<ReturnInst>(Block->getTerminator());
-    auto *Phi = Return ? dyn_cast<PHINode>(Return->getOperand(0)) : nullptr;
-    if (Return && isFailure(Return->getOperand(0)))
-      CutOff(Return, Return->getOperand(0));
-    if (!Phi || Phi->getParent() != Block || Block->size() != 2)
-      continue;
-    for (BasicBlock *From :
-         SmallSetVector<BasicBlock *, 8>(from_range, Phi->blocks()))
-      if (Value *Status = Phi->getIncomingValueForBlock(From);
-          isFailure(Status)) {
-        BasicBlock *Own = SplitBlockPredecessors(Block, From, ".raise");
-        Block->removePredecessor(Own, /*KeepOneInputPHIs=*/true);
-        CutOff(Own->getTerminator(), Status);
-      }
-  }
-}
-
-void restoreExceptions(Function &F) {
-  for (BasicBlock &Block : F)
-    if (Instruction *End = Block.getTerminator(), *Call = End->getPrevNode();
-        Call && calls(*Call, Raise)) {
-      IRBuilder<>(End).CreateRet(Call->getOperand(0));
-      End->eraseFromParent();
-      Call->eraseFromParent();
-    }
 }
 
 } // namespace polly_jit

@@ -32,11 +32,6 @@ bool showMarksToPolly(llvm::Function &F);
 bool foldMarks(llvm::Function &F);
 void removeMarks(llvm::Function &F);
 
-/// Makes dead ends of the paths on which \p F raises an exception, and undoes
-/// that. Polly lets the guard rule out those between nests.
-void cutOffExceptions(llvm::Function &F);
-void restoreExceptions(llvm::Function &F);
-
 } // namespace polly_jit
 
 #endif

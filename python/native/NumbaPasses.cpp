@@ -3,11 +3,14 @@
 #include "polly/extract/Markers.h"
 #include "polly/extract/prepare/SmallLoops.h"
 #include "python/native/Broadcasts.h"
+#include "python/native/Exceptions.h"
 #include "python/native/FreshArrays.h"
 #include "python/native/Marks.h"
 #include "python/native/Ranges.h"
 #include "python/native/ReferenceCounts.h"
+#include "python/native/Runtime.h"
 #include "llvm/Analysis/CFG.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
 #include "llvm/Transforms/Scalar/JumpThreading.h"
@@ -34,6 +37,13 @@ struct InlineHelpers : PassInfoMixin<InlineHelpers> {
   }
 };
 
+bool countsMergedReferences(const Function &F) {
+  return any_of(instructions(F), [](const Instruction &I) {
+    return referencesTakenBy(I) != 0 &&
+           isa<PHINode, SelectInst>(I.getOperand(0));
+  });
+}
+
 /// Takes out of Numba's loops what keeps them from being modelled.
 struct Prepare : PassInfoMixin<Prepare> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
@@ -50,6 +60,8 @@ struct Prepare : PassInfoMixin<Prepare> {
       showMarksToPolly(F);
       return PreservedAnalyses::none();
     }
+    // Most of what is duplicated counts references, and goes again.
+    constexpr int MostDuplicated = 48;
     // Only the checks that raise an exception have weights.
     F.addFnAttr(polly::RareExitsAttribute);
     F.addFnAttr(polly::ExpectationsAttribute);
@@ -59,9 +71,13 @@ struct Prepare : PassInfoMixin<Prepare> {
     Run(LoopSimplifyPass());
     if (polly::unrollTinyLoops(F, FAM))
       Simplify();
-    if (hasMarks(F)) {
-      // An inlined helper's status leads straight to the caller's return.
-      Run(JumpThreadingPass());
+    for (unsigned Round = 0; Round < 3 && ((Round == 0 && hasMarks(F)) ||
+                                           countsMergedReferences(F));
+         ++Round) {
+      // An inlined helper's status then leads straight to the caller's return,
+      // and an iterator's view to its use.
+      Run(LoopSimplifyPass());
+      Run(JumpThreadingPass(MostDuplicated));
       do
         Simplify();
       while (foldMarks(F));

@@ -2,10 +2,12 @@
 
 #include "polly/RegisterPasses.h"
 #include "polly/extract/Markers.h"
+#include "python/native/Lines.h"
 #include "python/native/Marks.h"
 #include "python/native/NumbaPasses.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/LegacyPassManager.h"
@@ -105,11 +107,16 @@ public:
   }
 
   void readAsNumbas() {
+    HadLocations = M->getNamedMetadata("llvm.dbg.cu");
+    addLocations(*M);
     hideMarks(*M);
+    M->getOrInsertNamedMetadata(polly::ExportedTimesMetadata);
     M->getOrInsertNamedMetadata(polly::ForwardedMathMetadata);
   }
 
   std::string bitcode() {
+    if (!HadLocations)
+      StripDebugInfo(*M);
     for (Function &F : *M) {
       F.removeFnAttr("tune-cpu");
       // Numba's tests take the word "fast" in the IR for the fast-math flag.
@@ -191,6 +198,7 @@ private:
   const Job &J;
   LLVMContext Context;
   const std::string *Errors;
+  bool HadLocations = false;
   std::unique_ptr<Module> M;
   std::unique_ptr<TargetMachine> Machine;
 };

@@ -19,6 +19,8 @@ class Verdict:
     # Of one that is left alone: a change that gets it optimized, and what limits its speed.
     advice: str = ""
     limit: str = ""
+    # What the counters have measured, with the nests inside it.
+    seconds: float | None = None
 
     @property
     def hints(self) -> list[str]:
@@ -27,6 +29,10 @@ class Verdict:
     @property
     def outcome(self) -> str:
         return "optimized" if self.is_optimized else "left alone"
+
+    @property
+    def time(self) -> str:
+        return "" if self.seconds is None else f"{self.seconds * 1000:.1f} ms"
 
 
 @dataclass
@@ -37,7 +43,7 @@ class Report:
     def __repr__(self) -> str:
         lines = [self.title]
         for verdict in self.verdicts:
-            lines.append(f"{verdict.place}: {verdict.outcome}: {verdict.summary}")
+            lines.append(": ".join(filter(None, [verdict.place, verdict.time, verdict.outcome, verdict.summary])))
             lines += [f"    {verdict.source}"] if verdict.source else []
             lines += [f"  runs if {condition}" for condition in verdict.conditions]
             lines += [f"  {hint}" for hint in verdict.hints]
@@ -49,7 +55,7 @@ class Report:
 
         rows = [
             cell(verdict.place, verdict.source)
-            + cell(verdict.outcome)
+            + cell(*filter(None, [verdict.outcome, verdict.time]))
             + cell(verdict.summary, *verdict.hints)
             + cell(*verdict.conditions)
             for verdict in self.verdicts

@@ -11,11 +11,11 @@ TESTED_VERSIONS = {"numba": "0.68", "llvmlite": "0.50"}
 _active: Any = None
 
 
-def _install(flags: str) -> Any:
-    from polly_jit.numba._hooks import Hooks
+def _install(flags: str, *, counters: bool) -> Any:
+    from polly_jit.numba._hooks import COUNTERS, Hooks
     from polly_jit.numba._self_test import self_test
 
-    hooks = Hooks(flags)
+    hooks = Hooks(f"{flags} {COUNTERS}" if counters else flags)
     try:
         hooks.install()
         if _native.untested_versions(TESTED_VERSIONS):
@@ -26,9 +26,10 @@ def _install(flags: str) -> Any:
     return hooks
 
 
-def enable(flags: str = "") -> bool:
+def enable(flags: str = "", *, counters: bool = False) -> bool:
     """Optimizes the functions that Numba compiles from now on, with `-polly-*` flags separated by spaces.
 
+    With `counters`, each nest measures its time for `polly_jit.report()`.
     Returns False, with a warning, if it does not work with this Numba, which is then as it was.
     """
     global _active
@@ -38,7 +39,7 @@ def enable(flags: str = "") -> bool:
     with global_compiler_lock:
         disable()
         try:
-            _active = _install(flags)
+            _active = _install(flags, counters=counters)
         except Exception as error:
             _native.warn_of_host(TESTED_VERSIONS, error)
     return _active is not None

@@ -62,6 +62,7 @@ _BY_NAME: dict[str, Lowering] = {
     },
     "full": _full(is_like=False),
     "full_like": _full(is_like=True),
+    "arange": _copies.count_up,
     "copy": _copies.copy,
     "astype": _copies.copy,
     "where": _elementwise.where,

@@ -45,6 +45,8 @@ class Code:
     def __init__(self, context: Any, builder: Any) -> None:
         self.context, self.builder = context, builder
         self.nests = 0
+        # Of the variable that the current statement sets, for reports.
+        self.name = ""
 
     def _call(self, name: str, *arguments: Value) -> Value:
         kind = ir.FunctionType(cgutils.bool_t, [own.type for own in arguments])
@@ -130,7 +132,9 @@ class Code:
         alignment = self.context.get_preferred_array_alignment(kind.dtype)
         owner = self.context.nrt.meminfo_alloc_aligned(b, self.product([size, *shape]), alignment)
         fields = self.context.make_array(kind)(self.context, b)
-        data = b.bitcast(self.context.nrt.meminfo_data(b, owner), fields.data.type)
+        data = self.context.nrt.meminfo_data(b, owner)
+        data.name = f"arg.{self.name}"
+        data = b.bitcast(data, fields.data.type)
         return arrayobj.populate_array(fields, data, shape, self.dense_strides(kind, shape), size, owner)
 
     def new_array(self, kind: types.Array, shape: list[Value]) -> tuple[Array, Value]:

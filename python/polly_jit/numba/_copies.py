@@ -6,8 +6,10 @@ from functools import reduce
 from typing import Any
 
 from numba.core import cgutils, types
+from numba.core.callconv import RETCODE_USEREXC
 from numba.np import arrayobj
 
+from polly_jit._patches import patched
 from polly_jit.numba._code import Array, Code, Value, index, is_array, is_number
 from polly_jit.numba._elementwise import Operand, are_alike, reader
 
@@ -50,6 +52,16 @@ def create(code: Code, result: Any, model: Operand, fill: Operand | None, *, is_
     return value
 
 
+def count_up(code: Code, result: Any, stop: Operand) -> Value:
+    """`np.arange(n)`."""
+    if not (isinstance(stop[1], types.Integer) and stop[1].signed):
+        return None
+    b, count = code.builder, code.cast(*stop, types.intp)
+    target, value = code.new_array(result, [b.select(code.compare(count, ">", 0), count, index(0))])
+    _fill(code, target, lambda at: code.cast(at[0], types.intp, result.dtype))
+    return value
+
+
 def copy(code: Code, result: Any, a: Operand, dtype: Operand | None = None) -> Value:
     """Also `astype`."""
     if not is_array(a[1]):
@@ -72,7 +84,15 @@ def _check_shapes(code: Code, source: list[Value], target: list[Value]) -> None:
     with cgutils.if_unlikely(b, b.not_(fits)):
         kinds = [types.UniTuple(types.int64, len(shape)) for shape in (source, target)]
         shapes = [(code.context.make_tuple(b, *pair), pair[0]) for pair in zip(kinds, (source, target), strict=True)]
-        code.apply(arrayobj.raise_with_shape_context, *shapes)
+        # A constant status lets LLVM see that each caller fails too.
+        convention = type(code.context.call_conv)
+        propagate = convention.return_status_propagate
+
+        def fail(own: Any, builder: Any, status: Any) -> None:
+            propagate(own, builder, status._replace(code=RETCODE_USEREXC) if builder is b else status)
+
+        with patched(convention, "return_status_propagate", fail):
+            code.apply(arrayobj.raise_with_shape_context, *shapes)
         b.unreachable()
 
 

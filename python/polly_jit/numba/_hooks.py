@@ -19,6 +19,7 @@ from polly_jit.numba._lines import LineTable
 
 _NUMBA = Path(numba.__file__).parent
 _SMALL_BYTES = 16000
+COUNTERS = "-polly-codegen-perf-monitoring"
 # As NumPy, `math` and `operator` name the functions that run in vectors.
 _MATH = {
     *("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "pow", "ipow", "power"),
@@ -31,6 +32,7 @@ class Source:
     """What is known of a library with a user's function."""
 
     loops: int = 0
+    places: list[ir.Loc] = field(default_factory=list)
     # Whether a loop or an array expression calls a math function.
     has_math: bool = False
     # A gufunc's kernel is optimized as a part of its wrapper.
@@ -47,9 +49,16 @@ class Source:
 
 @dataclass
 class Trace:
-    """Asks for source lines, and gathers the verdicts."""
+    """Verdicts, and the names that Python has for what they speak of."""
 
     nests: list[_native.Nest] = field(default_factory=list)
+    names: set[str] = field(default_factory=set)
+    # Those that never went to the library.
+    single_loops: list[ir.Loc] = field(default_factory=list)
+
+
+# Of all that this process has compiled.
+HISTORY = Trace()
 
 
 def _calls_math(lower: Any, expression: Any, *, is_in_loop: bool) -> bool:
@@ -113,7 +122,10 @@ def _link_needed(module: llvm.ModuleRef, library: Any) -> None:
 class Hooks:
     def __init__(self, flags: str) -> None:
         self.flags = flags
+        # For a compile that only a report needs. It also asks for advice.
         self.trace: Trace | None = None
+        # Of the functions that are being lowered. A `prange` has its body compiled meanwhile.
+        self.tables: list[LineTable] = []
         # The function of the gufunc that is being compiled.
         self.kernel: object = None
         self.installed = contextlib.ExitStack()
@@ -121,6 +133,8 @@ class Hooks:
     def install(self) -> None:
         _lasting.install()
         _lasting.follow_numbas_threads()
+        self.wrap(lowering.Lower, "lower", self.lower_function)
+        self.wrap(lowering.Lower, "post_lower", self.end_function)
         self.wrap(lowering.Lower, "pre_lower", self.begin_function)
         for hook in [*_lowering.HOOKS, *_ufuncs.HOOKS]:
             self.wrap(*hook)
@@ -141,15 +155,29 @@ class Hooks:
     def cache_key(self, original: Any, generator: Any) -> tuple[object, ...]:
         return *original(generator), _lasting.mark_for(self.flags)
 
+    def lower_function(self, original: Any, lower: Any) -> None:
+        with patched(self, "tables", [*self.tables]):
+            original(lower)
+
+    def end_function(self, original: Any, lower: Any) -> None:
+        original(lower)
+        if lines := getattr(lower, "_polly_lines", None):
+            lines.finish()
+
     def begin_function(self, original: Any, lower: Any) -> None:
         original(lower)
         if not _is_users(lower):
             return
         loops = compute_cfg_from_blocks(lower.blocks).loops().values()
         in_loops = {id(lower.blocks[label]) for loop in loops for label in loop.body}
-        lower._polly_lines = LineTable(lower) if self.trace else None
+        is_body = bool(self.tables) and "__numba_parfor_gufunc" in lower.fndesc.qualname
+        lower._polly_lines = LineTable(lower, self.tables[-1].place if is_body else lower.func_ir.loc)
+        self.tables.append(lower._polly_lines)
+        if not is_body:
+            (self.trace or HISTORY).names.update(lower.func_ir.func_id.code.co_varnames)
         source = lower.library._polly_source = _source_of(lower.library) or Source()
         source.loops += len(loops)
+        source.places += [] if is_body else [lower.blocks[loop.header].terminator.loc for loop in loops]
         source.is_kernel |= lower.func_ir.func_id.func is self.kernel
         if lower.context.enable_nrt:
             source.code.append(_lowering.begin(lower))
@@ -172,6 +200,7 @@ class Hooks:
     def lower_instruction(self, original: Any, lower: Any, instruction: ir.Stmt) -> None:
         if lines := getattr(lower, "_polly_lines", None):
             lines.mark(instruction.loc)
+            _lowering.begin_statement(lower, instruction)
         original(lower, instruction)
 
     def put_off_function_passes(self, original: Any, library: Any, module: llvm.ModuleRef) -> None:
@@ -200,6 +229,7 @@ class Hooks:
         loops = source.loops + source.nests and source.loops + source.nests + inner
         has_math = source.has_math or (source.loops and any(own and own.has_math for _, own in callees))
         if not has_math and loops < (1 if self.trace or self.flags else 2):
+            HISTORY.single_loops += source.places
             return False
         # The optimizer knows the functions of Numba's runtime by their names.
         modules = [own.bitcode if own else _if_small(callee) for callee, own in callees if callee.name != "nrt"]
@@ -217,9 +247,8 @@ class Hooks:
             return False
         for notice in outcome.notices:
             _native.warn_once(notice)
-        if self.trace:
-            self.trace.nests += outcome.nests
-        if not source.nests and not outcome.is_optimized:
+        (self.trace or HISTORY).nests += outcome.nests
+        if not source.nests and not outcome.is_optimized and COUNTERS not in self.flags:
             return False
         module = llvm.parse_bitcode(outcome.code)
         module.name = library._final_module.name

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba.core import ir, lowering, types
+from numba.core import cgutils, ir, lowering, types
 from numba.np import arrayobj, npyimpl
 
 from polly_jit.numba import _calls, _copies, _elementwise, _slices
@@ -16,6 +16,12 @@ def begin(lower: Any) -> Code:
     if not lower.generator_info:
         lower.fnargs = [_with_size(code, *own) for own in zip(lower.fndesc.argtypes, lower.fnargs, strict=True)]
     return code
+
+
+def begin_statement(lower: Any, statement: ir.Stmt) -> None:
+    if code := _code_of(lower.builder):
+        is_named = isinstance(statement, ir.Assign) and not statement.target.is_temp
+        code.name = statement.target.unversioned_name if is_named else "polly_temporary"
 
 
 def _with_size(code: Code, kind: types.Type, value: Value) -> Value:
@@ -55,9 +61,14 @@ def _origin(lower: Any, target: ir.Var, index: ir.Var | None, value: ir.Var) -> 
         made, *others = lower.func_ir._definitions.get(variable.name) or [None]
         return made if variable.is_temp and not others and isinstance(made, ir.Expr) and made.op in kinds else None
 
+    def parts(variable: ir.Var | None) -> object:
+        """Python makes the slice of `a[i:j] += x` twice, from the same ends."""
+        call = variable and definition(variable, "call")
+        return call.args if call and getattr(lower.typeof(call.func.name), "typing_key", None) is slice else variable
+
     update = definition(value, "inplace_binop")
     view = update and definition(update.lhs, "getitem", "static_getitem")
-    if view and view.value == target and (view.index if view.op == "getitem" else view.index_var) == index:
+    if view and view.value == target and parts(view.index if view.op == "getitem" else view.index_var) == parts(index):
         return _copies.Origin.TARGET
     return _copies.Origin.TEMPORARY if definition(value, "arrayexpr") else _copies.Origin.ANY
 
@@ -77,6 +88,15 @@ def _assignment(original: Any, context: Any, builder: Any, *rest: Any) -> Value:
     return original(context, builder, *rest)
 
 
+def _advance(original: Any, context: Any, b: Any, dimensions: int, shape: Any, cell: Value, *rest: Any, **named: Any) -> None:
+    """Numba resets the index of `ndindex` after the last element, which hides its step."""
+    if dimensions != 1 or len(rest) != 1 or named or not _code_of(b):
+        original(context, b, dimensions, shape, cell, *rest, **named)
+        return
+    b.store(following := cgutils.increment_index(b, b.load(cell)), cell)
+    b.store(b.zext(b.icmp_signed(">=", following, shape[0]), cgutils.true_byte.type), rest[0])
+
+
 def _call(original: Any, lower: Any, *rest: Any) -> Value:
     code = _code_of(lower.builder)
     return (code and _calls.lower_call(code, lower, *rest)) or original(lower, *rest)
@@ -88,6 +108,7 @@ HOOKS: list[tuple[object, str, Callable[..., Any]]] = [
     (arrayobj, "basic_indexing", _view),
     (arrayobj, "fancy_getitem", _selection),
     (arrayobj, "fancy_setslice", _assignment),
+    (arrayobj, "_increment_indices", _advance),
     (lowering.Lower, "lower_setitem", _store),
     (lowering.Lower, "_lower_call_normal", _call),
 ]

@@ -1,52 +1,54 @@
-"""Compiles a function again with source lines, and words the verdicts in Python's terms."""
+"""The verdicts on one function, which is compiled again for its advice, or on all that were compiled."""
 
+import ctypes
 import linecache
-import re
 from pathlib import Path
 from typing import Any
 
 import numba
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.dispatcher import Dispatcher
+from numba.core.registry import cpu_target
 
 from polly_jit._native import Nest
 from polly_jit._patches import patched
 from polly_jit._report import Report, Verdict
-from polly_jit.numba._hooks import Hooks, Trace
-
-# Numba passes an array as a structure, and names its fields by their numbers.
-_WORDING = (
-    (r"arg\.(\w+)\.5\.(\d+)", r"\1.shape[\2]"),
-    (r"arg\.(\w+)\.6\.(\d+)", r"\1.strides[\2]"),
-    (r"arg\.(\w+)\.2\b", r"\1.size"),
-    (r"arg\.(\w+)(\.4\b)?", r"\1"),
-    (r"loop '[^']*'", "a loop"),
-    (r"calls 'NRT_\w+', which may have side effects", "makes or frees an array"),
-    (r"calls '(_ZN|\w+::)[^']*'", "calls a function that is not inlined"),
-    (r" && ", " and "),
-    (r" \|\| ", " or "),
-)
+from polly_jit.numba._hooks import HISTORY, Hooks, Trace
+from polly_jit.numba._wording import in_python
 
 
-def _in_python(text: str) -> str:
-    for pattern, replacement in _WORDING:
-        text = re.sub(pattern, replacement, text)
-    return text
+def _seconds_at(file: str, line: int) -> float | None:
+    engine = cpu_target.target_context.codegen()._engine
+    address = engine.get_global_value_address(f"polly.time.{file}:{line}:0")
+    return ctypes.c_int64.from_address(address).value / 1e9 if address else None
 
 
 def _verdict(file: str, line: int, is_optimized: bool, summary: str, **details: Any) -> Verdict:
     source = linecache.getline(file, line).strip()
-    return Verdict(f"{Path(file).name}:{line}", is_optimized, _in_python(summary), line, source, **details)
+    return Verdict(f"{Path(file).name}:{line}", is_optimized, summary, line, source, seconds=_seconds_at(file, line), **details)
 
 
-def _verdict_on(nest: Nest) -> Verdict:
+def _verdict_on(nest: Nest, names: set[str]) -> Verdict:
     if nest["obstacles"]:
         first = nest["obstacles"][0]
-        hints = {"advice": _in_python(first["advice"]), "limit": _in_python(nest["limit"])}
-        return _verdict(nest["file"], nest["line"], False, first["message"], **hints)
+        hints = {"advice": in_python(first["advice"], names), "limit": in_python(nest["limit"], names)}
+        return _verdict(nest["file"], nest["line"], False, in_python(first["message"], names), **hints)
     shown = [check for check in nest["guard"] if check["kind"] in ("work", "overlap", "side-exit")]
-    conditions = tuple(_in_python(check["meaning"]) for check in shown)
-    return _verdict(nest["file"], nest["line"], True, ", ".join(nest["transformations"]), conditions=conditions)
+    conditions = tuple(dict.fromkeys(in_python(check["meaning"], names) for check in shown))
+    steps = ", ".join(in_python(step, names) for step in nest["transformations"])
+    return _verdict(nest["file"], nest["line"], True, steps, conditions=conditions)
+
+
+def _verdicts_in(trace: Trace) -> list[Verdict]:
+    verdicts = [_verdict_on(nest, trace.names) for nest in trace.nests if nest.get("line")]
+    places = {verdict.place for verdict in verdicts}
+    alone = (_verdict(own.filename, own.line, False, "it is a single loop, which is left to Numba") for own in trace.single_loops)
+    return list(dict.fromkeys([*verdicts, *(verdict for verdict in alone if verdict.place not in places)]))
+
+
+def verdicts_so_far() -> list[Verdict]:
+    with global_compiler_lock:
+        return _verdicts_in(HISTORY)
 
 
 def make_report(hooks: Hooks, function: Any) -> Report:
@@ -59,7 +61,5 @@ def make_report(hooks: Hooks, function: Any) -> Report:
         twin = numba.jit(locals=function.locals, **function.targetoptions)(function.py_func)
         for signature in function.signatures:
             twin.compile(signature)
-    verdicts = [_verdict_on(nest) for nest in trace.nests if nest.get("line")]
-    return Report(
-        name if verdicts else f"{name} has no loops", sorted(dict.fromkeys(verdicts), key=lambda verdict: verdict.line)
-    )
+    verdicts = sorted(_verdicts_in(trace), key=lambda verdict: verdict.line)
+    return Report(name if verdicts else f"{name} has no loops", verdicts)
