@@ -9,6 +9,7 @@
 #include "polly/emit/Version.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/MathCalls.h"
+#include "polly/extract/prepare/Bypasses.h"
 #include "polly/extract/prepare/Callees.h"
 #include "polly/extract/prepare/LocalBuffers.h"
 #include "polly/extract/prepare/PrivateCopy.h"
@@ -239,7 +240,7 @@ private:
     return all_of(R.Blocks, [&](const BasicBlock *Block) {
       const Loop *L = LI.getLoopFor(Block);
       return L == R.Parent || L->getParentLoop() != R.Parent ||
-             is_contained(Run, L);
+             is_contained(Run, L) || isBypass(*L);
     });
   }
 

@@ -2,6 +2,7 @@
 
 #include "polly/extract/Markers.h"
 #include "polly/extract/prepare/ArrayAssignments.h"
+#include "polly/extract/prepare/Bypasses.h"
 #include "polly/extract/prepare/Callees.h"
 #include "polly/extract/prepare/LocalBuffers.h"
 #include "polly/extract/prepare/PrivateCopy.h"
@@ -269,7 +270,7 @@ void NestQueue::add(ArrayRef<Loop *> Siblings, const LoopInfo &LI) {
   decltype(Pending) Runs;
   const Loop *Previous = nullptr;
   for (const Loop *L : Siblings) {
-    if (isVersioned(L))
+    if (isVersioned(L) || isBypass(*L))
       continue;
     bool IsClear = MergesNests && !obstacleIn(*L, TLI);
     if (!IsClear || !Previous ||

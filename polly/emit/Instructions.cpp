@@ -3,6 +3,7 @@
 #include "polly/emit/Lanewise.h"
 #include "polly/emit/MathCalls.h"
 #include "polly/emit/Probes.h"
+#include "polly/extract/Markers.h"
 #include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
 #include "polly/runtime/Errno.h"
@@ -337,6 +338,12 @@ private:
 
   Value *emit(const loopir::Compute &Op) {
     const Instruction *Original = E.IR.Computations[numberOf(Op.Source)];
+    // LLVM would take out the choice of a harmless operand.
+    if (infoOf(Op.Code).Cost == CostClass::FloatDivide &&
+        isa<SelectInst>(Operands.back()) &&
+        Original->getFunction()->hasFnAttribute(QuietLanesAttribute))
+      Operands.back() =
+          B.CreateArithmeticFence(Operands.back(), Operands.back()->getType());
     if (infoOf(Op.Code).Vector == VectorForm::SquareRoot &&
         (I.T.Lanes > 1 || (!Op.Rank.empty() && E.Errno)))
       return squareRoot(Op);

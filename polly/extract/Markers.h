@@ -16,6 +16,10 @@ constexpr const char *RareExitsAttribute = "polly-rare-exits-are-errors";
 /// `llvm.expect(c, true)`, and the model to have only that case.
 constexpr const char *ExpectationsAttribute = "polly-require-expectations";
 
+/// A front end's wish for a function whose caller reads the exception flags: a
+/// lane that the source skips divides by nothing that could raise one.
+constexpr const char *QuietLanesAttribute = "polly-quiet-lanes";
+
 /// A front end's promise about a module: see forwardsMathCalls.
 constexpr const char *ForwardedMathMetadata = "polly.math.forwarded";
 

@@ -4,7 +4,6 @@
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/IRBuilder.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PatternMatch.h"
@@ -57,12 +56,6 @@ public:
     for (BasicBlock *Block : R.Blocks)
       for (Instruction &I : *cast<BasicBlock>(Copies[Block]))
         remap(I, 0);
-    // The original is judged by its usual case.
-    for (Instruction &I : make_early_inc_range(instructions(F)))
-      if (auto *Call = dyn_cast<IntrinsicInst>(&I);
-          Call && Call->getIntrinsicID() == Intrinsic::expect)
-        Call->replaceAllUsesWith(
-            Call->getOperand(match(Call->getOperand(1), m_One())));
     for (const auto &[Number, Source] : IR.Loops)
       mark(*Source.first, Number);
     B.CreateBr(cast<BasicBlock>(Copies[R.Blocks.front()]));
@@ -111,6 +104,10 @@ private:
   }
 
   Value *map(Value *V, unsigned Depth) {
+    // The original is judged by its usual case.
+    if (Value *Own = nullptr, *Usual = nullptr;
+        match(V, m_Intrinsic<Intrinsic::expect>(m_Value(Own), m_Value(Usual))))
+      return map(match(Usual, m_One()) ? Usual : Own, Depth);
     if (Value *Known = Copies.lookup(V))
       return Known;
     if (isa<BasicBlock>(V))

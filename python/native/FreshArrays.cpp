@@ -105,17 +105,14 @@ public:
 
   void run() {
     BasicBlock *Top = nullptr;
-    bool HasPassedNest = false;
     if (!isClear(make_range(Home->begin(), Owner.getIterator())))
       return;
     for (DomTreeNode *Node = DT.getNode(Home)->getIDom();
          Node && (!Level || Level->contains(Node->getBlock()));
          Node = Node->getIDom()) {
       BasicBlock *Block = Node->getBlock();
-      if (LI.getLoopFor(Block) != Level) {
-        HasPassedNest = true;
+      if (LI.getLoopFor(Block) != Level)
         continue;
-      }
       if (!alwaysLeadsHome(Block) || !canMove(Owner.getOperand(0), Block))
         break;
       Top = HasPassedNest ? Block : nullptr;
@@ -134,12 +131,18 @@ private:
   /// Also lists the ways out that raise an exception.
   bool alwaysLeadsHome(BasicBlock *From) {
     Exits.clear();
+    SmallSetVector<BasicBlock *, 32> Earlier;
+    Earlier.insert(Home);
+    for (size_t Place = 0; Place < Earlier.size(); ++Place)
+      if (Earlier[Place] != From)
+        Earlier.insert_range(predecessors(Earlier[Place]));
     SmallSetVector<BasicBlock *, 32> Seen;
     Seen.insert(From);
     for (size_t Place = 0; Place < Seen.size(); ++Place) {
       BasicBlock *Block = Seen[Place];
-      if (succ_empty(Block) || (Block != From && !isClear(*Block)))
+      if (!Earlier.contains(Block) || (Block != From && !isClear(*Block)))
         return false;
+      HasPassedNest |= LI.getLoopFor(Block) != Level;
       for (BasicBlock *Next : successors(Block)) {
         if (polly::isDeadEnd(Next))
           Exits.insert({Block, Next});
@@ -180,6 +183,12 @@ private:
   /// The checks of the size and of the result stay where they are.
   void moveTo(BasicBlock *Top) {
     move(&Owner, Top);
+    // Numba's allocator adds its header to a size that is not checked yet.
+    IRBuilder<> Sizing(&Owner);
+    Owner.setOperand(0, Sizing.CreateBinaryIntrinsic(
+                            Intrinsic::smax,
+                            Sizing.CreateFreeze(Owner.getOperand(0)),
+                            Sizing.getInt64(0)));
     Module &M = *Top->getModule();
     IRBuilder<> B(Top->getTerminator());
     Value *Exists = B.CreateIsNotNull(&Owner);
@@ -211,6 +220,7 @@ private:
   DominatorTree DT;
   LoopInfo LI;
   const Loop *Level;
+  bool HasPassedNest = false;
   SmallSetVector<std::pair<BasicBlock *, BasicBlock *>, 8> Exits;
   DenseSet<std::pair<Value *, BasicBlock *>> Movable;
 };

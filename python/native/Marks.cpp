@@ -13,7 +13,8 @@ namespace polly_jit {
 
 constexpr StringLiteral Expect = "polly_jit.expect",
                         AreApart = "polly_jit.are_apart",
-                        IsNegated = "polly_jit.is_negated";
+                        IsNegated = "polly_jit.is_negated",
+                        InModel = "polly_jit.in_model";
 
 static void replace(Instruction &I, Value *With) {
   I.replaceAllUsesWith(With);
@@ -27,7 +28,7 @@ void hideMarks(Module &M) {
     F.setDoesNotThrow();
     F.setWillReturn();
   };
-  for (StringRef Question : {AreApart, IsNegated})
+  for (StringRef Question : {AreApart, IsNegated, InModel})
     if (Function *Own = M.getFunction(Question))
       MakeOpaque(*Own);
   if (Function *Plain = M.getFunction("llvm.expect.i1")) {
@@ -39,7 +40,8 @@ void hideMarks(Module &M) {
 }
 
 bool isMark(const Instruction &I) {
-  return calls(I, Expect) || match(&I, m_Intrinsic<Intrinsic::expect>());
+  return calls(I, Expect) || calls(I, InModel) ||
+         match(&I, m_Intrinsic<Intrinsic::expect>());
 }
 
 bool hasMarks(const Function &F) { return any_of(instructions(F), isMark); }
@@ -89,10 +91,10 @@ bool showMarksToPolly(Function &F) {
       replace(I, B.getInt1(isa<ConstantInt>(I.getOperand(0))));
     else if (calls(I, Expect))
       replace(I, B.CreateIntrinsic(Intrinsic::expect, {I.getType()},
-                                   {match(I.getOperand(1), m_Zero())
-                                        ? B.getTrue()
-                                        : I.getOperand(0),
-                                    I.getOperand(1)}));
+                                   {I.getOperand(0), B.getTrue()}));
+    else if (calls(I, InModel))
+      replace(I, B.CreateIntrinsic(Intrinsic::expect, {I.getType()},
+                                   {B.getTrue(), B.getFalse()}));
     else
       continue;
     Found = true;

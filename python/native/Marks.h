@@ -3,7 +3,7 @@
 // Each mark is right as it stands, for a module that never comes here.
 //
 //   llvm.expect(c, true)       c, which a guard may require
-//   llvm.expect(false, false)  false at run time, and true in the model: both
+//   polly_jit.in_model(id)     false at run time, and true in the model: both
 //                              ways give one result
 //   llvm.is.constant(c)        whether c is known after inlining
 //   polly_jit.are_apart(p, q)  whether p and q are known to point into

@@ -2,14 +2,15 @@
 
 #include "polly/extract/Markers.h"
 #include "polly/extract/prepare/SmallLoops.h"
-#include "python/native/Broadcasts.h"
 #include "python/native/Exceptions.h"
 #include "python/native/FreshArrays.h"
 #include "python/native/Marks.h"
 #include "python/native/Ranges.h"
 #include "python/native/ReferenceCounts.h"
 #include "python/native/Runtime.h"
+#include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/CallGraph.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/EarlyCSE.h"
@@ -23,16 +24,38 @@ using namespace llvm;
 namespace polly_jit {
 namespace {
 
+bool isGufunc(const Function &F) {
+  return F.getName().starts_with("__gufunc__");
+}
+
 /// A helper's arrays are local only in its caller, and the kernel of an array
-/// expression belongs in its loop.
+/// expression or a gufunc belongs in its loop.
 struct InlineHelpers : PassInfoMixin<InlineHelpers> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     constexpr size_t MostGrowth = 8000;
-    for (Function &F : M)
-      if (!F.isDeclaration() && !F.hasFnAttribute(Attribute::NoInline) &&
-          (hasMarks(F) || F.getName().contains("__numba_array_expr")) &&
-          size_t(F.getInstructionCount()) * F.getNumUses() <= MostGrowth)
-        F.addFnAttr(Attribute::AlwaysInline);
+    // Of each helper, with all that is inlined into it.
+    DenseMap<const Function *, size_t> Sizes;
+    CallGraph Calls(M);
+    for (auto Cycle = scc_begin(&Calls); !Cycle.isAtEnd(); ++Cycle) {
+      Function *F = Cycle->front()->getFunction();
+      // The module's own function would be optimized again in each wrapper.
+      if (!F || F->isDeclaration() || !F->isDiscardableIfUnused() ||
+          Cycle.hasCycle() || F->hasFnAttribute(Attribute::NoInline))
+        continue;
+      size_t Inlined = 0;
+      for (const auto &Call : *Cycle->front())
+        Inlined += Sizes.lookup(Call.second->getFunction());
+      size_t Size = F->getInstructionCount() + Inlined;
+      bool IsKernel = any_of(F->users(), [](const User *U) {
+        return isa<CallInst>(U) && isGufunc(*cast<CallInst>(U)->getFunction());
+      });
+      if ((hasMarks(*F) || Inlined > 0 || IsKernel ||
+           F->getName().contains("__numba_array_expr")) &&
+          Size * F->getNumUses() <= MostGrowth) {
+        F->addFnAttr(Attribute::AlwaysInline);
+        Sizes[F] = Size;
+      }
+    }
     return PreservedAnalyses::none();
   }
 };
@@ -65,6 +88,8 @@ struct Prepare : PassInfoMixin<Prepare> {
     // Only the checks that raise an exception have weights.
     F.addFnAttr(polly::RareExitsAttribute);
     F.addFnAttr(polly::ExpectationsAttribute);
+    if (isGufunc(F))
+      F.addFnAttr(polly::QuietLanesAttribute);
     Run(SROAPass(SROAOptions::ModifyCFG));
     Simplify();
     // `x ** 2` is a loop over the bits of the exponent.
@@ -101,7 +126,6 @@ struct Complete : PassInfoMixin<Complete> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     restoreExceptions(F);
     removeMarks(F);
-    versionBroadcasts(F);
     FAM.invalidate(F, PreservedAnalyses::none());
     // Polly reads the bounds better as they are.
     countRangesToZero(F, FAM.getResult<LoopAnalysis>(F));

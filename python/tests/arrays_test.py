@@ -28,9 +28,9 @@ class ArraysTest(ComparingTest):
     def expect_fused(self, function: Any, *makers: Any, flags: str = FORCED) -> None:
         """All nests must share one fast version, which the first call runs."""
         ours = self.compare(function, *makers, flags=f"{flags} -polly-adaptive=false")
-        before = fast_runs(ours)
+        before = fast_runs()
         self.assertEqual(leaked_by(ours, makers[0]()), 0)
-        self.assertEqual(fast_runs(ours), before + 1)
+        self.assertEqual(fast_runs(), before + 1)
         self.assertNotIn("left alone", str(polly_jit.numba.report(ours)))
 
     def test_one_statement_of_a_loop_falls_back(self) -> None:
@@ -134,7 +134,7 @@ class ArraysTest(ComparingTest):
             rate[1:-1] = u[2:] - u[:-2]
             return rate
 
-        helper = numba.extending.register_jitable(halves)
+        helper = self.compare(halves, lambda: (random(50),))
 
         def steps(u: Any, count: int) -> None:
             for _ in range(count):
@@ -207,6 +207,64 @@ class ArraysTest(ComparingTest):
                 outcome(plain := numba.njit(function), arguments)
                 self.assertLessEqual(leaked_by(ours, arguments), leaked_by(plain, arguments))
 
+    def test_errors_inside_try_and_under_numpys_model(self) -> None:
+        def assigned(a: Any, b: Any) -> int:
+            try:
+                a[:] = b
+            except Exception:
+                return -1
+            return 0
+
+        self.compare(assigned, lambda: (random(5), random(1)), lambda: (np.zeros(5), np.zeros(3)))
+        for model in ("python", "numpy"):
+            self.compare(lambda x: (x.mean(), x.std()), lambda: (random(0),), lambda: (random(9),), error_model=model)
+
+    def test_an_allocation_that_moves_up_is_checked_and_freed_once(self) -> None:
+        def late(a: Any, n: int, limit: float) -> Any:
+            total = (a * a).sum()
+            if total > 0:
+                t = np.full(n, total)
+                if t.sum() < limit:
+                    return t
+            for i in range(len(a)):
+                if a[i] != a[i]:
+                    raise ValueError("no number")
+            raise ValueError("no solution")
+
+        def negative(a: Any, n: int) -> Any:
+            return (a * a).sum(), np.zeros(n)
+
+        ours = self.compare(late, lambda: (random(9), 3, 1e9), lambda: (random(9), 3, 0.0))
+        self.assertEqual(leaked_by(ours, (random(9), 3, 0.0)), 0)
+        self.compare(negative, *(lambda n=n: (random(9), n) for n in range(-20, 2)))
+
+    def test_iterators_over_rows_and_indices(self) -> None:
+        def dots(a: Any, b: Any, out: Any) -> None:
+            for i, (x, y) in enumerate(zip(a, b)):  # noqa: B905
+                for p, q in zip(x, y):  # noqa: B905
+                    out[i] += p * q
+
+        def numbered(a: Any) -> Any:
+            total = 0.0
+            for (i,), value in np.ndenumerate(a):
+                for (j,) in np.ndindex(a.shape):
+                    total += i * value - j
+            return total
+
+        self.expect_fast(dots, lambda: (random(200, 300), random(201, 300), np.zeros(200)))
+        self.compare(numbered, lambda: (random(50),), lambda: (random(0),), lambda: (random(50)[::2],))
+
+    def test_a_chain_of_helpers_is_not_inlined_without_end(self) -> None:
+        def twice(inner: Any) -> Any:
+            return numba.njit(lambda x: inner(inner(x) + 1))
+
+        polly_jit.numba.enable()
+        chain = numba.njit(lambda x: x * 1)
+        for _ in range(10):
+            chain = twice(chain)
+        self.assertEqual(list(chain(np.zeros(2))), [1023, 1023])
+        self.assertLess(chain.inspect_llvm(chain.signatures[0]).count("\n"), 100000)
+
     def test_random_functions(self) -> None:
         compared, ran_fast = 0, 0
         first, count = (int(os.environ.get(f"POLLY_{name}", own)) for name, own in (("FIRST_SEED", "0"), ("FUNCTIONS", "24")))
@@ -223,9 +281,9 @@ class ArraysTest(ComparingTest):
                 polly_jit.numba.enable(FORCED if seed % 3 else COUNTED)
                 ours = numba.njit(define())
                 self.assertEqual([outcome(ours, make()) for make in makers], expected)
-                before = fast_runs(ours)
+                before = fast_runs()
                 self.assertLessEqual(leaked_by(ours, makers[0]()), leaked_by(plain, makers[0]()))
-                compared, ran_fast = compared + 1, ran_fast + (fast_runs(ours) > before)
+                compared, ran_fast = compared + 1, ran_fast + (fast_runs() > before)
         print(f"{compared} functions were compared, and {ran_fast} ran a fast version")
         self.assertGreater(ran_fast, count // 4)
 

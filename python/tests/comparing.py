@@ -7,6 +7,7 @@ from typing import Any
 
 import numba
 import numpy as np
+from numba.core.registry import cpu_target
 
 import polly_jit.numba
 from polly_jit import PollyWarning, _native
@@ -18,9 +19,8 @@ def random(*shape: int, kind: Any = np.float64) -> Any:
     return (np.random.default_rng(sum(shape)).random(shape) * 8 + 1).astype(kind)
 
 
-def fast_runs(jitted: Any) -> int:
-    library = jitted.overloads[jitted.signatures[0]].library
-    address = library.codegen._engine.get_global_value_address("polly_fast_runs")
+def fast_runs() -> int:
+    address = cpu_target.target_context.codegen()._engine.get_global_value_address("polly_fast_runs")
     return ctypes.c_int64.from_address(address).value if address else 0
 
 
@@ -63,7 +63,7 @@ class ComparingTest(unittest.TestCase):
 
     def expect_fast(self, function: Any, make: Any, **options: Any) -> Any:
         ours = self.compare(function, make, **options)
-        before = fast_runs(ours)
+        before = fast_runs()
         ours(*make())
-        self.assertGreater(fast_runs(ours), before)
+        self.assertGreater(fast_runs(), before)
         return ours

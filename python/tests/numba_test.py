@@ -46,9 +46,9 @@ class NumbaTest(ComparingTest):
             # Without trials, the guard lets the call through only if the check has passed.
             flags = f"{COUNTED} -polly-adaptive=false"
             ours = self.compare(waves, lambda kind=kind: (random(50000, kind=kind), np.zeros(50000, kind)), flags=flags)
-            before = fast_runs(ours)
+            before = fast_runs()
             ours(random(50000, kind=kind), np.zeros(50000, kind))
-            self.assertEqual(fast_runs(ours), before + 1)
+            self.assertEqual(fast_runs(), before + 1)
             listed = str(polly_jit.numba.report(ours)).partition("math in vectors (")[2].partition(")")[0]
             self.assertCountEqual(listed.split(", "), ["exp", "log", "pow", "sincos", "tanh"])
 
@@ -251,7 +251,7 @@ class NumbaTest(ComparingTest):
 
     def test_a_function_that_gains_nothing_is_as_numba_makes_it(self) -> None:
         def body(jitted: Any) -> int:
-            return len(jitted.inspect_llvm(jitted.signatures[0]).splitlines())
+            return len(jitted.inspect_llvm(jitted.signatures[0]).partition("\n}")[0].splitlines())
 
         def sort_rows(m: Any) -> None:
             for i in range(m.shape[0]):

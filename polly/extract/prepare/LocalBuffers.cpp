@@ -1,5 +1,6 @@
 #include "polly/extract/prepare/LocalBuffers.h"
 
+#include "polly/extract/prepare/Bypasses.h"
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/Analysis/ValueTracking.h"
 
@@ -35,11 +36,15 @@ static Instruction *endOf(Instruction &Buffer, ArrayRef<Loop *> Run,
   Instruction *Free = nullptr;
   for (SmallVector<User *> Pending(Buffer.users()); !Pending.empty();) {
     auto *I = cast<Instruction>(Pending.pop_back_val());
+    const Loop *Nest = LI.getLoopFor(I->getParent()),
+               *Level = Run.front()->getParentLoop();
+    while (Nest && Nest != Level && Nest->getParentLoop() != Level)
+      Nest = Nest->getParentLoop();
     if (isa<GetElementPtrInst>(I))
       append_range(Pending, I->users());
-    else if (LI.getLoopFor(I->getParent()) != Run.front()->getParentLoop()
-                 ? none_of(Run, [&](const Loop *L) { return L->contains(I); })
-                 : allocatesOrFrees(I, TLI) && std::exchange(Free, I))
+    else if (Nest == Level
+                 ? allocatesOrFrees(I, TLI) && std::exchange(Free, I)
+                 : !Nest || !(is_contained(Run, Nest) || isBypass(*Nest)))
       return nullptr;
   }
   return Free;

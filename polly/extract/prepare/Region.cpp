@@ -1,5 +1,6 @@
 #include "polly/extract/prepare/Region.h"
 
+#include "polly/extract/prepare/Bypasses.h"
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/ADT/SmallPtrSet.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -225,7 +226,8 @@ Result<Region> isolateRegion(ArrayRef<Loop *> Run, DominatorTree &DT,
     R.Before = DT.findNearestCommonDominator(
         R.Before, Call->getParent()->getSinglePredecessor());
   for (const Loop *L : Run)
-    R.Before = DT.findNearestCommonDominator(R.Before, L->getLoopPreheader());
+    R.Before = DT.findNearestCommonDominator(
+        R.Before, beforeBypass(L->getLoopPreheader()));
   if (LI.getLoopFor(R.Before) != R.Parent ||
       !isa<BranchInst>(R.Before->getTerminator()))
     return Irregular;

@@ -382,6 +382,14 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   if (isa<SelectInst>(I) && !isa<FPMathOperator>(I))
     return add(S, Kind::Select, I.getType(), std::move(Operands));
 
+  if (Info.Cost == CostClass::FloatDivide &&
+      I.getFunction()->hasFnAttribute(QuietLanesAttribute))
+    if (unsigned Wanted =
+            logic(S, Kind::And, predicateOf(S, I.getParent()), demandFor(S, I));
+        Wanted != NoIndex)
+      Operands.back() = add(S, Kind::Select, I.getType(),
+                            {Wanted, Operands.back(),
+                             valueOf(S, ConstantFP::get(I.getType(), 1))});
   unsigned Runs = Info.IsSpeculatable ? NoIndex : predicateOf(S, I.getParent());
   // LLVM makes a select of `x > 0 ? log(x) : 0`, and counts on its back end to
   // put the call under a branch again.

@@ -4,7 +4,7 @@ The code is right for any input as it stands. Its marks only tell the library wh
 """
 
 import contextlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any
@@ -62,7 +62,8 @@ class Code:
 
     def in_model(self) -> Value:
         """False, but true for the optimizer. It chooses between two ways to one result."""
-        return self._call("llvm.expect.i1", cgutils.false_bit, cgutils.false_bit)
+        # LLVM would copy the code between two branches on one value.
+        return self._ask("in_model", index(len(self.builder.function.blocks)))
 
     def _ask(self, question: str, *arguments: Value) -> Value:
         """False, unless the library knows better."""
@@ -146,6 +147,22 @@ class Code:
         self.nests += 1
         with cgutils.loop_nest(self.builder, shape, cgutils.intp_t, "F" if order == "F" else "C") as counters:
             yield list(counters)
+
+    def flat(self, array: Array) -> Array:
+        """Of a dense array, in the order of its memory."""
+        kind = array.kind.copy(ndim=1, layout="C")
+        return Array(kind, array.data, [self.product(array.shape)], [self.item_size(kind)])
+
+    def either(self, for_model: Callable[[], object], for_speed: Callable[[], object], *conditions: Value) -> None:
+        """Writes two ways to one result. The second runs under `conditions`, unless a fast version replaces both."""
+        b = self.builder
+        with b.if_else(b.or_(self.in_model(), b.not_(self.all_of(*conditions)))) as (first, second):
+            with first:
+                for_model()
+            nests = self.nests
+            with second:
+                for_speed()
+        self.nests = nests
 
     def pointer(self, array: Array, subscripts: Sequence[Value]) -> Value:
         b = self.builder

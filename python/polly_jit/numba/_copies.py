@@ -11,7 +11,10 @@ from numba.np import arrayobj
 
 from polly_jit._patches import patched
 from polly_jit.numba._code import Array, Code, Value, index, is_array, is_number
-from polly_jit.numba._elementwise import Operand, are_alike, reader
+from polly_jit.numba._elementwise import Operand, are_alike, map_elements
+
+# A branch on a mask is mispredicted often if it changes so many times in its first elements.
+_MANY_CHANGES, _SAMPLE = 12, 256
 
 
 class Origin(enum.Enum):
@@ -24,14 +27,9 @@ class Origin(enum.Enum):
     TARGET = enum.auto()
 
 
-def _fill(code: Code, target: Array, element: Callable[[list[Value]], Value]) -> None:
-    with code.nest(target.shape, target.kind.layout) as counters:
+def _fill(code: Code, target: Array, element: Callable[[list[Value]], Value], order: str = "") -> None:
+    with code.nest(target.shape, order or target.kind.layout) as counters:
         code.store(target, counters, element(counters))
-
-
-def _flat(code: Code, array: Array) -> Array:
-    kind = array.kind.copy(ndim=1, layout="C")
-    return Array(kind, array.data, [code.product(array.shape)], [code.item_size(kind)])
 
 
 def create(code: Code, result: Any, model: Operand, fill: Operand | None, *, is_like: bool) -> Value:
@@ -43,12 +41,7 @@ def create(code: Code, result: Any, model: Operand, fill: Operand | None, *, is_
     target, value = code.new_array(result, shape)
     if fill:
         element = code.cast(*fill, result.dtype)
-        with b.if_else(code.in_model()) as (by_rows, at_once):
-            with by_rows:
-                _fill(code, target, lambda _: element)
-            with at_once:
-                _fill(code, _flat(code, target), lambda _: element)
-        code.nests -= 1
+        code.either(lambda: _fill(code, target, lambda _: element), lambda: _fill(code, code.flat(target), lambda _: element))
     return value
 
 
@@ -68,12 +61,21 @@ def copy(code: Code, result: Any, a: Operand, dtype: Operand | None = None) -> V
         return None
     b, source = code.builder, code.array(a[1], a[0])
     target, value = code.new_array(result, source.shape)
-    is_same = (source.kind.layout, source.kind.dtype) == (result.layout, result.dtype)
-    with b.if_else(code.in_model() if is_same else cgutils.true_bit) as (by_rows, at_once):
-        with by_rows:
-            _fill(code, target, lambda at: code.cast(code.load(source, at), source.kind.dtype, result.dtype))
-        with at_once:
+
+    def convert(to: Array, origin: Array) -> None:
+        with code.nest(to.shape, origin.kind.layout if origin.kind.layout == to.kind.layout else "C") as at:
+            code.store(to, at, code.cast(code.load(origin, at), origin.kind.dtype, to.kind.dtype))
+
+    def at_once() -> None:
+        if source.kind.dtype == result.dtype:
             cgutils.raw_memcpy(b, target.data, source.data, code.product(source.shape), code.item_size(result))
+        else:
+            convert(code.flat(target), code.flat(source))
+
+    if source.kind.layout == result.layout:
+        code.either(lambda: convert(target, source), at_once)
+    else:
+        convert(target, source)
     return value
 
 
@@ -105,12 +107,12 @@ def _byte_range(code: Code, array: Array) -> tuple[Value, Value]:
     return first, b.add(last, code.item_size(array.kind))
 
 
-def _assign_array(code: Code, target: Array, source: Array, *, is_temporary: bool) -> None:
+def _assign_array(code: Code, target: Array, source: Array, order: str, *, is_temporary: bool) -> None:
     b = code.builder
 
     def copy_from(array: Array) -> None:
-        read = reader(code, array, target.shape)
-        _fill(code, target, lambda at: code.cast(read(at), array.kind.dtype, target.kind.dtype))
+        kinds = array.kind.dtype, target.kind.dtype
+        map_elements(code, lambda element: code.cast(element, *kinds), [array], target, order)
 
     _check_shapes(code, source.shape, target.shape)
     if is_temporary:
@@ -137,6 +139,9 @@ def assign(code: Code, signature: Any, values: list[Value], kinds: Any, parts: A
     context, b = code.context, code.builder
     if not is_array(kind) or not (source == kind.dtype or is_array(source)):
         return False
+    # Inside `try`, Numba goes on after shapes that differ.
+    if is_array(source) and getattr(b, "_in_try_block", None):
+        return False
     if is_number(source) and kind.ndim == len(kinds) == 1 and _is_mask(kinds[0]):
         target, mask = code.array(kind, array), code.array(kinds[0], parts[0])
         with code.nest(mask.shape) as at, b.if_then(code.load(mask, at)):
@@ -148,12 +153,12 @@ def assign(code: Code, signature: Any, values: list[Value], kinds: Any, parts: A
         return True
     fields = context.make_array(kind)(context, b, array)
     data, shape, strides = arrayobj.basic_indexing(context, b, kind, fields, kinds, parts)
-    # Stores that strides make collide keep Numba's order.
-    target = Array(kind.copy(ndim=len(shape), layout="F" if kind.layout == "F" else "A"), data, shape, strides)
+    target = Array(kind.copy(ndim=len(shape), layout="A"), data, shape, strides)
+    order = "F" if kind.layout == "F" else "C"
     if is_array(source):
-        _assign_array(code, target, code.array(source, value), is_temporary=origin is Origin.TEMPORARY)
+        _assign_array(code, target, code.array(source, value), order, is_temporary=origin is Origin.TEMPORARY)
     else:
-        _fill(code, target, lambda _: value)
+        _fill(code, target, lambda _: value, order)
     return True
 
 
@@ -161,26 +166,37 @@ def _is_mask(kind: Any) -> bool:
     return is_array(kind) and kind.ndim == 1 and kind.dtype == types.boolean
 
 
-def compress(code: Code, signature: Any, values: list[Value]) -> Value:
-    """`array[mask]`, without a branch on the mask. None if it is left to Numba."""
+def compress(code: Code, signature: Any, values: list[Value], with_branches: Callable[[], Value]) -> Value:
+    """`array[mask]`. Numba's code branches on the mask, so it is for masks with long runs."""
     kind, mask_kind = signature.args
     if not (is_array(kind) and kind.ndim == 1 and _is_mask(mask_kind)):
-        return None
+        return with_branches()
     b, source, mask = code.builder, code.array(kind, values[0]), code.array(mask_kind, values[1])
-    count = cgutils.alloca_once(b, cgutils.intp_t)
+    count, result = (cgutils.alloca_once(b, own) for own in (cgutils.intp_t, code.context.get_value_type(signature.return_type)))
 
-    def advance(cell: Value, at: list[Value]) -> None:
-        b.store(b.add(b.load(cell), b.zext(code.load(mask, at), cgutils.intp_t)), cell)
+    def count_where(size: Value, test: Callable[[Value], Value]) -> Value:
+        b.store(index(0), count)
+        with code.nest([size]) as (at,):
+            flag = test(at)
+            b.store(b.add(b.load(count), b.zext(flag, cgutils.intp_t)), count)
+        return b.load(count)
 
-    b.store(index(0), count)
-    with code.nest(mask.shape) as at:
-        advance(count, at)
-    target, value = code.new_array(signature.return_type, [b.load(count)])
-    # Each element is stored, and overwritten unless it is chosen. The last chosen one ends the loop.
-    b.store(index(0), count)
-    with cgutils.for_range(b, mask.shape[0]) as loop:
-        with b.if_then(code.compare(b.load(count), ">=", target.shape[0])):
-            loop.do_break()
-        code.store(target, [b.load(count)], code.load(source, [loop.index]))
-        advance(count, [loop.index])
-    return value
+    # It is stored in any case, and overwritten unless it is chosen.
+    def take(target: Array, at: Value) -> Value:
+        code.store(target, [b.load(count)], code.load(source, [at]))
+        return code.load(mask, [at])
+
+    pairs = b.sub(mask.shape[0], index(1))
+    sample = b.select(code.compare(pairs, "<", _SAMPLE), pairs, index(_SAMPLE))
+    changes = count_where(sample, lambda at: b.xor(code.load(mask, [at]), code.load(mask, [b.add(at, index(1))])))
+    with b.if_else(code.compare(changes, "<", _MANY_CHANGES)) as (predictable, erratic):
+        with predictable:
+            b.store(with_branches(), result)
+        with erratic:
+            chosen = count_where(mask.shape[0], lambda at: code.load(mask, [at]))
+            fields = code.allocate(signature.return_type, [b.add(chosen, index(1))])
+            fields.shape, fields.nitems = cgutils.pack_array(b, [chosen]), chosen
+            target = code.array(signature.return_type, fields._getvalue())
+            count_where(mask.shape[0], lambda at: take(target, at))
+            b.store(fields._getvalue(), result)
+    return b.load(result)

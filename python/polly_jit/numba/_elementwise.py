@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba.core import errors, types
+from numba.core import cgutils, errors, types
 from numba.np import npyimpl
 
 from polly_jit.numba._code import Array, Code, Value, index, is_array, is_number
@@ -40,19 +40,35 @@ def _broadcast(code: Code, shapes: list[list[Value]], message: Callable[[int], s
     return sizes
 
 
-def reader(code: Code, array: Array, shape: list[Value]) -> Callable[[list[Value]], Value]:
-    """Returns a function that loads the element for the counters of a nest over `shape`."""
-    b, extra = code.builder, len(array.shape) - len(shape)
-    moves = [
-        b.and_(b.not_(_is_unit(code, own)), b.or_(are_alike(code, own, size), code.compare(own, ">", 1)))
-        for own, size in zip(reversed(array.shape), reversed(shape), strict=False)
-    ]
+def map_elements(code: Code, function: Callable[..., Value], sources: list[Array], target: Array, order: str) -> None:
+    """Stores `function` of the sources' elements. LLVM gives up on a loop in which several of them may be broadcast."""
+    b = code.builder
+    axes = [list(zip(reversed(own.shape), reversed(target.shape), strict=False)) for own in sources]
 
-    def read(counters: list[Value]) -> Value:
-        subscripts = [b.select(*pair, index(0)) for pair in zip(moves, reversed(counters), strict=False)]
-        return code.load(array, [index(0)] * extra + subscripts[::-1])
+    def nest(moves: Callable[[Value, Value], Value]) -> None:
+        flags = [[b.and_(b.not_(_is_unit(code, own)), moves(own, size)) for own, size in pairs] for pairs in axes]
+        with code.nest(target.shape, order) as counters:
+            elements = []
+            for source, own in zip(sources, flags, strict=True):
+                subscripts = [b.select(*pair, index(0)) for pair in zip(own, reversed(counters), strict=False)]
+                elements.append(code.load(source, [index(0)] * (len(source.shape) - len(own)) + subscripts[::-1]))
+            code.store(target, counters, function(*elements))
 
-    return read
+    def any_shapes() -> None:
+        nest(lambda own, size: b.or_(b.and_(code.in_model(), are_alike(code, own, size)), code.compare(own, ">", 1)))
+
+    def one_line() -> None:
+        with code.nest(code.flat(target).shape) as at:
+            code.store(code.flat(target), at, function(*(code.load(code.flat(own), at) for own in sources)))
+
+    sizes = [pair for pairs in axes for pair in pairs]
+    if all((own.kind.layout, own.kind.ndim) == (order, target.kind.ndim) for own in [*sources, target]):
+        code.either(any_shapes, one_line, *(code.compare(own, "==", size) for own, size in sizes))
+    else:
+        plain = (b.or_(_is_unit(code, own), code.compare(own, "==", size)) for own, size in sizes)
+        # LLVM sees from the other nest's tests that an axis has one element.
+        is_long = code.compare(target.shape[0 if order == "F" else -1], ">", 1)
+        code.either(any_shapes, lambda: nest(lambda *_: cgutils.true_bit), is_long, *plain)
 
 
 def _shapes_of(code: Code, operands: list[Operand]) -> list[list[Value]]:
@@ -60,10 +76,11 @@ def _shapes_of(code: Code, operands: list[Operand]) -> list[list[Value]]:
 
 
 def _map(code: Code, function: Callable[..., Value], operands: list[Operand], target: Array, order: str) -> None:
-    readers = [reader(code, code.array(kind, own), target.shape) if is_array(kind) else None for own, kind in operands]
-    with code.nest(target.shape, order) as counters:
-        elements = [read(counters) if read else own for read, (own, _) in zip(readers, operands, strict=True)]
-        code.store(target, counters, function(*elements))
+    def of_arrays(*elements: Value) -> Value:
+        rest = iter(elements)
+        return function(*(next(rest) if is_array(kind) else own for own, kind in operands))
+
+    map_elements(code, of_arrays, [code.array(kind, own) for own, kind in operands if is_array(kind)], target, order)
 
 
 def _element_type(kind: Any) -> Any:

@@ -19,6 +19,7 @@ from polly_jit.numba._lines import LineTable
 
 _NUMBA = Path(numba.__file__).parent
 _SMALL_BYTES = 16000
+_SCALAR_MATH = "-polly-vector-math=false"
 COUNTERS = "-polly-codegen-perf-monitoring"
 # As NumPy, `math` and `operator` name the functions that run in vectors.
 _MATH = {
@@ -37,6 +38,7 @@ class Source:
     has_math: bool = False
     # A gufunc's kernel is optimized as a part of its wrapper.
     is_kernel: bool = False
+    is_wrapper: bool = False
     code: list[Code] = field(default_factory=list)
     # Before any optimization. A caller's nest can be modelled only with this.
     bitcode: bytes = b""
@@ -194,7 +196,7 @@ class Hooks:
     def begin_wrapper(self, original: Any, wrapper: Any, library: Any, name: str) -> None:
         """The loop over a gufunc's outer dimensions is in its wrapper. That of a `prange` has one iteration."""
         if not wrapper.is_parfors and (kernel := _source_of(wrapper.library)):
-            library._polly_source = Source(loops=1, code=kernel.code)
+            library._polly_source = Source(loops=1, code=kernel.code, is_wrapper=True)
         original(wrapper, library, name)
 
     def lower_instruction(self, original: Any, lower: Any, instruction: ir.Stmt) -> None:
@@ -234,11 +236,14 @@ class Hooks:
         # The optimizer knows the functions of Numba's runtime by their names.
         modules = [own.bitcode if own else _if_small(callee) for callee, own in callees if callee.name != "nrt"]
         generator = library.codegen
+        advice = "-polly-report-advice" if self.trace and "-report-advice" not in self.flags else ""
+        # NumPy warns by the processor's exception flags, which only the C library's own functions set aright.
+        scalar_math = _SCALAR_MATH if source.is_wrapper and "-polly-vector-math" not in self.flags else ""
         try:
             outcome = _native.run(
                 "numba",
                 [source.bitcode, *filter(None, modules)],
-                self.flags + (" -polly-report-advice" if self.trace and "-report-advice" not in self.flags else ""),
+                f"{self.flags} {advice} {scalar_math}",
                 generator._get_host_cpu_name(),
                 generator._tm_features,
             )
@@ -246,7 +251,8 @@ class Hooks:
             _native.warn_once(f"'{library.name}' is compiled without it: {error}")
             return False
         for notice in outcome.notices:
-            _native.warn_once(notice)
+            if not scalar_math or "-polly-vector-math" not in notice:
+                _native.warn_once(notice)
         (self.trace or HISTORY).nests += outcome.nests
         if not source.nests and not outcome.is_optimized and COUNTERS not in self.flags:
             return False

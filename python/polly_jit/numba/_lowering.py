@@ -1,5 +1,6 @@
 """Gives the operations on arrays in a user's function to this package, and all others to Numba."""
 
+import functools
 from collections.abc import Callable
 from typing import Any
 
@@ -52,7 +53,8 @@ def _view(original: Any, context: Any, builder: Any, kind: Any, fields: Any, kin
 
 def _selection(original: Any, context: Any, builder: Any, signature: Any, values: Any, *rest: Any) -> Value:
     code = None if context.enable_boundscheck else _code_of(builder)
-    return (code and _copies.compress(code, signature, values)) or original(context, builder, signature, values, *rest)
+    own = functools.partial(original, context, builder, signature, values, *rest)
+    return _copies.compress(code, signature, values, own) if code else own()
 
 
 def _origin(lower: Any, target: ir.Var, index: ir.Var | None, value: ir.Var) -> _copies.Origin:
@@ -90,7 +92,7 @@ def _assignment(original: Any, context: Any, builder: Any, *rest: Any) -> Value:
 
 def _advance(original: Any, context: Any, b: Any, dimensions: int, shape: Any, cell: Value, *rest: Any, **named: Any) -> None:
     """Numba resets the index of `ndindex` after the last element, which hides its step."""
-    if dimensions != 1 or len(rest) != 1 or named or not _code_of(b):
+    if dimensions != 1 or len(rest) != 1 or rest[0] is None or named or not _code_of(b):
         original(context, b, dimensions, shape, cell, *rest, **named)
         return
     b.store(following := cgutils.increment_index(b, b.load(cell)), cell)

@@ -10,15 +10,34 @@ from polly_jit.numba._code import Array, Code, Value, index
 from polly_jit.numba._elementwise import Operand
 
 _DOUBLE = types.float64
+# It takes an element and the state, and returns the next state.
+Step = Callable[..., list[Value]]
 
 
-def _fold(code: Code, a: Array, start: list[Value], step: Callable[..., list[Value]], order: str = "") -> list[Value]:
-    """`step` takes an element and the state, and returns the next state. The order is by default that of nditer."""
-    b = code.builder
+def _fold(code: Code, a: Array, start: list[Value], step: Step, order: str = "", search: Step | None = None) -> list[Value]:
+    """The order is by default that of nditer. `search` may take the place of `step`, and ends once the state's last part is true."""
+    b, order = code.builder, order or a.kind.layout
     cells = [cgutils.alloca_once_value(b, own) for own in start]
-    with code.nest(a.shape, order or a.kind.layout) as at:
-        for cell, value in zip(cells, step(code.load(a, at), *map(b.load, cells)), strict=True):
+
+    def take(element: Value, step: Step) -> None:
+        for cell, value in zip(cells, step(element, *map(b.load, cells)), strict=True):
             b.store(value, cell)
+
+    def by_rows() -> None:
+        with code.nest(a.shape, order) as at:
+            take(code.load(a, at), step)
+
+    def at_once() -> None:
+        line = a if len(a.shape) == 1 else code.flat(a)
+        with cgutils.for_range(b, line.shape[0]) as loop:
+            take(code.load(line, [loop.index]), search or step)
+            with b.if_then(b.load(cells[-1]) if search else cgutils.false_bit, likely=False):
+                loop.do_break()
+
+    if search if len(a.shape) == 1 else order == a.kind.layout != "A":
+        code.either(by_rows, at_once)
+    else:
+        by_rows()
     return list(map(b.load, cells))
 
 
@@ -87,7 +106,8 @@ def variance(code: Code, _: Any, a: Array) -> Value:
         distance = b.fsub(v, centre)
         return [b.fadd(squares, code.cast(b.fmul(distance, distance), kind, _DOUBLE))]
 
-    code.require(_has_elements(code, a), ZeroDivisionError, "division by zero")
+    if code.context.error_model.raise_on_fp_zero_division:
+        code.require(_has_elements(code, a), ZeroDivisionError, "division by zero")
     return _quotient(code, _fold(code, a, [_constant(code, _DOUBLE, 0)], step)[0], _DOUBLE, code.product(a.shape))
 
 
@@ -141,21 +161,24 @@ def extreme(name: str) -> Callable[[Code, Any, Array], Value]:
 
     def find(code: Code, _: Any, a: Array) -> Value:
         b, kind = code.builder, a.kind.dtype
-        if isinstance(kind, types.Complex):
+        if not isinstance(kind, types.Float | types.Integer):
             return None
 
-        # No chain of dependences has more than one step.
-        def step(v: Value, best: Value, winner: Value, nan: Value, has_nan: Value, place: Value) -> list[Value]:
+        def search(v: Value, best: Value, winner: Value, _: Value, place: Value, __: Value) -> list[Value]:
             wins, answer = code.apply(relation, (v, kind), (best, kind))[0], place if is_place else v
             is_nan = _is_nan(code, v) if isinstance(kind, types.Float) else cgutils.false_bit
-            chosen = [b.select(wins, v, best), b.select(wins, answer, winner), b.select(has_nan, nan, answer)]
-            return [*chosen, b.or_(has_nan, is_nan), b.add(place, index(1))]
+            return [b.select(wins, v, best), b.select(wins, answer, winner), answer, b.add(place, index(1)), is_nan]
+
+        # No chain of dependences has more than one step.
+        def step(v: Value, *state: Value) -> list[Value]:
+            (best, winner, answer, place, is_nan), (nan, _, has_nan) = search(v, *state), state[2:]
+            return [best, winner, b.select(has_nan, nan, answer), place, b.or_(has_nan, is_nan)]
 
         message = f"attempt to get {name} of an empty sequence" if is_place else error
         code.require(_has_elements(code, a), ValueError, message)
         first = code.load(a, [])
-        start = [first, *[index(0) if is_place else first] * 2, cgutils.false_bit, index(0)]
-        best, winner, nan, has_nan, _ = _fold(code, a, start, step, "C" if is_place else "")
+        start = [first, *[index(0) if is_place else first] * 2, index(0), cgutils.false_bit]
+        best, winner, nan, _, has_nan = _fold(code, a, start, step, "C" if is_place else "", search)
         return b.select(has_nan, nan, winner if is_place else best)
 
     return find

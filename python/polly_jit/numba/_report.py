@@ -35,7 +35,7 @@ def _verdict_on(nest: Nest, names: set[str]) -> Verdict:
         return _verdict(nest["file"], nest["line"], False, in_python(first["message"], names), **hints)
     shown = [check for check in nest["guard"] if check["kind"] in ("work", "overlap", "side-exit")]
     conditions = tuple(dict.fromkeys(in_python(check["meaning"], names) for check in shown))
-    steps = ", ".join(in_python(step, names) for step in nest["transformations"])
+    steps = ", ".join(dict.fromkeys(in_python(step, names) for step in nest["transformations"] if "pragma" not in step))
     return _verdict(nest["file"], nest["line"], True, steps, conditions=conditions)
 
 
@@ -53,7 +53,8 @@ def verdicts_so_far() -> list[Verdict]:
 
 def make_report(hooks: Hooks, function: Any) -> Report:
     if not isinstance(function, Dispatcher):
-        raise TypeError(f"report() takes a function that @njit or @jit made, not {type(function).__name__}")
+        kind = type(function).__name__
+        raise TypeError(f"report() takes a function that @njit or @jit made, not {kind}; polly_jit.report() covers all")
     name, trace = function.py_func.__qualname__, Trace()
     if not function.signatures:
         raise ValueError(f"'{name}' has not been compiled yet: call it first")

@@ -15,10 +15,12 @@ _WORDING = (
     (r"calls 'numba_(list|dict)\w*', which may have side effects", r"uses a typed \1"),
     (r"calls '[^']*', which may have side effects", "calls a function that is not inlined"),
     (r"works on vectors, aggregates or very wide numbers", "has an operation of Numba's that has no model"),
+    (r"\b1 bytes", "1 byte"),
     (r" && ", " and "),
     (r" \|\| ", " or "),
 )
-_PYTHON = {"shape", "strides", "min", "max", "floor", "and", "or", "numpy", "error_model", "exp", "log", "pow", "sin", "cos"}
+_PYTHON = {"shape", "strides", "min", "max", "floor", "and", "or", "numpy", "reassoc", "error_model", "exp", "log", "pow", "sin", "cos"}
+_LONGEST_DETAIL = 240
 
 
 def in_python(text: str, names: set[str]) -> str:
@@ -29,6 +31,8 @@ def in_python(text: str, names: set[str]) -> str:
         return not re.search(r"(?<![\w\]])\.\d", code) and all(own in names or own in _PYTHON for own in words)
 
     def is_readable(detail: str) -> bool:
+        if len(detail) > _LONGEST_DETAIL or re.search(r"[<>=]= \d+\) [<>=]=", detail):
+            return False
         quoted = re.findall(r"'([^']*)'", detail)
         return all(map(is_python, quoted or ([detail] if re.search(r"[<>=]=", detail) else [])))
 
@@ -39,4 +43,4 @@ def in_python(text: str, names: set[str]) -> str:
         head, colon, detail = clause.partition(": ")
         head = re.sub(r"'([^']*)'", lambda own: own[0] if is_python(own[1]) else "a temporary", head)
         clauses.append(head + colon + detail if is_readable(detail) else head)
-    return "; ".join(clauses)
+    return re.sub(r"('\w+') does not overlap \1|.*temporary.*does not overlap.*|.*does not overlap a temporary", "its arrays do not overlap", "; ".join(clauses))
