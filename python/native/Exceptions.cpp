@@ -11,8 +11,6 @@ using namespace llvm::PatternMatch;
 
 namespace polly_jit {
 
-constexpr StringLiteral Raise = "polly_jit.raise";
-
 /// Numba's functions return 0 or -2 if they succeed, and pass on the status of
 /// a callee only if that has failed.
 static bool isFailure(const Value *Status) {

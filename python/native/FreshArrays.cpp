@@ -23,11 +23,28 @@ static SmallVector<CallInst *> allocationsIn(Function &F) {
   return Found;
 }
 
-static bool isLocal(const CallInst &Owner) {
-  return all_of(Owner.users(), [](const User *U) {
-    const auto &I = *cast<Instruction>(U);
-    return referencesTakenBy(I) != 0 || calls(I, DataOf) ||
-           (isa<ICmpInst>(I) && isa<ConstantPointerNull>(I.getOperand(1)));
+static bool keepsLocal(const User *U) {
+  const auto &I = *cast<Instruction>(U);
+  return referencesTakenBy(I) != 0 || calls(I, DataOf) ||
+         (isa<ICmpInst>(I) && isa<ConstantPointerNull>(I.getOperand(1)));
+}
+
+bool diesWithException(const Value *Pointer) {
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);
+  return all_of(Objects, [](const Value *Object) {
+    const auto *Data = dyn_cast<Instruction>(Object);
+    if (!Data || !calls(*Data, DataOf))
+      return isa<ConstantPointerNull, AllocaInst>(Object) ||
+             (Data && calls(*Data, "malloc"));
+    const auto *Owner = dyn_cast<Instruction>(Data->getOperand(0));
+    return Owner && calls(*Owner, Allocate) &&
+           all_of(Owner->users(), [&](const User *U) {
+             // The first argument takes the function's result.
+             return keepsLocal(U) || (isa<StoreInst>(U) &&
+                                      getUnderlyingObject(U->getOperand(1)) ==
+                                          Data->getFunction()->getArg(0));
+           });
   });
 }
 
@@ -70,7 +87,8 @@ bool localizeArrays(Function &F) {
   TargetLibraryInfo TLI(Library);
   bool Changed = false;
   for (CallInst *Owner : allocationsIn(F)) {
-    auto Drops = isLocal(*Owner) ? lastDrops(*Owner) : std::nullopt;
+    auto Drops =
+        all_of(Owner->users(), keepsLocal) ? lastDrops(*Owner) : std::nullopt;
     if (!Drops)
       continue;
     IRBuilder<> B(Owner);

@@ -16,6 +16,9 @@ bool localizeArrays(llvm::Function &F);
 /// that they can share a region with the nest that fills it.
 void hoistAllocations(llvm::Function &F, const llvm::TargetLibraryInfo &TLI);
 
+/// Whether nothing can read the memory at \p Pointer after an exception.
+bool diesWithException(const llvm::Value *Pointer);
+
 } // namespace polly_jit
 
 #endif

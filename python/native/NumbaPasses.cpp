@@ -4,10 +4,12 @@
 #include "polly/extract/prepare/SmallLoops.h"
 #include "python/native/Exceptions.h"
 #include "python/native/FreshArrays.h"
+#include "python/native/Indices.h"
 #include "python/native/Marks.h"
 #include "python/native/Ranges.h"
 #include "python/native/ReferenceCounts.h"
 #include "python/native/Runtime.h"
+#include "python/native/ZeroDivisions.h"
 #include "llvm/ADT/SCCIterator.h"
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/CallGraph.h"
@@ -17,6 +19,7 @@
 #include "llvm/Transforms/Scalar/JumpThreading.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
+#include "llvm/Transforms/Utils/LCSSA.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 
 using namespace llvm;
@@ -29,7 +32,7 @@ bool isGufunc(const Function &F) {
 }
 
 /// A helper's arrays are local only in its caller, and the kernel of an array
-/// expression or a gufunc belongs in its loop.
+/// expression or a gufunc belongs in its loop. So does the reading of a list.
 struct InlineHelpers : PassInfoMixin<InlineHelpers> {
   static PreservedAnalyses run(Module &M, ModuleAnalysisManager &) {
     constexpr size_t MostGrowth = 8000;
@@ -50,7 +53,8 @@ struct InlineHelpers : PassInfoMixin<InlineHelpers> {
         return isa<CallInst>(U) && isGufunc(*cast<CallInst>(U)->getFunction());
       });
       if ((hasMarks(*F) || Inlined > 0 || IsKernel ||
-           F->getName().contains("__numba_array_expr")) &&
+           F->getName().contains("__numba_array_expr") ||
+           F->getName().contains("10listobject12impl_getitem")) &&
           Size * F->getNumUses() <= MostGrowth) {
         F->addFnAttr(Attribute::AlwaysInline);
         Sizes[F] = Size;
@@ -111,6 +115,8 @@ struct Prepare : PassInfoMixin<Prepare> {
       do
         Simplify();
       while (foldMarks(F));
+    if (expectPositiveIndices(F))
+      Simplify();
     Run(SimplifyCFGPass());
     cutOffExceptions(F);
     localizeArrays(F);
@@ -118,6 +124,11 @@ struct Prepare : PassInfoMixin<Prepare> {
     pruneReferenceCounts(F, TLI);
     hoistAllocations(F, TLI);
     deferReferenceCounts(F, TLI);
+    FAM.invalidate(F, PreservedAnalyses::none());
+    Run(LoopSimplifyPass());
+    Run(LCSSAPass());
+    if (deferZeroDivisions(F, FAM))
+      Simplify();
     return PreservedAnalyses::none();
   }
 };
@@ -125,6 +136,7 @@ struct Prepare : PassInfoMixin<Prepare> {
 struct Complete : PassInfoMixin<Complete> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     restoreExceptions(F);
+    raiseZeroDivisions(F);
     removeMarks(F);
     FAM.invalidate(F, PreservedAnalyses::none());
     // Polly reads the bounds better as they are.

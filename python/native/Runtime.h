@@ -11,6 +11,8 @@ namespace polly_jit {
 constexpr llvm::StringLiteral Allocate = "NRT_MemInfo_alloc_aligned",
                               DataOf = "NRT_MemInfo_data_fast",
                               Take = "NRT_incref", Drop = "NRT_decref";
+/// Ours: it stands for the return of a status while Polly runs.
+constexpr llvm::StringLiteral Raise = "polly_jit.raise";
 
 inline bool calls(const llvm::Instruction &I, llvm::StringRef Name) {
   const auto *Call = llvm::dyn_cast<llvm::CallInst>(&I);

@@ -238,6 +238,35 @@ class ArraysTest(ComparingTest):
         self.assertEqual(leaked_by(ours, (random(9), 3, 0.0)), 0)
         self.compare(negative, *(lambda n=n: (random(9), n) for n in range(-20, 2)))
 
+    def test_an_argument_may_still_count_from_the_end(self) -> None:
+        def columns(a: Any, first: int, out: Any) -> None:
+            for j in range(len(out)):
+                for i in range(first, len(a)):
+                    out[j] += a[i, j] * a[first, j]
+
+        self.expect_fast(columns, lambda: (random(300, 400), 2, np.zeros(400)))
+        self.compare(columns, lambda: (random(300, 400), -2, np.zeros(400)))
+
+    def test_typed_lists_of_arrays(self) -> None:
+        def total(rows: Any, out: Any) -> None:
+            for j in range(len(out)):
+                for row in rows:
+                    out[j] += row[j]
+
+        def distances(rows: Any, count: int, out: Any) -> None:
+            for i in range(count):
+                for j in range(count):
+                    for k in range(len(rows[i])):
+                        out[i, j] += (rows[i][k] - rows[j][k]) ** 2
+
+        def rows() -> Any:
+            return numba.typed.List(random(90, 500))
+
+        self.expect_fast(total, lambda: (rows(), np.zeros(500)))
+        self.expect_fast(distances, lambda: (rows(), 90, np.zeros((90, 90))))
+        self.compare(distances, lambda: (rows(), 91, np.zeros((91, 91))))
+        self.compare(total, lambda: (own := rows(), own[7]))
+
     def test_iterators_over_rows_and_indices(self) -> None:
         def dots(a: Any, b: Any, out: Any) -> None:
             for i, (x, y) in enumerate(zip(a, b)):  # noqa: B905

@@ -25,7 +25,7 @@ def fast_runs() -> int:
 
 
 def _state(value: Any) -> object:
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | numba.typed.List):
         return list(map(_state, value))
     if not isinstance(value, np.ndarray | float):
         return value
@@ -64,6 +64,6 @@ class ComparingTest(unittest.TestCase):
     def expect_fast(self, function: Any, make: Any, **options: Any) -> Any:
         ours = self.compare(function, make, **options)
         before = fast_runs()
-        ours(*make())
+        outcome(ours, make())
         self.assertGreater(fast_runs(), before)
         return ours

@@ -13,7 +13,7 @@ from numba.np.ufunc import ufuncbuilder, wrappers
 
 from polly_jit import _native
 from polly_jit._patches import patched
-from polly_jit.numba import _lasting, _lowering, _ufuncs
+from polly_jit.numba import _lasting, _lists, _lowering, _ufuncs
 from polly_jit.numba._code import Code
 from polly_jit.numba._lines import LineTable
 
@@ -242,7 +242,7 @@ class Hooks:
         try:
             outcome = _native.run(
                 "numba",
-                [source.bitcode, *filter(None, modules)],
+                [source.bitcode, *filter(None, modules), _lists.accessors()],
                 f"{self.flags} {advice} {scalar_math}",
                 generator._get_host_cpu_name(),
                 generator._tm_features,
