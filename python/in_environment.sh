@@ -5,9 +5,15 @@ set -euo pipefail
 
 # shellcheck source=tools/setup.sh
 source tools/setup.sh
-install_python_hosts
+if [[ $2 == */library_benchmark.py ]]; then
+  install_python_libraries
+  python=$PYTHON_LIBRARIES/bin/python
+else
+  install_python_hosts
+  python=$PYTHON_HOSTS/bin/python
+fi
 
 site=$(mktemp -d)
 trap 'rm -rf "$site"' EXIT
-"$PYTHON_HOSTS/bin/python" -m pip install --quiet --no-index --no-cache-dir --root-user-action=ignore --target "$site" "$1"
-PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=$site:python/bench "$PYTHON_HOSTS/bin/python" "${@:2}"
+"$python" -m pip install --quiet --no-index --no-cache-dir --root-user-action=ignore --target "$site" "$1"
+PYTHONDONTWRITEBYTECODE=1 PYTHONPATH=$site:python/bench "$python" "${@:2}"

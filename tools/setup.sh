@@ -6,6 +6,7 @@ readonly CACHE=${POLLY_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/polly}
 readonly DISTDIR=$CACHE/distfiles
 readonly CONDA_PREFIX_DIR=$CACHE/bazel-$BAZEL_VERSION
 readonly PYTHON_HOSTS=$CACHE/numba-0.68-jax-0.10
+readonly PYTHON_LIBRARIES=$CACHE/numba-libraries
 readonly GPU_TOOLS=$CACHE/gpu
 
 say() { echo "polly: $*" >&2; }
@@ -133,6 +134,14 @@ install_python_hosts() {
   [[ -x $PYTHON_HOSTS/bin/pip ]] ||
     conda_install "$PYTHON_HOSTS" python=3.12 pip scipy numba=0.68 jax=0.10 'jaxlib=0.10=cpu*' ||
     die "could not install Numba and JAX from conda-forge, which takes micromamba, mamba or conda"
+}
+
+# The libraries whose jobs //python:library_benchmark times.
+install_python_libraries() {
+  [[ -x $PYTHON_LIBRARIES/bin/pip ]] ||
+    conda_install "$PYTHON_LIBRARIES" python=3.12 pip scipy pytest numba=0.68 numbagg=0.9.4 quantecon=0.11.1 \
+      sparse=0.19.2 numpy_groupies=0.11.3 pyts=0.13.0 antropy=0.2.1 scikit-learn=1.7.2 ||
+    die "could not install Numba's libraries from conda-forge, which takes micromamba, mamba or conda"
 }
 
 # What stands in for a GPU in the tests: PoCL runs SPIR-V on the CPU, and ptxas assembles PTX.

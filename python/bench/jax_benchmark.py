@@ -36,6 +36,11 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], ...]] = {
     "running_sums": (lambda a: a.cumsum(0), floats(1500, 1500)),
     "channels_first": (lambda a: a.transpose(0, 3, 1, 2), floats(16, 96, 96, 32)),
     "laplace": (lambda u: u[:-2, 1:-1] + u[2:, 1:-1] + u[1:-1, :-2] + u[1:-1, 2:], floats(2000, 2000)),
+    "column_argmax": (lambda a: a.argmax(0), floats(2000, 2000)),
+    "nearest": (lambda x: jnp.abs(x[:, None] - x[None]).argmin(-1), floats(300, 200)),
+    "ranks": (lambda x: (x[:, None] < x[None]).sum(1), floats(5000)),
+    "box_sums": (lambda a: jax.lax.reduce_window(a, 0, jax.lax.add, (5, 5), (1, 1), "SAME"), integers(700, 700)),
+    "transposed_bytes": (lambda a: a.T, integers(3000, 3000, kind=np.uint8)),
     "softmax": (lambda a: jax.nn.softmax(a), floats(2000, 1000)),
 }
 
@@ -47,10 +52,11 @@ def seconds_of(function: Any, arguments: list[Any]) -> float:
 
 
 def main() -> None:
-    gains = []
+    gains, first_calls = [], []
     for name, (function, *arguments) in FUNCTIONS.items():
         default, ours = jax.jit(function), polly_jit.jax.jit(function, reorder="--reorder" in sys.argv)
-        runs = [(seconds_of(default, arguments), seconds_of(ours, arguments)) for _ in range(100)]
+        runs = [(seconds_of(default, arguments), seconds_of(ours, arguments)) for _ in range(20)]
+        first_calls.append(runs[0][1] / runs[0][0])
         before, after = min(run[0] for run in runs), min(run[1] for run in runs)
         gains.append(before / after)
         report = polly_jit.jax.report(ours)
@@ -58,6 +64,7 @@ def main() -> None:
             f"{name:20}{before * 1000:7.1f} ms{gains[-1]:7.2f}x  {report if '--report' in sys.argv else report.title}"
         )
     print(f"{len(gains)} functions: {statistics.geometric_mean(gains):.2f}x, at worst {min(gains):.2f}x")
+    print(f"first calls: {statistics.geometric_mean(first_calls):.2f}x, at worst {max(first_calls):.2f}x")
 
 
 if __name__ == "__main__":

@@ -129,7 +129,12 @@ public:
     return Bytes;
   }
 
+  /// Empty if nothing gains, since XLA has compiled the kernel already.
   Expected<std::string> object() {
+    if (none_of(*M, [](const Function &F) {
+          return F.hasFnAttribute(polly::GeneratedAttribute);
+        }))
+      return "";
     for (const Function &F : *M)
       if (F.isDeclaration() && !F.use_empty() && !isKnownToXla(F))
         return createStringError("it calls '" + F.getName() +

@@ -9,15 +9,16 @@ _ROWS = 10
 
 
 def _verdicts() -> list[Verdict]:
+    kernels = list(getattr(sys.modules.get("polly_jit.jax._hooks"), "HISTORY", []))
     if "polly_jit.numba._hooks" not in sys.modules:
-        return []
+        return kernels
     from polly_jit.numba._report import verdicts_so_far
 
-    return verdicts_so_far()
+    return verdicts_so_far() + kernels
 
 
 def report() -> Report:
-    """The verdict on each nest that Numba has compiled since `enable()`. With counters, those that took most time."""
+    """The verdict on each nest and kernel that was compiled with the optimizer. With counters, those that took most time."""
     verdicts = [dataclasses.replace(own, conditions=(), limit="") for own in _verdicts()]
     places = {own.place for own in verdicts}
     title = f"{len(places)} nests, of which {len({own.place for own in verdicts if own.is_optimized})} are optimized"

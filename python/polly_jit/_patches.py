@@ -1,7 +1,8 @@
-"""Replaces an attribute of a host's for a while."""
+"""Replaces an attribute of a host's."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 
 @contextlib.contextmanager
@@ -15,3 +16,9 @@ def patched(owner: object, name: str, replacement: object) -> Iterator[None]:
             setattr(owner, name, original)
         else:
             delattr(owner, name)
+
+
+def hooked(owner: object, name: str, hook: Callable[..., Any]) -> Callable[..., Any]:
+    """A replacement for a function or method. `hook` takes the original, and then its arguments."""
+    original = getattr(owner, name)
+    return lambda *given, **named: hook(original, *given, **named)

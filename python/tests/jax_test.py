@@ -12,10 +12,11 @@ from unittest import mock
 import jax
 import jax.numpy as jnp
 import numpy as np
+from jax.experimental import serialize_executable
 
 import polly_jit.jax
 from polly_jit import PollyWarning, _native
-from polly_jit._literals import for_llvm_22
+from polly_jit.jax._literals import for_llvm_22
 
 A = np.random.default_rng(0).integers(0, 9, (150, 150)).astype(np.float32)
 N = A.astype(np.int32)
@@ -30,10 +31,8 @@ class JaxTest(unittest.TestCase):
         self.enterContext(warnings.catch_warnings())
         warnings.simplefilter("error", PollyWarning)
         _native.warn_once.cache_clear()
-        polly_jit.jax._works.cache_clear()
-        # No test depends on a clock: the last candidate wins.
-        self.race = self.enterContext(mock.patch.object(polly_jit.jax, "_race"))
-        self.race.side_effect = lambda programs, _: [2.0**-place for place in range(len(programs))]
+        self.addCleanup(polly_jit.jax._installed.cache_clear)
+        self.addCleanup(polly_jit.jax.disable)
 
     def compare(self, function: Any, *arguments: Any, **options: Any) -> str:
         ours = polly_jit.jax.jit(function, **options)
@@ -54,10 +53,48 @@ class JaxTest(unittest.TestCase):
                     self.compare(function, *arguments, reorder=True), "(?s)runs optimized kernels.*vectors"
                 )
 
-    def test_jaxs_own_path_stays_where_it_is_faster(self) -> None:
-        self.race.side_effect = lambda programs, _: [1.0] * len(programs)
-        self.assertIn("as JAX compiles it, since optimized kernels are 1.00", self.compare(min_plus, N, N))
+    def test_jaxs_own_program_stays_where_nothing_gains(self) -> None:
         self.assertIn("no kernel was optimized", self.compare(jnp.matmul, A, A))
+        self.assertIn("its arrays are small", self.compare(min_plus, N[:9, :9], N[:9, :9]))
+
+    def test_enable_serves_plain_jit_under_transformations(self) -> None:
+        def loss(w: Any, x: Any) -> Any:
+            return (w[jnp.abs(x[:, None] - x[None]).argmax(-1)] ** 2).sum()
+
+        arguments = A[0] / 7, np.stack([A, A.T])
+        expected = jax.jit(jax.vmap(jax.grad(loss), (None, 0)))(*arguments)
+        self.assertTrue(polly_jit.jax.enable())
+        before = len(polly_jit.report().verdicts)
+        np.testing.assert_array_equal(jax.jit(jax.vmap(jax.grad(loss), (None, 0)))(*arguments), expected)
+        self.assertTrue(any(own.is_optimized for own in polly_jit.report().verdicts[before:]))
+
+    def test_an_optimized_program_can_be_saved(self) -> None:
+        polly_jit.jax.enable(reorder=True)
+        holed = np.where(A == 0, np.nan, A)
+        saved = serialize_executable.serialize(jax.jit(lambda a: min_plus(a, A)).lower(A).compile())
+        self.assertTrue(np.isnan(serialize_executable.deserialize_and_load(*saved)(holed)).any())
+
+    def test_jit_takes_the_arguments_of_jaxs(self) -> None:
+        class Model(tuple[()]):
+            closest = polly_jit.jax.jit(lambda _, a, scale: min_plus(a, a * scale), static_argnames=("_", "scale"))
+
+        np.testing.assert_array_equal(Model().closest(N, scale=3), min_plus(N, N * 3))
+        self.assertIn("runs optimized kernels", str(polly_jit.jax.report(Model.closest)))
+        ours, donated = polly_jit.jax.jit(donate_argnums=0)(lambda a: min_plus(a, a)), jnp.array(N)
+        np.testing.assert_array_equal(ours(donated), min_plus(N, N))
+        self.assertTrue(donated.is_deleted())
+        self.assertEqual(ours.lower(N).out_info.shape, N.shape)
+
+    def test_a_program_runs_once_for_each_call(self) -> None:
+        count = jax.new_ref(jnp.zeros_like(N))
+
+        def add(a: Any) -> None:
+            count[...] += min_plus(a, a)
+
+        ours = polly_jit.jax.jit(add)
+        ours(N)
+        np.testing.assert_array_equal(count[...], min_plus(N, N))
+        self.assertIn("runs optimized kernels", str(polly_jit.jax.report(ours)))
 
     def test_by_default_exact_functions_gain(self) -> None:
         for function, arguments in (
@@ -121,29 +158,33 @@ class JaxTest(unittest.TestCase):
         jax.clear_caches()
         self.assertEqual(outcome(ours), outcome(own))
 
-    def test_later_calls_run_the_chosen_program(self) -> None:
+    def test_reorder_stays_with_its_function(self) -> None:
         # JAX's library skips a NaN, and XLA's loops do not.
         ours, holed = polly_jit.jax.jit(min_plus, reorder=True), np.where(A == 0, np.nan, A)
         ours(A, b=A)
         self.assertTrue(np.isnan(ours(holed, b=A)).any())
         with jax.debug_nans(True), self.assertRaises(FloatingPointError):
             ours(holed, b=A)
-        self.assertEqual(self.race.call_count, 1)
+        self.assertFalse(np.isnan(jax.jit(min_plus)(holed, b=A)).any())
 
     def test_the_persistent_cache_leaves_the_optimizer_on(self) -> None:
+        # With `reorder`, a NaN reaches the minimum.
         script = (
-            "import numpy as np, polly_jit.jax\n"
+            "import sys, jax, numpy as np, polly_jit.jax\n"
             "f = polly_jit.jax.jit(lambda a: (a[:, :, None] + a[None]).min(1))\n"
-            "print(f(np.ones((150, 150), np.int32)).sum(), polly_jit.jax.report(f).verdicts[0].is_optimized)"
+            "print(f(np.ones((150, 150), np.int32)).sum(), polly_jit.jax.report(f).verdicts[0].is_optimized)\n"
+            "sys.argv[1] == 'on' and polly_jit.jax.enable(reorder=True)\n"
+            "a = np.where(np.eye(150), np.nan, 1)\n"
+            "print(np.isnan(jax.jit(f.__wrapped__)(a)).any())"
         )
         environment = os.environ | {
             "JAX_COMPILATION_CACHE_DIR": self.enterContext(tempfile.TemporaryDirectory()),
             "JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS": "0",
             "JAX_PERSISTENT_CACHE_MIN_ENTRY_SIZE_BYTES": "-1",
         }
-        for _ in ("cold", "warm"):
-            printed = subprocess.check_output([sys.executable, "-c", script], env=environment, text=True)
-            self.assertEqual(printed, "45000 True\n")
+        for state, expected in (("on", True), ("on", True), ("off", False)):
+            printed = subprocess.check_output([sys.executable, "-c", script, state], env=environment, text=True)
+            self.assertEqual(printed, f"45000 True\n{expected}\n")
 
     def test_math_functions_keep_xlas_bits(self) -> None:
         numbers = np.random.default_rng(1).normal(size=(2, 300, 700)) * np.logspace(-4, 2.5, 700)
@@ -192,13 +233,16 @@ class JaxTest(unittest.TestCase):
 
     def test_another_version_must_pass_the_self_test(self) -> None:
         with mock.patch.object(jax, "__version__", "0.99.0"):
+            polly_jit.jax._installed.cache_clear()
             self.assertIn("runs optimized kernels", self.compare(min_plus, N, N))
-            polly_jit.jax._works.cache_clear()
+            polly_jit.jax._installed.cache_clear()
             with (
-                mock.patch("polly_jit._xla.replace_objects", side_effect=KeyError("gone")),
-                self.assertWarnsRegex(PollyWarning, "jax 0.99.0.*gone"),
+                mock.patch("polly_jit.jax._kernels.with_objects", side_effect=KeyError("gone")),
+                warnings.catch_warnings(record=True, action="always") as caught,
             ):
                 self.assertIn("fails the self-test", self.compare(min_plus, N, N))
+                self.assertFalse(polly_jit.jax.enable())
+            self.assertRegex(" ".join(str(own.message) for own in caught), "gone.*jax 0.99.0")
 
     def test_literals_keep_their_bits(self) -> None:
         for new, old in (

@@ -12,7 +12,7 @@ from numba.core.analysis import compute_cfg_from_blocks
 from numba.np.ufunc import ufuncbuilder, wrappers
 
 from polly_jit import _native
-from polly_jit._patches import patched
+from polly_jit._patches import hooked, patched
 from polly_jit.numba import _lasting, _lists, _lowering, _ufuncs
 from polly_jit.numba._code import Code
 from polly_jit.numba._lines import LineTable
@@ -151,8 +151,7 @@ class Hooks:
         self.installed.close()
 
     def wrap(self, owner: object, name: str, hook: Any) -> None:
-        original = getattr(owner, name)
-        self.installed.enter_context(patched(owner, name, lambda *given, **named: hook(original, *given, **named)))
+        self.installed.enter_context(patched(owner, name, hooked(owner, name, hook)))
 
     def cache_key(self, original: Any, generator: Any) -> tuple[object, ...]:
         return *original(generator), _lasting.mark_for(self.flags)

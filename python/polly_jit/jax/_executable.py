@@ -4,6 +4,10 @@ jaxlib has no Python classes for that protocol buffer, so this works on its wire
 around an object change.
 """
 
+import weakref
+from dataclasses import dataclass
+from typing import Any
+
 _VARINT, _FIXED64, _BYTES, _FIXED32 = 0, 1, 2, 5
 
 
@@ -36,10 +40,34 @@ def _replace_field(message: bytes, old: bytes, new: bytes) -> bytes:
     raise ValueError("an object file is no field of the executable")
 
 
-def replace_objects(executable: bytes, objects: dict[bytes, bytes]) -> bytes:
+def _replace_objects(executable: bytes, objects: dict[bytes, bytes]) -> bytes:
     """The executable is a header with its length in front, and then one message."""
     size, start = _read_varint(executable, 0)
     header, message = executable[: start + size], executable[start + size :]
     for old, new in objects.items():
         message = _replace_field(message, old, new)
     return header + message
+
+
+@dataclass
+class _Image:
+    serialized: bytes
+
+
+# By the identity of a loaded program. XLA would serialize it again without its object files.
+_images: weakref.WeakValueDictionary[int, _Image] = weakref.WeakValueDictionary()
+
+
+def with_objects(program: Any, objects: dict[bytes, bytes], devices: Any, options: Any) -> Any:
+    """`objects` maps XLA's object files to ours."""
+    image = _Image(_replace_objects(program.serialize(), objects))
+    loaded = program.client.deserialize_executable(image.serialized, devices, options)
+    loaded.keep_alive(image)
+    _images[id(loaded)] = image
+    return loaded
+
+
+def serialize(original: Any, *arguments: Any) -> Any:
+    """A hook for a function whose last argument is a program."""
+    image = _images.get(id(arguments[-1]))
+    return image.serialized if image else original(*arguments)

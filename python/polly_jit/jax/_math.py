@@ -3,7 +3,6 @@
 Each is read from what XLA makes of that function of one number. So they are those of the jaxlib that is running.
 """
 
-import functools
 import re
 from collections.abc import Callable
 from typing import Any
@@ -29,12 +28,13 @@ _SCALAR_FORMS = [
 
 OptimizedText = Callable[[Any], str]
 
+_definitions: dict[str, str] = {}
 
-@functools.cache
+
 def _definition(symbol: str, kind: str, optimized_text: OptimizedText) -> str:
     with jax.enable_x64():
         argument = jax.ShapeDtypeStruct((), np.float32 if kind == "float" else np.float64)
-        text = optimized_text(jax.jit(getattr(jax.lax, symbol.split(".")[1])).lower(argument))
+        text = optimized_text(jax.jit(getattr(jax.lax, symbol.split(".")[1])).lower(argument).compiler_ir())
     for pattern, replacement in _SCALAR_FORMS:
         text = re.sub(pattern, replacement, text, flags=re.MULTILINE)
     parts = re.search(rf"(%[\w.]+) = load {kind}, .*\n((?:  %.*\n)+)  store {kind} (%[\w.]+),", text)
@@ -45,9 +45,11 @@ def _definition(symbol: str, kind: str, optimized_text: OptimizedText) -> str:
 
 
 def with_definitions(kernel: str, optimized_text: OptimizedText) -> str:
-    """`optimized_text` compiles a lowered function, and returns its IR as XLA's code generator gets it."""
+    """`optimized_text` compiles a module of StableHLO, and returns its IR as XLA's code generator gets it."""
     for declaration in list(_DECLARATION.finditer(kernel)):
         kind, symbol = declaration.groups()
         kernel = kernel.replace(declaration[0], "").replace(f"@{symbol}(", f"@polly_jit.{symbol}(")
-        kernel += _definition(symbol, kind, optimized_text)
+        if symbol not in _definitions:
+            _definitions[symbol] = _definition(symbol, kind, optimized_text)
+        kernel += _definitions[symbol]
     return kernel

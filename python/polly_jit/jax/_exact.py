@@ -9,18 +9,15 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-import jax.numpy as jnp
-from jax.extend.core import Literal, jaxprs_in_params
-
 _MOVES_OR_COMPARES = {
-    *("broadcast_in_dim", "concatenate", "copy", "pad", "reshape", "rev", "squeeze", "transpose"),
-    *("dynamic_slice", "dynamic_update_slice", "gather", "slice", "split", "convert_element_type"),
-    *("abs", "eq", "ge", "gt", "le", "lt", "ne", "is_finite"),
+    *("broadcast_in_dim", "concatenate", "constant", "pad", "reshape", "reverse", "transpose"),
+    *("dynamic_slice", "dynamic_update_slice", "gather", "slice", "convert"),
+    *("abs", "compare", "is_finite", "return"),
     # Their bodies are checked.
-    *("cond", "jit", "scan", "while"),
+    *("call", "case", "while"),
 }
-# The user's operation need not be associative.
-_CUSTOM_REDUCTIONS = {"reduce", "reduce_window"}
+_ARITHMETIC = {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "div"}
+_ASSOCIATIVE = {"add", "multiply", "minimum", "maximum", "and", "or", "xor"}
 
 _FLOAT = r"\b(?:half|bfloat|float|double)\b"
 # Without fast-math flags, on a type that the processor has.
@@ -42,23 +39,39 @@ def _are_exact(steps: set[str]) -> bool:
     return steps <= {"add", "sub"} or steps <= {"mul", "div"}
 
 
-def _steps_of(jaxpr: Any) -> Iterator[str]:
-    for equation in jaxpr.eqns:
-        name = equation.primitive.name
-        kinds = {getattr(own.aval, "dtype", bool) for own in [*equation.invars, *equation.outvars]}
-        floats = {str(kind) for kind in kinds if jnp.issubdtype(kind, jnp.inexact)}
+def _name_of(operation: Any) -> str:
+    return str(getattr(operation, "operation", operation).name).rpartition(".")[2]
+
+
+def _is_constant(value: Any) -> bool:
+    name = _name_of(value.owner) if hasattr(value.owner, "operands") else ""
+    if name == "broadcast_in_dim":
+        return _is_constant(value.owner.operands[0])
+    # An array of constants may hold a NaN.
+    return name == "constant" and not value.type.shape
+
+
+def _is_associative(reduction: Any) -> bool:
+    block = reduction.regions[0].blocks[0]
+    first, *rest = block.operations
+    return len(rest) == 1 and _name_of(first) in _ASSOCIATIVE and set(first.operands) == set(block.arguments)
+
+
+def _steps_of(operations: list[Any]) -> Iterator[str]:
+    for own in operations:
+        name = _name_of(own)
+        kinds = {str(getattr(value.type, "element_type", "i1")) for value in [*own.operands, *own.results]}
+        floats = {kind for kind in kinds if not kind.startswith(("i", "ui"))}
         # XLA widens a narrow float for the length of a kernel.
-        if name in _CUSTOM_REDUCTIONS or floats not in (set(), {"float32"}, {"float64"}):
+        if floats not in (set(), {"f32"}, {"f64"}) or (name in ("reduce", "reduce_window") and not _is_associative(own)):
             yield "inexact"
         elif floats and name not in _MOVES_OR_COMPARES:
-            yield _step(name, has_constant=any(isinstance(own, Literal) for own in equation.invars))
-        for inner in jaxprs_in_params(equation.params):
-            yield from _steps_of(inner)
+            yield _step(_ARITHMETIC.get(name, name), has_constant=any(map(_is_constant, own.operands)))
 
 
-def is_exact_program(jaxpr: Any) -> bool:
-    """Whether XLA may cut it into other kernels."""
-    return _are_exact(set(_steps_of(jaxpr)))
+def is_exact_program(operations: list[Any]) -> bool:
+    """Whether XLA may cut this StableHLO into other kernels."""
+    return _are_exact(set(_steps_of(operations)))
 
 
 def is_exact_kernel(text: str) -> bool:

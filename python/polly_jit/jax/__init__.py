@@ -1,0 +1,103 @@
+"""Runs JAX's programs with optimized kernels: call `enable()`, or use `jit` in place of `jax.jit`."""
+
+import functools
+import types
+from collections.abc import Callable
+from typing import Any
+
+import jax
+import numpy as np
+
+from polly_jit import _native
+from polly_jit._report import Report
+
+TESTED_VERSIONS = {"jax": "0.10", "jaxlib": "0.10"}
+
+
+@functools.cache
+def _installed() -> Any:
+    """The module, with its hooks in place. None if they do not work with this JAX."""
+    try:
+        from polly_jit.jax import _hooks as hooks
+
+        hooks.install()
+        if _native.untested_versions(TESTED_VERSIONS):
+            a = np.arange(96 * 96, dtype=np.int32).reshape(96, 96) % 7
+            with hooks.serving(client := hooks.Client()):
+                found = jax.jit(lambda x: (x[:, :, None] + x[None]).min(axis=1))(a)
+            is_optimized = client.report().title.endswith("runs optimized kernels")
+            if not is_optimized or not np.array_equal(found, (a[:, :, None] + a[None]).min(axis=1)):
+                raise _native.NativeError("a sample function was not optimized, or gave a wrong result")
+    except Exception as error:
+        _native.warn_of_host(TESTED_VERSIONS, error)
+        return None
+    return hooks
+
+
+def enable(flags: str = "", *, reorder: bool = False) -> bool:
+    """Optimizes all that JAX compiles for the CPU from now on. Returns whether it works with this JAX.
+
+    The bits are JAX's. With `reorder`, floats may be added in another order, and products fused into other sums.
+    """
+    _native.check_flags("xla", flags)
+    if hooks := _installed():
+        hooks.EVERYONE[:] = [hooks.Client(flags, reorder)]
+    return bool(hooks)
+
+
+def disable() -> None:
+    """What has been compiled stays as it is, until `jax.clear_caches()`."""
+    if hooks := _installed():
+        hooks.EVERYONE.clear()
+
+
+class Function:
+    """What `jit` returns. It has the methods of what `jax.jit` does."""
+
+    def __init__(self, function: Callable[..., Any], flags: str, *, reorder: bool, **options: Any) -> None:
+        functools.update_wrapper(self, function, updated=())
+        self._hooks = hooks = _installed()
+        self._client = hooks and hooks.Client(flags, reorder)
+
+        # As a new function, it shares no program with `jax.jit(function)`.
+        @functools.wraps(function, updated=())
+        def traced(*arguments: Any, **named: Any) -> Any:
+            with hooks.serving(None):
+                return function(*arguments, **named)
+
+        self._jitted = jax.jit(traced if hooks else function, **options)
+
+    def __call__(self, /, *arguments: Any, **named: Any) -> Any:
+        if not self._hooks:
+            return self._jitted(*arguments, **named)
+        # A context manager would double the time of a short call.
+        earlier = self._hooks.CALLER.set(self._client)
+        try:
+            return self._jitted(*arguments, **named)
+        finally:
+            self._hooks.CALLER.reset(earlier)
+
+    def __get__(self, instance: object, _: type | None = None) -> Any:
+        return self if instance is None else types.MethodType(self, instance)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_jitted"), name)
+
+
+def jit(function: Callable[..., Any] | None = None, *, flags: str = "", reorder: bool = False, **options: Any) -> Any:
+    """`jax.jit(function, **options)`, as under `enable(flags, reorder=reorder)`."""
+    _native.check_flags("xla", flags)
+    if function is None:
+        return functools.partial(jit, flags=flags, reorder=reorder, **options)
+    return Function(function, flags, reorder=reorder, **options)
+
+
+def report(function: Function) -> Report:
+    """What runs for the latest new shapes, and the verdict on each kernel."""
+    if not isinstance(function, Function):
+        kind = type(function).__name__
+        raise TypeError(f"report() takes a function that polly_jit.jax.jit made, not {kind}; polly_jit.report() covers all")
+    if not function._hooks:
+        return Report("it runs as JAX compiles it, since this version of JAX fails the self-test")
+    found: Report = function._client.report()
+    return found
