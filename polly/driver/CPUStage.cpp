@@ -148,9 +148,8 @@ static Result<Original> originalOf(const Job &J, const Binding &IR,
                           {AsWritten.Allowed.Trials,
                            AsWritten.Allowed.Trials && hasOwnMath(AsWritten)});
     });
-  // LLVM does not see the loop without its calls.
   for (auto &[Number, Forms] : Previewed)
-    if (AsWritten.Loops[Number].HasCalls.guess())
+    if (AsWritten.Loops[Number].StaysScalar.guess())
       Forms.erase(Forms.begin(), Forms.end() - 1);
   // Without trials, nothing would correct a hope.
   if (!AsWritten.Allowed.Trials)

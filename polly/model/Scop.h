@@ -230,8 +230,8 @@ struct SourceLoop {
   int64_t MaxTripCount = ParameterLimit;
   /// Whether the original has a side exit, such as a bounds check, in it.
   bool HasSideExit = false;
-  /// Whether the original calls functions in it, which the model has inlined.
-  Hint<bool> HasCalls = {};
+  /// Whether LLVM's vectors never run in it, for a reason that the model lacks.
+  Hint<bool> StaysScalar = {};
   /// Whether it runs over a window that moves by a run-time step.
   Hint<bool> IsWindow = {};
   /// The trips that a plan is to be best for, as from a profile; or 0.

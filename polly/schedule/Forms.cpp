@@ -229,7 +229,7 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
                walksRows(Profile, D, freeDimensions(Profile.statement(), Path),
                          Open)));
     IsCompound |= Profile.statement().isCompound();
-    StopsLLVM |= IsCompound || P.S.Loops[Plain.Loop].HasCalls.guess() ||
+    StopsLLVM |= IsCompound || P.S.Loops[Plain.Loop].StaysScalar.guess() ||
                  Profile.statement().mayAlias() ||
                  Profile.statement().setsErrno() ||
                  any_of(Profile.statement().Accesses,

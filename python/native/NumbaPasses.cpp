@@ -64,10 +64,13 @@ struct InlineHelpers : PassInfoMixin<InlineHelpers> {
   }
 };
 
-bool countsMergedReferences(const Function &F) {
+/// Whether paths meet only to part again, or to count an object that each
+/// knows.
+bool mergesPaths(const Function &F) {
   return any_of(instructions(F), [](const Instruction &I) {
-    return referencesTakenBy(I) != 0 &&
-           isa<PHINode, SelectInst>(I.getOperand(0));
+    return referencesTakenBy(I) != 0
+               ? isa<PHINode, SelectInst>(I.getOperand(0))
+               : isa<BranchInst>(I) && isa<PHINode>(I.getOperand(0));
   });
 }
 
@@ -100,8 +103,8 @@ struct Prepare : PassInfoMixin<Prepare> {
     Run(LoopSimplifyPass());
     if (polly::unrollTinyLoops(F, FAM))
       Simplify();
-    for (unsigned Round = 0; Round < 3 && ((Round == 0 && hasMarks(F)) ||
-                                           countsMergedReferences(F));
+    for (unsigned Round = 0;
+         Round < 3 && ((Round == 0 && hasMarks(F)) || mergesPaths(F));
          ++Round) {
       // An inlined helper's status then leads straight to the caller's return,
       // and an iterator's view to its use.
