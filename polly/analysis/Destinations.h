@@ -1,5 +1,4 @@
-//===- Destinations.h - Temporaries that can live in the output --------*- C++
-//-*-===//
+//===- Destinations.h - Temporaries that can live in the output -----------===//
 
 #ifndef POLLY_ANALYSIS_DESTINATIONS_H
 #define POLLY_ANALYSIS_DESTINATIONS_H

@@ -1,5 +1,4 @@
-//===- GuardText.h - The conditions of a guard that a user should know *- C++
-//-*-===//
+//===- GuardText.h - The conditions of a guard that a user should know ----===//
 
 #ifndef POLLY_DRIVER_GUARDTEXT_H
 #define POLLY_DRIVER_GUARDTEXT_H

@@ -1,5 +1,4 @@
-//===- LineLinks.h - A plan and its loops, with their source lines *- C++
-//-*-===//
+//===- LineLinks.h - A plan and its loops, with their source lines --------===//
 
 #ifndef POLLY_DRIVER_LINELINKS_H
 #define POLLY_DRIVER_LINELINKS_H

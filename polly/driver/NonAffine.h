@@ -1,5 +1,4 @@
-//===- NonAffine.h - The operation that keeps a value from the model *- C++
-//-*-===//
+//===- NonAffine.h - The operation that keeps a value from the model ------===//
 
 #ifndef POLLY_DRIVER_NONAFFINE_H
 #define POLLY_DRIVER_NONAFFINE_H

@@ -1,5 +1,4 @@
-//===- Remedies.h - Changes that a programmer could make to a nest *- C++
-//-*-===//
+//===- Remedies.h - Changes that a programmer could make to a nest --------===//
 
 #ifndef POLLY_DRIVER_REMEDIES_H
 #define POLLY_DRIVER_REMEDIES_H

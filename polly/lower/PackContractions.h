@@ -1,5 +1,4 @@
-//===- PackContractions.h - Cache blocks, panels and register tiles -*- C++
-//-*-===//
+//===- PackContractions.h - Cache blocks, panels and register tiles -------===//
 //
 //   contract rows(i) columns(j) reduction(k)
 //     c[i, j] = f(c[i, j], a[i, k], b[k, j])

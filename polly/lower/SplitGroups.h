@@ -1,5 +1,4 @@
-//===- SplitGroups.h - Whole groups, and the iterations left over -*- C++
-//-*-===//
+//===- SplitGroups.h - Whole groups, and the iterations left over ---------===//
 //
 //   for j = 0 to n - 1 group 2 x 4        for j = 0 to n - 8 step 8
 //     do Stmt0(j)                           jam copy below 2

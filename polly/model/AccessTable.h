@@ -1,5 +1,4 @@
-//===- AccessTable.h - A statement's subscripts, compared without isl *- C++
-//-*-===//
+//===- AccessTable.h - A statement's subscripts, compared without isl -----===//
 //
 // A large body has thousands of accesses, whose subscripts are a few functions
 // plus constants. isl sees only those functions, and boxes of constants.

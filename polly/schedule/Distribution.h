@@ -1,5 +1,4 @@
-//===- Distribution.h - Strategies that run parts one after another -*- C++
-//-*-===//
+//===- Distribution.h - Strategies that run parts one after another -------===//
 
 #ifndef POLLY_SCHEDULE_DISTRIBUTION_H
 #define POLLY_SCHEDULE_DISTRIBUTION_H

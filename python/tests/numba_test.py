@@ -320,7 +320,7 @@ class NumbaTest(ComparingTest):
         def quotients(a: Any, out: Any) -> None:
             for j in range(a.shape[1]):
                 for i in range(a.shape[0]):
-                    out[j] += 1 / (a[i, j] + 1)
+                    out[j] += 100 // (int(a[i, j]) + 1)
 
         def total(a: Any, out: Any) -> None:
             s = 0.0

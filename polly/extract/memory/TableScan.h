@@ -1,5 +1,4 @@
-//===- TableScan.h - Reading tables no further than the original -*- C++
-//-*-===//
+//===- TableScan.h - Reading tables no further than the original ----------===//
 //
 // A table may be shorter than the loop over it, if the loop stops at a
 // sentinel:

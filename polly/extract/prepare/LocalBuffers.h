@@ -1,5 +1,4 @@
-//===- LocalBuffers.h - Heap memory that only a run of nests uses *- C++
-//-*-===//
+//===- LocalBuffers.h - Heap memory that only a run of nests uses ---------===//
 
 #ifndef POLLY_EXTRACT_PREPARE_LOCALBUFFERS_H
 #define POLLY_EXTRACT_PREPARE_LOCALBUFFERS_H

@@ -1,5 +1,4 @@
-//===- Obligations.h - What must hold for a value to be modelled -*- C++
-//-*-===//
+//===- Obligations.h - What must hold for a value to be modelled ----------===//
 
 #ifndef POLLY_EXTRACT_VALUES_OBLIGATIONS_H
 #define POLLY_EXTRACT_VALUES_OBLIGATIONS_H
