@@ -15,6 +15,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ProfDataUtils.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -72,6 +73,13 @@ public:
       : Why(Why), Nest(Nest), Opts(Opts), TLI(TLI), Source(languageOf(Nest)) {}
 
   std::vector<Remedy> run() {
+    if (Source == Language::Python &&
+        is_contained({ReasonKind::DataDependentExit,
+                      ReasonKind::DataDependentLoop,
+                      ReasonKind::NonAffineBound},
+                     Why.Kind) &&
+        dropChecksOfDivisors())
+      return std::move(Found);
     switch (Why.Kind) {
     case ReasonKind::OpaqueCall:
       if (const auto *Call = dyn_cast_if_present<CallBase>(Why.Cause))
@@ -260,6 +268,29 @@ private:
                                  })});
   }
 
+  /// Returns whether the nest has any.
+  bool dropChecksOfDivisors() {
+    Instructions Checks = select([](const Instruction &I) {
+      return isa<FCmpInst>(I) && cast<FCmpInst>(I).isEquality() &&
+             isa<Constant>(I.getOperand(1)) && I.hasOneUse() &&
+             hasBranchWeightMD(*I.user_back()) &&
+             any_of(I.getOperand(0)->users(), [&](const User *U) {
+               return Operator::getOpcode(U) == Instruction::FDiv &&
+                      U->getOperand(1) == I.getOperand(0);
+             });
+    });
+    if (!Checks.empty())
+      Found.push_back(
+          {"pass error_model='numpy' to the decorator, so that a "
+           "division by zero raises no exception",
+           forEachCopy(Checks, [](Instruction &I) {
+             I.replaceAllUsesWith(ConstantInt::getBool(
+                 I.getContext(), cast<FCmpInst>(I).getUnorderedPredicate() ==
+                                     CmpInst::FCMP_UNE));
+           })});
+    return !Checks.empty();
+  }
+
   void dropExit() {
     const auto *Branch = dyn_cast_if_present<BranchInst>(Why.Cause);
     const Loop *Own =
@@ -268,24 +299,12 @@ private:
         Own->getExitingBlock())
       return;
     bool Stays = Own->contains(Branch->getSuccessor(0));
-    const auto *Test = dyn_cast<FCmpInst>(Branch->getCondition());
-    bool IsCheckOfDivisor =
-        Source == Language::Python && Test &&
-        isa<Constant>(Test->getOperand(1)) &&
-        any_of(Test->getOperand(0)->users(), [&](const User *U) {
-          return Operator::getOpcode(U) == Instruction::FDiv &&
-                 U->getOperand(1) == Test->getOperand(0);
-        });
-    Found.push_back(
-        {IsCheckOfDivisor
-             ? "pass error_model='numpy' to the decorator, so that a division "
-               "by zero raises no exception"
-             : "let the loop run to its end: make the test" + onLine(*Branch) +
-                   " before or after the nest",
-         forEachCopy({Branch}, [=](Instruction &I) {
-           cast<BranchInst>(I).setCondition(
-               ConstantInt::getBool(I.getContext(), Stays));
-         })});
+    Found.push_back({"let the loop run to its end: make the test" +
+                         onLine(*Branch) + " before or after the nest",
+                     forEachCopy({Branch}, [=](Instruction &I) {
+                       cast<BranchInst>(I).setCondition(
+                           ConstantInt::getBool(I.getContext(), Stays));
+                     })});
   }
 
   void hoistBounds() {

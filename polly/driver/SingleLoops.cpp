@@ -40,6 +40,8 @@ public:
           Work += workOf(infoOf(codeOf(I)).Cost);
       }
     }
+    if (Work > 0 && failsOverlapTest(L))
+      return true;
     return Longest ? Work >= *Longest : IsIrregular && Work >= WorthABranch;
   }
 

@@ -320,7 +320,10 @@ class NumbaTest(ComparingTest):
         def quotients(a: Any, out: Any) -> None:
             for j in range(a.shape[1]):
                 for i in range(a.shape[0]):
-                    out[j] += 100 // (int(a[i, j]) + 1)
+                    x = a[i, j]
+                    while abs(x * x - a[i, j]) > 1e-9:
+                        x = 0.5 * (x + a[i, j] / x)
+                    out[j] += x
 
         def total(a: Any, out: Any) -> None:
             s = 0.0

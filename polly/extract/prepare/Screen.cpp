@@ -3,6 +3,7 @@
 #include "polly/extract/Library.h"
 #include "polly/extract/Opcodes.h"
 #include "polly/extract/SourceText.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -28,6 +29,23 @@ bool hasInstruction(const Loop &L,
   return any_of(L.blocks(), [&](const BasicBlock *Block) {
     return any_of(*Block, IsWanted);
   });
+}
+
+bool failsOverlapTest(const Loop &L) {
+  SmallSetVector<const Value *, 8> Read, Written;
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block)
+      if (const Value *Pointer = getLoadStorePointerOperand(&I);
+          Pointer && !L.isLoopInvariant(Pointer))
+        (isa<LoadInst>(I) ? Read : Written).insert(Pointer);
+  return L.isInnermost() && !L.isOutermost() &&
+         any_of(Written, [&](const Value *Target) {
+           return Read.contains(Target) &&
+                  any_of(Read, [&](const Value *Source) {
+                    return Source != Target && getUnderlyingObject(Source) ==
+                                                   getUnderlyingObject(Target);
+                  });
+         });
 }
 
 bool isScalarType(const Type *T) {

@@ -45,6 +45,10 @@ bool hasInstruction(
     const llvm::Loop &L,
     llvm::function_ref<bool(const llvm::Instruction &)> IsWanted);
 
+/// Whether \p L updates a row from another row of its array. LLVM tests those
+/// for overlap once, over all iterations of the loop around.
+bool failsOverlapTest(const llvm::Loop &L);
+
 /// Whether values of \p T can be the operands of a statement.
 bool isScalarType(const llvm::Type *T);
 /// Whether it is the vector in which x86-64 passes two floats of a structure.

@@ -1,10 +1,10 @@
 #include "polly/extract/values/Induction.h"
 
 #include "polly/extract/Markers.h"
+#include "polly/extract/prepare/Screen.h"
 #include "polly/extract/values/Evaluator.h"
 #include "polly/extract/values/InclusiveRange.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/IR/ProfDataUtils.h"
 #include <cmath>
@@ -88,24 +88,6 @@ static double profiledTrips(const Loop &L, const LoopInfo &LI) {
                            L.isLoopLatch(Exiting);
 }
 
-/// Whether \p L updates a row from another row of its array. LLVM tests those
-/// for overlap once, over all iterations of the loop around.
-static bool failsOverlapTest(const Loop &L) {
-  SmallSetVector<const Value *, 8> Read, Written;
-  for (const BasicBlock *Block : L.blocks())
-    for (const Instruction &I : *Block)
-      if (const Value *Pointer = getLoadStorePointerOperand(&I);
-          Pointer && !L.isLoopInvariant(Pointer))
-        (isa<LoadInst>(I) ? Read : Written).insert(Pointer);
-  return L.isInnermost() && any_of(Written, [&](const Value *Target) {
-           return Read.contains(Target) &&
-                  any_of(Read, [&](const Value *Source) {
-                    return Source != Target && getUnderlyingObject(Source) ==
-                                                   getUnderlyingObject(Target);
-                  });
-         });
-}
-
 const LoopCounter &InductionAnalysis::counterOf(const Loop *L) {
   if (auto Found = Counters.find(L); Found != Counters.end())
     return Found->second;
@@ -117,7 +99,7 @@ const LoopCounter &InductionAnalysis::counterOf(const Loop *L) {
   X.Model.Loops.back().ExpectedTrips = profiledTrips(*L, X.LI);
   X.Model.Loops.back().StaysScalar =
       getBooleanLoopAttribute(L, InlinedProperty) ||
-      (X.R.Parent && X.R.Parent == L->getParentLoop() && failsOverlapTest(*L));
+      (X.R.Parent == L->getParentLoop() && failsOverlapTest(*L));
   for (PHINode &Phi : L->getHeader()->phis()) {
     Value *Next = nextValue(Phi, L);
     const APInt *Stride = nullptr;
