@@ -4,10 +4,12 @@
 #include "polly/extract/Library.h"
 #include "polly/extract/Markers.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/MDBuilder.h"
 #include "llvm/IR/Mangler.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/ReplaceConstant.h"
 #include "llvm/Transforms/Utils/FunctionComparator.h"
 
 using namespace llvm;
@@ -171,6 +173,26 @@ Function *Builder::addFunction(const Twine &Name, FunctionType *Type) {
   return F;
 }
 
+static bool isUsedIn(const Use &U, const Function &F) {
+  const auto *I = dyn_cast<Instruction>(U.getUser());
+  return I && I->getFunction() == &F;
+}
+
+/// LLVM remembers that a static's address was never passed to a function, and
+/// would take it to differ from every argument.
+static void captureAliasedGlobals(Function &F, SetVector<Value *> &Captured) {
+  for (Value *Pointer : to_vector(Captured)) {
+    auto *Global =
+        dyn_cast<GlobalVariable>(getUnderlyingObject(Pointer, /*MaxLookup=*/0));
+    if (!Global || !Global->hasLocalLinkage() || Global->isConstant() ||
+        Global->isThreadLocal())
+      continue;
+    convertUsersOfConstantsToInstructions(Global, &F);
+    if (any_of(Global->uses(), [&](const Use &U) { return isUsedIn(U, F); }))
+      Captured.insert(Global);
+  }
+}
+
 Closure Builder::outline(const Twine &Name, Type *Result,
                          ArrayRef<Type *> Parameters,
                          function_ref<void(ArrayRef<Value *>)> Body) {
@@ -190,6 +212,7 @@ Closure Builder::outline(const Twine &Name, Type *Result,
   SetVector<Value *> Captured;
   for (Instruction &I : instructions(Draft))
     Captured.insert_range(make_filter_range(I.operand_values(), IsForeign));
+  captureAliasedGlobals(*Draft, Captured);
   SmallVector<Type *> AllParameters(Parameters);
   for (Value *V : Captured)
     AllParameters.push_back(V->getType());
@@ -202,9 +225,7 @@ Closure Builder::outline(const Twine &Name, Type *Result,
   for (auto [From, To] :
        zip(Captured, drop_begin(F->args(), Parameters.size()))) {
     To.setName(From->getName());
-    From->replaceUsesWithIf(&To, [&](const Use &U) {
-      return cast<Instruction>(U.getUser())->getFunction() == F;
-    });
+    From->replaceUsesWithIf(&To, [&](const Use &U) { return isUsedIn(U, *F); });
   }
   Draft->eraseFromParent();
   inheritDebugInfo(*F, Start);

@@ -259,6 +259,12 @@ static void findSubscripts(const Block &Body, bool AtEnd, Point &Values,
 void Scenarios::fitStrides(bool IsDense, Point &Values) const {
   constexpr double ElementsApart = 500;
   std::vector<bool> Taken = SetsLength;
+  // A large dilation would leave a filter no room.
+  for (const Extent &Length : Lengths)
+    Length.Count.forEachVariable([&](unsigned Own) {
+      if (Own < Taken.size())
+        Taken[Own] = true;
+    });
   SubscriptRanges Ranges;
   for (unsigned Number : seq(Source.Buffers.size())) {
     BufferId Id{Number};

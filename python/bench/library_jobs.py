@@ -20,14 +20,16 @@ Prepare = Callable[[np.random.Generator], Call]
 class Job(NamedTuple):
     library: str
     prepare: Prepare
+    # The library then lets the compiler decide the last bits.
+    has_fastmath: bool
 
 
 JOBS: dict[str, Job] = {}
 
 
-def job(library: str) -> Callable[[Prepare], Prepare]:
+def job(library: str, *, fastmath: bool = False) -> Callable[[Prepare], Prepare]:
     def register(prepare: Prepare) -> Prepare:
-        JOBS[prepare.__name__] = Job(library, prepare)
+        JOBS[prepare.__name__] = Job(library, prepare, fastmath)
         return prepare
 
     return register
@@ -184,7 +186,7 @@ def time_warping(random: np.random.Generator) -> Call:
     return lambda: np.array([dtw(query, own) for own in series])
 
 
-@job("pyts")
+@job("pyts", fastmath=True)
 def rocket_features(random: np.random.Generator) -> Call:
     from pyts.transformation import ROCKET
 

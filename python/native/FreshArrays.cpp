@@ -29,23 +29,22 @@ static bool keepsLocal(const User *U) {
          (isa<ICmpInst>(I) && isa<ConstantPointerNull>(I.getOperand(1)));
 }
 
-bool diesWithException(const Value *Pointer) {
-  SmallVector<const Value *> Objects;
-  getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/0);
-  return all_of(Objects, [](const Value *Object) {
-    const auto *Data = dyn_cast<Instruction>(Object);
-    if (!Data || !calls(*Data, DataOf))
-      return isa<ConstantPointerNull, AllocaInst>(Object) ||
-             (Data && calls(*Data, "malloc"));
-    const auto *Owner = dyn_cast<Instruction>(Data->getOperand(0));
-    return Owner && calls(*Owner, Allocate) &&
-           all_of(Owner->users(), [&](const User *U) {
-             // The first argument takes the function's result.
-             return keepsLocal(U) || (isa<StoreInst>(U) &&
-                                      getUnderlyingObject(U->getOperand(1)) ==
-                                          Data->getFunction()->getArg(0));
-           });
-  });
+Instruction *ownerOf(const Value *Data) {
+  const auto *Read = dyn_cast<Instruction>(Data);
+  auto *Owner = Read && calls(*Read, DataOf)
+                    ? dyn_cast<Instruction>(Read->getOperand(0))
+                    : nullptr;
+  return Owner && calls(*Owner, Allocate) ? Owner : nullptr;
+}
+
+bool diesWithException(const Value *Data) {
+  const Instruction *Owner = ownerOf(Data);
+  return Owner && all_of(Owner->users(), [&](const User *U) {
+           // The first argument takes the function's result.
+           return keepsLocal(U) ||
+                  (isa<StoreInst>(U) && getUnderlyingObject(U->getOperand(1)) ==
+                                            Owner->getFunction()->getArg(0));
+         });
 }
 
 /// The calls that drop the last reference to \p Owner. Nothing if that depends

@@ -16,8 +16,10 @@ bool localizeArrays(llvm::Function &F);
 /// that they can share a region with the nest that fills it.
 void hoistAllocations(llvm::Function &F, const llvm::TargetLibraryInfo &TLI);
 
-/// Whether nothing can read the memory at \p Pointer after an exception.
-bool diesWithException(const llvm::Value *Pointer);
+/// The allocation of the array at \p Data, if its function makes it.
+llvm::Instruction *ownerOf(const llvm::Value *Data);
+/// Whether nothing can read that array after an exception.
+bool diesWithException(const llvm::Value *Data);
 
 } // namespace polly_jit
 

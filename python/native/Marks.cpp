@@ -1,5 +1,6 @@
 #include "python/native/Marks.h"
 
+#include "python/native/FreshArrays.h"
 #include "python/native/Runtime.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/IRBuilder.h"
@@ -53,13 +54,10 @@ allocationsOf(const Value *Pointer) {
   SmallVector<const Value *> Objects;
   getUnderlyingObjects(Pointer, Objects, nullptr, /*MaxLookup=*/32);
   for (const Value *&Object : Objects) {
-    const auto *Data = dyn_cast<Instruction>(Object);
     if (isa<Argument>(Object))
       Object = nullptr;
-    else if (Data && calls(*Data, DataOf) &&
-             isa<Instruction>(Data->getOperand(0)) &&
-             calls(*cast<Instruction>(Data->getOperand(0)), Allocate))
-      Object = Data->getOperand(0);
+    else if (Instruction *Owner = ownerOf(Object))
+      Object = Owner;
     else
       return std::nullopt;
   }
@@ -71,6 +69,11 @@ static bool areApart(const Value *First, const Value *Second) {
   return Own && Others && none_of(*Own, [&](const Value *Object) {
            return is_contained(*Others, Object);
          });
+}
+
+Value *inModel(IRBuilderBase &B) {
+  return B.CreateIntrinsic(Intrinsic::expect, {B.getInt1Ty()},
+                           {B.getTrue(), B.getFalse()});
 }
 
 bool showMarksToPolly(Function &F) {
@@ -93,8 +96,7 @@ bool showMarksToPolly(Function &F) {
       replace(I, B.CreateIntrinsic(Intrinsic::expect, {I.getType()},
                                    {I.getOperand(0), B.getTrue()}));
     else if (calls(I, InModel))
-      replace(I, B.CreateIntrinsic(Intrinsic::expect, {I.getType()},
-                                   {B.getTrue(), B.getFalse()}));
+      replace(I, inModel(B));
     else
       continue;
     Found = true;

@@ -15,6 +15,7 @@
 #ifndef PYTHON_NATIVE_MARKS_H
 #define PYTHON_NATIVE_MARKS_H
 
+#include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
 namespace polly_jit {
@@ -28,6 +29,8 @@ bool isMark(const llvm::Instruction &I);
 /// Answers the questions, and gives the other marks the form that Polly
 /// reads. Returns whether \p F had any.
 bool showMarksToPolly(llvm::Function &F);
+/// `polly_jit.in_model` in that form.
+llvm::Value *inModel(llvm::IRBuilderBase &B);
 /// Drops those of them whose conditions have become constants.
 bool foldMarks(llvm::Function &F);
 void removeMarks(llvm::Function &F);

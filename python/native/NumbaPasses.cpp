@@ -19,7 +19,6 @@
 #include "llvm/Transforms/Scalar/JumpThreading.h"
 #include "llvm/Transforms/Scalar/SROA.h"
 #include "llvm/Transforms/Scalar/SimplifyCFG.h"
-#include "llvm/Transforms/Utils/LCSSA.h"
 #include "llvm/Transforms/Utils/LoopSimplify.h"
 
 using namespace llvm;
@@ -122,16 +121,15 @@ struct Prepare : PassInfoMixin<Prepare> {
       Simplify();
     Run(SimplifyCFGPass());
     cutOffExceptions(F);
+    FAM.invalidate(F, PreservedAnalyses::none());
+    Run(LoopSimplifyPass());
+    if (deferZeroDivisions(F, FAM))
+      Simplify();
     localizeArrays(F);
     const auto &TLI = FAM.getResult<TargetLibraryAnalysis>(F);
     pruneReferenceCounts(F, TLI);
     hoistAllocations(F, TLI);
     deferReferenceCounts(F, TLI);
-    FAM.invalidate(F, PreservedAnalyses::none());
-    Run(LoopSimplifyPass());
-    Run(LCSSAPass());
-    if (deferZeroDivisions(F, FAM))
-      Simplify();
     return PreservedAnalyses::none();
   }
 };
@@ -139,7 +137,6 @@ struct Prepare : PassInfoMixin<Prepare> {
 struct Complete : PassInfoMixin<Complete> {
   static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM) {
     restoreExceptions(F);
-    raiseZeroDivisions(F);
     removeMarks(F);
     FAM.invalidate(F, PreservedAnalyses::none());
     // Polly reads the bounds better as they are.

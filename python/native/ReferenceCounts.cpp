@@ -105,6 +105,14 @@ bool pruneOneLoop(Function &F, const TargetLibraryInfo &TLI) {
 using Debts = SmallMapVector<Value *, int, 4>;
 
 void settle(Debts &Open, Instruction *Before) {
+  // After an exception, Numba would only leak a reference that nothing stores.
+  if (calls(*Before, Raise))
+    Open.remove_if([](const auto &Debt) {
+      return Debt.second > 0 && isa<Argument>(Debt.first) &&
+             all_of(Debt.first->users(), [](const User *U) {
+               return referencesTakenBy(*cast<Instruction>(U)) != 0;
+             });
+    });
   IRBuilder<> B(Before);
   for (int Sign : {1, -1})
     for (auto [Object, Count] : Open)

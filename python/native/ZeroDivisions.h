@@ -1,8 +1,12 @@
 //===- ZeroDivisions.h - Divisions that may raise ---------------*- C++ -*-===//
 //
-// A check of a computed divisor would end a nest where data decides. So it only
-// sets a flag, and the exception is raised when the nest is left. Once the flag
-// is set, nothing is stored that a caller could see.
+// A check of a computed divisor would end a nest where data decides. In the
+// model it only sets a flag, and the exception is raised when the nest is left.
+// Once the flag is set, nothing is stored that a caller could see.
+//
+// So a fast version runs iterations that Numba never would. Those are harmless:
+// all loops are counted, and the model has a side exit for each access outside
+// its array, which the guard must rule out.
 //
 //===----------------------------------------------------------------------===//
 
@@ -13,12 +17,9 @@
 
 namespace polly_jit {
 
-/// Needs simplified loops in LCSSA form, whose exceptions have been cut off.
-/// Returns whether it changed \p F, whose analyses are then stale.
+/// Needs simplified loops, whose exceptions have been cut off. Returns whether
+/// it changed \p F, whose analyses are then stale.
 bool deferZeroDivisions(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
-
-/// Turns the calls that it has left at the nests' ends into returns.
-void raiseZeroDivisions(llvm::Function &F);
 
 } // namespace polly_jit
 

@@ -2,6 +2,7 @@
 
 import math
 import unittest
+import warnings
 from typing import Any
 
 import numpy as np
@@ -82,19 +83,44 @@ class DivisionsTest(ComparingTest):
 
         self.compare(checked, *(lambda n=n: (changed(random(500), 7, 20), n, random(99)) for n in (19, 20, 50, 99)))
 
-    def test_nothing_runs_on_with_a_wild_quotient(self) -> None:
+    def test_nothing_runs_on_that_could_fault_or_hang(self) -> None:
         def bins(x: Any, counts: Any) -> None:
             for i in range(len(x)):
                 for j in range(len(x)):
-                    counts[int(1 / abs(x[i] - x[j] + 0.5)) if i != j else 0] += 1
+                    counts[int(1 / abs(x[i] - x[j] + 0.5))] += 1
 
-        def until_it_fails(x: Any) -> None:
-            for _ in range(10**15):
-                for i in range(len(x)):
-                    x[i] = math.floor(x[i] * x[i] / (x[i] + 0.0)) - 1
+        def remainders(x: Any, n: Any) -> None:
+            for i in range(len(x)):
+                x[i] = x[i] / n[i] + i % n[i]
 
-        self.compare(bins, lambda: (np.array([0, 3, 3.5]), np.zeros(9)))
-        self.compare(until_it_fails, lambda: (np.arange(50.0, 5, -1),))
+        def halves(x: Any, n: Any) -> None:
+            for i in range(len(x)):
+                x[i], k = 1 / n[i], n[i]
+                while k % 2 == 0:
+                    k //= 2
+                x[i] *= k
+
+        def first_few(x: Any, _: Any) -> Any:
+            few = np.zeros(8)
+            for i in range(len(x)):
+                few[i] = math.exp(1 / (x[i] * x[i] - 1))
+            return few
+
+        def until_it_fails(u: Any, _: Any) -> None:
+            for t in range(10**15):
+                for i in range(u.shape[1]):
+                    u[1 - t % 2, i] = math.exp(1 / (u[t % 2, i] ** 2 - 1))
+
+        for function, make in (
+            (bins, lambda: (np.array([0, 3, 3.5]), np.zeros(9))),
+            (remainders, lambda: (random(99), np.arange(-50, 49))),
+            (halves, lambda: (random(99), np.arange(-50, 49))),
+            (first_few, lambda: (changed(random(4_000_000), 5, 1), 0)),
+            (until_it_fails, lambda: (np.ones((2, 99)), 0)),
+        ):
+            # With counters, Numba keeps our code even if nothing gains.
+            with self.subTest(function.__name__), warnings.catch_warnings(action="ignore"):
+                self.compare(function, make, flags="-polly-process-unprofitable -polly-codegen-perf-monitoring")
 
 
 if __name__ == "__main__":

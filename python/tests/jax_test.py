@@ -31,8 +31,12 @@ class JaxTest(unittest.TestCase):
         self.enterContext(warnings.catch_warnings())
         warnings.simplefilter("error", PollyWarning)
         _native.warn_once.cache_clear()
-        self.addCleanup(polly_jit.jax._installed.cache_clear)
+        self.addCleanup(self.uninstall)
         self.addCleanup(polly_jit.jax.disable)
+
+    def uninstall(self) -> None:
+        polly_jit.jax._INSTALLED.close()
+        polly_jit.jax._install.cache_clear()
 
     def compare(self, function: Any, *arguments: Any, **options: Any) -> str:
         ours = polly_jit.jax.jit(function, **options)
@@ -55,6 +59,8 @@ class JaxTest(unittest.TestCase):
 
     def test_jaxs_own_program_stays_where_nothing_gains(self) -> None:
         self.assertIn("no kernel was optimized", self.compare(jnp.matmul, A, A))
+        options = {"xla_cpu_max_isa": "AVX"}
+        self.assertIn("you have set xla_cpu_max_isa", self.compare(min_plus, N, N, compiler_options=options))
         self.assertIn("its arrays are small", self.compare(min_plus, N[:9, :9], N[:9, :9]))
 
     def test_enable_serves_plain_jit_under_transformations(self) -> None:
@@ -119,6 +125,7 @@ class JaxTest(unittest.TestCase):
             lambda a: (a[:, None, :64] - a[None, :, :64]).transpose(2, 1, 0),
             lambda a: (min_plus(N, N + (a > 0)), a.sum(0)),
             lambda a: jax.lax.reduce((a[:, None] < a[None]).astype(int), 0, lambda x, y: x * y + y + x * 3, [2]),
+            lambda a: jax.lax.reduce((a[:, None] < a[None]).astype(int), 5, jax.lax.add, [2]),
         ):
             ours = polly_jit.jax.jit(function)
             for values in (np.zeros_like(A), plain, odd, zeros):
@@ -232,16 +239,17 @@ class JaxTest(unittest.TestCase):
             polly_jit.jax.jit(min_plus, flags="-polly-parallel")
 
     def test_another_version_must_pass_the_self_test(self) -> None:
+        stock = jax._src.compiler.compile_or_get_cached
         with mock.patch.object(jax, "__version__", "0.99.0"):
-            polly_jit.jax._installed.cache_clear()
             self.assertIn("runs optimized kernels", self.compare(min_plus, N, N))
-            polly_jit.jax._installed.cache_clear()
+            self.uninstall()
             with (
                 mock.patch("polly_jit.jax._kernels.with_objects", side_effect=KeyError("gone")),
                 warnings.catch_warnings(record=True, action="always") as caught,
             ):
                 self.assertIn("fails the self-test", self.compare(min_plus, N, N))
                 self.assertFalse(polly_jit.jax.enable())
+            self.assertIs(jax._src.compiler.compile_or_get_cached, stock)
             self.assertRegex(" ".join(str(own.message) for own in caught), "gone.*jax 0.99.0")
 
     def test_literals_keep_their_bits(self) -> None:

@@ -1,6 +1,7 @@
 #include "polly/extract/control/SideExits.h"
 
 #include "polly/extract/Markers.h"
+#include "polly/extract/prepare/Bypasses.h"
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PatternMatch.h"
@@ -232,6 +233,11 @@ bool SideExits::ruleOutExit(BranchInst &Branch, Value *Test, bool Stays) {
   if (Stays ? match(Test, m_LogicalAnd(m_Value(A), m_Value(B)))
             : match(Test, m_LogicalOr(m_Value(A), m_Value(B))))
     return ruleOutExit(Branch, A, Stays) && ruleOutExit(Branch, B, Stays);
+
+  if (match(Test, m_LogicalOp(m_Value(A), m_Value(B))))
+    for (auto [Mark, Rest] : {std::pair(A, B), std::pair(B, A)})
+      if (std::optional<bool> Truth = valueInModel(Mark))
+        return *Truth == Stays || ruleOutExit(Branch, Rest, Stays);
 
   const Set &Domain = Domains.Blocks[Branch.getParent()].Domain;
   // Unlike a panic, a `break` on the counters may be how the loop mostly ends.

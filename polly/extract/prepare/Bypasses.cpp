@@ -9,8 +9,7 @@ using namespace llvm::PatternMatch;
 
 namespace polly {
 
-/// The value of \p Test, if the mark decides it.
-static std::optional<bool> valueInModel(Value *Test, unsigned Steps = 8) {
+std::optional<bool> valueInModel(Value *Test, unsigned Steps) {
   Value *A = nullptr, *B = nullptr;
   if (match(Test, m_Intrinsic<Intrinsic::expect>(m_One(), m_Zero())))
     return true;

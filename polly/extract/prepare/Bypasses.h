@@ -9,12 +9,18 @@
 #ifndef POLLY_EXTRACT_PREPARE_BYPASSES_H
 #define POLLY_EXTRACT_PREPARE_BYPASSES_H
 
+#include <optional>
+
 namespace llvm {
 class BasicBlock;
 class Loop;
+class Value;
 } // namespace llvm
 
 namespace polly {
+
+/// The value of \p Test, if such a mark decides it.
+std::optional<bool> valueInModel(llvm::Value *Test, unsigned Steps = 8);
 
 /// Whether \p L is on the side of such a branch that the model does not take.
 bool isBypass(const llvm::Loop &L);

@@ -7,6 +7,7 @@
 #include "polly/extract/Opcodes.h"
 #include "polly/extract/memory/DataSum.h"
 #include "polly/extract/memory/Shape.h"
+#include "polly/extract/prepare/Bypasses.h"
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -248,6 +249,8 @@ bool StatementBuilder::isEverWritten(const Value *Base) {
 }
 
 Value *StatementBuilder::expectedValueOf(Value *V) {
+  if (std::optional<bool> Truth = valueInModel(V))
+    return ConstantInt::getBool(V->getContext(), *Truth);
   auto *Choice = dyn_cast<SelectInst>(V);
   if (!Choice || !X.R.defines(V) ||
       !Choice->getFunction()->hasFnAttribute(ExpectationsAttribute))

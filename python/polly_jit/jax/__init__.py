@@ -1,6 +1,9 @@
 """Runs JAX's programs with optimized kernels: call `enable()`, or use `jit` in place of `jax.jit`."""
 
+import contextlib
 import functools
+import sys
+import threading
 import types
 from collections.abc import Callable
 from typing import Any
@@ -14,24 +17,38 @@ from polly_jit._report import Report
 TESTED_VERSIONS = {"jax": "0.10", "jaxlib": "0.10"}
 
 
-@functools.cache
-def _installed() -> Any:
-    """The module, with its hooks in place. None if they do not work with this JAX."""
-    try:
-        from polly_jit.jax import _hooks as hooks
+_installing = threading.RLock()
+_INSTALLED = contextlib.ExitStack()
 
-        hooks.install()
+
+def _self_test(hooks: Any) -> None:
+    a = np.arange(96 * 96, dtype=np.int32).reshape(96, 96) % 7
+    with hooks.serving(client := hooks.Client()), jax.ensure_compile_time_eval():
+        found = jax.jit(lambda x: (x[:, :, None] + x[None]).min(axis=1))(a)
+    is_optimized = client.report().title.endswith("runs optimized kernels")
+    if not is_optimized or not np.array_equal(found, (a[:, :, None] + a[None]).min(axis=1)):
+        raise _native.NativeError("a sample function was not optimized, or gave a wrong result")
+
+
+@functools.cache
+def _install() -> Any:
+    try:
+        from polly_jit.jax import _hooks
+
+        _hooks.install(_INSTALLED)
         if _native.untested_versions(TESTED_VERSIONS):
-            a = np.arange(96 * 96, dtype=np.int32).reshape(96, 96) % 7
-            with hooks.serving(client := hooks.Client()):
-                found = jax.jit(lambda x: (x[:, :, None] + x[None]).min(axis=1))(a)
-            is_optimized = client.report().title.endswith("runs optimized kernels")
-            if not is_optimized or not np.array_equal(found, (a[:, :, None] + a[None]).min(axis=1)):
-                raise _native.NativeError("a sample function was not optimized, or gave a wrong result")
+            _self_test(_hooks)
     except Exception as error:
+        _INSTALLED.close()
         _native.warn_of_host(TESTED_VERSIONS, error)
         return None
-    return hooks
+    return _hooks
+
+
+def _installed() -> Any:
+    """The module of the hooks, which then stay in place. None if they do not work with this JAX."""
+    with _installing:
+        return _install()
 
 
 def enable(flags: str = "", *, reorder: bool = False) -> bool:
@@ -47,12 +64,12 @@ def enable(flags: str = "", *, reorder: bool = False) -> bool:
 
 def disable() -> None:
     """What has been compiled stays as it is, until `jax.clear_caches()`."""
-    if hooks := _installed():
+    if hooks := sys.modules.get("polly_jit.jax._hooks"):
         hooks.EVERYONE.clear()
 
 
 class Function:
-    """What `jit` returns. It has the methods of what `jax.jit` does."""
+    """What `jit` returns. Its other methods, such as `lower`, are those of `jax.jit(function)`."""
 
     def __init__(self, function: Callable[..., Any], flags: str, *, reorder: bool, **options: Any) -> None:
         functools.update_wrapper(self, function, updated=())
@@ -66,6 +83,7 @@ class Function:
                 return function(*arguments, **named)
 
         self._jitted = jax.jit(traced if hooks else function, **options)
+        self._plain, self.clear_cache = jax.jit(function, **options), self._jitted.clear_cache
 
     def __call__(self, /, *arguments: Any, **named: Any) -> Any:
         if not self._hooks:
@@ -81,7 +99,7 @@ class Function:
         return self if instance is None else types.MethodType(self, instance)
 
     def __getattr__(self, name: str) -> Any:
-        return getattr(object.__getattribute__(self, "_jitted"), name)
+        return getattr(object.__getattribute__(self, "_plain"), name)
 
 
 def jit(function: Callable[..., Any] | None = None, *, flags: str = "", reorder: bool = False, **options: Any) -> Any:

@@ -17,7 +17,8 @@ _MOVES_OR_COMPARES = {
     *("call", "case", "while"),
 }
 _ARITHMETIC = {"add": "add", "subtract": "sub", "multiply": "mul", "divide": "div"}
-_ASSOCIATIVE = {"add", "multiply", "minimum", "maximum", "and", "or", "xor"}
+# A tree of partial results takes the initial value several times. So that must be neutral, unless repeats do nothing.
+_NEUTRAL, _IDEMPOTENT = {"add": 0, "xor": 0, "multiply": 1}, {"minimum", "maximum", "and", "or"}
 
 _FLOAT = r"\b(?:half|bfloat|float|double)\b"
 # Without fast-math flags, on a type that the processor has.
@@ -54,7 +55,13 @@ def _is_constant(value: Any) -> bool:
 def _is_associative(reduction: Any) -> bool:
     block = reduction.regions[0].blocks[0]
     first, *rest = block.operations
-    return len(rest) == 1 and _name_of(first) in _ASSOCIATIVE and set(first.operands) == set(block.arguments)
+    if len(rest) != 1 or set(first.operands) != set(block.arguments):
+        return False
+    start = reduction.operands[-1]
+    while _is_constant(start) and start.owner.operands:
+        start = start.owner.operands[0]
+    is_neutral = _is_constant(start) and start.owner.attributes["value"][0] == _NEUTRAL.get(_name_of(first))
+    return bool(is_neutral) or _name_of(first) in _IDEMPOTENT
 
 
 def _steps_of(operations: list[Any]) -> Iterator[str]:

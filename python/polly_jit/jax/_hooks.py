@@ -2,6 +2,8 @@
 
 import contextlib
 import functools
+import hashlib
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
@@ -11,7 +13,7 @@ from jax._src import cache_key, compiler
 from jax._src.lib import xla_client
 
 from polly_jit import _native
-from polly_jit._patches import hooked
+from polly_jit._patches import hooked, patched
 from polly_jit._report import Report, Verdict
 from polly_jit.jax._executable import serialize
 from polly_jit.jax._kernels import Compilation
@@ -38,7 +40,7 @@ class Client:
 EVERYONE: list[Client] = []
 CALLER: ContextVar[Client | None] = ContextVar("polly_jit.jax", default=None)
 # Of all that this process has compiled.
-HISTORY: list[Verdict] = []
+HISTORY: deque[Verdict] = deque(maxlen=10_000)
 
 
 @contextlib.contextmanager
@@ -81,20 +83,22 @@ def _look_up(original: Any, backend: Any, module: Any, places: Any, options: Any
     return original(backend, module, places, options, callbacks, devices, *rest)
 
 
-def _key(original: Any) -> str:
-    client = _client()
-    return f"{original()}{f'polly_jit {_native.build_id()} {client.reorder} {client.flags}' if client else ''}"
+def _key(original: Any, module: Any, places: Any, options: Any, backend: Any, *rest: Any, **named: Any) -> str:
+    key: str = original(module, places, options, backend, *rest, **named)
+    if not (client := _client()) or backend.platform != "cpu":
+        return key
+    settings = f"{_native.build_id()} {client.reorder} {client.flags}"
+    return f"{key}-polly-{hashlib.sha256(settings.encode()).hexdigest()[:16]}"
 
 
-@functools.cache
-def install() -> None:
-    """For good. Without a client, each hook passes its call on."""
+def install(stack: contextlib.ExitStack) -> None:
+    """Without a client, each hook passes its call on."""
     hooks: list[tuple[object, str, Callable[..., Any]]] = [
         (compiler, "backend_compile_and_load", _compile),
         (compiler, "compile_or_get_cached", _look_up),
-        (cache_key, "custom_hook", _key),
+        (cache_key, "get", _key),
         (xla_client.LoadedExecutable, "serialize", serialize),
         (xla_client.Client, "serialize_executable", serialize),
     ]
     for owner, name, hook in hooks:
-        setattr(owner, name, hooked(owner, name, hook))
+        stack.enter_context(patched(owner, name, hooked(owner, name, hook)))

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import os
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -19,6 +20,8 @@ from polly_jit.jax._programs import is_small, mostly_reduces_broadcasts, operati
 
 # XLA then writes reductions as plain loops, where it would call YNNPACK or fill a temporary for each level of a tree.
 _PLAIN_LOOPS = {"xla_cpu_experimental_ynn_fusion_type": "", "xla_disable_hlo_passes": "tree_reduction_rewriter"}
+# We would override these, or compile for another processor than XLA does.
+_OWN_OPTIONS = ["xla_dump_to", "xla_cpu_max_isa", *_PLAIN_LOOPS]
 _SOURCE = ".ir-no-opt.ll"
 _AS_USUAL = "runs as JAX compiles it, since"
 
@@ -52,9 +55,9 @@ class Compilation:
         """The program, unless it is left to JAX, and what has become of it."""
         if self.backend.platform != "cpu" or len(self.devices) != 1:
             return None, f"{_AS_USUAL} it is not on one CPU device"
-        own = dict(self.options.env_option_overrides)
-        if self.options.executable_build_options.debug_options.xla_dump_to or own.keys() & {"xla_dump_to", *_PLAIN_LOOPS}:
-            return None, f"{_AS_USUAL} you have told XLA where to dump it, or which passes to run"
+        given = f"{os.environ.get('XLA_FLAGS')} {self.options.env_option_overrides}"
+        if clash := next((name for name in _OWN_OPTIONS if name in given), None):
+            return None, f"{_AS_USUAL} you have set {clash}"
         operations = operations_of(self.module)
         if is_small(operations):
             return None, f"{_AS_USUAL} its arrays are small"

@@ -16,6 +16,12 @@ def begin(lower: Any) -> Code:
     code = lower.builder._polly_code = Code(lower.context, lower.builder)
     if not lower.generator_info:
         lower.fnargs = [_with_size(code, *own) for own in zip(lower.fndesc.argtypes, lower.fnargs, strict=True)]
+        kinds = zip(lower.fndesc.args, lower.fndesc.argtypes, strict=True)
+        dense = {f"arg.{name}.4" for name, kind in kinds if is_array(kind) and kind.layout != "A"}
+        # The library then knows where the data ends.
+        for argument in lower.function.args:
+            if argument.name in dense:
+                argument.name += ".dense"
     return code
 
 
