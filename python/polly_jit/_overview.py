@@ -18,7 +18,7 @@ def _verdicts() -> list[Verdict]:
 
 
 def report() -> Report:
-    """The verdict on each nest and kernel that was compiled with the optimizer. With counters, those that took most time."""
+    """The verdict on each nest and kernel that the optimizer has seen. With counters, those that took most time."""
     verdicts = [dataclasses.replace(own, conditions=(), limit="") for own in _verdicts()]
     places = {own.place for own in verdicts}
     title = f"{len(places)} nests, of which {len({own.place for own in verdicts if own.is_optimized})} are optimized"

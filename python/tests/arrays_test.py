@@ -126,7 +126,9 @@ class ArraysTest(ComparingTest):
         for function in (forces, weights):
             with self.subTest(function.__name__):
                 sizes = [(300, 300), (1, 300), (300, 1), (300, 299), (0, 0)]
-                self.expect_fused(function, *(lambda n=n, m=m: (random(n), random(m) + 1) for n, m in sizes), flags=COUNTED)
+                self.expect_fused(
+                    function, *(lambda n=n, m=m: (random(n), random(m) + 1) for n, m in sizes), flags=COUNTED
+                )
 
     def test_new_arrays_in_each_step_are_local_buffers(self) -> None:
         def halves(u: Any) -> Any:
@@ -296,7 +298,9 @@ class ArraysTest(ComparingTest):
 
     def test_random_functions(self) -> None:
         compared, ran_fast = 0, 0
-        first, count = (int(os.environ.get(f"POLLY_{name}", own)) for name, own in (("FIRST_SEED", "0"), ("FUNCTIONS", "24")))
+        first, count = (
+            int(os.environ.get(f"POLLY_{name}", own)) for name, own in (("FIRST_SEED", "0"), ("FUNCTIONS", "24"))
+        )
         for seed in range(first, first + count):
             source, define, makers = random_functions.function_for(seed)
             with self.subTest(source, seed=seed):

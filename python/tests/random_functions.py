@@ -11,7 +11,23 @@ import numpy as np
 
 _SIZE = 24
 # The first six select all but two elements, so that shapes often agree.
-_PARTS = ["1:-1", ":-2", "2:", "k:k+n-2", "1-n:-1", ":n-2", "i", "-i", "i+1", "i:i+5", ":i", "-i:", "::2", "::-1", "k::k"]
+_PARTS = [
+    "1:-1",
+    ":-2",
+    "2:",
+    "k:k+n-2",
+    "1-n:-1",
+    ":n-2",
+    "i",
+    "-i",
+    "i+1",
+    "i:i+5",
+    ":i",
+    "-i:",
+    "::2",
+    "::-1",
+    "k::k",
+]
 _REDUCTIONS = ["sum", "prod", "mean", "var", "std", "min", "max", "argmin", "argmax"]
 _NAN_REDUCTIONS = ["nansum", "nanmean", "nanvar", "nanstd"]
 _HELPER = "def helper(x):\n    y = np.zeros_like(x)\n    y[1:] = x[:-1] * 0.5\n    return y\n"
@@ -46,7 +62,9 @@ class _Writer(random.Random):
         if depth == 0:
             return self.choice(["s", "k", "2", "0.5"])
         x = self.array(depth - 1)
-        return self.choice([f"({x}).{self.choice(_REDUCTIONS)}()", f"np.{self.choice(_REDUCTIONS + _NAN_REDUCTIONS)}({x})"])
+        return self.choice(
+            [f"({x}).{self.choice(_REDUCTIONS)}()", f"np.{self.choice(_REDUCTIONS + _NAN_REDUCTIONS)}({x})"]
+        )
 
     def value(self, depth: int) -> str:
         return self.choice([self.array] * 3 + [self.scalar])(depth)

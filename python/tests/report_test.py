@@ -14,7 +14,9 @@ import polly_jit.numba
 from comparing import random
 
 # Numba's and LLVM's values, symbols and generated files.
-COMPILERS_NAME = re.compile(r"NRT_|\$|<string>|_ZN|abi:|__|\barg\.|sroa|(?<![\w\]])\.\d+\b|\b(t|i|p|array)\d+\b|polly_temporary")
+COMPILERS_NAME = re.compile(
+    r"NRT_|\$|<string>|_ZN|abi:|__|\barg\.|sroa|(?<![\w\]])\.\d+\b|\b(t|i|p|array)\d+\b|polly_temporary"
+)
 
 
 def column_sums(a: Any, out: Any) -> None:

@@ -114,7 +114,9 @@ def report(function: Function) -> Report:
     """What runs for the latest new shapes, and the verdict on each kernel."""
     if not isinstance(function, Function):
         kind = type(function).__name__
-        raise TypeError(f"report() takes a function that polly_jit.jax.jit made, not {kind}; polly_jit.report() covers all")
+        raise TypeError(
+            f"report() takes a function that polly_jit.jax.jit made, not {kind}; polly_jit.report() covers all"
+        )
     if not function._hooks:
         return Report("it runs as JAX compiles it, since this version of JAX fails the self-test")
     found: Report = function._client.report()

@@ -70,7 +70,9 @@ def _steps_of(operations: list[Any]) -> Iterator[str]:
         kinds = {str(getattr(value.type, "element_type", "i1")) for value in [*own.operands, *own.results]}
         floats = {kind for kind in kinds if not kind.startswith(("i", "ui"))}
         # XLA widens a narrow float for the length of a kernel.
-        if floats not in (set(), {"f32"}, {"f64"}) or (name in ("reduce", "reduce_window") and not _is_associative(own)):
+        if floats not in (set(), {"f32"}, {"f64"}) or (
+            name in ("reduce", "reduce_window") and not _is_associative(own)
+        ):
             yield "inexact"
         elif floats and name not in _MOVES_OR_COMPARES:
             yield _step(_ARITHMETIC.get(name, name), has_constant=any(map(_is_constant, own.operands)))

@@ -77,7 +77,9 @@ def _compile(original: Any, backend: Any, module: Any, devices: Any, options: An
     return program or as_usual()
 
 
-def _look_up(original: Any, backend: Any, module: Any, places: Any, options: Any, callbacks: Any, devices: Any, *rest: Any) -> Any:
+def _look_up(
+    original: Any, backend: Any, module: Any, places: Any, options: Any, callbacks: Any, devices: Any, *rest: Any
+) -> Any:
     if client := CALLER.get():
         client.latest = lambda: compiler.backend_compile_and_load(backend, module, devices, options, callbacks)
     return original(backend, module, places, options, callbacks, devices, *rest)

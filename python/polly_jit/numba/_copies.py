@@ -41,7 +41,9 @@ def create(code: Code, result: Any, model: Operand, fill: Operand | None, *, is_
     target, value = code.new_array(result, shape)
     if fill:
         element = code.cast(*fill, result.dtype)
-        code.either(lambda: _fill(code, target, lambda _: element), lambda: _fill(code, code.flat(target), lambda _: element))
+        code.either(
+            lambda: _fill(code, target, lambda _: element), lambda: _fill(code, code.flat(target), lambda _: element)
+        )
     return value
 
 
@@ -172,7 +174,9 @@ def compress(code: Code, signature: Any, values: list[Value], with_branches: Cal
     if not (is_array(kind) and kind.ndim == 1 and _is_mask(mask_kind)):
         return with_branches()
     b, source, mask = code.builder, code.array(kind, values[0]), code.array(mask_kind, values[1])
-    count, result = (cgutils.alloca_once(b, own) for own in (cgutils.intp_t, code.context.get_value_type(signature.return_type)))
+    count, result = (
+        cgutils.alloca_once(b, own) for own in (cgutils.intp_t, code.context.get_value_type(signature.return_type))
+    )
 
     def count_where(size: Value, test: Callable[[Value], Value]) -> Value:
         b.store(index(0), count)

@@ -49,7 +49,9 @@ def _ufunc(original: Any, context: Any, builder: Any, *rest: Any) -> Value:
     return (code and _elementwise.ufunc(code, *rest)) or original(context, builder, *rest)
 
 
-def _view(original: Any, context: Any, builder: Any, kind: Any, fields: Any, kinds: Any, *rest: Any, **named: Any) -> Any:
+def _view(
+    original: Any, context: Any, builder: Any, kind: Any, fields: Any, kinds: Any, *rest: Any, **named: Any
+) -> Any:
     code = _code_of(builder)
     is_element = len(kinds) == kind.ndim and all(isinstance(own, types.Integer) for own in kinds)
     if code and is_array(kind) and not is_element:
@@ -96,7 +98,9 @@ def _assignment(original: Any, context: Any, builder: Any, *rest: Any) -> Value:
     return original(context, builder, *rest)
 
 
-def _advance(original: Any, context: Any, b: Any, dimensions: int, shape: Any, cell: Value, *rest: Any, **named: Any) -> None:
+def _advance(
+    original: Any, context: Any, b: Any, dimensions: int, shape: Any, cell: Value, *rest: Any, **named: Any
+) -> None:
     """Numba resets the index of `ndindex` after the last element, which hides its step."""
     if dimensions != 1 or len(rest) != 1 or rest[0] is None or named or not _code_of(b):
         original(context, b, dimensions, shape, cell, *rest, **named)

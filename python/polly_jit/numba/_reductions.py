@@ -14,8 +14,10 @@ _DOUBLE = types.float64
 Step = Callable[..., list[Value]]
 
 
-def _fold(code: Code, a: Array, start: list[Value], step: Step, order: str = "", search: Step | None = None) -> list[Value]:
-    """The order is by default that of nditer. `search` may take the place of `step`, and ends once the state's last part is true."""
+def _fold(
+    code: Code, a: Array, start: list[Value], step: Step, order: str = "", search: Step | None = None
+) -> list[Value]:
+    """By default in nditer's order. `search` may stand for `step`, and ends once the state's last part is true."""
     b, order = code.builder, order or a.kind.layout
     cells = [cgutils.alloca_once_value(b, own) for own in start]
 
@@ -64,7 +66,7 @@ def total(code: Code, result: Any, a: Array, axis: Operand | None = None) -> Val
     along %= a.kind.ndim
 
     def others(items: list[Value]) -> list[Value]:
-        return items[:along] + items[along + 1 :]
+        return [own for axis, own in enumerate(items) if axis != along]
 
     target, value = code.new_array(result, others(a.shape))
     with code.nest(target.shape) as at:

@@ -25,7 +25,9 @@ def _seconds_at(file: str, line: int) -> float | None:
 
 def _verdict(file: str, line: int, is_optimized: bool, summary: str, **details: Any) -> Verdict:
     source = linecache.getline(file, line).strip()
-    return Verdict(f"{Path(file).name}:{line}", is_optimized, summary, line, source, seconds=_seconds_at(file, line), **details)
+    return Verdict(
+        f"{Path(file).name}:{line}", is_optimized, summary, line, source, seconds=_seconds_at(file, line), **details
+    )
 
 
 def _verdict_on(nest: Nest, names: set[str]) -> Verdict:
@@ -42,7 +44,10 @@ def _verdict_on(nest: Nest, names: set[str]) -> Verdict:
 def _verdicts_in(trace: Trace) -> list[Verdict]:
     verdicts = [_verdict_on(nest, trace.names) for nest in trace.nests if nest.get("line")]
     places = {verdict.place for verdict in verdicts}
-    alone = (_verdict(own.filename, own.line, False, "it is a single loop, which is left to Numba") for own in trace.single_loops)
+    alone = (
+        _verdict(own.filename, own.line, False, "it is a single loop, which is left to Numba")
+        for own in trace.single_loops
+    )
     return list(dict.fromkeys([*verdicts, *(verdict for verdict in alone if verdict.place not in places)]))
 
 

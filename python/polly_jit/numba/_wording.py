@@ -19,7 +19,23 @@ _WORDING = (
     (r" && ", " and "),
     (r" \|\| ", " or "),
 )
-_PYTHON = {"shape", "strides", "min", "max", "floor", "and", "or", "numpy", "reassoc", "error_model", "exp", "log", "pow", "sin", "cos"}
+_PYTHON = {
+    "shape",
+    "strides",
+    "min",
+    "max",
+    "floor",
+    "and",
+    "or",
+    "numpy",
+    "reassoc",
+    "error_model",
+    "exp",
+    "log",
+    "pow",
+    "sin",
+    "cos",
+}
 _LONGEST_DETAIL = 240
 
 
@@ -43,4 +59,8 @@ def in_python(text: str, names: set[str]) -> str:
         head, colon, detail = clause.partition(": ")
         head = re.sub(r"'([^']*)'", lambda own: own[0] if is_python(own[1]) else "a temporary", head)
         clauses.append(head + colon + detail if is_readable(detail) else head)
-    return re.sub(r"('\w+') does not overlap \1|.*temporary.*does not overlap.*|.*does not overlap a temporary", "its arrays do not overlap", "; ".join(clauses))
+    return re.sub(
+        r"('\w+') does not overlap \1|.*temporary.*does not overlap.*|.*does not overlap a temporary",
+        "its arrays do not overlap",
+        "; ".join(clauses),
+    )
