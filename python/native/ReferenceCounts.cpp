@@ -157,7 +157,8 @@ void deferReferenceCounts(Function &F, const TargetLibraryInfo &TLI) {
     Debts Open = Agree ? Common.value_or(Debts()) : Debts();
     for (Instruction &I : make_early_inc_range(*Block)) {
       if (int Change = referencesTakenBy(I)) {
-        if ((Open[I.getOperand(0)] += Change) == 0 ||
+        Open[I.getOperand(0)] += Change;
+        if (Open[I.getOperand(0)] == 0 ||
             isa<ConstantPointerNull>(I.getOperand(0)))
           Open.erase(I.getOperand(0));
         I.eraseFromParent();

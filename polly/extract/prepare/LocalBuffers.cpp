@@ -2,6 +2,7 @@
 
 #include "polly/extract/prepare/Bypasses.h"
 #include "polly/extract/prepare/Screen.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
 
 using namespace llvm;
