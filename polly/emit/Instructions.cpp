@@ -288,8 +288,11 @@ private:
 
   /// It visits only the lanes that run, so it has no branch for each.
   Value *loopOverLanes(const loopir::Compute &Op, Value *Others = nullptr) {
+    // With their lifetimes marked, the cells of all calls share their room.
+    SmallVector<Value *> Cells;
     auto Spill = [&](Value *V) {
-      Value *Cell = B.local(V->getType());
+      Value *Cell = Cells.emplace_back(B.local(V->getType()));
+      B.CreateLifetimeStart(Cell);
       B.CreateStore(V, Cell);
       return Cell;
     };
@@ -298,6 +301,11 @@ private:
               Spill(Others ? Others : Constant::getNullValue(widen(Element))),
           *Left = Spill(Runs ? B.CreateBitCast(B.CreateFreeze(Runs), Bits)
                              : Constant::getAllOnesValue(Bits));
+    SmallVector<Value *> Lists;
+    for (Value *Operand : Operands)
+      Lists.push_back(Operand->getType()->getScalarType()->isIEEELikeFPTy()
+                          ? Spill(Operand)
+                          : nullptr);
     Value *Mask = nullptr;
     B.loopWhile(
         "lane",
@@ -313,12 +321,19 @@ private:
               B.CreateAnd(Mask, B.CreateSub(Mask, ConstantInt::get(Bits, 1))),
               Left);
           SmallVector<Value *> Arguments;
-          for (Value *Operand : Operands)
-            Arguments.push_back(B.CreateExtractElement(Operand, Lane));
+          for (auto [Operand, List] : zip(Operands, Lists)) {
+            Type *T = Operand->getType()->getScalarType();
+            Arguments.push_back(
+                List ? B.CreateLoad(T, B.CreateGEP(T, List, Lane))
+                     : B.CreateExtractElement(Operand, Lane));
+          }
           Value *Own = repeatInLane(Op, Arguments, Lane);
           B.CreateStore(Own, B.CreateGEP(Element, All, Lane));
         });
-    return B.CreateLoad(widen(Element), All);
+    Value *Result = B.CreateLoad(widen(Element), All);
+    for (Value *Cell : Cells)
+      B.CreateLifetimeEnd(Cell);
+    return Result;
   }
 
   Value *mathInLanes(const loopir::Compute &Op) {

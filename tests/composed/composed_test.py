@@ -14,6 +14,10 @@ class ComposedTest(unittest.TestCase):
         # Such a kernel most likely has undefined behaviour.
         self.assertEqual(totals.plain_failures, 0)
 
+    def test_the_frame_stays_small_with_many_math_calls(self) -> None:
+        totals = check(Path("tools/PollyPlugin.so"), range(601181, 601182), jobs=1)
+        self.assertEqual((totals.failures, totals.ran_fast), (0, 1))
+
 
 if __name__ == "__main__":
     unittest.main()
