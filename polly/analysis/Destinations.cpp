@@ -96,6 +96,9 @@ static Set elementsOf(const Statement &Stmt, unsigned Array) {
 std::map<unsigned, Destination>
 findDestinations(const Scop &S, ArrayRef<Dependence> Dependences) {
   std::map<unsigned, Destination> Destinations;
+  // A load without a dependence may still read the element's old value.
+  if (!S.Hazards.empty())
+    return Destinations;
   std::set<unsigned> Taken;
   for (const auto &[Number, Temporary] : enumerate(S.Arrays)) {
     std::vector<unsigned> Users = usersOf(S, Number);

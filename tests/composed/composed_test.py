@@ -14,9 +14,14 @@ class ComposedTest(unittest.TestCase):
         # Such a kernel most likely has undefined behaviour.
         self.assertEqual(totals.plain_failures, 0)
 
-    def test_the_frame_stays_small_with_many_math_calls(self) -> None:
-        totals = check(Path("tools/PollyPlugin.so"), range(601181, 601182), jobs=1)
-        self.assertEqual((totals.failures, totals.ran_fast), (0, 1))
+    def test_rare_kinds(self) -> None:
+        for kind, seed in {
+            "the frame stays small with many math calls": 601181,
+            "a scalar is not kept in an element that a ragged row may read": 622231,
+        }.items():
+            with self.subTest(kind):
+                totals = check(Path("tools/PollyPlugin.so"), range(seed, seed + 1), jobs=1)
+                self.assertEqual((totals.failures, totals.ran_fast), (0, 1))
 
 
 if __name__ == "__main__":
