@@ -90,10 +90,11 @@ class LimitsTest(ToolTest):
 
     def test_a_plan_may_not_multiply_the_code(self) -> None:
         planes = "".join(f"a[({k} * n + i) * n + j] = a[({k + 1} * n + i) * n + j - 1] / 3;" for k in range(100))
-        loops = "for (long i = 0; i < n; i++) for (long j = 1; j < n; j++)"
-        name = self.emit_ir(self.write("p.c", function(f"{loops} {{ {planes} }}")), "-march=znver3")
-        done = self.call(POLLY_OPT, "-O3", "-polly", "-polly-report", name, "-disable-output")
-        self.assertIn("its fast version would have more than", done.stderr)
+        source = function(f"for (long i = 0; i < n; i++) for (long j = 1; j < n; j++) {{ {planes} }}")
+        # Four lanes fit once the nest is not unrolled, and eight do not.
+        for element, verdict in (("double", "optimized: vectors of 4\n"), ("float", "fast version would have more")):
+            name = self.emit_ir(self.write("p.c", source.replace("double", element)), "-march=znver3")
+            self.assertIn(verdict, self.call(POLLY_OPT, "-O3", "-polly", "-polly-report", name, "-disable-output").stderr)
 
     def test_deep_expressions_keep_the_stack_small(self) -> None:
         self.assertEqual(self.refusals(self.write("at.c", expression(160))), "")

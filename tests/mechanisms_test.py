@@ -1,12 +1,19 @@
 """Each mechanism for irregular loops takes several spellings, and the fast version runs."""
 
 import unittest
+from pathlib import Path
 
 from harness import POLLY_OPT
 from nests import COLUMNS, FORCED, ROWS, STEPS, NestTest
 
 TABLE = "for (long i = 1; i < n; i++) for (long j = 1; j < m; j++)"
 HERE, LEFT, UP, DIAGONAL = "c[i * m + j]", "c[i * m + j - 1]", "c[(i - 1) * m + j]", "c[(i - 1) * m + j - 1]"
+FENCE = """#include <sys/mman.h>
+static double *before_fence(long count) {
+  char *start = mmap(0, 1 << 17, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  mprotect(start + (1 << 16), 1 << 16, PROT_NONE);
+  return (double *)(start + (1 << 16)) - count;
+}"""
 
 
 class MechanismsTest(NestTest):
@@ -30,15 +37,9 @@ class MechanismsTest(NestTest):
                 self.expect("wavefront", f"{TABLE} {HERE} = {value};", (67, 301, 1), (18, 40, 1), element=element)
 
     def test_a_wavefront_reads_no_neighbour_that_the_source_skips(self) -> None:
-        fence = """#include <sys/mman.h>
-        static double *before_fence(long count) {
-          char *start = mmap(0, 1 << 17, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-          mprotect(start + (1 << 16), 1 << 16, PROT_NONE);
-          return (double *)(start + (1 << 16)) - count;
-        }"""
         sweep = "u[j] = ((j > 0 ? u[j - 1] : 1) + (j < m - 1 ? u[j + 1] : 2) + u[j]) / 3;"
         body = f"double *u = before_fence(m); {ROWS} {COLUMNS} {sweep} __builtin_memcpy(c, u, m * sizeof *u);"
-        self.assertIn("wavefront", self.build(body, *FORCED, before=fence))
+        self.assertIn("wavefront", self.build(body, *FORCED, before=FENCE))
         self.assertTrue(self.runs_fast(64, 1024, 1))
 
     def test_the_last_iteration_of_a_loop_that_tests_last_may_overlap(self) -> None:
@@ -159,6 +160,16 @@ class MechanismsTest(NestTest):
             f"{ROWS} {{ c[2 * i] += 1; if (i == m) c[2 * n] = 1; double x = a[i]; {grow} c[2 * i + 1] = x; }}",
         ):
             self.expect("vectors|unroll-and-jam", body, (1001, 5, 1), (1003, 1002, 1))
+
+    @unittest.skipUnless("avx512vl" in Path("/proc/cpuinfo").read_text(), "it needs AVX-512")
+    def test_a_vector_under_a_mask_touches_nothing_past_its_row(self) -> None:
+        arrays = "double *u = before_fence(n * m), *v = before_fence(m); __builtin_memcpy(u, a, n * m * sizeof *u);"
+        for update in ("v[j] += u[i * m + j];", "v[j] += u[j * n + i];", "if (b[j] > 1) v[j] += u[i * m + j] / b[j];"):
+            with self.subTest(update):
+                body = f"{arrays} {COLUMNS} {ROWS} {update} __builtin_memcpy(c, v, m * sizeof *v);"
+                self.assertIn("vectors", self.build(body, *FORCED, before=FENCE, cpu="x86-64-v4"))
+                for columns in (65, 66, 67):
+                    self.assertTrue(self.runs_fast(37, columns, 1))
 
     def test_a_load_stays_with_the_branch_that_computes_its_address(self) -> None:
         body = f"""{COLUMNS} {ROWS} {{

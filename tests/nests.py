@@ -28,7 +28,7 @@ FORCED = ("-polly-process-unprofitable", "-polly-adaptive=false")
 
 
 class NestTest(ToolTest):
-    def build(self, body: str, *flags: str, element: str = "double", before: str = "") -> str:
+    def build(self, body: str, *flags: str, element: str = "double", before: str = "", cpu: str = "") -> str:
         """Returns the report."""
         source = self.write(
             "f.c", f"#include <math.h>\n{before}\n{HEAD} {{ {body} }}\n{MAIN}".replace("double", element)
@@ -37,7 +37,8 @@ class NestTest(ToolTest):
         # The plans are those for one target, on any machine.
         usual += ["-polly-target-vector-register-bitwidth=256", "-polly-target-vector-registers=16"]
         usual += ["-polly-target-2nd-cache-level-size=1048576"]
-        report = self.call(POLLY_OPT, *usual, *flags, self.emit_ir(source, "-ffp-contract=off"), "-o", "new.bc").stderr
+        given = self.emit_ir(source, "-ffp-contract=off", *([f"-march={cpu}"] if cpu else []))
+        report = self.call(POLLY_OPT, *usual, *flags, given, "-o", "new.bc").stderr
         self.call(CLANG, "-w", "new.bc", "-lm", "-o", "new")
         self.call(CLANG, "-w", "f.ll", "-lm", "-o", "old")
         return report

@@ -20,10 +20,10 @@ CPU = "znver3"
 PINNED = "tests/plans.txt"
 
 
-def verdicts_of(case: Case) -> str:
+def verdicts_of(case: Case, cpu: str = CPU) -> str:
     with tempfile.TemporaryDirectory() as folder:
-        build, report = Build(case, Path(folder), [], cpu=CPU), Path(folder) / "report.json"
-        flags = ["-O3", "-polly", f"-mcpu={CPU}", f"-polly-report-json={report}", *case.setting("opt").split()]
+        build, report = Build(case, Path(folder), [], cpu=cpu), Path(folder) / "report.json"
+        flags = ["-O3", "-polly", f"-mcpu={cpu}", f"-polly-report-json={report}", *case.setting("opt").split()]
         check_call([POLLY_OPT, *flags, build.input, "-disable-output"])
         nests = [nest for nest in json.loads(report.read_text())["nests"] if nest["function"] != "main"]
     plans = [", ".join(nest["transformations"]) for nest in nests if nest["verdict"] == "optimized"]
@@ -47,6 +47,13 @@ class PlansTest(unittest.TestCase):
         for name, found in current_plans().items():
             with self.subTest(name):
                 self.assertEqual(found or "no loops", pinned[name])
+
+    def test_wider_vectors_cost_no_kernel_its_plan(self) -> None:
+        """Their versions are larger, and so nearer to the limits on code."""
+        plans = {"classic/2mm": "kernel", "idioms/fast_math_dot": "kernel", "harm/nbody_structs": "vectors"}
+        for name, plan in {**plans, "classic/gesummv": "vectors"}.items():
+            with self.subTest(name):
+                self.assertIn(plan, verdicts_of(find_cases(KERNELS, [name])[0], "znver5"))
 
 
 if __name__ == "__main__":

@@ -501,6 +501,10 @@ private:
       if (Members.emplace(Entry->second, Offset).second)
         Group.Offsets.push_back(Own.Offset);
     }
+    for (const Slot &Own : Slots)
+      if (const auto *Ahead = std::get_if<Prefetch>(&Own.I->Op))
+        for (AccessGroup &Group : Summary.Groups)
+          Group.IsPrefetched |= Group.Buffer == Ahead->Place.Buffer;
   }
 
   /// Between rows whose places are not known.

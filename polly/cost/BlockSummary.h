@@ -24,7 +24,7 @@ struct AccessGroup {
   int64_t ElementBytes = 1;
   unsigned Lanes = 1;
   Expr LaneStride;
-  bool IsWritten = false;
+  bool IsWritten = false, IsPrefetched = false;
 };
 
 /// What a block's instances do, apart from the loops and branches beside them.

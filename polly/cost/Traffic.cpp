@@ -80,7 +80,7 @@ Footprint footprintOf(const Stream &S, ArrayRef<double> Trips, unsigned First,
   for (auto [Stride, Times] : Steps) {
     if (Stride > static_cast<double>(Parts.size()) * Run + Line)
       Streams *= Times;
-    else if (Streams <= MostStreams)
+    else if (Streams <= MostStreams || S.Group->IsPrefetched)
       Run += Stride * (Times - 1);
   }
 

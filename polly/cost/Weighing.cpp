@@ -255,17 +255,16 @@ private:
     size_t Count = All[0].Cycles.size() - 1;
     std::vector<unsigned> Best;
     double Most = 0;
-    // Large calls take most of the time, so their best plan stays, as long as
-    // it leaves room for the others. A near tie goes to the earlier plan.
+    // Large calls take most of the time, so their best plan stays. A near tie
+    // goes to the earlier plan.
     ArrayRef<double> OfLarge = ArrayRef(All[0].Cycles).drop_front();
     double Least = *min_element(OfLarge);
     const double *Fastest = find_if(OfLarge, [&](double Own) {
       return Own <= ClearGain * Least && ClearGain * Own <= All[0].Cycles[0];
     });
     bool AllFit = sum_of(Sizes) <= SharedInstructions;
-    unsigned Needed = AllFit && Fastest != OfLarge.end()
-                          ? 1U << (Fastest - OfLarge.begin())
-                          : 0;
+    unsigned Needed =
+        Fastest != OfLarge.end() ? 1U << (Fastest - OfLarge.begin()) : 0;
     for (unsigned Subset = 1; Subset >> Count == 0; ++Subset) {
       if ((Subset & Needed) != Needed || (!AllFit && !has_single_bit(Subset)))
         continue;

@@ -15,6 +15,7 @@
 #include "polly/schedule/Planner.h"
 #include "polly/schedule/Problem.h"
 #include "polly/support/Verify.h"
+#include "llvm/ADT/DenseSet.h"
 #include <deque>
 
 using namespace llvm;
@@ -54,6 +55,8 @@ prepareVersion(const Job &J, const Scop &S,
   Result<Plan> Chosen = schedule(J, S, Dependences, Given, Opts);
   if (!Chosen)
     return Chosen.reason();
+  Chosen->HasMasks = J.Machine.HasMasks;
+  Chosen->HasGathers = J.Machine.Core.GathersPay != 0;
   J.Log.Happened.note(Event::Plan);
   J.Log.Happened.note(Event::SchedulerRun, !Chosen->SchedulerRuns.empty());
   if (Opts.PrintSchedules)
@@ -179,6 +182,18 @@ static bool hasKernel(const Plan &Chosen) {
   return Found;
 }
 
+static bool hasCopies(const ScheduleNode &Node) {
+  return Node.Copies > 1 || any_of(Node.Children, hasCopies);
+}
+
+/// Several nests that are too large together are tried apart.
+static bool isOneNest(const Scop &S) {
+  SmallDenseSet<unsigned> Outermost;
+  for (const Statement &Stmt : S.Statements)
+    Outermost.insert_range(ArrayRef(Stmt.Loops).take_front());
+  return Outermost.size() == 1;
+}
+
 /// Beside a packed kernel, one for small sizes. Otherwise one of another model.
 static std::optional<CPUVersion>
 prepareSecondVersion(const Job &J, const Scop &S,
@@ -261,6 +276,14 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
       Plans.push_back(&Costs.back());
       Fitting.push_back(&Own);
     }
+  }
+  if (Plans.empty() && S.Allowed.Unrolling && isOneNest(S) &&
+      hasCopies(Candidates[0].Chosen.Root)) {
+    BoundScop Smaller = Modelled;
+    Smaller.Model.Allowed.Unrolling = false;
+    if (auto Made = prepareVersions(J, Smaller, AsWritten, Dependences, Given);
+        Made && !Made->All.empty())
+      return Made;
   }
   if (Plans.empty())
     return Reason{ReasonKind::LimitExceeded,

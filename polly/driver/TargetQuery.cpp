@@ -1,5 +1,6 @@
 #include "polly/driver/TargetQuery.h"
 
+#include "polly/extract/Markers.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Instruction.h"
 #include "llvm/IR/Module.h"
@@ -8,13 +9,9 @@ using namespace llvm;
 
 namespace polly {
 
-/// LLVM keeps to 256 bits on Intel's AVX-512 cores, whose clock drops for wider
-/// vectors. A kernel still runs 1.7 times as fast with them.
-static bool holdsBackWideVectors(const Function &F,
-                                 const TargetTransformInfo &TTI) {
+static bool hasAVX512(const Function &F, const TargetTransformInfo &TTI) {
   return F.getParent()->getTargetTriple().isX86() &&
-         TTI.getNumberOfRegisters(TTI.getRegisterClassForType(true)) == 32 &&
-         !F.hasFnAttribute("prefer-vector-width");
+         TTI.getNumberOfRegisters(TTI.getRegisterClassForType(true)) == 32;
 }
 
 /// On RISC-V, a vector as wide as LLVM makes it takes a group of registers.
@@ -57,10 +54,15 @@ Target targetOf(const Function &F, const TargetTransformInfo &TTI,
   auto Bits = static_cast<int64_t>(
       TTI.getRegisterBitWidth(Info::RGK_FixedWidthVector).getFixedValue());
   Machine.VectorBytes = FirstKnown({Opts.VectorRegisterBits, Bits, 64}) / 8;
-  if (!Opts.VectorRegisterBits && holdsBackWideVectors(F, TTI))
+  // LLVM keeps to 256 bits on Intel's AVX-512 cores, whose clock drops for
+  // wider vectors. A kernel still runs 1.7 times as fast with them.
+  if (!Opts.VectorRegisterBits && hasAVX512(F, TTI) &&
+      !F.hasFnAttribute("prefer-vector-width"))
     Machine.WiderVectorBytes = 64;
   Machine.VectorRegisters =
       FirstKnown({Opts.VectorRegisters, vectorRegisters(F, TTI), 16});
+  Machine.HasMasks =
+      hasAVX512(F, TTI) && !F.hasFnAttribute(QuietLanesAttribute);
   Machine.PairedLanes = pairedLanes(F, TTI);
   Type *Pair = FixedVectorType::get(Type::getDoubleTy(F.getContext()), 2);
   Machine.HasFusedMultiplyAdd =

@@ -73,7 +73,10 @@ static ArrayRef<Pass> passes() {
       {"parallelize",
        [](Program &P, const Inputs &In) { parallelize(P, In.Opts); }},
       {"pack", [](Program &P, const Inputs &) { packContractions(P); }},
-      {"split-groups", [](Program &P, const Inputs &) { splitGroups(P); }},
+      {"split-groups",
+       [](Program &P, const Inputs &In) {
+         splitGroups(P, In.Chosen.HasMasks);
+       }},
       {"transpose",
        [](Program &P, const Inputs &) { transposeInRegisters(P); }},
       {"vectorize",

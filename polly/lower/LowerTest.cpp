@@ -87,7 +87,7 @@ TEST(Lower, ATemporaryTakesOnlyTheRoomThatTheScheduleNeeds) {
 }
 
 /// Checks the planner's choice for \p T after each pass, with and without
-/// threads.
+/// threads and masks.
 void expectEachPassToKeepTheEffect(TextScop &T) {
   for (Parameter &Size : T.Model.Parameters)
     std::tie(Size.Min, Size.Max) = std::pair(0, INT32_MAX);
@@ -110,8 +110,11 @@ void expectEachPassToKeepTheEffect(TextScop &T) {
       SCOPED_TRACE(Pass.str());
       expectSameEffect(*Source, programOf(print(P)), {{3, 3, 3}, {14, 17, 9}});
     };
-    Result<Program> Lowered = lowerPlan(T.Model, *Chosen, Opts, Compare);
-    EXPECT_TRUE(Lowered) << Lowered.reason().Message;
+    for (bool HasMasks : {false, true}) {
+      Chosen->HasMasks = HasMasks;
+      Result<Program> Lowered = lowerPlan(T.Model, *Chosen, Opts, Compare);
+      EXPECT_TRUE(Lowered) << Lowered.reason().Message;
+    }
   }
 }
 

@@ -39,6 +39,7 @@ std::string after(llvm::function_ref<void(Program &)> Pass,
   return Printed;
 }
 
+void split(Program &P) { splitGroups(P, /*HasMasks=*/false); }
 void widen(Program &P) { vectorize(P, /*HasGathers=*/false); }
 
 /// `To = To + From`.
@@ -122,21 +123,35 @@ TEST(Parallelize, EachIterationHasOneWorker) {
 TEST(SplitGroups, GroupsComeBeforeWhatIsLeft) {
   std::string Body = add("a[0, j]", "b[0, j]");
   EXPECT_THAT(
-      after(splitGroups, inside("for j = 0 to n - 1 group 4 x 2 slot s", Body)),
+      after(split, inside("for j = 0 to n - 1 group 4 x 2 slot s", Body)),
       AllOf(HasSubstr("step 8"), HasSubstr("jam copy below 4"),
             HasSubstr("vector lane below 2"), HasSubstr("step 2")));
-  EXPECT_THAT(after(splitGroups, inside("for j = 0 to n - 1 group 1 x 4 slot s",
-                                        inside("if j >= 1", Body)) +
-                                     inside("interior 1 to n - 1", Body)),
+  EXPECT_THAT(after(split, inside("for j = 0 to n - 1 group 1 x 4 slot s",
+                                  inside("if j >= 1", Body)) +
+                               inside("interior 1 to n - 1", Body)),
               HasSubstr("for side = 0 to 1"));
+}
+
+TEST(SplitGroups, WithMasksTheLastVectorNeedNotBeFull) {
+  auto Lowered = [](const std::string &Body) {
+    return after(
+        [](Program &P) {
+          splitGroups(P, /*HasMasks=*/true);
+          widen(P);
+        },
+        inside("for j = 0 to n - 1 group 2 x 4 slot s", Body));
+  };
+  EXPECT_THAT(Lowered(add("a[0, j]", "b[0, j]")),
+              Not(HasSubstr("load double")));
+  EXPECT_THAT(Lowered(add("a[0, j]", "b[j, 0]")), HasSubstr("store double"));
 }
 
 TEST(SplitGroups, LanesThatTakeTurnsSeeTheBoundsOfAnInnerGroup) {
   std::string Inner = inside("for i = 0 to n - 2 group 2 x 1 slot t",
                              inside("if i >= j", add("a[i, j]", "b[i, j]")));
-  EXPECT_THAT(after(splitGroups,
-                    inside("for j = 0 to n - 1 group 1 x 4 slot s", Inner)),
-              HasSubstr("for lane = 0 to 3"));
+  EXPECT_THAT(
+      after(split, inside("for j = 0 to n - 1 group 1 x 4 slot s", Inner)),
+      HasSubstr("for lane = 0 to 3"));
 }
 
 std::string inLanes(const std::string &Body) {
@@ -440,7 +455,7 @@ TEST(Vectorize, LanesTakeTurnsAtAScatter) {
 
 TEST(Vectorize, AGroupWhoseLoadMeetsAStoreRunsInOrder) {
   auto Lower = [](Program &P) {
-    splitGroups(P);
+    split(P);
     widen(P);
   };
   EXPECT_THAT(after(Lower, "hazards(c bytes 0 to 8*n)\n" +
@@ -458,7 +473,7 @@ TEST(Vectorize, ALoadThatSteersNothingIsCheckedAfterItsLoop) {
   auto Lowered = [](const std::string &Tested) {
     return after(
         [](Program &P) {
-          splitGroups(P);
+          split(P);
           widen(P);
         },
         "hazards(c bytes 0 to 8*n)\n" +

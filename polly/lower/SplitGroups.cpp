@@ -3,6 +3,7 @@
 #include "polly/loopir/BlockBuilder.h"
 #include "polly/loopir/Repeats.h"
 #include "polly/loopir/Traversal.h"
+#include "polly/lower/MaskLanes.h"
 #include "polly/machine/Calibration.h"
 #include "llvm/ADT/StringExtras.h"
 #include <cmath>
@@ -66,16 +67,18 @@ public:
   GroupSplitter(BlockBuilder &B, const For &Loop, const Grouping &Group)
       : B(B), Loop(Loop), Group(Group) {}
 
-  void run() {
+  void run(bool HasMasks) {
     Expr First = B.let("first", Loop.Range.Min),
          Last = B.let("last", Loop.Range.Max);
     if (padsLastGroup())
       return addPadded({First, Last});
+    if (HasMasks && !Group.Inside && Group.Lanes > 1)
+      Masked = maskLanes(B.P, Loop, Last);
     if (!Group.Inside && Group.Lanes > 1 && narrowest() == width() &&
         contains<For>(Loop.Body) && isIdempotent(Loop.Body))
       return addOverlapping({First, Last});
     if (!Group.Inside)
-      return addSingles({addGroups(Loop.Body, {First, Last}), Last});
+      return addRest({addGroups(Loop.Body, {First, Last}), Last});
     // One copy of the scalar loop serves the borders on both sides.
     ExprRange Middle{
         B.let("begin",
@@ -84,8 +87,8 @@ public:
     Expr Rest = B.let("rest", endOfGroups(Middle, narrowest()));
     B.repeat("side", 2, [&](const Expr &Side) {
       Expr IsBefore = equal(Side, 0);
-      addSingles({select(IsBefore, First, Rest),
-                  select(IsBefore, Middle.Min - 1, Last)});
+      addRest({select(IsBefore, First, Rest),
+               select(IsBefore, Middle.Min - 1, Last)});
       B.when(IsBefore, [&] { addGroups(Group.Inside->Body, Middle); });
     });
   }
@@ -177,7 +180,7 @@ private:
                                                 Range.Max - (width() - 1))});
           B.add(std::move(Groups));
         },
-        [&] { addSingles(Range); });
+        [&] { addRest(Range); });
   }
 
   std::vector<std::string> notesFor(unsigned Lanes, unsigned Copies) const {
@@ -337,7 +340,10 @@ private:
         })});
   }
 
-  void addSingles(const ExprRange &Range) {
+  void addRest(const ExprRange &Range) {
+    if (Masked)
+      return addLoop(*Masked, {Range.Min, Range.Max + (Group.Lanes - 1)},
+                     Group.Lanes, 1, /*IsRemainder=*/true);
     addLoop(Loop.Body, Range, 1, 1, /*IsRemainder=*/true);
   }
 
@@ -369,17 +375,19 @@ private:
   BlockBuilder &B;
   const For &Loop;
   const Grouping &Group;
+  /// The body for a vector that is not full.
+  std::optional<Block> Masked;
 };
 
 } // namespace
 
-void splitGroups(Program &P) {
+void splitGroups(Program &P, bool HasMasks) {
   rewrite(P.Body, [&](Stmt &S, Block &Out) {
     const auto *Loop = S.as<For>();
     if (!Loop || !Loop->Group)
       return false;
     BlockBuilder B(P, Out);
-    GroupSplitter(B, *Loop, *Loop->Group).run();
+    GroupSplitter(B, *Loop, *Loop->Group).run(HasMasks);
     return true;
   });
 }

@@ -16,8 +16,9 @@
 
 namespace polly {
 
-/// Turns each loop with a Grouping into loops over a Jam of Vectors.
-void splitGroups(loopir::Program &P);
+/// Turns each loop with a Grouping into loops over a Jam of Vectors. If the
+/// machine \p HasMasks, what is left over may run in vectors too.
+void splitGroups(loopir::Program &P, bool HasMasks);
 
 } // namespace polly
 

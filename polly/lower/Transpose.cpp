@@ -139,17 +139,9 @@ private:
     if (Bytes > 8 || !has_single_bit<uint64_t>(Bytes) ||
         (!Step.is(Bytes) && !Step.is(-Bytes)))
       return false;
-    if (P[Access.Place.Buffer].K == Buffer::Kind::Rows) {
-      const Expr &Row = Access.Place.Subscripts[0];
-      return Row.uses(numberOf(Rows->Counter)) &&
-             !Row.uses(numberOf(Loop.Counter));
-    }
-    std::optional<Expr> Pitch = Offset.slope(numberOf(Rows->Counter));
-    for (auto [Stride, Value] : P.Likely)
-      if (Pitch)
-        Pitch = Pitch->substitute(numberOf(Stride), Value);
-    return Pitch && (!Pitch->isConstant() ||
-                     std::abs(Pitch->value()) > WidestInterleave * Bytes);
+    return hasRowInEachLane(P, I, Rows->Counter) &&
+           !(P[Access.Place.Buffer].K == Buffer::Kind::Rows &&
+             Access.Place.Subscripts[0].uses(numberOf(Loop.Counter)));
   }
 
   /// The column of \p W that \p I touches, if it is a near one.
@@ -417,6 +409,20 @@ void transposeAll(Program &P, Block &Body) {
 }
 
 } // namespace
+
+bool hasRowInEachLane(const Program &P, const Instr &I, VarId Lane) {
+  const Address &Place = accessOf(I)->Place;
+  if (P[Place.Buffer].K == Buffer::Kind::Rows)
+    return Place.Subscripts[0].uses(numberOf(Lane));
+  std::optional<Expr> Pitch = P.offsetOf(Place).slope(numberOf(Lane));
+  // As when spare lanes repeat the last row.
+  if (!Pitch)
+    return hasResult(I);
+  for (auto [Stride, Value] : P.Likely)
+    Pitch = Pitch->substitute(numberOf(Stride), Value);
+  return !Pitch->isConstant() ||
+         std::abs(Pitch->value()) > WidestInterleave * P.bytesOf(I.T.Element);
+}
 
 void transposeInRegisters(Program &P) { transposeAll(P, P.Body); }
 

@@ -19,6 +19,10 @@
 
 namespace polly {
 
+/// Whether the access \p I lies too far apart in the lanes to be one vector.
+bool hasRowInEachLane(const loopir::Program &P, const loopir::Instr &I,
+                      loopir::VarId Lane);
+
 /// The lanes of a Vector around a loop must be independent.
 void transposeInRegisters(loopir::Program &P);
 

@@ -22,6 +22,8 @@ struct Target {
   unsigned WiderVectorBytes = 0;
   /// The most lanes in which one instruction adds two products of 16 bits.
   unsigned PairedLanes = 0;
+  /// Whether a load or a store under a mask is about as quick as a plain one.
+  bool HasMasks = false;
   /// Whether math calls may run in our own lanes. See MathFunctions.h.
   bool RunsOwnMath = true;
   Family Core = familyOf("");

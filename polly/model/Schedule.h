@@ -140,6 +140,8 @@ struct Plan {
   bool IsForDevice = false;
   /// Whether the machine's gathers beat a load for each lane.
   bool HasGathers = false;
+  /// As in Target.
+  bool HasMasks = false;
   /// The search's quick estimate.
   double Cycles = 0;
 };

@@ -74,7 +74,6 @@ static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
   Plan Chosen{std::move(Best.Root), P.NextVariable, P.Destinations,
               P.SchedulerRuns,
               Opts.ProcessUnprofitable || (Opts.ForceParallel && *HasThreads)};
-  Chosen.HasGathers = P.Machine.Core.GathersPay != 0;
   Chosen.Cycles = Best.Cycles;
   if (Chosen.IsForced)
     return Chosen;
