@@ -351,14 +351,35 @@ private:
     return All;
   }
 
+  /// x86's `<` on vectors raises a flag for a NaN, and that on scalars does
+  /// not.
+  Value *compareQuietly(FCmpInst::Predicate Test) {
+    if (is_contained({FCmpInst::FCMP_ORD, FCmpInst::FCMP_UNO}, Test))
+      return B.CreateFCmp(Test, Operands[0], Operands[1]);
+    Value *IsOrdered = B.CreateFCmpORD(Operands[0], Operands[1]);
+    for (Value *&Operand : Operands)
+      if (Type *T = Operand->getType(); !isa<Constant>(Operand))
+        Operand = B.CreateArithmeticFence(
+            B.CreateSelect(IsOrdered, Operand, Constant::getNullValue(T)), T);
+    Value *Holds = B.CreateFCmp(Test, Operands[0], Operands[1]);
+    return FCmpInst::isOrdered(Test)
+               ? B.CreateAnd(IsOrdered, Holds)
+               : B.CreateOr(B.CreateNot(IsOrdered), Holds);
+  }
+
   Value *emit(const loopir::Compute &Op) {
     const Instruction *Original = E.IR.Computations[numberOf(Op.Source)];
-    // LLVM would take out the choice of a harmless operand.
-    if (infoOf(Op.Code).Cost == CostClass::FloatDivide &&
-        isa<SelectInst>(Operands.back()) &&
-        Original->getFunction()->hasFnAttribute(QuietLanesAttribute))
-      Operands.back() =
-          B.CreateArithmeticFence(Operands.back(), Operands.back()->getType());
+    if (Original->getParent() &&
+        Original->getFunction()->hasFnAttribute(QuietLanesAttribute) &&
+        (I.T.Lanes > 1 || infoOf(Op.Code).Cost == CostClass::FloatDivide)) {
+      if (const auto *Test = dyn_cast<FCmpInst>(Original);
+          Test && Test->isRelational())
+        return compareQuietly(Test->getPredicate());
+      // LLVM would take out the choice of a harmless operand.
+      for (Value *&Operand : Operands)
+        if (isa<SelectInst>(Operand) && Operand->getType()->isFPOrFPVectorTy())
+          Operand = B.CreateArithmeticFence(Operand, Operand->getType());
+    }
     if (infoOf(Op.Code).Vector == VectorForm::SquareRoot &&
         (I.T.Lanes > 1 || (!Op.Rank.empty() && E.Errno)))
       return squareRoot(Op);

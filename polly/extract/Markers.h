@@ -17,7 +17,8 @@ constexpr const char *RareExitsAttribute = "polly-rare-exits-are-errors";
 constexpr const char *ExpectationsAttribute = "polly-require-expectations";
 
 /// A front end's wish for a function whose caller reads the exception flags: a
-/// lane that the source skips divides by nothing that could raise one.
+/// lane that the source skips raises none, and nor does a comparison of
+/// vectors.
 constexpr const char *QuietLanesAttribute = "polly-quiet-lanes";
 
 /// A front end's promise about a module: see forwardsMathCalls.

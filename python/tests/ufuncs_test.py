@@ -43,6 +43,24 @@ class UfuncsTest(ComparingTest):
                 for arguments in ((values, np.arange(203) % 7), (values.T, 3), (values[:1], 3), (values[:0], 3)):
                     self.assertEqual(ours(*arguments).tobytes(), plain(*arguments).tobytes())
 
+    def test_a_value_that_a_condition_skips_raises_no_flag(self) -> None:
+        def guarded(a: Any, out: Any) -> None:
+            total = 0.0
+            for value in a:
+                if 0 < value < 50:
+                    total += np.sqrt(value) + np.sin(value) * value * value + int(value)
+            out[0] = total
+
+        values = np.ones((40, 40))
+        values[9, :4] = np.nan, np.inf, 1e300, -1
+        plain, ours = self.both(lambda: numba.guvectorize("f8[:], f8[:]", "(n)->()")(guarded))
+        with np.errstate(invalid="ignore"):
+            expected = plain(values)
+        before = fast_runs()
+        with np.errstate(all="raise"):
+            self.assertEqual(ours(values).tobytes(), expected.tobytes())
+        self.assertGreater(fast_runs(), before)
+
     def test_a_parallel_ufunc_covers_each_element(self) -> None:
         plain, ours = self.both(lambda: numba.vectorize("f8(f8, f8)", target="parallel")(lambda x, y: x * y + 1))
         for size in (0, 1, 2, 3, 1001):

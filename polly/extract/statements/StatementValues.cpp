@@ -355,6 +355,23 @@ unsigned StatementBuilder::demandFor(Segment &S, Instruction &I) {
   return Taken;
 }
 
+/// With a 1 in this place, \p I raises no exception flag. See Markers.h.
+static std::optional<unsigned> operandToQuieten(const Instruction &I,
+                                                CostClass Cost) {
+  if (!I.getFunction()->hasFnAttribute(QuietLanesAttribute))
+    return std::nullopt;
+  if (Cost == CostClass::FloatDivide)
+    return isa<BinaryOperator>(I);
+  if (isa<FPToSIInst, FPToUIInst, FPTruncInst>(I))
+    return 0;
+  if (!isa<BinaryOperator>(I) || !I.getType()->isFloatingPointTy())
+    return std::nullopt;
+  if (isa<Constant>(I.getOperand(1)) && I.getOpcode() != Instruction::FMul)
+    return std::nullopt;
+  // The choice would delay a running sum.
+  return !isa<PHINode, Constant>(I.getOperand(1));
+}
+
 unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   if (auto *Load = dyn_cast<LoadInst>(&I))
     return load(S, *Load);
@@ -385,14 +402,15 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   if (isa<SelectInst>(I) && !isa<FPMathOperator>(I))
     return add(S, Kind::Select, I.getType(), std::move(Operands));
 
-  if (Info.Cost == CostClass::FloatDivide &&
-      I.getFunction()->hasFnAttribute(QuietLanesAttribute))
+  if (std::optional<unsigned> Place = operandToQuieten(I, Info.Cost))
     if (unsigned Wanted =
             logic(S, Kind::And, predicateOf(S, I.getParent()), demandFor(S, I));
-        Wanted != NoIndex)
-      Operands.back() = add(S, Kind::Select, I.getType(),
-                            {Wanted, Operands.back(),
-                             valueOf(S, ConstantFP::get(I.getType(), 1))});
+        Wanted != NoIndex) {
+      Type *T = I.getOperand(*Place)->getType();
+      Operands[*Place] =
+          add(S, Kind::Select, T,
+              {Wanted, Operands[*Place], valueOf(S, ConstantFP::get(T, 1))});
+    }
   unsigned Runs = Info.IsSpeculatable ? NoIndex : predicateOf(S, I.getParent());
   // LLVM makes a select of `x > 0 ? log(x) : 0`, and counts on its back end to
   // put the call under a branch again.
