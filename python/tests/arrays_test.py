@@ -188,6 +188,9 @@ class ArraysTest(ComparingTest):
 
         self.compare(masked, *(lambda limit=limit: (random(100), limit) for limit in (0.0, 5.0, 9.0)))
 
+    def test_a_mask_may_be_longer_than_its_array(self) -> None:
+        self.compare(lambda x, mask: x[mask], lambda: (random(400), np.r_[random(400) > 5, np.zeros(1 << 25, bool)]))
+
     def test_an_exception_leaks_no_more_than_in_numba(self) -> None:
         def late(a: Any, b: Any, c: Any) -> Any:
             first = (a * 2).sum()

@@ -287,7 +287,7 @@ class NumbaTest(ComparingTest):
         self.assertIn(f"numba_test.py:{inspect.getsourcelines(product)[1] + 1}: optimized: a packed", str(report))
         self.assertIn("for i in numba.prange(c.shape[0]):", str(report))
         self.assertRegex(str(report), "'[ac]' does not overlap '[ac]'")
-        self.assertIn("c.shape[0] &gt;=", report._repr_html_())
+        self.assertIn("&#x27; does not overlap &#x27;", report._repr_html_())
         with self.assertRaisesRegex(ValueError, "call it first"):
             polly_jit.numba.report(numba.njit(product))
         with self.assertRaisesRegex(TypeError, "@njit"):

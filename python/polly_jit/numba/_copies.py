@@ -193,7 +193,9 @@ def compress(code: Code, signature: Any, values: list[Value], with_branches: Cal
     pairs = b.sub(mask.shape[0], index(1))
     sample = b.select(code.compare(pairs, "<", _SAMPLE), pairs, index(_SAMPLE))
     changes = count_where(sample, lambda at: b.xor(code.load(mask, [at]), code.load(mask, [b.add(at, index(1))])))
-    with b.if_else(code.compare(changes, "<", _MANY_CHANGES)) as (predictable, erratic):
+    # Numba lets a mask be longer than its array.
+    is_longer = code.compare(mask.shape[0], ">", source.shape[0])
+    with b.if_else(b.or_(code.compare(changes, "<", _MANY_CHANGES), is_longer)) as (predictable, erratic):
         with predictable:
             b.store(with_branches(), result)
         with erratic:
