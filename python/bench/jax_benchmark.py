@@ -23,6 +23,21 @@ def integers(*shape: int, kind: Any = np.int32) -> Any:
     return jnp.asarray(RANDOM.integers(0, 100, shape, kind))
 
 
+def scanned(step: Callable[[Any, Any], Any], start: Any) -> Callable[[Any], Any]:
+    return lambda rows: jax.lax.scan(lambda state, row: (step(state, row),) * 2, start, rows)[1]
+
+
+def lorenz(state: Any, force: Any) -> Any:
+    x, y, z = state
+    return state + 1e-3 * jnp.stack([10 * (y - x) + force, x * (28 - z) - y, x * y - 2.7 * z])
+
+
+def viterbi(scores: Any, row: Any) -> Any:
+    return (scores[:, None] + MOVES).max(0) + row
+
+
+MOVES, WEIGHTS = integers(48, 48), floats(8, 8) - 0.5
+
 FUNCTIONS: dict[str, tuple[Callable[..., Any], ...]] = {
     "distances": (lambda x, y: ((x[:, None] - y[None]) ** 2).sum(-1), floats(800, 128), floats(800, 128)),
     "manhattan": (lambda x, y: jnp.abs(x[:, None] - y[None]).sum(-1), floats(800, 128), floats(800, 128)),
@@ -42,6 +57,11 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], ...]] = {
     "box_sums": (lambda a: jax.lax.reduce_window(a, 0, jax.lax.add, (5, 5), (1, 1), "SAME"), integers(700, 700)),
     "transposed_bytes": (lambda a: a.T, integers(3000, 3000, kind=np.uint8)),
     "softmax": (lambda a: jax.nn.softmax(a), floats(2000, 1000)),
+    "moving_average": (scanned(lambda mean, x: 0.9 * mean + 0.1 * x, 0.0), floats(2000000)),
+    "garch": (scanned(lambda variance, x: 0.1 + 0.8 * variance + 0.1 * x * x, 1.0), floats(2000000)),
+    "lorenz": (scanned(lorenz, jnp.ones(3)), floats(1000000)),
+    "recurrent_net": (scanned(lambda state, x: jnp.tanh(WEIGHTS @ state + x), jnp.zeros(8)), floats(200000, 8)),
+    "viterbi": (scanned(viterbi, integers(48)), integers(10000, 48)),
 }
 
 

@@ -53,14 +53,19 @@ Expected<std::string> run(StringRef Host, ArrayRef<Bytes> Modules,
     J.Modules.emplace_back(StringRef(Own.Data, Own.Size), "module");
   if (Modules.empty())
     return "";
-  return Host == "xla" ? compileForXla(J) : simplifyForNumba(J);
+  if (Host != "xla")
+    return simplifyForNumba(J);
+  J.HostObject = J.Modules.back();
+  J.Modules.pop_back();
+  return compileForXla(J);
 }
 
 } // namespace
 
-/// Without modules, it checks the flags. \p Out is valid until the thread's
-/// next call. A callback would not do: Python drops what is raised in one, and
-/// that is where it would raise a pending KeyboardInterrupt.
+/// XLA's module is followed by its object file. Without modules, it checks the
+/// flags. \p Out is valid until the thread's next call. A callback would not
+/// do: Python drops what is raised in one, and that is where it would raise a
+/// pending KeyboardInterrupt.
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" void PollyJitRun(const char *Host, const Bytes *Modules,
                             size_t Count, const char *Processor,
@@ -68,8 +73,8 @@ extern "C" void PollyJitRun(const char *Host, const Bytes *Modules,
                             Result *Out) {
   thread_local std::string Code, Report, Problem;
   Code = Report = Problem = "";
-  if (Error Failure = run(Host, {Modules, Count}, {{}, Processor, Features, {}},
-                          Flags, Report)
+  if (Error Failure = run(Host, {Modules, Count},
+                          {{}, {}, Processor, Features, {}}, Flags, Report)
                           .moveInto(Code))
     Problem = toString(std::move(Failure));
   *Out = {{Code.data(), Code.size()},

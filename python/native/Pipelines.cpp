@@ -2,6 +2,7 @@
 
 #include "polly/RegisterPasses.h"
 #include "polly/extract/Markers.h"
+#include "python/native/Contraction.h"
 #include "python/native/Lines.h"
 #include "python/native/Marks.h"
 #include "python/native/NumbaPasses.h"
@@ -10,6 +11,7 @@
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/LegacyPassManager.h"
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
@@ -129,12 +131,36 @@ public:
     return Bytes;
   }
 
+  /// A loop from `_loops.py` says whether XLA's passes have run on it.
+  Error readAsXlas() {
+    for (const Function &F : *M)
+      if (Attribute Kind = F.getFnAttribute("xla-loop"); Kind.isValid())
+        LoopKind = Kind.getValueAsString();
+    if (LoopKind == "final")
+      if (Error Problem = pinContraction(*M, J.HostObject, *Machine))
+        return Problem;
+    if (LoopKind.empty())
+      return Error::success();
+    for (Function &F : *M) {
+      // XLA's threads flush them.
+      F.addFnAttr("denormal-fp-math", "preserve-sign");
+      // The copies of buffers change, and become registers only if small loops
+      // unroll.
+      for (Instruction &I : instructions(F)) {
+        I.setMetadata(LLVMContext::MD_invariant_load, nullptr);
+        I.setMetadata(LLVMContext::MD_loop, nullptr);
+      }
+    }
+    return Error::success();
+  }
+
   /// Empty if nothing gains, since XLA has compiled the kernel already.
   Expected<std::string> object() {
-    if (none_of(*M, [](const Function &F) {
+    if (LoopKind.empty() && none_of(*M, [](const Function &F) {
           return F.hasFnAttribute(polly::GeneratedAttribute);
         }))
       return "";
+    fenceHiddenFloats(*M);
     for (const Function &F : *M)
       if (F.isDeclaration() && !F.use_empty() && !isKnownToXla(F))
         return createStringError("it calls '" + F.getName() +
@@ -204,6 +230,7 @@ private:
   LLVMContext Context;
   const std::string *Errors;
   bool HadLocations = false;
+  StringRef LoopKind;
   std::unique_ptr<Module> M;
   std::unique_ptr<TargetMachine> Machine;
 };
@@ -231,6 +258,8 @@ Expected<std::string> simplifyForNumba(const Job &J) {
 Expected<std::string> compileForXla(const Job &J) {
   Compilation Own(J);
   if (Error Problem = Own.start())
+    return Problem;
+  if (Error Problem = Own.readAsXlas())
     return Problem;
   if (Error Problem = Own.optimize([](PassBuilder &) {},
                                    [](PassBuilder &PB) {

@@ -12,6 +12,8 @@ namespace polly_jit {
 struct Job {
   /// The module, and then those that define what it calls, callers first.
   std::vector<llvm::MemoryBufferRef> Modules;
+  /// What XLA has made of the module.
+  llvm::MemoryBufferRef HostObject;
   /// Empty for this machine's.
   std::string Processor, Features;
   polly::Options Opts;

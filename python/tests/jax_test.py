@@ -13,6 +13,7 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.experimental import serialize_executable
+from random_scans import bits_of, random_scan
 
 import polly_jit.jax
 from polly_jit import PollyWarning, _native
@@ -216,6 +217,41 @@ class JaxTest(unittest.TestCase):
         self.assertIn("XLA's compiler decides the bits", self.compare(shifted, A, flags=flags))
         self.assertIn("runs optimized kernels", self.compare(shifted, A, flags=flags, reorder=True))
 
+    def test_a_loop_over_time_is_one_kernel_with_jaxs_bits(self) -> None:
+        def variance(own: Any, x: Any) -> Any:
+            return (0.1 + 0.8 * own + 0.1 * x * x,) * 2
+
+        def spring(own: Any, x: Any) -> Any:
+            return own + 0.01 * jnp.stack([own[1], x - own[0]]), own[0]
+
+        def collatz(own: Any) -> Any:
+            return jnp.where(own[0] % 2, 3 * own[0] + 1, own[0] // 2), own[1] + 1
+
+        for function, arguments in (
+            (lambda xs: jax.lax.scan(variance, 1.0, xs), A.ravel() / 7),
+            (lambda xs: jax.lax.scan(spring, jnp.ones(2), xs, reverse=True), A.ravel() / 7),
+            (lambda xs: jax.lax.fori_loop(0, 900, lambda i, own: own * 31 + xs[i], 0), N.ravel()),
+            (lambda start: jax.lax.while_loop(lambda own: own[0] > 1, collatz, (start, 0)), np.int32(27)),
+            (lambda start: jax.lax.while_loop(lambda own: own < 1000, lambda own: own * 2 + 1, start), np.int32(1)),
+            (lambda xs: jax.lax.scan(lambda own, x: (jnp.float32(2), x**own), xs[0], xs), np.linspace(0.1, 9, 20000)),
+            (lambda xs: jax.lax.scan(lambda own, x: (jnp.float32(0), x - own), xs[0], xs), np.float32([1e-40] * 300)),
+        ):
+            with self.subTest(function):
+                self.assertRegex(self.compare(function, arguments), "(?s)runs optimized kernels.*a whole loop")
+
+    def test_a_short_loop_stays_jaxs(self) -> None:
+        self.assertIn("arrays are small", self.compare(lambda xs: jax.lax.scan(lambda s, x: (s + x, s), 0.0, xs), A[0]))
+
+    def test_random_loops_over_time_keep_jaxs_bits(self) -> None:
+        seeds, optimized = range(int(os.environ.get("POLLY_FUNCTIONS", "40"))), 0
+        for seed in seeds:
+            source, function, calls = random_scan(seed)
+            ours, own = polly_jit.jax.jit(function), jax.jit(function)
+            for arguments in calls:
+                self.assertEqual(bits_of(ours(*arguments)), bits_of(own(*arguments)), f"seed {seed}: {source}")
+            optimized += "a whole loop" in str(polly_jit.jax.report(ours))
+        self.assertGreater(optimized, len(seeds) // 4)
+
     def test_transformations_effects_and_errors_are_jaxs(self) -> None:
         ours = polly_jit.jax.jit(lambda a: min_plus(a, a).sum())
         np.testing.assert_array_equal(jax.grad(ours)(A[:9, :9]), jax.grad(lambda a: min_plus(a, a).sum())(A[:9, :9]))
@@ -257,6 +293,8 @@ class JaxTest(unittest.TestCase):
             ("fmul float %a, 3.000000e-01", "fmul float %a, 0x3FD3333340000000"),
             ("float 7.038531e-26", "float 0x3AB5C87FA0000000"),
             ("float f0xBEAAAAAB, double f0x3FD5555555555555", "float 0xBFD5555560000000, double 0x3FD5555555555555"),
+            ("float -nan(0x7FFFFF)", "float 0xFFFFFFFFE0000000"),
+            ("half 8.999020e-01", "half 0xH3B33"),
             ("phi float [ +inf, %b ]", "phi float [ 0x7FF0000000000000, %b ]"),
             ('double 1.000000e-01, %float.1 = "float +inf"', 'double 1.000000e-01, %float.1 = "float +inf"'),
         ):

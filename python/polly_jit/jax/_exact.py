@@ -83,6 +83,14 @@ def is_exact_program(operations: list[Any]) -> bool:
     return _are_exact(set(_steps_of(operations)))
 
 
+def rounds_nothing(operations: list[Any]) -> bool:
+    return not any(_steps_of(operations))
+
+
+def has_floats(text: str) -> bool:
+    return bool(re.search(_FLOAT, text))
+
+
 def is_exact_kernel(text: str) -> bool:
     """Whether another LLVM may compile this IR."""
     steps, compares_floats, has_exp = set(), "= fcmp " in text, False

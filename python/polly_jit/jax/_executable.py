@@ -22,6 +22,13 @@ def _varint(value: int) -> bytes:
     return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _varint(value >> 7)
 
 
+def as_field(value: bytes, *path: int) -> bytes:
+    """`path` has the numbers of the fields around the value, the outermost first."""
+    for number in reversed(path):
+        value = _varint(number << 3 | _BYTES) + _varint(len(value)) + value
+    return value
+
+
 def _replace_field(message: bytes, old: bytes, new: bytes) -> bytes:
     target, place = message.index(old), 0
     while place <= target:

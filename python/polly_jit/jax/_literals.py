@@ -10,7 +10,7 @@ _TOKEN = re.compile(
     r"""
     "[^"]*" | [%@!][-\w.$]+
     | \b(?P<type>half|bfloat|float|double)\b
-    | (?P<literal>[+-](?:inf|qnan)\b | \bf0x[0-9A-F]+\b | -?\b\d\.\d+e[+-]\d+\b)
+    | (?P<literal>[+-](?:inf|qnan)\b | [+-]nan\(0x[0-9A-F]+\) | \bf0x[0-9A-F]+\b | -?\b\d\.\d+e[+-]\d+\b)
     """,
     re.VERBOSE,
 )
@@ -32,6 +32,11 @@ def _convert(literal: str, kind: str) -> str:
     """What is left as it is makes LLVM refuse the text."""
     if literal in _NAMED:
         return f"0x{_NAMED[literal]:X}"
+    if "nan(" in literal:
+        payload = int(literal[5:-1], 16) << (29 if kind == "float" else 0)
+        return f"0x{_NAMED[literal[0] + 'qnan'] | payload:X}" if kind in ("float", "double") else literal
+    if not literal.startswith("f0x") and kind == "half":
+        return f"0xH{np.float16(literal).view(np.uint16):04X}"
     if not literal.startswith("f0x"):
         return _as_double(_nearest_single(literal)) if kind == "float" else literal
     if kind == "float":

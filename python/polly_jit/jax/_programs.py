@@ -9,6 +9,8 @@ from jax.extend.mlir import ir
 _SMALL = 1 << 14
 # A library reads each element of a broadcast from memory, and a loop may keep it in a register.
 _MUCH_REUSE = 8
+# Fewer steps of a small body take microseconds.
+_MANY_STEPS = 256
 
 
 def operations_of(module: Any) -> list[Any]:
@@ -23,6 +25,20 @@ def _largest(values: Any) -> int:
 
 def is_small(operations: list[Any]) -> bool:
     return all(_largest([*own.operands, *own.results]) < _SMALL for own in operations)
+
+
+def _most_steps(loop: Any) -> float:
+    """A `scan` counts from 0 to a constant."""
+    test = list(loop.regions[0].blocks[0].operations)[-1].operands[0].owner
+    if getattr(test, "name", "") != "stablehlo.compare" or "LT" not in str(test.attributes["comparison_direction"]):
+        return math.inf
+    end = test.operands[1].owner
+    is_known = getattr(end, "name", "") == "stablehlo.constant" and isinstance(end.result.type.element_type, ir.IntegerType)
+    return max(end.attributes["value"][0], 1) if is_known else math.inf
+
+
+def may_loop_long(operations: list[Any]) -> bool:
+    return math.prod(_most_steps(own) for own in operations if own.name == "stablehlo.while") >= _MANY_STEPS
 
 
 def mostly_reduces_broadcasts(operations: list[Any]) -> bool:
