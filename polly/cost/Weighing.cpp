@@ -161,9 +161,11 @@ public:
       return Own.Cycles[0] / std::max(Own.Work, 1.0);
     };
     // Only where a plan may be chosen does the estimate stand in for a trial.
+    // It matters most where the plan was chosen in error.
+    constexpr double Misjudged = 4;
     std::vector<const Call *> Chosen{All.data()};
     for (const Call &Own : drop_begin(All))
-      if (*min_element(drop_begin(Own.Cycles)) < Own.Cycles[0])
+      if (*min_element(drop_begin(Own.Cycles)) < Misjudged * Own.Cycles[0])
         Chosen.push_back(&Own);
     double Least = HUGE_VAL, Most = 0;
     for (const Call *Own : Chosen) {
