@@ -94,7 +94,9 @@ class LimitsTest(ToolTest):
         # Four lanes fit once the nest is not unrolled, and eight do not.
         for element, verdict in (("double", "optimized: vectors of 4\n"), ("float", "fast version would have more")):
             name = self.emit_ir(self.write("p.c", source.replace("double", element)), "-march=znver3")
-            self.assertIn(verdict, self.call(POLLY_OPT, "-O3", "-polly", "-polly-report", name, "-disable-output").stderr)
+            self.assertIn(
+                verdict, self.call(POLLY_OPT, "-O3", "-polly", "-polly-report", name, "-disable-output").stderr
+            )
 
     def test_deep_expressions_keep_the_stack_small(self) -> None:
         self.assertEqual(self.refusals(self.write("at.c", expression(160))), "")

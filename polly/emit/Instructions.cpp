@@ -144,8 +144,10 @@ private:
   template <typename Control> static Value *emit(const Control &) {
     llvm_unreachable("the instance makes the branches");
   }
-  Value *emit(const loopir::Select &) {
-    return B.CreateSelect(Operands[0], Operands[1], Operands[2]);
+  Value *emit(const loopir::Select &Op) {
+    return B.CreateSelect(
+        Operands[0], Operands[1],
+        Op.IsQuiet ? ConstantFP::get(Operands[1]->getType(), 1) : Operands[2]);
   }
   Value *emit(const loopir::NonNegative &) {
     return B.CreateIsNotNeg(Operands[0]);

@@ -99,7 +99,10 @@ struct Assemble {};
 struct AnyLane {};
 
 /// Of a condition and two values.
-struct Select {};
+struct Select {
+  /// Whether the code takes a 1 for the second value, which nothing needs.
+  bool IsQuiet = false;
+};
 
 struct NonNegative {};
 
@@ -134,6 +137,8 @@ struct Compute {
   /// the later of two equal ones. A vector has a rank for each lane in turn.
   std::vector<Expr> Rank = {};
   MathCall Math = {};
+  /// As in Operation.
+  std::optional<unsigned> QuietOperand = std::nullopt;
 
   VectorForm vectorForm() const { return vectorFormOf(Code, Math); }
 };

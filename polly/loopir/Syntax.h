@@ -155,6 +155,7 @@ private:
   }
   void walk(Extract &Own) { walk(Own.Lane); }
   void walk(Shuffle &Own) { list("lanes", Own.Lanes); }
+  void walk(Select &Own) { flag("quiet", Own.IsQuiet); }
   void walk(Compute &Own) {
     io().opcode(Own.Code);
     numbered(Own.Source);

@@ -137,8 +137,9 @@ private:
           take(isl_set_preimage_pw_multi_aff, Op.Condition, Point), Known))};
       break;
     case Kind::Compute:
-      I.Op = Compute{Op.Code, ComputationId(Op.Source), Op.IsReorderable,
-                     rankOf(Op), Op.Math};
+      I.Op = Compute{Op.Code,          ComputationId(Op.Source),
+                     Op.IsReorderable, rankOf(Op),
+                     Op.Math,          Op.QuietOperand};
       break;
     case Kind::Select:
       break;

@@ -295,6 +295,13 @@ Widener::Form Widener::widenAt(unsigned Place) {
     I.Predicate = I.Predicate
                       ? asOld(both(*Active, asVector(wholeOf(*I.Predicate))))
                       : asOld(*Active);
+  if (const auto *Op = std::get_if<Compute>(&I.Op);
+      Op && Op->QuietOperand && Active && Facts.Varying[Place]) {
+    ValueId &Operand = I.Operands[*Op->QuietOperand];
+    ValueId Wide = asVector(wholeOf(Operand));
+    Operand = asOld(Own.add(
+        {Own[Wide].T, Select{/*IsQuiet=*/true}, {*Active, Wide, Wide}}));
+  }
   Form Made = widen(I);
   if (Facts.Scalarized[Place] && Made.Lanes.empty() && Made.Whole &&
       isVector(*Made.Whole) && !I.Predicate)

@@ -172,6 +172,8 @@ struct Operation {
   MathCall Math = {};
   /// Whether the IR lets chains of this reduction be regrouped and reordered.
   bool IsReorderable = false;
+  /// The operand that is 1 in an idle lane. See QuietLanesAttribute.
+  std::optional<unsigned> QuietOperand = std::nullopt;
   /// Whether a signed integer result has 64 bits, or else cannot wrap.
   bool IsExact = false;
   /// Of a call, if calls may set errno to different values: its place in the

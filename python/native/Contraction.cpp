@@ -206,14 +206,22 @@ void hideFloats(Function &F) {
 
 } // namespace
 
-void fenceHiddenFloats(Module &M) {
-  for (Function &F : make_early_inc_range(M)) {
-    if (!F.getName().starts_with(HiddenPrefix))
+PreservedAnalyses RevealFloatsPass::run(Function &F,
+                                        FunctionAnalysisManager &) {
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    if (!Call || !Call->getCalledOperand()->getName().starts_with(HiddenPrefix))
       continue;
-    F.replaceAllUsesWith(Intrinsic::getOrInsertDeclaration(
-        &M, Intrinsic::arithmetic_fence, F.getReturnType()));
-    F.eraseFromParent();
+    Value *Float = Call->getArgOperand(0);
+    // The code generator folds constants too.
+    if (isa<Constant>(Float) ||
+        (isa<SelectInst, InsertElementInst, ShuffleVectorInst>(Float) &&
+         any_of(cast<User>(Float)->operands(), IsaPred<Constant>)))
+      Float = IRBuilder<>(Call).CreateArithmeticFence(Float, Float->getType());
+    Call->replaceAllUsesWith(Float);
+    Call->eraseFromParent();
   }
+  return PreservedAnalyses::none();
 }
 
 Error pinContraction(Module &M, MemoryBufferRef Object,

@@ -4,6 +4,7 @@
 #define PYTHON_NATIVE_CONTRACTION_H
 
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PassManager.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBufferRef.h"
 #include "llvm/Target/TargetMachine.h"
@@ -17,8 +18,11 @@ namespace polly_jit {
 llvm::Error pinContraction(llvm::Module &M, llvm::MemoryBufferRef Object,
                            llvm::TargetMachine &Machine);
 
-/// Between the passes and the code generator.
-void fenceHiddenFloats(llvm::Module &M);
+/// Shows those floats again. No pass that simplifies may follow.
+struct RevealFloatsPass : llvm::PassInfoMixin<RevealFloatsPass> {
+  static llvm::PreservedAnalyses run(llvm::Function &F,
+                                     llvm::FunctionAnalysisManager &);
+};
 
 } // namespace polly_jit
 

@@ -26,8 +26,9 @@ using namespace llvm;
 namespace polly_jit {
 namespace {
 
-bool isGufunc(const Function &F) {
-  return F.getName().starts_with("__gufunc__");
+bool isUfuncLoop(const Function &F) {
+  return F.getName().starts_with("__gufunc__") ||
+         F.getName().starts_with("__ufunc__");
 }
 
 /// A helper's arrays are local only in its caller, and the kernel of an array
@@ -49,7 +50,8 @@ struct InlineHelpers : PassInfoMixin<InlineHelpers> {
         Inlined += Sizes.lookup(Call.second->getFunction());
       size_t Size = F->getInstructionCount() + Inlined;
       bool IsKernel = any_of(F->users(), [](const User *U) {
-        return isa<CallInst>(U) && isGufunc(*cast<CallInst>(U)->getFunction());
+        return isa<CallInst>(U) &&
+               isUfuncLoop(*cast<CallInst>(U)->getFunction());
       });
       if ((hasMarks(*F) || Inlined > 0 || IsKernel ||
            F->getName().contains("__numba_array_expr") ||
@@ -94,7 +96,7 @@ struct Prepare : PassInfoMixin<Prepare> {
     // Only the checks that raise an exception have weights.
     F.addFnAttr(polly::RareExitsAttribute);
     F.addFnAttr(polly::ExpectationsAttribute);
-    if (isGufunc(F))
+    if (isUfuncLoop(F))
       F.addFnAttr(polly::QuietLanesAttribute);
     Run(SROAPass(SROAOptions::ModifyCFG));
     Simplify();

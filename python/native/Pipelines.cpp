@@ -24,6 +24,7 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
+#include "llvm/Transforms/Vectorize/SLPVectorizer.h"
 
 using namespace llvm;
 
@@ -40,6 +41,31 @@ struct ErrorCollector : DiagnosticHandler {
     if (Info.getSeverity() == DS_Error)
       Info.print(Printer);
     return true;
+  }
+};
+
+/// XLA unrolls the loops over a small state, and leaves it in scalars. Vectors
+/// lengthen the chain from step to step, so they pay only for much arithmetic.
+struct VectorizeStepPass : PassInfoMixin<VectorizeStepPass> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
+    constexpr unsigned MuchWork = 64, Division = 8;
+    unsigned Work = 0;
+    for (const Instruction &I : instructions(F)) {
+      if (!I.getType()->isFloatingPointTy() ||
+          !isa<BinaryOperator, CallInst>(I))
+        continue;
+      // The lanes would part for each call of the library.
+      if (const auto *Call = dyn_cast<CallInst>(&I);
+          Call && is_contained<Intrinsic::ID>(
+                      {Intrinsic::not_intrinsic, Intrinsic::sin, Intrinsic::cos,
+                       Intrinsic::tan, Intrinsic::pow, Intrinsic::atan2,
+                       Intrinsic::log},
+                      Call->getIntrinsicID()))
+        return PreservedAnalyses::all();
+      Work += I.getOpcode() == Instruction::FDiv ? Division : 1;
+    }
+    return Work < MuchWork ? PreservedAnalyses::all()
+                           : SLPVectorizerPass().run(F, Analyses);
   }
 };
 
@@ -139,7 +165,7 @@ public:
     if (LoopKind == "final")
       if (Error Problem = pinContraction(*M, J.HostObject, *Machine))
         return Problem;
-    if (LoopKind.empty())
+    if (!isLoop())
       return Error::success();
     for (Function &F : *M) {
       // XLA's threads flush them.
@@ -154,13 +180,14 @@ public:
     return Error::success();
   }
 
+  bool isLoop() const { return !LoopKind.empty(); }
+
   /// Empty if nothing gains, since XLA has compiled the kernel already.
   Expected<std::string> object() {
-    if (LoopKind.empty() && none_of(*M, [](const Function &F) {
+    if (!isLoop() && none_of(*M, [](const Function &F) {
           return F.hasFnAttribute(polly::GeneratedAttribute);
         }))
       return "";
-    fenceHiddenFloats(*M);
     for (const Function &F : *M)
       if (F.isDeclaration() && !F.use_empty() && !isKnownToXla(F))
         return createStringError("it calls '" + F.getName() +
@@ -261,11 +288,18 @@ Expected<std::string> compileForXla(const Job &J) {
     return Problem;
   if (Error Problem = Own.readAsXlas())
     return Problem;
-  if (Error Problem = Own.optimize([](PassBuilder &) {},
-                                   [](PassBuilder &PB) {
-                                     return PB.buildPerModuleDefaultPipeline(
-                                         OptimizationLevel::O3);
-                                   }))
+  auto Build = [&](PassBuilder &PB) {
+    ModulePassManager Passes =
+        PB.buildPerModuleDefaultPipeline(OptimizationLevel::O3);
+    if (Own.isLoop()) {
+      FunctionPassManager Last;
+      Last.addPass(RevealFloatsPass());
+      Last.addPass(VectorizeStepPass());
+      Passes.addPass(createModuleToFunctionPassAdaptor(std::move(Last)));
+    }
+    return Passes;
+  };
+  if (Error Problem = Own.optimize([](PassBuilder &) {}, Build))
     return Problem;
   return Own.object();
 }

@@ -41,7 +41,7 @@ def random_scan(seed: int) -> tuple[str, Any, list[tuple[Any, ...]]]:
     scalar, vector = choices.choice(["{s}", "{s}", "p", constant]), choices.choice(["{v}", "a", "a"])
     state = f"{scalar}, {{s}}, {vector}, {choices.choice(['{v}', 'b'])}, {choices.choice(_MATRICES)}"
     source = _filled(choices, f"lambda p, q, a, b, m, t, x, y: (({state}), {choices.choice(['{s}', '{v}'])})", 2)
-    reverse, size, numbers = choices.random() < 0.2, choices.choice([2, 3, 4, 5]), np.random.default_rng(seed)
+    reverse, size, numbers = choices.random() < 0.2, choices.choice([2, 3, 4, 5, 8]), np.random.default_rng(seed)
     step = eval(source, {"jax": jax, "jnp": jnp, "k": jnp.float32(numbers.uniform(-0.4, 0.4, (size, size)))})
 
     def function(start: Any, *inputs: Any) -> Any:

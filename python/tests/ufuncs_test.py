@@ -61,6 +61,35 @@ class UfuncsTest(ComparingTest):
             self.assertEqual(ours(values).tobytes(), expected.tobytes())
         self.assertGreater(fast_runs(), before)
 
+    def test_the_elements_of_a_ufunc_iterate_side_by_side(self) -> None:
+        def escape(a: float, b: float) -> int:
+            x, y, steps = 0.0, 0.0, 0
+            while steps < 100 and x * x + y * y < 4:
+                x, y, steps = x * x - y * y + a, 2 * x * y + b, steps + 1
+            return steps
+
+        x, y = random(2, 1001) / 9
+        for options in (
+            {"ftylist_or_function": "f8(f8, f8)"},
+            {},
+            {"ftylist_or_function": "f8(f8, f8)", "target": "parallel"},
+        ):
+            with self.subTest(options), np.errstate(all="raise"):
+
+                def make(options: Any = options) -> Any:
+                    ufunc = numba.vectorize(**options)(escape)
+                    ufunc(x, y)
+                    return ufunc
+
+                plain, ours = self.both(make)
+                before = fast_runs()
+                self.assertEqual(ours(x, y).tobytes(), plain(x, y).tobytes())
+                self.assertGreater(fast_runs(), before)
+                self.assertEqual(ours(x[::3], 0.3).tobytes(), plain(x[::3], 0.3).tobytes())
+                self.assertEqual(ours(x, own := y.copy(), out=own).tobytes(), plain(x, y).astype(float).tobytes())
+                if len(options) == 1:
+                    self.assertEqual(ours.accumulate(x / 9).tobytes(), plain.accumulate(x / 9).tobytes())
+
     def test_a_parallel_ufunc_covers_each_element(self) -> None:
         plain, ours = self.both(lambda: numba.vectorize("f8(f8, f8)", target="parallel")(lambda x, y: x * y + 1))
         for size in (0, 1, 2, 3, 1001):

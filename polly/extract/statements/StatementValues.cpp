@@ -402,14 +402,15 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   if (isa<SelectInst>(I) && !isa<FPMathOperator>(I))
     return add(S, Kind::Select, I.getType(), std::move(Operands));
 
-  if (std::optional<unsigned> Place = operandToQuieten(I, Info.Cost))
+  std::optional<unsigned> Quiet = operandToQuieten(I, Info.Cost);
+  if (Quiet)
     if (unsigned Wanted =
             logic(S, Kind::And, predicateOf(S, I.getParent()), demandFor(S, I));
         Wanted != NoIndex) {
-      Type *T = I.getOperand(*Place)->getType();
-      Operands[*Place] =
+      Type *T = I.getOperand(*Quiet)->getType();
+      Operands[*Quiet] =
           add(S, Kind::Select, T,
-              {Wanted, Operands[*Place], valueOf(S, ConstantFP::get(T, 1))});
+              {Wanted, Operands[*Quiet], valueOf(S, ConstantFP::get(T, 1))});
     }
   unsigned Runs = Info.IsSpeculatable ? NoIndex : predicateOf(S, I.getParent());
   // LLVM makes a select of `x > 0 ? log(x) : 0`, and counts on its back end to
@@ -424,6 +425,7 @@ unsigned StatementBuilder::compute(Segment &S, Instruction &I) {
   Op.Math.Function = mathFunctionOf(I, X.TLI);
   Op.Predicate = Runs;
   Op.IsReorderable = isReorderable(I, *Code);
+  Op.QuietOperand = Quiet;
   Op.IsExact = isExact(&I);
   if (Info.Cost >= CostClass::FloatDivide)
     Op.Frequency = frequencyOf(I.getParent(), S.Anchor, X.DT);

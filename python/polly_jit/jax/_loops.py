@@ -99,4 +99,6 @@ def with_copies(kernel: str, buffers: list[Buffer], *, is_final: bool) -> str:
     # LLVM 22 does not know this kind of memory.
     kernel = kernel.replace(", target_mem: none", "")
     kind = "final" if is_final else "free"
-    return f'{kernel}\ndefine ptr {head[1]}(ptr %given) {head[2]} "xla-loop"="{kind}" {{\n  {body}\n  ret ptr %error\n}}\n'
+    return (
+        f'{kernel}\ndefine ptr {head[1]}(ptr %given) {head[2]} "xla-loop"="{kind}" {{\n  {body}\n  ret ptr %error\n}}\n'
+    )

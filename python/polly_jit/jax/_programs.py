@@ -33,7 +33,9 @@ def _most_steps(loop: Any) -> float:
     if getattr(test, "name", "") != "stablehlo.compare" or "LT" not in str(test.attributes["comparison_direction"]):
         return math.inf
     end = test.operands[1].owner
-    is_known = getattr(end, "name", "") == "stablehlo.constant" and isinstance(end.result.type.element_type, ir.IntegerType)
+    is_known = getattr(end, "name", "") == "stablehlo.constant" and isinstance(
+        end.result.type.element_type, ir.IntegerType
+    )
     return max(end.attributes["value"][0], 1) if is_known else math.inf
 
 

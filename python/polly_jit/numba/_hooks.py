@@ -143,6 +143,7 @@ class Hooks:
         self.wrap(lowering.Lower, "lower_inst", self.lower_instruction)
         self.wrap(ufuncbuilder.GUFuncBuilder, "add", self.compile_kernel)
         self.wrap(wrappers._GufuncWrapper, "_build_wrapper", self.begin_wrapper)
+        self.wrap(ufuncbuilder, "build_ufunc_wrapper", self.wrap_scalar_kernel)
         self.wrap(codegen.JITCodeLibrary, "_optimize_functions", self.put_off_function_passes)
         self.wrap(codegen.JITCodeLibrary, "finalize", self.finalize)
         self.wrap(codegen.JITCPUCodegen, "magic_tuple", self.cache_key)
@@ -197,6 +198,19 @@ class Hooks:
         if not wrapper.is_parfors and (kernel := _source_of(wrapper.library)):
             library._polly_source = Source(loops=1, code=kernel.code, is_wrapper=True)
         original(wrapper, library, name)
+
+    def wrap_scalar_kernel(self, original: Any, kernel: Any, context: Any, *rest: Any, **named: Any) -> Any:
+        """The loop of `@vectorize` is in a library that Numba makes on the way."""
+        generator, create = context.codegen(), context.codegen().create_library
+
+        def create_wrapper(name: str) -> Any:
+            library = create(name)
+            if name == "ufunc_wrapper" and (source := _source_of(kernel)):
+                library._polly_source = Source(loops=1, code=source.code, is_wrapper=True)
+            return library
+
+        with patched(generator, "create_library", create_wrapper):
+            return original(kernel, context, *rest, **named)
 
     def lower_instruction(self, original: Any, lower: Any, instruction: ir.Stmt) -> None:
         if lines := getattr(lower, "_polly_lines", None):
