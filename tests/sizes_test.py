@@ -11,9 +11,9 @@ PAIRS = f"{ROWS} {COLUMNS} {{ double dot = 0; {STEPS} dot += a[i * p + k] * b[j 
 
 
 class SizesTest(NestTest):
-    def build(self, body: str, *flags: str, element: str = "double", before: str = "") -> str:
+    def build(self, body: str, *flags: str, element: str = "double", before: str = "", cpu: str = "") -> str:
         """Without trials, each call runs what the estimate prefers."""
-        return super().build(body, "-polly-adaptive=false", *flags, element=element, before=before)
+        return super().build(body, "-polly-adaptive=false", *flags, element=element, before=before, cpu=cpu)
 
     def test_a_product_has_a_second_version_and_a_tiny_one_runs_the_original(self) -> None:
         for body in (

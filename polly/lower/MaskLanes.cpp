@@ -34,7 +34,7 @@ bool mayIdle(const Program &P, const For &Loop, const Instr &I) {
   }
   if (Access->IsIndirect || Access->IsOrdered || mayAlias(I))
     return false;
-  bool IsPrivate = movesWith(I, Loop.Group->Slot);
+  bool IsPrivate = Loop.Group && movesWith(I, Loop.Group->Slot);
   if (!movesWith(I, Loop.Counter))
     return IsPrivate || hasResult(I);
   // Only inner loops repay it to take the lanes one by one.

@@ -298,9 +298,9 @@ Widener::Form Widener::widenAt(unsigned Place) {
   if (const auto *Op = std::get_if<Compute>(&I.Op);
       Op && Op->QuietOperand && Active && Facts.Varying[Place]) {
     ValueId &Operand = I.Operands[*Op->QuietOperand];
-    ValueId Wide = asVector(wholeOf(Operand));
-    Operand = asOld(Own.add(
-        {Own[Wide].T, Select{/*IsQuiet=*/true}, {*Active, Wide, Wide}}));
+    ValueId Mask = *Active, Wide = asVector(wholeOf(Operand));
+    Operand = asOld(
+        Own.add({Own[Wide].T, Select{/*IsQuiet=*/true}, {Mask, Wide, Wide}}));
   }
   Form Made = widen(I);
   if (Facts.Scalarized[Place] && Made.Lanes.empty() && Made.Whole &&

@@ -13,11 +13,11 @@ import jax
 import jax.numpy as jnp
 import numpy as np
 from jax.experimental import serialize_executable
-from random_scans import bits_of, random_scan
 
 import polly_jit.jax
 from polly_jit import PollyWarning, _native
 from polly_jit.jax._literals import for_llvm_22
+from random_scans import bits_of, random_scan
 
 A = np.random.default_rng(0).integers(0, 9, (150, 150)).astype(np.float32)
 N = A.astype(np.int32)

@@ -21,7 +21,7 @@ from polly_jit.jax._programs import is_small, may_loop_long, mostly_reduces_broa
 
 # XLA then writes reductions as plain loops, where it would call YNNPACK or fill a temporary for each level of a tree.
 _PLAIN_LOOPS = {"xla_cpu_experimental_ynn_fusion_type": "", "xla_disable_hlo_passes": "tree_reduction_rewriter"}
-# XLA then emits a loop as one kernel if a step touches fewer bytes than this. It would share larger steps among threads.
+# XLA then emits a loop as one kernel if a step touches fewer bytes than this. It shares larger steps among threads.
 _WHOLE_LOOPS = b"xla_cpu_small_while_loop_byte_threshold", b"65536"
 # We would override these, or compile for another processor than XLA does.
 _OWN_OPTIONS = ["xla_dump_to", "xla_cpu_max_isa", "xla_cpu_small_while_loop", *_PLAIN_LOOPS]

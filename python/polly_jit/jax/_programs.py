@@ -36,7 +36,7 @@ def _most_steps(loop: Any) -> float:
     is_known = getattr(end, "name", "") == "stablehlo.constant" and isinstance(
         end.result.type.element_type, ir.IntegerType
     )
-    return max(end.attributes["value"][0], 1) if is_known else math.inf
+    return max(int(end.attributes["value"][0]), 1) if is_known else math.inf
 
 
 def may_loop_long(operations: list[Any]) -> bool:
