@@ -141,9 +141,10 @@ TEST(SplitGroups, WithMasksTheLastVectorNeedNotBeFull) {
         },
         inside("for j = 0 to n - 1 group 2 x 4 slot s", Body));
   };
-  EXPECT_THAT(Lowered(add("a[0, j]", "b[0, j]")),
+  EXPECT_THAT(Lowered(copy("a[0, j]", "b[0, j]")),
               Not(HasSubstr("load double")));
-  EXPECT_THAT(Lowered(add("a[0, j]", "b[j, 0]")), HasSubstr("store double"));
+  EXPECT_THAT(Lowered(copy("a[0, j]", "b[j, 0]")), HasSubstr("store double"));
+  EXPECT_THAT(Lowered(add("a[0, j]", "b[0, j]")), HasSubstr("load double"));
 }
 
 TEST(SplitGroups, LanesThatTakeTurnsSeeTheBoundsOfAnInnerGroup) {
