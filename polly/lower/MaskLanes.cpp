@@ -18,10 +18,8 @@ bool movesWith(const Instr &I, VarId Variable) {
 }
 
 bool isDense(const Program &P, const Instr &I, VarId Counter) {
-  const Address &Place = accessOf(I)->Place;
-  return P[Place.Buffer].K != Buffer::Kind::Rows &&
-         P.offsetOf(Place).slope(numberOf(Counter)) ==
-             Expr(P.bytesOf(I.T.Element));
+  return P[accessOf(I)->Place.Buffer].K != Buffer::Kind::Rows &&
+         hasUnitStride(P, I, Counter);
 }
 
 /// An idle lane computes on zeros, and has a slot of its own in temporaries.

@@ -78,7 +78,7 @@ public:
         contains<For>(Loop.Body) && isIdempotent(Loop.Body))
       return addOverlapping({First, Last});
     if (!Group.Inside)
-      return addRest({addGroups(Loop.Body, {First, Last}), Last});
+      return addUngrouped({addGroups(Loop.Body, {First, Last}), Last});
     // One copy of the scalar loop serves the borders on both sides.
     ExprRange Middle{
         B.let("begin",
@@ -87,8 +87,8 @@ public:
     Expr Rest = B.let("rest", endOfGroups(Middle, narrowest()));
     B.repeat("side", 2, [&](const Expr &Side) {
       Expr IsBefore = equal(Side, 0);
-      addRest({select(IsBefore, First, Rest),
-               select(IsBefore, Middle.Min - 1, Last)});
+      addUngrouped({select(IsBefore, First, Rest),
+                    select(IsBefore, Middle.Min - 1, Last)});
       B.when(IsBefore, [&] { addGroups(Group.Inside->Body, Middle); });
     });
   }
@@ -180,7 +180,7 @@ private:
                                                 Range.Max - (width() - 1))});
           B.add(std::move(Groups));
         },
-        [&] { addRest(Range); });
+        [&] { addUngrouped(Range); });
   }
 
   std::vector<std::string> notesFor(unsigned Lanes, unsigned Copies) const {
@@ -340,7 +340,7 @@ private:
         })});
   }
 
-  void addRest(const ExprRange &Range) {
+  void addUngrouped(const ExprRange &Range) {
     if (Masked)
       return addLoop(*Masked, {Range.Min, Range.Max + (Group.Lanes - 1)},
                      Group.Lanes, 1, /*IsRemainder=*/true);

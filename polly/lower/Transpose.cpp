@@ -122,9 +122,7 @@ private:
   }
 
   bool isDense(const Instr &I) const {
-    return accessOf(I) &&
-           P.offsetOf(accessOf(I)->Place).slope(numberOf(Rows->Counter)) ==
-               Expr(P.bytesOf(I.T.Element));
+    return accessOf(I) && hasUnitStride(P, I, Rows->Counter);
   }
 
   /// Whether \p I walks along a row of its own in each lane.
@@ -409,6 +407,11 @@ void transposeAll(Program &P, Block &Body) {
 }
 
 } // namespace
+
+bool hasUnitStride(const Program &P, const Instr &I, VarId Lane) {
+  return P.offsetOf(accessOf(I)->Place).slope(numberOf(Lane)) ==
+         Expr(P.bytesOf(I.T.Element));
+}
 
 bool hasRowInEachLane(const Program &P, const Instr &I, VarId Lane) {
   const Address &Place = accessOf(I)->Place;

@@ -19,6 +19,10 @@
 
 namespace polly {
 
+/// Whether the offset of the access \p I grows by one element with \p Lane.
+bool hasUnitStride(const loopir::Program &P, const loopir::Instr &I,
+                   loopir::VarId Lane);
+
 /// Whether the access \p I lies too far apart in the lanes to be one vector.
 bool hasRowInEachLane(const loopir::Program &P, const loopir::Instr &I,
                       loopir::VarId Lane);
