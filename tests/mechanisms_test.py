@@ -163,11 +163,20 @@ class MechanismsTest(NestTest):
 
     @unittest.skipUnless("avx512vl" in Path("/proc/cpuinfo").read_text(), "it needs AVX-512")
     def test_a_vector_under_a_mask_touches_nothing_past_its_row(self) -> None:
-        arrays = "double *u = before_fence(n * m), *v = before_fence(m); __builtin_memcpy(u, a, n * m * sizeof *u);"
-        for update in ("v[j] += u[i * m + j];", "v[j] += u[j * n + i];", "if (b[j] > 1) v[j] += u[i * m + j] / b[j];"):
-            with self.subTest(update):
-                body = f"{arrays} {COLUMNS} {ROWS} {update} __builtin_memcpy(c, v, m * sizeof *v);"
+        arrays = "double *u = before_fence(n * m), *v = before_fence(n * m); __builtin_memcpy(u, a, n * m * sizeof *u);"
+        # An update in place has a scalar remainder.
+        for statement, is_masked in (
+            ("v[i * m + j] = u[i * m + j] + 1;", True),
+            ("if (b[j] > 1) v[i * m + j] = u[i * m + j] / b[j];", True),
+            ("v[(n - 1) * m + j] += u[i * m + j];", False),
+            ("v[(n - 1) * m + j] += u[j * n + i];", False),
+            ("if (b[j] > 1) v[(n - 1) * m + j] += u[i * m + j] / b[j];", True),
+        ):
+            with self.subTest(statement):
+                body = f"{arrays} {COLUMNS} {ROWS} {statement} __builtin_memcpy(c, v, n * m * sizeof *v);"
                 self.assertIn("vectors", self.build(body, *FORCED, before=FENCE, cpu="x86-64-v4"))
+                code = self.call(POLLY_OPT, "new.bc", "-S", "-o", "-").stdout
+                self.assertEqual("@llvm.masked.store" in code, is_masked)
                 for columns in (65, 66, 67):
                     self.assertTrue(self.runs_fast(37, columns, 1))
 

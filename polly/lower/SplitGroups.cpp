@@ -97,9 +97,7 @@ private:
   int64_t width() const { return int64_t(Group.Lanes) * Group.Copies; }
 
   /// Single vectors run between wide groups and single iterations.
-  int64_t narrowest() const {
-    return Group.Lanes > 1 && Group.Copies > 2 ? Group.Lanes : width();
-  }
+  int64_t narrowest() const { return Group.Lanes > 1 ? Group.Lanes : width(); }
 
   static Expr endOfGroups(const ExprRange &Range, int64_t Width) {
     return Range.Min + floorDiv(maximum(Range.count(), 0), Width) * Width;

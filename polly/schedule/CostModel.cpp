@@ -145,7 +145,7 @@ public:
       IsKnown = false;
       Span /= 2;
     }
-    bool HasSingleVectors = Vector.Copies > 2 && (IsKnown || !B.IsReorderable);
+    bool HasSingleVectors = IsKnown || !B.IsReorderable;
     double Narrowest = HasSingleVectors ? Vector.Lanes : Vector.width();
     // LLVM follows a wide loop with one of shorter vectors.
     if (B.IsOriginal && Vector.Lanes > 1 &&
