@@ -116,6 +116,15 @@ class AffineTest(NestTest):
             "kernel", f"{ROWS} {COLUMNS} c[i * m + j] = dot(p, a + i * p, b + j, m);", (70, 90, 110), before=before
         )
 
+    def test_a_callees_loop_that_llvm_vectorizes_gets_no_version_in_its_caller(self) -> None:
+        before = """__attribute__((noinline)) void subtract(long m, long i, long p, double factor, double *c) {
+          for (long j = 0; j < m; j++) c[i * m + j] -= factor * c[p * m + j];
+        }"""
+        body = f"{ROWS} if (i != p && c[i * m] != 0) subtract(m, i, p, c[i * m], c);"
+        report = self.build(body, before=before)
+        self.assertIn("'subtract' is called by 'f'", report)
+        self.assertNotIn("in f: optimized", report)
+
     def test_a_flat_copy_in_a_time_loop_has_rows(self) -> None:
         sweep = f"{INSIDE} c[i * m + j] = 0.3 * (a[(i - 1) * m + j] + a[(i + 1) * m + j + 1]);"
         for copy in (

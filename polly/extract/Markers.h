@@ -37,6 +37,8 @@ constexpr const char *ExcludedProperty = "polly.loop.excluded";
 
 /// On a loop whose calls a private copy has inlined.
 constexpr const char *InlinedProperty = "polly.loop.inlined";
+/// The same for calls of small loops, which LLVM vectorizes in their functions.
+constexpr const char *InlinedLoopsProperty = "polly.loop.inlined_loops";
 
 } // namespace polly
 

@@ -162,9 +162,11 @@ bool inlineCallees(const LoopInfo &LI, const TargetLibraryInfo &TLI) {
     append_range(Pending, Calls);
   }
   for (const CallBase *Call : Pending)
-    if (!isSmallLoop(*Call->getCalledFunction()))
-      addStringMetadataToLoop(LI.getLoopFor(Call->getParent()), InlinedProperty,
-                              1);
+    addStringMetadataToLoop(LI.getLoopFor(Call->getParent()),
+                            isSmallLoop(*Call->getCalledFunction())
+                                ? InlinedLoopsProperty
+                                : InlinedProperty,
+                            1);
   bool HasCalls = !Pending.empty();
   for (unsigned Depth = 0; Depth < DeepestCall; ++Depth) {
     for (CallBase *Call : std::exchange(Pending, {})) {

@@ -1,6 +1,7 @@
 #include "polly/extract/prepare/Screen.h"
 
 #include "polly/extract/Library.h"
+#include "polly/extract/Markers.h"
 #include "polly/extract/Opcodes.h"
 #include "polly/extract/SourceText.h"
 #include "llvm/ADT/SetVector.h"
@@ -32,6 +33,9 @@ bool hasInstruction(const Loop &L,
 }
 
 bool failsOverlapTest(const Loop &L) {
+  for (const Loop *Outer = &L; Outer; Outer = Outer->getParentLoop())
+    if (getBooleanLoopAttribute(Outer, InlinedLoopsProperty))
+      return false;
   SmallSetVector<const Value *, 8> Read, Written;
   for (const BasicBlock *Block : L.blocks())
     for (const Instruction &I : *Block)

@@ -46,7 +46,8 @@ bool hasInstruction(
     llvm::function_ref<bool(const llvm::Instruction &)> IsWanted);
 
 /// Whether \p L updates a row from another row of its array. LLVM tests those
-/// for overlap once, over all iterations of the loop around.
+/// for overlap once, over all iterations of the loop around, if
+/// that is in the same function.
 bool failsOverlapTest(const llvm::Loop &L);
 
 /// Whether values of \p T can be the operands of a statement.
