@@ -7,6 +7,7 @@
 #include "polly/loopir/Barriers.h"
 #include "polly/loopir/Traversal.h"
 #include "polly/runtime/gpu/GPURuntime.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicsNVPTX.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -18,6 +19,29 @@ namespace {
 
 /// The same in PTX and in SPIR-V.
 constexpr unsigned GlobalSpace = 1, SharedSpace = 3;
+
+int32_t featuresNeededBy(const Instruction &I) {
+  auto Has = [&](Type::TypeID ID) {
+    auto Is = [&](const Value *V) {
+      return V->getType()->getScalarType()->getTypeID() == ID;
+    };
+    return Is(&I) || any_of(I.operands(), Is);
+  };
+  bool HasFloats = Has(Type::FloatTyID), HasDoubles = Has(Type::DoubleTyID);
+  int32_t Needs = HasDoubles ? PollyGpuDoubles : 0;
+  if (!isa<FPMathOperator>(I) || isa<PHINode, SelectInst>(I) ||
+      I.hasApproxFunc())
+    return Needs;
+  // The only function of the C library that is left is the square root.
+  const auto *Call = dyn_cast<CallInst>(&I);
+  bool Divides = I.getOpcode() == Instruction::FDiv ||
+                 (Call && is_contained<Intrinsic::ID>(
+                              {Intrinsic::sqrt, Intrinsic::not_intrinsic},
+                              Call->getIntrinsicID()));
+  return Needs | (HasFloats ? PollyGpuFloatDenormals : 0) |
+         (HasDoubles ? PollyGpuDoubleDenormals : 0) |
+         (HasFloats && Divides ? PollyGpuExactFloatDivision : 0);
+}
 
 class KernelEmitter {
 public:
@@ -227,6 +251,8 @@ Result<DeviceCode> compileKernels(const BoundScop &Modelled,
     if (const auto *K = S.as<loopir::Kernel>()) {
       KernelEmitter Own(M, Modelled, P, *K);
       Functions.push_back(Own.run(Functions.size(), Opts));
+      for (const Instruction &I : instructions(Functions.back()))
+        Code.Needs |= featuresNeededBy(I);
       adaptOperations(*Functions.back(), Fuses);
       MostArguments = std::max(MostArguments, Functions.back()->arg_size() - 1);
       Code.Kernels.push_back(std::move(Own.Arguments));

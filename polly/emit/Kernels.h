@@ -19,6 +19,8 @@ struct DeviceCode {
   std::string Image;
   /// In the order of the program's kernels, which is that of their numbers.
   std::vector<KernelArguments> Kernels;
+  /// The features in GPURuntime.h that the device must have.
+  int32_t Needs = 0;
   /// What the options ask to see of it.
   std::string Dump;
 };

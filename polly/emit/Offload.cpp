@@ -45,9 +45,10 @@ private:
         B.CreateGlobalString(Image, "polly.kernels", 0, nullptr,
                              /*AddNull=*/false);
     Code->setAlignment(Align(8));
+    int32_t Driver = E.Opts.usesOpenCL() ? PollyGpuOpenCL : PollyGpuCUDA;
     return B.callExternal(
         "pollyGpuBegin", B.getPtrTy(),
-        {B.getInt32(E.Opts.usesOpenCL() ? PollyGpuOpenCL : PollyGpuCUDA), Code,
+        {B.getInt32(Driver | (PollyGpuAllFeatures & ~Own.Code.Needs)), Code,
          B.getInt64(Image.size()), B.getInt64(xxh3_64bits(Image)),
          B.CreateGlobalString(E.Title, "polly.text"),
          checked(Device.OnDevice.Bytes), checked(Device.Mirror.Bytes),

@@ -287,8 +287,10 @@ TEST(LargeBodies, RandomLineSolversComputeTheSameBits) {
   EXPECT_GE(4 * Total.RanFast, Total.Kernels);
 }
 
-// tests/gpu/on_pocl.sh provides the device.
+// tests/gpu/on_pocl.sh provides the device, unless POLLY_CUDA=1 takes a GPU.
 TEST(DISABLED_Offload, RandomNestsComputeTheSameBits) {
+  std::string Flags = "-polly-target=gpu -polly-gpu-runtime=";
+  Flags += setting("POLLY_CUDA", 0) ? "libcudart" : "libopencl";
   const Family Families[] = {nullptr, nullptr, writeShape, nullptr,
                              writeConstruct};
   Tally Total;
@@ -296,8 +298,7 @@ TEST(DISABLED_Offload, RandomNestsComputeTheSameBits) {
   for (uint64_t Batch = First; Batch < First + setting("POLLY_BATCHES", 5);
        ++Batch) {
     Family Only = Families[Batch % std::size(Families)];
-    runBatch(Batch, Total, /*IsWide=*/!Only && Batch % 2 == 1,
-             "-polly-target=gpu -polly-gpu-runtime=libopencl", Only);
+    runBatch(Batch, Total, /*IsWide=*/!Only && Batch % 2 == 1, Flags, Only);
     for (const std::string &Fault : std::exchange(Total.Faults, {}))
       ADD_FAILURE() << Fault;
   }

@@ -13,7 +13,7 @@ HERE = ROOT / "tests/gpu"
 TOOLS = ROOT / "tools"
 GPU = ["-polly", "-polly-target=gpu"]
 OPENCL = "-polly-gpu-runtime=libopencl"
-NESTS = "-polly-only-func=product,chain,denormals,roots,masked,exponentials,sums"
+NESTS = "-polly-only-func=product,chain,denormals,roots,masked,exponentials,sums,wide,copy"
 ARCHITECTURES = ["sm_75", "sm_80", "sm_86", "sm_89", "sm_90"]
 PRODUCTS_AND_STENCILS = r"mm$|gemm|matmul|syr|flat_|conv2d|contraction|jacobi|heat|fdtd|laplace|blur"
 # One of each kind of kernel, and the traps about what may be read and written.
@@ -40,7 +40,7 @@ class GPUTest(ToolTest):
     def compare(self, *arguments: str, **environment: str) -> str:
         """Returns the trace."""
         done = self.call("./ours", *arguments, status=0, POLLY_GPU_TRACE="1", **environment)
-        self.assertEqual(done.stdout, self.call("./plain", *arguments).stdout, done.stderr)
+        self.assertEqual(done.stdout, self.call("./plain", *arguments, **environment).stdout, done.stderr)
         return done.stderr
 
     def test_kernels_give_the_same_bits_with_and_without_a_fused_multiply_add(self) -> None:
@@ -138,10 +138,64 @@ class GPUTest(ToolTest):
         self.assertIn("the device is the CPU itself", self.compare("product", "1100"))
         self.assertIn(" launches in ", self.compare("product", "1100", POLLY_GPU_DEVICE="0"))
 
-    def test_each_error_of_cuda_leaves_the_results_right(self) -> None:
-        self.build()
+    def test_the_threads_rounding_and_flushing_hold(self) -> None:
+        upwards, flushing = "0x4000", "0x8040"
+        self.build(OPENCL)
+        self.assertIn("does not round to nearest", self.compare("chain", "70", MXCSR_BITS=upwards))
+        self.assertIn("the thread flushes denormals", self.compare("denormals", "70", MXCSR_BITS=flushing))
+        self.assertIn(" launches in ", self.compare("copy", "70", MXCSR_BITS=flushing))
+        self.build(OPENCL, clang=("-ffast-math",))
+        done = self.call("./ours", "product", "70", MXCSR_BITS=flushing, POLLY_GPU_TRACE="1")
+        self.assertIn(" launches in ", done.stderr)
+
+    def test_a_device_of_opencl_runs_the_kernels_whose_bits_it_can_give(self) -> None:
+        self.build(OPENCL, clang=(str(HERE / "weak_device.c"), "-Wl,--wrap=dlsym"))
+        floats, doubles, languages = "0x101B", "0x1032", "0x105B"
+        for key, bits, taken, refused, why in (
+            (floats, "1", "copy", "product", "flushes denormals"),
+            (floats, "128", "product", "chain", "does not divide floats exactly"),
+            (floats, "128", "wide", "denormals", "does not divide floats exactly"),
+            (doubles, "-1", "chain", "wide", "has no doubles"),
+            (floats, "2", "", "copy", "lacks infinities"),
+            (languages, "-1", "", "copy", "takes no SPIR-V"),
+        ):
+            with self.subTest(why):
+                self.assertIn(why, self.compare(refused, "70", HIDDEN_KEY=key, HIDDEN_BITS=bits))
+                if taken:
+                    self.assertIn(" launches in ", self.compare(taken, "70", HIDDEN_KEY=key, HIDDEN_BITS=bits))
+
+    def build_stand_in(self) -> None:
         (include,) = Path(os.environ["GPU_TOOLS"]).glob("targets/*/include")
         self.call(CLANG, "-shared", "-fPIC", "-I", include, HERE / "stand_in_cuda.c", "-o", "libcuda.so.1")
+
+    def test_the_programs_own_cuda_work_and_ours_leave_each_other_whole(self) -> None:
+        self.build_stand_in()
+        words = [word for flag in [*GPU, "-polly-only-func=^transpose$"] for word in ("-mllvm", flag)]
+        self.call(TOOLS / "polly-clang", "-O2", *words, TOOLS / "gpu/sharing.c", "-o", "sharing")
+        for event, loads, places in (
+            ("reset", 3, ["stand-in"] * 3),
+            ("fault", 2, ["stand-in", "the CPU: cuStreamIsCapturing failed with error 719"]),
+            ("capture", 1, ["stand-in", "the CPU: the program is capturing a stream", "stand-in"]),
+            ("hidden-capture", 1, ["stand-in"] * 3),
+        ):
+            with self.subTest(event):
+                done = self.call("./sharing", event, status=0, LD_LIBRARY_PATH=".", FAIL_AT="0", POLLY_GPU_TRACE="1")
+                self.assertEqual(re.findall(r"ran on (stand-in|.*)", done.stderr), places)
+                self.assertEqual(done.stderr.count("call cuModuleLoadData"), loads)
+                # The stand-in computes nothing.
+                self.assertEqual([line == "right" for line in done.stdout.split()], ["CPU" in own for own in places])
+
+    def test_memory_is_kept_unless_it_is_large_or_scarce(self) -> None:
+        self.build()
+        self.build_stand_in()
+        for size, device_bytes, frees in (("2000", 1 << 30, 0), ("2000", 40 << 20, 2), ("11600", 1 << 40, 2)):
+            with self.subTest(size=size, device_bytes=device_bytes):
+                done = self.call("./ours", "copy", size, LD_LIBRARY_PATH=".", FAIL_AT="0", DEVICE_BYTES=str(device_bytes))
+                self.assertEqual((done.stderr.count("call cuLaunchKernel"), done.stderr.count("freed")), (2, frees))
+
+    def test_each_error_of_cuda_leaves_the_results_right(self) -> None:
+        self.build()
+        self.build_stand_in()
 
         def run(failing: int) -> Finished:
             return self.call("./ours", "once", "70", LD_LIBRARY_PATH=".", FAIL_AT=str(failing), POLLY_GPU_TRACE="1")

@@ -1,5 +1,6 @@
 // Runs the nest that its first argument names twice, or else the product once, and prints a checksum.
 // The second argument is the size. With a third, threads and a child process run it too.
+// MXCSR_BITS changes the rounding or the flushing.
 #include <errno.h>
 #include <math.h>
 #include <pthread.h>
@@ -8,6 +9,7 @@
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <xmmintrin.h>
 
 #define NEST(name) __attribute__((noinline)) void name(long n, float *restrict c, float *restrict a, float *restrict b)
 #define EACH for (long i = 0; i < n; i++) for (long j = 0; j < n; j++)
@@ -18,6 +20,8 @@ NEST(denormals) { EACH c[i * n + j] = sqrtf(a[i * n + j] * 0x1p-140f) + a[j * n 
 NEST(roots) { EACH c[i * n + j] = sqrtf(a[i * n + j] - 1); }
 NEST(masked) { EACH if (a[i * n + j] > 1) c[i * n + j] = a[i * n + j] * j; }
 NEST(exponentials) { EACH c[i * n + j] = expf(a[i * n + j]) + logf(a[j * n + i]); }
+NEST(wide) { EACH c[i * n + j] = a[j * n + i] * 0.1; }
+NEST(copy) { EACH c[i * n + j] = a[j * n + i]; }
 NEST(sums) {
   for (long i = 0; i < n; i++) {
     int sum = 0, most = 0;
@@ -56,9 +60,12 @@ static void *run(void *unused) {
 int main(int argc, char **argv) {
 #define PICK(name) nest = strcmp(argv[1], #name) ? nest : name
   PICK(product), PICK(chain), PICK(denormals), PICK(roots), PICK(masked), PICK(exponentials), PICK(sums);
+  PICK(wide), PICK(copy);
   rounds = nest ? 2 : 1;
   nest = nest ? nest : product;
   n = atol(argv[2]);
+  if (getenv("MXCSR_BITS"))
+    _mm_setcsr(_mm_getcsr() | strtol(getenv("MXCSR_BITS"), NULL, 0));
   run(0);
   if (argc > 3) {
     pthread_t threads[4];

@@ -51,9 +51,10 @@ def fill(folder: Path, scratch: Path, options: argparse.Namespace) -> None:
     (folder / "cases").mkdir(parents=True)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         list(pool.map(lambda case: add_case(case, support, scratch, folder / "cases", options), cases))
-    speed = Build(Case(TOOLS / "gpu/speed.c"), scratch / "speed", [], cpu=options.cpu)
-    speed.optimize("ours", optimizer(options))
-    link([speed.folder / "ours.o"], folder / "speed")
+    for name in ("speed", "sharing") if options.runtime == "libcudart" else ("speed",):
+        build = Build(Case(TOOLS / f"gpu/{name}.c"), scratch / name, [], cpu=options.cpu)
+        build.optimize("ours", optimizer(options))
+        link([build.folder / "ours.o"], folder / name)
     link(["-O2", TOOLS / "gpu/peers.c"], folder / "peers")
     shutil.copy(TOOLS / "gpu/run.sh", folder / "run")
 

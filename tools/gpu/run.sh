@@ -28,6 +28,14 @@ for case in cases/*; do
 done
 echo "$all cases: $launched are right and ran on the device, $wrong are wrong"
 
+if [ -x sharing ]; then
+  for event in reset fault capture hidden-capture; do
+    echo "$event:"
+    ./sharing "$event" >"$scratch/log" 2>&1 && ! grep -q WRONG "$scratch/log" || wrong=$((wrong + 1))
+    sed 's/^/  /' "$scratch/log"
+  done
+fi
+
 # The kernels alone, in the fastest of the runs.
 size=${SIZE:-4096}
 ./peers "$size" >"$scratch/log" || true

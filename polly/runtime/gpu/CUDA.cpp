@@ -9,11 +9,16 @@ namespace {
 using Handle = void *;
 using Address = unsigned long long;
 constexpr unsigned NonBlockingStream = 1;
+constexpr int RelaxedCapture = 2, ImplicitCaptureError = 906;
 
 Entry<int, unsigned> Init{"cuInit"};
 Entry<int, int *, int> DeviceGet{"cuDeviceGet"};
 Entry<int, char *, int, int> DeviceGetName{"cuDeviceGetName"};
 Entry<int, Handle *, int> RetainContext{"cuDevicePrimaryCtxRetain"};
+Entry<int, Handle, unsigned long long *> GetContextId{"cuCtxGetId"};
+Entry<int, Handle, int *> IsCapturing{"cuStreamIsCapturing"};
+Entry<int, int *> ExchangeCaptureMode{"cuThreadExchangeStreamCaptureMode"};
+Entry<int, size_t *, size_t *> MemGetInfo{"cuMemGetInfo_v2"};
 Entry<int, Handle> PushContext{"cuCtxPushCurrent_v2"};
 Entry<int, Handle *> PopContext{"cuCtxPopCurrent_v2"};
 Entry<int, Handle *, unsigned> StreamCreate{"cuStreamCreate"};
@@ -32,35 +37,69 @@ Entry<int, Handle, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
       unsigned, Handle, void **, void **>
     LaunchKernel{"cuLaunchKernel"};
 
+int Chosen;
+/// The primary context, which the program's own CUDA code uses too.
 Handle Context, Stream;
+unsigned long long ContextId;
 Address Memory;
+/// The thread's own, between enter and leave.
+int CaptureMode;
 
 bool open(int Number, Device &Found) {
-  int Own = 0;
-  // The primary context is the one that the program's own CUDA code uses too.
   return openLibrary("libcuda.so.1", Init, DeviceGet, DeviceGetName,
-                     RetainContext, PushContext, PopContext, StreamCreate,
-                     StreamSynchronize, ModuleLoadData, ModuleUnload,
-                     GetFunction, MemAlloc, MemFree, MemAllocHost, MemFreeHost,
-                     ToDevice, ToHost, LaunchKernel) &&
-         Init(0) && DeviceGet(&Own, Number < 0 ? 0 : Number) &&
-         DeviceGetName(Found.Name, sizeof Found.Name - 1, Own) &&
-         RetainContext(&Context, Own);
+                     RetainContext, GetContextId, IsCapturing,
+                     ExchangeCaptureMode, MemGetInfo, PushContext, PopContext,
+                     StreamCreate, StreamSynchronize, ModuleLoadData,
+                     ModuleUnload, GetFunction, MemAlloc, MemFree, MemAllocHost,
+                     MemFreeHost, ToDevice, ToHost, LaunchKernel) &&
+         Init(0) && DeviceGet(&Chosen, Number < 0 ? 0 : Number) &&
+         DeviceGetName(Found.Name, sizeof Found.Name - 1, Chosen);
+}
+
+/// After cudaDeviceReset the context keeps its handle, and has a new number.
+bool resume(bool &AreLost) {
+  unsigned long long Id = 0;
+  if (Context && GetContextId.Address(Context, &Id) == 0 && Id == ContextId)
+    return true;
+  AreLost = true;
+  Context = Stream = nullptr;
+  Memory = 0;
+  if (Handle New = nullptr;
+      RetainContext(&New, Chosen) && GetContextId(New, &ContextId))
+    Context = New;
+  return Context;
 }
 
 void leave() {
+  ExchangeCaptureMode.Address(&CaptureMode);
   Handle Own = nullptr;
   PopContext.Address(&Own);
+}
+
+/// The default stream tells of a sticky error, and of the capture of any
+/// blocking stream. To ask harms neither.
+bool isContextReady() {
+  int Capture = 0, Status = IsCapturing.Address(nullptr, &Capture);
+  return Status == ImplicitCaptureError
+             ? fail("the program is capturing a stream")
+             : IsCapturing.succeeds(Status);
 }
 
 bool enter() {
   if (!PushContext(Context))
     return false;
-  if (Handle New = nullptr; !Stream && StreamCreate(&New, NonBlockingStream))
+  // In another mode, an allocation would invalidate a capture that
+  // isContextReady cannot see.
+  CaptureMode = RelaxedCapture;
+  ExchangeCaptureMode.Address(&CaptureMode);
+  bool IsReady = isContextReady();
+  if (Handle New = nullptr;
+      IsReady && !Stream && StreamCreate(&New, NonBlockingStream))
     Stream = New;
-  if (!Stream)
-    leave();
-  return Stream;
+  if (IsReady && Stream)
+    return true;
+  leave();
+  return false;
 }
 
 void *load(const void *Image, size_t) {
@@ -92,6 +131,11 @@ bool allocateMirror(size_t Bytes, char *&Mirror) {
   return HasRoom;
 }
 
+bool isMemoryScarce() {
+  size_t Free = 0, Total = 0;
+  return MemGetInfo.Address(&Free, &Total) == 0 && Free < Total / 4;
+}
+
 bool launch(void *Kernel, uint32_t Blocks, uint32_t Threads, int Count,
             const int64_t *Arguments) {
   void *Places[PollyGpuMostArguments + 1] = {&Memory};
@@ -105,6 +149,7 @@ bool launch(void *Kernel, uint32_t Blocks, uint32_t Threads, int Count,
 
 constexpr Driver CUDADriver{
     open,
+    resume,
     enter,
     leave,
     load,
@@ -113,6 +158,7 @@ constexpr Driver CUDADriver{
     [](void *) {},
     allocate,
     allocateMirror,
+    isMemoryScarce,
     [](const char *Mirror, size_t Offset, size_t Bytes) {
       return ToDevice(Memory + Offset, Mirror + Offset, Bytes, Stream);
     },

@@ -13,6 +13,8 @@ struct Device {
   char Name[128];
   /// Whether it is the CPU itself.
   bool IsCPU;
+  /// Some of PollyGpuAllFeatures.
+  int32_t Lacks;
 };
 
 /// Only one thread at a time calls these. Each that fails has called fail(),
@@ -20,7 +22,10 @@ struct Device {
 struct Driver {
   /// Opens the device \p Number, or with -1 the best.
   bool (*Open)(int Number, Device &Found);
-  /// All the others but Open lie between these two.
+  /// Starts anew if the program has destroyed all modules and blocks, and then
+  /// sets \p AreLost.
+  bool (*Resume)(bool &AreLost);
+  /// All below lie between these two.
   bool (*Enter)();
   void (*Leave)();
   void *(*Load)(const void *Image, size_t Bytes);
@@ -30,6 +35,8 @@ struct Driver {
   /// These replace the one block of their kind. With 0 they only free it.
   bool (*Allocate)(size_t Bytes);
   bool (*AllocateMirror)(size_t Bytes, char *&Mirror);
+  /// Whether less than a quarter of the device's memory is known to be free.
+  bool (*IsMemoryScarce)();
   bool (*Upload)(const char *Mirror, size_t Offset, size_t Bytes);
   bool (*Download)(char *Mirror, size_t Offset, size_t Bytes);
   bool (*Launch)(void *Kernel, uint32_t Blocks, uint32_t Threads, int Count,

@@ -26,13 +26,22 @@ extern "C" {
 
 // NOLINTBEGIN(performance-enum-size)
 enum { PollyGpuCUDA, PollyGpuOpenCL };
+/// What kernels may need to give the CPU's bits.
+enum {
+  PollyGpuFloatDenormals = 2,
+  PollyGpuDoubleDenormals = 4,
+  PollyGpuExactFloatDivision = 8,
+  PollyGpuDoubles = 16,
+  PollyGpuAllFeatures = 30
+};
 /// OpenCL guarantees a kernel 1024 bytes of arguments.
 enum { PollyGpuMostKernels = 32, PollyGpuMostArguments = 120 };
 // NOLINTEND(performance-enum-size)
 
 struct PollyGpuRun;
 
-/// Null if the CPU must do the work. \p Hash identifies \p Image. \p Saving is
+/// Null if the CPU must do the work. \p Kind is the driver, plus the features
+/// that the kernels do not need. \p Hash identifies \p Image. \p Saving is
 /// the nanoseconds that the GPU is expected to save, or INT64_MAX to insist.
 POLLY_GPU_EXPORT struct PollyGpuRun *
 pollyGpuBegin(int32_t Kind, const void *Image, int64_t ImageBytes,

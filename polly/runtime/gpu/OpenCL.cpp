@@ -1,6 +1,7 @@
 // OpenCL 2.1, declared here so that the build needs none of OpenCL.
 
 #include "polly/runtime/gpu/Driver.h"
+#include "polly/runtime/gpu/GPURuntime.h"
 #include <cstdlib>
 #include <cstring>
 
@@ -14,9 +15,10 @@ using Bits = uint64_t;
 
 constexpr Bits CPUType = 2, AllTypes = 0xFFFFFFFF, ReadWrite = 1;
 constexpr Count TypeKey = 0x1000, FloatsKey = 0x101B, NameKey = 0x102B,
-                LanguagesKey = 0x105B, ExecutionKey = 0x11D3;
-/// Denormals, infinities, rounding to nearest, and exact division and roots.
-constexpr Bits ExactFloats = 1 | 2 | 4 | 128;
+                DoublesKey = 0x1032, LanguagesKey = 0x105B,
+                ExecutionKey = 0x11D3;
+constexpr Bits Denormals = 1, Infinities = 2, RoundsToNearest = 4,
+               ExactDivision = 128;
 
 Entry<Status, Count, Handle *, Count *> GetPlatforms{"clGetPlatformIDs"};
 Entry<Status, Handle, Bits, Count, Handle *, Count *> GetDevices{
@@ -62,18 +64,38 @@ template <typename T> bool ask(Handle Device, Count Key, T &Answer) {
          0;
 }
 
-bool isUsable(Handle Device) {
-  Bits Floats = 0;
+Bits abilitiesOf(Handle Device, Count Key) {
+  Bits Abilities = 0;
+  return ask(Device, Key, Abilities) ? Abilities : 0;
+}
+
+/// Null if some kernels can run on it.
+const char *whyUnusable(Handle Device) {
   char Languages[512] = "";
-  return ask(Device, FloatsKey, Floats) &&
-         (Floats & ExactFloats) == ExactFloats &&
-         ask(Device, LanguagesKey, Languages) &&
-         std::strstr(Languages, "SPIR-V");
+  if (!ask(Device, LanguagesKey, Languages) ||
+      !std::strstr(Languages, "SPIR-V"))
+    return "takes no SPIR-V";
+  if (~abilitiesOf(Device, FloatsKey) & (Infinities | RoundsToNearest))
+    return "lacks infinities, or rounding to nearest";
+  return nullptr;
+}
+
+/// OpenCL lets no device have doubles that are inexact.
+int32_t lackedBy(Handle Device) {
+  Bits Floats = abilitiesOf(Device, FloatsKey);
+  return (Floats & Denormals ? 0 : PollyGpuFloatDenormals) |
+         (Floats & ExactDivision ? 0 : PollyGpuExactFloatDivision) |
+         (abilitiesOf(Device, DoublesKey) ? 0 : PollyGpuDoubles);
 }
 
 bool isCPU(Handle Device) {
   Bits Type = 0;
   return ask(Device, TypeKey, Type) && (Type & CPUType);
+}
+
+int rankOf(Handle Device) {
+  return (whyUnusable(Device) ? 0 : 4) + (isCPU(Device) ? 0 : 2) +
+         (lackedBy(Device) ? 0 : 1);
 }
 
 bool choose(int Number) {
@@ -88,12 +110,11 @@ bool choose(int Number) {
     if (GetDevices.Address(Platforms[P], AllTypes, Most, Devices, &DeviceCount))
       continue;
     for (Count D = 0; D < DeviceCount && D < Most; ++D, ++Seen)
-      if ((Number < 0 || Number == Seen) && isUsable(Devices[D]) &&
-          (!Chosen || (isCPU(Chosen) && !isCPU(Devices[D]))))
+      if ((Number < 0 || Number == Seen) &&
+          (!Chosen || rankOf(Devices[D]) > rankOf(Chosen)))
         Chosen = Devices[D];
   }
-  return Chosen || fail("no OpenCL device%s takes SPIR-V, keeps denormals and "
-                        "divides exactly",
+  return Chosen || fail("there is no OpenCL device%s",
                         Number < 0 ? "" : " with that number");
 }
 
@@ -106,7 +127,10 @@ bool open(int Number, Device &Found) {
       !choose(Number))
     return false;
   ask(Chosen, NameKey, Found.Name);
+  if (const char *Why = whyUnusable(Chosen))
+    return fail("the OpenCL device %s %s", Found.Name, Why);
   Found.IsCPU = isCPU(Chosen);
+  Found.Lacks = lackedBy(Chosen);
   Context = CreateContext.make(nullptr, 1, &Chosen, nullptr, nullptr);
   Queue = Context ? CreateQueue.make(Context, Chosen, nullptr) : nullptr;
   return Queue;
@@ -114,9 +138,10 @@ bool open(int Number, Device &Found) {
 
 void *load(const void *Image, size_t Bytes) {
   Handle Program = CreateProgram.make(Context, Image, Bytes);
-  if (!Program ||
-      BuildProgram(Program, 1, &Chosen,
-                   "-cl-fp32-correctly-rounded-divide-sqrt", nullptr, nullptr))
+  const char *Flags = lackedBy(Chosen) & PollyGpuExactFloatDivision
+                          ? ""
+                          : "-cl-fp32-correctly-rounded-divide-sqrt";
+  if (!Program || BuildProgram(Program, 1, &Chosen, Flags, nullptr, nullptr))
     return Program;
   ReleaseProgram.Address(Program);
   return nullptr;
@@ -170,6 +195,7 @@ bool launch(void *Kernel, uint32_t Blocks, uint32_t Threads, int Arity,
 
 constexpr Driver OpenCLDriver{
     open,
+    [](bool &) { return true; },
     [] { return true; },
     [] {},
     load,
@@ -180,6 +206,7 @@ constexpr Driver OpenCLDriver{
     [](void *Kernel) { ReleaseKernel.Address(Kernel); },
     allocate,
     allocateMirror,
+    [] { return false; },
     [](const char *Mirror, size_t Offset, size_t Bytes) {
       return enqueue(WriteBuffer, Memory, 0, Offset, Bytes, Mirror + Offset);
     },

@@ -1,13 +1,16 @@
 #include "polly/runtime/gpu/Driver.h"
 #include "polly/runtime/gpu/GPURuntime.h"
+#include <algorithm>
 #include <atomic>
 #include <cerrno>
+#include <cfenv>
 #include <cinttypes>
 #include <cstdarg>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <ctime>
+#include <iterator>
 #include <pthread.h>
 
 using namespace polly::gpu;
@@ -39,6 +42,9 @@ struct Platform {
 
 constexpr const Driver *Drivers[] = {&CUDADriver, &OpenCLDriver};
 constexpr int64_t Insist = INT64_MAX, StatusBytes = 4;
+/// A block above the first size is never kept for the next run, and one below
+/// the second always is.
+constexpr int64_t MostKeptBytes = int64_t(1) << 30, FewBytes = 16 << 20;
 
 } // namespace
 
@@ -127,6 +133,25 @@ bool open(Platform &Own, int64_t Saving) {
          fail("the device is the CPU itself");
 }
 
+bool hasFeatures(const Device &Own, int32_t Needed) {
+  int32_t Missing = Own.Lacks & Needed;
+  if (Missing & PollyGpuDoubles)
+    return fail("%s has no doubles", Own.Name);
+  if (Missing & PollyGpuExactFloatDivision)
+    return fail("%s does not divide floats exactly", Own.Name);
+  return !Missing || fail("%s flushes denormals", Own.Name);
+}
+
+bool resume(Platform &Own, const Driver &Calls) {
+  bool AreLost = false, HasResumed = Calls.Resume(AreLost);
+  if (AreLost) {
+    Own.DeviceBytes = Own.MirrorBytes = 0;
+    Own.Mirror = nullptr;
+    std::fill(std::begin(Own.Modules), std::end(Own.Modules), Module());
+  }
+  return HasResumed;
+}
+
 bool load(const void *Image, int64_t Bytes, uint64_t Hash) {
   const Driver &Calls = *Current.Calls;
   Module *Slot = Current.Own->Modules;
@@ -163,6 +188,11 @@ bool reserve(Platform &Own, int64_t DeviceBytes, int64_t MirrorBytes) {
   return !Current.HasFailed;
 }
 
+void freeBlocks(Platform &Own, const Driver &Calls) {
+  Calls.Allocate(Own.DeviceBytes = 0);
+  Calls.AllocateMirror(Own.MirrorBytes = 0, Own.Mirror);
+}
+
 /// Times the kernels apart from the transfers.
 void stopKernelClock(PollyGpuRun &Run) {
   if (Run.KernelStart != 0 && Run.KernelSeconds == 0 && Run.Calls->Finish())
@@ -187,8 +217,30 @@ bool finishRun(PollyGpuRun &Run) {
   return HasSucceeded;
 }
 
+/// Kernels round to nearest and keep denormals, whatever this thread does.
+const char *whyBitsWouldDiffer(int32_t Needed) {
+#if defined(__x86_64__)
+  constexpr uint64_t Direction = 0x6000, Flushing = 0x8040;
+  uint64_t Mode = __builtin_ia32_stmxcsr();
+#elif defined(__aarch64__)
+  constexpr uint64_t Direction = 0xc00000, Flushing = 0x1000001;
+  uint64_t Mode = 0;
+  asm volatile("mrs %0, fpcr" : "=r"(Mode));
+#else
+  constexpr uint64_t Direction = 1, Flushing = 0;
+  uint64_t Mode = std::fegetround() != FE_TONEAREST;
+#endif
+  if (Mode & Direction)
+    return "the thread does not round to nearest";
+  if ((Mode & Flushing) &&
+      (Needed & (PollyGpuFloatDenormals | PollyGpuDoubleDenormals)))
+    return "the thread flushes denormals, which a GPU keeps";
+  return nullptr;
+}
+
 /// Takes the lock, or says why not.
-const char *acquire(int64_t DeviceBytes, int64_t MirrorBytes, int64_t Saving) {
+const char *acquire(int32_t Needed, int64_t DeviceBytes, int64_t MirrorBytes,
+                    int64_t Saving) {
   static pthread_once_t Once = PTHREAD_ONCE_INIT;
   pthread_once(
       &Once, [] { pthread_atfork(nullptr, nullptr, [] { IsForked = true; }); });
@@ -196,8 +248,12 @@ const char *acquire(int64_t DeviceBytes, int64_t MirrorBytes, int64_t Saving) {
     return "the process was forked after it first offloaded";
   if (DeviceBytes < StatusBytes || MirrorBytes < StatusBytes)
     return "its size overflows 64 bits";
-  if (Saving <= 0)
+  // To lock a new mirror's pages takes up to a nanosecond for each byte.
+  if (Saving <=
+      (std::max(DeviceBytes, MirrorBytes) > MostKeptBytes ? MirrorBytes : 0))
     return "that is expected to be faster, transfers counted";
+  if (const char *Why = whyBitsWouldDiffer(Needed))
+    return Why;
   if ((Saving == Insist ? pthread_mutex_lock(&Lock)
                         : pthread_mutex_trylock(&Lock)))
     return "another thread has the GPU";
@@ -223,7 +279,9 @@ PollyGpuRun *pollyGpuBegin(int32_t Kind, const void *Image, int64_t ImageBytes,
                            int64_t DeviceBytes, int64_t MirrorBytes,
                            int64_t Saving) {
   int Errno = errno;
-  if (const char *Why = acquire(DeviceBytes, MirrorBytes, Saving)) {
+  int32_t Needed = ~Kind & PollyGpuAllFeatures;
+  Kind &= ~PollyGpuAllFeatures;
+  if (const char *Why = acquire(Needed, DeviceBytes, MirrorBytes, Saving)) {
     traceRefusal(Title, Why);
     errno = Errno;
     return nullptr;
@@ -234,13 +292,15 @@ PollyGpuRun *pollyGpuBegin(int32_t Kind, const void *Image, int64_t ImageBytes,
   Platform &Own = *(Current.Own = &Platforms[Kind]);
   Current.Title = Title;
   Current.Errno = Errno;
-  if (open(Own, Saving) && load(Image, ImageBytes, Hash) &&
+  if (open(Own, Saving) && hasFeatures(Own.Found, Needed) &&
+      resume(Own, *Current.Calls) && load(Image, ImageBytes, Hash) &&
       Current.Calls->Enter()) {
     if (reserve(Own, DeviceBytes, MirrorBytes)) {
       std::memset(Own.Mirror, 0, StatusBytes);
       Current.Calls->Upload(Own.Mirror, 0, StatusBytes);
       return &Current;
     }
+    freeBlocks(Own, *Current.Calls);
     Current.Calls->Leave();
   }
   finishRun(Current);
@@ -293,6 +353,9 @@ int32_t pollyGpuWait(PollyGpuRun *Run) {
 }
 
 int32_t pollyGpuEnd(PollyGpuRun *Run) {
+  int64_t Kept = std::max(Run->Own->DeviceBytes, Run->Own->MirrorBytes);
+  if (Kept > MostKeptBytes || (Kept > FewBytes && Run->Calls->IsMemoryScarce()))
+    freeBlocks(*Run->Own, *Run->Calls);
   Run->Calls->Leave();
   return finishRun(*Run);
 }
@@ -306,10 +369,9 @@ void pollyGpuFreeMemory() {
   pthread_mutex_lock(&Lock);
   for (Platform &Own : Platforms) {
     const Driver &Calls = *Drivers[&Own - Platforms];
-    if (!Own.IsOpen || !Calls.Enter())
+    if (Own.DeviceBytes == 0 || !resume(Own, Calls) || !Calls.Enter())
       continue;
-    Calls.Allocate(Own.DeviceBytes = 0);
-    Calls.AllocateMirror(Own.MirrorBytes = 0, Own.Mirror);
+    freeBlocks(Own, Calls);
     Calls.Leave();
   }
   pthread_mutex_unlock(&Lock);
