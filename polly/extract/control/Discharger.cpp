@@ -31,7 +31,7 @@ bool Discharger::canMeet(const Obligations &Needs) {
   return all_of(Needs, [&](unsigned Number) {
     const Obligation &O = Values.Owed[Number];
     auto RunsAtOnce = [&] {
-      Set Runs = Domains.firstIterations(O.At->getParent());
+      Set Runs = firstRuns(*O.At);
       return !provenEmpty(Runs & X.Model.Context) && !Guard.capsSize(Runs);
     };
     if (O.K == Obligation::Kind::EvenRows)
@@ -42,10 +42,28 @@ bool Discharger::canMeet(const Obligations &Needs) {
   });
 }
 
+/// The values of the parameters for which the first iterations compute what
+/// \p I does. If both arms of a branch do, its condition does not matter.
+Set Discharger::firstRuns(Instruction &I) {
+  BasicBlock *Own = I.getParent(), *Fork = Own->getSinglePredecessor();
+  auto HasTwin = [&](BasicBlock *Arm) {
+    return X.R.contains(Arm) && any_of(*Arm, [&](Instruction &Other) {
+             return isa<LoadInst>(Other) &&
+                    Values.Fixed.representative(&Other) ==
+                        Values.Fixed.representative(&I);
+           });
+  };
+  bool IsShared = isa<LoadInst>(I) && Values.Fixed.representative(&I) && Fork &&
+                  Domains.runsOnAnyData(Fork) &&
+                  X.scopeOf(Fork) == X.scopeOf(Own) &&
+                  all_of(successors(Fork), HasTwin);
+  return Domains.firstIterations(IsShared ? Fork : Own);
+}
+
 /// Shows that the original runs \p I in its first iterations, as the guard
 /// will.
 bool Discharger::runsAtOnce(Instruction &I) {
-  Set Runs = Domains.firstIterations(I.getParent());
+  Set Runs = firstRuns(I);
   if (provenEmpty(Runs & X.Model.Context) || Guard.capsSize(Runs))
     return X.refuse(&I, ReasonKind::NonAffineBound,
                     "a bound or a pointer is computed only in some iterations, "

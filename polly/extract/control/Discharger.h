@@ -22,6 +22,7 @@ public:
   bool HasScanned = false;
 
 private:
+  isl::Set firstRuns(llvm::Instruction &I);
   bool runsAtOnce(llvm::Instruction &I);
   bool meetEvenRows(const Obligation &O);
   bool meetHoist(llvm::Instruction &I);
