@@ -125,6 +125,21 @@ class AffineTest(NestTest):
         self.assertIn("'subtract' is called by 'f'", report)
         self.assertNotIn("in f: optimized", report)
 
+    def test_a_stride_that_both_branches_load_needs_neither_of_them(self) -> None:
+        before = "struct { long row; } own, *volatile given = &own;"
+        sizes = '__typeof__(own) *s = given; s->row = m; __asm__ volatile("" ::: "memory");'
+        store = "if (p == 2) c[i * s->row + j] = a[j] / b[i]; else c[i * s->row + j] = (a[i] + 1) * c[i * s->row + j];"
+        self.expect("", f"{sizes} {COLUMNS} {ROWS} {store}", (30, 40, 2), (30, 40, 3), before=before)
+
+    def test_sums_for_a_diagonal_are_kept_in_scratch(self) -> None:
+        body = """for (long span = 1; span < n; span++) for (long i = 0; i + span < n; i++) {
+          double sum = 0;
+          for (long k = i; k < i + span; k++) sum += c[i * n + k] * c[(k + 1) * n + i + span];
+          c[i * n + i + span] = sum / (1 + sum);
+        }"""
+        self.assertIn("scratch bytes: up to", self.build(body, *FORCED))
+        self.assertTrue(self.runs_fast(90, 90, 1))
+
     def test_a_flat_copy_in_a_time_loop_has_rows(self) -> None:
         sweep = f"{INSIDE} c[i * m + j] = 0.3 * (a[(i - 1) * m + j] + a[(i + 1) * m + j + 1]);"
         for copy in (

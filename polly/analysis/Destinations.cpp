@@ -84,6 +84,16 @@ static bool walksElements(const Statement &Stmt, unsigned Array) {
          });
 }
 
+/// Whether a counter moves two subscripts. Vectors along it would be scattered
+/// in each step, where scratch has them side by side.
+static bool isDiagonal(const Access &Store) {
+  DimensionSet Seen = 0;
+  return any_of(Store.Subscripts, [&](const PwAff &Subscript) {
+    DimensionSet Own = dimensionsOf(Subscript);
+    return Own & std::exchange(Seen, Seen | Own);
+  });
+}
+
 /// The elements of the temporary \p Array that \p Stmt accesses.
 static Set elementsOf(const Statement &Stmt, unsigned Array) {
   Map Elements = take(isl_map_from_domain, Stmt.Domain);
@@ -122,7 +132,7 @@ findDestinations(const Scop &S, ArrayRef<Dependence> Dependences) {
       return commonDepth(Stmt, Last) == Depth && onlyElement(Stmt, Own) &&
              any_of(Stmt.Accesses, Writes);
     };
-    if (!Store || none_of(First.Accesses, Starts) ||
+    if (!Store || isDiagonal(*Store) || none_of(First.Accesses, Starts) ||
         !all_of(drop_end(Users), ComesBefore) ||
         !isFreeFrom(S, Dependences, Users.front(), Users.back(), *Store) ||
         !walksElements(First, Own) || !walksElements(Last, Own))
