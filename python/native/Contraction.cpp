@@ -229,6 +229,9 @@ Error pinContraction(Module &M, MemoryBufferRef Object,
   auto Unclear = [] {
     return createStringError("XLA's compiler decides the bits of its floats");
   };
+  if (!Machine.getTargetTriple().isX86() ||
+      !Machine.getMCSubtargetInfo()->checkFeatures("+fma"))
+    return Unclear();
   SmallVector<Instruction *> Operations;
   for (Function &F : M) {
     for (Instruction &I : instructions(F)) {
@@ -240,9 +243,6 @@ Error pinContraction(Module &M, MemoryBufferRef Object,
       Operations.push_back(&I);
     }
   }
-  if (!Machine.getTargetTriple().isX86() ||
-      !Machine.getMCSubtargetInfo()->checkFeatures("+fma"))
-    return Unclear();
 
   Selections Found = selectInstructions(M, Machine);
   // XLA's generator is of another version of LLVM.

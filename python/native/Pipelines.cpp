@@ -6,6 +6,7 @@
 #include "python/native/Lines.h"
 #include "python/native/Marks.h"
 #include "python/native/NumbaPasses.h"
+#include "python/native/VectorizeStep.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DebugInfo.h"
@@ -24,7 +25,6 @@
 #include "llvm/Target/TargetMachine.h"
 #include "llvm/TargetParser/Host.h"
 #include "llvm/TargetParser/SubtargetFeature.h"
-#include "llvm/Transforms/Vectorize/SLPVectorizer.h"
 
 using namespace llvm;
 
@@ -41,31 +41,6 @@ struct ErrorCollector : DiagnosticHandler {
     if (Info.getSeverity() == DS_Error)
       Info.print(Printer);
     return true;
-  }
-};
-
-/// XLA unrolls the loops over a small state, and leaves it in scalars. Vectors
-/// lengthen the chain from step to step, so they pay only for much arithmetic.
-struct VectorizeStepPass : PassInfoMixin<VectorizeStepPass> {
-  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &Analyses) {
-    constexpr unsigned MuchWork = 64, Division = 8;
-    unsigned Work = 0;
-    for (const Instruction &I : instructions(F)) {
-      if (!I.getType()->isFloatingPointTy() ||
-          !isa<BinaryOperator, CallInst>(I))
-        continue;
-      // The lanes would part for each call of the library.
-      if (const auto *Call = dyn_cast<CallInst>(&I);
-          Call && is_contained<Intrinsic::ID>(
-                      {Intrinsic::not_intrinsic, Intrinsic::sin, Intrinsic::cos,
-                       Intrinsic::tan, Intrinsic::pow, Intrinsic::atan2,
-                       Intrinsic::log},
-                      Call->getIntrinsicID()))
-        return PreservedAnalyses::all();
-      Work += I.getOpcode() == Instruction::FDiv ? Division : 1;
-    }
-    return Work < MuchWork ? PreservedAnalyses::all()
-                           : SLPVectorizerPass().run(F, Analyses);
   }
 };
 

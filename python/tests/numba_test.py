@@ -283,10 +283,14 @@ class NumbaTest(ComparingTest):
         self.assertGreater(products(self.compare(eliminate, lambda: (random(40, 40),))), 1)
 
     def test_the_report_has_pythons_lines_and_names(self) -> None:
-        report = polly_jit.numba.report(self.compare(product, matrices, flags=""))
+        # A long test of sizes is not printed, and its length depends on the target.
+        target = "-polly-target-vector-register-bitwidth=256 -polly-target-vector-registers=16"
+        target += " -polly-target-2nd-cache-level-size=1048576"
+        report = polly_jit.numba.report(self.compare(product, matrices, flags=target))
         self.assertIn(f"numba_test.py:{inspect.getsourcelines(product)[1] + 1}: optimized: a packed", str(report))
         self.assertIn("for i in numba.prange(c.shape[0]):", str(report))
         self.assertRegex(str(report), "'[ac]' does not overlap '[ac]'")
+        self.assertIn("c.shape[0] &gt;=", report._repr_html_())
         self.assertIn("&#x27; does not overlap &#x27;", report._repr_html_())
         with self.assertRaisesRegex(ValueError, "call it first"):
             polly_jit.numba.report(numba.njit(product))

@@ -87,6 +87,7 @@ class UfuncsTest(ComparingTest):
                 self.assertGreater(fast_runs(), before)
                 self.assertEqual(ours(x[::3], 0.3).tobytes(), plain(x[::3], 0.3).tobytes())
                 self.assertEqual(ours(x, own := y.copy(), out=own).tobytes(), plain(x, y).astype(float).tobytes())
+                # Numba's own threads race in the `accumulate` of a parallel ufunc.
                 if options == {"ftylist_or_function": "f8(f8, f8)"}:
                     self.assertEqual(ours.accumulate(x / 9).tobytes(), plain.accumulate(x / 9).tobytes())
 

@@ -1,4 +1,4 @@
-"""Rewrites the floating-point literals of LLVM 23's text, which jaxlib prints, as LLVM 22 reads them."""
+"""Rewrites LLVM 23's text, which jaxlib prints, for LLVM 22: its floating-point literals and kinds of memory."""
 
 import re
 import struct
@@ -54,4 +54,4 @@ def for_llvm_22(text: str) -> str:
         kind = token["type"] or kind
         return _convert(token["literal"], kind) if token["literal"] else token[0]
 
-    return _TOKEN.sub(replace, text)
+    return _TOKEN.sub(replace, text).replace(", target_mem: none", "")

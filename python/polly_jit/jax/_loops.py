@@ -96,8 +96,6 @@ def with_copies(kernel: str, buffers: list[Buffer], *, is_final: bool) -> str:
         after += [_copy(original, copy, own.size)] if own.is_result else []
     body = "\n  ".join([*before, "%error = call ptr @polly_jit.loop(ptr %frame) alwaysinline", *after])
     kernel = kernel.replace(head[0], f"define internal ptr @polly_jit.loop(ptr %0) {head[2]} {{")
-    # LLVM 22 does not know this kind of memory.
-    kernel = kernel.replace(", target_mem: none", "")
     kind = "final" if is_final else "free"
     return (
         f'{kernel}\ndefine ptr {head[1]}(ptr %given) {head[2]} "xla-loop"="{kind}" {{\n  {body}\n  ret ptr %error\n}}\n'
