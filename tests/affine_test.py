@@ -131,6 +131,15 @@ class AffineTest(NestTest):
         store = "if (p == 2) c[i * s->row + j] = a[j] / b[i]; else c[i * s->row + j] = (a[i] + 1) * c[i * s->row + j];"
         self.expect("", f"{sizes} {COLUMNS} {ROWS} {store}", (30, 40, 2), (30, 40, 3), before=before)
 
+    def test_the_guard_follows_no_pointer_that_a_branch_sets_first(self) -> None:
+        before = "long row, *rows, **volatile given = &rows;"
+        sizes = 'long **s = given, **same = given; row = m; __asm__ volatile("" ::: "memory");'
+        usual, late = "c[i * **s + j] = a[j] / b[i];", "{ *same = &row; c[i * **s + j] += a[i]; }"
+        for branches in (f"if (p == 2) {usual} else {late}", f"if (p != 2) {late} else {usual}"):
+            with self.subTest(branches):
+                self.build(f"{sizes} {COLUMNS} {ROWS} {branches}", *FORCED, before=before)
+                self.assertFalse(self.runs_fast(30, 40, 3))
+
     def test_sums_for_a_diagonal_are_kept_in_scratch(self) -> None:
         body = """for (long span = 1; span < n; span++) for (long i = 0; i + span < n; i++) {
           double sum = 0;

@@ -46,12 +46,15 @@ bool Discharger::canMeet(const Obligations &Needs) {
 /// \p I does. If both arms of a branch do, its condition does not matter.
 Set Discharger::firstRuns(Instruction &I) {
   BasicBlock *Own = I.getParent(), *Fork = Own->getSinglePredecessor();
+  // A store in an arm that has yet to be walked may change the address.
   auto HasTwin = [&](BasicBlock *Arm) {
-    return X.R.contains(Arm) && any_of(*Arm, [&](Instruction &Other) {
-             return isa<LoadInst>(Other) &&
-                    Values.Fixed.representative(&Other) ==
-                        Values.Fixed.representative(&I);
-           });
+    auto First = find_if(*Arm, [&](Instruction &Other) {
+      return Other.mayWriteToMemory() ||
+             (isa<LoadInst>(Other) && Values.Fixed.representative(&Other) ==
+                                          Values.Fixed.representative(&I));
+    });
+    return X.R.contains(Arm) && First != Arm->end() &&
+           !First->mayWriteToMemory();
   };
   bool IsShared = isa<LoadInst>(I) && Values.Fixed.representative(&I) && Fork &&
                   Domains.runsOnAnyData(Fork) &&
