@@ -74,7 +74,7 @@ public:
       return addPadded({First, Last});
     if (HasMasks && !Group.Inside && Group.Lanes > 1)
       Masked = maskLanes(B.P, Loop, Last);
-    if (!Group.Inside && Group.Lanes > 1 && narrowest() == width() &&
+    if (!Group.Inside && Group.Lanes > 1 && Group.Copies <= 2 &&
         contains<For>(Loop.Body) && isIdempotent(Loop.Body))
       return addOverlapping({First, Last});
     if (!Group.Inside)
