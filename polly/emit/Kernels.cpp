@@ -30,7 +30,7 @@ int32_t featuresNeededBy(const Instruction &I) {
   bool HasFloats = Has(Type::FloatTyID), HasDoubles = Has(Type::DoubleTyID);
   int32_t Needs = HasDoubles ? PollyGpuDoubles : 0;
   if (!isa<FPMathOperator>(I) || isa<PHINode, SelectInst>(I) ||
-      I.hasApproxFunc())
+      (I.hasApproxFunc() && I.hasAllowReassoc()))
     return Needs;
   // The only function of the C library that is left is the square root.
   const auto *Call = dyn_cast<CallInst>(&I);

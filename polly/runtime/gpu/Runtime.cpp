@@ -71,6 +71,8 @@ int64_t Attempts;
 std::atomic<int64_t> Successes;
 /// Neither driver works in the child of a fork.
 std::atomic<bool> IsForked;
+/// What the device last said of its memory.
+std::atomic<bool> WasScarce;
 
 bool isTraced() {
   const char *Value = std::getenv("POLLY_GPU_TRACE");
@@ -249,8 +251,9 @@ const char *acquire(int32_t Needed, int64_t DeviceBytes, int64_t MirrorBytes,
   if (DeviceBytes < StatusBytes || MirrorBytes < StatusBytes)
     return "its size overflows 64 bits";
   // To lock a new mirror's pages takes up to a nanosecond for each byte.
-  if (Saving <=
-      (std::max(DeviceBytes, MirrorBytes) > MostKeptBytes ? MirrorBytes : 0))
+  bool IsKept = std::max(DeviceBytes, MirrorBytes) <=
+                (WasScarce ? FewBytes : MostKeptBytes);
+  if (Saving <= (IsKept ? 0 : MirrorBytes))
     return "that is expected to be faster, transfers counted";
   if (const char *Why = whyBitsWouldDiffer(Needed))
     return Why;
@@ -354,7 +357,9 @@ int32_t pollyGpuWait(PollyGpuRun *Run) {
 
 int32_t pollyGpuEnd(PollyGpuRun *Run) {
   int64_t Kept = std::max(Run->Own->DeviceBytes, Run->Own->MirrorBytes);
-  if (Kept > MostKeptBytes || (Kept > FewBytes && Run->Calls->IsMemoryScarce()))
+  if (Kept > FewBytes)
+    WasScarce = Run->Calls->IsMemoryScarce();
+  if (Kept > (WasScarce ? FewBytes : MostKeptBytes))
     freeBlocks(*Run->Own, *Run->Calls);
   Run->Calls->Leave();
   return finishRun(*Run);
