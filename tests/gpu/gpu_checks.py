@@ -190,7 +190,9 @@ class GPUTest(ToolTest):
         self.build_stand_in()
         for size, device_bytes, frees in (("2000", 1 << 30, 0), ("2000", 40 << 20, 2), ("11600", 1 << 40, 2)):
             with self.subTest(size=size, device_bytes=device_bytes):
-                done = self.call("./ours", "copy", size, LD_LIBRARY_PATH=".", FAIL_AT="0", DEVICE_BYTES=str(device_bytes))
+                done = self.call(
+                    "./ours", "copy", size, LD_LIBRARY_PATH=".", FAIL_AT="0", DEVICE_BYTES=str(device_bytes)
+                )
                 self.assertEqual((done.stderr.count("call cuLaunchKernel"), done.stderr.count("freed")), (2, frees))
 
     def test_each_error_of_cuda_leaves_the_results_right(self) -> None:
