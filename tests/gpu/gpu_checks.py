@@ -40,7 +40,7 @@ class GPUTest(ToolTest):
     def compare(self, *arguments: str, **environment: str) -> str:
         """Returns the trace."""
         done = self.call("./ours", *arguments, status=0, POLLY_GPU_TRACE="1", **environment)
-        self.assertEqual(done.stdout, self.call("./plain", *arguments, **environment).stdout, done.stderr)
+        self.assertEqual(done.stdout, self.call("./plain", *arguments, status=0, **environment).stdout, done.stderr)
         return done.stderr
 
     def test_kernels_give_the_same_bits_with_and_without_a_fused_multiply_add(self) -> None:
