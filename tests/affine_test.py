@@ -125,11 +125,19 @@ class AffineTest(NestTest):
         self.assertIn("'subtract' is called by 'f'", report)
         self.assertNotIn("in f: optimized", report)
 
-    def test_a_stride_that_both_branches_load_needs_neither_of_them(self) -> None:
+    def test_a_stride_that_all_branches_load_needs_none_of_them(self) -> None:
         before = "struct { long row; } own, *volatile given = &own;"
         sizes = '__typeof__(own) *s = given; s->row = m; __asm__ volatile("" ::: "memory");'
-        store = "if (p == 2) c[i * s->row + j] = a[j] / b[i]; else c[i * s->row + j] = (a[i] + 1) * c[i * s->row + j];"
-        self.expect("", f"{sizes} {COLUMNS} {ROWS} {store}", (30, 40, 2), (30, 40, 3), before=before)
+        first, second = "c[i * s->row + j] = a[j] / b[i];", "c[i * s->row + j] *= a[i] + 1;"
+        third = "c[i * s->row + j] += b[j];"
+        for branches in (
+            f"{ROWS} if (p == 2) {first} else {second}",
+            f"{ROWS} if (p == 2) {first} else if (p == 3) {second} else {third}",
+            f"{ROWS} switch (p) {{ case 2: {first} break; case 3: {second} break; default: {third} }}",
+            f"if (p == 2) {{ {ROWS} {first} }} else {{ {ROWS} {second} }}",
+        ):
+            with self.subTest(branches):
+                self.expect("", f"{sizes} {COLUMNS} {branches}", (30, 40, 2), (30, 40, 3), (30, 40, 4), before=before)
 
     def test_the_guard_follows_no_pointer_that_a_branch_sets_first(self) -> None:
         before = "long row, *rows, **volatile given = &rows;"

@@ -35,10 +35,11 @@ constexpr const char *VersionedProperty = "polly.loop.versioned";
 /// inlining.
 constexpr const char *ExcludedProperty = "polly.loop.excluded";
 
-/// On a loop whose calls a private copy has inlined.
+/// On a loop whose calls, other than of small loops, a private copy has
+/// inlined.
 constexpr const char *InlinedProperty = "polly.loop.inlined";
-/// The same for calls of small loops, which LLVM vectorizes in their functions.
-constexpr const char *InlinedLoopsProperty = "polly.loop.inlined_loops";
+/// On an inlined loop that is outermost in its own function.
+constexpr const char *CalleesLoopProperty = "polly.loop.of_callee";
 
 } // namespace polly
 

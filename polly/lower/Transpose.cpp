@@ -113,16 +113,13 @@ private:
             return false;
           if (accessOf(I))
             Accesses.push_back(&I);
+          bool IsDense = accessOf(I) && hasUnitStride(P, I, Wide->Counter);
           // It may become a test, a branch and a scalar for each lane.
-          Instructions += I.Predicate && !isDense(I) ? 3 * Wide->Lanes : 0;
+          Instructions += I.Predicate && !IsDense ? 3 * Wide->Lanes : 0;
         }
       }
     }
     return Rows;
-  }
-
-  bool isDense(const Instr &I) const {
-    return accessOf(I) && hasUnitStride(P, I, Rows->Counter);
   }
 
   /// Whether \p I walks along a row of its own in each lane.

@@ -17,6 +17,12 @@ namespace polly {
 /// A larger bound on a loop comes from its type, not from the program.
 constexpr int LargestKnown = 1 << 24;
 
+/// Unlike a length, a stride may be the negative of a size.
+static double typicalStride(const Scop &S, const Expr &Stride) {
+  double Up = typicalValue(S, Stride), Down = typicalValue(S, Stride * -1);
+  return Up >= Down ? Up : -Down;
+}
+
 static void addStrides(const Scop &S, const Array &A,
                        ArrayRef<PwAff> Subscripts, AccessProfile &Profile) {
   double Dense = Profile.Bytes;
@@ -228,8 +234,8 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       for (unsigned D = 0; A.IsIndirect && D < Stmt.Loops.size(); ++D)
         if (Body.Varies[Op.Operands.back()] & only(D))
           Profile.Strides[D] =
-              typicalValue(S, strideOf(Stmt, Body.Varies, Op, D)
-                                  .value_or(static_cast<int64_t>(Scattered)));
+              typicalStride(S, strideOf(Stmt, Body.Varies, Op, D)
+                                   .value_or(static_cast<int64_t>(Scattered)));
     }
     if (Body.Varies[Number] != 0 &&
         (Op.isAccess() || (Op.K == Operation::Kind::Compute && IsData[Number])))

@@ -1,7 +1,9 @@
 #include "polly/extract/control/Discharger.h"
 
+#include "polly/extract/control/Anticipation.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DataLayout.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Instructions.h"
 
 using namespace llvm;
@@ -43,24 +45,34 @@ bool Discharger::canMeet(const Obligations &Needs) {
 }
 
 /// The values of the parameters for which the first iterations compute what
-/// \p I does. If both arms of a branch do, its condition does not matter.
+/// \p I does. If all arms of a branch do, its condition does not matter.
 Set Discharger::firstRuns(Instruction &I) {
-  BasicBlock *Own = I.getParent(), *Fork = Own->getSinglePredecessor();
-  // A store in an arm that has yet to be walked may change the address.
-  auto HasTwin = [&](BasicBlock *Arm) {
-    auto First = find_if(*Arm, [&](Instruction &Other) {
-      return Other.mayWriteToMemory() ||
-             (isa<LoadInst>(Other) && Values.Fixed.representative(&Other) ==
-                                          Values.Fixed.representative(&I));
-    });
-    return X.R.contains(Arm) && First != Arm->end() &&
-           !First->mayWriteToMemory();
+  Set Runs = Domains.firstIterations(I.getParent());
+  Value *Same = Values.Fixed.representative(&I);
+  if (!Same || !isa<LoadInst>(I))
+    return Runs;
+  auto IsMet = [&](unsigned Number) {
+    const Obligation &O = Values.Owed[Number];
+    return Met.count(Number) ||
+           (O.K == Obligation::Kind::Hoist &&
+            Hoisted.contains(Values.Fixed.representative(O.At)));
   };
-  bool IsShared = isa<LoadInst>(I) && Values.Fixed.representative(&I) && Fork &&
-                  Domains.runsOnAnyData(Fork) &&
-                  X.scopeOf(Fork) == X.scopeOf(Own) &&
-                  all_of(successors(Fork), HasTwin);
-  return Domains.firstIterations(IsShared ? Fork : Own);
+  Anticipation Paths(*this, Same, IsMet);
+  for (DomTreeNode *Node = X.DT.getNode(I.getParent())->getIDom();
+       Node && X.R.contains(Node->getBlock()); Node = Node->getIDom()) {
+    BasicBlock *Fork = Node->getBlock();
+    if (Domains.regularSuccessors(Fork).size() < 2 ||
+        (X.scopeOf(Fork) && X.scopeOf(Fork)->isLoopExiting(Fork)) ||
+        !Domains.runsOnAnyData(Fork))
+      continue;
+    Set Loads = Paths.after(Fork);
+    if (!Loads)
+      continue;
+    Set Wider = coalesce(Runs | (Domains.firstIterations(Fork) & Loads));
+    if (keep(isl_set_n_basic_set, Wider) == 1 && !Guard.capsSize(Wider))
+      Runs = Wider;
+  }
+  return Runs;
 }
 
 /// Shows that the original runs \p I in its first iterations, as the guard

@@ -71,11 +71,15 @@ bool Walk::assumeLoopRuns(const Loop *L, const LoopBound &Bound,
   if (provenEmpty(Needed) || provenSubset(X.Model.Context, Needed))
     return true;
   SmallVector<unsigned> Sizes;
-  for (const Polynomial &Limit : Bound.Limits)
-    for (const auto &[Product, Coefficient] : Limit.terms())
+  const LoopCounter &Counter = Values.Loops.counterOf(L);
+  for (const Polynomial &Limit : Bound.Limits) {
+    // A loop that counts down has its size in its start.
+    Polynomial Room = Limit.substitute(Counter.Symbol, Counter.First);
+    for (const auto &[Product, Coefficient] : Room.terms())
       if (Coefficient > 0 && Product.size() == 1 &&
           Names.parameterOf(Product[0]) != NoIndex)
         Sizes.push_back(Names.parameterOf(Product[0]));
+  }
   Set Everything = X.universe(0);
   Needed = restrictParameters(Everything, Needed);
   return all_of(Sizes, [&](unsigned Size) {
@@ -176,14 +180,25 @@ bool Walk::enterLoop(const Loop *L) {
 
 /// Whether \p Test says that strides are those of contiguous arrays, as a front
 /// end asks when it makes a version of a nest for that case.
-static bool testsForUnitStride(Value *Test) {
+bool Walk::testsForUnitStride(Value *Test) {
   Value *A = nullptr, *B = nullptr;
   const APInt *Bytes = nullptr;
   if (match(Test, m_LogicalAnd(m_Value(A), m_Value(B))))
     return testsForUnitStride(A) && testsForUnitStride(B);
+  // A flag is only ever compared.
+  auto ComputesWithIt = [&](Instruction &I) {
+    return isa<BinaryOperator, GetElementPtrInst>(I) &&
+           any_of(I.operand_values(), [&](Value *Operand) {
+             return Values.Fixed.representative(Operand) ==
+                    Values.Fixed.representative(A);
+           });
+  };
   return match(Test,
-               m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(), m_APInt(Bytes))) &&
-         Bytes->isPowerOf2() && Bytes->ule(16) && Bytes->getBitWidth() == 64;
+               m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(A), m_APInt(Bytes))) &&
+         Bytes->isPowerOf2() && Bytes->ule(16) && Bytes->getBitWidth() == 64 &&
+         any_of(X.R.Blocks, [&](BasicBlock *Block) {
+           return any_of(*Block, ComputesWithIt);
+         });
 }
 
 /// Takes two sizes for one, if that is what it means for \p Test to be \p

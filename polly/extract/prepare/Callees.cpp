@@ -6,6 +6,7 @@
 #include "llvm/Analysis/CFG.h"
 #include "llvm/Analysis/InlineCost.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/Transforms/Utils/Cloning.h"
@@ -151,6 +152,16 @@ SmallVector<CallBase *> callsToInline(const Loop &L,
   return callsToInline(L, TLI, Budget);
 }
 
+/// \p Own has the blocks that \p F had before the last round of inlining.
+static void markCalleesLoops(Function &F,
+                             const SmallPtrSetImpl<const BasicBlock *> &Own) {
+  LoopInfo LI((DominatorTree(F)));
+  for (Loop *L : LI.getLoopsInPreorder())
+    if (!Own.contains(L->getHeader()) && !L->isOutermost() &&
+        Own.contains(L->getParentLoop()->getHeader()))
+      addStringMetadataToLoop(L, CalleesLoopProperty, 1);
+}
+
 bool inlineCallees(const LoopInfo &LI, const TargetLibraryInfo &TLI) {
   SmallVector<CallBase *> Pending;
   unsigned Budget = MaxRegionSize;
@@ -162,13 +173,14 @@ bool inlineCallees(const LoopInfo &LI, const TargetLibraryInfo &TLI) {
     append_range(Pending, Calls);
   }
   for (const CallBase *Call : Pending)
-    addStringMetadataToLoop(LI.getLoopFor(Call->getParent()),
-                            isSmallLoop(*Call->getCalledFunction())
-                                ? InlinedLoopsProperty
-                                : InlinedProperty,
-                            1);
+    if (!isSmallLoop(*Call->getCalledFunction()))
+      addStringMetadataToLoop(LI.getLoopFor(Call->getParent()), InlinedProperty,
+                              1);
   bool HasCalls = !Pending.empty();
-  for (unsigned Depth = 0; Depth < DeepestCall; ++Depth) {
+  for (unsigned Depth = 0; Depth < DeepestCall && !Pending.empty(); ++Depth) {
+    Function &Caller = *Pending.front()->getFunction();
+    SmallPtrSet<const BasicBlock *, 32> Own(from_range,
+                                            make_pointer_range(Caller));
     for (CallBase *Call : std::exchange(Pending, {})) {
       InlineFunctionInfo Info(nullptr, nullptr, nullptr, nullptr,
                               /*UpdateProfile=*/false);
@@ -181,6 +193,7 @@ bool inlineCallees(const LoopInfo &LI, const TargetLibraryInfo &TLI) {
             Pending.push_back(Inner);
         }
     }
+    markCalleesLoops(Caller, Own);
   }
   return HasCalls;
 }

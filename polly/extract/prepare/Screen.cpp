@@ -33,9 +33,8 @@ bool hasInstruction(const Loop &L,
 }
 
 bool failsOverlapTest(const Loop &L) {
-  for (const Loop *Outer = &L; Outer; Outer = Outer->getParentLoop())
-    if (getBooleanLoopAttribute(Outer, InlinedLoopsProperty))
-      return false;
+  if (getBooleanLoopAttribute(&L, CalleesLoopProperty))
+    return false;
   SmallSetVector<const Value *, 8> Read, Written;
   for (const BasicBlock *Block : L.blocks())
     for (const Instruction &I : *Block)

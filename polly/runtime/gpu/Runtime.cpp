@@ -74,6 +74,8 @@ std::atomic<bool> IsForked;
 /// What the device last said of its memory.
 std::atomic<bool> WasScarce;
 
+int64_t keptBytesLimit() { return WasScarce ? FewBytes : MostKeptBytes; }
+
 bool isTraced() {
   const char *Value = std::getenv("POLLY_GPU_TRACE");
   return Value && *Value && std::strcmp(Value, "0") != 0;
@@ -251,8 +253,7 @@ const char *acquire(int32_t Needed, int64_t DeviceBytes, int64_t MirrorBytes,
   if (DeviceBytes < StatusBytes || MirrorBytes < StatusBytes)
     return "its size overflows 64 bits";
   // To lock a new mirror's pages takes up to a nanosecond for each byte.
-  bool IsKept = std::max(DeviceBytes, MirrorBytes) <=
-                (WasScarce ? FewBytes : MostKeptBytes);
+  bool IsKept = std::max(DeviceBytes, MirrorBytes) <= keptBytesLimit();
   if (Saving <= (IsKept ? 0 : MirrorBytes))
     return "that is expected to be faster, transfers counted";
   if (const char *Why = whyBitsWouldDiffer(Needed))
@@ -359,7 +360,7 @@ int32_t pollyGpuEnd(PollyGpuRun *Run) {
   int64_t Kept = std::max(Run->Own->DeviceBytes, Run->Own->MirrorBytes);
   if (Kept > FewBytes)
     WasScarce = Run->Calls->IsMemoryScarce();
-  if (Kept > (WasScarce ? FewBytes : MostKeptBytes))
+  if (Kept > keptBytesLimit())
     freeBlocks(*Run->Own, *Run->Calls);
   Run->Calls->Leave();
   return finishRun(*Run);

@@ -1,0 +1,89 @@
+#include "polly/extract/control/Anticipation.h"
+
+#include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
+#include "llvm/IR/Instructions.h"
+
+using namespace llvm;
+using namespace polly::isl;
+
+namespace polly {
+
+/// What \p V is when \p Block first runs, if the guard knows that by now.
+PwAff Anticipation::firstValue(Value *V, BasicBlock *Block) {
+  const Loop *L = X.scopeOf(Block);
+  if (auto *Phi = dyn_cast<PHINode>(V);
+      Phi && L && Phi->getParent() == L->getHeader())
+    V = Phi->getIncomingValueForBlock(L->getLoopPreheader());
+  Value *Same = Values.Fixed.representative(V);
+  if (!Same || !V->getType()->isIntegerTy())
+    return {};
+  std::optional<Symbolic> Found = Values.evaluate(Same, nullptr);
+  return Found && (Found->IsSigned || Found->IsUnsigned) &&
+                 all_of(Found->Needs, IsMet)
+             ? Names.toIsl(Found->Value, 0)
+             : PwAff();
+}
+
+/// Parameters for which the condition of \p Branch is \p Truth at first.
+Set Anticipation::takesFirst(BranchInst &Branch, bool Truth) {
+  auto *Test = dyn_cast<ICmpInst>(Branch.getCondition());
+  if (!Test)
+    return {};
+  PwAff Low = firstValue(Test->getOperand(0), Branch.getParent());
+  PwAff High = firstValue(Test->getOperand(1), Branch.getParent());
+  if (!Low || !High)
+    return {};
+  CmpInst::Predicate Holds =
+      Truth ? Test->getPredicate() : Test->getInversePredicate();
+  if (ICmpInst::isGT(Holds) || ICmpInst::isGE(Holds))
+    std::swap(Low, High);
+  Set Runs = take(Holds == CmpInst::ICMP_EQ           ? isl_pw_aff_eq_set
+                  : Holds == CmpInst::ICMP_NE         ? isl_pw_aff_ne_set
+                  : CmpInst::isStrictPredicate(Holds) ? isl_pw_aff_lt_set
+                                                      : isl_pw_aff_le_set,
+                  Low, High);
+  // Within these bounds it does not matter whether the bits have a sign.
+  unsigned Bits = Test->getOperand(0)->getType()->getIntegerBitWidth();
+  for (const PwAff &Side : {Low, High}) {
+    Runs = Runs & take(isl_pw_aff_nonneg_set, Side);
+    if (Bits < 64)
+      Runs = Runs & take(isl_pw_aff_le_set, Side,
+                         Names.toIsl(Polynomial(maxIntN(Bits)), 0));
+  }
+  return parametersOf(Runs);
+}
+
+Set Anticipation::onEdge(BasicBlock *From, BasicBlock *To) {
+  if (!X.R.contains(To) || X.DT.dominates(To, From))
+    return {};
+  if (auto Found = AtStart.find(To); Found != AtStart.end())
+    return Found->second;
+  // A store in a block that has yet to be walked may change the address.
+  auto First = find_if(*To, [&](Instruction &I) {
+    return I.mayHaveSideEffects() ||
+           (isa<LoadInst>(I) && Values.Fixed.representative(&I) == Load);
+  });
+  Set Loads = First == To->end()            ? after(To)
+              : First->mayHaveSideEffects() ? Set()
+                                            : parametersOf(X.universe(0));
+  return AtStart[To] = Loads;
+}
+
+Set Anticipation::after(BasicBlock *Block) {
+  auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+  if (!Branch)
+    return {};
+  Set Then = onEdge(Block, Branch->getSuccessor(0));
+  if (Branch->isUnconditional())
+    return Then;
+  Set Else = onEdge(Block, Branch->getSuccessor(1));
+  if (!Then && !Else)
+    return {};
+  if (Then && Else)
+    return Then & Else;
+  Set Takes = takesFirst(*Branch, !Else);
+  return Takes ? Takes & (Then ? Then : Else) : Set();
+}
+
+} // namespace polly

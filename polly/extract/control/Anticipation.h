@@ -1,0 +1,35 @@
+//===- Anticipation.h - Loads that every path makes -------------*- C++ -*-===//
+
+#ifndef POLLY_EXTRACT_CONTROL_ANTICIPATION_H
+#define POLLY_EXTRACT_CONTROL_ANTICIPATION_H
+
+#include "polly/extract/control/BlockDomains.h"
+
+namespace polly {
+
+/// Finds where every path loads an invariant value before it has any effect.
+/// The walk need not have reached those paths.
+class Anticipation : WalkContext {
+public:
+  /// \p IsMet tells whether the guard has already seen to an obligation.
+  Anticipation(const WalkContext &Shared, llvm::Value *Load,
+               llvm::function_ref<bool(unsigned)> IsMet)
+      : WalkContext(Shared), Load(Load), IsMet(IsMet) {}
+
+  /// Parameters for which that holds after \p Block, in the first iteration of
+  /// each loop. Null if none are known.
+  isl::Set after(llvm::BasicBlock *Block);
+
+private:
+  isl::Set onEdge(llvm::BasicBlock *From, llvm::BasicBlock *To);
+  isl::Set takesFirst(llvm::BranchInst &Branch, bool Truth);
+  isl::PwAff firstValue(llvm::Value *V, llvm::BasicBlock *Block);
+
+  llvm::Value *Load;
+  llvm::function_ref<bool(unsigned)> IsMet;
+  llvm::DenseMap<llvm::BasicBlock *, isl::Set> AtStart;
+};
+
+} // namespace polly
+
+#endif
