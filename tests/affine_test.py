@@ -148,6 +148,20 @@ class AffineTest(NestTest):
                 self.build(f"{sizes} {COLUMNS} {ROWS} {branches}", *FORCED, before=before)
                 self.assertFalse(self.runs_fast(30, 40, 3))
 
+    def test_an_unsigned_index_may_wrap_where_it_is_not_used(self) -> None:
+        body = """unsigned h = n, w = m, k = p, pad = p / 2;
+        for (unsigned y = 0; y < h; y++) for (unsigned x = 0; x < w; x++) {
+          double s = 0;
+          for (unsigned i = 0; i < k; i++) {
+            unsigned r = y + i - pad;
+            const double *row = a + r * w;
+            if (r >= h) continue;
+            for (unsigned j = 0; j < k; j++) if (x + j - pad < w) s += row[x + j - pad] * b[i * k + j];
+          }
+          c[y * w + x] = s;
+        }"""
+        self.expect("vectors", body, (60, 70, 5))
+
     def test_sums_for_a_diagonal_are_kept_in_scratch(self) -> None:
         body = """for (long span = 1; span < n; span++) for (long i = 0; i + span < n; i++) {
           double sum = 0;

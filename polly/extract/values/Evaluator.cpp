@@ -1,7 +1,9 @@
 #include "polly/extract/values/Evaluator.h"
 
 #include "polly/extract/prepare/Screen.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -296,6 +298,31 @@ std::optional<Symbolic> Evaluator::difference(const Symbolic &A,
   return Bytes;
 }
 
+/// The last place in the loop of \p I that comes before all that uses it, other
+/// than to compute an address. An index may wrap where a branch skips that.
+static Instruction *firstNeeded(Instruction &I, const Extraction &X) {
+  constexpr unsigned MostUsers = 32;
+  SmallSetVector<User *, 8> Users(from_range, I.users());
+  BasicBlock *Common = nullptr;
+  for (unsigned Next = 0; Next < Users.size(); ++Next) {
+    auto *Own = cast<Instruction>(Users[Next]);
+    if (Next == MostUsers || isa<PHINode>(Own) ||
+        !encloses(X.scopeOf(&I), X.scopeOf(Own)) || !X.R.defines(Own))
+      return &I;
+    if (isa<GetElementPtrInst>(Own) || Own->getOpcode() == Instruction::Add ||
+        Own->getOpcode() == Instruction::Mul)
+      Users.insert_range(Own->users());
+    else
+      Common = Common
+                   ? X.DT.findNearestCommonDominator(Common, Own->getParent())
+                   : Own->getParent();
+  }
+  while (Common && X.LI.getLoopFor(Common) != X.LI.getLoopFor(I.getParent()) &&
+         Common != I.getParent())
+    Common = X.DT.getNode(Common)->getIDom()->getBlock();
+  return Common && Common != I.getParent() ? Common->getTerminator() : &I;
+}
+
 std::optional<Symbolic> Evaluator::conversion(Instruction &I) {
   Type *From = I.getOperand(0)->getType();
   bool IsInvariant = Fixed.representative(&I);
@@ -342,7 +369,7 @@ std::optional<Symbolic> Evaluator::conversion(Instruction &I) {
   // The top bit of a narrow input is as likely set as not.
   if (IsInvariant && Bits < 32 && !S->IsUnsigned)
     return std::nullopt;
-  S = Math.asUnsigned(*S, Bits, &I);
+  S = Math.asUnsigned(*S, Bits, IsInvariant ? &I : firstNeeded(I, X));
   S->IsSigned = true;
   return S;
 }
