@@ -9,20 +9,41 @@ using namespace polly::isl;
 
 namespace polly {
 
-/// What \p V is when \p Block first runs, if the guard knows that by now.
+Set Anticipation::notNegative(const Polynomial &P) const {
+  return take(isl_pw_aff_nonneg_set, Names.toIsl(P, 0));
+}
+
+/// What \p V is when \p Block first runs, where the guard knows that by now.
 PwAff Anticipation::firstValue(Value *V, BasicBlock *Block) {
   const Loop *L = X.scopeOf(Block);
   if (auto *Phi = dyn_cast<PHINode>(V);
       Phi && L && Phi->getParent() == L->getHeader())
     V = Phi->getIncomingValueForBlock(L->getLoopPreheader());
-  Value *Same = Values.Fixed.representative(V);
-  if (!Same || !V->getType()->isIntegerTy())
+  if (!V->getType()->isIntegerTy() || !Values.Fixed.representative(V))
     return {};
-  std::optional<Symbolic> Found = Values.evaluate(Same, nullptr);
-  return Found && (Found->IsSigned || Found->IsUnsigned) &&
-                 all_of(Found->Needs, IsMet)
-             ? Names.toIsl(Found->Value, 0)
-             : PwAff();
+  std::optional<Symbolic> Found = Values.evaluate(V, L);
+  if (!Found || Found->Base || Found->Value.degree() > 1 ||
+      !(Found->IsSigned || Found->IsUnsigned))
+    return {};
+  PwAff First = Names.toIsl(Found->Value, 0);
+  for (unsigned Number : Found->Needs) {
+    const Obligation &O = Values.Owed[Number];
+    if (O.K == Obligation::Kind::Hoist &&
+        Hoisted.contains(Values.Fixed.representative(O.At)))
+      continue;
+    if ((O.K == Obligation::Kind::Use || O.K == Obligation::Kind::EarlyUse) &&
+        X.Model.Parameters[O.Unlocks].Stage <= X.Model.Guard.size())
+      continue;
+    if (O.K != Obligation::Kind::Range || O.Value.degree() > 1)
+      return {};
+    if (O.Min)
+      First = take(isl_pw_aff_intersect_domain, First,
+                   notNegative(O.Value - *O.Min));
+    if (O.Max)
+      First = take(isl_pw_aff_intersect_domain, First,
+                   notNegative(Polynomial(*O.Max) - O.Value));
+  }
+  return First;
 }
 
 /// Parameters for which the condition of \p Branch is \p Truth at first.

@@ -11,10 +11,10 @@ namespace polly {
 /// The walk need not have reached those paths.
 class Anticipation : WalkContext {
 public:
-  /// \p IsMet tells whether the guard has already seen to an obligation.
+  /// The guard has already computed the values in \p Hoisted.
   Anticipation(const WalkContext &Shared, llvm::Value *Load,
-               llvm::function_ref<bool(unsigned)> IsMet)
-      : WalkContext(Shared), Load(Load), IsMet(IsMet) {}
+               const llvm::SmallPtrSetImpl<llvm::Value *> &Hoisted)
+      : WalkContext(Shared), Load(Load), Hoisted(Hoisted) {}
 
   /// Parameters for which that holds after \p Block, in the first iteration of
   /// each loop. Null if none are known.
@@ -23,10 +23,11 @@ public:
 private:
   isl::Set onEdge(llvm::BasicBlock *From, llvm::BasicBlock *To);
   isl::Set takesFirst(llvm::BranchInst &Branch, bool Truth);
+  isl::Set notNegative(const Polynomial &P) const;
   isl::PwAff firstValue(llvm::Value *V, llvm::BasicBlock *Block);
 
   llvm::Value *Load;
-  llvm::function_ref<bool(unsigned)> IsMet;
+  const llvm::SmallPtrSetImpl<llvm::Value *> &Hoisted;
   llvm::DenseMap<llvm::BasicBlock *, isl::Set> AtStart;
 };
 

@@ -51,13 +51,7 @@ Set Discharger::firstRuns(Instruction &I) {
   Value *Same = Values.Fixed.representative(&I);
   if (!Same || !isa<LoadInst>(I))
     return Runs;
-  auto IsMet = [&](unsigned Number) {
-    const Obligation &O = Values.Owed[Number];
-    return Met.count(Number) ||
-           (O.K == Obligation::Kind::Hoist &&
-            Hoisted.contains(Values.Fixed.representative(O.At)));
-  };
-  Anticipation Paths(*this, Same, IsMet);
+  Anticipation Paths(*this, Same, Hoisted);
   for (DomTreeNode *Node = X.DT.getNode(I.getParent())->getIDom();
        Node && X.R.contains(Node->getBlock()); Node = Node->getIDom()) {
     BasicBlock *Fork = Node->getBlock();
@@ -68,9 +62,11 @@ Set Discharger::firstRuns(Instruction &I) {
     Set Loads = Paths.after(Fork);
     if (!Loads)
       continue;
-    Set Wider = coalesce(Runs | (Domains.firstIterations(Fork) & Loads));
-    if (keep(isl_set_n_basic_set, Wider) == 1 && !Guard.capsSize(Wider))
-      Runs = Wider;
+    Loads = Domains.firstIterations(Fork) & Loads;
+    for (const Set &Wider : {Loads, coalesce(Runs | Loads)})
+      if (keep(isl_set_n_basic_set, Wider) == 1 && !Guard.capsSize(Wider) &&
+          !provenEmpty(Wider & Runs))
+        Runs = Wider;
   }
   return Runs;
 }

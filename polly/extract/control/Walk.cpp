@@ -185,19 +185,20 @@ bool Walk::testsForUnitStride(Value *Test) {
   const APInt *Bytes = nullptr;
   if (match(Test, m_LogicalAnd(m_Value(A), m_Value(B))))
     return testsForUnitStride(A) && testsForUnitStride(B);
+  if (!match(Test,
+             m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(A), m_APInt(Bytes))) ||
+      !Bytes->isPowerOf2() || Bytes->ugt(16) || Bytes->getBitWidth() != 64)
+    return false;
   // A flag is only ever compared.
-  auto ComputesWithIt = [&](Instruction &I) {
-    return isa<BinaryOperator, GetElementPtrInst>(I) &&
-           any_of(I.operand_values(), [&](Value *Operand) {
-             return Values.Fixed.representative(Operand) ==
-                    Values.Fixed.representative(A);
-           });
+  auto IsComputedWith = [](const Value &V) {
+    return any_of(V.users(), IsaPred<BinaryOperator, GetElementPtrInst>);
   };
-  return match(Test,
-               m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(A), m_APInt(Bytes))) &&
-         Bytes->isPowerOf2() && Bytes->ule(16) && Bytes->getBitWidth() == 64 &&
-         any_of(X.R.Blocks, [&](BasicBlock *Block) {
-           return any_of(*Block, ComputesWithIt);
+  return IsComputedWith(*A) || any_of(X.R.Blocks, [&](BasicBlock *Block) {
+           return any_of(*Block, [&](Instruction &I) {
+             return Values.Fixed.representative(&I) ==
+                        Values.Fixed.representative(A) &&
+                    IsComputedWith(I);
+           });
          });
 }
 

@@ -298,7 +298,7 @@ std::optional<Symbolic> Evaluator::difference(const Symbolic &A,
   return Bytes;
 }
 
-/// The last place in the loop of \p I that comes before all that uses it, other
+/// A place that runs whenever \p I is used, other
 /// than to compute an address. An index may wrap where a branch skips that.
 static Instruction *firstNeeded(Instruction &I, const Extraction &X) {
   constexpr unsigned MostUsers = 32;
@@ -317,9 +317,6 @@ static Instruction *firstNeeded(Instruction &I, const Extraction &X) {
                    ? X.DT.findNearestCommonDominator(Common, Own->getParent())
                    : Own->getParent();
   }
-  while (Common && X.LI.getLoopFor(Common) != X.LI.getLoopFor(I.getParent()) &&
-         Common != I.getParent())
-    Common = X.DT.getNode(Common)->getIDom()->getBlock();
   return Common && Common != I.getParent() ? Common->getTerminator() : &I;
 }
 
