@@ -1,5 +1,6 @@
 """Each transformation of affine nests takes several spellings, keeps the bits, and its fast version runs."""
 
+import re
 import unittest
 
 from nests import COLUMNS, FORCED, ROWS, STEPS, NestTest
@@ -124,6 +125,11 @@ class AffineTest(NestTest):
         report = self.build(body, before=before)
         self.assertIn("'subtract' is called by 'f'", report)
         self.assertNotIn("in f: optimized", report)
+        # LLVM tests the caller's own update for overlap once for all rows, and that test fails.
+        own = f"{COLUMNS} c[i * m + j] -= a[i] * (c[p * m + j] + 1);"
+        body = f"{ROWS} if (i != p && c[i * m] < 1) {{ subtract(m, i, p, 0.5, (double *)b); {own} }}"
+        self.assertIn("in f: optimized", self.build(body, "-polly-adaptive=false", before=before))
+        self.assertTrue(self.runs_fast(200, 300, 7))
 
     def test_a_stride_that_all_branches_load_needs_none_of_them(self) -> None:
         before = "struct { long row; } own, *volatile given = &own;"
@@ -135,9 +141,34 @@ class AffineTest(NestTest):
             f"{ROWS} if (p == 2) {first} else if (p == 3) {second} else {third}",
             f"{ROWS} switch (p) {{ case 2: {first} break; case 3: {second} break; default: {third} }}",
             f"if (p == 2) {{ {ROWS} {first} }} else {{ {ROWS} {second} }}",
+            f"if (p == 2) {{ {ROWS} {first} }} else for (long i = 1; i < n; i++) {second}",
         ):
             with self.subTest(branches):
                 self.expect("", f"{sizes} {COLUMNS} {branches}", (30, 40, 2), (30, 40, 3), (30, 40, 4), before=before)
+
+    def test_the_guard_reads_no_stride_that_the_original_skips(self) -> None:
+        before, sizes = "long *volatile given;", "long *s = given;"
+        first, second = "c[i * *s + j] = a[j] / b[i];", "c[i * *s + j] *= a[i] + 1;"
+        for otherwise in (
+            f"if (n * (p - 3) >= n) {ROWS} {second}",
+            f"if ((unsigned long)a < (unsigned long)n) {ROWS} {second}",
+            f"for (long i = 3; i < p; i++) {second}",
+        ):
+            with self.subTest(otherwise):
+                body = f"{sizes} {COLUMNS} if (p == 2) {{ {ROWS} {first} }} else {{ {otherwise} }}"
+                self.assertIn("in f: optimized", self.build(body, *FORCED, before=before))
+                self.assertFalse(self.runs_fast(30, 40, 3))
+
+    def test_a_loop_that_counts_down_is_planned_as_one_that_counts_up(self) -> None:
+        start = 'int *from = (int *)b; for (long j = 0; j < m; j++) from[j] = 2 * j; __asm__ volatile("" ::: "memory");'
+        inner = "double s = 0; for (long k = 0; k < 40; k++) s = a[i * p + from[j] + k] / (1 + s);"
+        plans = []
+        for rows in (ROWS, "for (long i = n - 1; i >= 0; i--)"):
+            report = self.build(f"{start} {rows} {COLUMNS} {{ {inner} c[i * m + j] = s; }}", *FORCED)
+            plans.append(re.findall(r"in f: optimized: .*|guard: n >= 1", report))
+            self.assertTrue(self.runs_fast(40, 30, 200))
+        self.assertIn("guard: n >= 1", plans[0], report)
+        self.assertEqual(*plans)
 
     def test_the_guard_follows_no_pointer_that_a_branch_sets_first(self) -> None:
         before = "long row, *rows, **volatile given = &rows;"
@@ -161,6 +192,9 @@ class AffineTest(NestTest):
           c[y * w + x] = s;
         }"""
         self.expect("vectors", body, (60, 70, 5))
+        above = "unsigned h = n, w = m; for (unsigned j = 0; j < w; j++) for (unsigned i = 0; i < h; i++)"
+        update = "{ const double *row = a + (i - 1) * w; if (i > 0) c[i * w + j] += row[j]; }"
+        self.expect("vectors", f"{above} {update}", (60, 70, 1))
 
     def test_sums_for_a_diagonal_are_kept_in_scratch(self) -> None:
         body = """for (long span = 1; span < n; span++) for (long i = 0; i + span < n; i++) {
@@ -170,6 +204,18 @@ class AffineTest(NestTest):
         }"""
         self.assertIn("scratch bytes: up to", self.build(body, *FORCED))
         self.assertTrue(self.runs_fast(90, 90, 1))
+
+    def test_nests_over_independent_lines_share_one_loop(self) -> None:
+        before = "#include <stdlib.h>"
+        start = f"double *t = malloc(n * m * 8), *s = malloc(m * 8); {COLUMNS} s[j] = b[j];"
+        forward = f"{ROWS} {COLUMNS} t[i * m + j] = s[j] = a[j * n + i] / (2 + s[j]);"
+        for other, is_merged in (("j", True), ("m - 1 - j", False)):
+            backward = f"{ROWS} {COLUMNS} c[j * n + i] = s[j] = t[(n - 1 - i) * m + {other}] - 0.5 * s[j];"
+            with self.subTest(other):
+                report = self.build(f"{start} {forward} {backward} free(t); free(s);", *FORCED, before=before)
+                self.assertEqual(bool(re.search("scratch bytes: .*(m.*n|n.*m)", report)), not is_merged, report)
+                for sizes in ((200, 301, 1), (1, 1, 1), (9, 17, 1)):
+                    self.assertTrue(self.runs_fast(*sizes))
 
     def test_a_flat_copy_in_a_time_loop_has_rows(self) -> None:
         sweep = f"{INSIDE} c[i * m + j] = 0.3 * (a[(i - 1) * m + j] + a[(i + 1) * m + j + 1]);"

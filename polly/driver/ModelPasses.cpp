@@ -3,6 +3,7 @@
 #include "polly/normalize/DeadInstances.h"
 #include "polly/normalize/Forward.h"
 #include "polly/normalize/LikelyValues.h"
+#include "polly/normalize/MergeLines.h"
 #include "polly/normalize/MergeLoops.h"
 #include "polly/normalize/Offsets.h"
 #include "polly/normalize/Privatize.h"
@@ -64,6 +65,12 @@ static bool merge(Model &M) {
   return HasMerged;
 }
 
+static bool mergeOuter(Model &M) {
+  bool HasMerged = mayFuse(M) && mergeLines(M.S);
+  M.S.SavesWork = M.S.SavesWork.guess() || HasMerged;
+  return HasMerged;
+}
+
 static bool unmask(Model &M) {
   return M.Opts.Vectorize && !M.Opts.TraceAccesses && M.mayRewrite() &&
          unmaskAccesses(M.S);
@@ -95,7 +102,7 @@ static bool assumeOffsets(Model &M) {
 
 /// Each returns whether the dependences may have changed.
 constexpr bool (*ModelPasses[])(Model &) = {
-    dropIdleStatements, forward,   merge,        unmask, reindex,
+    dropIdleStatements, forward,   merge,        mergeOuter, unmask, reindex,
     guessValues,        privatize, assumeOffsets};
 
 /// Whether operands come first, and each access fits its array.

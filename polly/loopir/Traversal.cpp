@@ -1,7 +1,6 @@
 #include "polly/loopir/Traversal.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include <set>
 
 using namespace llvm;
 
@@ -256,20 +255,6 @@ bool controlUses(const Stmt &S, VarId Variable) {
 
 bool controlUses(const Block &Body, VarId Variable) {
   return any_of(Body, [&](const Stmt &S) { return controlUses(S, Variable); });
-}
-
-bool updatesInPlace(const Block &Body) {
-  std::set<BufferId> Local, Read, Written;
-  forEachStmt(Body, [&](const Stmt &S) {
-    if (const auto *Memory = S.as<Allocate>())
-      Local.insert(Memory->Buffer);
-    const auto *Own = S.as<Instance>();
-    for (const Instr &I : Own ? ArrayRef(Own->Code) : ArrayRef<Instr>())
-      if (const MemoryAccess *Access = accessOf(I))
-        (hasResult(I) ? Read : Written).insert(Access->Place.Buffer);
-  });
-  return any_of(
-      Written, [&](BufferId Id) { return Read.count(Id) && !Local.count(Id); });
 }
 
 } // namespace polly::loopir

@@ -50,9 +50,6 @@ void forEachInstance(Block &Body, llvm::function_ref<void(Instance &)> Visit);
 bool hasInstr(const Block &Body,
               llvm::function_ref<bool(const Instr &)> IsWanted);
 
-/// Whether \p Body reads what it writes, apart from its own buffers.
-bool updatesInPlace(const Block &Body);
-
 template <typename Kind> bool contains(const Block &Body) {
   bool Found = false;
   forEachStmt(Body, [&](const Stmt &S) { Found |= S.as<Kind>() != nullptr; });

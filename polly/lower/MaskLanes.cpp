@@ -80,7 +80,15 @@ std::optional<Block> maskLanes(const Program &P, const For &Loop,
     CanMask &= !S.as<For>() || !hasInstr(S.as<For>()->Body, IsSlow);
   });
   // The next row's load would wait for a store whose idle lanes cover it.
-  if (!CanMask || (!contains<For>(Loop.Body) && updatesInPlace(Loop.Body)))
+  auto IsUpdate = [&](const Instr &Write) {
+    return movesWith(Write, Loop.Counter) && !hasResult(Write) &&
+           hasInstr(Loop.Body, [&](const Instr &Read) {
+             return accessOf(Read) && hasResult(Read) &&
+                    accessOf(Read)->Place.Buffer ==
+                        accessOf(Write)->Place.Buffer;
+           });
+  };
+  if (!CanMask || (!contains<For>(Loop.Body) && hasInstr(Loop.Body, IsUpdate)))
     return std::nullopt;
   Block Body = Loop.Body;
   forEachInstance(Body,

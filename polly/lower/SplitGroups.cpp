@@ -16,6 +16,21 @@ namespace polly {
 
 namespace {
 
+/// Whether \p Body reads what it writes, apart from its own buffers.
+bool updatesInPlace(const Block &Body) {
+  std::set<BufferId> Local, Read, Written;
+  forEachStmt(Body, [&](const Stmt &S) {
+    if (const auto *Memory = S.as<Allocate>())
+      Local.insert(Memory->Buffer);
+    const auto *Own = S.as<Instance>();
+    for (const Instr &I : Own ? ArrayRef(Own->Code) : ArrayRef<Instr>())
+      if (const MemoryAccess *Access = accessOf(I))
+        (hasResult(I) ? Read : Written).insert(Access->Place.Buffer);
+  });
+  return any_of(
+      Written, [&](BufferId Id) { return Read.count(Id) && !Local.count(Id); });
+}
+
 /// Whether an iteration of the loop with this body may as well run twice.
 bool isIdempotent(const Block &Body) {
   return !updatesInPlace(Body) && !hasInstr(Body, [](const Instr &I) {

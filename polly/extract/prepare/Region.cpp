@@ -179,7 +179,8 @@ bool canShareRegion(const Loop &First, const Loop &Second, const LoopInfo &LI,
     if (Block == Second.getHeader())
       return true;
     if (LI.getLoopFor(Block) == Parent && Seen.insert(Block).second &&
-        !screenBlock(*Block, TLI))
+        !screenBlock(*Block, TLI) &&
+        !(Parent && Parent->getExitingBlock() == Block))
       append_range(Pending, nextBlocks(Block, Parent, LI));
   }
   return false;
