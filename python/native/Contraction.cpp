@@ -133,23 +133,6 @@ std::optional<unsigned> fusedCount(MemoryBufferRef Bytes,
   return Count;
 }
 
-bool isSum(const Instruction &I) {
-  return I.getOpcode() == Instruction::FAdd ||
-         I.getOpcode() == Instruction::FSub;
-}
-
-void fuse(Instruction &Sum, unsigned Side) {
-  auto *Product = cast<Instruction>(Sum.getOperand(Side));
-  IRBuilder<> B(&Sum);
-  Value *Factor = Product->getOperand(0), *Term = Sum.getOperand(1 - Side);
-  if (Sum.getOpcode() == Instruction::FSub) {
-    Value *&Negated = Side == 0 ? Term : Factor;
-    Negated = B.CreateFNeg(Negated);
-  }
-  Sum.replaceAllUsesWith(B.CreateFMA(Factor, Product->getOperand(1), Term));
-  Sum.eraseFromParent();
-}
-
 /// Whether \p I may do nothing, depending on a choice. The generator then skips
 /// it under a mask, and so keeps a denormal, but only in some forms.
 bool mayBeIdentity(const Instruction &I) {
@@ -224,36 +207,43 @@ PreservedAnalyses RevealFloatsPass::run(Function &F,
   return PreservedAnalyses::none();
 }
 
-Error pinContraction(Module &M, MemoryBufferRef Object,
-                     TargetMachine &Machine) {
-  auto Unclear = [] {
-    return createStringError("XLA's compiler decides the bits of its floats");
-  };
+bool isSum(const Instruction &I) {
+  return I.getOpcode() == Instruction::FAdd ||
+         I.getOpcode() == Instruction::FSub;
+}
+
+Error unclearBits() {
+  return createStringError("XLA's compiler decides the bits of its floats");
+}
+
+Expected<Fusions> traceFusions(Module &M, MemoryBufferRef Object,
+                               TargetMachine &Machine) {
   if (!Machine.getTargetTriple().isX86() ||
       !Machine.getMCSubtargetInfo()->checkFeatures("+fma"))
-    return Unclear();
-  SmallVector<Instruction *> Operations;
+    return unclearBits();
+  SmallVector<Instruction *> Sums;
   for (Function &F : M) {
     for (Instruction &I : instructions(F)) {
-      if (!I.getType()->isFPOrFPVectorTy())
-        continue;
-      if (I.getType()->getScalarType()->is16bitFPTy() || mayBeIdentity(I) ||
+      if (I.getType()->getScalarType()->is16bitFPTy() ||
           (isa<FPMathOperator>(I) && I.getFastMathFlags().any()))
-        return Unclear();
-      Operations.push_back(&I);
+        return unclearBits();
+      if (isSum(I))
+        Sums.push_back(&I);
     }
   }
 
+  Fusions Fused;
+  std::optional<unsigned> Count = fusedCount(Object, Machine);
+  if (Count == 0U)
+    return Fused;
   Selections Found = selectInstructions(M, Machine);
   // XLA's generator is of another version of LLVM.
-  if (fusedCount(Object, Machine) != Found.FusedCount)
-    return Unclear();
+  if (Count != Found.FusedCount)
+    return unclearBits();
   for (auto [I, Own] : Found)
     if (Own.IsFused && !(I && (isSum(*I) || isa<IntrinsicInst>(I))))
-      return Unclear();
-  SmallVector<std::pair<Instruction *, unsigned>> Fusions;
-  for (Instruction *Sum : make_filter_range(
-           Operations, [](Instruction *I) { return isSum(*I); })) {
+      return unclearBits();
+  for (Instruction *Sum : Sums) {
     SmallVector<unsigned, 2> Vanished;
     for (unsigned Side : {0, 1})
       if (auto *Product = dyn_cast<Instruction>(Sum->getOperand(Side));
@@ -263,15 +253,38 @@ Error pinContraction(Module &M, MemoryBufferRef Object,
     Selection Own = Found.lookup(Sum);
     if (Own.IsFused ? Own.IsRounded || Vanished.size() != 1
                     : !Own.IsRounded && !Vanished.empty())
-      return Unclear();
+      return unclearBits();
     if (Own.IsFused)
-      Fusions.emplace_back(Sum, Vanished[0]);
+      Fused[Sum] = Vanished[0];
   }
-  for (auto [Sum, Side] : Fusions)
-    fuse(*Sum, Side);
+  return Fused;
+}
+
+void fuse(const Fusions &Sums) {
+  for (auto [Sum, Side] : Sums) {
+    auto *Product = cast<Instruction>(Sum->getOperand(Side));
+    IRBuilder<> B(Sum);
+    Value *Factor = Product->getOperand(0), *Term = Sum->getOperand(1 - Side);
+    if (Sum->getOpcode() == Instruction::FSub) {
+      Value *&Negated = Side == 0 ? Term : Factor;
+      Negated = B.CreateFNeg(Negated);
+    }
+    Sum->replaceAllUsesWith(B.CreateFMA(Factor, Product->getOperand(1), Term));
+    Sum->eraseFromParent();
+  }
+}
+
+Error pinContraction(Module &M, MemoryBufferRef Object,
+                     TargetMachine &Machine) {
+  for (Function &F : M)
+    if (any_of(instructions(F), mayBeIdentity))
+      return unclearBits();
+  Expected<Fusions> Fused = traceFusions(M, Object, Machine);
+  if (!Fused)
+    return Fused.takeError();
+  fuse(*Fused);
   for (Function &F : M)
     hideFloats(F);
-  Machine.Options.AllowFPOpFusion = FPOpFusion::Standard;
   return Error::success();
 }
 

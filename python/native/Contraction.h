@@ -3,6 +3,7 @@
 #ifndef PYTHON_NATIVE_CONTRACTION_H
 #define PYTHON_NATIVE_CONTRACTION_H
 
+#include "llvm/ADT/MapVector.h"
 #include "llvm/IR/Module.h"
 #include "llvm/IR/PassManager.h"
 #include "llvm/Support/Error.h"
@@ -11,10 +12,21 @@
 
 namespace polly_jit {
 
-/// \p M is as XLA's code generator gets it, and \p Object what it made. Fuses
-/// each product with its sum where that generator does, and has \p Machine fuse
-/// no other. It also hides the values of floats from the passes. So no later
-/// pass changes a rounding. Fails where a fusion cannot be traced.
+bool isSum(const llvm::Instruction &I);
+llvm::Error unclearBits();
+
+/// For each sum that takes in a product, which of its operands that is.
+using Fusions = llvm::MapVector<llvm::Instruction *, unsigned>;
+
+/// \p M is as XLA's code generator gets it, and \p Object what it made. Fails
+/// where a fusion cannot be traced, or where floats may be reordered.
+llvm::Expected<Fusions> traceFusions(llvm::Module &M,
+                                     llvm::MemoryBufferRef Object,
+                                     llvm::TargetMachine &Machine);
+void fuse(const Fusions &Sums);
+
+/// Makes the fusions that it traces, and hides the values of floats from the
+/// passes. So no later pass changes a rounding.
 llvm::Error pinContraction(llvm::Module &M, llvm::MemoryBufferRef Object,
                            llvm::TargetMachine &Machine);
 

@@ -17,6 +17,7 @@ struct Bytes {
 
 struct Result {
   Bytes Code, Report, Error;
+  uint64_t ArenaBytes;
 };
 
 Expected<std::string> run(StringRef Host, ArrayRef<Bytes> Modules,
@@ -53,19 +54,19 @@ Expected<std::string> run(StringRef Host, ArrayRef<Bytes> Modules,
     J.Modules.emplace_back(StringRef(Own.Data, Own.Size), "module");
   if (Modules.empty())
     return "";
-  if (Host != "xla")
+  if (Host == "numba")
     return simplifyForNumba(J);
   J.HostObject = J.Modules.back();
   J.Modules.pop_back();
-  return compileForXla(J);
+  return Host == "xla" ? compileForXla(J) : prepareForMerging(J);
 }
 
 } // namespace
 
-/// XLA's module is followed by its object file. Without modules, it checks the
-/// flags. \p Out is valid until the thread's next call. A callback would not
-/// do: Python drops what is raised in one, and that is where it would raise a
-/// pending KeyboardInterrupt.
+/// \p Host is "numba", "xla" or "xla-part". XLA's modules are followed by its
+/// object file. Without modules, it checks the flags. \p Out is valid until the
+/// thread's next call. A callback would not do: Python drops what is raised in
+/// one, and that is where it would raise a pending KeyboardInterrupt.
 // NOLINTNEXTLINE(readability-identifier-naming)
 extern "C" void PollyJitRun(const char *Host, const Bytes *Modules,
                             size_t Count, const char *Processor,
@@ -73,11 +74,14 @@ extern "C" void PollyJitRun(const char *Host, const Bytes *Modules,
                             Result *Out) {
   thread_local std::string Code, Report, Problem;
   Code = Report = Problem = "";
-  if (Error Failure = run(Host, {Modules, Count},
-                          {{}, {}, Processor, Features, {}}, Flags, Report)
-                          .moveInto(Code))
+  uint64_t ArenaBytes = 0;
+  if (Error Failure =
+          run(Host, {Modules, Count},
+              {{}, {}, Processor, Features, {}, &ArenaBytes}, Flags, Report)
+              .moveInto(Code))
     Problem = toString(std::move(Failure));
   *Out = {{Code.data(), Code.size()},
           {Report.data(), Report.size()},
-          {Problem.data(), Problem.size()}};
+          {Problem.data(), Problem.size()},
+          ArenaBytes};
 }

@@ -2,13 +2,17 @@
 
 #include "polly/RegisterPasses.h"
 #include "polly/extract/Markers.h"
+#include "python/native/Arena.h"
 #include "python/native/Contraction.h"
 #include "python/native/Lines.h"
 #include "python/native/Marks.h"
 #include "python/native/NumbaPasses.h"
+#include "python/native/Roundings.h"
 #include "python/native/VectorizeStep.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
+#include "llvm/IR/AttributeMask.h"
 #include "llvm/IR/DebugInfo.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -43,6 +47,20 @@ struct ErrorCollector : DiagnosticHandler {
     return true;
   }
 };
+
+/// The second field of a kernel's frame points to the number of its workgroup.
+bool readsWorkgroup(const Instruction &I) {
+  const auto *Number = dyn_cast<LoadInst>(&I);
+  const auto *Field =
+      Number ? dyn_cast<LoadInst>(
+                   Number->getPointerOperand()->stripInBoundsConstantOffsets())
+             : nullptr;
+  int64_t Place = 0;
+  return Field &&
+         isa<Argument>(GetPointerBaseWithConstantOffset(
+             Field->getPointerOperand(), Place, I.getDataLayout())) &&
+         Place == 8;
+}
 
 class Compilation {
 public:
@@ -97,7 +115,10 @@ public:
     FunctionAnalysisManager Functions;
     CGSCCAnalysisManager Components;
     ModuleAnalysisManager Modules;
-    PassBuilder PB(Machine.get(), {}, std::nullopt, &Callbacks);
+    // LLVM would unroll each nest of small constant sizes, and take seconds.
+    PipelineTuningOptions Tuning;
+    Tuning.LoopUnrolling = !merged();
+    PassBuilder PB(Machine.get(), Tuning, std::nullopt, &Callbacks);
     Register(PB);
     polly::registerPollyPasses(PB, J.Opts);
     PB.registerModuleAnalyses(Modules);
@@ -132,7 +153,8 @@ public:
     return Bytes;
   }
 
-  /// A loop from `_loops.py` says whether XLA's passes have run on it.
+  /// A loop is "final" after XLA's passes, and "exact" if it has XLA's
+  /// roundings. In a "free" one they do not matter.
   Error readAsXlas() {
     for (const Function &F : *M)
       if (Attribute Kind = F.getFnAttribute("xla-loop"); Kind.isValid())
@@ -142,6 +164,8 @@ public:
         return Problem;
     if (!isLoop())
       return Error::success();
+    if (LoopKind != "free")
+      Machine->Options.AllowFPOpFusion = FPOpFusion::Standard;
     for (Function &F : *M) {
       // XLA's threads flush them.
       F.addFnAttr("denormal-fp-math", "preserve-sign");
@@ -155,6 +179,45 @@ public:
     return Error::success();
   }
 
+  /// Leaves one function, which no longer says that its buffers are apart.
+  Error readAsPart() {
+    M->setModuleFlag(Module::Max, "xla_dylib_index", 0U);
+    for (Function &F : *M) {
+      if (F.isDeclaration())
+        continue;
+      if (!F.hasFnAttribute(Attribute::NoInline))
+        F.addFnAttr(Attribute::AlwaysInline);
+      if (!F.hasLocalLinkage())
+        F.setName("inline." + F.getName());
+      for (Argument &Own : F.args())
+        Own.removeAttrs(AttributeMask()
+                            .addAttribute(Attribute::NoAlias)
+                            .addAttribute(Attribute::Alignment));
+      for (Instruction &I : instructions(F)) {
+        I.dropUnknownNonDebugMetadata();
+        if (!F.hasLocalLinkage() && readsWorkgroup(I))
+          I.replaceAllUsesWith(Constant::getNullValue(I.getType()));
+      }
+    }
+    auto Build = [](PassBuilder &PB) {
+      ModulePassManager Passes;
+      cantFail(PB.parsePassPipeline(
+          Passes, "always-inline,function(sroa,early-cse,instcombine<no-verify-"
+                  "fixpoint>,simplifycfg,loop(loop-rotate,loop-deletion),"
+                  "simplifycfg,instcombine<no-verify-fixpoint>)"));
+      return Passes;
+    };
+    if (Error Problem = optimize([](PassBuilder &) {}, Build))
+      return Problem;
+    return checkCalls();
+  }
+
+  Error roundAs(Compilation &Xlas) {
+    return copyRoundings(*Xlas.M, J.HostObject, *Machine, *M);
+  }
+
+  /// What `_merging.py` makes of several thunks.
+  Function *merged() const { return M->getFunction("polly_jit.merged"); }
   bool isLoop() const { return !LoopKind.empty(); }
 
   /// Empty if nothing gains, since XLA has compiled the kernel already.
@@ -163,10 +226,13 @@ public:
           return F.hasFnAttribute(polly::GeneratedAttribute);
         }))
       return "";
-    for (const Function &F : *M)
-      if (F.isDeclaration() && !F.use_empty() && !isKnownToXla(F))
-        return createStringError("it calls '" + F.getName() +
-                                 "', of which XLA has its own version");
+    if (Function *Merged = merged()) {
+      if (Error Problem = placeInArena(*Merged).moveInto(*J.ArenaBytes))
+        return Problem;
+      Merged->setLinkage(GlobalValue::InternalLinkage);
+    }
+    if (Error Problem = checkCalls())
+      return Problem;
     SmallString<0> Bytes;
     raw_svector_ostream OS(Bytes);
     legacy::PassManager Passes;
@@ -179,6 +245,15 @@ public:
   }
 
 private:
+  Error checkCalls() const {
+    for (const Function &F : *M)
+      if (F.isDeclaration() && !F.use_empty() && !isKnownToXla(F) &&
+          !F.hasFnAttribute("xla-kernel"))
+        return createStringError("it calls '" + F.getName() +
+                                 "', of which XLA has its own version");
+    return Error::success();
+  }
+
   /// Whether XLA would compile a call of \p F as LLVM does.
   static bool isKnownToXla(const Function &F) {
     StringRef Name = F.getName();
@@ -257,6 +332,24 @@ Expected<std::string> simplifyForNumba(const Job &J) {
   return Own.bitcode();
 }
 
+Expected<std::string> prepareForMerging(const Job &J) {
+  Job Before = J, After = J;
+  Before.Modules = {J.Modules.front()};
+  After.Modules = {J.Modules.back()};
+  Compilation Own(Before), Xlas(After);
+  if (Error Problem = Own.start())
+    return Problem;
+  if (Error Problem = Own.readAsPart())
+    return Problem;
+  if (J.Modules.size() == 1)
+    return Own.bitcode();
+  if (Error Problem = Xlas.start())
+    return Problem;
+  if (Error Problem = Own.roundAs(Xlas))
+    return Problem;
+  return Own.bitcode();
+}
+
 Expected<std::string> compileForXla(const Job &J) {
   Compilation Own(J);
   if (Error Problem = Own.start())
@@ -264,6 +357,17 @@ Expected<std::string> compileForXla(const Job &J) {
   if (Error Problem = Own.readAsXlas())
     return Problem;
   auto Build = [&](PassBuilder &PB) {
+    if (Function *Merged = Own.merged())
+      PB.registerOptimizerEarlyEPCallback(
+          [Merged, &PB](ModulePassManager &Passes, auto...) {
+            Passes.addPass(PromiseMemoryPass{{}, *Merged});
+            // Peeling takes the ends of a concatenation out of its loop.
+            cantFail(PB.parsePassPipeline(
+                Passes,
+                "globaldce,function(instsimplify,simplifycfg,loop-unroll<"
+                "peeling;no-partial;no-runtime;no-upperbound;full-unroll-max=4>"
+                ",sroa,instcombine<no-verify-fixpoint>,simplifycfg)"));
+          });
     ModulePassManager Passes =
         PB.buildPerModuleDefaultPipeline(OptimizationLevel::O3);
     if (Own.isLoop()) {

@@ -17,11 +17,18 @@ struct Job {
   /// Empty for this machine's.
   std::string Processor, Features;
   polly::Options Opts;
+  /// Gets the bytes that a merged kernel needs for its arrays.
+  uint64_t *ArenaBytes;
 };
 
 /// Runs the first half of -O3, up to and with Polly, and returns bitcode. Numba
 /// then runs its own passes on that.
 llvm::Expected<std::string> simplifyForNumba(const Job &J);
+
+/// Returns the bitcode of the first module, a kernel from before XLA's passes,
+/// for compileForXla to inline. If a second has it after those passes, it gets
+/// the roundings of the host's object.
+llvm::Expected<std::string> prepareForMerging(const Job &J);
 
 /// Returns an object file that XLA's loader takes.
 llvm::Expected<std::string> compileForXla(const Job &J);

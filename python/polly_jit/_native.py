@@ -37,6 +37,8 @@ class Outcome:
     # As in the JSON report.
     nests: list[Nest]
     notices: list[str]
+    # What a merged kernel needs for its arrays.
+    arena_bytes: int = 0
 
     @property
     def is_optimized(self) -> bool:
@@ -45,6 +47,10 @@ class Outcome:
 
 class _Bytes(ctypes.Structure):
     _fields_ = (("data", ctypes.POINTER(ctypes.c_char)), ("size", ctypes.c_size_t))
+
+
+class _Result(ctypes.Structure):
+    _fields_ = (("parts", _Bytes * 3), ("arena_bytes", ctypes.c_uint64))
 
 
 @functools.cache
@@ -89,7 +95,7 @@ def warn_of_host(tested: dict[str, str], error: Exception) -> None:
 
 def run(host: str, modules: Sequence[bytes], flags: str, processor: str = "", features: str = "") -> Outcome:
     given = [_Bytes(ctypes.cast(ctypes.c_char_p(own), ctypes.POINTER(ctypes.c_char)), len(own)) for own in modules]
-    result = (_Bytes * 3)()
+    result = _Result()
     _library().PollyJitRun(
         host.encode(),
         (_Bytes * len(modules))(*given),
@@ -97,13 +103,13 @@ def run(host: str, modules: Sequence[bytes], flags: str, processor: str = "", fe
         processor.encode(),
         features.encode(),
         flags.encode(),
-        result,
+        ctypes.byref(result),
     )
-    code, text, error = (ctypes.string_at(part.data, part.size) for part in result)
+    code, text, error = (ctypes.string_at(part.data, part.size) for part in result.parts)
     report = json.loads(text or b"{}")
     if problem := error.decode(errors="replace") or "\n".join(report.get("errors", [])):
         raise NativeError(problem.strip())
-    return Outcome(code, report.get("nests", []), report.get("notices", []))
+    return Outcome(code, report.get("nests", []), report.get("notices", []), result.arena_bytes)
 
 
 def check_flags(host: str, flags: str) -> None:

@@ -1,6 +1,7 @@
 """polly_jit.jax computes what JAX does, in jaxlib's own runtime."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -17,7 +18,7 @@ from jax.experimental import serialize_executable
 import polly_jit.jax
 from polly_jit import PollyWarning, _native
 from polly_jit.jax._literals import for_llvm_22
-from random_scans import bits_of, random_scan
+from random_scans import bits_of, random_scan, random_wide_loop
 
 A = np.random.default_rng(0).integers(0, 9, (150, 150)).astype(np.float32)
 N = A.astype(np.int32)
@@ -243,14 +244,61 @@ class JaxTest(unittest.TestCase):
         self.assertIn("arrays are small", self.compare(lambda xs: jax.lax.scan(lambda s, x: (s + x, s), 0.0, xs), A[0]))
 
     def test_random_loops_over_time_keep_jaxs_bits(self) -> None:
-        seeds, optimized = range(int(os.environ.get("POLLY_FUNCTIONS", "40"))), 0
-        for seed in seeds:
-            source, function, calls = random_scan(seed)
-            ours, own = polly_jit.jax.jit(function), jax.jit(function)
-            for arguments in calls:
-                self.assertEqual(bits_of(ours(*arguments)), bits_of(own(*arguments)), f"seed {seed}: {source}")
-            optimized += "a whole loop" in str(polly_jit.jax.report(ours))
-        self.assertGreater(optimized, len(seeds) // 4)
+        seeds = range(int(os.environ.get("POLLY_FUNCTIONS", "30")))
+        for generate, outcome in ((random_scan, "a whole loop"), (random_wide_loop, "as one kernel")):
+            optimized = 0
+            for seed in seeds:
+                source, function, calls = generate(seed)
+                ours, own = polly_jit.jax.jit(function), jax.jit(function)
+                for arguments in calls:
+                    self.assertEqual(bits_of(ours(*arguments)), bits_of(own(*arguments)), f"seed {seed}: {source}")
+                optimized += outcome in str(polly_jit.jax.report(ours))
+            self.assertGreater(optimized, len(seeds) // 4)
+
+    def test_the_steps_of_a_wide_loop_are_optimized_together(self) -> None:
+        def heat(u: Any) -> Any:
+            return jax.lax.fori_loop(0, 300, lambda _, u: u + 0.1 * (jnp.roll(u, 1) - 2 * u + jnp.roll(u, -1)), u)
+
+        def smooth(row: Any) -> Any:
+            return jax.lax.scan(lambda own, x: (0.9 * own + 0.1 * x,) * 2, 0.0, row, reverse=True)[1]
+
+        def root(a: Any) -> Any:
+            return jax.lax.while_loop(lambda x: abs(x * x - a) > 1e-3, lambda x: (x + a / x) / 2, a)
+
+        def around(u: Any) -> Any:
+            return jnp.sort(heat(jnp.sort(u))) + u
+
+        values = A.ravel() / 7 + 1
+        for function, argument in (
+            (heat, values[:1000]),
+            (jax.vmap(smooth), values[:20000].reshape(50, 400)),
+            (around, values[:1000]),
+        ):
+            with self.subTest(function):
+                self.assertRegex(self.compare(function, argument), r"jax_test.py:\d+: optimized: .*one kernel.*vectors")
+        self.assertIn("one kernel", self.compare(jax.vmap(root), values[:3000]))
+        donated = polly_jit.jax.jit(heat, donate_argnums=0)(jnp.array(values[:1000]))
+        np.testing.assert_array_equal(donated, jax.jit(heat)(values[:1000]))
+
+    def test_xlas_kernels_run_only_for_an_input_with_denormals(self) -> None:
+        def decay(u: Any) -> Any:
+            return jax.lax.fori_loop(0, 300, lambda _, u: jnp.where(u > 0.5, 0.99 * u, u), u)
+
+        run, values = _native.run, A.ravel()[:1000]
+
+        def spoiled(host: str, modules: list[bytes], flags: str) -> Any:
+            """With no fast version, the result shows which one ran."""
+            return run(host, [re.sub(rb"call void @polly_jit.merged.*", b"", own) for own in modules], flags)
+
+        with mock.patch.object(_native, "run", spoiled):
+            ours = polly_jit.jax.jit(decay)
+            self.assertNotEqual(bits_of(ours(values)), bits_of(jax.jit(decay)(values)))
+        tiny = np.where(values == 3, np.float32(1e-40), values)
+        self.assertEqual(bits_of(ours(tiny)), bits_of(jax.jit(decay)(tiny)))
+
+    def test_a_loop_that_stays_xlas_says_why(self) -> None:
+        report = self.compare(lambda u: jax.lax.fori_loop(0, 300, lambda _, u: jnp.sort(-u), u), A[:2].ravel())
+        self.assertRegex(report, "left alone: the loop stays XLA's, since .*'sort'.*\n +report = self.compare")
 
     def test_transformations_effects_and_errors_are_jaxs(self) -> None:
         ours = polly_jit.jax.jit(lambda a: min_plus(a, a).sum())
@@ -280,7 +328,7 @@ class JaxTest(unittest.TestCase):
             self.assertIn("runs optimized kernels", self.compare(min_plus, N, N))
             self.uninstall()
             with (
-                mock.patch("polly_jit.jax._kernels.with_objects", side_effect=KeyError("gone")),
+                mock.patch("polly_jit.jax._kernels.Executable", side_effect=KeyError("gone")),
                 warnings.catch_warnings(record=True, action="always") as caught,
             ):
                 self.assertIn("fails the self-test", self.compare(min_plus, N, N))

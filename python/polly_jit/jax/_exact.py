@@ -83,12 +83,12 @@ def is_exact_program(operations: list[Any]) -> bool:
     return _are_exact(set(_steps_of(operations)))
 
 
-def rounds_nothing(operations: list[Any]) -> bool:
-    return not any(_steps_of(operations))
-
-
 def has_floats(text: str) -> bool:
     return bool(re.search(_FLOAT, text))
+
+
+def has_vectors(text: str) -> bool:
+    return bool(re.search(r"<\d+ x ", text))
 
 
 def is_exact_kernel(text: str) -> bool:

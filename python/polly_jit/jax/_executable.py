@@ -1,59 +1,61 @@
-"""Puts other object files into an executable that XLA has serialized.
-
-jaxlib has no Python classes for that protocol buffer, so this works on its wire format: only the lengths of the fields
-around an object change.
-"""
+"""Puts other object files and thunks into an executable that XLA has serialized."""
 
 import weakref
 from dataclasses import dataclass
 from typing import Any
 
-_VARINT, _FIXED64, _BYTES, _FIXED32 = 0, 1, 2, 5
+from polly_jit.jax._wire import as_field, every, integer, part, read_varint, replaced
+
+# The fields of xla.cpu.CompilationResultProto.
+_BUFFERS, _THUNKS, _SYMBOLS, _OBJECTS = 2, 6, 7, 8
+# The fields of xla.BufferAllocationProto.
+_IS_THREAD_LOCAL, _IS_PARAMETER, _IS_OUTPUT, _IS_CONSTANT = 3, 5, 7, 12
+_ALIGNMENT = 64
 
 
-def _read_varint(data: bytes, place: int) -> tuple[int, int]:
-    value = shift = 0
-    while data[place] & 0x80:
-        value, shift, place = value | (data[place] & 0x7F) << shift, shift + 7, place + 1
-    return value | data[place] << shift, place + 1
+class Executable:
+    """It is a header with its length in front, and then a message whose first field is the result of compiling."""
 
+    def __init__(self, program: Any) -> None:
+        self._client, serialized = program.client, program.serialize()
+        size, start = read_varint(serialized, 0)
+        self._header, self._message = serialized[: start + size], serialized[start + size :]
+        self._result = part(self._message, 1)
+        self._objects = every(self._result, _OBJECTS)
+        self.thunks: list[bytes] = every(self._result, _THUNKS, 1)
+        # Such as tokens. They name thunks by their places.
+        self.has_resources = bool(every(self._result, _THUNKS, 2))
+        self._allocations = every(self._result, _BUFFERS, 3)
+        self.outputs = {integer(own, 1) for own in self._allocations if integer(own, _IS_OUTPUT)}
+        kinds = (_IS_THREAD_LOCAL, _IS_PARAMETER, _IS_OUTPUT, _IS_CONSTANT)
+        rooms = [own for own in self._allocations if not any(integer(own, kind) for kind in kinds)]
+        # The allocation of all temporaries.
+        self.temporary = integer(rooms[0], 1) if rooms else None
 
-def _varint(value: int) -> bytes:
-    return bytes([value]) if value < 0x80 else bytes([value & 0x7F | 0x80]) + _varint(value >> 7)
+    def reserve(self, allocation: int, size: int, *, is_alone: bool) -> int:
+        """The offset of so many bytes. If the one who asks `is_alone`, all that is there is for it to use."""
+        before = integer(self._allocations[allocation], 2)
+        offset = 0 if is_alone else -(-before // _ALIGNMENT) * _ALIGNMENT
+        self._allocations[allocation] = replaced(self._allocations[allocation], 2, [max(before, offset + size)])
+        return offset
 
+    def replace_object(self, old: bytes, new: bytes) -> None:
+        place = [part(own, 1) for own in self._objects].index(old)
+        self._objects[place] = replaced(self._objects[place], 1, [new])
 
-def as_field(value: bytes, *path: int) -> bytes:
-    """`path` has the numbers of the fields around the value, the outermost first."""
-    for number in reversed(path):
-        value = _varint(number << 3 | _BYTES) + _varint(len(value)) + value
-    return value
+    def add_kernel(self, symbol: str, code: bytes) -> None:
+        self._objects.append(as_field(code, 1) + as_field(symbol.encode(), 2))
+        self._result += as_field(as_field(1, 1) + as_field(symbol.encode(), 2), _SYMBOLS)
 
-
-def _replace_field(message: bytes, old: bytes, new: bytes) -> bytes:
-    target, place = message.index(old), 0
-    while place <= target:
-        key, place = _read_varint(message, place)
-        if key & 7 == _VARINT:
-            place = _read_varint(message, place)[1]
-        elif key & 7 != _BYTES:
-            place += {_FIXED64: 8, _FIXED32: 4}[key & 7]
-        else:
-            size, start = _read_varint(message, place)
-            if start + size > target:
-                value = message[start : start + size]
-                value = new if value == old else _replace_field(value, old, new)
-                return message[:place] + _varint(len(value)) + value + message[start + size :]
-            place = start + size
-    raise ValueError("an object file is no field of the executable")
-
-
-def _replace_objects(executable: bytes, objects: dict[bytes, bytes]) -> bytes:
-    """The executable is a header with its length in front, and then one message."""
-    size, start = _read_varint(executable, 0)
-    header, message = executable[: start + size], executable[start + size :]
-    for old, new in objects.items():
-        message = _replace_field(message, old, new)
-    return header + message
+    def load(self, devices: Any, options: Any) -> Any:
+        sequence = replaced(part(self._result, _THUNKS), 1, self.thunks)
+        result = replaced(replaced(self._result, _OBJECTS, self._objects), _THUNKS, [sequence])
+        result = replaced(result, _BUFFERS, [replaced(part(result, _BUFFERS), 3, self._allocations)])
+        image = _Image(self._header + replaced(self._message, 1, [result]))
+        loaded = self._client.deserialize_executable(image.serialized, devices, options)
+        loaded.keep_alive(image)
+        _images[id(loaded)] = image
+        return loaded
 
 
 @dataclass
@@ -63,15 +65,6 @@ class _Image:
 
 # By the identity of a loaded program. XLA would serialize it again without its object files.
 _images: weakref.WeakValueDictionary[int, _Image] = weakref.WeakValueDictionary()
-
-
-def with_objects(program: Any, objects: dict[bytes, bytes], devices: Any, options: Any) -> Any:
-    """`objects` maps XLA's object files to ours."""
-    image = _Image(_replace_objects(program.serialize(), objects))
-    loaded = program.client.deserialize_executable(image.serialized, devices, options)
-    loaded.keep_alive(image)
-    _images[id(loaded)] = image
-    return loaded
 
 
 def serialize(original: Any, *arguments: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import contextlib
 import copy
+import functools
 import os
 import tempfile
 import threading
@@ -12,37 +13,30 @@ from typing import Any
 
 from polly_jit import _native
 from polly_jit._report import Verdict
-from polly_jit.jax._exact import has_floats, is_exact_kernel, is_exact_program, rounds_nothing
-from polly_jit.jax._executable import as_field, with_objects
+from polly_jit.jax._dump import Dump, Kernel
+from polly_jit.jax._exact import has_floats, is_exact_kernel, is_exact_program
+from polly_jit.jax._executable import Executable
 from polly_jit.jax._literals import for_llvm_22
 from polly_jit.jax._loops import is_loop, small_buffers, with_copies
 from polly_jit.jax._math import with_definitions
+from polly_jit.jax._merging import Merger
 from polly_jit.jax._programs import is_small, may_loop_long, mostly_reduces_broadcasts, operations_of
 
 # XLA then writes reductions as plain loops, where it would call YNNPACK or fill a temporary for each level of a tree.
 _PLAIN_LOOPS = {"xla_cpu_experimental_ynn_fusion_type": "", "xla_disable_hlo_passes": "tree_reduction_rewriter"}
-# XLA then emits a loop as one kernel if a step touches fewer bytes than this. It shares larger steps among threads.
-_WHOLE_LOOPS = b"xla_cpu_small_while_loop_byte_threshold", b"65536"
 # We would override these, or compile for another processor than XLA does.
-_OWN_OPTIONS = ["xla_dump_to", "xla_cpu_max_isa", "xla_cpu_small_while_loop", *_PLAIN_LOOPS]
+_OWN_OPTIONS = ["xla_dump_to", "xla_cpu_max_isa", *_PLAIN_LOOPS]
 _AS_USUAL = "runs as JAX compiles it, since"
 _IN_REGISTERS = "a whole loop, with its small buffers in registers or on the stack"
 
 _optimizing = threading.RLock()
 
 
-def _verdict_on(kernel: str, nests: list[_native.Nest], own_steps: list[str]) -> Verdict:
+def _outcome_of(nests: list[_native.Nest], own_steps: list[str]) -> tuple[bool, str]:
     steps = own_steps + [step for nest in nests for step in nest["transformations"]]
     if steps:
-        return Verdict(kernel, True, ", ".join(dict.fromkeys(steps)))
-    return Verdict(kernel, False, nests[0]["obstacles"][0]["message"] if nests else "it has no loop")
-
-
-def _with_whole_loops(options: Any) -> Any:
-    """jaxlib cannot set an entry of `xla_backend_extra_options`. A protocol buffer merges what is appended to it."""
-    key, value = _WHOLE_LOOPS
-    entry = as_field(as_field(key, 1) + as_field(value, 2), 3, 3, 500)
-    return options.ParseFromString(options.SerializeAsString() + entry)
+        return True, ", ".join(dict.fromkeys(steps))
+    return False, nests[0]["obstacles"][0]["message"] if nests else "it has no loop"
 
 
 @dataclass
@@ -58,7 +52,6 @@ class Compilation:
     verdicts: list[Verdict] = field(default_factory=list)
     has_large_arrays: bool = True
     has_long_loops: bool = False
-    has_refused_loops: bool = False
 
     @property
     def name(self) -> str:
@@ -75,16 +68,6 @@ class Compilation:
         self.has_large_arrays, self.has_long_loops = not is_small(operations), may_loop_long(operations)
         if not self.has_large_arrays and not self.has_long_loops:
             return None, f"{_AS_USUAL} its arrays are small"
-        if self.has_long_loops and (self.reorder or rounds_nothing(operations)):
-            usual, self.options = self.options, _with_whole_loops(self.options)
-            outcome = self._best_program(operations)
-            # As XLA compiles them, such kernels may be slower than its usual ones.
-            if not self.has_refused_loops:
-                return outcome
-            self.options = usual
-        return self._best_program(operations)
-
-    def _best_program(self, operations: list[Any]) -> tuple[Any, str]:
         reduces = mostly_reduces_broadcasts(operations)
         is_exact = reduces and is_exact_program(operations)
         if is_exact or (reduces and self.reorder):
@@ -109,42 +92,51 @@ class Compilation:
         with self._dumped(module, {}) as (_, folder):
             return "".join(path.read_text() for path in folder.glob("*.ir-with-opt.ll"))
 
-    def _compile(self, settings: dict[str, str]) -> tuple[Any, bool]:
-        self.verdicts, objects = [], {}
-        with self._dumped(self.module, settings) as (program, folder):
-            for own in sorted(folder.glob("*.obj-file.*.o")):
-                kernel = own.stem.partition(".obj-file.")[2].removeprefix("__compute_module_")
-                stem, xlas = folder / own.stem.replace(".obj-file.", "."), own.read_bytes()
-                if code := self._optimize(kernel.removesuffix("_kernel_module"), stem, xlas):
-                    objects[xlas] = code
-            if objects:
-                program = with_objects(program, objects, self.devices, self.options)
-        return program, bool(objects)
+    def _with_math(self, kernel: str) -> str:
+        return with_definitions(kernel, self._optimized_text)
 
-    def _optimize(self, kernel: str, stem: Path, xlas_object: bytes) -> bytes | None:
-        text = Path(f"{stem}.ir-no-opt.ll").read_text()
+    def _compile(self, settings: dict[str, str]) -> tuple[Any, bool]:
+        with self._dumped(self.module, settings) as (program, folder):
+            dump, executable = Dump(folder), Executable(program)
+            merger = Merger(dump, executable, self._run, self._with_math, self.reorder, self.has_long_loops)
+            inlined = merger.merge_loops()
+            self.verdicts = merger.verdicts
+            for symbol, kernel in dump.kernels.items():
+                verdict = functools.partial(dump.hlo.verdict, kernel.instruction)
+                if symbol not in inlined and (code := self._optimize(kernel, verdict)):
+                    executable.replace_object(kernel.code, code)
+        self.verdicts = sorted(dict.fromkeys(self.verdicts), key=lambda own: (not own.line, own.line))
+        if not any(own.is_optimized for own in self.verdicts):
+            return program, False
+        return executable.load(self.devices, self.options), True
+
+    def _run(self, host: str, *modules: str | bytes) -> _native.Outcome:
+        with _optimizing:
+            given = [for_llvm_22(own).encode() if isinstance(own, str) else own for own in modules]
+            return _native.run(host, given, self.flags)
+
+    def _optimize(self, kernel: Kernel, verdict: Callable[..., Verdict]) -> bytes | None:
+        text = kernel.before
         is_whole_loop = self.has_long_loops and is_loop(text)
         # With a loop's state in registers, LLVM sees constants that XLA's passes did not.
         is_free = self.reorder or (not has_floats(text) if is_whole_loop else is_exact_kernel(text))
         if not is_whole_loop and not self.has_large_arrays:
-            self.verdicts.append(Verdict(kernel, False, "its arrays are small"))
+            self.verdicts.append(verdict(False, "its arrays are small"))
             return None
         try:
             if is_free:
-                source = with_definitions(text, self._optimized_text)
+                source = self._with_math(text)
             elif is_whole_loop:
                 # After XLA's passes, only its code generator has a say in the bits, and the library follows that.
-                source = Path(f"{stem}.ir-with-opt.ll").read_text()
+                source = kernel.after
             else:
                 raise _native.NativeError("XLA's compiler decides the bits of its floats")
             if is_whole_loop:
                 source = with_copies(source, small_buffers(text), is_final=not is_free)
-            with _optimizing:
-                outcome = _native.run("xla", [for_llvm_22(source).encode(), xlas_object], self.flags)
+            outcome = self._run("xla", source, kernel.code)
         except _native.NativeError as error:
-            self.has_refused_loops |= is_whole_loop
             advice = "" if is_free else "pass reorder=True, if the last bits may change"
-            self.verdicts.append(Verdict(kernel, False, str(error), advice=advice))
+            self.verdicts.append(verdict(False, str(error), advice=advice))
             return None
-        self.verdicts.append(_verdict_on(kernel, outcome.nests, [_IN_REGISTERS] if is_whole_loop else []))
+        self.verdicts.append(verdict(*_outcome_of(outcome.nests, [_IN_REGISTERS] if is_whole_loop else [])))
         return outcome.code

@@ -1,0 +1,129 @@
+"""Makes one kernel of a loop whose steps XLA's runtime would start one by one, and of the steps around it."""
+
+import itertools
+import statistics
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from polly_jit import _native
+from polly_jit._report import Verdict
+from polly_jit.jax._dump import Dump
+from polly_jit.jax._exact import has_floats, has_vectors
+from polly_jit.jax._executable import Executable
+from polly_jit.jax._loops import is_loop
+from polly_jit.jax._merged_kernel import FUNCTION, SMALL_BYTES, MergedKernel
+from polly_jit.jax._storage import Storage
+from polly_jit.jax._thunks import Slice, Step, Thunks, While, is_while, kernel_thunk, name_of, read_thunk, steps_in
+from polly_jit.jax._transposes import as_plain_loops
+
+# Compile time grows faster than their number.
+_MOST_STEPS = 150
+# If its steps write fewer bytes, a loop spends much of its time in XLA's runtime.
+_SHORT_STEP = 16 << 10
+
+
+def _bytes_written(thunk: Step | While) -> int:
+    if isinstance(thunk, While):
+        return max(thunk.trips, 1) * sum(map(_bytes_written, thunk.test + thunk.body))
+    # An update in place writes only a part. XLA names a fusion by its last operations.
+    return 0 if "update" in thunk.name else sum(own.size for own in thunk.results)
+
+
+@dataclass
+class Merger:
+    dump: Dump
+    executable: Executable
+    # As `_native.run`, with the flags.
+    run: Callable[..., _native.Outcome]
+    # Gives a kernel XLA's math functions.
+    complete: Callable[[str], str]
+    reorder: bool
+    has_long_loops: bool
+    verdicts: list[Verdict] = field(default_factory=list)
+    _inlined: set[str] = field(default_factory=set)
+
+    def merge_loops(self) -> set[str]:
+        """Returns the kernels that then run only for inputs with denormals."""
+        if not any(map(is_while, self.executable.thunks)):
+            return set()
+        later, self.executable.thunks = self.executable.thunks, []
+        still_run: set[str] = set()
+        for _, group in itertools.groupby(map(read_thunk, later), lambda own: isinstance(own, str)):
+            found = list(group)
+            encoded, later = later[: len(found)], later[len(found) :]
+            thunks = [own for own in found if not isinstance(own, str)]
+            loops = [(name_of(own), read) for own, read in zip(encoded, found, strict=True) if is_while(own)]
+            try:
+                encoded = [self._merge(thunks, later)] if loops and thunks else encoded
+            except _native.NativeError as error:
+                loops = [(name, str(error)) for name, _ in loops]
+                still_run |= {own.symbol for own in steps_in(thunks)}
+            still_run |= {own.symbol for own in steps_in(thunks) if not loops}
+            self.executable.thunks += encoded
+            self.verdicts += [
+                self.dump.hlo.verdict(name, False, f"the loop stays XLA's, since {why}")
+                for name, why in loops
+                if isinstance(why, str)
+            ]
+        return self._inlined - still_run
+
+    def _merge(self, thunks: Thunks, later: list[bytes]) -> bytes:
+        """The thunk that does the work of `thunks`."""
+        executable, steps = self.executable, list(steps_in(thunks))
+        if len(steps) > _MOST_STEPS:
+            raise _native.NativeError(f"it has more than {_MOST_STEPS} steps")
+        if executable.has_resources or executable.temporary is None:
+            raise _native.NativeError("the program has effects, or no room for temporaries")
+        loops: Thunks = [own for own in thunks if isinstance(own, While)]
+        rest = b"".join(later)
+        storage = Storage(thunks, lambda own: own.allocation in executable.outputs or own.encoded() in rest)
+        floats = [own for own in sorted(storage.inputs) if own.float_bits and own.size and not self.reorder]
+        # A loop may read little of a large table.
+        may_scan = sum(own.size for own in floats) <= 2 * sum(map(_bytes_written, thunks))
+        kernels = {own.symbol: own for own in steps if not own.is_copy or own.results[0].size > SMALL_BYTES}
+        parts = {name: code for name, own in kernels.items() if (code := self._as_part(own, takes_floats=may_scan))}
+        kernel = MergedKernel(
+            f"merged.{loops[0].name}", thunks, storage, set(parts), self._constants(steps, storage), floats * may_scan
+        )
+        text = self.dump.target + kernel.text(is_exact=not self.reorder)
+        outcome = self.run("xla", text.encode(), *parts.values(), b"")
+        nests = [own for own in outcome.nests if own["function"] == FUNCTION]
+        is_short = self.has_long_loops and statistics.mean(map(_bytes_written, steps_in(loops))) < _SHORT_STEP
+        # What is not optimized may be a little slower than in XLA's kernels.
+        if not is_short and 3 * sum(not own["obstacles"] for own in nests) < max(len(nests), 1):
+            raise _native.NativeError("its steps are few or long, and most would not gain")
+
+        executable.add_kernel(kernel.symbol, outcome.code)
+        self._inlined |= kernel.inlined
+        for loop in loops:
+            done = [f"a whole loop, with {len(list(steps_in([loop])))} steps as one kernel"]
+            done += dict.fromkeys(step for own in nests for step in own["transformations"])
+            self.verdicts.append(self.dump.hlo.verdict(loop.name, True, ", ".join(done)))
+        is_alone = not executable.thunks and not later and not storage.shares(executable.temporary)
+        size = max(outcome.arena_bytes, 1)
+        arena = Slice(executable.temporary, executable.reserve(executable.temporary, size, is_alone=is_alone), size)
+        return kernel_thunk(kernel.symbol, kernel.arguments, [*kernel.results, arena])
+
+    def _constants(self, steps: list[Step], storage: Storage) -> dict[Slice, str]:
+        return {
+            buffer: value
+            for step in steps
+            if len(values := self.dump.hlo.constant_operands(step.name)) == len(step.arguments)
+            for buffer, value in zip(step.arguments, values, strict=True)
+            if value and buffer not in storage.written
+        }
+
+    def _as_part(self, step: Step, *, takes_floats: bool) -> bytes | None:
+        """The bitcode of its kernel, if the optimizer can read that and keep its bits."""
+        if transpose := self.dump.hlo.as_transpose(step.name, is_copy=step.is_copy):
+            return self.run("xla-part", self.dump.target + as_plain_loops(step.symbol, transpose), b"").code
+        kernel = self.dump.kernels.get(step.symbol)
+        if not kernel or is_loop(kernel.before) or has_vectors(kernel.before):
+            return None
+        after = [kernel.after] if has_floats(kernel.before) and not self.reorder else []
+        if after and not takes_floats:
+            return None
+        try:
+            return self.run("xla-part", self.complete(kernel.before), *after, kernel.code).code
+        except _native.NativeError:
+            return None
