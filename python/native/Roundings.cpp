@@ -1,7 +1,10 @@
 #include "python/native/Roundings.h"
 
 #include "llvm/ADT/PostOrderIterator.h"
+#include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/IRBuilder.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
 #include <map>
@@ -131,6 +134,49 @@ std::optional<Fusions> fusionsOf(const Expressions &Own,
   return Seen.size() == Known.size() ? std::optional(Fused) : std::nullopt;
 }
 
+bool callsLibrary(const CallInst &Call) {
+  return is_contained({Intrinsic::not_intrinsic, Intrinsic::sin, Intrinsic::cos,
+                       Intrinsic::tan, Intrinsic::pow, Intrinsic::atan2,
+                       Intrinsic::log},
+                      Call.getIntrinsicID()) &&
+         Call.getCalledFunction() && Call.getCalledFunction()->isDeclaration();
+}
+
+/// Whether \p V depends on more than counters and constants.
+bool dependsOnBuffer(Value *V) {
+  SetVector<Value *> Sources;
+  Sources.insert(V);
+  for (size_t Next = 0; Next < Sources.size(); ++Next)
+    if (auto *I = dyn_cast<Instruction>(Sources[Next]))
+      Sources.insert_range(I->operand_values());
+  return any_of(Sources, IsaPred<LoadInst>);
+}
+
+/// LLVM's own result for `sin(0.1)` or `pow(x, 2)` is not the C library's. So
+/// it must learn no argument from another kernel. False if XLA may have known
+/// one.
+bool hideArguments(Function &F) {
+  for (Instruction &I : instructions(F)) {
+    auto *Call = dyn_cast<CallInst>(&I);
+    if (!Call || !Call->getType()->isFloatingPointTy() || !callsLibrary(*Call))
+      continue;
+    for (Use &Argument : Call->args()) {
+      if (isa<Constant>(Argument))
+        continue;
+      if (!dependsOnBuffer(Argument))
+        return false;
+      IRBuilder<> B(Call);
+      auto *Zero =
+          F.getParent()->getOrInsertGlobal("polly_jit.zero", B.getInt64Ty());
+      Type *Bits = B.getIntNTy(Argument->getType()->getScalarSizeInBits());
+      Argument = B.CreateBitCast(B.CreateXor(B.CreateBitCast(Argument, Bits),
+                                             B.CreateLoad(Bits, Zero)),
+                                 Argument->getType());
+    }
+  }
+  return true;
+}
+
 } // namespace
 
 Error copyRoundings(Module &From, MemoryBufferRef Object,
@@ -144,7 +190,7 @@ Error copyRoundings(Module &From, MemoryBufferRef Object,
     if (std::optional<Fusions> Fused =
             Known ? fusionsOf({To, TellsBuffers}, *Known) : std::nullopt) {
       fuse(*Fused);
-      return Error::success();
+      return all_of(To, hideArguments) ? Error::success() : unclearBits();
     }
   }
   return unclearBits();

@@ -14,6 +14,7 @@ namespace polly_jit {
 
 /// Fuses products in \p To as traceFusions finds them fused in \p From. Fails
 /// unless both have the same sums, and equal sums are rounded alike.
+/// The module that \p To joins must define `polly_jit.zero` as a weak 0.
 llvm::Error copyRoundings(llvm::Module &From, llvm::MemoryBufferRef Object,
                           llvm::TargetMachine &Machine, llvm::Module &To);
 

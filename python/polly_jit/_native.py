@@ -70,8 +70,10 @@ def limit_workers(most: int, ask: object) -> None:
 @functools.cache
 def build_id() -> int:
     """Changes with any file of the package."""
-    checksum = 0
-    for path in [LIBRARY, *sorted(LIBRARY.parent.rglob("*.py"))]:
+    with LIBRARY.open("rb") as library:
+        # Its first page has the linker's hash of it.
+        checksum = zlib.crc32(library.read(4096))
+    for path in sorted(LIBRARY.parent.rglob("*.py")):
         checksum = zlib.crc32(path.read_bytes(), checksum)
     return checksum
 

@@ -1,5 +1,6 @@
 """polly_jit.jax computes what JAX does, in jaxlib's own runtime."""
 
+import functools
 import os
 import re
 import subprocess
@@ -296,9 +297,43 @@ class JaxTest(unittest.TestCase):
         tiny = np.where(values == 3, np.float32(1e-40), values)
         self.assertEqual(bits_of(ours(tiny)), bits_of(jax.jit(decay)(tiny)))
 
+    def test_what_one_kernel_knows_changes_no_rounding_in_another(self) -> None:
+        def nested(step: Any) -> Any:
+            def row(_: None, x: Any) -> Any:
+                return None, jax.lax.fori_loop(1, 3, lambda k, a: a + step(x, k.astype(jnp.float32)), x * 0)
+
+            return lambda xs: jax.lax.scan(row, None, xs)[1]
+
+        values = np.random.default_rng(0).uniform(0.1, 2, (300, 1000)).astype(np.float32)
+        for step in (
+            lambda x, k: x**k,
+            lambda x, k: x * jnp.sin(0.37 * k),
+            lambda x, k: jnp.where(x > 1, x, 1e-40) * k,
+            lambda x, k: jnp.nextafter(0 * x, x) * k,
+        ):
+            with self.subTest(step):
+                self.assertIn("as one kernel", self.compare(nested(step), values))
+
+    def test_deeply_nested_loops_are_merged(self) -> None:
+        def nest(depth: int, u: Any) -> Any:
+            return jax.lax.fori_loop(0, 2, lambda _, u: nest(depth - 1, u), u) if depth else u * 3 + 1
+
+        self.assertIn("as one kernel", self.compare(lambda u: nest(18, u), N.ravel()[:300]))
+
     def test_a_loop_that_stays_xlas_says_why(self) -> None:
-        report = self.compare(lambda u: jax.lax.fori_loop(0, 300, lambda _, u: jnp.sort(-u), u), A[:2].ravel())
-        self.assertRegex(report, "left alone: the loop stays XLA's, since .*'sort'.*\n +report = self.compare")
+        row = A[:4].ravel()
+        cases = [
+            (lambda u: jnp.sort(-u), 300, row, "'sort'"),
+            (lambda us: [u * 3 + k for k, u in enumerate(us)], 300, [row[:80]] * 160, "more than 150 steps"),
+            (lambda u: u / u.sum(), 3, A.ravel()[:17000], "few or long|kind"),
+        ]
+        if len(os.sched_getaffinity(0)) > 1:
+            cases += [(jnp.sin, 3, np.tile(A, (9, 9)), "among threads")]
+        for step, trips, argument, reason in cases:
+            with self.subTest(reason):
+                loop = functools.partial(jax.lax.fori_loop, 0, trips, lambda _, u, step=step: step(u))
+                report = self.compare(lambda u, loop=loop: loop(u), argument)
+                self.assertRegex(report, f"left alone: the loop stays XLA's, since .*({reason}).*\n +report = self")
 
     def test_transformations_effects_and_errors_are_jaxs(self) -> None:
         ours = polly_jit.jax.jit(lambda a: min_plus(a, a).sum())

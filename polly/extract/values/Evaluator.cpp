@@ -298,8 +298,8 @@ std::optional<Symbolic> Evaluator::difference(const Symbolic &A,
   return Bytes;
 }
 
-/// A place that runs whenever \p I is used, other
-/// than to compute an address. An index may wrap where a branch skips that.
+/// A place that runs whenever \p I is used, other than to compute an address.
+/// An index may wrap where a branch skips that.
 static Instruction *firstNeeded(Instruction &I, const Extraction &X) {
   constexpr unsigned MostUsers = 32;
   SmallSetVector<User *, 8> Users(from_range, I.users());

@@ -17,11 +17,25 @@ def _numbers(text: str) -> list[int]:
     return [int(own) for own in text.split(",")]
 
 
+def _may_make_denormals(text: str) -> bool:
+    """From constants, or from bits. Those of a random number get the exponent of 1 by an `or`."""
+    smallest = {"f32": 1.1754943e-38, "c64": 1.1754943e-38, "f64": 2.225e-308, "c128": 2.225e-308}
+    has_tiny = any(
+        abs(float(number)) < smallest.get(kind, 0)
+        for kind, literal in re.findall(r"= (\w+)\[\S* constant\((.*)", text)
+        for number in re.findall(r"[\d.]+e-\d+", literal)
+    )
+    has_one = re.search(r"constant\((1065353216|4607182418800017408)\)", text)
+    sources = re.findall(r"= f\d+\S* bitcast-convert\(%([a-z]+)", text)
+    return has_tiny or "bf16[" in text or any(own != "or" or not has_one for own in sources)
+
+
 class Hlo:
     def __init__(self, text: str) -> None:
         self._instructions = {name: rest for name, *rest in _INSTRUCTION.findall(text)}
         self._computations = dict(re.findall(r"^%(\S+) \(.*\{\n((?: .*\n)+)", text, re.MULTILINE))
         self._integers = {name: f"i{bits} {value}" for name, bits, value in _INTEGER.findall(text)}
+        self.may_make_denormals = _may_make_denormals(text)
         files = dict(re.findall(r'^(\d+) "(.*)"$', text.partition("\nFunctionNames\n")[0], re.MULTILINE))
         locations = re.findall(r"^(\d+) \{file_name_id=(\d+) \S+ line=(\d+)", text, re.MULTILINE)
         lines = {number: (files[file], int(line)) for number, file, line in locations}

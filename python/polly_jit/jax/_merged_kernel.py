@@ -18,6 +18,7 @@ _KEEP_LOOPS = " ".join(f'"no-builtin-{name}"' for name in ("calloc", "memcpy", "
 _COMMON = """
 @ones = private constant [3 x i64] [i64 1, i64 1, i64 1]
 @zeros = private constant [3 x i64] zeroinitializer
+@polly_jit.zero = weak global i64 0
 declare noalias ptr @malloc(i64)
 declare void @free(ptr)
 """

@@ -80,6 +80,7 @@ class Merger:
         floats = [own for own in sorted(storage.inputs) if own.float_bits and own.size and not self.reorder]
         # A loop may read little of a large table.
         may_scan = sum(own.size for own in floats) <= 2 * sum(map(_bytes_written, thunks))
+        may_scan &= not self.dump.hlo.may_make_denormals
         kernels = {own.symbol: own for own in steps if not own.is_copy or own.results[0].size > SMALL_BYTES}
         parts = {name: code for name, own in kernels.items() if (code := self._as_part(own, takes_floats=may_scan))}
         kernel = MergedKernel(

@@ -22,6 +22,7 @@ class Storage:
         self._leaders: dict[Definition, Definition] = {}
         self._uses: dict[tuple[Step | While, Slice], Definition] = {}
         self._shared: set[Definition] = set()
+        self._heads: dict[While, Reaching] = {}
         reaching = self._walk(thunks, {own: frozenset([(None, own)]) for own in self.slices})
         self._shared.update(last for own in self.written if is_needed_later(own) for last in reaching[own])
         self._shared = {self._leader(own) for own in self._shared}
@@ -87,8 +88,12 @@ class Storage:
                     reaching[other] = made if is_gone else reaching[other] | made
         return reaching
 
-    def _walk_loop(self, loop: While, head: Reaching) -> Reaching:
+    def _walk_loop(self, loop: While, entry: Reaching) -> Reaching:
+        # To start from nothing for each pass over the loops around it would take exponential time.
+        known = self._heads.get(loop, entry)
+        head = {own: entry[own] | known[own] for own in entry}
         while True:
+            self._heads[loop] = head
             tested = self._walk(loop.test, head)
             self._use(loop, loop.flag, tested)
             after = self._walk(loop.body, tested)
