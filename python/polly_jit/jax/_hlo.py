@@ -10,11 +10,11 @@ from polly_jit.jax._transposes import ELEMENTS, Transpose
 
 _INSTRUCTION = re.compile(r"^ +(?:ROOT )?%(\S+) (= .*? ([\w-]+)\(([^)]*)\).*)", re.MULTILINE)
 _INTEGER = re.compile(r"%(\S+) = [su](32|64)\[\] constant\((-?\d+)\)")
-_ARRAY = re.compile(r"= (\w+)\[([\d,]+)\]\{([\d,]+)\} (\w+)\((?:.*dimensions=\{([\d,]+)\})?")
+_ARRAY = re.compile(r"= (\w+)\[([\d,]*)\](?:\{([\d,]*)\})? (\w+)\((?:.*dimensions=\{([\d,]*)\})?")
 
 
-def _numbers(text: str) -> list[int]:
-    return [int(own) for own in text.split(",")]
+def _numbers(text: str | None) -> list[int]:
+    return [int(own) for own in re.findall(r"\d+", text or "")]
 
 
 def _may_make_denormals(text: str) -> bool:
@@ -47,25 +47,32 @@ class Hlo:
         return [self._integers.get(own) for own in re.findall(r"%([^\s,]+)", self._instructions[name][2])]
 
     def as_transpose(self, name: str, *, is_copy: bool) -> Transpose | None:
-        """If the instruction only changes the order of an array's dimensions."""
+        """If the instruction only changes the order of an array's dimensions, or adds some."""
         line = self._instructions[name][0]
         callee = re.search(r"calls=%([^\s,]+)", line)
         lines = self._computations[callee[1]].splitlines() if callee else []
         lines = [line.replace(" copy(", " parameter(")] if is_copy else lines
         chain = [found.groups() for line in lines if (found := _ARRAY.search(line))]
         kinds = [own[3] for own in chain]
-        if len(chain) != len(lines) or kinds[:1] != ["parameter"] or not set(kinds[1:]) <= {"transpose", "copy"}:
+        if len(chain) != len(lines) or kinds[:1] != ["parameter"] or not set(kinds[1:]) <= {"transpose", "copy", "broadcast"}:
             return None
         sizes, minor_first = _numbers(chain[0][1]), _numbers(chain[0][2])
         dimensions = [
             (size, math.prod(sizes[inner] for inner in minor_first[: minor_first.index(d)]))
             for d, size in enumerate(sizes)
         ]
-        for order in filter(None, (own[4] for own in chain)):
-            dimensions = [dimensions[d] for d in _numbers(order)]
+        for _, shape, _, kind, order in chain:
+            if kind == "transpose":
+                dimensions = [dimensions[d] for d in _numbers(order)]
+            elif kind == "broadcast":
+                known = dict(zip(_numbers(order), dimensions, strict=True))
+                dimensions = [known.get(d, (size, 0)) for d, size in enumerate(_numbers(shape))]
+        if not dimensions or [size for size, _ in dimensions] != _numbers(chain[-1][1]):
+            return None
         dimensions = [dimensions[d] for d in reversed(_numbers(chain[-1][2]))]
         element = ELEMENTS.get(chain[0][0])
-        return Transpose(element, *map(list, zip(*dimensions, strict=True))) if element and all(sizes) else None
+        sizes, strides = map(list, zip(*dimensions, strict=True))
+        return Transpose(element, sizes, strides) if element and all(sizes) else None
 
     def verdict(self, name: str, is_optimized: bool, summary: str, advice: str = "") -> Verdict:
         """On an instruction, with the line of Python that it comes from."""

@@ -16,8 +16,6 @@ SMALL_BYTES = 256
 _KEEP_LOOPS = " ".join(f'"no-builtin-{name}"' for name in ("calloc", "memcpy", "memmove", "memset"))
 
 _COMMON = """
-@ones = private constant [3 x i64] [i64 1, i64 1, i64 1]
-@zeros = private constant [3 x i64] zeroinitializer
 @polly_jit.zero = weak global i64 0
 declare noalias ptr @malloc(i64)
 declare void @free(ptr)
@@ -47,7 +45,7 @@ class _Function:
     """Runs thunks. `address` gives the pointer to a buffer as one of them sees it."""
 
     def __init__(self, address: Callable[[Step | While, Slice], str], inlined: set[str]) -> None:
-        self.allocas: list[str] = []
+        self.allocas: dict[str, str] = {}
         self.code: list[str] = []
         # What precedes and follows the code of a thunk.
         self.before: dict[Step | While, list[str]] = defaultdict(list)
@@ -84,18 +82,29 @@ class _Function:
     def _add_call(self, kernel: Step, name: str) -> None:
         buffers = kernel.arguments + kernel.results
         table = [word for own in buffers for word in (f"ptr {self._address(kernel, own)}", f"i64 {own.size}")]
-        frame = ["ptr @ones", "ptr @zeros", f"i64 {len(buffers)}", f"ptr %{name}.table"]
-        for kind, words in (("table", table), ("frame", frame)):
-            self.allocas += [f"%{name}.{kind} = alloca [{len(words)} x i64]"]
-            for place, word in enumerate(words):
-                self.allocas += [f"%{name}.{kind}{place} = getelementptr i64, ptr %{name}.{kind}, i64 {place}"]
-                self.code += [f"store {word}, ptr %{name}.{kind}{place}"]
-        prefix = "inline." if kernel.symbol in self._inlined else ""
-        self.code += [f'call ptr @"{prefix}{kernel.symbol}"(ptr %{name}.frame)']
+        frame = [f"ptr %{name}.groups", f"ptr %{name}.group", f"i64 {len(buffers)}", f"ptr %{name}.table"]
+        # A kernel that is inlined does all of its work at once.
+        is_inlined = kernel.symbol in self._inlined
+        groups = list(itertools.product(*map(range, [1, 1, 1] if is_inlined else kernel.workgroups)))
+        self._fill(f"%{name}.table", table)
+        self._fill(f"%{name}.frame", frame)
+        self._fill(f"%{name}.groups", [f"i64 {own}" for own in kernel.workgroups])
+        for group in groups:
+            self._fill(f"%{name}.group", [f"i64 {own}" for own in group])
+            self.code += [f'call ptr @"{"inline." * is_inlined}{kernel.symbol}"(ptr %{name}.frame)']
+
+    def _fill(self, record: str, words: list[str]) -> None:
+        self.allocas[record] = f"alloca [{len(words)} x i64]"
+        for place, word in enumerate(words):
+            self.allocas[f"{record}{place}"] = f"getelementptr i64, ptr {record}, i64 {place}"
+            self.code += [f"store {word}, ptr {record}{place}"]
+
+    def define(self, head: str) -> str:
+        return _define(head, [*(f"{name} = {own}" for name, own in self.allocas.items()), *self.code, "ret void"])
 
 
-def _define(head: str, *parts: list[str]) -> str:
-    return "\n  ".join([f"define {head} {{", *itertools.chain(*parts)]) + "\n}\n"
+def _define(head: str, code: list[str]) -> str:
+    return "\n  ".join([f"define {head} {{", *code]) + "\n}\n"
 
 
 @dataclass
@@ -130,7 +139,7 @@ class MergedKernel:
                 _COMMON,
                 *(_HAS_DENORMAL.format(bits=bits, limit=(2 << shift) - 1) for bits, shift in ((32, 23), (64, 52))),
                 *(f'declare ptr @"{own}"(ptr) "xla-kernel"\ndeclare ptr @"inline.{own}"(ptr)\n' for own in symbols),
-                _define(f"internal void @plain({formals}) noinline optnone", plain.allocas, plain.code, ["ret void"]),
+                plain.define(f"internal void @plain({formals}) noinline optnone"),
                 self._fast(names),
                 self._entry(names, formals, "exact" if is_exact else "free"),
             ]
@@ -166,7 +175,7 @@ class MergedKernel:
         body = _Function(address, self.inlined)
         for array, name in local.items():
             if (size := array[1].size) <= SMALL_BYTES:
-                body.allocas += [f"{name} = alloca [{size} x i8], align 64"]
+                body.allocas[name] = f"alloca [{size} x i8], align 64"
                 continue
             first, last = lifetimes[array]
             body.before[first] += [f'{name} = call ptr @malloc(i64 {size}) nomerge']
@@ -178,4 +187,4 @@ class MergedKernel:
         )
         # Its caller may infer nothing from a weak function, which seems not to use the arena.
         head = f'weak void @{FUNCTION}(ptr %arena, {formals}) noinline {_KEEP_LOOPS}'
-        return _define(head, body.allocas, body.code, ["ret void"])
+        return body.define(head)

@@ -20,6 +20,7 @@ from polly_jit.jax._transposes import as_plain_loops
 _MOST_STEPS = 150
 # If its steps write fewer bytes, a loop spends much of its time in XLA's runtime.
 _SHORT_STEP = 16 << 10
+_CACHE_BYTES = 1 << 20
 
 
 def _bytes_written(thunk: Step | While) -> int:
@@ -41,31 +42,46 @@ class Merger:
     has_long_loops: bool
     verdicts: list[Verdict] = field(default_factory=list)
     _inlined: set[str] = field(default_factory=set)
+    _still_run: set[str] = field(default_factory=set)
 
     def merge_loops(self) -> set[str]:
         """Returns the kernels that then run only for inputs with denormals."""
         if not any(map(is_while, self.executable.thunks)):
             return set()
-        later, self.executable.thunks = self.executable.thunks, []
-        still_run: set[str] = set()
-        for _, group in itertools.groupby(map(read_thunk, later), lambda own: isinstance(own, str)):
+        thunks, self.executable.thunks = self.executable.thunks, []
+        self._add(thunks, [], takes_threads=True)
+        return self._inlined - self._still_run
+
+    def _read(self, thunk: bytes, *, takes_threads: bool) -> Step | While | str:
+        """Once merged, a step that only moves data may well go away. So it needs no threads."""
+        own = read_thunk(thunk)
+        if isinstance(own, Step) and own.has_threads:
+            return own if takes_threads and self.dump.hlo.as_transpose(own.name, is_copy=False) else "it has threads"
+        return own
+
+    def _add(self, encoded: list[bytes], later: list[bytes], *, takes_threads: bool) -> None:
+        """Adds these thunks to the executable, merged where that gains."""
+        later, read = encoded + later, [self._read(own, takes_threads=takes_threads) for own in encoded]
+        for _, group in itertools.groupby(read, lambda own: isinstance(own, str)):
             found = list(group)
-            encoded, later = later[: len(found)], later[len(found) :]
+            run, later = later[: len(found)], later[len(found) :]
             thunks = [own for own in found if not isinstance(own, str)]
-            loops = [(name_of(own), read) for own, read in zip(encoded, found, strict=True) if is_while(own)]
             try:
-                encoded = [self._merge(thunks, later)] if loops and thunks else encoded
+                if any(isinstance(own, While) for own in thunks):
+                    self.executable.thunks.append(self._merge(thunks, later))
+                    continue
             except _native.NativeError as error:
-                loops = [(name, str(error)) for name, _ in loops]
-                still_run |= {own.symbol for own in steps_in(thunks)}
-            still_run |= {own.symbol for own in steps_in(thunks) if not loops}
-            self.executable.thunks += encoded
+                if any(own.has_threads for own in steps_in(thunks)):
+                    self._add(run, later, takes_threads=False)
+                    continue
+                found = [str(error)] * len(run)
+            self._still_run |= {own.symbol for own in steps_in(thunks)}
+            self.executable.thunks += run
             self.verdicts += [
-                self.dump.hlo.verdict(name, False, f"the loop stays XLA's, since {why}")
-                for name, why in loops
-                if isinstance(why, str)
+                self.dump.hlo.verdict(name_of(own), False, f"the loop stays XLA's, since {why}")
+                for own, why in zip(run, found, strict=True)
+                if is_while(own)
             ]
-        return self._inlined - still_run
 
     def _merge(self, thunks: Thunks, later: list[bytes]) -> bytes:
         """The thunk that does the work of `thunks`."""
@@ -78,11 +94,15 @@ class Merger:
         rest = b"".join(later)
         storage = Storage(thunks, lambda own: own.allocation in executable.outputs or own.encoded() in rest)
         floats = [own for own in sorted(storage.inputs) if own.float_bits and own.size and not self.reorder]
-        # A loop may read little of a large table.
-        may_scan = sum(own.size for own in floats) <= 2 * sum(map(_bytes_written, thunks))
+        # The search for denormals must not take much of the time.
+        scanned, work = sum(own.size for own in floats), sum(map(_bytes_written, thunks))
+        may_scan = scanned <= work * (2 if scanned <= _CACHE_BYTES else 0.5)
         may_scan &= not self.dump.hlo.may_make_denormals
         kernels = {own.symbol: own for own in steps if not own.is_copy or own.results[0].size > SMALL_BYTES}
         parts = {name: code for name, own in kernels.items() if (code := self._as_part(own, takes_floats=may_scan))}
+        has_threads = any(own.has_threads for own in steps)
+        if has_threads and len(parts) < len(kernels):
+            raise _native.NativeError("its steps cannot all be optimized together")
         kernel = MergedKernel(
             f"merged.{loops[0].name}", thunks, storage, set(parts), self._constants(steps, storage), floats * may_scan
         )
@@ -91,7 +111,7 @@ class Merger:
         nests = [own for own in outcome.nests if own["function"] == FUNCTION]
         is_short = self.has_long_loops and statistics.mean(map(_bytes_written, steps_in(loops))) < _SHORT_STEP
         # What is not optimized may be a little slower than in XLA's kernels.
-        if not is_short and 3 * sum(not own["obstacles"] for own in nests) < max(len(nests), 1):
+        if (has_threads or not is_short) and 3 * sum(not own["obstacles"] for own in nests) < max(len(nests), 1):
             raise _native.NativeError("its steps are few or long, and most would not gain")
 
         executable.add_kernel(kernel.symbol, outcome.code)

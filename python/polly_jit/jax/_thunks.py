@@ -47,6 +47,12 @@ class Step:
     # The arguments that it may write.
     updated: list[Slice] = field(default_factory=list)
     is_copy: bool = False
+    # Along three axes.
+    workgroups: list[int] = field(default_factory=lambda: [1, 1, 1])
+
+    @property
+    def has_threads(self) -> bool:
+        return max(self.workgroups) > 1
 
 
 @dataclass(eq=False)
@@ -66,16 +72,15 @@ def _slice(encoding: bytes, shape: bytes = b"") -> Slice:
     return Slice(integer(encoding, 3), integer(encoding, 1), integer(encoding, 2), shape)
 
 
-def _read_kernel(name: str, kernel: bytes) -> Step | str:
-    if max(integer(kernel, 2, axis) for axis in (1, 2, 3)) > 1:
-        return "XLA shares a step of it among threads"
+def _read_kernel(name: str, kernel: bytes) -> Step:
     arguments, results = ([_slice(part(own, 1), part(own, 2)) for own in every(kernel, kind)] for kind in (5, 6))
     packed, place, invariant = part(kernel, 3), 0, set()
     while place < len(packed):
         number, place = read_varint(packed, place)
         invariant.add(number)
     updated = [own for number, own in enumerate(arguments) if number not in invariant]
-    return Step(name, arguments, results, part(kernel, 1).decode(), updated)
+    groups = [integer(kernel, 2, axis) for axis in (1, 2, 3)]
+    return Step(name, arguments, results, part(kernel, 1).decode(), updated, workgroups=groups)
 
 
 def name_of(thunk: bytes) -> str:
@@ -98,6 +103,8 @@ def read_thunk(thunk: bytes) -> Step | While | str:
         test, body = ([read_thunk(own) for own in every(loop, side, 1)] for side in (1, 2))
         obstacle = next((own for own in test + body if isinstance(own, str)), None)
         test_steps, body_steps = ([own for own in side if not isinstance(own, str)] for side in (test, body))
+        if any(own.has_threads for own in steps_in(test_steps + body_steps)):
+            return "XLA shares a step of it among threads"
         return obstacle or While(name_of(thunk), test_steps, body_steps, _slice(part(loop, 4)), integer(loop, 3, 1))
     return f"it has a step of the kind '{part(thunk, 1).decode()}', which XLA's runtime does itself"
 
