@@ -365,7 +365,7 @@ Expected<std::string> compileForXla(const Job &J) {
             cantFail(PB.parsePassPipeline(
                 Passes,
                 "globaldce,function(instsimplify,simplifycfg,loop-unroll<"
-                "peeling;no-partial;no-runtime;no-upperbound;full-unroll-max=4>"
+                "peeling;no-partial;no-runtime;no-upperbound;full-unroll-max=8>"
                 ",sroa,instcombine<no-verify-fixpoint>,simplifycfg)"));
           });
     ModulePassManager Passes =

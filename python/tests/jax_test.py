@@ -245,12 +245,12 @@ class JaxTest(unittest.TestCase):
         self.assertIn("arrays are small", self.compare(lambda xs: jax.lax.scan(lambda s, x: (s + x, s), 0.0, xs), A[0]))
 
     def test_random_loops_over_time_keep_jaxs_bits(self) -> None:
-        seeds = range(int(os.environ.get("POLLY_FUNCTIONS", "30")))
+        seeds, flags = range(int(os.environ.get("POLLY_FUNCTIONS", "30"))), "-polly-adaptive=false"
         for generate, outcome in ((random_scan, "a whole loop"), (random_wide_loop, "as one kernel")):
             optimized = 0
             for seed in seeds:
                 source, function, calls = generate(seed)
-                ours, own = polly_jit.jax.jit(function), jax.jit(function)
+                ours, own = polly_jit.jax.jit(function, flags=flags), jax.jit(function)
                 for arguments in calls:
                     self.assertEqual(bits_of(ours(*arguments)), bits_of(own(*arguments)), f"seed {seed}: {source}")
                 optimized += outcome in str(polly_jit.jax.report(ours))
@@ -281,7 +281,7 @@ class JaxTest(unittest.TestCase):
         donated = polly_jit.jax.jit(heat, donate_argnums=0)(jnp.array(values[:1000]))
         np.testing.assert_array_equal(donated, jax.jit(heat)(values[:1000]))
 
-    def test_xlas_kernels_run_only_for_an_input_with_denormals(self) -> None:
+    def test_xlas_kernels_run_for_an_input_with_denormals_and_for_the_third_call(self) -> None:
         def decay(u: Any) -> Any:
             return jax.lax.fori_loop(0, 300, lambda _, u: jnp.where(u > 0.5, 0.99 * u, u), u)
 
@@ -296,6 +296,7 @@ class JaxTest(unittest.TestCase):
             self.assertNotEqual(bits_of(ours(values)), bits_of(jax.jit(decay)(values)))
         tiny = np.where(values == 3, np.float32(1e-40), values)
         self.assertEqual(bits_of(ours(tiny)), bits_of(jax.jit(decay)(tiny)))
+        self.assertEqual(bits_of(ours(values)), bits_of(jax.jit(decay)(values)))
 
     def test_what_one_kernel_knows_changes_no_rounding_in_another(self) -> None:
         def nested(step: Any) -> Any:

@@ -73,7 +73,11 @@ _WIDE = [
     *(own for own in _VECTORS if "@" not in own and "m[" not in own and "k[" not in own),
     *("({v} * {v} + {v})", "(0.3 * {v} + 0.7 * {v})", "({v} / (2 + abs({v})))", "jnp.roll({v}, -3)", "jnp.sin({v})"),
     *("jnp.exp(-abs({v}))", "jnp.pad({v}[1:] - {v}[:-1], (1, 0))", "{v}.at[1:-1].add(0.1 * {v}[2:])", "(-{v})"),
-    *("jnp.where({v} > 0, {v} * {v}, 0)", "jnp.maximum({v}, {v})", "{v}[jnp.argmax({v}) // 2 + jnp.arange(len(a)) // 2]"),
+    *(
+        "jnp.where({v} > 0, {v} * {v}, 0)",
+        "jnp.maximum({v}, {v})",
+        "{v}[jnp.argmax({v}) // 2 + jnp.arange(len(a)) // 2]",
+    ),
     *("({v} * jnp.arange(len(a)))", "({v} + ({v} > 0).sum())", "({v} - {v}.mean())", "jnp.cumsum({v} > 0) * 0.01"),
 ]
 

@@ -54,7 +54,11 @@ class Hlo:
         lines = [line.replace(" copy(", " parameter(")] if is_copy else lines
         chain = [found.groups() for line in lines if (found := _ARRAY.search(line))]
         kinds = [own[3] for own in chain]
-        if len(chain) != len(lines) or kinds[:1] != ["parameter"] or not set(kinds[1:]) <= {"transpose", "copy", "broadcast"}:
+        if (
+            len(chain) != len(lines)
+            or kinds[:1] != ["parameter"]
+            or not set(kinds[1:]) <= {"transpose", "copy", "broadcast"}
+        ):
             return None
         sizes, minor_first = _numbers(chain[0][1]), _numbers(chain[0][2])
         dimensions = [
@@ -71,7 +75,7 @@ class Hlo:
             return None
         dimensions = [dimensions[d] for d in reversed(_numbers(chain[-1][2]))]
         element = ELEMENTS.get(chain[0][0])
-        sizes, strides = map(list, zip(*dimensions, strict=True))
+        sizes, strides = [size for size, _ in dimensions], [stride for _, stride in dimensions]
         return Transpose(element, sizes, strides) if element and all(sizes) else None
 
     def verdict(self, name: str, is_optimized: bool, summary: str, advice: str = "") -> Verdict:

@@ -4,6 +4,7 @@ import contextlib
 import copy
 import functools
 import os
+import re
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -98,7 +99,10 @@ class Compilation:
     def _compile(self, settings: dict[str, str]) -> tuple[Any, bool]:
         with self._dumped(self.module, settings) as (program, folder):
             dump, executable = Dump(folder), Executable(program)
-            merger = Merger(dump, executable, self._run, self._with_math, self.reorder, self.has_long_loops)
+            is_adaptive = not re.search(r"-polly-adaptive=(false|0)\b", self.flags, re.IGNORECASE)
+            merger = Merger(
+                dump, executable, self._run, self._with_math, self.reorder, self.has_long_loops, is_adaptive
+            )
             inlined = merger.merge_loops()
             self.verdicts = merger.verdicts
             for symbol, kernel in dump.kernels.items():

@@ -20,6 +20,30 @@ _COMMON = """
 declare noalias ptr @malloc(i64)
 declare void @free(ptr)
 """
+# XLA's kernels get the third call. If they were faster, they get 15 of 16 from then on.
+_TRIAL = """
+@calls = internal global i64 0
+@least.cycles = internal global [2 x i64] [i64 -1, i64 -1]
+define internal i1 @prefers_plain() {
+  %number = atomicrmw add ptr @calls, i64 1 monotonic
+  %fast = load atomic i64, ptr @least.cycles monotonic, align 8
+  %plain = load atomic i64, ptr getelementptr (i64, ptr @least.cycles, i64 1) monotonic, align 8
+  %is.better = icmp ult i64 %plain, %fast
+  %turn = urem i64 %number, 16
+  %is.usual = icmp ne i64 %turn, 4
+  %stays = and i1 %is.better, %is.usual
+  %is.trial = icmp eq i64 %number, 2
+  %prefers = or i1 %stays, %is.trial
+  ret i1 %prefers
+}
+define internal void @record(i64 %version, i64 %start) {
+  %end = call i64 @llvm.readcyclecounter()
+  %cycles = sub i64 %end, %start
+  %place = getelementptr i64, ptr @least.cycles, i64 %version
+  atomicrmw umin ptr %place, i64 %cycles monotonic
+  ret void
+}
+"""
 _HAS_DENORMAL = """
 define internal i1 @has_denormal{bits}(ptr %start, i64 %count) noinline {{
   br label %loop
@@ -118,6 +142,7 @@ class MergedKernel:
     constants: dict[Slice, str]
     # If one of these has a denormal, XLA's kernels run.
     scanned: list[Slice]
+    has_trial: bool
 
     @property
     def arguments(self) -> list[Slice]:
@@ -137,6 +162,7 @@ class MergedKernel:
         return "".join(
             [
                 _COMMON,
+                _TRIAL * self.has_trial,
                 *(_HAS_DENORMAL.format(bits=bits, limit=(2 << shift) - 1) for bits, shift in ((32, 23), (64, 52))),
                 *(f'declare ptr @"{own}"(ptr) "xla-kernel"\ndeclare ptr @"inline.{own}"(ptr)\n' for own in symbols),
                 plain.define(f"internal void @plain({formals}) noinline optnone"),
@@ -149,6 +175,9 @@ class MergedKernel:
         code = ["%end = getelementptr ptr, ptr %frame, i64 3", "%table = load ptr, ptr %end"]
         for place, name in enumerate([*names.values(), "%arena"]):
             code += [f"{name}.at = getelementptr ptr, ptr %table, i64 {2 * place}", f"{name} = load ptr, ptr {name}.at"]
+        if self.has_trial:
+            code += ["%start = call i64 @llvm.readcyclecounter()", "%is.plain = call i1 @prefers_plain()"]
+            code += ["br i1 %is.plain, label %plain, label %scan", "scan:"]
         # Arithmetic flushes denormals, and LLVM may drop `x * 1` or turn a choice into a minimum.
         for own in self.scanned:
             name, bits = names[own], own.float_bits
@@ -157,13 +186,16 @@ class MergedKernel:
                 f"br i1 {name}.tiny, label %plain, label {name}.normal",
                 f"{name[1:]}.normal:",
             ]
-        code += [f"call void @{FUNCTION}(ptr %arena, {formals})", "br label %done"]
-        code += ["plain:", f"call void @plain({formals})", "br label %done", "done:", "ret ptr null"]
+        for version, call in enumerate([f"{FUNCTION}(ptr %arena, {formals})", f"plain({formals})"]):
+            code += ["plain:"] * version + [f"call void @{call}"]
+            code += [f"call void @record(i64 {version}, i64 %start)"] * self.has_trial + ["ret ptr null"]
         return _define(f'ptr @"{self.symbol}"(ptr %frame) "xla-loop"="{kind}"', code)
 
     def _fast(self, names: dict[Slice, str]) -> str:
         lifetimes = self.storage.lifetimes(self.thunks)
-        local = {own: f"%a{number}" for number, own in enumerate([*lifetimes, *((None, own) for own in self.constants)])}
+        local = {
+            own: f"%a{number}" for number, own in enumerate([*lifetimes, *((None, own) for own in self.constants)])
+        }
         used: set[Slice] = set()
 
         def address(user: Step | While, buffer: Slice) -> str:
@@ -178,13 +210,13 @@ class MergedKernel:
                 body.allocas[name] = f"alloca [{size} x i8], align 64"
                 continue
             first, last = lifetimes[array]
-            body.before[first] += [f'{name} = call ptr @malloc(i64 {size}) nomerge']
-            body.after[last] += [f'call void @free(ptr {name}) nomerge']
+            body.before[first] += [f"{name} = call ptr @malloc(i64 {size}) nomerge"]
+            body.after[last] += [f"call void @free(ptr {name}) nomerge"]
         body.code += [f"store {value}, ptr {local[None, own]}" for own, value in self.constants.items()]
         body.add(self.thunks)
         formals = ", ".join(
             f"ptr {'noalias ' * (sum(map(own.overlaps, used)) == 1)}{name}" for own, name in names.items()
         )
         # Its caller may infer nothing from a weak function, which seems not to use the arena.
-        head = f'weak void @{FUNCTION}(ptr %arena, {formals}) noinline {_KEEP_LOOPS}'
+        head = f"weak void @{FUNCTION}(ptr %arena, {formals}) noinline {_KEEP_LOOPS}"
         return body.define(head)

@@ -40,6 +40,7 @@ class Merger:
     complete: Callable[[str], str]
     reorder: bool
     has_long_loops: bool
+    is_adaptive: bool
     verdicts: list[Verdict] = field(default_factory=list)
     _inlined: set[str] = field(default_factory=set)
     _still_run: set[str] = field(default_factory=set)
@@ -103,9 +104,10 @@ class Merger:
         has_threads = any(own.has_threads for own in steps)
         if has_threads and len(parts) < len(kernels):
             raise _native.NativeError("its steps cannot all be optimized together")
-        kernel = MergedKernel(
-            f"merged.{loops[0].name}", thunks, storage, set(parts), self._constants(steps, storage), floats * may_scan
-        )
+        # Only versions with the same bits may take turns, and other processors have no such clock.
+        has_trial = not self.reorder and "x86_64" in self.dump.target and self.is_adaptive
+        constants, symbol = self._constants(steps, storage), f"merged.{loops[0].name}"
+        kernel = MergedKernel(symbol, thunks, storage, set(parts), constants, floats * may_scan, has_trial)
         text = self.dump.target + kernel.text(is_exact=not self.reorder)
         outcome = self.run("xla", text.encode(), *parts.values(), b"")
         nests = [own for own in outcome.nests if own["function"] == FUNCTION]
