@@ -180,26 +180,17 @@ bool Walk::enterLoop(const Loop *L) {
 
 /// Whether \p Test says that strides are those of contiguous arrays, as a front
 /// end asks when it makes a version of a nest for that case.
-bool Walk::testsForUnitStride(Value *Test) {
+static bool testsForUnitStride(Value *Test) {
   Value *A = nullptr, *B = nullptr;
   const APInt *Bytes = nullptr;
   if (match(Test, m_LogicalAnd(m_Value(A), m_Value(B))))
     return testsForUnitStride(A) && testsForUnitStride(B);
-  if (!match(Test,
-             m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(A), m_APInt(Bytes))) ||
-      !Bytes->isPowerOf2() || Bytes->ugt(16) || Bytes->getBitWidth() != 64)
-    return false;
-  // A flag is only ever compared.
-  auto IsComputedWith = [](const Value &V) {
-    return any_of(V.users(), IsaPred<BinaryOperator, GetElementPtrInst>);
-  };
-  return IsComputedWith(*A) || any_of(X.R.Blocks, [&](BasicBlock *Block) {
-           return any_of(*Block, [&](Instruction &I) {
-             return Values.Fixed.representative(&I) ==
-                        Values.Fixed.representative(A) &&
-                    IsComputedWith(I);
-           });
-         });
+  // A stride comes from a descriptor, or is computed with. A flag is neither.
+  return match(Test,
+               m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(A), m_APInt(Bytes))) &&
+         Bytes->isPowerOf2() && Bytes->ule(16) && Bytes->getBitWidth() == 64 &&
+         (!isa<Argument>(A) ||
+          any_of(A->users(), IsaPred<BinaryOperator, GetElementPtrInst>));
 }
 
 /// Takes two sizes for one, if that is what it means for \p Test to be \p
@@ -303,7 +294,8 @@ bool Walk::visitBranch(BranchInst &Branch) {
   std::optional<Condition> If =
       Values.Conditions.condition(Branch.getCondition(), Scope);
   auto LeadsToLoop = [&](BasicBlock *Side) {
-    return Side->getSinglePredecessor() &&
+    return (Side->getSinglePredecessor() ||
+            !Domains.alwaysReaches(Block, Side)) &&
            any_of(X.R.Blocks, [&](BasicBlock *Other) {
              return X.LI.isLoopHeader(Other) && X.DT.dominates(Side, Other);
            });
