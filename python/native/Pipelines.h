@@ -30,7 +30,8 @@ llvm::Expected<std::string> simplifyForNumba(const Job &J);
 /// the roundings of the host's object.
 llvm::Expected<std::string> prepareForMerging(const Job &J);
 
-/// Returns an object file that XLA's loader takes.
+/// Returns an object file that XLA's loader takes. It is empty if nothing
+/// gains, since XLA has compiled the kernel already.
 llvm::Expected<std::string> compileForXla(const Job &J);
 
 } // namespace polly_jit
