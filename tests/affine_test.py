@@ -131,6 +131,18 @@ class AffineTest(NestTest):
         self.assertIn("in f: optimized", self.build(body, "-polly-adaptive=false", before=before))
         self.assertTrue(self.runs_fast(200, 300, 7))
 
+    def test_a_caller_keeps_a_callees_fast_version_that_gains_more(self) -> None:
+        before = """__attribute__((noinline)) void lengths(long m, const double *x, double *sum) {
+          for (unsigned j = 1; j < m; j++) sum[j] = sum[j - 1] + sqrt(x[j] * x[j] + x[j - 1]) / (1 + x[j]);
+        }"""
+        flags = ("-polly-only-func=^(f|lengths)$", "-polly-adaptive=false")
+        report = self.build(
+            f"{ROWS} lengths(m, a, c);", *flags, element="float", before=before.replace("sqrt", "sqrtf")
+        )
+        self.assertIn("in lengths: optimized", report)
+        self.assertRegex(report, "in f: left alone: the fast version of a function that it calls gains more")
+        self.assertTrue(self.runs_fast(3, 5000, 1))
+
     def test_a_stride_that_all_branches_load_needs_none_of_them(self) -> None:
         before = "struct { long row; } own, *volatile given = &own;"
         sizes = '__typeof__(own) *s = given; s->row = m; __asm__ volatile("" ::: "memory");'

@@ -303,6 +303,9 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
   if (Outcome.OriginalCycles < Brief &&
       (Outcome.Kept.empty() || Outcome.Gain < 1))
     return Reason{ReasonKind::Unprofitable, "its loops are too short to gain"};
+  if (!Outcome.Kept.empty() && Outcome.Gain < J.GainToBeat)
+    return Reason{ReasonKind::Unprofitable,
+                  "the fast version of a function that it calls gains more"};
   CPUVersions Made{{}, Outcome.Choice, Outcome.Pays, Outcome.Gain};
   for (unsigned Place : Outcome.Kept)
     Made.All.push_back(std::move(*Fitting[Place]));

@@ -219,7 +219,8 @@ private:
     auto Optimize = [&](const Region &R) {
       return optimizeRegion({F, R, Facts, Machine, FAM, Log, Account,
                              wantsDetails(F, Log), KnownUnprofitable,
-                             /*IsTrial=*/false, isLarge(Run)});
+                             /*IsTrial=*/false, isLarge(Run),
+                             gainOfCallees(Run)});
     };
     // A buffer can go only if the region has its whole life.
     if (SmallVector<Instruction *> Calls = !isForUser()
@@ -275,6 +276,8 @@ private:
         *Run.front(), [&] { return optimize(Run, Facts, Said, Account); });
     if (Outcome) {
       append_range(Added, *Outcome);
+      if (Run.size() == 1 && Run.front()->isInnermost())
+        noteGain(*Run.front(), Account.EstimatedGain);
       Said.record(Run, Account);
       Copy.invalidate();
       return;

@@ -66,4 +66,19 @@ Loop *revertedLoop(const LoopInfo &LI) {
   return nullptr;
 }
 
+void noteGain(Loop &L, double Gain) {
+  constexpr double Most = 100;
+  addStringMetadataToLoop(&L, GainProperty,
+                          static_cast<unsigned>(100 * std::min(Most, Gain)));
+}
+
+double gainOfCallees(ArrayRef<Loop *> Run) {
+  int Percent = 0;
+  for (const Loop *Outer : Run)
+    for (const Loop *L : Outer->getLoopsInPreorder())
+      if (getBooleanLoopAttribute(L, CalleesLoopProperty))
+        Percent = std::max(Percent, getIntLoopAttribute(L, GainProperty));
+  return Percent / 100.0;
+}
+
 } // namespace polly

@@ -32,6 +32,8 @@ struct Job {
   bool IsTrial = false;
   /// See isLarge in Nests.h.
   bool IsLarge = false;
+  /// That of the fast version which an inlined callee has given up.
+  double GainToBeat = 0;
 };
 
 /// `REGION in FUNCTION`.

@@ -31,6 +31,9 @@ constexpr const char *ExportedTimesMetadata = "polly.times.exported";
 /// The loop property of an original that already has a fast version.
 constexpr const char *VersionedProperty = "polly.loop.versioned";
 
+/// Beside it on a single loop: the estimated gain, in percent.
+constexpr const char *GainProperty = "polly.loop.gain";
+
 /// The loop property of a loop whose function opted out, which outlasts
 /// inlining.
 constexpr const char *ExcludedProperty = "polly.loop.excluded";
