@@ -36,6 +36,20 @@ def viterbi(scores: Any, row: Any) -> Any:
     return (scores[:, None] + MOVES).max(0) + row
 
 
+def pendulums(state: Any) -> Any:
+    angle, speed = state
+    speed = speed - 0.01 * jnp.sin(angle)
+    return angle + 0.01 * speed, speed
+
+
+def repeated(step: Callable[[Any], Any], count: int) -> Callable[[Any], Any]:
+    return lambda start: jax.lax.fori_loop(0, count, lambda _, state: step(state), start)
+
+
+def square_root(a: Any) -> Any:
+    return jax.lax.while_loop(lambda x: abs(x * x - a) > 1e-4, lambda x: (x + a / x) / 2, a + 1)
+
+
 MOVES, WEIGHTS = integers(48, 48), floats(8, 8) - 0.5
 
 FUNCTIONS: dict[str, tuple[Callable[..., Any], ...]] = {
@@ -62,6 +76,10 @@ FUNCTIONS: dict[str, tuple[Callable[..., Any], ...]] = {
     "lorenz": (scanned(lorenz, jnp.ones(3)), floats(1000000)),
     "recurrent_net": (scanned(lambda state, x: jnp.tanh(WEIGHTS @ state + x), jnp.zeros(8)), floats(200000, 8)),
     "viterbi": (scanned(viterbi, integers(48)), integers(10000, 48)),
+    "heat": (repeated(lambda u: u + 0.1 * (jnp.roll(u, 1) - 2 * u + jnp.roll(u, -1)), 20000), floats(1000)),
+    "pendulums": (lambda start: repeated(pendulums, 5000)((start, start)), floats(1000)),
+    "batch_of_averages": (jax.vmap(scanned(lambda mean, x: 0.9 * mean + 0.1 * x, 0.0)), floats(500, 4000)),
+    "batch_of_roots": (jax.vmap(square_root), floats(30000)),
 }
 
 
