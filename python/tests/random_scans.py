@@ -78,7 +78,7 @@ _WIDE = [
         "jnp.maximum({v}, {v})",
         "{v}[jnp.argmax({v}) // 2 + jnp.arange(len(a)) // 2]",
     ),
-    *("({v} * jnp.arange(len(a)))", "({v} + ({v} > 0).sum())", "({v} - {v}.mean())", "jnp.cumsum({v} > 0) * 0.01"),
+    *("({v} * jnp.arange(len(a)))", "({v} + ({v} > 0).sum())", "({v} - {v}.mean())", "(jnp.cumsum({v} > 0) * 0.01)"),
 ]
 
 
