@@ -2,7 +2,6 @@
 
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
-#include "llvm/IR/Instructions.h"
 
 using namespace llvm;
 using namespace polly::isl;

@@ -4,6 +4,7 @@
 #define POLLY_EXTRACT_CONTROL_ANTICIPATION_H
 
 #include "polly/extract/control/BlockDomains.h"
+#include "llvm/IR/Instructions.h"
 
 namespace polly {
 
