@@ -53,22 +53,22 @@ static bool mayFuse(const Model &M) {
          !M.Opts.TraceStatements && !M.Opts.TraceAccesses && M.mayRewrite();
 }
 
+static bool noteSavedWork(Model &M, bool HasSaved) {
+  M.S.SavesWork = M.S.SavesWork.guess() || HasSaved;
+  return HasSaved;
+}
+
 static bool forward(Model &M) {
-  M.S.SavesWork = mayFuse(M) && forwardArrays(M.S);
-  return M.S.SavesWork.guess();
+  return noteSavedWork(M, mayFuse(M) && forwardArrays(M.S));
 }
 
 static bool merge(Model &M) {
-  bool HasMerged =
-      mayFuse(M) && hasLoopsToMerge(M.S) && mergeLoops(M.S, M.dependences());
-  M.S.SavesWork = M.S.SavesWork.guess() || HasMerged;
-  return HasMerged;
+  return noteSavedWork(M, mayFuse(M) && hasLoopsToMerge(M.S) &&
+                              mergeLoops(M.S, M.dependences()));
 }
 
 static bool mergeOuter(Model &M) {
-  bool HasMerged = mayFuse(M) && mergeLines(M.S);
-  M.S.SavesWork = M.S.SavesWork.guess() || HasMerged;
-  return HasMerged;
+  return noteSavedWork(M, mayFuse(M) && mergeLines(M.S));
 }
 
 static bool unmask(Model &M) {

@@ -110,6 +110,22 @@ DimensionSet dimensionsOf(const PwAff &F) {
   return Found;
 }
 
+unsigned counterIn(const PwAff &Subscript) {
+  DimensionSet Used = dimensionsOf(Subscript);
+  return has_single_bit(Used) &&
+                 plainlyEqual(Subscript,
+                              dimensionOn(take(isl_pw_aff_domain, Subscript),
+                                          countr_zero(Used)))
+             ? countr_zero(Used)
+             : NoIndex;
+}
+
+Set outerIterations(const Scop &S, const Statement &Stmt, unsigned Depth) {
+  Set Domain = restrictParameters(Stmt.Domain, S.Context);
+  return take(isl_set_project_out, Domain, isl_dim_set, Depth,
+              dimensionCount(Domain) - Depth);
+}
+
 double typicalValue(const Scop &S, const Expr &E, int64_t Size) {
   if (E.kind() == Expr::Kind::Add)
     return typicalValue(S, E.operand(0), Size) +

@@ -384,6 +384,9 @@ unsigned dimensionOf(const Statement &S, unsigned Loop);
 /// The dimensions that \p F changes with.
 DimensionSet dimensionsOf(const isl::PwAff &F);
 
+/// The dimension whose plain counter \p Subscript is, or NoIndex.
+unsigned counterIn(const isl::PwAff &Subscript);
+
 /// The change of \p F for each step of \p Dimension, if it is always the same.
 std::optional<int64_t> slopeOf(const isl::PwAff &F, unsigned Dimension);
 
@@ -397,6 +400,9 @@ bool narrowContext(Scop &S, const isl::Set &Wanted);
 
 /// The inputs that operations take, in order of first use.
 std::vector<unsigned> usedInputs(const Scop &S);
+
+/// The iterations of the \p Depth outer loops in which \p Stmt runs.
+isl::Set outerIterations(const Scop &S, const Statement &Stmt, unsigned Depth);
 
 /// Whether \p Stmt has no instance in the context.
 bool neverRuns(const Scop &S, const Statement &Stmt);

@@ -10,17 +10,6 @@ using namespace polly::isl;
 namespace polly {
 namespace {
 
-/// The dimension whose counter \p Subscript is, or NoIndex.
-unsigned counterIn(const PwAff &Subscript) {
-  DimensionSet Used = dimensionsOf(Subscript);
-  return has_single_bit(Used) &&
-                 plainlyEqual(Subscript,
-                              dimensionOn(take(isl_pw_aff_domain, Subscript),
-                                          countr_zero(Used)))
-             ? countr_zero(Used)
-             : NoIndex;
-}
-
 template <typename Range> void moveToFront(Range &Items, unsigned Place) {
   std::rotate(Items.begin(), Items.begin() + Place, Items.begin() + Place + 1);
 }
@@ -51,8 +40,9 @@ public:
     return !is_contained(Dimensions, NoIndex) &&
            any_of(Dimensions, [](unsigned D) { return D > 0; }) &&
            all_of(seq<unsigned>(S.Statements.size()), [&](unsigned Number) {
-             return keepsRows(Number) && keep(isl_set_is_equal, rangeOf(Number),
-                                              rangeOf(0)) == isl_bool_true;
+             return keepsRows(Number) && keepsOrder(Number) &&
+                    keep(isl_set_is_equal, rangeOf(Number), rangeOf(0)) ==
+                        isl_bool_true;
            });
   }
 
@@ -99,11 +89,20 @@ private:
   }
 
   Set rangeOf(unsigned Number) const {
-    Set Domain = restrictParameters(S.Statements[Number].Domain, S.Context);
     unsigned D = Dimensions[Number];
-    Domain = take(isl_set_project_out, Domain, isl_dim_set, D + 1,
-                  dimensionCount(Domain) - D - 1);
-    return take(isl_set_project_out, Domain, isl_dim_set, 0, D);
+    return take(isl_set_project_out,
+                outerIterations(S, S.Statements[Number], D + 1), isl_dim_set, 0,
+                D);
+  }
+
+  /// Statements that share a loop take turns in it, so it is the line of all of
+  /// them or of none.
+  bool keepsOrder(unsigned Number) const {
+    return all_of(seq(Number), [&](unsigned Other) {
+      return Dimensions[Number] == Dimensions[Other] ||
+             std::min(Dimensions[Number], Dimensions[Other]) >=
+                 commonDepth(S.Statements[Number], S.Statements[Other]);
+    });
   }
 
   /// A few lines at a time would take only a piece of each row of a matrix.

@@ -24,13 +24,10 @@ static std::vector<unsigned> elementwiseUsers(const Scop &S, unsigned Number) {
       First = First ? First : &Own;
       DimensionSet Selecting = only(A.AllocatedAt) - 1;
       for (auto [Subscript, Other] : zip(Own.Subscripts, First->Subscripts)) {
-        DimensionSet Used = dimensionsOf(Subscript);
-        if (!has_single_bit(Used) || Used != dimensionsOf(Other) ||
-            !plainlyEqual(Subscript,
-                          dimensionOn(take(isl_pw_aff_domain, Subscript),
-                                      countr_zero(Used))))
+        unsigned D = counterIn(Subscript);
+        if (D == NoIndex || dimensionsOf(Other) != only(D))
           return {};
-        Selecting |= Used;
+        Selecting |= only(D);
       }
       if (Selecting != only(Stmt.Loops.size()) - 1)
         return {};
@@ -82,9 +79,7 @@ private:
   }
 
   Set rangeOf(unsigned Number, unsigned D) const {
-    Set Domain = restrictParameters(S.Statements[Number].Domain, S.Context);
-    return take(isl_set_project_out, Domain, isl_dim_set, D + 1,
-                dimensionCount(Domain) - D - 1);
+    return outerIterations(S, S.Statements[Number], D + 1);
   }
 
   bool staysInIteration(const Dependence &Dep, unsigned D) const {
