@@ -1,5 +1,6 @@
 #include "polly/emit/KernelBackEnd.h"
 
+#include "polly/extract/AnalysisManagers.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -39,16 +40,9 @@ std::optional<Reason> checkKernelTarget(const Options &Opts) {
 }
 
 static void simplify(Module &M, TargetMachine &Machine) {
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Components;
-  ModuleAnalysisManager Modules;
+  AnalysisManagers Analyses;
   PassBuilder PB(&Machine);
-  PB.registerModuleAnalyses(Modules);
-  PB.registerCGSCCAnalyses(Components);
-  PB.registerFunctionAnalyses(Functions);
-  PB.registerLoopAnalyses(Loops);
-  PB.crossRegisterProxies(Loops, Functions, Components, Modules);
+  Analyses.complete(PB);
   // OpenCL's driver optimizes for itself, and InstCombine would make types that
   // SPIR-V lacks. LICM needs the alias scopes, which SPIR-V lacks too.
   ModulePassManager Passes;
@@ -58,7 +52,7 @@ static void simplify(Module &M, TargetMachine &Machine) {
                     "fixpoint>,simplifycfg,loop-mssa(licm),gvn,adce)"
                   : "function(sroa,early-cse<memssa>,loop-mssa(licm),"
                     "instsimplify,adce)"));
-  Passes.run(M, Modules);
+  Passes.run(M, Analyses.Modules);
 }
 
 /// LLVM 22's back end for SPIR-V keeps the labels of blocks by the address of

@@ -2,6 +2,7 @@
 
 #include "polly/RegisterPasses.h"
 #include "polly/ScopInfo.h"
+#include "polly/extract/AnalysisManagers.h"
 #include "polly/passes/GlobalAliases.h"
 #include "polly/passes/NamedPasses.h"
 #include "polly/passes/Passes.h"
@@ -143,25 +144,29 @@ void registerPollyPasses(PassBuilder &PB, const Options &Opts) {
   addToPipelines(PB, [Opts] { return Opts; });
 }
 
+void runPipeline(Module &M, TargetMachine *Machine,
+                 const PipelineTuningOptions &Tuning, const Options &Opts,
+                 function_ref<ModulePassManager(PassBuilder &)> Build,
+                 function_ref<void(PassBuilder &)> Register) {
+  PassInstrumentationCallbacks Callbacks;
+  OptNoneInstrumentation SkipsOptNone(/*DebugLogging=*/false);
+  SkipsOptNone.registerCallbacks(Callbacks);
+  AnalysisManagers Analyses;
+  PassBuilder PB(Machine, Tuning, std::nullopt, &Callbacks);
+  if (Register)
+    Register(PB);
+  registerPollyPasses(PB, Opts);
+  Analyses.complete(PB);
+  Build(PB).run(M, Analyses.Modules);
+}
+
 void runDefaultPipeline(Module &M, TargetMachine *Machine,
                         const OptimizationLevel &Level,
                         const PipelineTuningOptions &Tuning,
                         const Options &Opts) {
-  PassInstrumentationCallbacks Callbacks;
-  OptNoneInstrumentation SkipsOptNone(/*DebugLogging=*/false);
-  SkipsOptNone.registerCallbacks(Callbacks);
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Components;
-  ModuleAnalysisManager Modules;
-  PassBuilder PB(Machine, Tuning, std::nullopt, &Callbacks);
-  registerPollyPasses(PB, Opts);
-  PB.registerModuleAnalyses(Modules);
-  PB.registerCGSCCAnalyses(Components);
-  PB.registerFunctionAnalyses(Functions);
-  PB.registerLoopAnalyses(Loops);
-  PB.crossRegisterProxies(Loops, Functions, Components, Modules);
-  PB.buildPerModuleDefaultPipeline(Level).run(M, Modules);
+  runPipeline(M, Machine, Tuning, Opts, [&](PassBuilder &PB) {
+    return PB.buildPerModuleDefaultPipeline(Level);
+  });
 }
 
 void printNotice(const std::string &Message, const Options &Opts) {

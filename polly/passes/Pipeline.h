@@ -5,6 +5,7 @@
 
 #include "polly/Options.h"
 #include "polly/extract/LLVMVersions.h"
+#include "llvm/IR/PassManager.h"
 
 namespace llvm {
 class Module;
@@ -18,6 +19,14 @@ namespace polly {
 /// \p GetOptions is called once for each pipeline that is built.
 void addToPipelines(llvm::PassBuilder &PB,
                     const std::function<Options()> &GetOptions);
+
+/// Runs the pipeline that \p Build makes with Polly in it. \p Register adds
+/// hooks that precede Polly's.
+void runPipeline(
+    llvm::Module &M, llvm::TargetMachine *Machine,
+    const llvm::PipelineTuningOptions &Tuning, const Options &Opts,
+    llvm::function_ref<llvm::ModulePassManager(llvm::PassBuilder &)> Build,
+    llvm::function_ref<void(llvm::PassBuilder &)> Register = nullptr);
 
 /// Builds the default pipeline with Polly in it, and runs it.
 void runDefaultPipeline(llvm::Module &M, llvm::TargetMachine *Machine,

@@ -1,5 +1,6 @@
 #include "polly/preview/Preview.h"
 
+#include "polly/extract/AnalysisManagers.h"
 #include "polly/preview/Excerpt.h"
 #include "polly/preview/LoopMix.h"
 #include "llvm/Analysis/LoopAccessAnalysis.h"
@@ -111,10 +112,8 @@ previewLoops(const Region &R, const Binding &IR, FunctionAnalysisManager &Host,
     return {};
   Function &F = *M->getFunction(ExcerptName);
 
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Components;
-  ModuleAnalysisManager Modules;
+  AnalysisManagers Analyses;
+  FunctionAnalysisManager &Functions = Analyses.Functions;
   Functions.registerPass([&] {
     return TargetIRAnalysis([&](const Function &) {
       TargetTransformInfo Costs =
@@ -128,10 +127,7 @@ previewLoops(const Region &R, const Binding &IR, FunctionAnalysisManager &Host,
         Host.getResult<TargetLibraryAnalysis>(*R.Before->getParent()));
   });
   PassBuilder PB;
-  PB.registerModuleAnalyses(Modules);
-  PB.registerFunctionAnalyses(Functions);
-  PB.registerLoopAnalyses(Loops);
-  PB.crossRegisterProxies(Loops, Functions, Components, Modules);
+  Analyses.complete(PB);
   optimize(F, PB, Functions);
   guessBranchWeights(F, Functions, Allowed);
   Functions.invalidate(F, PreservedAnalyses::none());

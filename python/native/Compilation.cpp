@@ -1,6 +1,6 @@
 #include "python/native/Compilation.h"
 
-#include "polly/RegisterPasses.h"
+#include "polly/passes/Pipeline.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -9,7 +9,6 @@
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
 #include "llvm/MC/TargetRegistry.h"
-#include "llvm/Passes/StandardInstrumentations.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
 #include "llvm/TargetParser/Host.h"
@@ -79,23 +78,7 @@ Error Compilation::optimize(
   for (Function &F : *M)
     if (!F.isDeclaration() && !F.hasFnAttribute("tune-cpu"))
       F.addFnAttr("tune-cpu", Machine->getTargetCPU());
-  PassInstrumentationCallbacks Callbacks;
-  OptNoneInstrumentation SkipsOptNone(/*DebugLogging=*/false);
-  SkipsOptNone.registerCallbacks(Callbacks);
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Components;
-  ModuleAnalysisManager Modules;
-  PassBuilder PB(Machine.get(), Tuning, std::nullopt, &Callbacks);
-  if (Register)
-    Register(PB);
-  polly::registerPollyPasses(PB, J.Opts);
-  PB.registerModuleAnalyses(Modules);
-  PB.registerCGSCCAnalyses(Components);
-  PB.registerFunctionAnalyses(Functions);
-  PB.registerLoopAnalyses(Loops);
-  PB.crossRegisterProxies(Loops, Functions, Components, Modules);
-  Build(PB).run(*M, Modules);
+  polly::runPipeline(*M, Machine.get(), Tuning, J.Opts, Build, Register);
   return verify();
 }
 

@@ -16,7 +16,7 @@ public:
 
   /// Reads \p Modules, and links what the first needs of the others.
   llvm::Error start(llvm::ArrayRef<llvm::MemoryBufferRef> Modules);
-  /// \p Build makes the pipeline. \p Register adds hooks that precede Polly's.
+  /// As polly::runPipeline.
   llvm::Error optimize(
       llvm::function_ref<llvm::ModulePassManager(llvm::PassBuilder &)> Build,
       llvm::function_ref<void(llvm::PassBuilder &)> Register = nullptr);
