@@ -18,10 +18,11 @@ struct Bytes {
 struct Result {
   Bytes Code, Report, Error;
   uint64_t ArenaBytes;
+  bool IsAdaptive;
 };
 
 Expected<std::string> run(StringRef Host, ArrayRef<Bytes> Modules,
-                          polly_jit::Job J, const char *Flags,
+                          polly_jit::Job &J, const char *Flags,
                           std::string &Report) {
   std::vector<std::string> Words = polly::splitFlags(Flags);
   Words.insert(Words.begin(), "-polly");
@@ -75,13 +76,13 @@ extern "C" void PollyJitRun(const char *Host, const Bytes *Modules,
   thread_local std::string Code, Report, Problem;
   Code = Report = Problem = "";
   uint64_t ArenaBytes = 0;
+  polly_jit::Job J{{}, {}, Processor, Features, {}, &ArenaBytes};
   if (Error Failure =
-          run(Host, {Modules, Count},
-              {{}, {}, Processor, Features, {}, &ArenaBytes}, Flags, Report)
-              .moveInto(Code))
+          run(Host, {Modules, Count}, J, Flags, Report).moveInto(Code))
     Problem = toString(std::move(Failure));
   *Out = {{Code.data(), Code.size()},
           {Report.data(), Report.size()},
           {Problem.data(), Problem.size()},
-          ArenaBytes};
+          ArenaBytes,
+          J.Opts.Adaptive};
 }

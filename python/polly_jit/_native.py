@@ -39,6 +39,8 @@ class Outcome:
     notices: list[str]
     # What a merged kernel needs for its arrays.
     arena_bytes: int = 0
+    # What the flags say of `-polly-adaptive`.
+    is_adaptive: bool = True
 
     @property
     def is_optimized(self) -> bool:
@@ -50,7 +52,7 @@ class _Bytes(ctypes.Structure):
 
 
 class _Result(ctypes.Structure):
-    _fields_ = (("parts", _Bytes * 3), ("arena_bytes", ctypes.c_uint64))
+    _fields_ = (("parts", _Bytes * 3), ("arena_bytes", ctypes.c_uint64), ("is_adaptive", ctypes.c_bool))
 
 
 @functools.cache
@@ -111,7 +113,7 @@ def run(host: str, modules: Sequence[bytes], flags: str, processor: str = "", fe
     report = json.loads(text or b"{}")
     if problem := error.decode(errors="replace") or "\n".join(report.get("errors", [])):
         raise NativeError(problem.strip())
-    return Outcome(code, report.get("nests", []), report.get("notices", []), result.arena_bytes)
+    return Outcome(code, report.get("nests", []), report.get("notices", []), result.arena_bytes, result.is_adaptive)
 
 
 def check_flags(host: str, flags: str) -> None:

@@ -13,10 +13,14 @@ _ENTRY = re.compile(r'^define ptr @"?([^"(]+)"?\(ptr', re.MULTILINE)
 class Kernel:
     # Its name in the HLO.
     instruction: str
-    # Its IR, before and after XLA's passes.
+    # Its IR before XLA's passes.
     before: str
-    after: str
+    optimized_file: Path
     code: bytes
+
+    @property
+    def after(self) -> str:
+        return self.optimized_file.read_text()
 
 
 class Dump:
@@ -28,7 +32,7 @@ class Dump:
         self.target = ""
         for own in sorted(folder.glob("*.obj-file.*.o")):
             stem = folder / own.stem.replace(".obj-file.", ".")
-            before, after = (Path(f"{stem}.ir-{kind}-opt.ll").read_text() for kind in ("no", "with"))
+            before, after = Path(f"{stem}.ir-no-opt.ll").read_text(), Path(f"{stem}.ir-with-opt.ll")
             self.target = "".join(re.findall("^target .*\n", before, re.MULTILINE))
             for symbol in _ENTRY.findall(before):
                 self.kernels[symbol] = Kernel(symbol.removesuffix("_kernel"), before, after, own.read_bytes())

@@ -32,12 +32,12 @@ class Executable:
         # The allocation of all temporaries.
         self.temporary = integer(rooms[0], 1) if rooms else None
 
-    def reserve(self, allocation: int, size: int, *, is_alone: bool) -> int:
-        """The offset of so many bytes. If the one who asks `is_alone`, all that is there is for it to use."""
-        before = integer(self._allocations[allocation], 2)
-        offset = 0 if is_alone else -(-before // _ALIGNMENT) * _ALIGNMENT
-        self._allocations[allocation] = replaced(self._allocations[allocation], 2, [max(before, offset + size)])
-        return offset
+    def end_of(self, allocation: int) -> int:
+        """The first aligned offset behind what it holds."""
+        return -(-integer(self._allocations[allocation], 2) // _ALIGNMENT) * _ALIGNMENT
+
+    def enlarge(self, allocation: int, size: int) -> None:
+        self._allocations[allocation] = replaced(self._allocations[allocation], 2, [max(self.end_of(allocation), size)])
 
     def replace_object(self, old: bytes, new: bytes) -> None:
         place = [part(own, 1) for own in self._objects].index(old)

@@ -4,7 +4,6 @@ import contextlib
 import copy
 import functools
 import os
-import re
 import tempfile
 import threading
 from collections.abc import Callable, Iterator
@@ -99,7 +98,7 @@ class Compilation:
     def _compile(self, settings: dict[str, str]) -> tuple[Any, bool]:
         with self._dumped(self.module, settings) as (program, folder):
             dump, executable = Dump(folder), Executable(program)
-            is_adaptive = not re.search(r"-polly-adaptive=(false|0)\b", self.flags, re.IGNORECASE)
+            is_adaptive = _native.run("xla", [], self.flags).is_adaptive
             merger = Merger(
                 dump, executable, self._run, self._with_math, self.reorder, self.has_long_loops, is_adaptive
             )

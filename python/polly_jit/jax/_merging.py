@@ -21,6 +21,8 @@ _MOST_STEPS = 150
 # If its steps write fewer bytes, a loop spends much of its time in XLA's runtime.
 _SHORT_STEP = 16 << 10
 _CACHE_BYTES = 1 << 20
+# From this size on, glibc gives each call of a program fresh pages for its temporaries.
+_MAPPED_BYTES = 32 << 20
 
 
 def _bytes_written(thunk: Step | While) -> int:
@@ -28,6 +30,10 @@ def _bytes_written(thunk: Step | While) -> int:
         return max(thunk.trips, 1) * sum(map(_bytes_written, thunk.test + thunk.body))
     # An update in place writes only a part. XLA names a fusion by its last operations.
     return 0 if "update" in thunk.name else sum(own.size for own in thunk.results)
+
+
+def _loops_in(thunks: Thunks) -> Thunks:
+    return [own for own in thunks if isinstance(own, While)]
 
 
 @dataclass
@@ -44,9 +50,10 @@ class Merger:
     verdicts: list[Verdict] = field(default_factory=list)
     _inlined: set[str] = field(default_factory=set)
     _still_run: set[str] = field(default_factory=set)
+    _parts: dict[tuple[str, bool], bytes | None] = field(default_factory=dict)
 
     def merge_loops(self) -> set[str]:
-        """Returns the kernels that then run only for inputs with denormals."""
+        """Returns the kernels that then run only in the trial, if they win it, and for inputs with denormals."""
         if not any(map(is_while, self.executable.thunks)):
             return set()
         thunks, self.executable.thunks = self.executable.thunks, []
@@ -68,7 +75,7 @@ class Merger:
             run, later = later[: len(found)], later[len(found) :]
             thunks = [own for own in found if not isinstance(own, str)]
             try:
-                if any(isinstance(own, While) for own in thunks):
+                if _loops_in(thunks):
                     self.executable.thunks.append(self._merge(thunks, later))
                     continue
             except _native.NativeError as error:
@@ -86,46 +93,60 @@ class Merger:
 
     def _merge(self, thunks: Thunks, later: list[bytes]) -> bytes:
         """The thunk that does the work of `thunks`."""
-        executable, steps = self.executable, list(steps_in(thunks))
-        if len(steps) > _MOST_STEPS:
+        executable, temporary = self.executable, self.executable.temporary
+        if len(list(steps_in(thunks))) > _MOST_STEPS:
             raise _native.NativeError(f"it has more than {_MOST_STEPS} steps")
-        if executable.has_resources or executable.temporary is None:
+        if executable.has_resources or temporary is None:
             raise _native.NativeError("the program has effects, or no room for temporaries")
-        loops: Thunks = [own for own in thunks if isinstance(own, While)]
         rest = b"".join(later)
         storage = Storage(thunks, lambda own: own.allocation in executable.outputs or own.encoded() in rest)
+        kernel, parts = self._kernel(thunks, storage)
+        text = self.dump.target + kernel.text(is_exact=not self.reorder)
+        outcome = self.run("xla", text.encode(), *parts, b"")
+        verdicts = self._judge(thunks, [own for own in outcome.nests if own["function"] == FUNCTION])
+
+        is_alone = not executable.thunks and not later and not storage.shares(temporary)
+        arena = Slice(temporary, 0 if is_alone else executable.end_of(temporary), max(outcome.arena_bytes, 1))
+        if executable.end_of(temporary) < _MAPPED_BYTES <= arena.offset + arena.size:
+            raise _native.NativeError("its arrays would need fresh pages at each call")
+        executable.enlarge(temporary, arena.offset + arena.size)
+        executable.add_kernel(kernel.symbol, outcome.code)
+        self._inlined |= kernel.inlined
+        self.verdicts += verdicts
+        return kernel_thunk(kernel.symbol, kernel.arguments, [*kernel.results, arena])
+
+    def _kernel(self, thunks: Thunks, storage: Storage) -> tuple[MergedKernel, list[bytes]]:
+        """With the bitcode of the kernels that it inlines."""
+        steps = list(steps_in(thunks))
         floats = [own for own in sorted(storage.inputs) if own.float_bits and own.size and not self.reorder]
         # The search for denormals must not take much of the time.
         scanned, work = sum(own.size for own in floats), sum(map(_bytes_written, thunks))
         may_scan = scanned <= work * (2 if scanned <= _CACHE_BYTES else 0.5)
         may_scan &= not self.dump.hlo.may_make_denormals
         kernels = {own.symbol: own for own in steps if not own.is_copy or own.results[0].size > SMALL_BYTES}
-        parts = {name: code for name, own in kernels.items() if (code := self._as_part(own, takes_floats=may_scan))}
-        has_threads = any(own.has_threads for own in steps)
-        if has_threads and len(parts) < len(kernels):
+        for name, own in kernels.items():
+            if (name, may_scan) not in self._parts:
+                self._parts[name, may_scan] = self._as_part(own, takes_floats=may_scan)
+        parts = {name: code for name in kernels if (code := self._parts[name, may_scan])}
+        if any(own.has_threads for own in steps) and len(parts) < len(kernels):
             raise _native.NativeError("its steps cannot all be optimized together")
         # Only versions with the same bits may take turns, and other processors have no such clock.
         has_trial = not self.reorder and "x86_64" in self.dump.target and self.is_adaptive
-        constants, symbol = self._constants(steps, storage), f"merged.{loops[0].name}"
+        constants, symbol = self._constants(steps, storage), f"merged.{_loops_in(thunks)[0].name}"
         kernel = MergedKernel(symbol, thunks, storage, set(parts), constants, floats * may_scan, has_trial)
-        text = self.dump.target + kernel.text(is_exact=not self.reorder)
-        outcome = self.run("xla", text.encode(), *parts.values(), b"")
-        nests = [own for own in outcome.nests if own["function"] == FUNCTION]
+        return kernel, list(parts.values())
+
+    def _judge(self, thunks: Thunks, nests: list[_native.Nest]) -> list[Verdict]:
+        """The verdicts on the loops, if their kernel with these nests gains."""
+        loops = _loops_in(thunks)
         is_short = self.has_long_loops and statistics.mean(map(_bytes_written, steps_in(loops))) < _SHORT_STEP
         # What is not optimized may be a little slower than in XLA's kernels.
-        if (has_threads or not is_short) and 3 * sum(not own["obstacles"] for own in nests) < max(len(nests), 1):
+        must_gain = any(own.has_threads for own in steps_in(thunks)) or not is_short
+        if must_gain and 3 * sum(not own["obstacles"] for own in nests) < max(len(nests), 1):
             raise _native.NativeError("its steps are few or long, and most would not gain")
-
-        executable.add_kernel(kernel.symbol, outcome.code)
-        self._inlined |= kernel.inlined
-        for loop in loops:
-            done = [f"a whole loop, with {len(list(steps_in([loop])))} steps as one kernel"]
-            done += dict.fromkeys(step for own in nests for step in own["transformations"])
-            self.verdicts.append(self.dump.hlo.verdict(loop.name, True, ", ".join(done)))
-        is_alone = not executable.thunks and not later and not storage.shares(executable.temporary)
-        size = max(outcome.arena_bytes, 1)
-        arena = Slice(executable.temporary, executable.reserve(executable.temporary, size, is_alone=is_alone), size)
-        return kernel_thunk(kernel.symbol, kernel.arguments, [*kernel.results, arena])
+        done = dict.fromkeys(step for own in nests for step in own["transformations"])
+        wholes = {own.name: f"a whole loop, with {len(list(steps_in([own])))} steps as one kernel" for own in loops}
+        return [self.dump.hlo.verdict(name, True, ", ".join([whole, *done])) for name, whole in wholes.items()]
 
     def _constants(self, steps: list[Step], storage: Storage) -> dict[Slice, str]:
         return {
