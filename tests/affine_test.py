@@ -132,16 +132,25 @@ class AffineTest(NestTest):
         self.assertTrue(self.runs_fast(200, 300, 7))
 
     def test_a_caller_keeps_a_callees_fast_version_that_gains_more(self) -> None:
-        before = """__attribute__((noinline)) void lengths(long m, const double *x, double *sum) {
-          for (unsigned j = 1; j < m; j++) sum[j] = sum[j - 1] + sqrt(x[j] * x[j] + x[j - 1]) / (1 + x[j]);
+        lengths = """void lengths(long m, const double *x, double *sum) {
+          for (unsigned j = 1; j < m; j++) sum[j] = sum[j - 1] + sqrtf(x[j] * x[j] + x[j - 1]) / (1 + x[j]);
         }"""
         flags = ("-polly-only-func=^(f|lengths)$", "-polly-adaptive=false")
-        report = self.build(
-            f"{ROWS} lengths(m, a, c);", *flags, element="float", before=before.replace("sqrt", "sqrtf")
-        )
-        self.assertIn("in lengths: optimized", report)
-        self.assertRegex(report, "in f: left alone: the fast version of a function that it calls gains more")
-        self.assertTrue(self.runs_fast(3, 5000, 1))
+        for before in (lengths, f"__attribute__((noinline)) {lengths}"):
+            with self.subTest(before):
+                report = self.build(f"{ROWS} lengths(m, a, c);", *flags, element="float", before=before)
+                self.assertIn("in lengths: optimized", report)
+                self.assertRegex(report, "in f: left alone: .*the fast version of a function that it calls")
+                self.assertTrue(self.runs_fast(3, 5000, 1))
+
+    def test_neither_a_flag_nor_a_size_is_taken_for_a_unit_stride(self) -> None:
+        before = "long own, *volatile given = &own;"
+        start = 'long *flag = given; *flag = p; __asm__ volatile("" ::: "memory");'
+        first, second = "c[i * m + j] = a[j] / b[i];", "c[i * m + j] *= a[i] + 1;"
+        for tested in ("*flag", "p", "m"):
+            with self.subTest(tested):
+                body = f"{start} {COLUMNS} if ({tested} == 1) {{ {ROWS} {first} }} else {{ {ROWS} {second} }}"
+                self.expect("", body, (30, 40, 1), (30, 40, 3), before=before)
 
     def test_a_stride_that_all_branches_load_needs_none_of_them(self) -> None:
         before = "struct { long row; } own, *volatile given = &own;"
@@ -153,6 +162,8 @@ class AffineTest(NestTest):
             f"{ROWS} if (p == 2) {first} else if (p == 3) {second} else {third}",
             f"{ROWS} switch (p) {{ case 2: {first} break; case 3: {second} break; default: {third} }}",
             f"if (p == 2) {{ {ROWS} {first} }} else {{ {ROWS} {second} }}",
+            f"{ROWS} if (p == 2) {first} else if (p == 3) {second} else if (p == 4) {third}",
+            f"if (p == 2) {{ {ROWS} {first} }} else {{ c[j] = 0; {ROWS} {second} }}",
             f"if (p == 2) {{ {ROWS} {first} }} else for (long i = 1; i < n; i++) {second}",
         ):
             with self.subTest(branches):
@@ -216,6 +227,16 @@ class AffineTest(NestTest):
         }"""
         self.assertIn("scratch bytes: up to", self.build(body, *FORCED))
         self.assertTrue(self.runs_fast(90, 90, 1))
+
+    def test_statements_that_share_a_loop_keep_their_turns_in_it(self) -> None:
+        body = f"""double *t = malloc(n * n * 8);
+        {ROWS} for (long k = 0; k < n; k++) t[i * n + k] = a[i * n + k] + 1;
+        {ROWS} {{
+          for (long k = 0; k < n; k++) t[i * n + k] = t[i * n + k] * 0.5 + b[k];
+          for (long k = 0; k < n; k++) c[k * n + i] = t[k * n + i] / 3;
+        }}
+        free(t);"""
+        self.expect("", body, (60, 60, 1), before="#include <stdlib.h>")
 
     def test_nests_over_independent_lines_share_one_loop(self) -> None:
         before = "#include <stdlib.h>"

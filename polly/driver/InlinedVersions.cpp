@@ -73,12 +73,13 @@ void noteGain(Loop &L, double Gain) {
 }
 
 double gainOfCallees(ArrayRef<Loop *> Run) {
-  int Percent = 0;
+  // The deepest loops take the time.
+  std::pair<unsigned, int> Deepest;
   for (const Loop *Outer : Run)
     for (const Loop *L : Outer->getLoopsInPreorder())
-      if (getBooleanLoopAttribute(L, CalleesLoopProperty))
-        Percent = std::max(Percent, getIntLoopAttribute(L, GainProperty));
-  return Percent / 100.0;
+      Deepest = std::max(
+          Deepest, {L->getLoopDepth(), getIntLoopAttribute(L, GainProperty)});
+  return Deepest.second / 100.0;
 }
 
 } // namespace polly

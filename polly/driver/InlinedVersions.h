@@ -31,7 +31,7 @@ llvm::Loop *revertedLoop(const llvm::LoopInfo &LI);
 
 /// A caller that inlines \p L drops its fast version, and must do better.
 void noteGain(llvm::Loop &L, double Gain);
-/// The most that was noted for a callee's loop in \p Run, or 0.
+/// The most that was noted for one of the deepest loops in \p Run, or 0.
 double gainOfCallees(llvm::ArrayRef<llvm::Loop *> Run);
 
 } // namespace polly

@@ -79,9 +79,13 @@ Set Anticipation::onEdge(BasicBlock *From, BasicBlock *To) {
     return {};
   if (auto Found = AtStart.find(To); Found != AtStart.end())
     return Found->second;
-  // A store in a block that has yet to be walked may change the address.
+  // A store in a block that has yet to be walked may change what the guard has
+  // read, and with that the address or the path.
+  bool HasRead =
+      any_of(Hoisted, [&](Value *V) { return V != Load && isa<LoadInst>(V); });
   auto First = find_if(*To, [&](Instruction &I) {
-    return I.mayHaveSideEffects() ||
+    return (I.mayHaveSideEffects() &&
+            (HasRead || !isa<StoreInst>(I) || !I.willReturn())) ||
            (isa<LoadInst>(I) && Values.Fixed.representative(&I) == Load);
   });
   Set Loads = First == To->end()            ? after(To)
@@ -98,12 +102,11 @@ Set Anticipation::after(BasicBlock *Block) {
   if (Branch->isUnconditional())
     return Then;
   Set Else = onEdge(Block, Branch->getSuccessor(1));
-  if (!Then && !Else)
-    return {};
-  if (Then && Else)
-    return Then & Else;
-  Set Takes = takesFirst(*Branch, !Else);
-  return Takes ? Takes & (Then ? Then : Else) : Set();
+  Set Both = Then && Else ? Then & Else : Set(), Either = Both;
+  for (auto [Arm, Truth] : {std::pair(Then, true), std::pair(Else, false)})
+    if (Set Takes = Arm ? takesFirst(*Branch, Truth) : Set())
+      Either = Either ? coalesce(Either | (Takes & Arm)) : Takes & Arm;
+  return !Both || isPolyhedron(Either) ? Either : Both;
 }
 
 } // namespace polly

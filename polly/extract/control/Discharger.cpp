@@ -32,10 +32,7 @@ bool Discharger::canMeet(const Obligations &Needs) {
   Invariants &Fixed = Values.Fixed;
   return all_of(Needs, [&](unsigned Number) {
     const Obligation &O = Values.Owed[Number];
-    auto RunsAtOnce = [&] {
-      Set Runs = firstRuns(*O.At);
-      return !provenEmpty(Runs & X.Model.Context) && !Guard.capsSize(Runs);
-    };
+    auto RunsAtOnce = [&] { return bool(firstRuns(*O.At)); };
     if (O.K == Obligation::Kind::EvenRows)
       return Met.count(Number) ||
              (!HasScanned && canMeet(O.Rows.Needs) && RunsAtOnce());
@@ -45,15 +42,18 @@ bool Discharger::canMeet(const Obligations &Needs) {
 }
 
 /// The values of the parameters for which the first iterations compute what
-/// \p I does. If all arms of a branch do, its condition does not matter.
+/// \p I does. If all arms of a branch do, its condition does not matter. Null
+/// if only small sizes have that, or none.
 Set Discharger::firstRuns(Instruction &I) {
   Set Runs = Domains.firstIterations(I.getParent());
+  if (provenEmpty(Runs & X.Model.Context))
+    return {};
+  bool CapsSize = Guard.capsSize(Runs);
   Value *Same = Values.Fixed.representative(&I);
-  if (!Same || !isa<LoadInst>(I))
-    return Runs;
   Anticipation Paths(*this, Same, Hoisted);
   for (DomTreeNode *Node = X.DT.getNode(I.getParent())->getIDom();
-       Node && X.R.contains(Node->getBlock()); Node = Node->getIDom()) {
+       Same && isa<LoadInst>(I) && Node && X.R.contains(Node->getBlock());
+       Node = Node->getIDom()) {
     BasicBlock *Fork = Node->getBlock();
     if (Domains.regularSuccessors(Fork).size() < 2 ||
         (X.scopeOf(Fork) && X.scopeOf(Fork)->isLoopExiting(Fork)) ||
@@ -63,19 +63,25 @@ Set Discharger::firstRuns(Instruction &I) {
     if (!Loads)
       continue;
     Loads = Domains.firstIterations(Fork) & Loads;
-    for (const Set &Wider : {Loads, coalesce(Runs | Loads)})
-      if (keep(isl_set_n_basic_set, Wider) == 1 && !Guard.capsSize(Wider) &&
-          !provenEmpty(Wider & Runs))
+    for (const Set &Wider : {Loads, coalesce(Runs | Loads)}) {
+      if (!isPolyhedron(Wider) || provenEmpty(Wider & Runs))
+        continue;
+      // Several modes look like a small size, and are better than one.
+      bool Caps = Guard.capsSize(Wider);
+      if (!Caps || provenSubset(Runs, Wider)) {
         Runs = Wider;
+        CapsSize &= Caps;
+      }
+    }
   }
-  return Runs;
+  return CapsSize ? Set() : Runs;
 }
 
 /// Shows that the original runs \p I in its first iterations, as the guard
 /// will.
 bool Discharger::runsAtOnce(Instruction &I) {
   Set Runs = firstRuns(I);
-  if (provenEmpty(Runs & X.Model.Context) || Guard.capsSize(Runs))
+  if (!Runs)
     return X.refuse(&I, ReasonKind::NonAffineBound,
                     "a bound or a pointer is computed only in some iterations, "
                     "and may fault if computed earlier");

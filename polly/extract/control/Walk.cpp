@@ -180,17 +180,25 @@ bool Walk::enterLoop(const Loop *L) {
 
 /// Whether \p Test says that strides are those of contiguous arrays, as a front
 /// end asks when it makes a version of a nest for that case.
-static bool testsForUnitStride(Value *Test) {
+bool Walk::testsForUnitStride(Value *Test) {
   Value *A = nullptr, *B = nullptr;
   const APInt *Bytes = nullptr;
   if (match(Test, m_LogicalAnd(m_Value(A), m_Value(B))))
     return testsForUnitStride(A) && testsForUnitStride(B);
-  // A stride comes from a descriptor, or is computed with. A flag is neither.
-  return match(Test,
-               m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(A), m_APInt(Bytes))) &&
-         Bytes->isPowerOf2() && Bytes->ule(16) && Bytes->getBitWidth() == 64 &&
-         (!isa<Argument>(A) ||
-          any_of(A->users(), IsaPred<BinaryOperator, GetElementPtrInst>));
+  if (!match(Test,
+             m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(A), m_APInt(Bytes))) ||
+      !Bytes->isPowerOf2() || Bytes->ugt(16) || Bytes->getBitWidth() != 64)
+    return false;
+  SmallVector<User *> Users(A->users());
+  for (BasicBlock *Block : X.R.Blocks)
+    for (Instruction &I : *Block)
+      if (Values.Fixed.representative(&I) == Values.Fixed.representative(A))
+        append_range(Users, I.users());
+  // A flag is only ever compared, and a size is compared with a counter.
+  return any_of(Users, IsaPred<BinaryOperator, GetElementPtrInst>) &&
+         none_of(Users, [](const User *U) {
+           return isa<ICmpInst>(U) && !isa<Constant>(U->getOperand(1));
+         });
 }
 
 /// Takes two sizes for one, if that is what it means for \p Test to be \p

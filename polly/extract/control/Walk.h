@@ -26,6 +26,7 @@ public:
   AccessCollector Accesses;
 
 private:
+  bool testsForUnitStride(llvm::Value *Test);
   void noteEqualities(llvm::Value *Test, bool Truth);
   void ruleOutOpaqueBlocks();
   bool enterBlock(llvm::BasicBlock *Block);

@@ -4,6 +4,7 @@
 #include "polly/extract/Markers.h"
 #include "polly/extract/Opcodes.h"
 #include "polly/extract/SourceText.h"
+#include "polly/extract/prepare/Callees.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -109,6 +110,9 @@ static Reason forbid(const Instruction &I, const TargetLibraryInfo &TLI) {
                           (opcodeOf(I, TLI)
                                ? "', whose value depends on the stack frame"
                                : "', which Polly cannot generate"));
+    if (callsFastVersion(Call))
+      return reasonAt(&I, ReasonKind::OpaqueCall,
+                      "it runs the fast version of a function that it calls");
     return reasonAt(&I, ReasonKind::OpaqueCall,
                     Callee ? "it calls '" + readableName(*Callee) +
                                  "', which may have side effects"
