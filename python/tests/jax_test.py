@@ -1,5 +1,6 @@
 """polly_jit.jax computes what JAX does, in jaxlib's own runtime."""
 
+import dataclasses
 import functools
 import os
 import re
@@ -43,7 +44,7 @@ class JaxTest(unittest.TestCase):
 
     def compare(self, function: Any, *arguments: Any, **options: Any) -> str:
         ours = polly_jit.jax.jit(function, **options)
-        for scale in (1, 2):
+        for scale in (1, 2, 3):
             scaled = jax.tree.map(lambda leaf, scale=scale: leaf * scale, arguments)
             jax.tree.map(np.testing.assert_array_equal, ours(*scaled), jax.jit(function)(*scaled))
         return str(polly_jit.jax.report(ours))
@@ -269,6 +270,9 @@ class JaxTest(unittest.TestCase):
         def around(u: Any) -> Any:
             return jnp.sort(heat(jnp.sort(u))) + u
 
+        def large_arena(*arguments: Any, run: Any = _native.run) -> Any:
+            return dataclasses.replace(run(*arguments), arena_bytes=32 << 20)
+
         values = A.ravel() / 7 + 1
         for function, argument in (
             (heat, values[:1000]),
@@ -278,8 +282,13 @@ class JaxTest(unittest.TestCase):
             with self.subTest(function):
                 self.assertRegex(self.compare(function, argument), r"jax_test.py:\d+: optimized: .*one kernel.*vectors")
         self.assertIn("one kernel", self.compare(jax.vmap(root), values[:3000]))
-        donated = polly_jit.jax.jit(heat, donate_argnums=0)(jnp.array(values[:1000]))
-        np.testing.assert_array_equal(donated, jax.jit(heat)(values[:1000]))
+        donating = polly_jit.jax.jit(heat, donate_argnums=0)
+        for _ in range(3):
+            np.testing.assert_array_equal(donating(jnp.array(values[:1000])), jax.jit(heat)(values[:1000]))
+        # With several cores, XLA shares these transpositions among threads.
+        self.assertIn("one kernel", self.compare(jax.vmap(smooth), np.resize(values, (515, 1031))))
+        with mock.patch.object(_native, "run", large_arena):
+            self.assertIn("fresh pages", self.compare(lambda u: heat(u) + 1, values[:1000]))
 
     def test_xlas_kernels_run_for_an_input_with_denormals_and_for_the_third_call(self) -> None:
         def decay(u: Any) -> Any:
@@ -297,6 +306,10 @@ class JaxTest(unittest.TestCase):
         tiny = np.where(values == 3, np.float32(1e-40), values)
         self.assertEqual(bits_of(ours(tiny)), bits_of(jax.jit(decay)(tiny)))
         self.assertEqual(bits_of(ours(values)), bits_of(jax.jit(decay)(values)))
+        with mock.patch.object(_native, "run", spoiled):
+            fixed = polly_jit.jax.jit(decay, flags="-polly-adaptive=false")
+            for _ in range(4):
+                self.assertNotEqual(bits_of(fixed(values)), bits_of(jax.jit(decay)(values)))
 
     def test_what_one_kernel_knows_changes_no_rounding_in_another(self) -> None:
         def nested(step: Any) -> Any:

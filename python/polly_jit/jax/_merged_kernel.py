@@ -20,7 +20,8 @@ _COMMON = """
 declare noalias ptr @malloc(i64)
 declare void @free(ptr)
 """
-# XLA's kernels get the third call. If they were faster, they get 15 of 16 from then on.
+# XLA's kernels get the third call. If they were faster, they get 15 of 16 from then on. Data may
+# decide how long a call takes, so each call doubles the least time of its version, unless it takes less.
 _TRIAL = """
 @calls = internal global i64 0
 @least.cycles = internal global [2 x i64] [i64 -1, i64 -1]
@@ -40,7 +41,10 @@ define internal void @record(i64 %version, i64 %start) {
   %end = call i64 @llvm.readcyclecounter()
   %cycles = sub i64 %end, %start
   %place = getelementptr i64, ptr @least.cycles, i64 %version
-  atomicrmw umin ptr %place, i64 %cycles monotonic
+  %before = load atomic i64, ptr %place monotonic, align 8
+  %aged = call i64 @llvm.uadd.sat.i64(i64 %before, i64 %before)
+  %least = call i64 @llvm.umin.i64(i64 %aged, i64 %cycles)
+  store atomic i64 %least, ptr %place monotonic, align 8
   ret void
 }
 """

@@ -1,6 +1,7 @@
 """Makes one kernel of a loop whose steps XLA's runtime would start one by one, and of the steps around it."""
 
 import itertools
+import math
 import statistics
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -20,6 +21,8 @@ from polly_jit.jax._transposes import as_plain_loops
 _MOST_STEPS = 150
 # If its steps write fewer bytes, a loop spends much of its time in XLA's runtime.
 _SHORT_STEP = 16 << 10
+# A merged kernel has one thread, which must not take the work of many.
+_MOST_THREADS = 4
 _CACHE_BYTES = 1 << 20
 # From this size on, glibc gives each call of a program fresh pages for its temporaries.
 _MAPPED_BYTES = 32 << 20
@@ -64,6 +67,7 @@ class Merger:
         """Once merged, a step that only moves data may well go away. So it needs no threads."""
         own = read_thunk(thunk)
         if isinstance(own, Step) and own.has_threads:
+            takes_threads &= math.prod(own.workgroups) <= _MOST_THREADS
             return own if takes_threads and self.dump.hlo.as_transpose(own.name, is_copy=False) else "it has threads"
         return own
 
@@ -103,7 +107,7 @@ class Merger:
         kernel, parts = self._kernel(thunks, storage)
         text = self.dump.target + kernel.text(is_exact=not self.reorder)
         outcome = self.run("xla", text.encode(), *parts, b"")
-        verdicts = self._judge(thunks, [own for own in outcome.nests if own["function"] == FUNCTION])
+        verdicts = self._judge(kernel, [own for own in outcome.nests if own["function"] == FUNCTION])
 
         is_alone = not executable.thunks and not later and not storage.shares(temporary)
         arena = Slice(temporary, 0 if is_alone else executable.end_of(temporary), max(outcome.arena_bytes, 1))
@@ -136,15 +140,17 @@ class Merger:
         kernel = MergedKernel(symbol, thunks, storage, set(parts), constants, floats * may_scan, has_trial)
         return kernel, list(parts.values())
 
-    def _judge(self, thunks: Thunks, nests: list[_native.Nest]) -> list[Verdict]:
+    def _judge(self, kernel: MergedKernel, nests: list[_native.Nest]) -> list[Verdict]:
         """The verdicts on the loops, if their kernel with these nests gains."""
-        loops = _loops_in(thunks)
+        loops, steps = _loops_in(kernel.thunks), list(steps_in(kernel.thunks))
         is_short = self.has_long_loops and statistics.mean(map(_bytes_written, steps_in(loops))) < _SHORT_STEP
         # What is not optimized may be a little slower than in XLA's kernels.
-        must_gain = any(own.has_threads for own in steps_in(thunks)) or not is_short
+        must_gain = any(own.has_threads for own in steps) or not is_short
         if must_gain and 3 * sum(not own["obstacles"] for own in nests) < max(len(nests), 1):
             raise _native.NativeError("its steps are few or long, and most would not gain")
-        done = dict.fromkeys(step for own in nests for step in own["transformations"])
+        done = [*dict.fromkeys(step for own in nests for step in own["transformations"])]
+        if called := sum(not own.is_copy and own.symbol not in kernel.inlined for own in steps):
+            done += [f"calls to {called} of XLA's kernels"]
         wholes = {own.name: f"a whole loop, with {len(list(steps_in([own])))} steps as one kernel" for own in loops}
         return [self.dump.hlo.verdict(name, True, ", ".join([whole, *done])) for name, whole in wholes.items()]
 
