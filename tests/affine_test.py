@@ -151,6 +151,8 @@ class AffineTest(NestTest):
             with self.subTest(tested):
                 body = f"{start} {COLUMNS} if ({tested} == 1) {{ {ROWS} {first} }} else {{ {ROWS} {second} }}"
                 self.expect("", body, (30, 40, 1), (30, 40, 3), before=before)
+        shorter = "for (long i = 0; i < p - 1; i++)"
+        self.expect("", f"{COLUMNS} if (p == 4) {{ {ROWS} {first} }} else {{ {shorter} {second} }}", (30, 40, 25))
 
     def test_a_stride_that_all_branches_load_needs_none_of_them(self) -> None:
         before = "struct { long row; } own, *volatile given = &own;"

@@ -189,11 +189,16 @@ bool Walk::testsForUnitStride(Value *Test) {
              m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(A), m_APInt(Bytes))) ||
       !Bytes->isPowerOf2() || Bytes->ugt(16) || Bytes->getBitWidth() != 64)
     return false;
-  SmallVector<User *> Users(A->users());
+  SmallSetVector<User *, 8> Users(from_range, A->users());
   for (BasicBlock *Block : X.R.Blocks)
     for (Instruction &I : *Block)
       if (Values.Fixed.representative(&I) == Values.Fixed.representative(A))
-        append_range(Users, I.users());
+        Users.insert_range(I.users());
+  for (size_t Next = 0; Next < Users.size(); ++Next)
+    if (User *U = Users[Next];
+        isa<CastInst>(U) || (isa<BinaryOperator, MinMaxIntrinsic>(U) &&
+                             isa<Constant>(U->getOperand(1))))
+      Users.insert_range(U->users());
   // A flag is only ever compared, and a size is compared with a counter.
   return any_of(Users, IsaPred<BinaryOperator, GetElementPtrInst>) &&
          none_of(Users, [](const User *U) {
