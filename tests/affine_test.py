@@ -117,6 +117,32 @@ class AffineTest(NestTest):
             "kernel", f"{ROWS} {COLUMNS} c[i * m + j] = dot(p, a + i * p, b + j, m);", (70, 90, 110), before=before
         )
 
+    def test_what_llvm_has_hoisted_from_a_callees_loop_goes_back(self) -> None:
+        head = "__attribute__((noinline)) static"
+        update = "for (long k = i + 1; k < n; k++) c[i * m + j] += a[i * n + k] * c[k * m + j];"
+        before = f"{head} void add(long n, long m, long i, long j, const double *a, double *c) {{ {update} }}"
+        body = f"{ROWS} {COLUMNS} {{ c[i * m + j] *= b[i]; add(n, m, i, j, a, c); }}"
+        self.expect("kernel", body, (200, 210, 1), before=before)
+        before = f"""{head} double centred(long n, long p, long i, long j, const double *a, const double *mean) {{
+          double s = 0; for (long k = 0; k < p; k++) s += (a[k * n + i] - mean[i]) * (a[k * n + j] - mean[j]); return s;
+        }}"""
+        body = f"{ROWS} ((double *)b)[i] = a[i] / 2; {ROWS} for (long j = 0; j < n; j++) c[i * n + j] = centred(n, p, i, j, a, b);"
+        self.expect("kernel", body, (200, 1, 150), before=before)
+
+    def test_a_callee_that_only_copies_joins_the_nest(self) -> None:
+        before = """__attribute__((noinline)) void copy(long m, const double *from, double *to, long step) {
+          for (long j = 0; j < m; j++) to[j * step] = from[j];
+        }"""
+        self.expect("vectors", f"{ROWS} copy(m, a + i * m, c + i, n);", (300, 310, 1), before=before)
+
+    def test_rows_that_llvm_tests_one_by_one_are_left_to_it(self) -> None:
+        update = "c[i * m + j] -= a[i] * c[p * m + j];"
+        for counter, verdict in (("long", "in f: optimized"), ("unsigned", "in f: left alone")):
+            body = f"for ({counter} i = 0; i < n; i++) if (i != p && c[i * m] < 1) for ({counter} j = 0; j < m; j++) {update}"
+            report = self.build(body)
+            self.assertIn(verdict, report)
+            self.assertEqual("in f: optimized" in report, counter == "long", report)
+
     def test_a_callees_loop_that_llvm_vectorizes_gets_no_version_in_its_caller(self) -> None:
         before = """__attribute__((noinline)) void subtract(long m, long i, long p, double factor, double *c) {
           for (long j = 0; j < m; j++) c[i * m + j] -= factor * c[p * m + j];

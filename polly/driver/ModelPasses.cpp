@@ -62,6 +62,8 @@ static bool forward(Model &M) {
   return noteSavedWork(M, mayFuse(M) && forwardArrays(M.S));
 }
 
+static bool sinkLoads(Model &M) { return mayFuse(M) && forwardLoads(M.S); }
+
 static bool merge(Model &M) {
   return noteSavedWork(M, mayFuse(M) && hasLoopsToMerge(M.S) &&
                               mergeLoops(M.S, M.dependences()));
@@ -102,8 +104,9 @@ static bool assumeOffsets(Model &M) {
 
 /// Each returns whether the dependences may have changed.
 constexpr bool (*ModelPasses[])(Model &) = {
-    dropIdleStatements, forward,   merge,        mergeOuter, unmask, reindex,
-    guessValues,        privatize, assumeOffsets};
+    dropIdleStatements, forward,      sinkLoads, merge,
+    mergeOuter,         unmask,       reindex,   guessValues,
+    privatize,          assumeOffsets};
 
 /// Whether operands come first, and each access fits its array.
 [[maybe_unused]] static bool isWellFormed(const Scop &S,

@@ -86,13 +86,14 @@ private:
       bool IsAlike = isCopy(Own) &&
                      Own.Accesses[0].Array == First.Accesses[0].Array &&
                      Own.Accesses[0].Width == First.Accesses[0].Width;
-      return isMovable(Own) &&
+      return isMovable(Own) && (IsAlike || S.Arrays[Array].IsPrivate) &&
              (IsAlike || Writers.size() + Reads.size() == 2) &&
              all_of(Reads, [&](auto Read) {
                // A copy that more loops read is there for its layout.
                const Statement &Reader = S.Statements[Read.first];
                return commonDepth(Own, Reader) == Depth &&
-                      Reader.Loops.size() <= Own.Loops.size();
+                      (Reader.Loops.size() <= Own.Loops.size() ||
+                       !S.Arrays[Array].IsPrivate);
              });
     });
   }
@@ -222,6 +223,14 @@ private:
 bool forwardArrays(Scop &S) {
   return count_if(seq<unsigned>(S.Arrays.size()), [&](unsigned Number) {
            return S.Arrays[Number].IsPrivate && Forwarder(S, Number).run();
+         }) > 0;
+}
+
+bool forwardLoads(Scop &S) {
+  return count_if(seq<unsigned>(S.Arrays.size()), [&](unsigned Number) {
+           const Array &A = S.Arrays[Number];
+           return A.K == Array::Kind::Temporary && !A.IsPrivate &&
+                  Forwarder(S, Number).run();
          }) > 0;
 }
 

@@ -18,6 +18,9 @@ namespace polly {
 /// Returns whether any array has gone.
 bool forwardArrays(Scop &S);
 
+/// The same for the scalars that hold a hoisted load.
+bool forwardLoads(Scop &S);
+
 } // namespace polly
 
 #endif

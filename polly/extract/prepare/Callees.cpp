@@ -31,9 +31,11 @@ static bool isSmallLoop(const Function &F) {
          !F.hasFnAttribute("patchable-function-entry") && countLoops(F) > 0;
 }
 
-/// Whether it computes with an element of an array of integers.
-static bool isIntegerArithmetic(const Instruction &I) {
-  return (isa<MinMaxIntrinsic>(I) || I.isBitwiseLogicOp() ||
+/// Whether it copies an element of an array, or computes with an integer one.
+static bool usesElement(const Instruction &I) {
+  return (isa<MinMaxIntrinsic>(I) ||
+          (isa<StoreInst>(I) && !I.getOperand(0)->getType()->isPointerTy()) ||
+          I.isBitwiseLogicOp() ||
           is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul},
                        I.getOpcode())) &&
          any_of(I.operand_values(), [](const Value *Operand) {
@@ -86,7 +88,7 @@ struct Census {
   const TargetLibraryInfo &TLI;
   unsigned Instructions = 0, Arithmetic = 0;
   SmallVector<CallBase *> Calls = {};
-  /// Whether a callee is a small loop that computes.
+  /// Whether a callee is a small loop that computes or copies.
   bool HasInnerLoop = false;
 
   /// False if no region could hold \p Block.
@@ -111,11 +113,10 @@ struct Census {
                 (callsFastVersion(&I) && MayRevert()));
       if (Depth == 0)
         Calls.push_back(cast<CallBase>(&I));
-      HasInnerLoop |=
-          isSmallLoop(*Callee) &&
-          any_of(instructions(*Callee), [](const Instruction &Own) {
-            return isFloatArithmetic(Own) || isIntegerArithmetic(Own);
-          });
+      HasInnerLoop |= isSmallLoop(*Callee) &&
+                      any_of(instructions(*Callee), [](const Instruction &Own) {
+                        return isFloatArithmetic(Own) || usesElement(Own);
+                      });
       // Each caller in the module may do the same.
       return Depth < DeepestCall &&
              !Callee->hasNUsesOrMore(1 + MaxRegionSize /

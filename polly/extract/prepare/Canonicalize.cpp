@@ -2,6 +2,7 @@
 
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
@@ -89,6 +90,53 @@ static void unmergeStore(const Loop &L) {
   }
   Store->eraseFromParent();
   Phi->eraseFromParent();
+}
+
+/// What \p Store would overwrite at the end of \p Block, if that is known.
+static Value *contentAfter(BasicBlock *Block, const StoreInst &Store) {
+  constexpr unsigned MostBlocks = 3;
+  for (unsigned Count = 0; Block && Count < MostBlocks; ++Count) {
+    BasicBlock::iterator Place = Block->end();
+    if (Value *Found = findAvailablePtrLoadStore(
+            MemoryLocation::get(&Store), Store.getValueOperand()->getType(),
+            /*AtLeastAtomic=*/false, Block, Place, /*MaxInstsToScan=*/0,
+            /*AA=*/nullptr, /*IsLoadCSE=*/nullptr, /*NumScanedInst=*/nullptr))
+      return Found;
+    Block = Place == Block->begin() ? Block->getSinglePredecessor() : nullptr;
+  }
+  return nullptr;
+}
+
+/// In a callee's loop, LICM has made a phi of the element that the loop keeps
+/// storing. This undoes that.
+static void reloadElement(const Loop &L, const DominatorTree &DT) {
+  SmallVector<Instruction *, 2> Writes;
+  for (BasicBlock *Block :
+       L.isInnermost() ? L.getBlocks() : ArrayRef<BasicBlock *>())
+    for (Instruction &I : *Block)
+      if (I.mayWriteToMemory())
+        Writes.push_back(&I);
+  auto *Store = Writes.size() == 1 ? dyn_cast<StoreInst>(Writes[0]) : nullptr;
+  if (!Store || !Store->isSimple() || !L.isLoopSimplifyForm() ||
+      !L.isLoopInvariant(Store->getPointerOperand()) ||
+      L.getExitingBlock() != L.getLoopLatch() ||
+      !DT.dominates(Store->getParent(), L.getLoopLatch()))
+    return;
+  Value *First = contentAfter(L.getLoopPreheader(), *Store);
+  for (PHINode &Phi : make_early_inc_range(L.getHeader()->phis())) {
+    if (Phi.getIncomingValueForBlock(L.getLoopPreheader()) != First ||
+        Phi.getIncomingValueForBlock(L.getLoopLatch()) !=
+            Store->getValueOperand() ||
+        !Phi.getType()->isFloatingPointTy())
+      continue;
+    Phi.replaceAllUsesWith(new LoadInst(Phi.getType(),
+                                        Store->getPointerOperand(), "",
+                                        /*isVolatile=*/false, Store->getAlign(),
+                                        L.getHeader()->getFirstInsertionPt()));
+    Phi.eraseFromParent();
+    RecursivelyDeleteTriviallyDeadInstructions(First);
+    return;
+  }
 }
 
 /// SimplifyCFG makes a switch even of `i == 0 || i == 7`. This undoes that.
@@ -293,6 +341,7 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
   Run(LoopSimplifyPass());
   for (const Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
     unmergeStore(*L);
+    reloadElement(*L, FAM.getResult<DominatorTreeAnalysis>(F));
     sinkIntoBody(*L, FAM.getResult<DominatorTreeAnalysis>(F));
   }
 }

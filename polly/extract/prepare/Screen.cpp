@@ -33,8 +33,23 @@ bool hasInstruction(const Loop &L,
   });
 }
 
+/// Whether its counter is narrower than its bound, as in `unsigned i < size`.
+static bool mayWrap(const Loop &L) {
+  return any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
+    return any_of(Phi.users(), [&](const User *Wide) {
+      return isa<ZExtInst>(Wide) && !cast<Instruction>(Wide)->hasNonNeg() &&
+             any_of(Wide->users(), [&](const User *Test) {
+               return isa<ICmpInst>(Test) &&
+                      L.isLoopExiting(cast<Instruction>(Test)->getParent());
+             });
+    });
+  });
+}
+
 bool failsOverlapTest(const Loop &L) {
-  if (getBooleanLoopAttribute(&L, CalleesLoopProperty))
+  // LLVM tests each row by itself if it cannot count the rows.
+  if (!L.isInnermost() || L.isOutermost() || mayWrap(*L.getParentLoop()) ||
+      getBooleanLoopAttribute(&L, CalleesLoopProperty))
     return false;
   SmallSetVector<const Value *, 8> Read, Written;
   for (const BasicBlock *Block : L.blocks())
@@ -42,14 +57,12 @@ bool failsOverlapTest(const Loop &L) {
       if (const Value *Pointer = getLoadStorePointerOperand(&I);
           Pointer && !L.isLoopInvariant(Pointer))
         (isa<LoadInst>(I) ? Read : Written).insert(Pointer);
-  return L.isInnermost() && !L.isOutermost() &&
-         any_of(Written, [&](const Value *Target) {
-           return Read.contains(Target) &&
-                  any_of(Read, [&](const Value *Source) {
-                    return Source != Target && getUnderlyingObject(Source) ==
-                                                   getUnderlyingObject(Target);
-                  });
-         });
+  return any_of(Written, [&](const Value *Target) {
+    return Read.contains(Target) && any_of(Read, [&](const Value *Source) {
+             return Source != Target &&
+                    getUnderlyingObject(Source) == getUnderlyingObject(Target);
+           });
+  });
 }
 
 bool isScalarType(const Type *T) {
