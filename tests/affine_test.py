@@ -134,6 +134,18 @@ class AffineTest(NestTest):
           for (long j = 0; j < m; j++) to[j * step] = from[j];
         }"""
         self.expect("vectors", f"{ROWS} copy(m, a + i * m, c + i, n);", (300, 310, 1), before=before)
+        report = self.build(f"{ROWS} copy(m, a + i * m, c + i * m, 1);", before=before.replace("j * step", "j"))
+        self.assertRegex(report, "in f: left alone: it calls 'copy'")
+
+    def test_a_hoisted_load_keeps_its_value_when_the_loop_overwrites_the_element(self) -> None:
+        for body in (
+            f"{ROWS} {{ double z = c[i * m + p]; {COLUMNS} c[i * m + j] -= z * a[j]; }}",
+            f"{ROWS} {{ double z = c[i]; {COLUMNS} {{ if (a[i * m + j] > 0.5) c[j] = b[i]; c[(i + 1) * m + j] = z; }} }}",
+            f"{ROWS} {{ double z = c[i]; {COLUMNS} c[j] = z + a[j]; {COLUMNS} c[(i + 1) * m + j] += z; }}",
+        ):
+            with self.subTest(body):
+                self.assertIn("in f: optimized", self.build(body, *FORCED))
+                self.assertTrue(self.runs_fast(30, 40, 3))
 
     def test_rows_that_llvm_tests_one_by_one_are_left_to_it(self) -> None:
         update = "c[i * m + j] -= a[i] * c[p * m + j];"
@@ -177,8 +189,9 @@ class AffineTest(NestTest):
             with self.subTest(tested):
                 body = f"{start} {COLUMNS} if ({tested} == 1) {{ {ROWS} {first} }} else {{ {ROWS} {second} }}"
                 self.expect("", body, (30, 40, 1), (30, 40, 3), before=before)
-        shorter = "for (long i = 0; i < p - 1; i++)"
-        self.expect("", f"{COLUMNS} if (p == 4) {{ {ROWS} {first} }} else {{ {shorter} {second} }}", (30, 40, 25))
+        for test in ("i < p - 1", "i < p - j", "i < (p < n ? p : n) && i < p - 1"):
+            otherwise = f"for (long i = 0; {test}; i++) {second}"
+            self.expect("", f"{COLUMNS} if (p == 4) {{ {ROWS} {first} }} else {{ {otherwise} }}", (60, 40, 50))
 
     def test_a_stride_that_all_branches_load_needs_none_of_them(self) -> None:
         before = "struct { long row; } own, *volatile given = &own;"

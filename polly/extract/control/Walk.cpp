@@ -194,10 +194,12 @@ bool Walk::testsForUnitStride(Value *Test) {
     for (Instruction &I : *Block)
       if (Values.Fixed.representative(&I) == Values.Fixed.representative(A))
         Users.insert_range(I.users());
+  // What is computed from it, short of scaling a counter.
   for (size_t Next = 0; Next < Users.size(); ++Next)
     if (User *U = Users[Next];
-        isa<CastInst>(U) || (isa<BinaryOperator, MinMaxIntrinsic>(U) &&
-                             isa<Constant>(U->getOperand(1))))
+        isa<CastInst, BinaryOperator, MinMaxIntrinsic, GetElementPtrInst>(U) &&
+        (Values.Fixed.representative(U) || isa<CastInst, MinMaxIntrinsic>(U) ||
+         isa<AddOperator, SubOperator>(U)))
       Users.insert_range(U->users());
   // A flag is only ever compared, and a size is compared with a counter.
   return any_of(Users, IsaPred<BinaryOperator, GetElementPtrInst>) &&

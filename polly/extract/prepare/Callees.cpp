@@ -31,11 +31,9 @@ static bool isSmallLoop(const Function &F) {
          !F.hasFnAttribute("patchable-function-entry") && countLoops(F) > 0;
 }
 
-/// Whether it copies an element of an array, or computes with an integer one.
-static bool usesElement(const Instruction &I) {
-  return (isa<MinMaxIntrinsic>(I) ||
-          (isa<StoreInst>(I) && !I.getOperand(0)->getType()->isPointerTy()) ||
-          I.isBitwiseLogicOp() ||
+/// Whether it computes with an element of an array of integers.
+static bool isIntegerArithmetic(const Instruction &I) {
+  return (isa<MinMaxIntrinsic>(I) || I.isBitwiseLogicOp() ||
           is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul},
                        I.getOpcode())) &&
          any_of(I.operand_values(), [](const Value *Operand) {
@@ -46,6 +44,21 @@ static bool usesElement(const Instruction &I) {
                Load ? dyn_cast<GetElementPtrInst>(Load->getPointerOperand())
                     : nullptr;
            return Element && !Element->hasAllConstantIndices();
+         });
+}
+
+/// Whether it makes a stride, which a loop of the caller may lack.
+static bool scalesCounter(const Instruction &I) {
+  return I.getOpcode() == Instruction::Mul &&
+         any_of(I.operand_values(),
+                [](const Value *Factor) {
+                  return isa<PHINode>(isa<CastInst>(Factor)
+                                          ? cast<User>(Factor)->getOperand(0)
+                                          : Factor);
+                }) &&
+         any_of(I.users(), [](const User *U) {
+           return isa<GetElementPtrInst>(U) ||
+                  any_of(U->users(), IsaPred<GetElementPtrInst, CastInst>);
          });
 }
 
@@ -88,7 +101,7 @@ struct Census {
   const TargetLibraryInfo &TLI;
   unsigned Instructions = 0, Arithmetic = 0;
   SmallVector<CallBase *> Calls = {};
-  /// Whether a callee is a small loop that computes or copies.
+  /// Whether a callee is a small loop that computes, or has a stride.
   bool HasInnerLoop = false;
 
   /// False if no region could hold \p Block.
@@ -115,7 +128,8 @@ struct Census {
         Calls.push_back(cast<CallBase>(&I));
       HasInnerLoop |= isSmallLoop(*Callee) &&
                       any_of(instructions(*Callee), [](const Instruction &Own) {
-                        return isFloatArithmetic(Own) || usesElement(Own);
+                        return isFloatArithmetic(Own) ||
+                               isIntegerArithmetic(Own) || scalesCounter(Own);
                       });
       // Each caller in the module may do the same.
       return Depth < DeepestCall &&

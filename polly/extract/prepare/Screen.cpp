@@ -35,14 +35,13 @@ bool hasInstruction(const Loop &L,
 
 /// Whether its counter is narrower than its bound, as in `unsigned i < size`.
 static bool mayWrap(const Loop &L) {
-  return any_of(L.getHeader()->phis(), [&](const PHINode &Phi) {
-    return any_of(Phi.users(), [&](const User *Wide) {
-      return isa<ZExtInst>(Wide) && !cast<Instruction>(Wide)->hasNonNeg() &&
-             any_of(Wide->users(), [&](const User *Test) {
-               return isa<ICmpInst>(Test) &&
-                      L.isLoopExiting(cast<Instruction>(Test)->getParent());
-             });
-    });
+  return hasInstruction(L, [&](const Instruction &Test) {
+    return isa<ICmpInst>(Test) && L.isLoopExiting(Test.getParent()) &&
+           any_of(Test.operand_values(), [&](const Value *Side) {
+             const auto *Wide = dyn_cast<ZExtInst>(Side);
+             return Wide && !Wide->hasNonNeg() &&
+                    !L.isLoopInvariant(Wide->getOperand(0));
+           });
   });
 }
 

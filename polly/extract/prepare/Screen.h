@@ -47,7 +47,7 @@ bool hasInstruction(
 
 /// Whether \p L updates a row from another row of its array. LLVM tests those
 /// for overlap once, over all iterations of the loop around, if
-/// that is in the same function.
+/// that is in the same function and its counter cannot wrap.
 bool failsOverlapTest(const llvm::Loop &L);
 
 /// Whether values of \p T can be the operands of a statement.
