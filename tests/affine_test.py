@@ -103,6 +103,11 @@ class AffineTest(NestTest):
         body = f'{nest} if (p) fputs("between", stdout); {nest}'
         self.expect("interchange", body, (30, 40, 1), before="#include <stdio.h>")
 
+    def test_rows_that_are_read_from_both_ends_stay_clear_of_the_next_array(self) -> None:
+        start = 'double *x = c + m, *y = x + n * m, *z = c; __asm__ volatile("" : "+r"(x), "+r"(y), "+r"(z));'
+        sums = "{ y[j] += x[i * m + j]; z[j] += x[i * m + m - 1 - j]; }"
+        self.expect("", f"{start} {COLUMNS} {ROWS} {sums}", (30, 40, 1))
+
     def test_blocks_of_one_matrix_do_not_overlap_through_views(self) -> None:
         before = "struct { double *at; long row, column; } u, v;"
         views = "u.at = c, v.at = c + m, u.row = v.row = 2 * m, u.column = v.column = p;"

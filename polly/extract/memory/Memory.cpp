@@ -229,6 +229,30 @@ void Memory::findCombs(Group &G, const Shape &S,
   }
 }
 
+/// \p Ranges has the extents of each dimension, by access. A row that is read
+/// from its end counts back from the next one, and one box around that and the
+/// other accesses would reach a row too far.
+static Extent bytesOfBoxes(ArrayRef<std::vector<Extent>> Ranges,
+                           ArrayRef<Expr> Strides) {
+  std::map<bool, std::vector<std::vector<Extent>>> Boxes;
+  for (auto [Access, Last] : enumerate(Ranges.back())) {
+    auto &Box = Boxes[Last.Max.isConstant() && Last.Max.value() < 0];
+    Box.resize(Ranges.size());
+    for (auto [Side, All] : zip(Box, Ranges))
+      Side.push_back(All[Access]);
+  }
+  SmallVector<Extent, 2> Bytes;
+  for (const auto &Box : make_second_range(Boxes)) {
+    SmallVector<Extent, 3> Sides(map_range(Box, hullOf));
+    Bytes.push_back({{0, Strides.back() - 1}, Sides.front().Exists});
+    for (auto [Stride, Side] : zip(Strides, Sides)) {
+      Bytes.back().Min = Bytes.back().Min + Side.Min * Stride;
+      Bytes.back().Max = Bytes.back().Max + Side.Max * Stride;
+    }
+  }
+  return Bytes.size() == 1 ? Bytes.front() : hullOf(Bytes);
+}
+
 bool Memory::shapeElements(Group &G, Array &A) {
   int64_t Granule = 0;
   std::vector<Polynomial> Offsets;
@@ -281,14 +305,12 @@ bool Memory::shapeElements(Group &G, Array &A) {
     }
   }
   SmallVector<Extent, 3> Extents(map_range(Ranges, hullOf));
-  G.Bytes = {{0, Unit - 1}, Extents.front().Exists};
-  for (const auto &[Stride, Range] : zip(S->Strides, Extents)) {
+  for (const Polynomial &Stride : S->Strides) {
     if (!Guard.assumeStride(Stride, first(G).At))
       return false;
     A.Strides.push_back(Names.toExpr(Stride));
-    G.Bytes.Min = G.Bytes.Min + Range.Min * A.Strides.back();
-    G.Bytes.Max = G.Bytes.Max + Range.Max * A.Strides.back();
   }
+  G.Bytes = bytesOfBoxes(Ranges, A.Strides);
   if (!G.IsIndirect && !X.FindsAllRows)
     findCombs(G, *S, Extents);
   for (unsigned Member : G.Members) {
