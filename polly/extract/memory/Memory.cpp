@@ -245,7 +245,7 @@ static Extent bytesOfBoxes(ArrayRef<std::vector<Extent>> Ranges,
   for (const auto &Box : make_second_range(Boxes)) {
     SmallVector<Extent, 3> Sides(map_range(Box, hullOf));
     Bytes.push_back({{0, Strides.back() - 1}, Sides.front().Exists});
-    for (auto [Stride, Side] : zip(Strides, Sides)) {
+    for (auto [Stride, Side] : zip_equal(Strides, Sides)) {
       Bytes.back().Min = Bytes.back().Min + Side.Min * Stride;
       Bytes.back().Max = Bytes.back().Max + Side.Max * Stride;
     }
@@ -310,7 +310,7 @@ bool Memory::shapeElements(Group &G, Array &A) {
       return false;
     A.Strides.push_back(Names.toExpr(Stride));
   }
-  G.Bytes = bytesOfBoxes(Ranges, A.Strides);
+  G.Bytes = bytesOfBoxes(Ranges, ArrayRef(A.Strides).take_back(Ranges.size()));
   if (!G.IsIndirect && !X.FindsAllRows)
     findCombs(G, *S, Extents);
   for (unsigned Member : G.Members) {
