@@ -134,6 +134,14 @@ class AffineTest(NestTest):
         body = f"{ROWS} ((double *)b)[i] = a[i] / 2; {ROWS} for (long j = 0; j < n; j++) c[i * n + j] = centred(n, p, i, j, a, b);"
         self.expect("kernel", body, (200, 1, 150), before=before)
 
+    def test_a_loop_that_counts_from_one_is_planned_as_the_others(self) -> None:
+        update = "for (long k = i + 2; k <= n; k++) s += a[i * n + k - 1] * c[(k - 1) * m + j];"
+        body = f"{ROWS} {COLUMNS} {{ double s = c[i * m + j] * b[i]; {update} c[i * m + j] = s; }}"
+        self.expect("kernel", body, (200, 210, 1))
+        update = "for (long k = i; k < n; k++) s += a[(i - 1) * n + k] * c[k * m + j];"
+        body = f"for (long i = 1; i <= n; i++) {COLUMNS} {{ double s = b[i - 1]; {update} c[(i - 1) * m + j] = s; }}"
+        self.expect("kernel", body, (200, 210, 1))
+
     def test_a_callee_that_only_copies_joins_the_nest(self) -> None:
         before = """__attribute__((noinline)) void copy(long m, const double *from, double *to, long step) {
           for (long j = 0; j < m; j++) to[j * step] = from[j];

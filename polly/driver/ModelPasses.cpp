@@ -53,6 +53,10 @@ static bool mayFuse(const Model &M) {
          !M.Opts.TraceStatements && !M.Opts.TraceAccesses && M.mayRewrite();
 }
 
+static bool align(Model &M) {
+  return mayFuse(M) && M.S.Gates.empty() && alignCounters(M.S);
+}
+
 static bool noteSavedWork(Model &M, bool HasSaved) {
   M.S.SavesWork = M.S.SavesWork.guess() || HasSaved;
   return HasSaved;
@@ -104,9 +108,9 @@ static bool assumeOffsets(Model &M) {
 
 /// Each returns whether the dependences may have changed.
 constexpr bool (*ModelPasses[])(Model &) = {
-    dropIdleStatements, forward,      sinkLoads, merge,
-    mergeOuter,         unmask,       reindex,   guessValues,
-    privatize,          assumeOffsets};
+    dropIdleStatements, align,  forward, sinkLoads,   merge,
+    mergeOuter,         unmask, reindex, guessValues, privatize,
+    assumeOffsets};
 
 /// Whether operands come first, and each access fits its array.
 [[maybe_unused]] static bool isWellFormed(const Scop &S,
