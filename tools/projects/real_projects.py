@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from cases import LLVM_BIN, StepFailed, check_call, child_cpu_seconds
-from recipes import TOOLS, Isl, Jpeg, Lapack, Project, Results, Workspace, Zstd
+from recipes import Isl, Jpeg, Lapack, Project, Results, Workspace, Zstd
+from sources import TOOLS, unpack
 
 MODES: dict[str, list[str]] = {
     "plain": [],
@@ -27,15 +28,6 @@ TIMED = "timed"
 class Outcome:
     nests: list[Any]
     results: Results
-
-
-def unpack(package: str, folder: Path) -> Path:
-    if not (folder / "source").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        fetch = 'cd "$1" && source "$2" && download_source_package "$3" && mkdir part && tar xf ./*.orig.tar.?z -C part'
-        check_call(["bash", "-c", fetch, "fetch", folder, TOOLS / "setup.sh", package])
-        next((folder / "part").iterdir()).rename(folder / "source")
-    return folder / "source"
 
 
 def configure(project: Project, root: Path, mode: str) -> Workspace:

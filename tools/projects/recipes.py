@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from cases import LLVM_BIN, StepFailed
+from sources import TOOLS
 
-TOOLS = Path("tools").absolute()
 JOBS = f"-j{os.cpu_count()}"
 
 
