@@ -142,6 +142,14 @@ class AffineTest(NestTest):
         body = f"for (long i = 1; i <= n; i++) {COLUMNS} {{ double s = b[i - 1]; {update} c[(i - 1) * m + j] = s; }}"
         self.expect("kernel", body, (200, 210, 1))
 
+    def test_fields_at_an_unsigned_index_are_loaded_together(self) -> None:
+        start = 'int *ends = (int *)b; for (long j = 0; j < m; j++) ends[j] = j % 7; __asm__ volatile("" ::: "memory");'
+        inner = "for (unsigned k = 0; k < ends[j]; k++) s += row[2 * k] * 0.5, t += row[2 * k + 1] * 0.25;"
+        sums = f"const double *row = a + i * p; double s = 0, t = 0; {inner} c[j * n + i] = s / (1 + t * t);"
+        report = self.build(f"{start} {ROWS} {COLUMNS} {{ {sums} }}", *FORCED, "-polly-print-after=build-loops")
+        self.assertIn("ptradd", report)
+        self.assertTrue(self.runs_fast(40, 30, 20))
+
     def test_a_callee_that_only_copies_joins_the_nest(self) -> None:
         before = """__attribute__((noinline)) void copy(long m, const double *from, double *to, long step) {
           for (long j = 0; j < m; j++) to[j * step] = from[j];

@@ -279,6 +279,32 @@ static void sinkIntoBody(const Loop &L, const DominatorTree &DT) {
       I.moveBefore(Next[0]->getFirstInsertionPt());
 }
 
+/// An unsigned index such as `4*k + 1` hides that its element lies next to that
+/// of `4*k`. This moves the constant out. Returns whether there was any.
+static bool exposeFieldOffsets(Function &F) {
+  using namespace PatternMatch;
+  bool Found = false;
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    auto *GEP = dyn_cast<GetElementPtrInst>(&I);
+    Value *Start = nullptr;
+    const APInt *Field = nullptr;
+    if (!GEP || GEP->getNumIndices() != 1 || !GEP->getType()->isPointerTy() ||
+        !match(GEP->getOperand(1),
+               m_ZExt(m_DisjointOr(m_Value(Start), m_APInt(Field)))))
+      continue;
+    IRBuilder<> B(GEP);
+    Type *Element = GEP->getSourceElementType(),
+         *Index = GEP->getOperand(1)->getType();
+    Value *First = B.CreateGEP(Element, GEP->getPointerOperand(),
+                               B.CreateZExt(Start, Index));
+    GEP->replaceAllUsesWith(
+        B.CreateGEP(Element, First, B.CreateZExt(B.getInt(*Field), Index)));
+    GEP->eraseFromParent();
+    Found = true;
+  }
+  return Found;
+}
+
 /// Whether \p F has vectors, but only those in which a calling convention
 /// passes structures.
 static bool hasOnlyPackedFields(const Function &F) {
@@ -336,6 +362,8 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM) {
     HadSelects |= resolveSelects(*L, FAM.getResult<DominatorTreeAnalysis>(F));
   if (HadSelects)
     Run(InstCombinePass());
+  if (exposeFieldOffsets(F))
+    Run(EarlyCSEPass());
   expandShortSwitches(F, FAM);
   splitEntryTests(F, FAM);
   Run(LoopSimplifyPass());
