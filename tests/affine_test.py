@@ -131,7 +131,8 @@ class AffineTest(NestTest):
         before = f"""{head} double centred(long n, long p, long i, long j, const double *a, const double *mean) {{
           double s = 0; for (long k = 0; k < p; k++) s += (a[k * n + i] - mean[i]) * (a[k * n + j] - mean[j]); return s;
         }}"""
-        body = f"{ROWS} ((double *)b)[i] = a[i] / 2; {ROWS} for (long j = 0; j < n; j++) c[i * n + j] = centred(n, p, i, j, a, b);"
+        pairs = f"{ROWS} for (long j = 0; j < n; j++) c[i * n + j] = centred(n, p, i, j, a, b);"
+        body = f"{ROWS} ((double *)b)[i] = a[i] / 2; {pairs}"
         self.expect("kernel", body, (200, 1, 150), before=before)
 
     def test_a_loop_that_counts_from_one_is_planned_as_the_others(self) -> None:
@@ -159,9 +160,10 @@ class AffineTest(NestTest):
         self.assertRegex(report, "in f: left alone: it calls 'copy'")
 
     def test_a_hoisted_load_keeps_its_value_when_the_loop_overwrites_the_element(self) -> None:
+        maybe = "if (a[i * m + j] > 0.5) c[j] = b[i];"
         for body in (
             f"{ROWS} {{ double z = c[i * m + p]; {COLUMNS} c[i * m + j] -= z * a[j]; }}",
-            f"{ROWS} {{ double z = c[i]; {COLUMNS} {{ if (a[i * m + j] > 0.5) c[j] = b[i]; c[(i + 1) * m + j] = z; }} }}",
+            f"{ROWS} {{ double z = c[i]; {COLUMNS} {{ {maybe} c[(i + 1) * m + j] = z; }} }}",
             f"{ROWS} {{ double z = c[i]; {COLUMNS} c[j] = z + a[j]; {COLUMNS} c[(i + 1) * m + j] += z; }}",
         ):
             with self.subTest(body):
@@ -171,8 +173,7 @@ class AffineTest(NestTest):
     def test_rows_that_llvm_tests_one_by_one_are_left_to_it(self) -> None:
         update = "c[i * m + j] -= a[i] * c[p * m + j];"
         for counter, verdict in (("long", "in f: optimized"), ("unsigned", "in f: left alone")):
-            body = f"for ({counter} i = 0; i < n; i++) if (i != p && c[i * m] < 1) for ({counter} j = 0; j < m; j++) {update}"
-            report = self.build(body)
+            report = self.build(f"{ROWS} if (i != p && c[i * m] < 1) {COLUMNS} {update}".replace("long", counter))
             self.assertIn(verdict, report)
             self.assertEqual("in f: optimized" in report, counter == "long", report)
 

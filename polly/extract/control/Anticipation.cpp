@@ -103,7 +103,8 @@ Set Anticipation::after(BasicBlock *Block) {
     return Then;
   Set Else = onEdge(Block, Branch->getSuccessor(1));
   Set Both = Then && Else ? Then & Else : Set(), Either = Both;
-  for (auto [Arm, Truth] : {std::pair(Then, true), std::pair(Else, false)})
+  for (const auto &[Arm, Truth] :
+       {std::pair(Then, true), std::pair(Else, false)})
     if (Set Takes = Arm ? takesFirst(*Branch, Truth) : Set())
       Either = Either ? coalesce(Either | (Takes & Arm)) : Takes & Arm;
   return !Both || isPolyhedron(Either) ? Either : Both;
