@@ -75,14 +75,13 @@ extern "C" void PollyJitRun(const char *Host, const Bytes *Modules,
                             Result *Out) {
   thread_local std::string Code, Report, Problem;
   Code = Report = Problem = "";
-  uint64_t ArenaBytes = 0;
-  polly_jit::Job J{{}, {}, Processor, Features, {}, &ArenaBytes};
+  polly_jit::Job J{{}, {}, Processor, Features, {}};
   if (Error Failure =
           run(Host, {Modules, Count}, J, Flags, Report).moveInto(Code))
     Problem = toString(std::move(Failure));
   *Out = {{Code.data(), Code.size()},
           {Report.data(), Report.size()},
           {Problem.data(), Problem.size()},
-          ArenaBytes,
+          J.ArenaBytes,
           J.Opts.Adaptive};
 }

@@ -18,7 +18,7 @@ struct Job {
   std::string Processor, Features;
   polly::Options Opts;
   /// Gets the bytes that a merged kernel needs for its arrays.
-  uint64_t *ArenaBytes;
+  uint64_t ArenaBytes = 0;
 };
 
 /// Runs the first half of -O3, up to and with Polly, and returns bitcode. Numba
@@ -32,7 +32,7 @@ llvm::Expected<std::string> prepareForMerging(const Job &J);
 
 /// Returns an object file that XLA's loader takes. It is empty if nothing
 /// gains, since XLA has compiled the kernel already.
-llvm::Expected<std::string> compileForXla(const Job &J);
+llvm::Expected<std::string> compileForXla(Job &J);
 
 } // namespace polly_jit
 

@@ -145,7 +145,7 @@ Expected<std::string> prepareForMerging(const Job &J) {
   return Own.bitcode();
 }
 
-Expected<std::string> compileForXla(const Job &J) {
+Expected<std::string> compileForXla(Job &J) {
   Compilation Own(J);
   if (Error Problem = Own.start(J.Modules))
     return Problem;
@@ -178,7 +178,7 @@ Expected<std::string> compileForXla(const Job &J) {
       }))
     return "";
   if (Merged) {
-    if (Error Problem = placeInArena(*Merged).moveInto(*J.ArenaBytes))
+    if (Error Problem = placeInArena(*Merged).moveInto(J.ArenaBytes))
       return Problem;
     Merged->setLinkage(GlobalValue::InternalLinkage);
   }

@@ -50,10 +50,11 @@ Set Discharger::firstRuns(Instruction &I) {
     return {};
   bool CapsSize = Guard.capsSize(Runs);
   Value *Same = Values.Fixed.representative(&I);
+  if (!Same || !isa<LoadInst>(I))
+    return CapsSize ? Set() : Runs;
   Anticipation Paths(*this, Same, Hoisted);
   for (DomTreeNode *Node = X.DT.getNode(I.getParent())->getIDom();
-       Same && isa<LoadInst>(I) && Node && X.R.contains(Node->getBlock());
-       Node = Node->getIDom()) {
+       Node && X.R.contains(Node->getBlock()); Node = Node->getIDom()) {
     BasicBlock *Fork = Node->getBlock();
     if (Domains.regularSuccessors(Fork).size() < 2 ||
         (X.scopeOf(Fork) && X.scopeOf(Fork)->isLoopExiting(Fork)) ||

@@ -190,9 +190,10 @@ bool Walk::testsForUnitStride(Value *Test) {
       !Bytes->isPowerOf2() || Bytes->ugt(16) || Bytes->getBitWidth() != 64)
     return false;
   SmallSetVector<User *, 8> Users(from_range, A->users());
+  Value *Same = Values.Fixed.representative(A);
   for (BasicBlock *Block : X.R.Blocks)
     for (Instruction &I : *Block)
-      if (Values.Fixed.representative(&I) == Values.Fixed.representative(A))
+      if (Values.Fixed.representative(&I) == Same)
         Users.insert_range(I.users());
   // What is computed from it, short of scaling a counter.
   for (size_t Next = 0; Next < Users.size(); ++Next)

@@ -3,6 +3,7 @@
 #include "polly/extract/memory/Memory.h"
 
 #include "polly/extract/prepare/Screen.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
@@ -229,11 +230,21 @@ void Memory::findCombs(Group &G, const Shape &S,
   }
 }
 
-/// \p Ranges has the extents of each dimension, by access. A row that is read
-/// from its end counts back from the next one, and one box around that and the
-/// other accesses would reach a row too far.
-static Extent bytesOfBoxes(ArrayRef<std::vector<Extent>> Ranges,
-                           ArrayRef<Expr> Strides) {
+static Extent bytesOfBox(ArrayRef<Extent> Sides, ArrayRef<Expr> Strides) {
+  Extent Bytes{{0, Strides.back() - 1}, Sides.front().Exists};
+  // A table of rows has one more stride than its rows have sides.
+  for (auto [Stride, Side] : zip(Strides.take_back(Sides.size()), Sides)) {
+    Bytes.Min = Bytes.Min + Side.Min * Stride;
+    Bytes.Max = Bytes.Max + Side.Max * Stride;
+  }
+  return Bytes;
+}
+
+/// \p Ranges has the extents of each dimension by access, and \p Hull those of
+/// all. A row that is read from its end counts back from the next one, and one
+/// box around that and the other accesses would reach a row too far.
+static Extent bytesOfAccesses(ArrayRef<std::vector<Extent>> Ranges,
+                              ArrayRef<Extent> Hull, ArrayRef<Expr> Strides) {
   std::map<bool, std::vector<std::vector<Extent>>> Boxes;
   for (auto [Access, Last] : enumerate(Ranges.back())) {
     auto &Box = Boxes[Last.Max.isConstant() && Last.Max.value() < 0];
@@ -241,16 +252,12 @@ static Extent bytesOfBoxes(ArrayRef<std::vector<Extent>> Ranges,
     for (auto [Side, All] : zip(Box, Ranges))
       Side.push_back(All[Access]);
   }
+  if (Boxes.size() == 1)
+    return bytesOfBox(Hull, Strides);
   SmallVector<Extent, 2> Bytes;
-  for (const auto &Box : make_second_range(Boxes)) {
-    SmallVector<Extent, 3> Sides(map_range(Box, hullOf));
-    Bytes.push_back({{0, Strides.back() - 1}, Sides.front().Exists});
-    for (auto [Stride, Side] : zip_equal(Strides, Sides)) {
-      Bytes.back().Min = Bytes.back().Min + Side.Min * Stride;
-      Bytes.back().Max = Bytes.back().Max + Side.Max * Stride;
-    }
-  }
-  return Bytes.size() == 1 ? Bytes.front() : hullOf(Bytes);
+  for (const auto &Box : make_second_range(Boxes))
+    Bytes.push_back(bytesOfBox(map_to_vector(Box, hullOf), Strides));
+  return hullOf(Bytes);
 }
 
 bool Memory::shapeElements(Group &G, Array &A) {
@@ -310,7 +317,7 @@ bool Memory::shapeElements(Group &G, Array &A) {
       return false;
     A.Strides.push_back(Names.toExpr(Stride));
   }
-  G.Bytes = bytesOfBoxes(Ranges, ArrayRef(A.Strides).take_back(Ranges.size()));
+  G.Bytes = bytesOfAccesses(Ranges, Extents, A.Strides);
   if (!G.IsIndirect && !X.FindsAllRows)
     findCombs(G, *S, Extents);
   for (unsigned Member : G.Members) {

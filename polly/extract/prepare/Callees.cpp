@@ -31,15 +31,17 @@ static bool isSmallLoop(const Function &F) {
          !F.hasFnAttribute("patchable-function-entry") && countLoops(F) > 0;
 }
 
+static const Value *beforeCast(const Value *V) {
+  return isa<CastInst>(V) ? cast<User>(V)->getOperand(0) : V;
+}
+
 /// Whether it computes with an element of an array of integers.
 static bool isIntegerArithmetic(const Instruction &I) {
   return (isa<MinMaxIntrinsic>(I) || I.isBitwiseLogicOp() ||
           is_contained({Instruction::Add, Instruction::Sub, Instruction::Mul},
                        I.getOpcode())) &&
          any_of(I.operand_values(), [](const Value *Operand) {
-           const auto *Load = dyn_cast<LoadInst>(
-               isa<CastInst>(Operand) ? cast<User>(Operand)->getOperand(0)
-                                      : Operand);
+           const auto *Load = dyn_cast<LoadInst>(beforeCast(Operand));
            const auto *Element =
                Load ? dyn_cast<GetElementPtrInst>(Load->getPointerOperand())
                     : nullptr;
@@ -52,9 +54,7 @@ static bool scalesCounter(const Instruction &I) {
   return I.getOpcode() == Instruction::Mul &&
          any_of(I.operand_values(),
                 [](const Value *Factor) {
-                  return isa<PHINode>(isa<CastInst>(Factor)
-                                          ? cast<User>(Factor)->getOperand(0)
-                                          : Factor);
+                  return isa<PHINode>(beforeCast(Factor));
                 }) &&
          any_of(I.users(), [](const User *U) {
            return isa<GetElementPtrInst>(U) ||
