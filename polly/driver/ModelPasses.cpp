@@ -1,5 +1,6 @@
 #include "polly/driver/ModelPasses.h"
 
+#include "polly/normalize/AlignCounters.h"
 #include "polly/normalize/DeadInstances.h"
 #include "polly/normalize/Forward.h"
 #include "polly/normalize/LikelyValues.h"
@@ -66,7 +67,7 @@ static bool forward(Model &M) {
   return noteSavedWork(M, mayFuse(M) && forwardArrays(M.S));
 }
 
-static bool sinkLoads(Model &M) { return mayFuse(M) && forwardLoads(M.S); }
+static bool sink(Model &M) { return mayFuse(M) && sinkLoads(M.S); }
 
 static bool merge(Model &M) {
   return noteSavedWork(M, mayFuse(M) && hasLoopsToMerge(M.S) &&
@@ -108,7 +109,7 @@ static bool assumeOffsets(Model &M) {
 
 /// Each returns whether the dependences may have changed.
 constexpr bool (*ModelPasses[])(Model &) = {
-    dropIdleStatements, align,  forward, sinkLoads,   merge,
+    dropIdleStatements, align,  forward, sink,        merge,
     mergeOuter,         unmask, reindex, guessValues, privatize,
     assumeOffsets};
 

@@ -81,19 +81,19 @@ private:
       return false;
     const Statement &First = S.Statements[Writers.front()];
     Depth = commonDepth(First, S.Statements[Reads.front().first]);
+    bool IsPrivate = S.Arrays[Array].IsPrivate,
+         IsUsedOnce = Writers.size() + Reads.size() == 2;
     return all_of(Writers, [&](unsigned Writer) {
       const Statement &Own = S.Statements[Writer];
       bool IsAlike = isCopy(Own) &&
                      Own.Accesses[0].Array == First.Accesses[0].Array &&
                      Own.Accesses[0].Width == First.Accesses[0].Width;
-      return isMovable(Own) && (IsAlike || S.Arrays[Array].IsPrivate) &&
-             (IsAlike || Writers.size() + Reads.size() == 2) &&
+      return isMovable(Own) && (IsAlike || (IsPrivate && IsUsedOnce)) &&
              all_of(Reads, [&](auto Read) {
-               // A copy that more loops read is there for its layout.
                const Statement &Reader = S.Statements[Read.first];
+               // A private copy that more loops read is there for its layout.
                return commonDepth(Own, Reader) == Depth &&
-                      (Reader.Loops.size() <= Own.Loops.size() ||
-                       !S.Arrays[Array].IsPrivate);
+                      !(IsPrivate && Reader.Loops.size() > Own.Loops.size());
              });
     });
   }
@@ -220,18 +220,21 @@ private:
 
 } // namespace
 
-bool forwardArrays(Scop &S) {
+static bool forwardEach(Scop &S, bool (*IsWanted)(const Array &)) {
+  assert(S.Hazards.empty() && "a load that checks itself cannot move");
   return count_if(seq<unsigned>(S.Arrays.size()), [&](unsigned Number) {
-           return S.Arrays[Number].IsPrivate && Forwarder(S, Number).run();
+           return IsWanted(S.Arrays[Number]) && Forwarder(S, Number).run();
          }) > 0;
 }
 
-bool forwardLoads(Scop &S) {
-  return count_if(seq<unsigned>(S.Arrays.size()), [&](unsigned Number) {
-           const Array &A = S.Arrays[Number];
-           return A.K == Array::Kind::Temporary && !A.IsPrivate &&
-                  Forwarder(S, Number).run();
-         }) > 0;
+bool forwardArrays(Scop &S) {
+  return forwardEach(S, [](const Array &A) { return A.IsPrivate; });
+}
+
+bool sinkLoads(Scop &S) {
+  return forwardEach(S, [](const Array &A) {
+    return A.K == Array::Kind::Temporary && !A.IsPrivate;
+  });
 }
 
 } // namespace polly

@@ -6,6 +6,9 @@
 //   for i: t[i] = a[i] * b[i]
 //   for i: c[i] = t[i] + 1        =>     for i: c[i] = a[i] * b[i] + 1
 //
+// A scalar that holds a hoisted load goes in the same way. The model must have
+// no hazards.
+//
 //===----------------------------------------------------------------------===//
 
 #ifndef POLLY_NORMALIZE_FORWARD_H
@@ -19,7 +22,7 @@ namespace polly {
 bool forwardArrays(Scop &S);
 
 /// The same for the scalars that hold a hoisted load.
-bool forwardLoads(Scop &S);
+bool sinkLoads(Scop &S);
 
 } // namespace polly
 

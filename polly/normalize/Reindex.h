@@ -21,11 +21,6 @@ namespace polly {
 /// Returns whether any statement has changed.
 bool reindexSums(Scop &S);
 
-/// Shifts a loop such as that of `a[i][k - 1]`, so that all counters are
-/// equally far from their subscripts. The passes that compare counters then
-/// compare elements. Returns whether any has moved.
-bool alignCounters(Scop &S);
-
 } // namespace polly
 
 #endif

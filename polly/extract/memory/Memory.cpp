@@ -230,6 +230,7 @@ void Memory::findCombs(Group &G, const Shape &S,
   }
 }
 
+/// The offsets of the first and the last byte of the elements within \p Sides.
 static Extent bytesOfBox(ArrayRef<Extent> Sides, ArrayRef<Expr> Strides) {
   Extent Bytes{{0, Strides.back() - 1}, Sides.front().Exists};
   // A table of rows has one more stride than its rows have sides.
@@ -247,7 +248,8 @@ static Extent bytesOfAccesses(ArrayRef<std::vector<Extent>> Ranges,
                               ArrayRef<Extent> Hull, ArrayRef<Expr> Strides) {
   std::map<bool, std::vector<std::vector<Extent>>> Boxes;
   for (auto [Access, Last] : enumerate(Ranges.back())) {
-    auto &Box = Boxes[Last.Max.isConstant() && Last.Max.value() < 0];
+    bool CountsBack = Last.Max.isConstant() && Last.Max.value() < 0;
+    auto &Box = Boxes[CountsBack];
     Box.resize(Ranges.size());
     for (auto [Side, All] : zip(Box, Ranges))
       Side.push_back(All[Access]);

@@ -77,8 +77,8 @@ static Value *contentAfter(BasicBlock *Block, const StoreInst &Store) {
   return nullptr;
 }
 
-/// In a callee's loop, LICM has made a phi of the element that the loop keeps
-/// storing. This undoes that.
+/// LICM, which inlined loops have met, makes a phi of the element that a loop
+/// keeps storing. This undoes that, except for integers, which may be counters.
 static void reloadElement(const Loop &L, const DominatorTree &DT) {
   SmallVector<Instruction *, 2> Writes;
   for (BasicBlock *Block : L.blocks())
@@ -88,6 +88,7 @@ static void reloadElement(const Loop &L, const DominatorTree &DT) {
   auto *Store = Writes.size() == 1 ? dyn_cast<StoreInst>(Writes[0]) : nullptr;
   if (!Store || !Store->isSimple() || !L.isLoopSimplifyForm() ||
       !L.isLoopInvariant(Store->getPointerOperand()) ||
+      !Store->getValueOperand()->getType()->isFloatingPointTy() ||
       L.getExitingBlock() != L.getLoopLatch() ||
       !DT.dominates(Store->getParent(), L.getLoopLatch()))
     return;
@@ -95,9 +96,9 @@ static void reloadElement(const Loop &L, const DominatorTree &DT) {
   for (PHINode &Phi : L.getHeader()->phis()) {
     if (Phi.getIncomingValueForBlock(L.getLoopPreheader()) != First ||
         Phi.getIncomingValueForBlock(L.getLoopLatch()) !=
-            Store->getValueOperand() ||
-        !Phi.getType()->isFloatingPointTy())
+            Store->getValueOperand())
       continue;
+    // No alias tags: the first value may have been stored under others.
     Phi.replaceAllUsesWith(
         loadBack(*Store, L.getHeader()->getFirstInsertionPt()));
     Phi.eraseFromParent();

@@ -101,7 +101,7 @@ struct Census {
   const TargetLibraryInfo &TLI;
   unsigned Instructions = 0, Arithmetic = 0;
   SmallVector<CallBase *> Calls = {};
-  /// Whether a callee is a small loop that computes, or has a stride.
+  /// Whether a callee is a small loop that computes or has a stride.
   bool HasInnerLoop = false;
 
   /// False if no region could hold \p Block.

@@ -187,7 +187,8 @@ static void sinkIntoBody(const Loop &L, const DominatorTree &DT) {
 }
 
 /// An unsigned index such as `4*k + 1` hides that its element lies next to that
-/// of `4*k`. This moves the constant out. Returns whether there was any.
+/// of `4*k`. This moves the constant out, without `inbounds`, since the element
+/// of `4*k` may not exist. Returns whether there was any.
 static bool exposeFieldOffsets(Function &F) {
   using namespace PatternMatch;
   bool Found = false;

@@ -45,9 +45,8 @@ bool hasInstruction(
     const llvm::Loop &L,
     llvm::function_ref<bool(const llvm::Instruction &)> IsWanted);
 
-/// Whether \p L updates a row from another row of its array. LLVM tests those
-/// for overlap once, over all iterations of the loop around, if
-/// that is in the same function and its counter cannot wrap.
+/// Whether \p L updates a row from another row of its array, and LLVM would
+/// test those for overlap only once, over all iterations of the loop around.
 bool failsOverlapTest(const llvm::Loop &L);
 
 /// Whether values of \p T can be the operands of a statement.
