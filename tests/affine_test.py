@@ -23,6 +23,16 @@ class AffineTest(NestTest):
             body = f"for (long k = 0; k < n; k++) {ROWS} for (long j = 0; j < n; j++) {{ {update} }}"
             self.expect("vectors", body, (61, 1, 1), (2, 1, 1))
 
+    def test_only_loads_that_no_store_touches_are_marked_unwritten(self) -> None:
+        for first, marked in (("p + 1", 2), ("p", 0)):
+            rows, columns = (f"for (long {i} = {first}; {i} < {end}; {i}++)" for i, end in ("in", "jm"))
+            body = f"{rows} {columns} c[i * m + j] -= a[j] * 0.01 * (c[i * m + p] + 1) * c[p * m + j];"
+            with self.subTest(body):
+                printed = self.build(body, *FORCED, "-polly-print-after=build-loops")
+                self.assertEqual(printed.count(" unwritten"), marked, printed)
+                for sizes in ((61, 75, 7), (2, 2, 0)):
+                    self.assertTrue(self.runs_fast(*sizes))
+
     def test_short_rows_are_joined(self) -> None:
         for update in ("c[i * m + j] = a[i * m + j] * b[j];", "c[i * m + j] += a[i * m + j] / (b[j] + 1);"):
             self.expect("joined rows", f"{ROWS} {COLUMNS} {update}", *((1001, m, 1) for m in (1, 3, 7, 100)))

@@ -11,6 +11,7 @@
 #include "polly/loopir/Listing.h"
 #include "polly/lower/Lower.h"
 #include "polly/machine/Calibration.h"
+#include "polly/normalize/UnwrittenLoads.h"
 #include "polly/preview/Preview.h"
 #include "polly/schedule/Planner.h"
 #include "polly/schedule/Problem.h"
@@ -212,6 +213,7 @@ prepareSecondVersion(const Job &J, const Scop &S,
       Other = otherModel(S, Dependences, First);
     if (!Other || Other->Statements.size() > MostPieces)
       return std::nullopt;
+    markUnwrittenLoads(*Other);
     Dependences = computeDependences(*Other, wholeStatements(*Other));
     if (isl::failed(S.Ctx))
       return std::nullopt;

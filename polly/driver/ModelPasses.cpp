@@ -10,6 +10,7 @@
 #include "polly/normalize/Privatize.h"
 #include "polly/normalize/Reindex.h"
 #include "polly/normalize/Unmask.h"
+#include "polly/normalize/UnwrittenLoads.h"
 #include "polly/schedule/Problem.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -107,11 +108,16 @@ static bool assumeOffsets(Model &M) {
   return assumeOffsetsNotNegative(M.S, M.dependences());
 }
 
+static bool markLoads(Model &M) {
+  markUnwrittenLoads(M.S);
+  return false;
+}
+
 /// Each returns whether the dependences may have changed.
 constexpr bool (*ModelPasses[])(Model &) = {
-    dropIdleStatements, align,  forward, sink,        merge,
-    mergeOuter,         unmask, reindex, guessValues, privatize,
-    assumeOffsets};
+    dropIdleStatements, align,    forward, sink,        merge,
+    mergeOuter,         unmask,   reindex, guessValues, privatize,
+    assumeOffsets,      markLoads};
 
 /// Whether operands come first, and each access fits its array.
 [[maybe_unused]] static bool isWellFormed(const Scop &S,

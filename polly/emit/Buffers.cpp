@@ -157,6 +157,13 @@ void Buffers::annotate(Instruction *Access, BufferId Id) {
     annotate(Access, *Scope);
 }
 
+void Buffers::annotateUnwritten(Instruction *Load, BufferId Id) {
+  // A copy in another buffer is written after all.
+  if (InKernel || numberOf(Id) >= E.S.Arrays.size())
+    return annotate(Load, Id);
+  annotate(Load, tableScope());
+}
+
 void Buffers::annotate(Instruction *Access, unsigned Scope) {
   Access->setMetadata(LLVMContext::MD_alias_scope, Scopes[Scope].first);
   Access->setMetadata(LLVMContext::MD_noalias, Scopes[Scope].second);

@@ -37,6 +37,8 @@ public:
   void setInvariant(loopir::BufferId Id) { Invariant.insert(Id); }
   /// Tells LLVM which other buffers \p Access cannot touch.
   void annotate(llvm::Instruction *Access, loopir::BufferId Id);
+  /// The same for a load that no store touches.
+  void annotateUnwritten(llvm::Instruction *Load, loopir::BufferId Id);
 
   /// In an Attempt: where it goes on if it is abandoned.
   llvm::BasicBlock *Otherwise = nullptr;

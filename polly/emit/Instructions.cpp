@@ -423,7 +423,10 @@ private:
                                   Constant::getNullValue(T));
     else
       Access = B.CreateAlignedLoad(T, Pointer, Alignment);
-    if (Op.Overlap == loopir::Aliasing::None)
+    if (const auto *Read = std::get_if<loopir::Load>(&I.Op);
+        Read && Read->IsUnwritten)
+      Memory.annotateUnwritten(Access, Op.Place.Buffer);
+    else if (Op.Overlap == loopir::Aliasing::None)
       Memory.annotate(Access, Op.Place.Buffer);
     return Access;
   }

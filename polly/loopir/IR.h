@@ -172,7 +172,10 @@ struct MemoryAccess {
   Aliasing Overlap = Aliasing::None;
 };
 
-struct Load : MemoryAccess {};
+struct Load : MemoryAccess {
+  /// Whether no store of the program touches what it reads.
+  bool IsUnwritten = false;
+};
 
 /// Stores its first operand.
 struct Store : MemoryAccess {};

@@ -180,6 +180,10 @@ private:
       io().choice(Own.Overlap,
                   {"none", "possible", "checked", "linear", "deferred"});
   }
+  void walk(Load &Own) {
+    walk(static_cast<MemoryAccess &>(Own));
+    flag("unwritten", Own.IsUnwritten);
+  }
   void walk(Repeat &Own) {
     if (io().clause("trips", Own.Trips != Repeat::Length::Own))
       io().choice(Own.Trips,

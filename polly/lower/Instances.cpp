@@ -153,7 +153,7 @@ private:
       I.Operands = {I.Operands[0], Truth(0), Truth(1)};
       break;
     case Kind::Load:
-      I.Op = Load{accessFor(Op)};
+      I.Op = Load{accessFor(Op), Stmt.Accesses[Op.Source].IsUnwritten};
       break;
     case Kind::Store:
       I.Op = Store{accessFor(Op)};

@@ -97,6 +97,8 @@ Widener::Fields Widener::fieldsFrom(unsigned Place) const {
 /// The access to \p All of \p Count lanes from \p Lane on.
 Instr Widener::fieldsInLanes(const Fields &All, unsigned Lane, unsigned Count) {
   Instr I = Code[All.front()];
+  if (auto *Read = std::get_if<Load>(&I.Op))
+    Read->IsUnwritten = false;
   MemoryAccess &Access = *accessOf(I);
   I.Operands.clear();
   if (Access.IsIndirect) {

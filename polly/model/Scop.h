@@ -113,6 +113,8 @@ struct Access {
   bool IsAlternative = false;
   /// Whether it is a load that may lie in one of the model's Hazards.
   bool MayAlias = false;
+  /// Whether it is a load of a written array, whose elements no store touches.
+  bool IsUnwritten = false;
 };
 
 /// A node of a statement's operation graph. Operands precede their users.

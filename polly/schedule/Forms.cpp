@@ -287,12 +287,14 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
   if (TakesVectors) {
     // LLVM vectorizes a loop once it has unrolled the short ones inside.
     constexpr double MostUnrolled = 32, ManyLanes = 32;
+    // Each part of a loop that is cut would need another loop for its rest.
+    bool IsLong =
+        Trips >= 8 * Lanes && !(Task.Profiles[countr_zero(G)].Cut & only(D));
     if (!AsWritten || innerTrips(G, Path, D) <= MostUnrolled)
-      Add(Lanes,
-          Trips >= 8 * Lanes && IsInnermost != HasJam && !IsCompound ? 2 : 1);
+      Add(Lanes, IsLong && IsInnermost != HasJam && !IsCompound ? 2 : 1);
     // What two vectors of many lanes leave to scalar code may outweigh them.
     if (!AsWritten && IsInnermost && !HasJam && !IsCompound &&
-        Lanes >= ManyLanes && Trips >= 8 * Lanes)
+        Lanes >= ManyLanes && IsLong)
       Add(Lanes, 1);
     // Only the copies of an innermost loop share the loops of a statement.
     if (IsInnermost && IsCompound)

@@ -69,6 +69,8 @@ struct PieceProfile {
   llvm::SmallVector<double, 8> Trips;
   /// The dimensions whose trip count is at most the guess.
   DimensionSet Bounded = 0;
+  /// Those along which it is one of several parts of its statement.
+  DimensionSet Cut = 0;
   /// For each dimension, those that share a constraint with it. It includes
   /// itself if it has holes.
   llvm::SmallVector<DimensionSet, 8> Coupled;

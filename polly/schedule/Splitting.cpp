@@ -89,9 +89,11 @@ std::optional<Proposal> splitIndexSet(Planning &P, const Problem &Task) {
       if (unsigned Cut = Parts.size() > 1
                              ? dimensionOfCut(Instances, Whole.Instances)
                              : NoIndex;
-          Cut != NoIndex)
+          Cut != NoIndex) {
+        Profile.Cut = only(Cut);
         Profile.Trips[Cut] =
             std::min(Profile.Trips[Cut], Task.Profiles[Number].Trips[Cut] / 2);
+      }
     }
   }
   if (Split.Pieces.size() == Task.Pieces.size())
