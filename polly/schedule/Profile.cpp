@@ -336,11 +336,15 @@ PieceProfile profilePiece(const Scop &S, const Piece &P,
     return is_contained(Windows, Loop) &&
            S.Loops[Loop].MaxTripCount > LargestKnown;
   };
+  // A loop of a few iterations leaves the others as long as they would be.
+  auto IsShort = [&](unsigned Loop) {
+    return IsWindow(Loop) || S.Loops[Loop].MaxTripCount <= WindowTrips;
+  };
   size_t Deepest = 1;
   for (const Statement &Other : S.Statements)
     if (commonDepth(Stmt, Other) > 0)
       Deepest = std::max(Deepest,
-                         Other.Loops.size() - count_if(Other.Loops, IsWindow));
+                         Other.Loops.size() - count_if(Other.Loops, IsShort));
   double Guess = Deepest == 1 ? 1e6
                  : Deepest == 2
                      ? 2000
