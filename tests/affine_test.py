@@ -3,6 +3,7 @@
 import re
 import unittest
 
+from harness import CLANG
 from nests import COLUMNS, FORCED, ROWS, STEPS, NestTest
 
 INSIDE = "for (long i = 1; i < n - 1; i++) for (long j = 1; j < m - 1; j++)"
@@ -32,6 +33,14 @@ class AffineTest(NestTest):
                 self.assertEqual(printed.count(" unwritten"), marked, printed)
                 for sizes in ((61, 75, 7), (2, 2, 0)):
                     self.assertTrue(self.runs_fast(*sizes))
+
+    def test_a_load_that_skips_the_written_elements_keeps_its_place(self) -> None:
+        # LLVM loads all of the table after all, and takes that for the other load too.
+        row = "double v = j >= p ? table[j] : 0; c[i * 4 + j] = table[j] + v; if (j < p) table[j] = a[i * 4 + j];"
+        self.build(f"{ROWS} for (long j = 0; j < 4; j++) {{ {row} }}", *FORCED, before="double table[4];", cpu="native")
+        self.call(CLANG, "-O3", "-w", "new.bc", "-o", "new")
+        for first in (1, 3):
+            self.assertTrue(self.runs_fast(9, 1, first))
 
     def test_short_rows_are_joined(self) -> None:
         for update in ("c[i * m + j] = a[i * m + j] * b[j];", "c[i * m + j] += a[i * m + j] / (b[j] + 1);"):

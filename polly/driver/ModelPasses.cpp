@@ -68,7 +68,7 @@ static bool forward(Model &M) {
   return noteSavedWork(M, mayFuse(M) && forwardArrays(M.S));
 }
 
-static bool sink(Model &M) { return mayFuse(M) && sinkLoads(M.S); }
+static bool unhoist(Model &M) { return mayFuse(M) && sinkLoads(M.S); }
 
 static bool merge(Model &M) {
   return noteSavedWork(M, mayFuse(M) && hasLoopsToMerge(M.S) &&
@@ -108,16 +108,17 @@ static bool assumeOffsets(Model &M) {
   return assumeOffsetsNotNegative(M.S, M.dependences());
 }
 
-static bool markLoads(Model &M) {
+/// It comes last, since a rewrite would copy its marks.
+static bool markUnwritten(Model &M) {
   markUnwrittenLoads(M.S);
   return false;
 }
 
 /// Each returns whether the dependences may have changed.
 constexpr bool (*ModelPasses[])(Model &) = {
-    dropIdleStatements, align,    forward, sink,        merge,
-    mergeOuter,         unmask,   reindex, guessValues, privatize,
-    assumeOffsets,      markLoads};
+    dropIdleStatements, align,        forward, unhoist,     merge,
+    mergeOuter,         unmask,       reindex, guessValues, privatize,
+    assumeOffsets,      markUnwritten};
 
 /// Whether operands come first, and each access fits its array.
 [[maybe_unused]] static bool isWellFormed(const Scop &S,

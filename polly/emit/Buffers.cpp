@@ -67,7 +67,7 @@ Value *Buffers::pointerTo(const loopir::Address &Place) {
         B.CreatePtrAdd(Base, E.integer(Place.Subscripts[0] * Table.Strides[0] +
                                        Table.TableOffset));
     LoadInst *Row = B.CreateAlignedLoad(B.getPtrTy(), Entry, Align(1));
-    annotate(Row, tableScope());
+    annotate(Row, unwrittenScope());
     Base = Row;
   }
   Expr Offset = P.offsetOf(Place);
@@ -161,7 +161,7 @@ void Buffers::annotateUnwritten(Instruction *Load, BufferId Id) {
   // A copy in another buffer is written after all.
   if (InKernel || numberOf(Id) >= E.S.Arrays.size())
     return annotate(Load, Id);
-  annotate(Load, tableScope());
+  annotate(Load, unwrittenScope());
 }
 
 void Buffers::annotate(Instruction *Access, unsigned Scope) {

@@ -48,9 +48,10 @@ public:
   llvm::Value *zeros();
 
 private:
-  /// Scopes are numbered as the model's arrays. These two follow.
-  unsigned tableScope() const { return E.S.Arrays.size(); }
-  unsigned localScope() const { return tableScope() + 1; }
+  /// Scopes are numbered as the model's arrays. These two follow. The first
+  /// has tables of rows, and the elements that no store touches.
+  unsigned unwrittenScope() const { return E.S.Arrays.size(); }
+  unsigned localScope() const { return unwrittenScope() + 1; }
   void annotate(llvm::Instruction *Access, unsigned Scope);
   /// The walk's first access near \p Place, and the constants between them.
   std::pair<loopir::Address, loopir::Address>

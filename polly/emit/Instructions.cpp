@@ -423,8 +423,9 @@ private:
                                   Constant::getNullValue(T));
     else
       Access = B.CreateAlignedLoad(T, Pointer, Alignment);
+    // LLVM may drop a mask, and the idle lanes may well be written.
     if (const auto *Read = std::get_if<loopir::Load>(&I.Op);
-        Read && Read->IsUnwritten)
+        Read && Read->IsUnwritten && !I.Predicate)
       Memory.annotateUnwritten(Access, Op.Place.Buffer);
     else if (Op.Overlap == loopir::Aliasing::None)
       Memory.annotate(Access, Op.Place.Buffer);

@@ -173,7 +173,8 @@ struct MemoryAccess {
 };
 
 struct Load : MemoryAccess {
-  /// Whether no store of the program touches what it reads.
+  /// Whether no store touches what it reads. It means nothing for a local
+  /// buffer.
   bool IsUnwritten = false;
 };
 

@@ -97,6 +97,7 @@ Widener::Fields Widener::fieldsFrom(unsigned Place) const {
 /// The access to \p All of \p Count lanes from \p Lane on.
 Instr Widener::fieldsInLanes(const Fields &All, unsigned Lane, unsigned Count) {
   Instr I = Code[All.front()];
+  // The other fields may be written.
   if (auto *Read = std::get_if<Load>(&I.Op))
     Read->IsUnwritten = false;
   MemoryAccess &Access = *accessOf(I);

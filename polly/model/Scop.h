@@ -113,7 +113,7 @@ struct Access {
   bool IsAlternative = false;
   /// Whether it is a load that may lie in one of the model's Hazards.
   bool MayAlias = false;
-  /// Whether it is a load of a written array, whose elements no store touches.
+  /// Whether it loads only elements that no store touches, in a written array.
   bool IsUnwritten = false;
 };
 

@@ -30,18 +30,21 @@ void markUnwrittenLoads(Scop &S) {
         Writes[A.Array].emplace_back(&Stmt, &A);
   for (Statement &Stmt : S.Statements) {
     for (Access &A : Stmt.Accesses) {
-      const auto &Own = Writes[A.Array];
+      const auto &Stores = Writes[A.Array];
       A.IsUnwritten = false;
-      if (A.IsWrite || A.IsIndirect || A.MayAlias || Own.empty() ||
-          Own.size() > MostWrites || !isRepeated(Stmt, A) ||
+      // LLVM may drop the condition of a load, and keep what it was told.
+      if (A.IsWrite || A.IsIndirect || A.MayAlias || A.Where ||
           !is_contained({Array::Kind::Memory, Array::Kind::Rows},
-                        S.Arrays[A.Array].K) ||
-          any_of(Own, [&](auto Write) {
+                        S.Arrays[A.Array].K))
+        continue;
+      // These only save isl's time.
+      if (Stores.empty() || Stores.size() > MostWrites ||
+          !isRepeated(Stmt, A) || any_of(Stores, [&](auto Write) {
             return Write.first == &Stmt && sameElement(*Write.second, A);
           }))
         continue;
       Set Read = elementsOf(S, Stmt, A);
-      A.IsUnwritten = all_of(Own, [&](auto Write) {
+      A.IsUnwritten = all_of(Stores, [&](auto Write) {
         return provenEmpty(Read & elementsOf(S, *Write.first, *Write.second));
       });
     }

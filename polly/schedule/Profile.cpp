@@ -331,14 +331,14 @@ PieceProfile profilePiece(const Scop &S, const Piece &P,
   }
 
   // Sizes are guessed so that the nest is large enough to be worth optimizing.
-  constexpr double WindowTrips = 5;
+  constexpr double WindowTrips = 5, FewTrips = 5;
   auto IsWindow = [&](unsigned Loop) {
     return is_contained(Windows, Loop) &&
            S.Loops[Loop].MaxTripCount > LargestKnown;
   };
   // A loop of a few iterations leaves the others as long as they would be.
   auto IsShort = [&](unsigned Loop) {
-    return IsWindow(Loop) || S.Loops[Loop].MaxTripCount <= WindowTrips;
+    return IsWindow(Loop) || S.Loops[Loop].MaxTripCount <= FewTrips;
   };
   size_t Deepest = 1;
   for (const Statement &Other : S.Statements)
