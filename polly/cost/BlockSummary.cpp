@@ -388,7 +388,7 @@ private:
             [&](const Assemble &) { Shuffles(Shape.Lanes - 1); },
             [&](const AnyLane &) { Shuffles(1); },
             [&](const LaneSum &) { Shuffles(2 * LaneSumInstructions); },
-            [&](const DotPairs &) {
+            [&](const Dot &) {
               Mix = polly::mixOf(Opcode::Mul, Shape, Machine);
             },
             [&](const Prefetch &) { Mix = {1}; },

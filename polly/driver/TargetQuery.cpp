@@ -1,6 +1,7 @@
 #include "polly/driver/TargetQuery.h"
 
 #include "polly/extract/Markers.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/IR/Instruction.h"
 #include "llvm/IR/Module.h"
@@ -27,12 +28,22 @@ static int64_t vectorRegisters(const Function &F,
          std::max<int64_t>(static_cast<int64_t>(Group), 1);
 }
 
+static bool namesFeature(const Function &F, StringRef Feature) {
+  return is_contained(
+      split(F.getFnAttribute("target-features").getValueAsString(), ','),
+      Feature);
+}
+
+static unsigned byteProductLanes(const Function &F) {
+  if (namesFeature(F, "+avx512vnni") && namesFeature(F, "+avx512vl"))
+    return 16;
+  return namesFeature(F, "+avxvnni") ? 8 : 0;
+}
+
 static unsigned pairedLanes(const Function &F, const TargetTransformInfo &TTI) {
   if (!F.getParent()->getTargetTriple().isX86())
     return 0;
-  if (F.getFnAttribute("target-features")
-          .getValueAsString()
-          .contains("+avx512bw"))
+  if (namesFeature(F, "+avx512bw"))
     return 16;
   // A JIT may name the features only in its target machine.
   for (unsigned Lanes : {8, 4})
@@ -64,6 +75,7 @@ Target targetOf(const Function &F, const TargetTransformInfo &TTI,
   Machine.HasMasks =
       hasAVX512(F, TTI) && !F.hasFnAttribute(QuietLanesAttribute);
   Machine.PairedLanes = pairedLanes(F, TTI);
+  Machine.ByteProductLanes = std::min(Machine.PairedLanes, byteProductLanes(F));
   Type *Pair = FixedVectorType::get(Type::getDoubleTy(F.getContext()), 2);
   Machine.HasFusedMultiplyAdd =
       TTI.getIntrinsicInstrCost({Intrinsic::fma, Pair, {Pair, Pair, Pair}},

@@ -159,12 +159,22 @@ private:
     Value *First = B.CreateBitCast(Operands[0], T);
     return B.CreateICmpNE(First, B.CreateBitCast(Operands[1], T));
   }
-  Value *emit(const loopir::Pair &) {
-    Value *Low = B.CreateAnd(Operands[0], 0xFFFF);
-    return B.CreateOr(Low, B.CreateShl(Operands[1], 16));
+  Value *emit(const loopir::Join &) {
+    uint64_t Bits = Element->getIntegerBitWidth() / Operands.size();
+    Value *Word = Constant::getNullValue(widen(Element));
+    for (auto [Place, Part] : enumerate(Operands))
+      Word = B.CreateOr(
+          B.CreateShl(B.CreateAnd(Part, maxUIntN(Bits)), Place * Bits), Word);
+    return Word;
   }
-  Value *emit(const loopir::DotPairs &) {
-    return dotPairs(B, Operands[0], Operands[1]);
+  Value *emit(const loopir::Dot &Op) {
+    return addProducts(B, Operands[0], Operands[1], Operands[2], Op.Parts);
+  }
+  Value *emit(const loopir::Xor &) {
+    return B.CreateXor(Operands[0], Operands[1]);
+  }
+  Value *emit(const loopir::Minus &) {
+    return B.CreateSub(Operands[0], Operands[1]);
   }
   Value *emit(const loopir::PointerAdd &) {
     return B.CreatePtrAdd(Operands[0], Operands[1]);

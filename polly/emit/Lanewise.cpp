@@ -65,16 +65,23 @@ Value *computeLanewise(Builder &B, const Instruction &Original, Opcode Code,
                                : FMFSource());
 }
 
-Value *dotPairs(Builder &B, Value *First, Value *Second) {
-  unsigned Lanes = cast<FixedVectorType>(First->getType())->getNumElements();
-  Type *Halves = FixedVectorType::get(B.getInt16Ty(), 2 * Lanes);
-  // LLVM does not find the instruction once one operand is a broadcast.
-  Intrinsic::ID ID = Intrinsic::x86_sse2_pmadd_wd;
-  if (Lanes > 4)
-    ID = Lanes == 8 ? Intrinsic::x86_avx2_pmadd_wd
-                    : Intrinsic::x86_avx512_pmaddw_d_512;
-  return B.CreateIntrinsic(
-      ID, {B.CreateBitCast(First, Halves), B.CreateBitCast(Second, Halves)});
+Value *addProducts(Builder &B, Value *Sum, Value *First, Value *Second,
+                   unsigned Parts) {
+  unsigned Lanes = cast<FixedVectorType>(Sum->getType())->getNumElements();
+  Type *Narrow = FixedVectorType::get(B.getIntNTy(32 / Parts), Parts * Lanes);
+  First = B.CreateBitCast(First, Narrow);
+  Second = B.CreateBitCast(Second, Narrow);
+  // LLVM does not find the instructions once one operand is a broadcast.
+  constexpr Intrinsic::ID OfHalves[] = {Intrinsic::x86_sse2_pmadd_wd,
+                                        Intrinsic::x86_avx2_pmadd_wd,
+                                        Intrinsic::x86_avx512_pmaddw_d_512},
+                          OfBytes[] = {Intrinsic::x86_avx512_vpdpbusd_128,
+                                       Intrinsic::x86_avx512_vpdpbusd_256,
+                                       Intrinsic::x86_avx512_vpdpbusd_512};
+  unsigned Width = Log2_32(Lanes / 4);
+  return Parts == 4 ? B.CreateIntrinsic(OfBytes[Width], {Sum, First, Second})
+                    : B.CreateAdd(Sum, B.CreateIntrinsic(OfHalves[Width],
+                                                         {First, Second}));
 }
 
 } // namespace polly

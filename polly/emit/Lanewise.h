@@ -20,8 +20,9 @@ llvm::SmallVector<llvm::Value *, 2> outerLanes(Builder &B, llvm::Value *Mask);
 llvm::Value *saturate(llvm::IRBuilderBase &B, llvm::Value *X, llvm::Type *T,
                       bool IsSigned);
 
-/// For 4, 8 or 16 lanes, at most the target's PairedLanes.
-llvm::Value *dotPairs(Builder &B, llvm::Value *First, llvm::Value *Second);
+/// See loopir::Dot. For 4, 8 or 16 lanes, as far as the Target has them.
+llvm::Value *addProducts(Builder &B, llvm::Value *Sum, llvm::Value *First,
+                         llvm::Value *Second, unsigned Parts);
 
 } // namespace polly
 

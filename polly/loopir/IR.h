@@ -112,11 +112,18 @@ struct Differs {};
 /// Of a pointer and a number of bytes.
 struct PointerAdd {};
 
-/// The low 16 bits of its two operands, side by side in 32.
-struct Pair {};
+/// The low bits of its operands, side by side in one word, the first lowest.
+struct Join {};
 
-/// Of two pairs: the sum of the products of their halves, which are signed.
-struct DotPairs {};
+/// Of a sum and two such words: it adds the products of their parts. Halves are
+/// signed. Of bytes, those of the first word are unsigned.
+struct Dot {
+  unsigned Parts = 2;
+};
+
+/// Of two integers.
+struct Xor {};
+struct Minus {};
 
 /// Picks lanes from its two operands. Those of the second are numbered after
 /// those of the first.
@@ -230,8 +237,8 @@ struct Instr {
   Type T;
   std::variant<Input, Zero, Index, Ramp, Broadcast, Extract, Assemble, AnyLane,
                Select, NonNegative, Differs, PointerAdd, Compute, Load, Store,
-               Prefetch, Trace, Skip, Pair, DotPairs, Shuffle, LaneSum, Plus,
-               Repeat, Carried, While, Again, After, CheckRange>
+               Prefetch, Trace, Skip, Join, Dot, Xor, Minus, Shuffle, LaneSum,
+               Plus, Repeat, Carried, While, Again, After, CheckRange>
       Op;
   /// Earlier instructions of the same Instance.
   std::vector<ValueId> Operands = {};
@@ -408,6 +415,8 @@ struct Contract {
     std::vector<Axis> Axes;
     /// The values a, or b.
     std::vector<ValueId> Operands;
+    /// The same values in a quicker form, which holds in the FullSteps.
+    std::vector<ValueId> InFullSteps;
     /// Each is at least 0 where an instance needs the operands.
     std::vector<Expr> Faces;
     /// Of a register tile along the last axis, and the tiles of a cache block.
@@ -428,8 +437,13 @@ struct Contract {
   std::vector<ValueId> Accumulators;
   Instance Update;
   bool IsParallel = false;
-  /// Asks that Update, a sum of narrow products, take two steps at a time.
-  bool PairsSteps = false;
+  /// Asks that Update, a sum of narrow products, take so many steps at a time.
+  unsigned JoinedSteps = 1;
+  /// Once it does: how many steps of the last axis lack none of their parts.
+  Expr FullSteps = 0;
+  /// If not 0, this is what a 0 in a row is packed as. What such a row would
+  /// sum up to is taken off each sum.
+  int64_t RowOffset = 0;
   /// Only this worker's share of the tiles runs.
   Expr Worker = 0, Workers = 1;
 };

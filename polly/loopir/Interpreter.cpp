@@ -222,10 +222,12 @@ private:
             [&](const Differs &) -> uint64_t {
               return Operand(0) != Operand(1);
             },
-            [&](const Pair &) -> uint64_t {
-              return hash_combine(Operand(0), Operand(1));
+            [&](const Join &) -> uint64_t {
+              return hash_combine_range(map_range(I.Operands, Of));
             },
-            [&](const DotPairs &) { return Operand(0) * Operand(1); },
+            [&](const Dot &) { return Operand(0) + Operand(1) * Operand(2); },
+            [&](const Xor &) { return Operand(0) ^ Operand(1); },
+            [&](const Minus &) { return Operand(0) - Operand(1); },
             [&](const PointerAdd &) { return Operand(0) + Operand(1); },
             [&](const Plus &) -> uint64_t {
               return I.Operands.empty() ? 0 : Operand(0) + Operand(1);

@@ -22,11 +22,12 @@ namespace polly::loopir {
 
 /// In the order of the alternatives of Instr::Op and Stmt::Node.
 inline constexpr llvm::StringLiteral InstructionKeywords[] = {
-    "input",    "zero",     "index",   "ramp",        "broadcast", "extract",
-    "assemble", "any",      "select",  "nonnegative", "differs",   "ptradd",
-    "compute",  "load",     "store",   "prefetch",    "trace",     "skip",
-    "pair",     "dotpairs", "shuffle", "sum",         "plus",      "repeat",
-    "carried",  "while",    "again",   "after",       "checkrange"};
+    "input",     "zero",   "index",   "ramp",        "broadcast", "extract",
+    "assemble",  "any",    "select",  "nonnegative", "differs",   "ptradd",
+    "compute",   "load",   "store",   "prefetch",    "trace",     "skip",
+    "join",      "dot",    "xor",     "minus",       "shuffle",   "sum",
+    "plus",      "repeat", "carried", "while",       "again",     "after",
+    "checkrange"};
 inline constexpr llvm::StringLiteral StatementKeywords[] = {
     "do",       "let",    "allocate", "view",  "if",      "for",
     "jam",      "vector", "launch",   "claim", "outline", "opaque",
@@ -154,6 +155,7 @@ private:
     walk("by", Own.Stride);
   }
   void walk(Extract &Own) { walk(Own.Lane); }
+  void walk(Dot &Own) { walk(Own.Parts); }
   void walk(Shuffle &Own) { list("lanes", Own.Lanes); }
   void walk(Select &Own) { flag("quiet", Own.IsQuiet); }
   void walk(Compute &Own) {
@@ -323,6 +325,7 @@ private:
   void walk(Contract::Axis &Own) { counter(Own.Counter, Own.Range); }
   void walk(Contract::Side &Own) {
     list("operands", Own.Operands);
+    list("full", Own.InFullSteps);
     list("faces", Own.Faces);
     walk("tile", Own.Width);
     walk("block", Own.BlockTiles);
@@ -344,6 +347,9 @@ private:
     list("accumulators", Own.Accumulators);
     walk("lanes", Own.Lanes);
     walk("depth", Own.BlockDepth);
+    field("joins", Own.JoinedSteps, 1U);
+    field("full", Own.FullSteps, Expr(0));
+    field("offset", Own.RowOffset, int64_t(0));
     io().endLine();
     walk("rows", Own.Rows);
     io().endLine();

@@ -145,7 +145,7 @@ void forEachExpr(Stmt &S, function_ref<void(Expr &)> Visit) {
                                   Own.Columns.Faces),
                      Visit);
             for (Expr *E : {&Own.Rows.PackedBytes, &Own.Columns.PackedBytes,
-                            &Own.Worker, &Own.Workers})
+                            &Own.Worker, &Own.Workers, &Own.FullSteps})
               Visit(*E);
             forEachExpr(Own.Update, Visit);
           },

@@ -210,8 +210,12 @@ private:
             },
             [&](const NonNegative &) { return Wanted{{Any, I.T.Lanes}}; },
             [&](const Differs &) { return Wanted(2, {Any, I.T.Lanes}); },
-            [&](const Pair &) { return Wanted(2, Same[0]); },
-            [&](const DotPairs &) { return Wanted(2, Same[0]); },
+            [&](const Join &) {
+              return Wanted(I.Operands.size() == 4 ? 4 : 2, Same[0]);
+            },
+            [&](const Dot &) { return Wanted(3, Same[0]); },
+            [&](const Xor &) { return Wanted(2, Same[0]); },
+            [&](const Minus &) { return Wanted(2, Same[0]); },
             [&](const Plus &) {
               return Wanted(I.Operands.empty() ? 0 : 2, Same[0]);
             },

@@ -314,7 +314,7 @@ private:
                       ArrayRef<ValueId> Values, Contract &Product) const {
     Product.BlockDepth = C.BlockDepth;
     Product.Lanes = C.Lanes;
-    Product.PairsSteps = C.PairsSteps && Product.Faces.empty();
+    Product.JoinedSteps = Product.Faces.empty() ? C.JoinedSteps : 1;
     for (unsigned Load : C.Accumulators)
       Product.Accumulators.push_back(Values[Load]);
     Expr Depth = tilesIn(Stmt, C.Reduction, 1, C.BlockDepth);

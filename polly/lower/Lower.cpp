@@ -9,8 +9,8 @@
 #include "polly/lower/HoistInvariants.h"
 #include "polly/lower/InsertTraces.h"
 #include "polly/lower/JoinRows.h"
+#include "polly/lower/JoinSteps.h"
 #include "polly/lower/PackContractions.h"
-#include "polly/lower/PairSteps.h"
 #include "polly/lower/Parallelize.h"
 #include "polly/lower/PlaceBuffers.h"
 #include "polly/lower/PromoteSums.h"
@@ -69,7 +69,7 @@ static ArrayRef<Pass> passes() {
          });
          hintLoops(P, Allowed);
        }},
-      {"pair-steps", [](Program &P, const Inputs &) { pairSteps(P); }},
+      {"join-steps", [](Program &P, const Inputs &) { joinSteps(P); }},
       {"parallelize",
        [](Program &P, const Inputs &In) { parallelize(P, In.Opts); }},
       {"pack", [](Program &P, const Inputs &) { packContractions(P); }},

@@ -86,7 +86,12 @@ bool OutputLoops::areElementwise(const Program &P, const Contract &K,
     const std::vector<Expr> &Strides = P[First.Buffer].Strides;
     return any_of(enumerate(First.Subscripts), [&](const auto &Entry) {
       size_t D = Entry.index();
-      return (Entry.value() - exprOf(Axis.Counter)).isConstant() &&
+      Expr Shift = Entry.value() - exprOf(Axis.Counter);
+      return none_of(concat<const Contract::Axis>(K.Rows.Axes, K.Columns.Axes,
+                                                  K.Reduction),
+                     [&](const Contract::Axis &Other) {
+                       return Shift.uses(numberOf(Other.Counter));
+                     }) &&
              all_of(Some, [&](const Instr *I) {
                return accessOf(*I)->Place.Subscripts[D] == Entry.value() &&
                       (D + 1 < Strides.size() ||

@@ -149,11 +149,17 @@ bool Panels::isAdjacent() const {
 /// Packing reads runs that are too short for the processor's own prefetcher.
 void Panels::prefetch(const Coordinates &At, const Expr &Step) const {
   Slice Hints(K.Update, "Prefetch");
+  SmallVector<BufferId, 2> Done;
   for (const Instr &I : K.Update.Code) {
     const MemoryAccess *Access = accessOf(I);
     if (!Access || !isPacked(Access->Place) || K.Reduction.size() > 1 ||
         B.P[Access->Place.Buffer].K == Buffer::Kind::Rows)
       continue;
+    // Joined steps lie side by side, unless the places of the tile do.
+    if (!Side.InFullSteps.empty() && !isAdjacent(Access->Place) &&
+        is_contained(Done, Access->Place.Buffer))
+      continue;
+    Done.push_back(Access->Place.Buffer);
     // A later step of this tile, or each row of the next tile in turn.
     auto Turn = static_cast<int64_t>(PowerOf2Ceil(Side.Width));
     Coordinates Later =
@@ -167,15 +173,18 @@ void Panels::prefetch(const Coordinates &At, const Expr &Step) const {
     B.add(std::move(Own));
 }
 
+/// Without \p Sources, it stores zeros.
 void Panels::storeOperands(const Coordinates &At, const Expr &Start,
-                           const Expr &Place, bool IsPadding) const {
+                           const Expr &Place, ArrayRef<ValueId> Sources) const {
   Promotion Values = operandsAt(Start, Place);
+  for (auto [Own, Source] : zip(Values, Sources))
+    Own.Value = Source;
   Coordinates Here = At.ahead(counter(), Place);
   // The terms of an indirect address may list counters that it does not use.
   for (const Axis &Other : (&Side == &K.Rows ? K.Columns : K.Rows).Axes)
     Here = Here.with(Other.Counter, 0);
-  B.add(Here(IsPadding ? clearPlaces(K.Update, Values)
-                       : fillPlaces({K.Update, "Pack"}, Values)));
+  B.add(Here(Sources.empty() ? clearPlaces(K.Update, Values)
+                             : fillPlaces({K.Update, "Pack"}, Values)));
 }
 
 Expr Panels::needsPlaces(const Coordinates &At, bool All) const {
@@ -185,9 +194,10 @@ Expr Panels::needsPlaces(const Coordinates &At, bool All) const {
   return At(Holds);
 }
 
-void Panels::packWholeStep(const Coordinates &At, const Expr &Start) const {
+void Panels::packWholeStep(const Coordinates &At, const Expr &Start,
+                           bool IsFull) const {
   B.vector(Side.Width, [&](const Expr &Lane) {
-    storeOperands(At, Start, Lane, /*IsPadding=*/false);
+    storeOperands(At, Start, Lane, IsFull ? Side.InFullSteps : Side.Operands);
   });
 }
 
@@ -195,15 +205,13 @@ void Panels::packPartialStep(const Coordinates &At, const Expr &Start) const {
   Expr Here = 1;
   for (const Expr &Face : Side.Faces)
     Here = Here && atLeast(Face, 0);
-  B.vector(Side.Width, [&](const Expr &Lane) {
-    storeOperands(At, Start, Lane, /*IsPadding=*/true);
-  });
+  B.vector(Side.Width,
+           [&](const Expr &Lane) { storeOperands(At, Start, Lane, {}); });
   B.when(needsPlaces(At, /*All=*/false), [&] {
     B.repeat("place", At(lastPlace() - exprOf(counter()) + 1),
              [&](const Expr &Place) {
-               B.when(At.ahead(counter(), Place)(Here), [&] {
-                 storeOperands(At, Start, Place, /*IsPadding=*/false);
-               });
+               B.when(At.ahead(counter(), Place)(Here),
+                      [&] { storeOperands(At, Start, Place, Side.Operands); });
              });
   });
 }
@@ -211,23 +219,33 @@ void Panels::packPartialStep(const Coordinates &At, const Expr &Start) const {
 /// Steps count through all reduction axes. The loop at \p Level counts through
 /// those up to that one, within its entry of \p Prefixes, so that no step needs
 /// a division.
-void Panels::forEachStep(
-    const Coordinates &At, size_t Level, const Expr &Outer,
-    ArrayRef<ExprRange> Prefixes,
-    function_ref<void(const Coordinates &, const Expr &)> Body) const {
-  if (Level == K.Reduction.size())
-    return Body(At, Outer);
+void Panels::forEachStep(const Coordinates &At, size_t Level, const Expr &Outer,
+                         ArrayRef<ExprRange> Prefixes, bool SplitsFull,
+                         StepBody Body) const {
   const Axis &Own = K.Reduction[Level];
   Expr First = Outer * Own.Range.count();
   ExprRange Range = Prefixes[Level];
   if (Level > 0)
     Range = {maximum(Range.Min, First),
              minimum(Range.Max, First + Own.Range.count() - 1)};
-  B.loop(B.P.Variables[numberOf(Own.Counter)], Range, 1,
-         [&](const Expr &Prefix) {
-           forEachStep(At.with(Own.Counter, Own.Range.Min + Prefix - First),
-                       Level + 1, Prefix, Prefixes, Body);
-         });
+  bool IsLast = Level + 1 == K.Reduction.size();
+  auto AddLoop = [&](const ExprRange &Part, bool IsFull) {
+    B.loop(B.P.Variables[numberOf(Own.Counter)], Part, 1,
+           [&](const Expr &Prefix) {
+             Coordinates Here =
+                 At.with(Own.Counter, Own.Range.Min + Prefix - First);
+             if (IsLast)
+               Body(Here, Prefix, IsFull);
+             else
+               forEachStep(Here, Level + 1, Prefix, Prefixes, SplitsFull, Body);
+           });
+  };
+  if (IsLast && SplitsFull) {
+    AddLoop({Range.Min, minimum(Range.Max, First + K.FullSteps - 1)},
+            /*IsFull=*/true);
+    Range.Min = maximum(Range.Min, First + K.FullSteps);
+  }
+  AddLoop(Range, /*IsFull=*/false);
 }
 
 void Panels::pack(const Coordinates &At, const Expr &Panel,
@@ -240,14 +258,15 @@ void Panels::pack(const Coordinates &At, const Expr &Panel,
                      B.let("last", floorDiv(Inner.Max, Own.Range.count()))});
   }
   auto PackIf = [&](function_ref<Expr(const Coordinates &)> IsWhole) {
-    forEachStep(At, 0, 0, Prefixes,
-                [&](const Coordinates &Here, const Expr &Step) {
-                  Expr Start = Panel + Step * StepBytes;
-                  prefetch(Here, Step);
-                  B.when(
-                      IsWhole(Here), [&] { packWholeStep(Here, Start); },
-                      [&] { packPartialStep(Here, Start); });
-                });
+    forEachStep(
+        At, 0, 0, Prefixes, !Side.InFullSteps.empty() && IsWhole(At).is(1),
+        [&](const Coordinates &Here, const Expr &Step, bool IsFull) {
+          Expr Start = Panel + Step * StepBytes;
+          prefetch(Here, Step);
+          B.when(
+              IsWhole(Here), [&] { packWholeStep(Here, Start, IsFull); },
+              [&] { packPartialStep(Here, Start); });
+        });
   };
   if (!Side.Faces.empty()) {
     PackIf([&](const Coordinates &Here) {

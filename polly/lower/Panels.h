@@ -77,16 +77,20 @@ public:
 private:
   bool isPacked(const loopir::Address &Place) const;
   bool isAdjacent(const loopir::Address &Place) const;
-  void forEachStep(
-      const Coordinates &At, size_t Level, const Expr &Outer,
-      llvm::ArrayRef<ExprRange> Prefixes,
-      llvm::function_ref<void(const Coordinates &, const Expr &)> Body) const;
+  /// Appends what one step needs, given whether it is one of the FullSteps.
+  using StepBody =
+      llvm::function_ref<void(const Coordinates &, const Expr &, bool)>;
+  void forEachStep(const Coordinates &At, size_t Level, const Expr &Outer,
+                   llvm::ArrayRef<ExprRange> Prefixes, bool SplitsFull,
+                   StepBody Body) const;
   void prefetch(const Coordinates &At, const Expr &Step) const;
   void storeOperands(const Coordinates &At, const Expr &Start,
-                     const Expr &Place, bool IsPadding) const;
+                     const Expr &Place,
+                     llvm::ArrayRef<loopir::ValueId> Sources) const;
   void flagSteps(const Coordinates &At, const Expr &Panel,
                  const ExprRange &Steps) const;
-  void packWholeStep(const Coordinates &At, const Expr &Start) const;
+  void packWholeStep(const Coordinates &At, const Expr &Start,
+                     bool IsFull) const;
   void packPartialStep(const Coordinates &At, const Expr &Start) const;
   /// Whether the step at \p At needs all places of the tile, or any.
   Expr needsPlaces(const Coordinates &At, bool All) const;

@@ -81,11 +81,11 @@ Coordinates RegisterTile::atStep(const Task &Own, const Expr &Step) const {
   return At;
 }
 
-/// One step for one place of the tile, whose sums are in \p Tile.
+/// One step for one place of the tile.
 Instance RegisterTile::update(const Task &Own, const Expr &Step,
                               const Expr &Row, const Expr &Column,
-                              BufferId Sum::*Tile, const Expr &IsInside,
-                              bool IsOpen) const {
+                              function_ref<Address(const Sum &)> PlaceOf,
+                              const Expr &IsInside, bool IsOpen) const {
   Slice Next(K.Update, K.Update.Name);
   Promotion Operands = Columns.operandsAt(
                 Own.ColumnPanel + Step * Columns.StepBytes, Column),
@@ -94,7 +94,7 @@ Instance RegisterTile::update(const Task &Own, const Expr &Step,
   if (IsOpen && Rows.Gate)
     Next.provide(Operands.pop_back_val().Value, Next.add({{}, Index{1}}));
   for (const Sum &Part : Sums)
-    Held.push_back({Part.Load, Part.at(Part.*Tile, Row, Column)});
+    Held.push_back({Part.Load, PlaceOf(Part)});
   Instance Result = promote(std::move(Next), Operands, Held, IsInside);
   Result.Counters = K.Update.Counters;
   return atStep(Own, Step)
@@ -107,12 +107,17 @@ void RegisterTile::copy(const Sum &Part, const Address &From, const Address &To,
   B.add(copyPlace(Part.Store->T, {From, 0}, {To, 0}, OnlyChanges));
 }
 
+Expr RegisterTile::placesIn(const Task &Own, const Panels &Side) const {
+  return Own.At(Side.lastPlace() - exprOf(Side.counter()) + 1);
+}
+
+bool RegisterTile::hasNarrowForm() const {
+  return K.Faces.empty() && K.Columns.Width > K.Lanes;
+}
+
 /// Copies the sums that exist between the output and the spare tile.
 void RegisterTile::copySpare(const Task &Own, const Sum &Part, bool IsBack) {
-  auto PlacesIn = [&](const Panels &Side) {
-    return Own.At(Side.lastPlace() - exprOf(Side.counter()) + 1);
-  };
-  B.repeat("row", PlacesIn(Rows), [&](const Expr &Row) {
+  B.repeat("row", placesIn(Own, Rows), [&](const Expr &Row) {
     auto Place = [&](const Expr &Column) {
       return Own.At.ahead(Rows.counter(), Row).ahead(Columns.counter(), Column);
     };
@@ -129,7 +134,7 @@ void RegisterTile::copySpare(const Task &Own, const Sum &Part, bool IsBack) {
     B.when(
         Part.HasWholeRows, [&] { B.vector(K.Columns.Width, CopyOne); },
         [&] {
-          B.repeat("column", PlacesIn(Columns), [&](const Expr &Column) {
+          B.repeat("column", placesIn(Own, Columns), [&](const Expr &Column) {
             Expr Exists = 1;
             for (const Expr &Face : K.OutputFaces)
               Exists = Exists && atLeast(Face, 0);
@@ -152,19 +157,45 @@ Expr RegisterTile::areAllOpen(const Task &Own, const Expr &Step) {
   return equal(exprOf(Open), 1);
 }
 
-void RegisterTile::addWholeSteps(const Task &Own, const ExprRange &Steps) {
-  auto ForEachPlace = [&](function_ref<void(const Expr &, const Expr &)> Body) {
-    B.jam(K.Rows.Width, [&](const Expr &Row) {
-      B.jam(K.Columns.Width / K.Lanes, [&](const Expr &Number) {
-        B.vector(K.Lanes,
-                 [&](const Expr &Lane) { Body(Row, Number * K.Lanes + Lane); });
+/// One step for a row that holds only the RowOffset.
+Instance RegisterTile::sumOffsets(const Task &Own, const Expr &Step,
+                                  const Expr &Column,
+                                  const Address &Total) const {
+  Slice Next(K.Update, "Offset");
+  Next.provide(K.Rows.Operands[0],
+               Next.add({Sums[0].Store->T, Index{K.RowOffset}}));
+  return promote(
+      std::move(Next),
+      Columns.operandsAt(Own.ColumnPanel + Step * Columns.StepBytes, Column),
+      Promoted{Sums[0].Load, Total}, 1);
+}
+
+/// For \p Width columns of the tile.
+void RegisterTile::addWholeSteps(const Task &Own, const ExprRange &Steps,
+                                 const Expr &FirstColumn, unsigned Width) {
+  auto ForEachColumn = [&](function_ref<void(const Expr &)> Body) {
+    B.jam(Width / K.Lanes, [&](const Expr &Number) {
+      B.vector(K.Lanes, [&](const Expr &Lane) {
+        Body(FirstColumn + Number * K.Lanes + Lane);
       });
     });
+  };
+  auto ForEachPlace = [&](function_ref<void(const Expr &, const Expr &)> Body) {
+    B.jam(K.Rows.Width, [&](const Expr &Row) {
+      ForEachColumn([&](const Expr &Column) { Body(Row, Column); });
+    });
+  };
+  auto InRegisters = [&](const Sum &Part, const Expr &Row, const Expr &Column) {
+    return Part.at(Part.Registers, Row, Column - FirstColumn);
+  };
+  // The sums of the offsets are one more row.
+  auto Excess = [&](const Expr &Column) {
+    return InRegisters(Sums[0], K.Rows.Width, Column);
   };
   auto MoveSums = [&](const Sum &Part, bool IsBack) {
     auto Move = [&](bool InOutput) {
       ForEachPlace([&](const Expr &Row, const Expr &Column) {
-        Address Held = Part.at(Part.Registers, Row, Column),
+        Address Held = InRegisters(Part, Row, Column),
                 Place = InOutput ? Own.At.ahead(Rows.counter(), Row)
                                        .ahead(Columns.counter(),
                                               Column)(Part.output())
@@ -179,36 +210,60 @@ void RegisterTile::addWholeSteps(const Task &Own, const ExprRange &Steps) {
   auto AddStep = [&](const Expr &Step) {
     auto Update = [&](bool IsOpen) {
       ForEachPlace([&](const Expr &Row, const Expr &Column) {
-        B.add(update(Own, Step, Row, Column, &Sum::Registers, 1, IsOpen));
+        B.add(update(
+            Own, Step, Row, Column,
+            [&](const Sum &Part) { return InRegisters(Part, Row, Column); }, 1,
+            IsOpen));
       });
     };
     B.when(
         areAllOpen(Own, Step), [&] { Update(true); }, [&] { Update(false); });
+    if (K.RowOffset)
+      ForEachColumn([&](const Expr &Column) {
+        B.add(sumOffsets(Own, Step, Column, Excess(Column)));
+      });
   };
+  auto Begin = [&](const Sum &Part) {
+    B.add(Allocate{Part.Registers,
+                   (K.Rows.Width + (K.RowOffset != 0)) * Part.RowBytes,
+                   Allocate::Space::Stack});
+    MoveSums(Part, /*IsBack=*/false);
+    if (K.RowOffset)
+      ForEachColumn([&](const Expr &Column) {
+        B.add(clearPlaces(K.Update, {{Part.Load, Excess(Column)}}));
+      });
+    // The next tile is to the right, and its sums are the first thing it needs.
+    if (Width == K.Columns.Width)
+      B.jam(K.Rows.Width, [&](const Expr &Row) {
+        Slice Hint(K.Update, "Prefetch");
+        Hint.add(
+            {{}, Prefetch{Part.at(Part.Current, Row, int64_t(2) * Width)}});
+        B.add(Hint.take());
+      });
+  };
+  auto End = [&](const Sum &Part) {
+    if (K.RowOffset)
+      ForEachPlace([&](const Expr &Row, const Expr &Column) {
+        Slice Fix(K.Update, "Offset");
+        Type T = Part.Store->T;
+        Address Held = InRegisters(Part, Row, Column);
+        Fix.store(Held, Fix.add({T,
+                                 Minus(),
+                                 {Fix.load(T.Element, Held),
+                                  Fix.load(T.Element, Excess(Column))}}));
+        B.add(Fix.take());
+      });
+    MoveSums(Part, /*IsBack=*/true);
+  };
+  bool Unrolls = !Rows.Gate && Sums.size() == 1 && Width == K.Columns.Width;
   // A function of its own keeps register allocation quick and good, and serves
   // all kernels with the same arithmetic.
   B.add(Outline{"tile", B.collect([&] {
-                  for (const Sum &Part : Sums) {
-                    B.add(Allocate{Part.Registers, K.Rows.Width * Part.RowBytes,
-                                   Allocate::Space::Stack});
-                    MoveSums(Part, /*IsBack=*/false);
-                    // The next tile is to the right, and its sums are the first
-                    // thing it needs.
-                    B.jam(K.Rows.Width, [&](const Expr &Row) {
-                      Slice Hint(K.Update, "Prefetch");
-                      Hint.add(
-                          {{},
-                           Prefetch{Part.at(Part.Current, Row,
-                                            int64_t(2) * K.Columns.Width)}});
-                      B.add(Hint.take());
-                    });
-                  }
+                  for_each(Sums, Begin);
                   B.loop(B.P.Variables[numberOf(K.Reduction.back().Counter)],
                          Steps, 1, AddStep,
-                         Rows.Gate || Sums.size() > 1 ? LoopHint::Final
-                                                      : LoopHint::UnrollByFour);
-                  for (const Sum &Part : Sums)
-                    MoveSums(Part, /*IsBack=*/true);
+                         Unrolls ? LoopHint::UnrollByFour : LoopHint::Final);
+                  for_each(Sums, End);
                 })});
 }
 
@@ -217,8 +272,17 @@ void RegisterTile::addSteps(const Task &Own, const ExprRange &Steps) {
   for (const Expr &Face : K.Faces)
     if (Face.uses(numberOf(K.Reduction[0].Counter)))
       IsInside = IsInside && atLeast(Face, 0);
-  if (IsInside.is(1))
-    return addWholeSteps(Own, Steps);
+  if (IsInside.is(1)) {
+    Expr Places = placesIn(Own, Columns);
+    return B.when(
+        hasNarrowForm() ? atLeast(Places, K.Columns.Width - K.Lanes + 1) : 1,
+        [&] { addWholeSteps(Own, Steps, 0, K.Columns.Width); },
+        [&] {
+          B.loop("column", {0, Places - 1}, K.Lanes, [&](const Expr &Column) {
+            addWholeSteps(Own, Steps, Column, K.Lanes);
+          });
+        });
+  }
   ExprRange Whole = stepsInside(Own, /*Everywhere=*/true);
   Whole.Min = B.let("begin", minimum(Whole.Min, Steps.Max + 1));
   Whole.Max = B.let("end", maximum(Whole.Max, Whole.Min - 1));
@@ -230,12 +294,17 @@ void RegisterTile::addSteps(const Task &Own, const ExprRange &Steps) {
     B.loop("border", Border, 1, [&](const Expr &Step) {
       B.repeat("row", K.Rows.Width, [&](const Expr &Row) {
         B.vector(K.Columns.Width, [&](const Expr &Column) {
-          B.add(update(Own, Step, Row, Column, &Sum::Current, IsInside));
+          B.add(update(
+              Own, Step, Row, Column,
+              [&](const Sum &Part) {
+                return Part.at(Part.Current, Row, Column);
+              },
+              IsInside));
         });
       });
     });
     B.when(IsBefore && atLeast(Whole.Max, Whole.Min),
-           [&] { addWholeSteps(Own, Whole); });
+           [&] { addWholeSteps(Own, Whole, 0, K.Columns.Width); });
   });
 }
 
@@ -252,10 +321,14 @@ void RegisterTile::locate(const Task &Own, Sum &Part) {
       Offset.slope(numberOf(Columns.counter())) == Expr(Part.ElementBytes);
   std::optional<Expr> OutputPitch = Offset.slope(numberOf(Rows.counter()));
   bool HasPitch = OutputPitch && !SelectsRow(Rows);
+  Expr Places = placesIn(Own, Columns);
+  Expr HasWholeVectors =
+      hasNarrowForm() ? equal(floorDiv(Places, K.Lanes) * K.Lanes, Places)
+                      : Own.At(Columns.isComplete());
   Expr IsWhole =
-      B.let("is_whole", Own.At(Expr(IsContiguous) && Rows.isComplete() &&
-                               Columns.isComplete() &&
-                               holdOnTile(K.OutputFaces, /*Everywhere=*/true)));
+      B.let("is_whole",
+            Own.At(Expr(IsContiguous) && Rows.isComplete() && HasWholeVectors &&
+                   holdOnTile(K.OutputFaces, /*Everywhere=*/true)));
   Expr IsInPlace = HasPitch ? IsWhole : 0;
   Part.IsDirect = !HasPitch && K.Faces.empty() ? IsWhole : 0;
   Part.IsCopied = !(IsInPlace || Part.IsDirect);

@@ -2,7 +2,8 @@
 //
 // The sums of a tile are loaded into registers, updated step by step in the
 // original order, and stored. A tile at an edge or on a diagonal goes through a
-// spare tile, and takes masked steps where the domain cuts the reduction.
+// spare tile, and takes masked steps where the domain cuts the reduction. A
+// tile that lacks whole vectors runs the others one by one.
 //
 //===----------------------------------------------------------------------===//
 
@@ -54,15 +55,22 @@ private:
   ExprRange stepsInside(const Task &Own, bool Everywhere) const;
   Coordinates atStep(const Task &Own, const Expr &Step) const;
 
-  loopir::Instance update(const Task &Own, const Expr &Step, const Expr &Row,
-                          const Expr &Column, loopir::BufferId Sum::*Tile,
-                          const Expr &IsInside, bool IsOpen = false) const;
+  loopir::Instance
+  update(const Task &Own, const Expr &Step, const Expr &Row, const Expr &Column,
+         llvm::function_ref<loopir::Address(const Sum &)> PlaceOf,
+         const Expr &IsInside, bool IsOpen = false) const;
   void copy(const Sum &Part, const loopir::Address &From,
             const loopir::Address &To, bool OnlyChanges = false);
   void locate(const Task &Own, Sum &Part);
   void copySpare(const Task &Own, const Sum &Part, bool IsBack);
   Expr areAllOpen(const Task &Own, const Expr &Step);
-  void addWholeSteps(const Task &Own, const ExprRange &Steps);
+  bool hasNarrowForm() const;
+  Expr placesIn(const Task &Own, const Panels &Side) const;
+  loopir::Instance sumOffsets(const Task &Own, const Expr &Step,
+                              const Expr &Column,
+                              const loopir::Address &Total) const;
+  void addWholeSteps(const Task &Own, const ExprRange &Steps,
+                     const Expr &FirstColumn, unsigned Width);
   void addSteps(const Task &Own, const ExprRange &Steps);
 
   loopir::BlockBuilder &B;

@@ -20,8 +20,9 @@ struct Target {
   unsigned SumsInFlight = 0;
   /// If LLVM holds back wider vectors, their bytes.
   unsigned WiderVectorBytes = 0;
-  /// The most lanes in which one instruction adds two products of 16 bits.
-  unsigned PairedLanes = 0;
+  /// The most lanes in which one instruction adds two products of 16 bits, and
+  /// four of bytes.
+  unsigned PairedLanes = 0, ByteProductLanes = 0;
   /// Whether a load or a store under a mask is about as quick as a plain one.
   bool HasMasks = false;
   /// Whether math calls may run in our own lanes. See MathFunctions.h.

@@ -26,8 +26,8 @@ struct Contraction {
   /// A cache block has this many tiles each way, and reduction steps.
   int64_t BlockRowTiles = 1, BlockColumnTiles = 1, BlockDepth = 1;
 
-  /// Whether it sums products of narrow integers, two steps at a time.
-  bool PairsSteps = false;
+  /// How many steps of a sum of narrow products it takes at a time.
+  unsigned JoinedSteps = 1;
 
   unsigned tileColumns() const { return Lanes * TileVectors; }
 };

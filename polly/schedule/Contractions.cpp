@@ -205,10 +205,11 @@ static bool chooseBlocks(const Scop &S, const PieceProfile &P,
   return true;
 }
 
-/// Whether \p C is `sum += a * b` in 32 bits, where both factors are loaded and
-/// fit 16 signed bits.
-static bool sumsNarrowProducts(const Scop &S, const Statement &Stmt,
-                               const Contraction &C) {
+/// If \p C is `sum += a * b` in 32 bits, where both factors are loaded and fit
+/// 16 signed bits: the bytes of the wider. Otherwise 0.
+static unsigned narrowFactorBytes(const Scop &S, const Statement &Stmt,
+                                  const Contraction &C) {
+  unsigned Bytes = 0;
   const std::vector<Operation> &All = Stmt.Operations;
   const Operation &Sum = All[All[C.Stores[0]].Operands[0]];
   auto IsNarrow = [&](ArrayRef<unsigned> Operands) {
@@ -217,6 +218,7 @@ static bool sumsNarrowProducts(const Scop &S, const Statement &Stmt,
         (Widened.Code != Opcode::SExt && Widened.Code != Opcode::ZExt))
       return false;
     const Operation &Load = All[Widened.Operands[0]];
+    Bytes = std::max(Bytes, S.Types[Load.Type].Bytes);
     return Load.K == Kind::Load && Load.Operands.empty() &&
            S.Types[Load.Type].Bytes <= (Widened.Code == Opcode::SExt ? 2 : 1);
   };
@@ -225,13 +227,14 @@ static bool sumsNarrowProducts(const Scop &S, const Statement &Stmt,
            is_contained(All[Number].Operands, C.RowOperands[0]) &&
            is_contained(All[Number].Operands, C.ColumnOperands[0]);
   };
-  return C.Stores.size() == 1 && Sum.Code == Opcode::Add && Sum.IsReorderable &&
-         S.Types[Sum.Type].Bytes == 4 &&
-         is_contained(Sum.Operands, C.Accumulators[0]) &&
-         any_of(Sum.Operands, IsProduct) && IsNarrow(C.RowOperands) &&
-         IsNarrow(C.ColumnOperands) && all_of(All, [](const Operation &Op) {
-           return Op.Predicate == NoIndex;
-         });
+  bool Matches =
+      C.Stores.size() == 1 && Sum.Code == Opcode::Add && Sum.IsReorderable &&
+      S.Types[Sum.Type].Bytes == 4 &&
+      is_contained(Sum.Operands, C.Accumulators[0]) &&
+      any_of(Sum.Operands, IsProduct) && IsNarrow(C.RowOperands) &&
+      IsNarrow(C.ColumnOperands) &&
+      all_of(All, [](const Operation &Op) { return Op.Predicate == NoIndex; });
+  return Matches ? Bytes : 0;
 }
 
 std::optional<Contraction>
@@ -279,12 +282,15 @@ matchContraction(const Scop &S, const Piece &P, const PieceProfile &Profile,
   if (TileOperations == 0 || !hasKernelDomain(P, Profile, Free) ||
       !chooseBlocks(S, Profile, TileOperations, Machine, C))
     return std::nullopt;
-  C.PairsSteps =
-      is_contained({4U, 8U, 16U}, C.Lanes) && C.Lanes <= Machine.PairedLanes &&
-      (C.Reduction.size() == 1 || Profile.Trips[C.Reduction.back()] > 2) &&
-      none_of(membersOf(Free),
-              [&](unsigned D) { return Profile.Coupled[D] & Free; }) &&
-      sumsNarrowProducts(S, Stmt, C);
+  double Steps =
+      C.Reduction.size() == 1 ? HUGE_VAL : Profile.Trips[C.Reduction.back()];
+  if (is_contained({4U, 8U, 16U}, C.Lanes) && C.Lanes <= Machine.PairedLanes &&
+      Steps > 2 && none_of(membersOf(Free), [&](unsigned D) {
+        return Profile.Coupled[D] & Free;
+      }))
+    if (unsigned Narrow = narrowFactorBytes(S, Stmt, C))
+      C.JoinedSteps =
+          Narrow == 1 && C.Lanes <= Machine.ByteProductLanes ? 4 : 2;
   return C;
 }
 

@@ -622,11 +622,10 @@ double CostModel::cyclesOf(const PieceProfile &P, const Contraction &C,
   };
   double Packed =
       Rows * Weight(C.RowOperands) + Columns * Weight(C.ColumnOperands);
-  return Calls *
-         (Rows * Columns *
-              (Depth * std::max(Inner, 0.5) / (C.PairsSteps ? 2 : 1) / C.Lanes +
-               Output * static_cast<double>(C.Stores.size())) +
-          Packed * Depth * Machine.Core.PackCycles + KernelCallCycles);
+  return Calls * (Rows * Columns *
+                      (Depth * std::max(Inner, 0.5) / C.JoinedSteps / C.Lanes +
+                       Output * static_cast<double>(C.Stores.size())) +
+                  Packed * Depth * Machine.Core.PackCycles + KernelCallCycles);
 }
 
 double CostModel::latencyFrom(const BodyProfile &Body, unsigned Access) const {
