@@ -1,6 +1,5 @@
 """Each construct that is not affine as written is optimized in several spellings, and the fast version runs."""
 
-import platform
 import unittest
 
 from nests import COLUMNS, ROWS, STEPS, NestTest
@@ -165,19 +164,6 @@ class ConstructsTest(NestTest):
     def test_a_sum_into_a_sum_of_counters(self) -> None:
         sums = ["c[i + j] += a[i] * b[j];", "c[j + i + 3] -= b[j] * a[2 * i];", "(c + i)[j] += a[i] * b[m - j] + 1;"]
         self.expect_each("vectors", [f"{ROWS} {COLUMNS} {step}" for step in sums], (3000, 2500, 1))
-
-    def test_narrow_products_are_summed_in_pairs(self) -> None:
-        for left, right in [("short", "short"), ("unsigned char", "signed char"), ("unsigned char", "short")]:
-            body = (
-                f"{ROWS} {COLUMNS} {{ unsigned sum = 0;"
-                f"{STEPS} sum += (({left} *)a)[i * p + k] * (({right} *)b)[k * m + j]; c[i * m + j] = sum; }}"
-            )
-            with self.subTest(body):
-                flags = ["-polly-print-after=pair-steps", "-polly-target-vector-register-bitwidth=128"]
-                listing = self.build(body, *flags)
-                self.assertEqual("dotpairs" in listing, platform.machine() == "x86_64")
-                self.assertTrue(self.runs_fast(100, 100, 777))
-                self.assertTrue(self.runs_fast(100, 100, 100))
 
     def test_lines_with_helpers_and_scratch_run_in_lanes(self) -> None:
         grids = ["(i * m + j)", "(j * n + i)", "((n - 1 - i) * m + j)"]

@@ -56,6 +56,13 @@ class MechanismsTest(NestTest):
             body = f"unsigned state = p; {COLUMNS} {{ {step}; {sample} }}"
             self.expect("vectors", body, (1, 1001, 7), (1, 64, 1))
 
+    def test_a_loop_that_a_recurrence_ends_is_counted_ahead(self) -> None:
+        advance = "phase += 3; if (phase >= 7) phase -= 7, at++;"
+        output = f"double sum = 0; {STEPS} sum += b[phase * p + k] * a[at + k]; c[done++] = sum;"
+        for loop in ("while (at < n)", "while (at < n && done < m)", "while (!(at >= n || done >= *room))"):
+            body = f"long *volatile hidden = &m, *room = hidden, at = 0, phase = 2, done = 0; {loop} {{ {output} {advance} }} c[done] = at + 100 * phase;"
+            self.expect("jam|vectors", body, (500, 2000, 48), (500, 333, 17))
+
     def test_an_inner_loop_that_data_ends_may_store(self) -> None:
         # The lengths are the low bytes of the numbers in b.
         length = "int length = ((const unsigned char *)b)[8 * i] & 31;"

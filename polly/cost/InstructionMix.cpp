@@ -53,7 +53,9 @@ InstructionMix mixOf(Opcode Code, ValueShape Shape, const Target &Machine,
   else if (Info.Cost == CostClass::Call)
     Mix.SlowCycles =
         Math.cycles(Shape.Lanes, Shape.ElementBytes, Machine.widestBytes());
-  if (Info.Vector == VectorForm::Saturating || Code == Opcode::DivideByConstant)
+  if (is_contained({VectorForm::Saturating, VectorForm::Rounding},
+                   Info.Vector) ||
+      Code == Opcode::DivideByConstant)
     Parts *= SaturationInstructions;
   bool IsOnVectorUnit =
       Shape.Lanes > 1 || Shape.IsFloat || Code == Opcode::FCmp;

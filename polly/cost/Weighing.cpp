@@ -34,9 +34,11 @@ double guardCycles(const Scop &S, const Point &Values) {
     return std::max(static_cast<double>(valueAt(E, Values)), 0.0);
   };
   double Cycles = GuardCycles;
-  for (const Parameter &P : S.Parameters)
-    if (P.K == Parameter::Kind::TableMinimum ||
-        P.K == Parameter::Kind::TableMaximum)
+  for (auto [Number, P] : enumerate(S.Parameters))
+    if (P.K == Parameter::Kind::TripCount)
+      Cycles += Count(Expr::variable(Number)) * CountingCycles;
+    else if (P.K == Parameter::Kind::TableMinimum ||
+             P.K == Parameter::Kind::TableMaximum)
       Cycles += Count(P.Count) * ScanCycles;
   for (const Gate &Own : S.Gates) {
     double Tests = Own.Sampled ? GateSamples : 1;

@@ -36,7 +36,9 @@ public:
       for (const Instruction &I : *Block) {
         Longest = std::max(Longest, turnAt(I));
         IsIrregular |= isIrregular(I);
-        if (isa<FPMathOperator>(I) && !isa<SelectInst>(I))
+        if (codeOf(I) == Opcode::ErrnoRounding)
+          Work += workOf(CostClass::Call);
+        else if (isa<FPMathOperator>(I) && !isa<SelectInst>(I))
           Work += workOf(infoOf(codeOf(I)).Cost);
       }
     }
@@ -74,7 +76,8 @@ private:
         L.isLoopInvariant(I.getOperand(1)) && isCarried(I.getOperand(0), L) &&
         !dependsOnData(I.getOperand(0), L))
       return 0;
-    return setsErrno(codeOf(I)) || mathFunctionOf(I, TLI) != MathFunction::Other
+    return setsErrno(codeOf(I)) || codeOf(I) == Opcode::ComplexProduct ||
+                   mathFunctionOf(I, TLI) != MathFunction::Other
                ? Turn(0)
                : std::nullopt;
   }

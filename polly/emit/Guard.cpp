@@ -3,6 +3,7 @@
 #include "polly/emit/Overlap.h"
 #include "polly/emit/Probes.h"
 #include "polly/extract/Library.h"
+#include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 
 using namespace llvm;
@@ -114,6 +115,46 @@ Value *GuardEmitter::tableExtreme(const Parameter &P) {
   return B.CreateLoad(B.getInt64Ty(), Extreme);
 }
 
+Value *GuardEmitter::countTrips() {
+  const Loop &L = *E.IR.Counted.Of;
+  DenseMap<Value *, Value *> Copies;
+  auto CopyOf = [&](Value *V) { return R.defines(V) ? Copies.at(V) : V; };
+  BasicBlock *Entry = B.GetInsertBlock(), *Head = B.addBlock("count"),
+             *Done = B.addBlock("counted");
+  B.CreateBr(Head);
+  B.SetInsertPoint(Head);
+  PHINode *Trips = B.CreatePHI(B.getInt64Ty(), 2);
+  for (Instruction *I : E.IR.Counted.Steps) {
+    if (isa<PHINode>(I)) {
+      Copies[I] = B.CreatePHI(I->getType(), 2);
+    } else if (auto *Test = dyn_cast<BranchInst>(I)) {
+      BasicBlock *Next = B.addBlock("count");
+      bool Stays = L.contains(Test->getSuccessor(0));
+      B.CreateCondBr(CopyOf(Test->getCondition()), Stays ? Next : Done,
+                     Stays ? Done : Next);
+      B.SetInsertPoint(Next);
+    } else {
+      Instruction *Copy = I->clone();
+      for (Use &Operand : Copy->operands())
+        Operand.set(CopyOf(Operand.get()));
+      Copy->dropUnknownNonDebugMetadata();
+      Copies[I] = B.Insert(Copy);
+    }
+  }
+  auto Connect = [&](Value *Phi, Value *First, Value *Next) {
+    cast<PHINode>(Phi)->addIncoming(First, Entry);
+    cast<PHINode>(Phi)->addIncoming(Next, B.GetInsertBlock());
+  };
+  Connect(Trips, B.integer(0), B.CreateAdd(Trips, B.integer(1)));
+  for (PHINode &Phi : L.getHeader()->phis())
+    if (Value *Copy = Copies.lookup(&Phi))
+      Connect(Copy, Phi.getIncomingValueForBlock(L.getLoopPreheader()),
+              CopyOf(Phi.getIncomingValueForBlock(L.getLoopLatch())));
+  B.CreateBr(Head);
+  B.SetInsertPoint(Done);
+  return Trips;
+}
+
 /// A value that is first needed inside a loop would be of no use after it.
 void GuardEmitter::defineAll(ArrayRef<ScanStep> Steps) {
   for (const ScanStep &Step : Steps) {
@@ -171,6 +212,8 @@ void GuardEmitter::defineParameter(unsigned Number) {
     Result = B.CreatePtrToInt(
         B.callExternal(errnoFunction(B.module()), B.getPtrTy(), {}),
         B.getInt64Ty());
+  } else if (P.K == Parameter::Kind::TripCount) {
+    Result = countTrips();
   } else if (P.K >= Parameter::Kind::TableMinimum) {
     Result = tableExtreme(P);
   } else {

@@ -36,6 +36,7 @@ private:
   llvm::Value *load(unsigned Type, llvm::Value *Place);
   llvm::Value *passes(llvm::Value *Element, unsigned Test, bool Outcome);
   llvm::Value *tableExtreme(const Parameter &P);
+  llvm::Value *countTrips();
   void defineAll(llvm::ArrayRef<ScanStep> Steps);
   void scanTables(llvm::ArrayRef<ScanStep> Steps, const std::string &Meaning);
   llvm::Value *input(unsigned Number);

@@ -352,15 +352,31 @@ private:
     if (Op.Math.Lanes == MathLanes::Library)
       return callVectorLibrary(B, E.IR.VectorCallees.at(numberOf(Op.Source)),
                                Operands, Runs);
-    std::pair<Value *, Value *> Computed =
-        E.Math->computeOwn(Op, Operands, Runs);
+    return withCalls(Op, E.Math->computeOwn(Op, Operands, Runs));
+  }
+
+  /// The first of \p Computed, and calls for the lanes that the second names.
+  Value *withCalls(const loopir::Compute &Op,
+                   std::pair<Value *, Value *> Computed) {
     Runs = Computed.second;
     BasicBlock *Fork = B.GetInsertBlock();
     Value *All = B.valueIf(
-        B.CreateOrReduce(Runs),
-        [&] { return loopOverLanes(Op, Computed.first); }, Computed.first);
+        isVector(Runs) ? B.CreateOrReduce(Runs) : Runs,
+        [&] {
+          return isVector(Runs) ? loopOverLanes(Op, Computed.first)
+                                : repeatInLane(Op, Operands, B.integer(0));
+        },
+        Computed.first);
     B.markUnlikely(Fork);
     return All;
+  }
+
+  Value *round(const loopir::Compute &Op, const CallInst &Original) {
+    auto [Result, Fails] = roundToInteger(
+        B, Operands[0],
+        Original.getCalledFunction()->getName().contains("lround"));
+    return withCalls(Op,
+                     {Result, Runs ? B.CreateLogicalAnd(Runs, Fails) : Fails});
   }
 
   /// x86's `<` on vectors raises a flag for a NaN, and that on scalars does
@@ -397,6 +413,11 @@ private:
       return squareRoot(Op);
     if (Value *Result = E.Math ? nullptr : computeInKernel(E, Op, Operands))
       return Result;
+    bool Rounds = infoOf(Op.Code).Vector == VectorForm::Rounding;
+    // The back end has one instruction for some of the intrinsics.
+    if (Rounds && Element->isIntegerTy(64) &&
+        (I.T.Lanes > 1 || setsErrno(Op.Code)))
+      return round(Op, *cast<CallInst>(Original));
     if (I.T.Lanes == 1)
       return repeatInLane(Op, Operands, B.integer(0));
     if (isRare(I))
@@ -405,7 +426,7 @@ private:
       return repeat(Op, widen(Element), Operands);
     if (Op.Math.runsInLanes())
       return mathInLanes(Op);
-    if (infoOf(Op.Code).Vector == VectorForm::PerLane)
+    if (Rounds || infoOf(Op.Code).Vector == VectorForm::PerLane)
       return loopOverLanes(Op);
     return computeLanewise(B, *Original, Op.Code, widen(Element), Operands);
   }

@@ -65,6 +65,32 @@ Value *computeLanewise(Builder &B, const Instruction &Original, Opcode Code,
                                : FMFSource());
 }
 
+std::pair<Value *, Value *> roundToInteger(IRBuilderBase &B, Value *X,
+                                           bool TiesAway) {
+  Type *T = X->getType(), *Long = T->getWithNewType(B.getInt64Ty());
+  X = B.CreateFreeze(X);
+  Value *Fits = B.CreateFCmpOLT(B.CreateUnaryIntrinsic(Intrinsic::fabs, X),
+                                ConstantFP::get(T, TiesAway ? 0x1p31 : 0x1p51));
+  if (!TiesAway) {
+    // This sum has the integer in its low bits, rounded in the current mode.
+    Constant *Shifter =
+        ConstantFP::get(T->getWithNewType(B.getDoubleTy()), 0x1.8p52);
+    Value *Sum = B.CreateFAdd(B.CreateFPExt(X, Shifter->getType()), Shifter);
+    return {
+        B.CreateSub(B.CreateBitCast(Sum, Long), B.CreateBitCast(Shifter, Long)),
+        B.CreateNot(Fits)};
+  }
+  X = B.CreateSelect(Fits, X, Constant::getNullValue(T));
+  Value *Whole = B.CreateFPToSI(X, T->getWithNewType(B.getInt32Ty()));
+  Value *Rest = B.CreateFSub(X, B.CreateSIToFP(Whole, T));
+  Value *Up =
+      B.CreateZExt(B.CreateFCmpOGE(Rest, ConstantFP::get(T, 0.5)), Long);
+  Value *Down =
+      B.CreateSExt(B.CreateFCmpOLE(Rest, ConstantFP::get(T, -0.5)), Long);
+  return {B.CreateAdd(B.CreateSExt(Whole, Long), B.CreateAdd(Up, Down)),
+          B.CreateNot(Fits)};
+}
+
 Value *addProducts(Builder &B, Value *Sum, Value *First, Value *Second,
                    unsigned Parts) {
   unsigned Lanes = cast<FixedVectorType>(Sum->getType())->getNumElements();

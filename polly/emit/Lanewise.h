@@ -20,6 +20,11 @@ llvm::SmallVector<llvm::Value *, 2> outerLanes(Builder &B, llvm::Value *Mask);
 llvm::Value *saturate(llvm::IRBuilderBase &B, llvm::Value *X, llvm::Type *T,
                       bool IsSigned);
 
+/// `lrint` of \p X, or with \p TiesAway `lround`, in 64 bits. The second value
+/// says where that is not the result, since \p X is too large or a NaN.
+std::pair<llvm::Value *, llvm::Value *>
+roundToInteger(llvm::IRBuilderBase &B, llvm::Value *X, bool TiesAway);
+
 /// See loopir::Dot. For 4, 8 or 16 lanes, as far as the Target has them.
 llvm::Value *addProducts(Builder &B, llvm::Value *Sum, llvm::Value *First,
                          llvm::Value *Second, unsigned Parts);

@@ -143,6 +143,8 @@ private:
   ScopParameter parameter(const Parameter &P, const std::string &Name) const {
     ScopParameter Own{Name, ScopParameter::Kind::Value, P.Name, "", P.Min,
                       P.Max};
+    if (P.K == Parameter::Kind::TripCount)
+      return Own;
     if (P.K == Parameter::Kind::Derived) {
       Own.K = ScopParameter::Kind::Derived;
       Own.Definition = Names.text(P.Definition);

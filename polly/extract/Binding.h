@@ -25,6 +25,13 @@ struct VectorCallee {
   unsigned Lanes = 0, CallingConvention = 0;
 };
 
+/// All that decides when a loop ends, in the order in which it runs. That
+/// includes the phis of its header, and its exits.
+struct ExitSlice {
+  const llvm::Loop *Of = nullptr;
+  std::vector<llvm::Instruction *> Steps;
+};
+
 struct Binding {
   std::vector<llvm::Type *> Types;
   /// Values that are fixed while the region runs. One that the region itself
@@ -43,6 +50,8 @@ struct Binding {
   std::vector<llvm::Instruction *> Accesses;
   /// By loop, for those that the IR has: it, and its counter or null.
   std::map<unsigned, std::pair<const llvm::Loop *, llvm::PHINode *>> Loops;
+  /// What the guard runs for a parameter of the kind TripCount.
+  ExitSlice Counted;
   /// Instructions that are used after the region, with their Result arrays.
   std::vector<std::pair<llvm::Instruction *, unsigned>> Results;
 };

@@ -27,6 +27,8 @@ struct Concessions {
   bool JoinsViews = false;
   /// Loads of the lengths or ends of rows, which the guard must find all alike.
   llvm::SmallVector<const llvm::Value *> RowLengths;
+  /// Of a loop whose trips the guard counts.
+  ExitSlice Counted;
 };
 
 /// The region, the model under construction, and the first obstacle met.

@@ -11,7 +11,27 @@ using namespace llvm;
 
 namespace polly {
 
+/// Whether \p Call is one of the library's lrint, lround and their kin, which
+/// LLVM's own table lacks.
+static bool callsRounding(const CallBase &Call) {
+  const Function *Callee = Call.getCalledFunction();
+  if (!Callee || !Callee->isDeclaration() || Call.arg_size() != 1 ||
+      !Call.getType()->isIntegerTy(64))
+    return false;
+  StringRef Name = Callee->getName();
+  Type *T = Call.getArgOperand(0)->getType();
+  return (Name.consume_back("f") ? T->isFloatTy() : T->isDoubleTy()) &&
+         is_contained({"lrint", "llrint", "lround", "llround"}, Name) &&
+         !Call.isNoBuiltin() &&
+         !Call.getFunction()->hasFnAttribute("no-builtins") &&
+         !Call.getFunction()->hasFnAttribute(
+             ("no-builtin-" + Callee->getName()).str());
+}
+
 int onlyErrnoValue(const Instruction &I, const TargetLibraryInfo &TLI) {
+  // Libraries differ in which they set, if any.
+  if (callsRounding(cast<CallBase>(I)))
+    return -1;
   if (isOfPair(mathFunctionOf(I, TLI)))
     return EDOM;
   switch (libraryFunction(cast<CallBase>(I), TLI)) {
@@ -110,6 +130,8 @@ static std::optional<Opcode> opcodeOfCall(const CallInst &Call,
              [](const Use &U) { return U->getType()->isFloatingPointTy(); }))
     return Opcode::PureCall;
 
+  if (callsRounding(Call))
+    return Opcode::ErrnoRounding;
   LibFunc Known = libraryFunction(Call, TLI);
   // These are known even before LLVM has given their declarations attributes.
   bool HasKnownEffect = onlyErrnoValue(Call, TLI) != 0;

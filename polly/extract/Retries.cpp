@@ -4,6 +4,7 @@
 #include "polly/extract/Extraction.h"
 
 #include "polly/extract/Opcodes.h"
+#include "polly/extract/control/CountAhead.h"
 #include "polly/extract/prepare/Screen.h"
 #include "polly/model/Gates.h"
 #include "polly/model/Variation.h"
@@ -161,6 +162,14 @@ static bool concede(Concessions &Given, const Reason &Why, bool MayStore,
   if (Why.Kind == ReasonKind::ImpossibleAssumption && Why.Cause &&
       isa<LoadInst, StoreInst, MemIntrinsic>(Why.Cause))
     return !std::exchange(Given.JoinsViews, true);
+  if (std::optional<ExitSlice> Slice =
+          isa_and_present<BranchInst>(Why.Cause) && !Given.Counted.Of
+              ? findExitSlice(R, Facts)
+              : std::nullopt;
+      Slice && is_contained(Slice->Steps, Why.Cause)) {
+    Given.Counted = std::move(*Slice);
+    return true;
+  }
   size_t Before = Given.OwnLoops.size();
   for (const Loop *L : loopsToAbsorb(Why, R, Facts, MayStore))
     if (IsCompound && none_of(Given.OwnLoops, [&](const Loop *Own) {

@@ -28,9 +28,8 @@ static std::pair<ValueId, int64_t> splitPointer(ArrayRef<Instr> Code,
 }
 
 /// The bytes from \p First to \p Second, if those are constant.
-static std::optional<int64_t> distance(const Program &P, ArrayRef<Instr> Code,
-                                       const Instr &First,
-                                       const Instr &Second) {
+std::optional<int64_t> Widener::distance(const Instr &First,
+                                         const Instr &Second) const {
   const MemoryAccess &A = *accessOf(First), &B = *accessOf(Second);
   if (A.IsIndirect != B.IsIndirect || A.Overlap != B.Overlap)
     return std::nullopt;
@@ -69,7 +68,7 @@ Widener::Fields Widener::fieldsFrom(unsigned Place) const {
         IsOfBuffer && hasResult(I) == hasResult(First) &&
                 I.T.Element == First.T.Element && !I.Predicate &&
                 !Facts.Tail[Next] && !FieldsOf.count(Next)
-            ? distance(P, Code, First, I)
+            ? distance(First, I)
             : std::nullopt;
     bool IsNew =
         Gap && *Gap % Bytes == 0 && Near.emplace(*Gap / Bytes, Next).second;
@@ -123,6 +122,7 @@ ValueId Widener::pick(Values &Parts, unsigned Count,
       Op.Lanes.push_back(From(Lane));
     return Own.add({{Own[A].T.Element, Width}, std::move(Op), {A, B}});
   };
+  Parts.resize(bit_ceil(Parts.size()), ValueId(Parts.back()));
   while (Parts.size() > 2) {
     Values Joined;
     for (size_t Part = 0; Part < Parts.size(); Part += 2)
@@ -141,17 +141,18 @@ bool Widener::widenFields(unsigned Place) {
     if (IsScalar || Active || !accessOf(I) || I.Predicate ||
         !has_single_bit(Lanes) || !P.Types[numberOf(I.T.Element)].IsPlainNumber)
       return false;
-    std::optional<Expr> Stride = strideOf(I);
-    int64_t Bytes = P.bytesOf(I.T.Element);
-    Fields All =
-        Stride && Stride->isConstant() && std::abs(Stride->value()) <= Bytes
-            ? Fields()
-            : fieldsFrom(Place);
-    int64_t Step =
-        Stride && Stride->isConstant() ? Stride->value() / Bytes : INT64_MAX;
+    Fields All = recordOf(Place);
+    if (!All.empty() && hasResult(I)) {
+      Form Made = loadField(All, Place);
+      Forms[Place] = std::move(Made);
+      return true;
+    }
+    int64_t Step = stepOf(I);
+    if (All.empty() && std::abs(Step) != 1 && strideOf(I) != Expr(0))
+      All = fieldsFrom(Place);
     // Closer ones are neighbours along the loop, or are loaded with their gaps.
     if (All.size() < 2 || (Step != static_cast<int64_t>(All.size()) &&
-                           std::abs(Step) <= WidestInterleave))
+                           Step != 0 && std::abs(Step) <= WidestInterleave))
       return false;
     for (unsigned Member : All)
       FieldsOf[Member] = All;
@@ -159,10 +160,7 @@ bool Widener::widenFields(unsigned Place) {
   Fields All = FieldsOf[Place];
   FieldsOf.erase(Place);
   // Elements without gaps are one long vector.
-  unsigned Together = strideOf(I) == Expr(P.bytesOf(I.T.Element) *
-                                          static_cast<int64_t>(All.size()))
-                          ? Lanes
-                          : 1;
+  unsigned Together = stepOf(I) == static_cast<int64_t>(All.size()) ? Lanes : 1;
   Values Parts;
   if (hasResult(I) && Place == *min_element(All)) {
     for (unsigned Lane = 0; Lane < Lanes; Lane += Together)

@@ -84,11 +84,21 @@ private:
   // WidenFields.cpp
   /// Places in the code, by address.
   using Fields = llvm::SmallVector<unsigned, MostFields>;
+  std::optional<int64_t> distance(const loopir::Instr &First,
+                                  const loopir::Instr &Second) const;
   Fields fieldsFrom(unsigned Place) const;
   loopir::Instr fieldsInLanes(const Fields &All, unsigned Lane, unsigned Count);
   loopir::ValueId pick(Values &Parts, unsigned Count,
                        llvm::function_ref<size_t(unsigned)> LaneAt);
   bool widenFields(unsigned Place);
+
+  // WidenRecords.cpp
+  int64_t stepOf(const loopir::Instr &I) const;
+  std::optional<int64_t> gapBetween(const loopir::Instr &First,
+                                    const loopir::Instr &Second) const;
+  bool mayMeet(const loopir::Instr &Store, const loopir::Instr &Other) const;
+  Fields recordOf(unsigned Place) const;
+  Form loadField(const Fields &Record, unsigned Place);
 
   // WidenTail.cpp
   bool isIntegerSum() const;

@@ -51,6 +51,8 @@ constexpr double GuardCycles = 60, CheckCycles = 2;
 /// For each element that the guard scans, and for each row and each round of
 /// its sort.
 constexpr double ScanCycles = 0.5, SortCycles = 10;
+/// For each trip that the guard counts ahead.
+constexpr double CountingCycles = 3;
 /// To take and return a block of scratch memory, and to call an outlined
 /// function.
 constexpr double ScratchCycles = 60, OutlineCycles = 15;

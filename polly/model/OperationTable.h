@@ -41,6 +41,8 @@ enum class VectorForm : uint8_t {
   SquareRoot,
   /// A plain conversion and selects. LLVM would make it lane by lane.
   Saturating,
+  /// Arithmetic for numbers of the usual sizes, and a call for any other.
+  Rounding,
   /// One call for all lanes. See MathFunctions.h.
   Math,
 };
@@ -159,10 +161,10 @@ enum class Reduction : uint8_t {
   X(fptosi_sat, FloatArithmetic, Saturating, true, Anywhere, None) \
   X(fptoui_sat, FloatArithmetic, Saturating, true, Anywhere, None) \
   X(powi, Call, PerLane, true, Anywhere, None) \
-  X(lround, Call, PerLane, false, Anywhere, None) \
-  X(llround, Call, PerLane, false, Anywhere, None) \
-  X(lrint, Call, PerLane, false, Anywhere, None) \
-  X(llrint, Call, PerLane, false, Anywhere, None) \
+  X(lround, FloatArithmetic, Rounding, false, Anywhere, None) \
+  X(llround, FloatArithmetic, Rounding, false, Anywhere, None) \
+  X(lrint, FloatArithmetic, Rounding, false, Anywhere, None) \
+  X(llrint, FloatArithmetic, Rounding, false, Anywhere, None) \
   X(ldexp, Call, PerLane, false, Anywhere, None) \
   X(pow, Call, PerLane, false, Anywhere, None) \
   X(exp, Call, PerLane, false, Anywhere, None) \
@@ -198,6 +200,7 @@ enum class Reduction : uint8_t {
   X(ComplexProduct, Call, PerLane, false, Anywhere, None) \
   X(ThreadBoundCall, Call, PerLane, false, SameThread, None) \
   X(ErrnoCall, Call, PerLane, false, SameThread, None) \
+  X(ErrnoRounding, FloatArithmetic, Rounding, false, SameThread, None) \
   X(ErrnoSquareRoot, FloatDivide, SquareRoot, false, SameThread, None)
 // clang-format on
 
@@ -233,7 +236,8 @@ constexpr const OperationInfo &infoOf(Opcode Code) {
 }
 
 constexpr bool setsErrno(Opcode Code) {
-  return Code == Opcode::ErrnoCall || Code == Opcode::ErrnoSquareRoot;
+  return Code == Opcode::ErrnoCall || Code == Opcode::ErrnoRounding ||
+         Code == Opcode::ErrnoSquareRoot;
 }
 
 } // namespace polly

@@ -37,6 +37,9 @@ struct Parameter {
     TableMaximum,
     /// The address of the calling thread's errno.
     ErrnoAddress,
+    /// How often the first loop goes on, which the guard finds by running all
+    /// that decides it.
+    TripCount,
   };
   Kind K = Kind::Integer;
   std::string Name;

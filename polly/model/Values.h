@@ -21,6 +21,10 @@ constexpr int WidestInterleave = 4;
 /// many bytes.
 constexpr unsigned MostFields = 4, MostFieldBytes = 16;
 
+/// Records that follow each other are moved as whole vectors if all of their
+/// fields are, up to so many.
+constexpr unsigned MostRecordFields = 8;
+
 /// An estimate of work takes no factor above this, so that it cannot overflow.
 constexpr int64_t WorkCap = 1 << 20;
 

@@ -69,7 +69,7 @@ Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps,
     if (Stride == 0)
       continue;
     Steps.emplace_back(Stride, W.Trips);
-    if (Stride > std::max(Run, Line))
+    if (Stride >= Run + Line)
       Streams *= W.Trips;
     else if (Streams <= MostStreams)
       Run += Stride * (W.Trips - 1);
@@ -77,7 +77,7 @@ Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps,
   sort(Steps);
   double Extent = A.Bytes, Count = 1;
   for (auto [Stride, Trips] : Steps) {
-    if (Stride <= std::max(Extent, Line) && Count == 1)
+    if (Stride < Extent + Line && Count == 1)
       Extent += Stride * (Trips - 1);
     else
       Count *= Trips;
@@ -352,6 +352,10 @@ private:
                           (Varies & only(Jam.Dimension)) &&
                           (Laid.Access.Repeated & only(Jam.Dimension));
           Count /= IsShared ? Jam.Copies : 1;
+          // A skewed tile starts anywhere, so its vectors straddle lines.
+          if (B.StepsInCache > 1 && IsWide && Op.K == Kind::Load)
+            Count *= 1 + static_cast<double>(Vector.Lanes * Laid.Access.Bytes) /
+                             Machine.CacheLineBytes;
           if (Laid.Access.StartsRow && !StaysPut)
             Pointers +=
                 Strides[Jam.Dimension] == 0 || IsShared ? 1 : Jam.Copies;
@@ -385,6 +389,10 @@ private:
           } else if (B.IsOriginal && !HasCases &&
                      Stride <= WidestInterleave * Laid.Access.Bytes) {
             Arithmetic += Stride > Laid.Access.Bytes ? Count : 0;
+          } else if (!B.IsOriginal && !IsGuarded &&
+                     Laid.Access.RecordFields > 1 &&
+                     Stride == Laid.Access.RecordFields * Laid.Access.Bytes) {
+            Arithmetic += Count * (Laid.Access.RecordFields - 1);
           } else if (Stride > Laid.Access.Bytes && Laid.Access.IsReadOnly &&
                      Stride <= WidestInterleave * Laid.Access.Bytes &&
                      std::fmod(Stride, Laid.Access.Bytes) == 0 && !IsGuarded) {
@@ -411,6 +419,9 @@ private:
           else if (IsGuarded)
             Count *= Op.K == Kind::Store && IsWide ? 4 : 2;
           (Op.K == Kind::Load ? Loads : Stores) += Count;
+        } else if (Op.Code == Opcode::ComplexProduct) {
+          // It runs only for a NaN, but LLVM's vectorizer stops at it.
+          continue;
         } else if (Op.info().Cost == CostClass::FloatDivide) {
           Slow += Count * Machine.Core.DivideInterval;
         } else if (Op.info().Cost >= CostClass::IntegerDivide) {
@@ -427,7 +438,8 @@ private:
           Slow += Count * Math.cycles(IsWide ? Vector.Lanes : 1,
                                       S.Types[Op.Type].Bytes,
                                       Machine.widestBytes());
-        } else if (Op.info().Vector == VectorForm::Saturating) {
+        } else if (is_contained({VectorForm::Saturating, VectorForm::Rounding},
+                                Op.info().Vector)) {
           Arithmetic +=
               Count * SaturationInstructions * (B.IsOriginal ? Scalarized : 1);
         } else if (Op.K != Kind::Input && Op.K < Kind::Repeat && !SumsLanes &&

@@ -94,9 +94,11 @@ bool LoopForms::gainsFromVectors(const PieceProfile &Profile,
                   double Stride =
                       A.Bytes == 0 ? 0 : std::fabs(A.Strides[Dimension]);
                   return Stride != 0 &&
-                         Stride <= A.Bytes * (AsWritten      ? WidestInterleave
-                                              : A.IsReadOnly ? 2
-                                                             : 1);
+                         Stride <=
+                             A.Bytes * (AsWritten
+                                            ? WidestInterleave
+                                            : std::max(A.RecordFields,
+                                                       A.IsReadOnly ? 2U : 1U));
                 }) ||
          any_of(Profile.statement().Operations, [](const Operation &Op) {
            return Op.info().Cost == CostClass::FloatDivide ||
@@ -232,6 +234,10 @@ SmallVector<LoopForms::Form, 6> LoopForms::of(Group G, const Active &Open,
     StopsLLVM |= IsCompound || P.S.Loops[Plain.Loop].StaysScalar.guess() ||
                  Profile.statement().mayAlias() ||
                  Profile.statement().setsErrno() ||
+                 any_of(Profile.statement().Operations,
+                        [](const Operation &Op) {
+                          return Op.Code == Opcode::ComplexProduct;
+                        }) ||
                  any_of(Profile.statement().Accesses,
                         [](const Access &A) { return A.IsUncertain; });
   }

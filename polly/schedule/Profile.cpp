@@ -8,6 +8,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Support/MathExtras.h"
 #include <cmath>
+#include <set>
 
 using namespace llvm;
 using namespace polly::isl;
@@ -152,6 +153,33 @@ static unsigned countFields(const Scop &S, const Statement &Stmt,
   return bit_floor(std::clamp(Count, 1U, Most));
 }
 
+/// The length of a step that the neighbours of \p Own fill without a gap, in
+/// elements.
+static unsigned countRecordFields(const Statement &Stmt,
+                                  const AccessTable &Elements,
+                                  const Operation &Own,
+                                  const AccessProfile &Profile) {
+  const Access &A = Stmt.Accesses[Own.Source];
+  const double *Step = find_if(Profile.Strides, [&](double Stride) {
+    return Stride > Profile.Bytes && Stride <= MostRecordFields * Profile.Bytes;
+  });
+  if (Step == Profile.Strides.end() || A.IsIndirect || Own.Predicate != NoIndex)
+    return 1;
+  auto Fields = static_cast<int64_t>(*Step) / Profile.Bytes;
+  unsigned Last = A.Subscripts.size() - 1;
+  std::set<int64_t> Gaps;
+  for (const Operation &Op : Stmt.Operations)
+    if (Op.K == Own.K && Op.Predicate == NoIndex &&
+        Stmt.Accesses[Op.Source].Array == A.Array &&
+        all_of(seq(Last), [&](unsigned D) {
+          return Elements.gap(Op.Source, Own.Source, D) == 0;
+        }))
+      if (int64_t Gap = Elements.gap(Op.Source, Own.Source, Last).value_or(0);
+          std::abs(Gap) < Fields)
+        Gaps.insert(Gap);
+  return static_cast<int64_t>(Gaps.size()) >= Fields ? Fields : 1;
+}
+
 static unsigned bytesInSum(const Scop &S, const BodyProfile &Body) {
   const std::vector<Operation> &All = Body.Source->Operations;
   auto IsWidened = [&](unsigned Operand) {
@@ -229,6 +257,7 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       Profile.Bytes = S.Types[Op.Type].Bytes;
       Profile.IsWrite = A.IsWrite;
       Profile.Fields = countFields(S, Stmt, Elements, Op);
+      Profile.RecordFields = countRecordFields(Stmt, Elements, Op, Profile);
       Profile.Repeated = repeatedAlong(Stmt, Elements, Op.Source);
       Profile.StartsRow = startsRow(S, Stmt, Elements, Op.Source);
       for (unsigned D = 0; A.IsIndirect && D < Stmt.Loops.size(); ++D)

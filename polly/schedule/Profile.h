@@ -26,6 +26,9 @@ struct AccessProfile {
   bool StartsRow = false;
   /// How many neighbouring fields a lane moves together with it.
   unsigned Fields = 1;
+  /// If it is one of the accesses that move whole records of an array, one
+  /// after another: their fields.
+  unsigned RecordFields = 1;
   /// The dimensions in whose next iteration another load reads the same.
   DimensionSet Repeated = 0;
 };

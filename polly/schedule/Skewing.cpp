@@ -70,14 +70,19 @@ static bool sweepsInPlace(const Problem &Task) {
   });
 }
 
-/// The extents of a tile that fills half of the second cache, outermost first.
-/// Rows stay long, since short ones waste the prefetcher and the vectors.
+/// The extents of a tile, outermost first. A line or a flat tile fits the first
+/// cache. A deeper one fills half of the second, since its rows would be too
+/// short for the prefetcher and the vectors.
 static SmallVector<unsigned, 4>
 spaceTile(unsigned Dimensions, double BytesPerPoint, const Target &Machine) {
+  constexpr unsigned FlatRows = 8, Grain = 32, Row = 256;
+  double InFirst = static_cast<double>(Machine.Level1Bytes) / BytesPerPoint;
   if (Dimensions == 1)
-    return {bit_floor(static_cast<unsigned>(std::max(
-        16.0, static_cast<double>(Machine.Level1Bytes) / 2 / BytesPerPoint)))};
-  unsigned Row = Dimensions == 2 ? 1024 : 256;
+    return {bit_floor(static_cast<unsigned>(std::max(16.0, InFirst / 2)))};
+  if (Dimensions == 2)
+    return {FlatRows,
+            std::max(Row / 2, static_cast<unsigned>(InFirst / FlatRows) /
+                                  Grain * Grain)};
   double Rows =
       static_cast<double>(Machine.Level2Bytes) / 2 / BytesPerPoint / Row;
   SmallVector<unsigned, 4> Sizes(

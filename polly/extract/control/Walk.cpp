@@ -287,7 +287,8 @@ bool Walk::visitBranch(BranchInst &Branch) {
   const Loop *Scope = X.scopeOf(Block);
   if (Branch.isUnconditional() ||
       Branch.getSuccessor(0) == Branch.getSuccessor(1) ||
-      (Scope && regularExiting(*Scope, X.LI) == Block))
+      (Scope && regularExiting(*Scope, X.LI) == Block) ||
+      is_contained(X.Counted.Steps, &Branch))
     return true;
   SmallVector<BasicBlock *, 2> Next = Domains.regularSuccessors(Block);
   if (Next.size() < 2) {

@@ -99,6 +99,7 @@ const LoopCounter &InductionAnalysis::counterOf(const Loop *L) {
   X.Model.Loops.back().ExpectedTrips = profiledTrips(*L, X.LI);
   X.Model.Loops.back().StaysScalar =
       getBooleanLoopAttribute(L, InlinedProperty) ||
+      getOptionalBoolLoopAttribute(L, "llvm.loop.vectorize.enable") == false ||
       (X.R.Parent == L->getParentLoop() && failsOverlapTest(*L));
   for (PHINode &Phi : L->getHeader()->phis()) {
     Value *Next = nextValue(Phi, L);
@@ -331,6 +332,17 @@ std::optional<Polynomial> InductionAnalysis::limitFor(const Comparison &C,
   return Names.linearize(Remaining->Value - Done);
 }
 
+Polynomial InductionAnalysis::countTrips() {
+  Parameter Trips;
+  Trips.K = Parameter::Kind::TripCount;
+  Trips.Name = "trips";
+  Trips.Min = 0;
+  // The inline test of the sizes must not count them a second time.
+  Trips.Stage = std::max<size_t>(X.Model.Guard.size(), 1);
+  X.IR.Counted = X.Counted;
+  return Names.parameter(std::move(Trips));
+}
+
 std::optional<LoopBound> InductionAnalysis::boundOf(const Loop *L) {
   if (auto [Entry, IsNew] = Bounds.try_emplace(L); !IsNew)
     return Entry->second;
@@ -341,22 +353,28 @@ std::optional<LoopBound> InductionAnalysis::boundOf(const Loop *L) {
   const LoopCounter &Counter = counterOf(L);
   LoopBound Bound{{}, Counter.Needs};
   std::vector<Comparison> Comparisons;
-  if (!Values.Conditions.conjuncts(exitTestOf(L, Exiting),
-                                   L->contains(Branch->getSuccessor(0)), Branch,
-                                   Comparisons, Bound.Needs))
+  if (L == X.Counted.Of)
+    Bound.Limits.push_back(countTrips() - 1 + Counter.First -
+                           Polynomial::term({Counter.Symbol}));
+  else if (!Values.Conditions.conjuncts(exitTestOf(L, Exiting),
+                                        L->contains(Branch->getSuccessor(0)),
+                                        Branch, Comparisons, Bound.Needs))
     return std::nullopt;
 
-  double Highest = Unbounded, MostTrips = Unbounded;
   for (const Comparison &C : Comparisons) {
     std::optional<Polynomial> Limit = limitFor(C, L, Bound.Needs);
     if (!Limit)
       return std::nullopt;
     Bound.Limits.push_back(*Limit);
-    int64_t Fall = -Limit->coefficientOf(Counter.Symbol).constant();
+  }
+
+  double Highest = Unbounded, MostTrips = Unbounded;
+  for (const Polynomial &Limit : Bound.Limits) {
+    int64_t Fall = -Limit.coefficientOf(Counter.Symbol).constant();
     if (Fall <= 0)
       continue;
     auto Steps = [&](const Polynomial &From) {
-      double Room = Names.boundsOf(Limit->substitute(Counter.Symbol, From)).Max;
+      double Room = Names.boundsOf(Limit.substitute(Counter.Symbol, From)).Max;
       return std::floor(Room / static_cast<double>(Fall)) + 1;
     };
     Highest = std::min(Highest, Steps(0));

@@ -51,6 +51,7 @@ private:
     bool KeepsSigned = true, KeepsUnsigned = true;
   };
 
+  Polynomial countTrips();
   bool isWindow(const llvm::Loop *L, const Polynomial &Start);
   std::optional<Symbolic> rotated(llvm::PHINode &Phi, const llvm::Loop *L);
   std::optional<Step> stepTo(llvm::Value *V, const llvm::PHINode &Phi,
