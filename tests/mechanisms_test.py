@@ -36,6 +36,43 @@ class MechanismsTest(NestTest):
             for element in ("double", "float"):
                 self.expect("wavefront", f"{TABLE} {HERE} = {value};", (67, 301, 1), (18, 40, 1), element=element)
 
+    def test_a_wavefront_leaves_its_borders_to_the_ends_of_its_strips(self) -> None:
+        whole = f"{ROWS} {COLUMNS}"
+        falling = "for (long i = n - 1; i >= 0; i--) for (long j = m - 1; j >= 0; j--)"
+        for body in (
+            f"{whole} if (i == 0) {HERE} = j; else if (j == 0) {HERE} = i; else {HERE} = ({LEFT} + {UP}) / 3 + a[j];",
+            f"{whole} {{ {HERE} = a[j]; if (i > 0) {HERE} += {UP} / 3; if (j > 0) {HERE} += {LEFT} / 3; }}",
+            f"{whole} {{ double x = j ? a[j - 1] : 2; if (i > 1 || j > 1) {HERE} = x + (j ? {LEFT} : 0) / 3;"
+            f"if (i > 0) {HERE} += {UP} / (x + 2); }}",
+            f"""{falling} {{ {HERE} = a[i]; if (i + 1 < n) {HERE} += c[(i + 1) * m + j] / 3;
+              if (j + 1 < m) {HERE} += c[i * m + j + 1] / 3; }}""",
+        ):
+            self.assertIn("wavefront", self.build(body, "-polly-adaptive=false"), body)
+            self.assertTrue(self.runs_fast(397, 1001, 1), body)
+            self.expect("wavefront", body, (67, 301, 1), (18, 40, 1), (3, 3, 1), flags=("-polly-tiling=false",))
+
+    def test_a_wavefront_joins_the_stores_of_its_branches(self) -> None:
+        relax = f"{HERE} = {DIAGONAL} + a[j]; if ({UP} - 1 > {HERE}) {HERE} = {UP} - 1; if ({LEFT} > {HERE}) {HERE} = {LEFT};"
+        self.expect("wavefront", f"{TABLE} {{ {relax} }}", (67, 301, 1))
+        # Both rows lie in one allocation, and each branch also notes where it came from.
+        arms = [f"new[j] = {value}, c[i * m + j] = {mark};" for mark, value in enumerate("xyz")]
+        body = f"""double *old = (double *)b, *new = old + m + 1;
+        {ROWS} {{
+          for (long j = 1; j <= m; j++) {{
+            double x = old[j - 1] + a[i * m + j], y = new[j - 1], z = old[j];
+            if (x >= y && x >= z) {arms[0]} else if (y >= z) {arms[1]} else {arms[2]}
+          }}
+          double *other = old; old = new; new = other;
+        }}"""
+        self.expect("wavefront", body, (67, 301, 1), (18, 40, 1))
+
+    def test_a_table_in_a_structure_is_bounded_by_its_narrow_indices(self) -> None:
+        before = "struct Model { double gap, scores[256][4]; };"
+        letters = "int x = i > 1 ? ((unsigned char *)b)[i] : 9, y = ((unsigned char *)b)[j] & 3;"
+        body = f"""const struct Model *model = (void *)a; c[0] = model->scores[p][1];
+        {TABLE} {{ {letters} {HERE} = ({LEFT} + {UP}) / 3 + model->scores[x][y]; }}"""
+        self.expect("wavefront", body, (67, 301, 1), before=before)
+
     def test_a_wavefront_reads_no_neighbour_that_the_source_skips(self) -> None:
         sweep = "u[j] = ((j > 0 ? u[j - 1] : 1) + (j < m - 1 ? u[j + 1] : 2) + u[j]) / 3;"
         body = f"double *u = before_fence(m); {ROWS} {COLUMNS} {sweep} __builtin_memcpy(c, u, m * sizeof *u);"

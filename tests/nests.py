@@ -53,8 +53,10 @@ class NestTest(ToolTest):
             self.fail(f"with the sizes {sizes}, byte {byte} of {'abc'[array]} differs")
         return fast_runs(runs["new"]) > 0
 
-    def expect(self, plan: str, body: str, *sizes: tuple[int, int, int], **options: str) -> None:
+    def expect(
+        self, plan: str, body: str, *sizes: tuple[int, int, int], flags: tuple[str, ...] = (), **options: str
+    ) -> None:
         with self.subTest(body):
-            self.assertRegex(self.build(body, *FORCED, **options), f"in f: optimized: .*({plan})")
+            self.assertRegex(self.build(body, *FORCED, *flags, **options), f"in f: optimized: .*({plan})")
             for each in sizes:
                 self.assertTrue(self.runs_fast(*each), each)

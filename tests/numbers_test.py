@@ -2,9 +2,12 @@
 
 import itertools
 import platform
+import re
 import unittest
 from pathlib import Path
 
+from cases import LLVM_BIN
+from harness import POLLY_OPT
 from nests import COLUMNS, FORCED, ROWS, STEPS, NestTest
 
 BYTES = ("signed char", "unsigned char")
@@ -33,9 +36,19 @@ class NumbersTest(NestTest):
                 body = product(left, right, column, "(int)sum >> (i & 7)")
                 listing = self.build(body, *FORCED, "-polly-print-after=join-steps", cpu="cascadelake")
                 self.assertEqual(" = xor" in listing, left == right)
-                self.assertIn("vpdpbusd", self.call("llvm-objdump-22", "-d", "new").stdout)
+                self.assertIn("vpdpbusd", self.call(LLVM_BIN / "llc", "new.bc", "-o", "-").stdout)
                 for sizes in ((100, 100, 777), (61, 35, 102), (64, 64, 3)) if HAS_VNNI else ():
                     self.assertTrue(self.runs_fast(*sizes))
+
+    @unittest.skipUnless(platform.machine() == "x86_64", "VNNI is x86's")
+    def test_a_later_feature_turns_vnni_off(self) -> None:
+        self.build(product(*BYTES), cpu="cascadelake")
+        for feature in ("avx512vnni", "avx512f"):
+            self.write("off.ll", re.sub(r'("target-features"="[^"]*)', rf"\1,-{feature}", self.read("f.ll")))
+            self.assertIn(
+                "packed", self.call(POLLY_OPT, "-O3", "-polly", "-polly-report", "off.ll", "-o", "off.bc").stderr
+            )
+            self.assertNotIn("vpdpbusd", self.call(LLVM_BIN / "llc", "off.bc", "-o", "-").stdout)
 
     def test_roundings_to_integers(self) -> None:
         # Ties, both signs, and now and then a number that only the library can round.
@@ -45,8 +58,9 @@ class NumbersTest(NestTest):
             self.expect("vectors", f"{COLUMNS} ((long *)c)[j] = {call};", (1, 1003, 1), element=element)
 
     def test_a_rounding_follows_the_rounding_mode(self) -> None:
-        before = "#include <fenv.h>\n__attribute__((constructor)) void upwards(void) { fesetround(FE_UPWARD); }"
-        self.expect("vectors", f"{COLUMNS} ((long *)c)[j] = lrint(a[j] - b[j]);", (1, 1003, 1), before=before)
+        for mode in ("FE_UPWARD", "FE_DOWNWARD", "FE_TOWARDZERO"):
+            before = f"#include <fenv.h>\n__attribute__((constructor)) void start(void) {{ fesetround({mode}); }}"
+            self.expect("vectors", f"{COLUMNS} ((long *)c)[j] = lrint(a[j] - b[j]);", (1, 1003, 1), before=before)
 
     def test_complex_products(self) -> None:
         views = "const _Complex double *x = (void *)a, *w = (void *)b; _Complex double *y = (void *)c;"

@@ -28,22 +28,28 @@ static int64_t vectorRegisters(const Function &F,
          std::max<int64_t>(static_cast<int64_t>(Group), 1);
 }
 
+/// The last mention counts. One that turns off what \p Feature builds on is for
+/// the caller to see.
 static bool namesFeature(const Function &F, StringRef Feature) {
-  return is_contained(
-      split(F.getFnAttribute("target-features").getValueAsString(), ','),
-      Feature);
+  bool IsOn = false;
+  for (StringRef Entry :
+       split(F.getFnAttribute("target-features").getValueAsString(), ','))
+    if (Entry.substr(1) == Feature)
+      IsOn = Entry.starts_with("+");
+  return IsOn;
 }
 
-static unsigned byteProductLanes(const Function &F) {
-  if (namesFeature(F, "+avx512vnni") && namesFeature(F, "+avx512vl"))
+static unsigned byteProductLanes(const Function &F, unsigned PairedLanes) {
+  if (PairedLanes == 16 && namesFeature(F, "avx512vnni") &&
+      namesFeature(F, "avx512vl"))
     return 16;
-  return namesFeature(F, "+avxvnni") ? 8 : 0;
+  return PairedLanes >= 8 && namesFeature(F, "avxvnni") ? 8 : 0;
 }
 
 static unsigned pairedLanes(const Function &F, const TargetTransformInfo &TTI) {
   if (!F.getParent()->getTargetTriple().isX86())
     return 0;
-  if (namesFeature(F, "+avx512bw"))
+  if (hasAVX512(F, TTI) && namesFeature(F, "avx512bw"))
     return 16;
   // A JIT may name the features only in its target machine.
   for (unsigned Lanes : {8, 4})
@@ -75,7 +81,7 @@ Target targetOf(const Function &F, const TargetTransformInfo &TTI,
   Machine.HasMasks =
       hasAVX512(F, TTI) && !F.hasFnAttribute(QuietLanesAttribute);
   Machine.PairedLanes = pairedLanes(F, TTI);
-  Machine.ByteProductLanes = std::min(Machine.PairedLanes, byteProductLanes(F));
+  Machine.ByteProductLanes = byteProductLanes(F, Machine.PairedLanes);
   Type *Pair = FixedVectorType::get(Type::getDoubleTy(F.getContext()), 2);
   Machine.HasFusedMultiplyAdd =
       TTI.getIntrinsicInstrCost({Intrinsic::fma, Pair, {Pair, Pair, Pair}},

@@ -214,7 +214,8 @@ void GuardEmitter::defineParameter(unsigned Number) {
         B.getInt64Ty());
   } else if (P.K == Parameter::Kind::TripCount) {
     Result = countTrips();
-  } else if (P.K >= Parameter::Kind::TableMinimum) {
+  } else if (P.K == Parameter::Kind::TableMinimum ||
+             P.K == Parameter::Kind::TableMaximum) {
     Result = tableExtreme(P);
   } else {
     // The original may never have looked at it.

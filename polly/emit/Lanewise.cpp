@@ -71,16 +71,20 @@ std::pair<Value *, Value *> roundToInteger(IRBuilderBase &B, Value *X,
   X = B.CreateFreeze(X);
   Value *Fits = B.CreateFCmpOLT(B.CreateUnaryIntrinsic(Intrinsic::fabs, X),
                                 ConstantFP::get(T, TiesAway ? 0x1p31 : 0x1p51));
-  if (!TiesAway) {
-    // This sum has the integer in its low bits, rounded in the current mode.
-    Constant *Shifter =
-        ConstantFP::get(T->getWithNewType(B.getDoubleTy()), 0x1.8p52);
-    Value *Sum = B.CreateFAdd(B.CreateFPExt(X, Shifter->getType()), Shifter);
-    return {
-        B.CreateSub(B.CreateBitCast(Sum, Long), B.CreateBitCast(Shifter, Long)),
-        B.CreateNot(Fits)};
-  }
+  // This also keeps a product from being fused with the sum below.
   X = B.CreateSelect(Fits, X, Constant::getNullValue(T));
+  if (!TiesAway) {
+    // The sum has the integer's magnitude in its low bits, rounded in the
+    // current mode.
+    Type *Double = T->getWithNewType(B.getDoubleTy());
+    X = B.CreateFPExt(X, Double);
+    Value *Shifter = B.CreateCopySign(ConstantFP::get(Double, 0x1.8p52), X);
+    Value *Start = B.CreateBitCast(Shifter, Long),
+          *Size = B.CreateSub(B.CreateBitCast(B.CreateFAdd(X, Shifter), Long),
+                              Start);
+    return {B.CreateSelect(B.CreateIsNeg(Start), B.CreateNeg(Size), Size),
+            B.CreateNot(Fits)};
+  }
   Value *Whole = B.CreateFPToSI(X, T->getWithNewType(B.getInt32Ty()));
   Value *Rest = B.CreateFSub(X, B.CreateSIToFP(Whole, T));
   Value *Up =

@@ -138,9 +138,12 @@ private:
       Shift = piecesOf(Position -
                        dimensionOn(take(isl_pw_aff_domain, Position), D));
     if (Shift.size() != 1 ||
-        keep(isl_aff_is_cst, Shift[0].second) != isl_bool_true)
+        keep(isl_aff_is_cst, Shift[0].second) != isl_bool_true) {
+      if (Loop.Step == 1)
+        Skewed = Position;
       // Iterations that overlap in time must differ in some index.
       return Loop.width() == 1 && !Loop.IsParallel;
+    }
 
     Layout::Dimension &Shrunk = Result.Dimensions[D];
     Result.Owner = loopir::VarId(Loop.Variable);
@@ -150,6 +153,15 @@ private:
     erase(Strips, D);
     if (Loop.Step > LongestFixedStrip)
       Strips.push_back(D);
+    // This loop and a skewed one around it may select two dimensions together.
+    if (DimensionSet Other = Skewed ? dimensionsOf(Skewed) & ~only(D) : 0;
+        has_single_bit(Other) && Loop.Step * Loop.width() == 1 &&
+        !Loop.IsParallel &&
+        slopeOf(Skewed, countr_zero(Other)).value_or(0) != 0) {
+      Result.Dimensions[countr_zero(Other)].GroupOf = Result.Owner;
+      Extents[countr_zero(Other)] = 1;
+      erase(Strips, countr_zero(Other));
+    }
     return true;
   }
 
@@ -228,6 +240,8 @@ private:
   std::vector<std::optional<Expr>> Extents;
   /// The dimensions that hold one long strip.
   SmallVector<unsigned, 2> Strips;
+  /// The last position so far that is no single dimension.
+  PwAff Skewed;
   Layout Result;
 };
 

@@ -72,8 +72,9 @@ constexpr double TeamStartCycles = 4000, LeastTeamGain = 1.8;
 /// The trips of a loop whose end depends on data, and those of the longest and
 /// the shortest of a few such loops against the mean.
 constexpr double OwnLoopTrips = 32, LongestLane = 1.4, ShortestLane = 0.7;
-/// For each branch on data, of which one in ten goes the other way.
-constexpr double MispredictionCycles = 1.6;
+/// For each branch on data, of which one in ten goes the other way; and for one
+/// between two pieces of work, of which one in three does.
+constexpr double MispredictionCycles = 1.6, ForkMispredictionCycles = 5.3;
 /// Of the iterations, those that run a division under a branch on data, if
 /// trials can correct that. Otherwise it is none.
 constexpr double TakenShare = 0.75;

@@ -383,9 +383,8 @@ std::vector<Statement> splitStatement(const Statement &S, const Set &Context) {
   return Statements;
 }
 
-std::vector<Set> interiorConditions(const Statement &S, const Set &Context) {
-  constexpr int64_t ThickestBorder = 16;
-  std::vector<Set> Cases, Found;
+std::vector<Set> casesOf(const Statement &S) {
+  std::vector<Set> Cases;
   for (const Operation &Op : S.Operations)
     if (Op.K == Kind::Test)
       Cases.push_back(Op.Condition);
@@ -394,8 +393,16 @@ std::vector<Set> interiorConditions(const Statement &S, const Set &Context) {
       if (keep(isl_pw_aff_n_piece, Subscript) > 1)
         for (const auto &[Where, Value] : piecesOf(Subscript))
           Cases.push_back(Where);
+  return Cases;
+}
 
-  Set Known = restrictParameters(S.Domain, Context);
+std::vector<Set> interiorConditions(const Statement &S, const Set &Context) {
+  return interiorConditions(casesOf(S), restrictParameters(S.Domain, Context));
+}
+
+std::vector<Set> interiorConditions(ArrayRef<Set> Cases, const Set &Known) {
+  constexpr int64_t ThickestBorder = 16;
+  std::vector<Set> Found;
   auto Consider = [&](const PwAff &Slack) {
     Set Inside = take(isl_pw_aff_nonneg_set, Slack);
     if (any_of(Found, [&](const Set &Other) {

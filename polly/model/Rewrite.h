@@ -28,8 +28,14 @@ Statement withEffects(const Statement &S, llvm::BitVector Wanted);
 std::vector<Statement> splitStatement(const Statement &S,
                                       const isl::Set &Context);
 
-/// Conditions on the instances of \p S that leave out only a thin border, and
-/// that each decide a test or a case of a subscript.
+/// The sets that \p S tells apart, by its tests and the cases of its
+/// subscripts.
+std::vector<isl::Set> casesOf(const Statement &S);
+
+/// Conditions that leave out only a thin border of \p Known, and that each
+/// decide one of \p Cases.
+std::vector<isl::Set> interiorConditions(llvm::ArrayRef<isl::Set> Cases,
+                                         const isl::Set &Known);
 std::vector<isl::Set> interiorConditions(const Statement &S,
                                          const isl::Set &Context);
 

@@ -244,6 +244,20 @@ private:
                ScalarEvolution::LoopVariant;
   }
 
+  /// A branch on data that only skips cheap work is taken to be predictable.
+  double mispredictionsOf(const Instruction &Branch) const {
+    auto IsOwn = [](const BasicBlock *Next) {
+      return Next->getSinglePredecessor() != nullptr;
+    };
+    // A division has to start anew.
+    if (any_of(successors(&Branch), [&](const BasicBlock *Next) {
+          return IsOwn(Next) && slowestIn(*Next, TLI) == CostClass::FloatDivide;
+        }))
+      return MispredictionCycles +
+             (1 - TakenShare) * Machine.Core.DivideLatency;
+    return all_of(successors(&Branch), IsOwn) ? ForkMispredictionCycles : 0;
+  }
+
   InstructionMix mixOf(Instruction &I) {
     if (isa<LoadInst, StoreInst>(I))
       return mixOfAccess(getLoadStoreType(&I), isa<StoreInst>(I), false);
@@ -253,16 +267,9 @@ private:
     InstructionMix Mix;
     if (I.isTerminator()) {
       Mix.Other = I.getNumSuccessors() > 1;
-      // It goes the other way now and then, and a division has to start anew.
       if (Mix.Other > 0 && !L.isLoopExiting(I.getParent()) &&
-          readsData(I.getOperand(0), L) &&
-          any_of(successors(&I), [&](const BasicBlock *Next) {
-            return Next->getSinglePredecessor() &&
-                   slowestIn(*Next, TLI) == CostClass::FloatDivide;
-          }))
-        Made.Mispredictions += shareOf(I.getParent()) *
-                               (MispredictionCycles +
-                                (1 - TakenShare) * Machine.Core.DivideLatency);
+          readsData(I.getOperand(0), L))
+        Made.Mispredictions += shareOf(I.getParent()) * mispredictionsOf(I);
     } else if (isa<InsertElementInst, ExtractElementInst>(I)) {
       const auto *Lane = dyn_cast<Constant>(I.operands().end()[-1]);
       Mix.Arithmetic = !Lane || !Lane->isNullValue();

@@ -4,11 +4,14 @@
 #include "polly/preview/Excerpt.h"
 #include "polly/preview/LoopMix.h"
 #include "llvm/Analysis/LoopAccessAnalysis.h"
+#include "llvm/Analysis/ScalarEvolutionExpressions.h"
 #include "llvm/Analysis/TargetLibraryInfo.h"
 #include "llvm/Analysis/TargetTransformInfo.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/IR/DiagnosticHandler.h"
+#include "llvm/IR/Dominators.h"
 #include "llvm/IR/Module.h"
+#include "llvm/IR/PatternMatch.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/InstCombine/InstCombine.h"
 #include "llvm/Transforms/Scalar/LoopPassManager.h"
@@ -98,6 +101,33 @@ static void addForm(std::vector<CompiledLoop> &Forms, const CompiledLoop &New) {
     *Place = New;
 }
 
+/// Whether \p L runs for only one value of an outer counter.
+static bool isAtBorder(const Loop &L, FunctionAnalysisManager &FAM) {
+  using namespace PatternMatch;
+  Function &F = *L.getHeader()->getParent();
+  const auto &DT = FAM.getResult<DominatorTreeAnalysis>(F);
+  auto IsCounter = [&](Value *V) {
+    return isa<SCEVAddRecExpr>(
+        FAM.getResult<ScalarEvolutionAnalysis>(F).getSCEV(V));
+  };
+  for (const DomTreeNode *Above = DT[L.getHeader()]->getIDom(); Above;
+       Above = Above->getIDom()) {
+    BasicBlock *From = Above->getBlock(), *Then = nullptr, *Else = nullptr;
+    CmpPredicate Test;
+    Value *Left = nullptr, *Right = nullptr;
+    if (!match(From->getTerminator(),
+               m_Br(m_ICmp(Test, m_Value(Left), m_Value(Right)), Then, Else)) ||
+        !ICmpInst::isEquality(Test) || IsCounter(Left) == IsCounter(Right))
+      continue;
+    const Loop *Around = FAM.getResult<LoopAnalysis>(F).getLoopFor(From);
+    if (Around && Around->contains(&L) &&
+        DT.dominates({From, Test == CmpInst::ICMP_EQ ? Then : Else},
+                     L.getHeader()))
+      return true;
+  }
+  return false;
+}
+
 std::map<unsigned, std::vector<CompiledLoop>>
 previewLoops(const Region &R, const Binding &IR, FunctionAnalysisManager &Host,
              const Target &Machine, Hopes Allowed) {
@@ -132,14 +162,16 @@ previewLoops(const Region &R, const Binding &IR, FunctionAnalysisManager &Host,
   guessBranchWeights(F, Functions, Allowed);
   Functions.invalidate(F, PreservedAnalyses::none());
 
-  std::map<unsigned, std::vector<CompiledLoop>> Found;
+  std::map<unsigned, std::vector<CompiledLoop>> Found, AtBorders;
   for (Loop *L : Functions.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
     std::optional<int> Number = getOptionalIntLoopAttribute(L, NumberProperty);
     if (!Number || !L->getLoopLatch())
       continue;
     if (std::optional<CompiledLoop> Form = describeLoop(*L, Functions, Machine))
-      addForm(Found[*Number], *Form);
+      addForm((isAtBorder(*L, Functions) ? AtBorders : Found)[*Number], *Form);
   }
+  // A copy for a border counts only if there is no other.
+  Found.merge(AtBorders);
   return Found;
 }
 

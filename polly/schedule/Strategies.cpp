@@ -134,8 +134,8 @@ static Candidates wavefrontInLanes(const Situation &In) {
       return D->IsFlow && D->Level == Level && Level < D->Signs.size();
     });
   };
-  if (In.Cycles.size() > 1 || !Opts.PostOptimize || !Opts.Vectorize ||
-      Opts.TraceStatements || Opts.TraceAccesses || !N.hasSourcePath() ||
+  if (!Opts.PostOptimize || !Opts.Vectorize || Opts.TraceStatements ||
+      Opts.TraceAccesses || !N.hasSourcePath() ||
       In.Search.Task.StripDepth > 0 || !IsCarriedAt(N.Path.size()) ||
       !IsCarriedAt(N.Path.size() + 1))
     return {};

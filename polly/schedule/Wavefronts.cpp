@@ -1,6 +1,8 @@
 #include "polly/schedule/Wavefronts.h"
 
 #include "polly/machine/Calibration.h"
+#include "polly/model/AccessTable.h"
+#include "polly/model/JoinStores.h"
 #include "polly/model/Rewrite.h"
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Sequence.h"
@@ -26,6 +28,11 @@ void append(Statement &Whole, const Statement &More) {
   }
 }
 
+bool uses(const Statement &Stmt, unsigned Array) {
+  return any_of(Stmt.Accesses,
+                [&](const Access &A) { return A.Array == Array; });
+}
+
 class WavefrontPlanner {
 public:
   WavefrontPlanner(Planning &P, const Problem &Task, unsigned Vectors)
@@ -36,8 +43,8 @@ public:
   bool IsWaiting = false;
 
   std::optional<Proposal> run() {
-    if (!findCases() || !findBox() || !findTurns() || !keepsDependences() ||
-        !linkAccesses())
+    if (!findInterior() || !findCases() || !findBox() || !findTurns() ||
+        !keepsDependences() || !linkAccesses())
       return std::nullopt;
     std::vector<ScheduleNode> Body;
     std::map<unsigned, PwAff> Rows;
@@ -90,8 +97,11 @@ private:
     return llvm::equal(first().Operations, Other.Operations, IsSame);
   }
 
-  bool findCases() {
-    unsigned Widest = 1;
+  /// What runs only at a border, or runs in another way there, is left to the
+  /// ends of each strip, which have no vectors.
+  bool findInterior() {
+    std::vector<Set> Cases;
+    const Statement *Inner = nullptr;
     bool HasEnded = false;
     for (auto [Part, Profile] : zip(Task.Pieces, Task.Profiles)) {
       const Statement &Stmt = Profile.statement();
@@ -100,29 +110,107 @@ private:
           Stmt.isThreadBound() || Part.Instances.get() != Stmt.Domain.get())
         return false;
       if (Stmt.Loops.size() == Column) {
-        HasEnded = !Wave.Cases.empty();
+        HasEnded = Inner;
         continue;
       }
-      if (HasEnded || !allowsLanes(S, Stmt, Row) ||
-          (!Wave.Cases.empty() && Stmt.Loops != first().Loops))
+      if (HasEnded || (Inner && Stmt.Loops != Inner->Loops))
+        return false;
+      Inner = &Stmt;
+      Table = Table ? Table | Stmt.Domain : Stmt.Domain;
+      Cases.push_back(Stmt.Domain);
+      append_range(Cases, casesOf(Stmt));
+    }
+    if (!Inner)
+      return false;
+    Table = restrictParameters(coalesce(Table), S.Context);
+    for (const Set &Condition : interiorConditions(Cases, Table))
+      Interior = Interior ? Interior & Condition : Condition;
+    return true;
+  }
+
+  /// Whether each iteration of the inner loop has its own part of \p Array.
+  bool isPerIteration(unsigned Array) const {
+    return S.Arrays[Array].K == Array::Kind::Temporary &&
+           S.Arrays[Array].Loops.size() > Column;
+  }
+
+  bool isUsedElsewhere(unsigned Array) const {
+    return count_if(S.Statements, [&](const Statement &Stmt) {
+             return uses(Stmt, Array);
+           }) > count_if(Task.Profiles, [&](const PieceProfile &Profile) {
+             return uses(Profile.statement(), Array);
+           });
+  }
+
+  /// Leaves one store for each element, and none for the values that pass
+  /// between statements. False if one of those has to go through memory, where
+  /// the lanes would share it.
+  bool simplify(Statement &Case) const {
+    Case = specialize(joinStores(specialize(Case, Case.Domain, S.Context)),
+                      Case.Domain, S.Context);
+    BitVector Needed(Case.Operations.size(), true);
+    for (auto [Place, Op] : enumerate(Case.Operations)) {
+      unsigned Array = Op.isAccess() ? accessAt(Case, Place).Array : NoIndex;
+      if (Array == NoIndex || !isPerIteration(Array) || isUsedElsewhere(Array))
+        continue;
+      if (Op.K == Kind::Load)
+        return false;
+      Needed.reset(Place);
+    }
+    Case = withEffects(Case, Needed);
+    return true;
+  }
+
+  /// Of what a step stores or loads anew.
+  unsigned widestBytes() const {
+    unsigned Widest = 1;
+    AccessTable Accesses(first());
+    for (const Operation &Op : first().Operations)
+      if (Op.K == Kind::Store ||
+          (Op.K == Kind::Load &&
+           (Accesses.dimensionsOf(Op.Source) & only(Column))))
+        Widest = std::max(Widest, S.Types[Op.Type].Bytes);
+    return Widest;
+  }
+
+  bool findCases() {
+    for (const PieceProfile &Profile : Task.Profiles) {
+      if (Profile.statement().Loops.size() == Column)
+        continue;
+      Statement Stmt = Profile.statement();
+      if (Interior)
+        Stmt.Domain = coalesce(Stmt.Domain & Interior);
+      if (provenEmpty(Stmt.Domain & Table))
+        continue;
+      if (!allowsLanes(S, Stmt, Row))
         return false;
       Main = &Profile;
-      Widest = std::max(Widest, Profile.Whole->WidestBytes);
       if (Wave.Cases.empty() || keep(isl_set_is_equal, Wave.Cases.back().Domain,
                                      Stmt.Domain) != isl_bool_true)
         Wave.Cases.push_back(Stmt);
       else
         append(Wave.Cases.back(), Stmt);
     }
-    for (Statement &Case : Wave.Cases)
-      Case = specialize(Case, Case.Domain, S.Context);
+    if (!Main ||
+        !all_of(Wave.Cases, [&](Statement &Case) { return simplify(Case); }))
+      return false;
     constexpr unsigned FewestLanes = 4, MostLanes = 16;
-    Wave.Lanes = std::min(Vectors * P.Machine.VectorBytes / Widest, MostLanes);
-    return Main && Wave.Lanes >= FewestLanes &&
-           Main->Trips[Row] >= 2 * Wave.Lanes &&
+    Wave.Lanes =
+        std::min(Vectors * P.Machine.VectorBytes / widestBytes(), MostLanes);
+    return Wave.Lanes >= FewestLanes && Main->Trips[Row] >= 2 * Wave.Lanes &&
            Main->Trips[Column] >= 8 * Wave.Lanes &&
            all_of(drop_begin(Wave.Cases),
                   [&](const Statement &Case) { return isAlike(Case); });
+  }
+
+  /// The \p Extreme of a dimension of \p Whole, for each run of the two loops.
+  template <typename Function>
+  PwAff endOf(const Set &Whole, Function Extreme, unsigned Dimension) const {
+    Map Points = take(isl_map_move_dims, take(isl_map_from_range, Whole),
+                      isl_dim_in, 0, isl_dim_out, 0, Row);
+    PwAff Own = extended(take(Extreme, Points, Dimension - Row),
+                         take(isl_map_domain, Points));
+    return take(isl_pw_aff_add_dims, Own, isl_dim_in, 2);
   }
 
   /// Whether the cases fill a rectangle, and each row is of one case.
@@ -136,17 +224,10 @@ private:
       Whole = Whole | Case.Domain;
     }
     Whole = restrictParameters(Whole, S.Context);
-    Map Points = take(isl_map_move_dims, take(isl_map_from_range, Whole),
-                      isl_dim_in, 0, isl_dim_out, 0, Row);
-    Set Outer = take(isl_map_domain, Points);
-    auto End = [&](auto Extreme, int Side) {
-      PwAff Own = extended(take(Extreme, Points, Side), Outer);
-      return take(isl_pw_aff_add_dims, Own, isl_dim_in, 2);
-    };
-    Wave.FirstRow = End(isl_map_dim_min, 0);
-    Wave.LastRow = End(isl_map_dim_max, 0);
-    Wave.FirstColumn = End(isl_map_dim_min, 1);
-    Wave.LastColumn = End(isl_map_dim_max, 1);
+    Wave.FirstRow = endOf(Whole, isl_map_dim_min, Row);
+    Wave.LastRow = endOf(Whole, isl_map_dim_max, Row);
+    Wave.FirstColumn = endOf(Whole, isl_map_dim_min, Column);
+    Wave.LastColumn = endOf(Whole, isl_map_dim_max, Column);
     PwAff I = dimensionOn(Whole, Row), J = dimensionOn(Whole, Column);
     Box = atLeast(I, Wave.FirstRow) & atLeast(Wave.LastRow, I) &
           atLeast(J, Wave.FirstColumn) & atLeast(Wave.LastColumn, J);
@@ -154,7 +235,8 @@ private:
       return keep(isl_pw_aff_isa_aff, F) == isl_bool_true;
     };
     return IsPlain(Wave.FirstColumn) && IsPlain(Wave.LastColumn) &&
-           provenSubset(Box & take(isl_set_add_dims, Outer, isl_dim_set, 2),
+           provenSubset(Box &
+                            take(isl_set_eliminate, Whole, isl_dim_set, Row, 2),
                         Whole);
   }
 
@@ -193,7 +275,8 @@ private:
       PwAff Place =
           IsInner ? dimensionOn(Part.Instances, Column)
                   : take(isl_pw_aff_drop_dims,
-                         IsAfter ? Wave.LastColumn + 1 : Wave.FirstColumn + -1,
+                         IsAfter ? endOf(Table, isl_map_dim_max, Column) + 1
+                                 : endOf(Table, isl_map_dim_min, Column) + -1,
                          isl_dim_in, Column, 1);
       Steps[Part.Statement] =
           Place + dimensionOn(Part.Instances, Row) * Wavefront::Skew;
@@ -211,8 +294,10 @@ private:
   }
 
   /// Of the operation at \p Place, in all cases. By array.
-  std::map<unsigned, Map> elementsAt(unsigned Place) const {
-    std::map<unsigned, Map> Found;
+  const std::map<unsigned, Map> &elementsAt(unsigned Place) {
+    std::map<unsigned, Map> &Found = Elements[Place];
+    if (!Found.empty())
+      return Found;
     for (const Statement &Case : Wave.Cases) {
       Access A = accessAt(Case, Place);
       A.Where = {};
@@ -225,20 +310,20 @@ private:
   }
 
   /// The instances of two operations that touch one element in the same run.
-  Map conflicts(unsigned First, unsigned Second) const {
+  Map conflicts(unsigned First, unsigned Second) {
     Map Pairs = take(isl_map_from_domain_and_range, emptyOf(Box), emptyOf(Box));
-    std::map<unsigned, Map> Others = elementsAt(Second);
-    for (const auto &[Array, Elements] : elementsAt(First))
+    const std::map<unsigned, Map> &Others = elementsAt(Second);
+    for (const auto &[Array, Own] : elementsAt(First))
       if (Others.count(Array))
         Pairs = take(isl_map_union, Pairs,
-                     take(isl_map_apply_range, Elements,
-                          take(isl_map_reverse, Others[Array])));
+                     take(isl_map_apply_range, Own,
+                          take(isl_map_reverse, Others.at(Array))));
     return withinIteration(Pairs, Row);
   }
 
   /// Notes in \p Links the nearest store to the element of \p Place: before it
   /// for a load, and else after it. False if that is not always the same.
-  bool link(unsigned Place, std::map<unsigned, Wavefront::Link> &Links) const {
+  bool link(unsigned Place, std::map<unsigned, Wavefront::Link> &Links) {
     bool IsLoad = first().Operations[Place].K == Kind::Load;
     std::optional<std::tuple<int64_t, int64_t, unsigned>> Nearest;
     Map Found;
@@ -246,6 +331,8 @@ private:
       if (Op.K != Kind::Store)
         continue;
       Map Pairs = IsLoad ? conflicts(Store, Place) : conflicts(Place, Store);
+      if (keep(isl_map_plain_is_empty, Pairs) == isl_bool_true)
+        continue;
       // The stores of a step come last, and in any order.
       if (Store < Place && !provenEmpty(withinIteration(Pairs, Column + 1)))
         return false;
@@ -343,9 +430,13 @@ private:
   unsigned Vectors, Row, Column;
   Wavefront Wave;
   const PieceProfile *Main = nullptr;
-  Set Box;
+  /// The instances of the inner loop, the condition for those off its borders
+  /// (null if it has none), and the rectangle of those.
+  Set Table, Interior, Box;
   /// By statement.
   std::map<unsigned, PwAff> Steps;
+  /// By operation. See elementsAt.
+  std::map<unsigned, std::map<unsigned, Map>> Elements;
 };
 
 } // namespace

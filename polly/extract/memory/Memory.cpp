@@ -307,7 +307,11 @@ bool Memory::shapeElements(Group &G, Array &A) {
                      !(R.Modelled.IsIndirect && R.Modelled.Width > 1);
       R.Modelled.Subscripts.push_back(
           Names.toIsl(IsKnown ? Subscript : 0, dimensionCount(R.Domain)));
-      Extent Range = extentOf(Subscript, R.Domain);
+      // Swapped pointers may each have an offset of their own.
+      bool HasTurns =
+          R.Address.SwapLoop &&
+          keep(isl_pw_aff_n_piece, R.Modelled.Subscripts.back()) > 1;
+      Extent Range = extentOf(Subscript, HasTurns ? R.ownDomain() : R.Domain);
       if (D + 1 == Subscripts.size())
         Range.Max = Range.Max + (R.Modelled.Width - 1);
       Ranges[D].push_back(Range);

@@ -123,7 +123,8 @@ static ExprRange product(const ExprRange &A, const ExprRange &B) {
               maximum(Corners[2], Corners[3]))};
 }
 
-/// For an index that phis and selects pick from affine ones, as an arg-min is.
+/// For an index that phis and selects pick from affine or narrow ones, as an
+/// arg-min is.
 std::optional<ExprRange> TableBounds::rangeOfSelection(Instruction &Root) {
   constexpr size_t MostChoices = 8;
   SmallSetVector<Instruction *, MostChoices> Choices;
@@ -141,6 +142,10 @@ std::optional<ExprRange> TableBounds::rangeOfSelection(Instruction &Root) {
       std::optional<Symbolic> Known = Values.evaluate(Arm, X.scopeOf(At));
       if (!Known && X.R.defines(Arm) && isa<PHINode, SelectInst>(Arm)) {
         Choices.insert(cast<Instruction>(Arm));
+        continue;
+      }
+      if (auto [Min, Max] = Known ? Limits() : limitsOf(Arm, *At); Min && Max) {
+        Parts.push_back({{*Min, *Max}, 1});
         continue;
       }
       if (!Known || Known->Base)
@@ -412,8 +417,12 @@ std::optional<ExprRange> TableBounds::rangeOfData(Value *V, Instruction &At,
 void TableBounds::bound(Reference &R) {
   DataSum Sum(*this, Checks, *R.At);
   Value *Base = Sum.addOffsets(getLoadStorePointerOperand(R.At));
-  if (Values.Fixed.representative(Base) != R.Address.Base)
+  std::optional<Symbolic> Start = Values.evaluate(Base, X.scopeOf(R.At));
+  if (!Start || Start->Base != R.Address.Base || Start->RowLoad ||
+      Start->SwapLoop || !Names.isInvariant(Start->Value) ||
+      !Checks.canMeet(Start->Needs) || !Checks.meet(Start->Needs))
     return;
+  Sum.Known = Sum.Known + Start->Value;
   R.Reach = rangeOf(Sum, *R.At, 0);
   if (!R.Reach || !X.StoresInOwnLoops)
     return;

@@ -191,17 +191,24 @@ std::optional<Symbolic> SymbolicMath::choice(const Condition &If, Symbolic Then,
       Then.RowLoad != Else.RowLoad || Then.LaterBases != Else.LaterBases)
     return std::nullopt;
   unsigned Depth = X.depthOf(Scope);
+  Polynomial Plain = Else.Value.filter(
+      [&](const Monomial &Product, int64_t) { return Product.size() <= 1; });
+  Then.Value = Else.Value - Plain;
+  // A common factor stays in sight, since it may be the size of an element.
+  int64_t Factor =
+      std::max<int64_t>(std::gcd(Gap->content(), Plain.content()), 1);
+  Gap = Gap->divide(Factor, 1).first;
+  Plain = Plain.divide(Factor, 1).first;
   Interval Range = Names.boundsOf(*Gap);
   PwAff Added =
       take(isl_pw_aff_cond, take(isl_set_indicator_function, If.Holds),
            Names.toIsl(*Gap, Depth), Names.toIsl(0, Depth));
-  Polynomial Plain = Else.Value.filter(
-      [&](const Monomial &Product, int64_t) { return Product.size() <= 1; });
   Interval Rest = Names.boundsOf(Plain);
-  Then.Value = Else.Value - Plain +
-               Names.function(Added + Names.toIsl(Plain, Depth), Depth,
-                              {Rest.Min + std::min(Range.Min, 0.0),
-                               Rest.Max + std::max(Range.Max, 0.0)});
+  Then.Value =
+      Then.Value + Polynomial(Factor) *
+                       Names.function(Added + Names.toIsl(Plain, Depth), Depth,
+                                      {Rest.Min + std::min(Range.Min, 0.0),
+                                       Rest.Max + std::max(Range.Max, 0.0)});
   Then.IsSigned &= Else.IsSigned;
   Then.IsUnsigned &= Else.IsUnsigned;
   merge(Then.Needs, Else.Needs);
