@@ -123,7 +123,8 @@ class ConstructsTest(NestTest):
 
     def test_three_buffers_that_rotate(self) -> None:
         turns = ["double *t = x; x = y; y = z; z = t;", "double *t = z; z = y; y = x; x = t;"]
-        sweep = f"{ROWS} {COLUMNS} z[(i + 1) * m + j] = 0.4 * (y[i * m + j] + y[(i + 2) * m + j]) - x[(i + 1) * m + j];"
+        value = "0.4 * (y[i * m + j - 1] + y[(i + 2) * m + j]) - x[(i + 1) * m + j]"
+        sweep = f"{ROWS} for (long j = 1; j < m; j++) z[(i + 1) * m + j] = {value};"
         start = "double *x = (double *)a, *y = (double *)b, *z = c;"
         self.expect_each("skewing", [f"{start} {STEPS} {{ {sweep} {turn} }}" for turn in turns], (600, 600, 12))
 

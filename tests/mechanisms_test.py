@@ -51,6 +51,16 @@ class MechanismsTest(NestTest):
             self.assertTrue(self.runs_fast(397, 1001, 1), body)
             self.expect("wavefront", body, (67, 301, 1), (18, 40, 1), (3, 3, 1), flags=("-polly-tiling=false",))
 
+    def test_a_wavefront_has_vectors_only_where_its_interior_runs(self) -> None:
+        mean = f"({LEFT} + {UP}) / 3"
+        for body in (
+            f"{STEPS} {TABLE} {HERE} = {mean} + (k == 0 ? a[j] : {HERE} / 2);",
+            f"{TABLE} {HERE} = {mean} + (p > 2 ? a[j] : 1);",
+            f"{ROWS} {COLUMNS} if (i == 0 || j == 0) {HERE} = 1; else if (p > 2) {HERE} = {mean};",
+            f"for (long i = 1; i < n; i++) {{ c[i * m] += c[(i - 1) * m + 1]; if (p > 2) for (long j = 1; j < m; j++) {HERE} = {mean}; }}",
+        ):
+            self.expect("wavefront", body, (67, 301, 3), (67, 301, 2), flags=("-polly-tiling=false",))
+
     def test_a_wavefront_joins_the_stores_of_its_branches(self) -> None:
         relax = f"{HERE} = {DIAGONAL} + a[j]; if ({UP} - 1 > {HERE}) {HERE} = {UP} - 1; if ({LEFT} > {HERE}) {HERE} = {LEFT};"
         self.expect("wavefront", f"{TABLE} {{ {relax} }}", (67, 301, 1))

@@ -148,9 +148,12 @@ class SurroundingsTest(ToolTest):
         for element, most in [("double", 2560), ("_Complex double", 5120)]:
             source = self.write("p.c", product().replace("double", element))
             self.clang("-c", "-march=znver4", "-fstack-usage", source)
-            frames = re.findall(r"(?m)\.polly\.\S*\t(\d+)\t", self.read("p.su"))
+            # Functions of one name, such as the tiles of two widths, do not call each other.
+            frames: dict[str, int] = {}
+            for name, size in re.findall(r"\.polly\.([a-z]+)\S*\t(\d+)\t", self.read("p.su")):
+                frames[name] = max(frames.get(name, 0), int(size))
             self.assertTrue(frames)
-            self.assertLess(sum(map(int, frames)), most)
+            self.assertLess(sum(frames.values()), most)
 
     def test_the_original_runs_while_exceptions_trap(self) -> None:
         source = (STANDALONE / "product_with_trapping_exceptions.c").read_text()

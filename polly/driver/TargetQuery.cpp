@@ -86,6 +86,9 @@ Target targetOf(const Function &F, const TargetTransformInfo &TTI,
   Machine.HasFusedMultiplyAdd =
       TTI.getIntrinsicInstrCost({Intrinsic::fma, Pair, {Pair, Pair, Pair}},
                                 Info::TCK_RecipThroughput) <= 2;
+  auto *Four = FixedVectorType::get(Pair->getScalarType(), 4);
+  Machine.InvitesGathers = TTI.isLegalMaskedGather(Four, Align(8)) &&
+                           !TTI.forceScalarizeMaskedGather(Four, Align(8));
   Machine.Core = familyOf(F.getFnAttribute("target-cpu").getValueAsString());
   if (const Family &Tuned =
           familyOf(F.getFnAttribute("tune-cpu").getValueAsString());

@@ -8,9 +8,25 @@ using namespace polly::loopir;
 
 namespace polly {
 
+/// Whether LLVM would move the lanes of an access in \p Loop one by one.
+static bool needsGathers(const Program &P, const For &Loop) {
+  bool Found = false;
+  forEachInstr(Loop.Body, [&](const Instr &I) {
+    const MemoryAccess *Access = accessOf(I);
+    if (!Access || Access->IsIndirect)
+      return;
+    std::optional<Expr> Stride =
+        P.offsetOf(Access->Place).slope(numberOf(Loop.Counter));
+    Found |=
+        Stride && Stride->isConstant() &&
+        std::abs(Stride->value()) > WidestInterleave * P.bytesOf(I.T.Element);
+  });
+  return Found;
+}
+
 /// \p MayVectorize is false inside a group, or a tile too short for LLVM's
 /// vector loop and its checks.
-static void hint(Block &Body, bool MayVectorize) {
+static void hint(const Program &P, Block &Body, bool MayVectorize) {
   constexpr int64_t MostUnrolled = 8, ThinTile = 16;
   for (Stmt &S : Body) {
     bool Inside = MayVectorize;
@@ -25,16 +41,16 @@ static void hint(Block &Body, bool MayVectorize) {
         Loop->Hint = LoopHint::Final;
       else if (Trips.isConstant() && Trips.value() <= MostUnrolled * Width)
         Loop->Hint = LoopHint::Unroll;
-      else if (Inside)
+      else if (Inside && !needsGathers(P, *Loop))
         Loop->Hint = LoopHint::Vectorize;
     }
-    forEachBody(S, [&](Block &Inner) { hint(Inner, Inside); });
+    forEachBody(S, [&](Block &Inner) { hint(P, Inner, Inside); });
   }
 }
 
 void hintLoops(Program &P, const Permissions &Allowed) {
   if (Allowed.Vectors && Allowed.Unrolling)
-    hint(P.Body, /*MayVectorize=*/true);
+    hint(P, P.Body, /*MayVectorize=*/true);
 }
 
 } // namespace polly

@@ -13,7 +13,8 @@ using namespace polly::loopir;
 namespace polly {
 namespace {
 
-/// Has no effect, and the operations \p Wave's bounds and its cases' tests.
+/// Has no effect, and the operations \p Wave's bounds, its cases' tests, and
+/// whether it runs.
 Statement questionsAbout(const Wavefront &Wave) {
   const Statement &First = Wave.Cases.front();
   Statement Own{First.Loops, First.Domain, {}, {}};
@@ -28,11 +29,14 @@ Statement questionsAbout(const Wavefront &Wave) {
     Whole = Whole | Case.Domain;
   Whole = take(isl_set_from_basic_set,
                take(isl_set_simple_hull, take(isl_set_remove_divs, Whole)));
-  for (const Statement &Case : Wave.Cases) {
+  auto Ask = [&](Set Condition) {
     Operation &Op = Own.Operations.emplace_back();
     Op.K = Operation::Kind::Test;
-    Op.Condition = take(isl_set_gist, Case.Domain, Whole);
-  }
+    Op.Condition = std::move(Condition);
+  };
+  for (const Statement &Case : Wave.Cases)
+    Ask(take(isl_set_gist, Case.Domain, Whole));
+  Ask(Wave.Whenever);
   return Own;
 }
 
@@ -73,9 +77,10 @@ public:
     ExprRange Middle{
         B.let("begin", Answers[2] + LastRow * Wavefront::Skew + Depth),
         B.let("end", Answers[3] + Strip * Wavefront::Skew)};
-    Expr IsWide = B.let("is_wide", atLeast(Strip, Answers[0]) &&
-                                       atLeast(Answers[1], LastRow) &&
-                                       atLeast(Middle.Max, Middle.Min));
+    Expr IsWide =
+        B.let("is_wide", Answers.back() && atLeast(Strip, Answers[0]) &&
+                             atLeast(Answers[1], LastRow) &&
+                             atLeast(Middle.Max, Middle.Min));
     // One copy of the scalar loop serves both ends.
     B.repeat("side", 2, [&](const Expr &Side) {
       Expr IsBefore = equal(Side, 0);

@@ -25,6 +25,8 @@ struct Target {
   unsigned PairedLanes = 0, ByteProductLanes = 0;
   /// Whether a load or a store under a mask is about as quick as a plain one.
   bool HasMasks = false;
+  /// Whether LLVM's vectorizer uses gathers, which it takes to be quick.
+  bool InvitesGathers = false;
   /// Whether math calls may run in our own lanes. See MathFunctions.h.
   bool RunsOwnMath = true;
   Family Core = familyOf("");

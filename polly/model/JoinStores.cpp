@@ -77,6 +77,8 @@ private:
       return;
     Store.Predicate =
         add(Kind::Or, BooleanType, {Store.Predicate, Later.Predicate});
+    // Each arm may have known where it runs.
+    New.Accesses[Store.Source].Where = {};
     std::map<unsigned, uint64_t> Known;
     unsigned Variables = 0;
     if (truthTable(Store.Predicate, Known, Variables) == ~uint64_t(0) &&

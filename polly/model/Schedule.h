@@ -54,6 +54,8 @@ struct Wavefront {
   std::map<unsigned, Link> Overwrites;
   /// Of the rows that may run in lanes, and of their columns.
   isl::PwAff FirstRow, LastRow, FirstColumn, LastColumn;
+  /// The parameters and outer counters for which there are such rows.
+  isl::Set Whenever;
 };
 
 /// The longest rows that are joined.

@@ -22,6 +22,8 @@ struct Level {
   /// If not 0, this loop steps over tiles, and a later level over their points.
   unsigned TileSize = 0;
   unsigned Lanes = 1, Copies = 1;
+  /// See ScheduleNode.
+  bool JoinsRows = false;
 
   unsigned width() const { return Lanes * Copies; }
   bool isPlain() const { return TileSize == 0 && width() == 1; }

@@ -49,6 +49,32 @@ Reason noFasterOrder(const Scop &S, ArrayRef<Dependence> Dependences,
                   Gain, describeHindrance(S, Dependences))};
 }
 
+/// Whether LLVM may make the original slower than scalar code, by moving the
+/// lanes of its vectors one by one. Only the preview can tell.
+static bool mayBeGathered(const Planning &P, const Problem &Task) {
+  constexpr double MostUnrolled = 16;
+  if (!P.Machine.InvitesGathers || P.Machine.Core.GathersPay != 0)
+    return false;
+  return any_of(enumerate(Task.Profiles), [&](const auto &Entry) {
+    const PieceProfile &Profile = Entry.value();
+    unsigned Depth = Profile.Trips.size();
+    while (Depth > 0 && (Profile.Bounded & only(Depth - 1)) &&
+           Profile.Trips[Depth - 1] <= MostUnrolled)
+      --Depth;
+    return Depth > 0 && !Profile.statement().isCompound() &&
+           !Profile.statement().setsErrno() &&
+           none_of(Task.Dependences,
+                   [&](const Dependence &D) {
+                     return D.Source == Entry.index() && D.Level + 1 == Depth &&
+                            D.Level < D.Signs.size() && !D.IsReduction;
+                   }) &&
+           any_of(Profile.Whole->Accesses, [&](const AccessProfile &A) {
+             return std::fabs(A.Strides[Depth - 1]) >
+                    WidestInterleave * A.Bytes;
+           });
+  });
+}
+
 static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
   const Scop &S = P.S;
   const Options &Opts = P.Opts;
@@ -80,7 +106,7 @@ static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
   if (!Opts.Reschedule && !*HasThreads)
     return Reason{ReasonKind::Stopped,
                   "the options keep its loops in their order"};
-  if (!S.SavesWork.guess() &&
+  if (!S.SavesWork.guess() && !mayBeGathered(P, Task) &&
       !(Gain >= (*HasThreads ? PromisingWithThreads : PromisingGain)))
     return noFasterOrder(S, Task.Dependences, Gain);
   return Chosen;

@@ -44,6 +44,7 @@ ScheduleNode realize(Planning &P, const Problem &Task, const Sketch &Plan) {
         std::max(L.TileSize, 1U), realize(P, Task, Plan.Children[0]));
     Node.Lanes = L.Lanes;
     Node.Copies = L.Copies;
+    Node.JoinsRows = L.JoinsRows;
     return Node;
   }
   std::vector<ScheduleNode> Children;

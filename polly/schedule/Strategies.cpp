@@ -5,6 +5,7 @@
 #include "polly/schedule/NextLoop.h"
 #include "polly/schedule/Skewing.h"
 #include "polly/schedule/Splitting.h"
+#include "polly/schedule/Versions.h"
 #include "polly/schedule/Wavefronts.h"
 
 using namespace llvm;
@@ -145,12 +146,55 @@ static Candidates wavefrontInLanes(const Situation &In) {
   return {finished("a wavefront in lanes", N, *Made)};
 }
 
+/// For rows of a short, fixed length that follow each other in all arrays.
+static Candidates joinedRows(const Situation &In) {
+  Searcher &Search = In.Search;
+  const Options &Opts = Search.P.Opts;
+  const Subnest &N = In.Nest;
+  const Statement &First = Search.statementOf(countr_zero(N.Members));
+  unsigned Column = First.Loops.size() - 1, Row = Column - 1, Widest = 1;
+  if (First.Loops.size() < 2 || !Opts.PostOptimize || !Opts.Vectorize ||
+      Opts.VectorLanes || Opts.TraceStatements || Opts.TraceAccesses ||
+      !N.hasPlainPath() || !Search.haveSameLoops(N.Members) ||
+      freeDimensions(First, N.Path) != (only(Row) | only(Column)) ||
+      any_of(N.Open, [&](const Dependence *D) {
+        return D->Signs[Row] != Zero || D->Signs[Column] != Zero;
+      }))
+    return {};
+  SmallVector<PieceProfile, 2> Flat;
+  for (unsigned I : membersOf(N.Members)) {
+    PieceProfile &Own = Flat.emplace_back(Search.Task.Profiles[I]);
+    if (!(Own.Bounded & only(Column)) || Own.Cut ||
+        Own.Trips[Column] > MostJoinedColumns ||
+        !walksWholeRows(Search.P.S, Own) || repeatsRow(Own))
+      return {};
+    Widest = std::max(Widest, Own.Whole->WidestBytes);
+    Own.Trips[Column] *= std::exchange(Own.Trips[Row], 1);
+    Own.Bounded &= ~only(Column);
+  }
+  Level Rows{First.Loops[Row], Row},
+      Columns{First.Loops[Column], Column, 0,
+              std::max(1U, Search.P.Machine.VectorBytes / Widest), 2};
+  Rows.JoinsRows = true;
+  Subnest Inner{N.Members, {}, N.Path, N.SharedLevels};
+  Inner.Path.append({Rows, Columns});
+  Body Joined = Search.bodyOf(Inner);
+  for (auto [Piece, Own] : zip(Joined.Pieces, Flat))
+    Piece = &Own;
+  // It has the least code, so it wins where memory limits all plans.
+  double Cycles =
+      Search.P.Costs.cyclesOf(Joined) / (ComplexityPenalty * ComplexityPenalty);
+  Sketch Plan{Cycles, N.Members, {}, {}};
+  for (const Level &L : {Columns, Rows})
+    Plan = {Plan.Cycles, N.Members, L, {Plan}};
+  return {{"joined rows", std::move(Plan)}};
+}
+
 ArrayRef<Strategy> strategies(bool AsWritten) {
   static constexpr Strategy OfLLVM[] = {separateNests, nextLoop};
   static constexpr Strategy Own[] = {
-      packedKernel, blockedUpdates, indexSetSplit,
-      timeTiles,    separateNests,  distribute,
-      nextLoop,     wavefront,      wavefrontInLanes};
+      packedKernel, blockedUpdates, indexSetSplit, timeTiles, separateNests,
+      distribute,   nextLoop,       joinedRows,    wavefront, wavefrontInLanes};
   return AsWritten ? ArrayRef(OfLLVM) : ArrayRef(Own);
 }
 

@@ -81,8 +81,7 @@ static Versions fewSums(Planning &P, const Problem &Task) {
   return Made;
 }
 
-/// Whether it seems to walk whole rows in order, and reads the same for each.
-static bool repeatsRow(const Scop &S, const PieceProfile &Profile) {
+bool walksWholeRows(const Scop &S, const PieceProfile &Profile) {
   const Statement &Stmt = Profile.statement();
   if (Stmt.Loops.size() < 2 || Stmt.isCompound() || Stmt.setsErrno())
     return false;
@@ -90,19 +89,22 @@ static bool repeatsRow(const Scop &S, const PieceProfile &Profile) {
   double Length = typicalValue(
       S, rangeOf(dimensionOn(Stmt.Domain, Column), Stmt.Domain, S.Context)
              .count());
-  bool Repeats = false;
   return !Profile.Coupled[Row] && !Profile.Coupled[Column] &&
          allowsLanes(S, Stmt, Row) && allowsLanes(S, Stmt, Column) &&
-         all_of(Profile.Whole->Accesses,
-                [&](const AccessProfile &A) {
-                  Repeats |= A.Strides[Row] == 0 && A.Strides[Column] != 0;
-                  return !A.IsIndirect &&
-                         (A.Strides[Row] == 0
-                              ? A.IsReadOnly
-                              : A.Strides[Column] == A.Bytes &&
-                                    A.Strides[Row] == Length * A.Bytes);
-                }) &&
-         Repeats;
+         all_of(Profile.Whole->Accesses, [&](const AccessProfile &A) {
+           return !A.IsIndirect &&
+                  (A.Strides[Row] == 0
+                       ? A.IsReadOnly
+                       : A.Strides[Column] == A.Bytes &&
+                             A.Strides[Row] == Length * A.Bytes);
+         });
+}
+
+bool repeatsRow(const PieceProfile &Profile) {
+  return Profile.Trips.size() > 1 &&
+         any_of(Profile.Whole->Accesses, [](const AccessProfile &A) {
+           return A.Strides.end()[-2] == 0 && A.Strides.back() != 0;
+         });
 }
 
 /// Marks the pairs of loops under \p Node whose rows may be joined. Returns the
@@ -122,7 +124,8 @@ static Set markShortRows(const Planning &P, const Problem &Task,
            Widest = 1;
   for (unsigned Number : make_first_range(Node.Position)) {
     const PieceProfile &Profile = Task.Profiles[Number];
-    if (Profile.Trips.size() != Row + 2 || !repeatsRow(P.S, Profile))
+    if (Profile.Trips.size() != Row + 2 || !repeatsRow(Profile) ||
+        !walksWholeRows(P.S, Profile))
       return {};
     Widest = std::max(Widest, Profile.Whole->WidestBytes);
   }
@@ -147,7 +150,7 @@ static Versions shortRows(Planning &P, const Problem &Task) {
   if (!P.Opts.Vectorize || P.Opts.VectorLanes || P.Opts.TraceStatements ||
       P.Opts.TraceAccesses || isSmall(P.S.Allowed.Scratch) ||
       none_of(Task.Profiles, [&](const PieceProfile &Profile) {
-        return repeatsRow(P.S, Profile);
+        return repeatsRow(Profile) && walksWholeRows(P.S, Profile);
       }))
     return {};
   Versions Made;

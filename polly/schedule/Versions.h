@@ -13,6 +13,11 @@
 
 namespace polly {
 
+/// Whether its two inner loops seem to go through whole rows in order, or read
+/// the same row each time; and whether any access does the latter.
+bool walksWholeRows(const Scop &S, const PieceProfile &Profile);
+bool repeatsRow(const PieceProfile &Profile);
+
 /// \p General, with a version for each assumption that allows a better plan.
 /// They are also made if there is no plan for large sizes. Nothing if there is
 /// none.

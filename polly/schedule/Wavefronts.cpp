@@ -224,6 +224,7 @@ private:
       Whole = Whole | Case.Domain;
     }
     Whole = restrictParameters(Whole, S.Context);
+    Wave.Whenever = take(isl_set_eliminate, Whole, isl_dim_set, Row, 2);
     Wave.FirstRow = endOf(Whole, isl_map_dim_min, Row);
     Wave.LastRow = endOf(Whole, isl_map_dim_max, Row);
     Wave.FirstColumn = endOf(Whole, isl_map_dim_min, Column);
@@ -235,9 +236,7 @@ private:
       return keep(isl_pw_aff_isa_aff, F) == isl_bool_true;
     };
     return IsPlain(Wave.FirstColumn) && IsPlain(Wave.LastColumn) &&
-           provenSubset(Box &
-                            take(isl_set_eliminate, Whole, isl_dim_set, Row, 2),
-                        Whole);
+           provenSubset(Box & Wave.Whenever, Whole);
   }
 
   /// The pairs of instances in the box that are so far apart.
