@@ -36,6 +36,18 @@ class NumbersTest(NestTest):
         self.assertIn("in f: optimized", self.build(body, "-polly-target-core=gather=7", cpu="cascadelake"))
         self.assertTrue(not HAS_VNNI or self.runs_fast(30, 200, 1))
 
+    def test_a_small_product_of_local_arrays_gains_inside_a_refused_loop(self) -> None:
+        each = "for (int j = 0; j < 20; j++)"
+        body = f"""{ROWS} {{
+          double x[20], y[20];
+          {each} x[j] = a[i * 20 + j] + 1;
+          {each} {{ double s = 0, t = 0; for (int k = 0; k < 20; k++) s += x[k] / b[j * 20 + k], t += x[k] * b[j * 20 + k]; y[j] = s * t; }}
+          if (y[3] == -1) puts("");
+          {each} c[i * 20 + j] = y[j];
+        }}"""
+        self.assertIn("in f: optimized", self.build(body, "-polly-adaptive=false", before="#include <stdio.h>"))
+        self.assertTrue(self.runs_fast(50, 1, 1))
+
     def test_narrow_products_are_summed_in_pairs(self) -> None:
         for left, right in [("short", "short"), ("unsigned char", "signed char"), ("unsigned char", "short")]:
             with self.subTest(left=left, right=right):

@@ -205,8 +205,11 @@ std::optional<Reason> obstacleIn(const Loop &L, const TargetLibraryInfo &TLI,
 
 void prepareForOptimizer(PrivateCopy &Copy) {
   Copy.inlineCallees();
-  Copy.unrollSmallLoops(
-      [&](Loop *L) { return isLarge(L) && !obstacleIn(*L, Copy.facts().TLI); });
+  auto IsHopeless = [&](const Loop &L) {
+    return obstacleIn(L, Copy.facts().TLI).has_value();
+  };
+  Copy.unrollSmallLoops([&](Loop *L) { return isLarge(L) && !IsHopeless(*L); },
+                        IsHopeless);
 }
 
 /// Whether \p Test ends \p L after a few iterations, whatever the input.

@@ -17,9 +17,9 @@ static bool needsGathers(const Program &P, const For &Loop) {
       return;
     std::optional<Expr> Stride =
         P.offsetOf(Access->Place).slope(numberOf(Loop.Counter));
-    Found |=
-        Stride && Stride->isConstant() &&
-        std::abs(Stride->value()) > WidestInterleave * P.bytesOf(I.T.Element);
+    Found |= Stride && (!Stride->isConstant() ||
+                        std::abs(Stride->value()) >
+                            WidestInterleave * P.bytesOf(I.T.Element));
   });
   return Found;
 }

@@ -64,7 +64,10 @@ public:
     for (auto [Result, Array] : IR.Results)
       Live.push_back(Copies[Result]);
     for (Value *Own : Live)
-      B.CreateStore(Own, outside(), /*isVolatile=*/true);
+      if (isa<AllocaInst>(Own))
+        touch(Own);
+      else
+        B.CreateStore(Own, outside(), /*isVolatile=*/true);
     B.CreateRetVoid();
     std::string Bitcode;
     raw_string_ostream OS(Bitcode);
@@ -81,6 +84,15 @@ private:
 
   Constant *outside() {
     return M.getOrInsertGlobal("polly.outside", B.getPtrTy());
+  }
+
+  /// Otherwise a local array would hold nothing, and its stores would be dead.
+  void touch(Value *Local) {
+    B.CreateCall(
+         M.getOrInsertFunction("polly.touch", B.getVoidTy(), Local->getType()),
+         Local)
+        ->addParamAttr(0, Attribute::getWithCaptureInfo(M.getContext(),
+                                                        CaptureInfo::none()));
   }
 
   static Instruction *copyOf(const Instruction &I) {
@@ -144,9 +156,10 @@ private:
                             ? cast<ConstantExpr>(V).getAsInstruction()
                             : copyOf(cast<Instruction>(V));
     remap(*Copy, Depth + 1);
+    B.Insert(Copy);
     if (isa<AllocaInst>(V))
-      Live.push_back(Copy);
-    return B.Insert(Copy);
+      touch(Live.emplace_back(Copy));
+    return Copy;
   }
 
   void mark(const Loop &L, unsigned Number) {

@@ -7,6 +7,7 @@
 #include "polly/schedule/Strips.h"
 #include "polly/schedule/Versions.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/FormatVariadic.h"
 #include <cmath>
 
@@ -52,27 +53,31 @@ Reason noFasterOrder(const Scop &S, ArrayRef<Dependence> Dependences,
 /// Whether LLVM may make the original slower than scalar code, by moving the
 /// lanes of its vectors one by one. Only the preview can tell.
 static bool mayBeGathered(const Planning &P, const Problem &Task) {
-  constexpr double MostUnrolled = 16;
+  constexpr double MostUnrolledOperations = 600;
   if (!P.Machine.InvitesGathers || P.Machine.Core.GathersPay != 0)
     return false;
-  return any_of(enumerate(Task.Profiles), [&](const auto &Entry) {
-    const PieceProfile &Profile = Entry.value();
-    unsigned Depth = Profile.Trips.size();
-    while (Depth > 0 && (Profile.Bounded & only(Depth - 1)) &&
-           Profile.Trips[Depth - 1] <= MostUnrolled)
-      --Depth;
-    return Depth > 0 && !Profile.statement().isCompound() &&
-           !Profile.statement().setsErrno() &&
-           none_of(Task.Dependences,
-                   [&](const Dependence &D) {
-                     return D.Source == Entry.index() && D.Level + 1 == Depth &&
-                            D.Level < D.Signs.size() && !D.IsReduction;
-                   }) &&
-           any_of(Profile.Whole->Accesses, [&](const AccessProfile &A) {
-             return std::fabs(A.Strides[Depth - 1]) >
-                    WidestInterleave * A.Bytes;
-           });
-  });
+  for (auto [Number, Profile] : enumerate(Task.Profiles)) {
+    const Statement &Stmt = Profile.statement();
+    if (Stmt.isCompound() || Stmt.setsErrno())
+      continue;
+    // A loop is innermost once LLVM has unrolled the short ones inside it.
+    auto Operations = static_cast<double>(Stmt.Operations.size());
+    for (unsigned D : reverse(seq<unsigned>(Profile.Trips.size()))) {
+      auto IsCarried = [&, Source = Number](const Dependence &Dep) {
+        return Dep.Source == Source && Dep.Level == D && D < Dep.Signs.size() &&
+               !Dep.IsReduction;
+      };
+      if (none_of(Task.Dependences, IsCarried) &&
+          any_of(Profile.Whole->Accesses, [&](const AccessProfile &A) {
+            return std::fabs(A.Strides[D]) > WidestInterleave * A.Bytes;
+          }))
+        return true;
+      Operations *= Profile.Trips[D];
+      if (!(Profile.Bounded & only(D)) || Operations > MostUnrolledOperations)
+        break;
+    }
+  }
+  return false;
 }
 
 static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {

@@ -75,8 +75,10 @@ void PrivateCopy::invalidate() {
   FAM.invalidate(*Copy, PreservedAnalyses::none());
 }
 
-void PrivateCopy::unrollSmallLoops(function_ref<bool(Loop *)> IsLarge) {
-  if (polly::unrollSmallLoops(*Copy, FAM, IsLarge))
+void PrivateCopy::unrollSmallLoops(
+    function_ref<bool(Loop *)> IsLarge,
+    function_ref<bool(const Loop &)> IsHopeless) {
+  if (polly::unrollSmallLoops(*Copy, FAM, IsLarge, IsHopeless))
     canonicalize(*Copy, FAM);
 }
 

@@ -29,7 +29,9 @@ public:
   FunctionFacts facts() const;
   void invalidate();
   /// See SmallLoops.h. Not for a model that users see, whose loops are theirs.
-  void unrollSmallLoops(llvm::function_ref<bool(llvm::Loop *)> IsLarge);
+  void
+  unrollSmallLoops(llvm::function_ref<bool(llvm::Loop *)> IsLarge,
+                   llvm::function_ref<bool(const llvm::Loop &)> IsHopeless);
   /// See Callees.h, ArrayAssignments.h and MathCalls.h. The same holds.
   void inlineCallees();
 

@@ -162,16 +162,24 @@ static bool unrollLoops(Function &F, FunctionAnalysisManager &FAM,
 }
 
 bool unrollSmallLoops(Function &F, FunctionAnalysisManager &FAM,
-                      function_ref<bool(Loop *)> IsLarge) {
+                      function_ref<bool(Loop *)> IsLarge,
+                      function_ref<bool(const Loop &)> IsHopeless) {
   SmallPtrSet<const Loop *, 4> Large;
   Large.insert_range(
       make_filter_range(FAM.getResult<LoopAnalysis>(F), IsLarge));
+  DenseMap<const Loop *, bool> Hopeless;
+  auto Serves = [&](const Loop *Long) {
+    auto [Entry, IsNew] = Hopeless.try_emplace(Long);
+    if (IsNew)
+      Entry->second = !Long || IsHopeless(*Long);
+    return !Entry->second;
+  };
   return unrollLoops(F, FAM, [&](Unroller &Facts, Loop &L) {
     return (((Large.contains(L.getOutermostLoop()) ||
               Unroller::walksLocalList(L) || Facts.isConditional(L)) &&
              Facts.isSmall(L, TinyTrips)) ||
             (Facts.walksTable(L) && Facts.isSmall(L))) &&
-           Facts.longLoopAround(L.getHeader());
+           Serves(Facts.longLoopAround(L.getHeader()));
   });
 }
 
