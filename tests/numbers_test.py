@@ -36,7 +36,7 @@ class NumbersTest(NestTest):
         self.assertIn("in f: optimized", self.build(body, "-polly-target-core=gather=7", cpu="cascadelake"))
         self.assertTrue(not HAS_VNNI or self.runs_fast(30, 200, 1))
 
-    def test_a_small_product_of_local_arrays_gains_inside_a_refused_loop(self) -> None:
+    def test_a_nest_over_local_arrays_is_weighed_inside_a_refused_loop(self) -> None:
         each = "for (int j = 0; j < 20; j++)"
         body = f"""{ROWS} {{
           double x[20], y[20];
@@ -45,7 +45,10 @@ class NumbersTest(NestTest):
           if (y[3] == -1) puts("");
           {each} c[i * 20 + j] = y[j];
         }}"""
-        self.assertIn("in f: optimized", self.build(body, "-polly-adaptive=false", before="#include <stdio.h>"))
+        report = self.build(body, *FORCED, "-polly-debug-only=versions", before="#include <stdio.h>")
+        self.assertIn(":6:11: in f: optimized", report)
+        # Its 400 divisions were not taken for dead.
+        self.assertGreater(max(map(int, re.findall(r"(\d+) cycles in the original", report))), 400)
         self.assertTrue(self.runs_fast(50, 1, 1))
 
     def test_narrow_products_are_summed_in_pairs(self) -> None:
