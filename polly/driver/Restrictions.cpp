@@ -157,11 +157,12 @@ std::vector<std::string> withholdPermissions(const Job &J,
 
   const char *NonBlocking = nonBlockingContextOf(J.Host);
   // Without a C library, nothing shows that the counter may be read.
-  Allowed.Trials = Opts.Adaptive && !Opts.TraceStatements &&
-                   !Opts.TraceAccesses &&
-                   (!NonBlocking || NonBlocking == SignalHandler) &&
-                   hasLibrary(J) && hasCycleCounter(*J.Host.getParent()) &&
-                   hasOneResult(J.R.Blocks.getArrayRef(), J.Facts.TLI);
+  Allowed.Clock = Opts.Adaptive && !Opts.TraceStatements &&
+                  !Opts.TraceAccesses &&
+                  (!NonBlocking || NonBlocking == SignalHandler) &&
+                  hasLibrary(J) && hasCycleCounter(*J.Host.getParent());
+  Allowed.Trials =
+      Allowed.Clock && hasOneResult(J.R.Blocks.getArrayRef(), J.Facts.TLI);
   if (Opts.Parallel) {
     Withhold(Allowed.Threads, "threads", NonBlocking ? NonBlocking : NoFloat);
     Withhold(Allowed.Threads, "threads",

@@ -46,7 +46,7 @@ protected:
     Emitter E(Out, S, IR, Opts, "f");
     E.Variables[0] = F->getArg(0);
     E.Bases = {F->getArg(1), F->getArg(2)};
-    ThreadPool Threads(Out, Opts);
+    ThreadPool Threads(Out, Opts, /*HasClock=*/false);
     emitStatements(E, Threads, P, nullptr);
     Out.CreateRetVoid();
     ASSERT_FALSE(verifyModule(*M, &errs()));

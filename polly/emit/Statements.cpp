@@ -140,10 +140,10 @@ private:
     Queue = nullptr;
     Value *Most = variable(P.MaxWorkers.value_or(loopir::VarId()));
     Value *IsLarge = E.condition(Own.IsLarge);
-    B.ifThen(
-        B.CreateAnd(B.CreateICmpSGT(Most, B.integer(1)), IsLarge),
-        [&] { Threads->parallelFor(Most, Task); },
-        [&] { B.call(Task, {B.integer(0), B.integer(1)}); });
+    if (!Most)
+      Most = B.valueIf(
+          IsLarge, [&] { return Threads->maxWorkers(); }, B.integer(1));
+    Threads->parallelFor(Most, IsLarge, Task);
   }
 
   void emit(const loopir::Claim &Own) {

@@ -35,9 +35,13 @@ static void emitProgram(Emitter &E, GuardEmitter &Guard,
   Guard.require(
       P.Precondition,
       "its buffers are within -polly-scratch-limit, or fit the stack");
-  ThreadPool Threads(B, E.Opts);
+  ThreadPool Threads(B, E.Opts, E.S.Allowed.Clock);
+  // Asking starts the runtime, so each team does that if the buffers need not.
   if (P.MaxWorkers)
-    E.Variables[numberOf(*P.MaxWorkers)] = Threads.maxWorkers();
+    E.Variables[numberOf(*P.MaxWorkers)] =
+        P.Scratch && P.Scratch->Bytes.uses(numberOf(*P.MaxWorkers))
+            ? Threads.maxWorkers()
+            : nullptr;
   if (!P.Scratch) {
     probeFastRun(E);
     return emitStatements(E, Threads, P, nullptr);

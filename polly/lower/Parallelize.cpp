@@ -13,12 +13,15 @@ namespace polly {
 /// kernel runs many in a cycle.
 constexpr int64_t LeastLoopWork = 1 << 16, LeastKernelWork = 1 << 20;
 
+/// A chunk holds whole groups.
+static Expr unitOf(const For &Loop) {
+  return Loop.Step * (Loop.Group ? Loop.Group->Lanes * Loop.Group->Copies : 1);
+}
+
 /// Appends the part of \p Loop that one worker runs.
 static void shareLoop(BlockBuilder &B, For Loop, const Launch &Team,
                       const Options &Opts) {
-  // A chunk holds whole groups.
-  Expr Unit =
-      Loop.Step * (Loop.Group ? Loop.Group->Lanes * Loop.Group->Copies : 1);
+  Expr Unit = unitOf(Loop);
   ExprRange Whole = Loop.Range;
   Expr Count = B.let("items", ceilDiv(maximum(Whole.count(), 0), Unit));
   bool IsUneven = Loop.Step.is(1) && controlUses(Loop.Body, Loop.Counter);
@@ -57,8 +60,9 @@ void parallelize(Program &P, const Options &Opts) {
     int64_t Least = Opts.ProcessUnprofitable ? AnyWork
                     : Loop                   ? LeastLoopWork
                                              : LeastKernelWork;
+    Expr HasParts = Loop ? atLeast(Loop->Range.count(), unitOf(*Loop) + 1) : 1;
     Launch Team{P.addVariable("worker"), P.addVariable("workers"),
-                Opts.ForceParallel ? 1 : atLeast(workOf(S), Least)};
+                Opts.ForceParallel ? 1 : HasParts && atLeast(workOf(S), Least)};
     BlockBuilder B(P, Team.Body);
     if (Loop) {
       shareLoop(B, std::move(*Loop), Team, Opts);

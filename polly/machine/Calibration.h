@@ -94,6 +94,8 @@ constexpr double OtherPortUse = 0.25, WindowUse = 0.625, CacheUse = 0.75,
 constexpr double ShorterPartShows = 0.3;
 /// The same for issuing and a recurrence, so that fewer instructions win a tie.
 constexpr double IssueShows = 0.1;
+/// What a team gains if it waits for memory, as loops that are worth fusing do.
+constexpr double StreamingTeamGain = 1.4;
 /// To test a lane, branch on it and merge its value.
 constexpr double GuardedLaneInstructions = 4;
 /// The narrowest vectors in which LLVM finishes a loop.

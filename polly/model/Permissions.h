@@ -37,8 +37,8 @@ constexpr int64_t FrameScratchBytes = 512;
 /// What the source and its surroundings let a fast version use.
 struct Permissions {
   bool Vectors = true, Unrolling = true, Threads = true, Device = true;
-  /// Whether calls may be timed, and versions swapped by the result.
-  bool Trials = false;
+  /// Whether calls may be timed, and whether versions may then be swapped.
+  bool Clock = false, Trials = false;
   ScratchKind Scratch = ScratchKind::Heap;
 };
 

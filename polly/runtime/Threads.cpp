@@ -2,6 +2,7 @@
 
 #include "polly/extract/Library.h"
 #include "polly/runtime/FloatMode.h"
+#include "polly/runtime/Trials.h"
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -198,25 +199,75 @@ Value *ThreadPool::maxWorkers() {
   return Largest();
 }
 
-void ThreadPool::parallelFor(Value *Workers, const Closure &Task) {
+Value *ThreadPool::runTeam(Value *Workers, const Closure &Task, bool IsTimed) {
   SmallVector<Type *> Fields;
   for (Value *V : Task.Captured)
     Fields.push_back(V->getType());
+  Fields.push_back(B.getInt64Ty());
   StructType *Shared = StructType::get(B.getContext(), Fields);
+  auto TotalIn = [&](Value *Own) {
+    return B.CreateStructGEP(Shared, Own, Task.Captured.size());
+  };
   Value *Record = B.local(Shared);
+  B.CreateStore(B.integer(0), TotalIn(Record));
   for (auto [Number, V] : enumerate(Task.Captured))
     B.CreateStore(V, B.CreateStructGEP(Shared, Record, Number));
   Closure Unpack = B.outline(
       "task", B.getVoidTy(), {B.getInt64Ty(), B.getInt64Ty(), B.getPtrTy()},
       [&](ArrayRef<Value *> Arguments) {
         Closure Own{Task.Callee, {}};
-        for (auto [Number, T] : enumerate(Fields))
+        for (auto [Number, T] : enumerate(drop_end(Fields)))
           Own.Captured.push_back(B.CreateLoad(
               T, B.CreateStructGEP(Shared, Arguments.back(), Number)));
+        Value *Start = IsTimed ? readCycles(B) : nullptr;
         B.call(Own, Arguments.drop_back());
+        if (IsTimed)
+          B.CreateAtomicRMW(AtomicRMWInst::Add, TotalIn(Arguments.back()),
+                            B.CreateSub(readCycles(B), Start), {},
+                            AtomicOrdering::Monotonic);
         B.CreateRetVoid();
       });
   B.CreateCall(forkFunction(), {Workers, Unpack.Callee, Record});
+  return B.CreateLoad(B.getInt64Ty(), TotalIn(Record));
+}
+
+/// A team that takes longer than 7/8 of its tasks together, as on a busy
+/// machine, runs up a debt. Past a limit, one thread does the work, and repays
+/// it slowly.
+void ThreadPool::parallelFor(Value *Workers, Value *IsLarge,
+                             const Closure &Task) {
+  // The limit covers the start of the runtime. A clock that jumps costs no more
+  // than the longest debt.
+  constexpr int64_t Limit = 1 << 23, Longest = 1 << 26, RepaymentBits = 6;
+  Value *MayShare =
+      B.CreateAnd(B.CreateICmpSGT(Workers, B.integer(1)), IsLarge);
+  auto Alone = [&] { B.call(Task, {B.integer(0), B.integer(1)}); };
+  if (!HasClock || Opts.ForceParallel || Opts.ProcessUnprofitable)
+    return B.ifThen(
+        MayShare, [&] { runTeam(Workers, Task, /*IsTimed=*/false); }, Alone);
+
+  auto *Account = new GlobalVariable(
+      B.module(), B.getInt64Ty(), /*isConstant=*/false,
+      GlobalValue::InternalLinkage, B.getInt64(0), "polly.team.debt");
+  LoadInst *Debt = B.CreateLoad(B.getInt64Ty(), Account);
+  Debt->setAtomic(AtomicOrdering::Monotonic);
+  Value *HasTeam =
+      B.CreateAnd(MayShare, B.CreateICmpSLT(Debt, B.integer(Limit)));
+  Value *Start =
+      B.valueIf(MayShare, [&] { return readCycles(B); }, B.integer(0));
+  Value *Tasks = B.valueIf(
+      HasTeam, [&] { return runTeam(Workers, Task, /*IsTimed=*/true); },
+      B.integer(0));
+  B.ifThen(B.CreateNot(HasTeam), Alone);
+  B.ifThen(MayShare, [&] {
+    Value *Time = B.CreateSub(readCycles(B), Start);
+    Value *Loss = B.CreateSelect(
+        HasTeam, B.CreateAdd(B.CreateSub(Time, Tasks), B.CreateLShr(Tasks, 3)),
+        B.CreateNeg(B.CreateLShr(Time, RepaymentBits)));
+    Value *New =
+        B.min(B.max(B.CreateAdd(Debt, Loss), B.integer(0)), B.integer(Longest));
+    B.CreateStore(New, Account)->setAtomic(AtomicOrdering::Monotonic);
+  });
 }
 
 } // namespace polly

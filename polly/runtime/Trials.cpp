@@ -76,24 +76,6 @@ private:
   Value *Words;
 };
 
-Value *readSystemRegister(Builder &B, StringRef Name) {
-  LLVMContext &Context = B.getContext();
-  return B.CreateIntrinsic(
-      Intrinsic::read_volatile_register, {B.getInt64Ty()},
-      {MetadataAsValue::get(
-          Context, MDNode::get(Context, MDString::get(Context, Name)))});
-}
-
-Value *readCycles(Builder &B) {
-  if (B.module().getTargetTriple().isX86())
-    return B.CreateIntrinsic(Intrinsic::readcyclecounter, {});
-  // A program may read only a slower clock there.
-  constexpr int64_t Hertz = 3'000'000'000;
-  Value *Rate = B.max(readSystemRegister(B, "cntfrq_el0"), B.integer(1));
-  Value *Scale = B.CreateUDiv(B.integer(Hertz), Rate);
-  return B.CreateMul(readSystemRegister(B, "cntvct_el0"), Scale);
-}
-
 /// The next of a sequence that mostly one thread has to itself. A counter in
 /// the class would have all threads fight for its line.
 Value *randomBits(Builder &B) {
@@ -224,6 +206,24 @@ Value *classAt(Builder &B, GlobalVariable *Table, Value *Number) {
 }
 
 } // namespace
+
+static Value *readSystemRegister(Builder &B, StringRef Name) {
+  LLVMContext &Context = B.getContext();
+  return B.CreateIntrinsic(
+      Intrinsic::read_volatile_register, {B.getInt64Ty()},
+      {MetadataAsValue::get(
+          Context, MDNode::get(Context, MDString::get(Context, Name)))});
+}
+
+Value *readCycles(Builder &B) {
+  if (B.module().getTargetTriple().isX86())
+    return B.CreateIntrinsic(Intrinsic::readcyclecounter, {});
+  // A program may read only a slower clock there.
+  constexpr int64_t Hertz = 3'000'000'000;
+  Value *Rate = B.max(readSystemRegister(B, "cntfrq_el0"), B.integer(1));
+  Value *Scale = B.CreateUDiv(B.integer(Hertz), Rate);
+  return B.CreateMul(readSystemRegister(B, "cntvct_el0"), Scale);
+}
 
 /// Linux's PR_SET_TSC and PR_SET_SECCOMP can make reading the counter fault.
 static bool mayForbidCounter(const Module &M) {

@@ -19,6 +19,7 @@ namespace polly {
 
 /// Whether a program for the target of \p M can read a cycle counter.
 bool hasCycleCounter(const llvm::Module &M);
+llvm::Value *readCycles(Builder &B);
 
 constexpr const char *MeasuredFaster =
     "a fast version is expected, or was measured, to beat the original";

@@ -40,6 +40,7 @@ public:
     }
 
     Problem Inner;
+    Inner.IsShared = Task.IsShared;
     Inner.Depth = Task.Depth;
     Inner.StripDepth = Task.StripDepth + 1;
     uint64_t Far = 0;

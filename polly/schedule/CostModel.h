@@ -24,6 +24,8 @@ struct Level {
   unsigned Lanes = 1, Copies = 1;
   /// See ScheduleNode.
   bool JoinsRows = false;
+  /// Whether threads are expected to share its iterations.
+  bool IsShared = false;
 
   unsigned width() const { return Lanes * Copies; }
   bool isPlain() const { return TileSize == 0 && width() == 1; }

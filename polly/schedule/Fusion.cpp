@@ -1,5 +1,6 @@
 #include "polly/schedule/Fusion.h"
 
+#include "polly/machine/Calibration.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 
@@ -115,6 +116,26 @@ bool connects(const Dependence &D, const Cluster &From, const Cluster &To) {
          (To.Statements >> D.Target & 1);
 }
 
+/// Whether each dependence from \p From to \p To stays in one iteration.
+bool staysInIteration(const Problem &Task, const Cluster &From,
+                      const Cluster &To) {
+  return all_of(Task.Dependences, [&](const Dependence &D) {
+    return !connects(D, From, To) ||
+           keep(isl_map_is_subset, D.pairs(),
+                take(isl_pw_aff_eq_map, From.Position.at(D.Source),
+                     To.Position.at(D.Target))) == isl_bool_true;
+  });
+}
+
+/// Whether threads could share one of the loops, but not the fused one.
+bool losesThreads(const Problem &Task, const Cluster &First,
+                  const Cluster &Second) {
+  bool One = staysInIteration(Task, First, First),
+       Other = staysInIteration(Task, Second, Second);
+  return (One || Other) &&
+         !(One && Other && staysInIteration(Task, First, Second));
+}
+
 struct Lag {
   int64_t Shift = 0;
   /// The iterations up to this one wait until the fused loop has ended.
@@ -218,9 +239,13 @@ ScheduleNode finish(Planning &P, Cluster C) {
 } // namespace
 
 /// Returns the cycles that it saves. \p Node is inside the \p Depth outer loops
-/// of the source.
+/// of the source. Threads \p MayShare its loops if they share none of those.
 static double fuse(Planning &P, const Problem &Task, ScheduleNode &Node,
-                   unsigned Depth) {
+                   unsigned Depth, bool MayShare) {
+  auto IsCarried = [&](const Dependence &D) {
+    return D.Level == Depth && Node.Position.count(D.Source) &&
+           Node.Position.count(D.Target);
+  };
   if (Node.K == ScheduleNode::Kind::Loop && Node.Step == 1 &&
       Node.width() == 1 && all_of(Node.Position, [&](const auto &Entry) {
         return dimensionsOf(Entry.second) == only(Depth) &&
@@ -229,7 +254,8 @@ static double fuse(Planning &P, const Problem &Task, ScheduleNode &Node,
                    dimensionOn(P.S.Statements[Entry.first].Domain, Depth));
       }))
     return Task.Profiles[Node.Position.begin()->first].Trips[Depth] *
-           fuse(P, Task, Node.Children.front(), Depth + 1);
+           fuse(P, Task, Node.Children.front(), Depth + 1,
+                MayShare && any_of(Task.Dependences, IsCarried));
   if (Node.K != ScheduleNode::Kind::Sequence)
     return 0;
   // A statement has one position in a loop, so its pieces stay apart.
@@ -244,7 +270,7 @@ static double fuse(Planning &P, const Problem &Task, ScheduleNode &Node,
   double Saved = 0;
   std::vector<Cluster> Clusters;
   for (ScheduleNode &Nest : Node.Children) {
-    Saved += fuse(P, Task, Nest, Depth);
+    Saved += fuse(P, Task, Nest, Depth, MayShare);
     Cluster Next = clusterOf(Task, std::move(Nest), Depth), Postponed;
     Postponed.Depth = Depth;
     // A cluster may be put off until now if nothing since has depended on it.
@@ -260,7 +286,8 @@ static double fuse(Planning &P, const Problem &Task, ScheduleNode &Node,
       std::optional<Lag> Behind =
           gainsFromFusion(P, Earlier, Next) && !IsNeeded &&
                   !((Earlier.Statements | Next.Statements) & Split) &&
-                  leaveNoGap(P.S, Earlier, Next)
+                  leaveNoGap(P.S, Earlier, Next) &&
+                  !(MayShare && losesThreads(Task, Earlier, Next))
               ? lagBetween(P.S, Task, Earlier, Next)
               : std::nullopt;
       if (!Behind)
@@ -295,10 +322,23 @@ static double fuse(Planning &P, const Problem &Task, ScheduleNode &Node,
 }
 
 Proposal fuseNests(Planning &P, const Problem &Task, Proposal Plan) {
-  if (P.Opts.Fuse != Fusion::Min && !Plan.Root.Children.empty())
-    Plan.Cycles =
-        std::max(Plan.Cycles - fuse(P, Task, Plan.Root, 0), Plan.Cycles / 2);
-  return Plan;
+  if (P.Opts.Fuse == Fusion::Min || Plan.Root.Children.empty())
+    return Plan;
+  auto Fused = [&](bool MayShare) {
+    Proposal Own = Plan;
+    Own.Cycles = std::max(Own.Cycles - fuse(P, Task, Own.Root, 0, MayShare),
+                          Own.Cycles / 2);
+    return Own;
+  };
+  Proposal Most = Fused(/*MayShare=*/false);
+  if (!P.hasThreads() || P.Opts.Fuse == Fusion::Max ||
+      Most.Cycles == Plan.Cycles)
+    return Most;
+  // Fusion may save more traffic than the threads that it costs would gain.
+  Proposal Shared = Fused(/*MayShare=*/true);
+  return Shared.Cycles < Most.Cycles + (StreamingTeamGain - 1) * Plan.Cycles
+             ? Shared
+             : Most;
 }
 
 } // namespace polly

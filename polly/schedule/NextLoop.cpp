@@ -35,13 +35,48 @@ static Sketch around(const Level &L, Sketch Inner) {
   return Plan;
 }
 
+static bool isIndependent(const Active &Open, unsigned Dimension) {
+  return all_of(
+      Open, [&](const Dependence *D) { return D->Signs[Dimension] == Zero; });
+}
+
+/// The plan with \p L as the next loop. \p Inner is that of its body.
+static Sketch withLoop(Searcher &Search, const Subnest &N, Level L,
+                       function_ref<Sketch(const Level &)> Inner) {
+  constexpr double FewestShares = 4;
+  const PieceProfile &First = Search.Task.Profiles[countr_zero(N.Members)];
+  L.IsShared = Search.mayShare(N) && isIndependent(N.Open, L.Dimension) &&
+               First.Trips[L.Dimension] >=
+                   FewestShares * std::max(L.TileSize, L.width()) &&
+               none_of(N.Path, [&](const Level &Outer) {
+                 return Outer.Dimension == L.Dimension;
+               });
+  Sketch Plan = around(L, Inner(L));
+  if (L.IsShared)
+    Plan.Cycles = Search.shared(N, Plan.Cycles);
+  return Plan;
+}
+
 static Sketch planInside(Searcher &Search, const Subnest &N, const Level &L) {
-  Subnest Inner{N.Members, {}, N.Path, N.SharedLevels, &N.Open};
-  for (const Dependence *D : N.Open)
-    if ((D->Signs[L.Dimension] & Zero) || L.width() > 1)
-      Inner.Open.push_back(D);
-  Inner.Path.push_back(L);
-  return around(L, Search.plan(Inner));
+  return withLoop(Search, N, L, [&](const Level &Own) {
+    Subnest Inner{N.Members, {}, N.Path, N.SharedLevels, &N.Open};
+    for (const Dependence *D : N.Open)
+      if ((D->Signs[L.Dimension] & Zero) || L.width() > 1)
+        Inner.Open.push_back(D);
+    Inner.Path.push_back(Own);
+    return Search.plan(Inner);
+  });
+}
+
+static Sketch planInTiles(Searcher &Search, const Subnest &N,
+                          ArrayRef<Level> Tiles) {
+  if (Tiles.empty())
+    return Search.plan(N);
+  return withLoop(Search, N, Tiles.front(), [&](const Level &Own) {
+    Subnest Inner = N;
+    Inner.Path.push_back(Own);
+    return planInTiles(Search, Inner, Tiles.drop_front());
+  });
 }
 
 /// Tiles the loops that different accesses would each like to be innermost.
@@ -80,11 +115,8 @@ static void offerTiles(Searcher &Search, const Subnest &N, Choice &Pick) {
   SmallVector<Level, 4> Tiles = tilesFor(Search, N);
   if (Tiles.empty())
     return;
-  Subnest Inner = N;
-  Inner.Path.append(Tiles);
-  Sketch Plan = Search.plan(Inner);
-  for (const Level &L : reverse(Tiles)) {
-    Plan = around(L, std::move(Plan));
+  Sketch Plan = planInTiles(Search, N, Tiles);
+  for (const Level &L : Tiles) {
     // Under a slanted bound, a sum also restarts in many partial tiles.
     if (!N.Open.empty() &&
         Search.Task.Profiles[countr_zero(N.Members)].Coupled[L.Dimension])
@@ -114,12 +146,31 @@ static void offerStrips(Searcher &Search, const Subnest &N, Choice &Pick) {
     });
   };
   if (First.Trips[D] <= 2 * Lines || none_of(membersOf(N.Members), UsesCopy) ||
-      any_of(N.Open,
-             [&](const Dependence *Dep) { return Dep->Signs[D] != Zero; }))
+      !isIndependent(N.Open, D))
     return;
-  Subnest Inner = N;
-  Inner.Path.push_back(Strip);
-  Pick.offer({"strips", around(Strip, Search.plan(Inner))});
+  Pick.offer({"strips", planInTiles(Search, N, Strip)});
+}
+
+/// A loop that has to be innermost can still give each thread a part of each
+/// row.
+static void offerShares(Searcher &Search, const Subnest &N, Choice &Pick) {
+  constexpr unsigned Narrow = 512, Wide = 4096;
+  DimensionSet Common = Search.commonTo(N.Members, N.Path);
+  if (!Search.mayShare(N) || !Search.P.allowsTiles() || !N.hasPlainPath() ||
+      N.Open.empty())
+    return;
+  const PieceProfile &First = Search.Task.Profiles[countr_zero(N.Members)];
+  for (DimensionSet Left =
+           Common & contiguousDimensions(Search.Task, N.Members);
+       Left; Left &= Left - 1) {
+    unsigned D = countr_zero(Left);
+    for (unsigned Bytes : {Narrow, Wide})
+      if (Level Share{First.statement().Loops[D], D,
+                      Bytes / First.Whole->WidestBytes};
+          isIndependent(N.Open, D) && First.Trips[D] > 2 * Share.TileSize)
+        Pick.offer({"shares of " + std::to_string(Share.TileSize),
+                    planInTiles(Search, N, Share)});
+  }
 }
 
 static void offerLoops(const Situation &In, bool KeepsOrder, Choice &Pick) {
@@ -160,6 +211,7 @@ Candidates nextLoop(const Situation &In) {
   Choice Pick(Search.AsWritten ? nullptr : Search.P.traceOf("loops"));
   if (!KeepsOrder && !Search.isOverBudget()) {
     offerStrips(Search, N, Pick);
+    offerShares(Search, N, Pick);
     offerTiles(Search, N, Pick);
   }
   if (!Pick.isSettled())

@@ -22,6 +22,7 @@ struct Planning {
   /// Whether the options ask for tiles wherever they are possible.
   bool asksForTiles() const;
   bool allowsTiles() const { return Opts.Tiling && Opts.PostOptimize; }
+  bool hasThreads() const { return Opts.Parallel && S.Allowed.Threads; }
   bool allows(const Statement &Stmt, const Contraction &C) const;
   /// Trace, if -polly-debug-only names \p Topic.
   std::string *traceOf(llvm::StringRef Topic) const;
@@ -65,6 +66,8 @@ struct Problem {
   unsigned StripDepth = 0;
   /// Inside tiles in time: the steps for which a line stays in the cache.
   double StepsInCache = 1;
+  /// Whether threads share a loop around it.
+  bool IsShared = false;
 };
 
 /// All statements, which \p Dependences are between.

@@ -130,6 +130,23 @@ std::string Searcher::describe(const Subnest &N) const {
          (Loops.empty() ? "" : " inside " + join(Loops, ", "));
 }
 
+bool Searcher::mayShare(const Subnest &N) const {
+  return P.hasThreads() && !AsWritten && !Task.IsShared &&
+         none_of(N.Path, std::mem_fn(&Level::IsShared));
+}
+
+double Searcher::shared(const Subnest &N, double Cycles) const {
+  const PieceProfile &First = Task.Profiles[countr_zero(N.Members)];
+  std::map<unsigned, double> Steps;
+  for (const Level &L : N.Path)
+    Steps[L.Dimension] =
+        First.Trips[L.Dimension] / std::max(L.TileSize, L.width());
+  double Teams = 1;
+  for (double Count : make_second_range(Steps))
+    Teams *= Count;
+  return std::min(Cycles, Cycles / LeastTeamGain + Teams * TeamStartCycles);
+}
+
 const Contraction *Searcher::kernelFor(unsigned Piece, ArrayRef<Level> Path) {
   DimensionSet Free = freeDimensions(statementOf(Piece), Path);
   auto [Entry, IsNew] = Kernels.try_emplace({Piece, Free});
@@ -145,6 +162,7 @@ Problem Searcher::subproblem(const Subnest &N) const {
   Part.Depth = N.Path.size();
   Part.StripDepth = Task.StripDepth;
   Part.StepsInCache = Task.StepsInCache;
+  Part.IsShared = !mayShare(N);
   auto Renumbered = [&](unsigned I) {
     return popcount(N.Members & ((Group(1) << I) - 1));
   };

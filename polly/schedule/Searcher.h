@@ -51,6 +51,11 @@ public:
   bool haveSameLoops(Group G) const;
   std::string describe(const Subnest &N) const;
 
+  /// Whether threads may share a loop or a kernel of \p N, and the time that
+  /// they would take for \p Cycles.
+  bool mayShare(const Subnest &N) const;
+  double shared(const Subnest &N, double Cycles) const;
+
   /// The kernel for the free loops of \p Piece, or null.
   const Contraction *kernelFor(unsigned Piece, llvm::ArrayRef<Level> Path);
   /// Runs a transformation that needs isl, once for each group and depth.

@@ -181,10 +181,13 @@ std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
   Problem Inner = Task;
   ++Inner.StripDepth;
   Inner.StepsInCache = std::min<double>(TimeSteps, Main.Trips[Time]);
+  Inner.IsShared = true;
   Proposal Tiled = search(P, Inner);
   if (Footprint < static_cast<double>(P.Machine.Level2Bytes))
     Tiled.Cycles =
         originalCycles(P, Task) / gainBeyondCache(P, Inner, Footprint);
+  if (P.hasThreads() && !Task.IsShared)
+    Tiled.Cycles /= LeastTeamGain;
   // The tiles on a diagonal of these two loops are independent.
   unsigned Diagonal = !P.Opts.Parallel ? NoIndex : Rows.size() > 2 ? 1 : 0;
   for (unsigned Member = Rows.size(); Member-- > 0;) {

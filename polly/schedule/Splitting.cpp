@@ -68,6 +68,7 @@ std::optional<Proposal> splitIndexSet(Planning &P, const Problem &Task) {
   Problem Split;
   Split.Depth = Task.Depth;
   Split.StripDepth = 1;
+  Split.IsShared = Task.IsShared;
   for (const auto &[Number, Whole] : enumerate(Task.Pieces)) {
     std::vector<Set> Parts;
     PwAff Distance = distanceFromPivot(Task, Number);

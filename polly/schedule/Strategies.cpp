@@ -52,6 +52,8 @@ static Candidates packedKernel(const Situation &In) {
   Own.Plan.Kernel = C;
   if (all_of(N.Open, IsOfTheSum))
     Own.Plan.Cycles = In.Search.P.Costs.cyclesOf(Profile, *C, N.Path);
+  if (In.Search.mayShare(N))
+    Own.Plan.Cycles = In.Search.shared(N, Own.Plan.Cycles);
   return {Own};
 }
 
@@ -143,7 +145,11 @@ static Candidates wavefrontInLanes(const Situation &In) {
   const Proposal *Made = In.Search.transformed(N, planWavefront);
   if (!Made)
     return {};
-  return {finished("a wavefront in lanes", N, *Made)};
+  Candidate Own = finished("a wavefront in lanes", N, *Made);
+  // Its one pass spares the traffic that would hold a team back.
+  if (In.Search.mayShare(N) && In.Cycles.size() > 1)
+    Own.Plan.Cycles *= StreamingTeamGain / LeastTeamGain;
+  return {Own};
 }
 
 /// For rows of a short, fixed length that follow each other in all arrays.
@@ -184,7 +190,10 @@ static Candidates joinedRows(const Situation &In) {
   // It has the least code, so it wins where memory limits all plans.
   double Cycles =
       Search.P.Costs.cyclesOf(Joined) / (ComplexityPenalty * ComplexityPenalty);
-  Sketch Plan{Cycles, N.Members, {}, {}};
+  Sketch Plan{Search.mayShare(N) ? Search.shared(N, Cycles) : Cycles,
+              N.Members,
+              {},
+              {}};
   for (const Level &L : {Columns, Rows})
     Plan = {Plan.Cycles, N.Members, L, {Plan}};
   return {{"joined rows", std::move(Plan)}};
