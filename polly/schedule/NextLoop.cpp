@@ -154,7 +154,7 @@ static void offerStrips(Searcher &Search, const Subnest &N, Choice &Pick) {
 /// A loop that has to be innermost can still give each thread a part of each
 /// row.
 static void offerShares(Searcher &Search, const Subnest &N, Choice &Pick) {
-  constexpr unsigned Narrow = 512, Wide = 4096;
+  constexpr unsigned Narrow = 512, Wide = 2048;
   DimensionSet Common = Search.commonTo(N.Members, N.Path);
   if (!Search.mayShare(N) || !Search.P.allowsTiles() || !N.hasPlainPath() ||
       N.Open.empty())

@@ -1,6 +1,7 @@
 #include "polly/schedule/Planner.h"
 
 #include "polly/analysis/Destinations.h"
+#include "polly/model/IslExpr.h"
 #include "polly/schedule/Fusion.h"
 #include "polly/schedule/Search.h"
 #include "polly/schedule/Sharing.h"
@@ -18,7 +19,17 @@ namespace polly {
 
 /// The search's estimates only rank plans. One that they put below this is not
 /// worth the time to lower and to cost.
-constexpr double PromisingGain = 1.1, PromisingWithThreads = 0.9;
+constexpr double PromisingGain = 1.1;
+/// They see too little of what threads and tiles in time gain.
+constexpr double PromisingIfUnderrated = 0.9;
+
+static bool hasSkewedTiles(const ScheduleNode &Node) {
+  return (Node.Step > 1 && any_of(make_second_range(Node.Position),
+                                  [](const PwAff &Own) {
+                                    return popcount(dimensionsOf(Own)) > 1;
+                                  })) ||
+         any_of(Node.Children, hasSkewedTiles);
+}
 
 static double instancesOf(const PieceProfile &Profile) {
   double Count = 1;
@@ -73,7 +84,10 @@ static bool mayBeGathered(const Planning &P, const Problem &Task) {
           }))
         return true;
       Operations *= Profile.Trips[D];
-      if (!(Profile.Bounded & only(D)) || Operations > MostUnrolledOperations)
+      if (!(Profile.Bounded & only(D)) || Operations > MostUnrolledOperations ||
+          !rangeOf(dimensionOn(Stmt.Domain, D), Stmt.Domain, P.S.Context)
+               .count()
+               .isConstant())
         break;
     }
   }
@@ -112,7 +126,9 @@ static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
     return Reason{ReasonKind::Stopped,
                   "the options keep its loops in their order"};
   if (!S.SavesWork.guess() && !mayBeGathered(P, Task) &&
-      !(Gain >= (*HasThreads ? PromisingWithThreads : PromisingGain)))
+      !(Gain >= (*HasThreads || hasSkewedTiles(Chosen.Root)
+                     ? PromisingIfUnderrated
+                     : PromisingGain)))
     return noFasterOrder(S, Task.Dependences, Gain);
   return Chosen;
 }
