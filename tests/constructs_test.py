@@ -128,6 +128,19 @@ class ConstructsTest(NestTest):
         start = "double *x = (double *)a, *y = (double *)b, *z = c;"
         self.expect_each("skewing", [f"{start} {STEPS} {{ {sweep} {turn} }}" for turn in turns], (600, 600, 12))
 
+    def test_time_levels_in_one_array(self) -> None:
+        def sweep(element: str, old: str, new: str) -> str:
+            left, below, here = (element.format(*place) for place in ((old, "i", "j - 1"), (old, "i + 1", "j"), (new, "i", "j")))
+            return f"for (long i = 0; i + 1 < n; i++) for (long j = 1; j < m; j++) {here} = 0.4 * ({left} + {below}) + a[j];"
+
+        first, last = "c[(({0}) * n + {1}) * m + {2}]", "c[(({1}) * m + {2}) * 2 + ({0})]"
+        bodies = [f"{STEPS} {sweep(element, 'k % 2', '(k + 1) % 2')}" for element in (first, last)]
+        bodies += [f"{STEPS} {sweep(first, 'k % 3', '(k + 1) % 3')}", f"{STEPS} {sweep(first, 'k & 1', '1 - (k & 1)')}"]
+        for new in ("1 - old", "!old", "(old + 1) % 3"):
+            bodies.append(f"int old = 0; {STEPS} {{ int new = {new}; {sweep(first, 'old', 'new')} old = new; }}")
+        for body in bodies:
+            self.expect("skewing", body, (200, 600, 37), (9, 7, 1), (3, 300, 2))
+
     def test_sums_in_a_local_array_live_in_the_output(self) -> None:
         for local in ("double s[8];", "const int rows = 8; double s[rows];", "long rows = 8; double s[rows];"):
             each = "for (int r = 0; r < 8; r++)"

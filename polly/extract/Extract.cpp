@@ -5,6 +5,7 @@
 #include "polly/extract/prepare/Screen.h"
 #include "polly/extract/statements/Statements.h"
 #include "polly/model/Rewrite.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
 
@@ -21,6 +22,45 @@ static bool exceeds(Extraction &X, size_t Count, unsigned Limit,
     X.refuse(nullptr, ReasonKind::LimitExceeded,
              "it has more than " + std::to_string(Limit) + " " + What);
   return Count > Limit;
+}
+
+static bool hasDivisions(const PwAff &F) {
+  return any_of(piecesOf(F), [](const auto &Piece) {
+    return keep(isl_set_involves_locals, Piece.first) == isl_bool_true ||
+           keep(isl_aff_involves_locals, Piece.second) == isl_bool_true;
+  });
+}
+
+/// The parts of \p Domain in which an outer counter, such as time, selects one
+/// level of an array, as in `u[t % 2][i]`. None if there are no such levels.
+static std::vector<Set> levelsOf(const Statement &S, const Set &Domain) {
+  constexpr int64_t MostLevels = 3;
+  for (unsigned D = 0; D + 1 < S.Loops.size(); ++D) {
+    std::vector<PwAff> Cycling;
+    for (const Access &A : S.Accesses)
+      for (const PwAff &Own : A.Subscripts)
+        if ((dimensionsOf(Own) & only(D)) && !slopeOf(Own, D) &&
+            hasDivisions(Own))
+          Cycling.push_back(Own);
+    for (int64_t Period = 2; !Cycling.empty() && Period <= MostLevels;
+         ++Period) {
+      PwAff Level =
+          take(isl_pw_aff_mod_val, dimensionOn(Domain, D),
+               Val(isl_val_int_from_si(isl_set_get_ctx(Domain.get()), Period)));
+      std::vector<Set> Parts;
+      for (int64_t Own : seq(Period))
+        Parts.push_back(take(isl_set_detect_equalities,
+                             Domain & equal(Level, constantOn(Domain, Own))));
+      if (all_of(Parts, [&](const Set &Part) {
+            return none_of(Cycling, [&](const PwAff &Own) {
+              PwAff Simple = take(isl_pw_aff_gist, Own, Part);
+              return (dimensionsOf(Simple) & only(D)) || hasDivisions(Simple);
+            });
+          }))
+        return Parts;
+    }
+  }
+  return {};
 }
 
 /// The parts of \p Domain in which a statement's swapped buffers keep one role.
@@ -44,12 +84,16 @@ static std::vector<Set> casesOf(const Statement &S, const Set &Domain) {
   return Cases;
 }
 
-static void addStatements(Scop &Model, const Statement &Segment) {
+static void addStatements(Scop &Model, const Statement &Segment, Reader For) {
   Set Whole = coalesce(restrictParameters(Segment.Domain, Model.Context));
   if (provenEmpty(Whole))
     return;
   Whole = take(isl_set_gist_params, Whole, Model.Context);
-  for (const Set &Domain : casesOf(Segment, Whole))
+  std::vector<Set> Cases = casesOf(Segment, Whole);
+  if (Cases.size() == 1 && For == Reader::Optimizer)
+    if (std::vector<Set> Levels = levelsOf(Segment, Whole); !Levels.empty())
+      Cases = std::move(Levels);
+  for (const Set &Domain : Cases)
     if (Statement Simple = specialize(Segment, Domain, Model.Context);
         !Simple.Operations.empty())
       Model.Statements.push_back(std::move(Simple));
@@ -178,7 +222,7 @@ static bool extract(Extraction &X) {
     return false;
   for (Statement &Segment : Builder.takeStatements()) {
     adoptDeadAccesses(X, Segment);
-    addStatements(X.Model, Segment);
+    addStatements(X.Model, Segment, X.For);
   }
   splitStatements(X.Model);
   settleStages(X.Model);

@@ -491,6 +491,7 @@ private:
           Laid.Access.Strides.back() = A.Bytes;
         auto *Same = find_if(Streams, [&](const Stream &Other) {
           return Other.Access.Array == A.Array &&
+                 Other.Access.Plane == A.Plane &&
                  Other.Access.Strides == Laid.Access.Strides;
         });
         if (Same != Streams.end())

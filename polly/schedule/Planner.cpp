@@ -19,10 +19,9 @@ namespace polly {
 
 /// The search's estimates only rank plans. One that they put below this is not
 /// worth the time to lower and to cost.
-constexpr double PromisingGain = 1.1;
-/// They see too little of what threads and tiles in time gain.
-constexpr double PromisingIfUnderrated = 0.9;
+constexpr double PromisingGain = 1.1, PromisingWithThreads = 0.9;
 
+/// Those won against the same loops without tiles, which says enough.
 static bool hasSkewedTiles(const ScheduleNode &Node) {
   return (Node.Step > 1 && any_of(make_second_range(Node.Position),
                                   [](const PwAff &Own) {
@@ -125,10 +124,9 @@ static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
   if (!Opts.Reschedule && !*HasThreads)
     return Reason{ReasonKind::Stopped,
                   "the options keep its loops in their order"};
-  if (!S.SavesWork.guess() && !mayBeGathered(P, Task) &&
-      !(Gain >= (*HasThreads || hasSkewedTiles(Chosen.Root)
-                     ? PromisingIfUnderrated
-                     : PromisingGain)))
+  if (!S.SavesWork.guess() &&
+      !(Gain >= (*HasThreads ? PromisingWithThreads : PromisingGain)) &&
+      !hasSkewedTiles(Chosen.Root) && !mayBeGathered(P, Task))
     return noFasterOrder(S, Task.Dependences, Gain);
   return Chosen;
 }

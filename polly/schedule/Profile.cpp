@@ -33,6 +33,13 @@ static void addStrides(const Scop &S, const Array &A,
     if (A.K == Array::Kind::Rows && Position == 0)
       Stride = Scattered;
     DimensionSet Used = dimensionsOf(Subscripts[Position]);
+    if (Used == 0 && Position + 1 < Subscripts.size())
+      Profile.Plane =
+          31 * Profile.Plane +
+          (constantMaximum(take(isl_pw_aff_domain, Subscripts[Position]),
+                           Subscripts[Position])
+               .value_or(0) &
+           0xff);
     for (unsigned D = 0; D < Profile.Strides.size(); ++D) {
       if (!(Used & only(D)))
         continue;

@@ -19,6 +19,8 @@ struct AccessProfile {
   /// The bytes that a step of each dimension moves. For a temporary these are
   /// the strides in its destination, if it has one.
   llvm::SmallVector<double, 8> Strides;
+  /// Tells apart the parts of an array that constant subscripts select.
+  int64_t Plane = 0;
   bool IsIndirect = false;
   bool IsReadOnly = false;
   /// Whether it is the first to a row whose distance from the others is known

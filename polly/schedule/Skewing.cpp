@@ -128,7 +128,7 @@ std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
           }))
     return std::nullopt;
 
-  std::map<unsigned, double> Bytes;
+  std::map<std::pair<unsigned, int64_t>, double> Bytes;
   double Points = 0;
   bool HasNeighbours = false;
   for (const PieceProfile &Profile : Task.Profiles) {
@@ -136,7 +136,8 @@ std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
       double Touched = A.Bytes;
       for (unsigned D = firstInSpace(Profile, Task); D < A.Strides.size(); ++D)
         Touched *= A.Strides[D] != 0 ? Profile.Trips[D] : 1;
-      Bytes[A.Array] = std::max(Bytes[A.Array], Touched);
+      double &Most = Bytes[{A.Array, A.Plane}];
+      Most = std::max(Most, Touched);
       Points = std::max(Points, A.IsWrite ? Touched / A.Bytes : 0);
     }
     HasNeighbours |= readsNeighbours(Profile, Task);

@@ -4,6 +4,7 @@
 #include "polly/extract/prepare/Screen.h"
 #include "polly/extract/values/Evaluator.h"
 #include "polly/extract/values/InclusiveRange.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/IR/ProfDataUtils.h"
@@ -252,23 +253,57 @@ Set InductionAnalysis::turnIterations(const Loop *L, const Loop *Scope,
                    Val(isl_val_int_from_si(X.Model.Ctx, Period))));
 }
 
-/// For phis that hand their values round in a circle.
+/// \p V where \p Phi is \p Now, or null if it hangs on anything else.
+static Constant *foldedWith(Value *V, const PHINode &Phi, Constant *Now,
+                            unsigned Steps = 4) {
+  auto *I = dyn_cast<Instruction>(V);
+  if (V == &Phi || !I)
+    return I ? Now : dyn_cast<ConstantInt>(V);
+  if (Steps == 0 || !isa<BinaryOperator, CastInst, ICmpInst, SelectInst>(I))
+    return nullptr;
+  SmallVector<Constant *, 3> Operands;
+  for (Value *Operand : I->operands())
+    if (!Operands.emplace_back(foldedWith(Operand, Phi, Now, Steps - 1)))
+      return nullptr;
+  return dyn_cast_or_null<ConstantInt>(
+      ConstantFoldInstOperands(I, Operands, Phi.getDataLayout()));
+}
+
+/// What \p Phi holds in the first iterations, if it then starts again: phis
+/// hand their values round in a circle, or it goes through a few constants.
+static SmallVector<Value *, 3> cycleOf(PHINode &Phi, const Loop *L) {
+  constexpr size_t LongestPeriod = 3;
+  SmallVector<Value *, 3> Cycle{initialValue(Phi, L)};
+  for (PHINode *Own = &Phi; Cycle.size() <= LongestPeriod;) {
+    Value *Next = nextValue(*Own, L);
+    auto *Other = dyn_cast<PHINode>(Next);
+    auto *Now = dyn_cast<ConstantInt>(Cycle.back());
+    if (Other && Other->getParent() == Phi.getParent()) {
+      Own = Other;
+      if (Own == &Phi)
+        return Cycle;
+      Cycle.push_back(initialValue(*Own, L));
+      continue;
+    }
+    Next = Now && Own == &Phi ? foldedWith(Next, Phi, Now) : nullptr;
+    if (!Next || Next == Cycle.front())
+      return Next ? Cycle : SmallVector<Value *, 3>();
+    Cycle.push_back(Next);
+  }
+  return {};
+}
+
 std::optional<Symbolic> InductionAnalysis::rotated(PHINode &Phi,
                                                    const Loop *L) {
-  constexpr size_t LongestPeriod = 3;
-  SmallVector<Symbolic, LongestPeriod> Starts;
-  for (PHINode *Own = &Phi; Starts.empty() || Own != &Phi;) {
-    auto *Next = dyn_cast<PHINode>(nextValue(*Own, L));
-    if (!Next || Next->getParent() != Phi.getParent() ||
-        Starts.size() == LongestPeriod)
-      return std::nullopt;
-    std::optional<Symbolic> Start =
-        Values.evaluate(initialValue(*Own, L), X.parentOf(L));
+  SmallVector<Symbolic, 3> Starts;
+  for (Value *Own : cycleOf(Phi, L)) {
+    std::optional<Symbolic> Start = Values.evaluate(Own, X.parentOf(L));
     if (!Start || Start->SwapLoop || Start->RowLoad)
       return std::nullopt;
     Starts.push_back(*Start);
-    Own = Next;
   }
+  if (Starts.empty())
+    return std::nullopt;
   std::optional<Symbolic> S = Starts.front();
   Value *Base = S->Base;
   SmallVector<Value *, 2> Bases;
