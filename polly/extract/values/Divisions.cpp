@@ -75,6 +75,23 @@ std::optional<Symbolic> Evaluator::mask(BinaryOperator &I) {
   return High;
 }
 
+/// \p I inverts \p LowBits, as InstCombine has it do for `1 - t % 2`.
+std::optional<Symbolic> Evaluator::flipped(BinaryOperator &I, int64_t LowBits) {
+  std::optional<Symbolic> A = integerOperand(I, 0);
+  if (!A)
+    return std::nullopt;
+  int64_t Period = LowBits + 1;
+  Symbolic Rest = *A;
+  Rest.Value = A->Value.filter(
+      [&](const Monomial &, int64_t Factor) { return Factor % Period != 0; });
+  std::optional<Symbolic> High = Math.floorOf(Rest, Period, false);
+  if (!High)
+    return std::nullopt;
+  A->Value = A->Value + LowBits - (Rest.Value - High->Value * Period) * 2;
+  merge(A->Needs, High->Needs);
+  return A;
+}
+
 /// The remainder in `(i + n - 1) % n`, where `n` bounds a loop around it. Then
 /// the quotient is one of three numbers.
 std::optional<Symbolic> Evaluator::wrapAround(BinaryOperator &I, Symbolic S,

@@ -3,7 +3,6 @@
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Analysis/LoopInfo.h"
-#include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/PatternMatch.h"
@@ -379,6 +378,10 @@ std::optional<Symbolic> Evaluator::arithmetic(BinaryOperator &I) {
     return Fixed.representative(&I) ? std::nullopt : division(I);
   if (Opcode == Instruction::And)
     return Fixed.representative(&I) ? std::nullopt : mask(I);
+  if (const APInt *Low = nullptr;
+      match(&I, m_Xor(m_Value(), m_LowBitMask(Low))) && Low->ult(4) &&
+      !Fixed.representative(&I))
+    return flipped(I, Low->getSExtValue());
   std::optional<Symbolic> A = expandOperand(I, 0);
   std::optional<Symbolic> B = A ? expandOperand(I, 1) : std::nullopt;
   if (!A || !B)
@@ -399,11 +402,6 @@ std::optional<Symbolic> Evaluator::arithmetic(BinaryOperator &I) {
     A->Value = A->Value * (int64_t(1) << Shift->getZExtValue());
   else if (match(&I, m_Xor(m_Value(), m_AllOnes())))
     A->Value = Polynomial(-1) - A->Value;
-  // What InstCombine makes of `1 - t % 2`.
-  else if (const APInt *Low = nullptr;
-           match(&I, m_Xor(m_Value(), m_LowBitMask(Low))) &&
-           MaskedValueIsZero(I.getOperand(0), ~*Low, X.DL))
-    A->Value = B->Value - A->Value;
   else
     return std::nullopt;
   bool HasFlags = isa<OverflowingBinaryOperator>(I);

@@ -77,6 +77,7 @@ private:
   // Divisions.cpp
   std::optional<Symbolic> division(llvm::BinaryOperator &I);
   std::optional<Symbolic> mask(llvm::BinaryOperator &I);
+  std::optional<Symbolic> flipped(llvm::BinaryOperator &I, int64_t LowBits);
   std::optional<Symbolic> divisionBySize(llvm::BinaryOperator &I);
   std::optional<Symbolic> wrapAround(llvm::BinaryOperator &I, Symbolic S,
                                      const Polynomial &Size);

@@ -185,6 +185,21 @@ std::optional<Symbolic> SymbolicMath::choice(const Condition &If, Symbolic Then,
     merge(Taken.Needs, If.Needs);
     return Taken;
   }
+  // InstCombine makes this of `t % 2 * n`, where the size may be a stride.
+  if (Polynomial Size = Then.Value + Else.Value;
+      Scope && !Then.Base && !Else.Base &&
+      (Then.Value.isZero() || Else.Value.isZero()) && !Size.isConstant() &&
+      Size.terms().size() == 1 && Names.isInvariant(Size) &&
+      keep(isl_set_involves_locals, If.Holds) == isl_bool_true) {
+    Polynomial Chosen = Names.function(
+        take(isl_set_indicator_function, If.Holds), X.depthOf(Scope), {0, 1});
+    Then.Value = Else.Value + (Then.Value - Else.Value) * Chosen;
+    Then.IsSigned &= Else.IsSigned;
+    Then.IsUnsigned &= Else.IsUnsigned;
+    merge(Then.Needs, Else.Needs);
+    merge(Then.Needs, If.Needs);
+    return Then;
+  }
   // Only the part that differs needs to be affine.
   std::optional<Polynomial> Gap = Names.linearize(Then.Value - Else.Value);
   if (!Gap || !Scope || Then.Base != Else.Base ||
