@@ -28,10 +28,7 @@ for file in "$@"; do
   *.a | *.so) put "$file" "lib/$name" ;;
   *.cmake.in) fill "$file" "lib/cmake/polly/${name%.in}" ;;
   *.pc.in) fill "$file" "lib/pkgconfig/${name%.in}" ;;
-  */NOTICE.in) fill "$file" "$licences/NOTICE" ;;
-  */imath.h) mkdir -p "$root/$licences" && sed '/\*\//q' "$file" >"$root/$licences/imath.txt" ;;
-  */polly_isl/LICENSE) put "$file" "$licences/isl.txt" ;;
-  LICENSE | */LICENSE) put "$file" "$licences/LICENSE" ;;
+  LICENSE | */LICENSE | */NOTICE | *.txt) put "$file" "$licences/$name" ;;
   */include/isl/*) put "$file" "include/polly-isl/isl/$name" ;;
   */polly_isl_names.h) put "$file" "include/polly-isl/$name" ;;
   *polly-c/*.h) put "$file" "include/polly-c/$name" ;;
@@ -39,9 +36,7 @@ for file in "$@"; do
   *) put "$file" "share/polly/$name" ;;
   esac
 done
-for licence in Apache-2.0 LGPL-3 GPL-3; do
-  put "/usr/share/common-licenses/$licence" "$licences/$licence.txt"
-done
+put /usr/share/common-licenses/Apache-2.0 "$licences/Apache-2.0.txt"
 
 tar --sort=name --mtime=@0 --owner=0 --group=0 --numeric-owner --mode=u+w,go-w,a+rX -C "$root" -c bin include lib share |
   gzip -n -2 >"$archive"

@@ -18,7 +18,11 @@ void fail(const Twine &Message) {
 struct Program::Parts {
   LLVMContext Context;
   std::unique_ptr<Module> M;
+#if LLVM_VERSION_MAJOR >= 24
+  PassBuilder PB{Context};
+#else
   PassBuilder PB;
+#endif
   LoopAnalysisManager Loops;
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;

@@ -1,12 +1,12 @@
 // The library as its hosts see it: registration, flags, the JIT and its errors.
 
 #include "polly/RegisterPasses.h"
+#include "polly/extract/PassSetup.h"
 #include "polly/jit/Jit.h"
 #include "tests/ColumnSums.h"
 #include "tools/programs/Idx.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/PassRegistry.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/SourceMgr.h"
 #include "gmock/gmock.h"
@@ -24,19 +24,11 @@ optimized(const std::function<void(llvm::PassBuilder &)> &Register) {
   llvm::SMDiagnostic Problem;
   std::unique_ptr<llvm::Module> M =
       llvm::parseAssemblyString(ColumnSums, Problem, Context);
-  llvm::LoopAnalysisManager Loops;
-  llvm::FunctionAnalysisManager Functions;
-  llvm::CGSCCAnalysisManager Components;
-  llvm::ModuleAnalysisManager Modules;
-  llvm::PassBuilder PB;
-  Register(PB);
-  PB.registerModuleAnalyses(Modules);
-  PB.registerCGSCCAnalyses(Components);
-  PB.registerFunctionAnalyses(Functions);
-  PB.registerLoopAnalyses(Loops);
-  PB.crossRegisterProxies(Loops, Functions, Components, Modules);
-  PB.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3)
-      .run(*M, Modules);
+  polly::PassSetup Setup(Context);
+  Register(Setup.PB);
+  Setup.complete();
+  Setup.PB.buildPerModuleDefaultPipeline(llvm::OptimizationLevel::O3)
+      .run(*M, Setup.Modules);
   std::string Text;
   llvm::raw_string_ostream(Text) << *M;
   return Text;

@@ -3,11 +3,11 @@
 #include "polly/RegisterPasses.h"
 #include "polly/ScopInfo.h"
 #include "polly/extract/LLVMVersions.h"
+#include "polly/extract/PassSetup.h"
 #include "tests/ColumnSums.h"
 #include "llvm/AsmParser/Parser.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Verifier.h"
-#include "llvm/Passes/PassBuilder.h"
 #include "llvm/Support/Regex.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/TargetParser/Host.h"
@@ -218,13 +218,10 @@ std::vector<int64_t> run(Jit &Code, const Case &C, const std::string &Name) {
 
 /// The verdict of each nest, without running any other pass.
 std::map<std::string, std::optional<Reason>> verdictsOf(Module &M) {
-  PassBuilder PB;
-  registerPollyPasses(PB, Options());
-  FunctionAnalysisManager Functions;
-  PB.registerFunctionAnalyses(Functions);
-  ModuleAnalysisManager Modules;
-  Functions.registerPass(
-      [&] { return ModuleAnalysisManagerFunctionProxy(Modules); });
+  PassSetup Setup(M.getContext());
+  registerPollyPasses(Setup.PB, Options());
+  Setup.complete();
+  FunctionAnalysisManager &Functions = Setup.Functions;
   std::map<std::string, std::optional<Reason>> Verdicts;
   for (Function *F : to_vector(make_pointer_range(M))) {
     if (F->isDeclaration())

@@ -67,7 +67,11 @@ static void compile(const std::string &Input, const std::string &Output) {
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
   ModuleAnalysisManager Modules;
+#if LLVM_VERSION_MAJOR >= 24
+  PassBuilder PB(M->getContext(), Machine.get(), Tuning);
+#else
   PassBuilder PB(Machine.get(), Tuning);
+#endif
   polly::initializePollyPasses(*PassRegistry::getPassRegistry());
   polly::registerPollyPasses(PB);
   PB.registerModuleAnalyses(Modules);

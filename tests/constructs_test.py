@@ -130,7 +130,9 @@ class ConstructsTest(NestTest):
 
     def test_time_levels_in_one_array(self) -> None:
         def sweep(element: str, old: str, new: str) -> str:
-            left, below, here = (element.format(*place) for place in ((old, "i", "j - 1"), (old, "i + 1", "j"), (new, "i", "j")))
+            left, below, here = (
+                element.format(*place) for place in ((old, "i", "j - 1"), (old, "i + 1", "j"), (new, "i", "j"))
+            )
             return f"for (long i = 0; i + 1 < n; i++) for (long j = 1; j < m; j++) {here} = 0.4 * ({left} + {below}) + a[j];"
 
         first, last = "c[(({0}) * n + {1}) * m + {2}]", "c[(({1}) * m + {2}) * 2 + ({0})]"
@@ -140,6 +142,19 @@ class ConstructsTest(NestTest):
             bodies.append(f"int old = 0; {STEPS} {{ int new = {new}; {sweep(first, 'old', 'new')} old = new; }}")
         for body in bodies:
             self.expect("skewing", body, (200, 600, 37), (9, 7, 1), (3, 300, 2))
+
+    def test_a_subscript_that_cycles_in_space_is_no_level(self) -> None:
+        for left, right in (("(i % 3) * p + k", "k * m + j"), ("i * p + k", "(k & 1) * m + j")):
+            self.expect("kernel", f"{ROWS} {COLUMNS} {STEPS} c[i * m + j] += a[{left}] * b[{right}];", (70, 70, 70))
+        self.expect("", f"{ROWS} for (long j = i & 1 ? p : 0; j < m; j++) c[j * n + i] += a[j];", (70, 70, 9))
+        bits = "unsigned _BitInt(2) q = k, r = i; if ((unsigned _BitInt(2))~q < r)"
+        self.expect("", f"{STEPS} {ROWS} {COLUMNS} {{ {bits} c[i * m + j] += a[i * m + j]; }}", (9, 70, 9))
+
+    def test_a_negative_offset_under_a_shift(self) -> None:
+        nest = "int w = n; for (int i = 1; i < w; i++) for (int j = 1; j < (int)m; j++)"
+        self.expect(
+            "", f"{nest} c[2 * (j * w + i)] = a[2 * ((j - 1) * w + i - 1) + 1] + a[2 * ((j + 1) * w + i)];", (70, 90, 1)
+        )
 
     def test_sums_in_a_local_array_live_in_the_output(self) -> None:
         for local in ("double s[8];", "const int rows = 8; double s[rows];", "long rows = 8; double s[rows];"):

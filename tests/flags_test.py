@@ -82,7 +82,7 @@ EFFECTS = [
     ("-polly-host-worker-count=size", "columns", f"{THREADS} -polly-host-parallel-for=pool", "call i64 @size"),
     ("-polly-host-allocate=take", "product", "-polly-host-free=give", "call ptr @take"),
     ("-polly-host-free=give", "product", "-polly-host-allocate=take", "call void @give"),
-    ("-polly-scheduling=dynamic", "columns", THREADS, "atomicrmw add"),
+    ("-polly-scheduling=dynamic", "columns", f"{THREADS} -polly-adaptive=false", "atomicrmw add"),
     ("-polly-scheduling-chunksize=77", "columns", f"{THREADS} -polly-scheduling=dynamic", "atomicrmw .* i64 77"),
     (GPU, "product", "", "call ptr @pollyGpuBegin"),
     ("-polly-target=hybrid", "product", "", "call ptr @pollyGpuBegin"),

@@ -26,6 +26,7 @@ class ManualTest(ToolTest):
         hosts = Path(self.call("bash", "-c", setup).stdout.splitlines()[-1])
         links = {
             "examples": ROOT / "examples",
+            "dist": ROOT / "dist",
             "bazel-bin": ROOT,
             "tools/bazel": ROOT / "tests/built_bazel.sh",
             "lib/PollyPlugin.so": ROOT / "tools/PollyPlugin.so",
@@ -35,7 +36,7 @@ class ManualTest(ToolTest):
         }
         for name, target in links.items():
             (self.folder / name).symlink_to(target)
-        for name in ("pyproject.toml", "python/bazel_backend.py"):
+        for name in ("pyproject.toml", "python/bazel_backend.py", "python/metadata.py"):
             shutil.copy(ROOT / name, self.folder / name)
         self.write("Cargo.toml", '[package]\nname = "product"\nversion = "1.0.0"\nedition = "2021"\n')
         site = str(self.folder / "site")

@@ -61,6 +61,13 @@ class MechanismsTest(NestTest):
         ):
             self.expect("wavefront", body, (67, 301, 3), (67, 301, 2), flags=("-polly-tiling=false",))
 
+    def test_a_wavefront_keeps_to_the_level_of_its_sweep(self) -> None:
+        for level in ("k % 2", "k % 3"):
+            here, left, up = (
+                f"c[({level} * n + i - {down}) * m + j - {across}]" for down, across in ((0, 0), (0, 1), (1, 0))
+            )
+            self.expect("wavefront", f"{STEPS} {TABLE} {here} = ({left} + {up}) / 3 + a[j];", (40, 301, 4))
+
     def test_a_wavefront_joins_the_stores_of_its_branches(self) -> None:
         relax = f"{HERE} = {DIAGONAL} + a[j]; if ({UP} - 1 > {HERE}) {HERE} = {UP} - 1; if ({LEFT} > {HERE}) {HERE} = {LEFT};"
         self.expect("wavefront", f"{TABLE} {{ {relax} }}", (67, 301, 1))

@@ -24,14 +24,19 @@ class NumbersTest(NestTest):
         for length in (3, 5, 7):
             here = f"[(i * m + j) * {length} + q]"
             each = f"{ROWS} {COLUMNS} for (int q = 0; q < {length}; q++)"
-            for body in (f"{each} c{here} += a[0] * b{here};", f"{each} {{ double x = a{here} / 3; c{here} -= x * x; }}"):
+            for body in (
+                f"{each} c{here} += a[0] * b{here};",
+                f"{each} {{ double x = a{here} / 3; c{here} -= x * x; }}",
+            ):
                 self.expect("joined rows", body, (9, 70, 1), (3, 32, 1), (2, 1, 1))
 
     @unittest.skipUnless(platform.machine() == "x86_64", "it names a processor")
     def test_records_are_kept_from_the_gathers_of_llvm(self) -> None:
         fields = [f"c[(i * m + j) * 5 + {field}]" for field in range(5)]
         values = ", ".join(f"x{place} = {field}" for place, field in enumerate(fields))
-        turned = " ".join(f"{field} = 0.3 * (x{(place + 1) % 5} - x{(place + 3) % 5});" for place, field in enumerate(fields))
+        turned = " ".join(
+            f"{field} = 0.3 * (x{(place + 1) % 5} - x{(place + 3) % 5});" for place, field in enumerate(fields)
+        )
         body = f"{ROWS} {COLUMNS} {{ double {values}; {turned} }}"
         self.assertIn("in f: optimized", self.build(body, "-polly-target-core=gather=7", cpu="cascadelake"))
         self.assertTrue(not HAS_VNNI or self.runs_fast(30, 200, 1))

@@ -37,6 +37,18 @@ class ThreadsTest(NestTest):
         self.build(body, *HOST, "-polly-adaptive=false", before=POOL.replace("DELAY", "0"))
         self.assertEqual(self.teams(300, 1200, 1), 1)
 
+    def test_threads_share_joined_rows(self) -> None:
+        body = f"{ROWS} for (int q = 0; q < 7; q++) c[i * 7 + q] += a[i * 7 + q] / 3;"
+        listing = self.build(body, *HOST, "-polly-print-after=join-rows", before=POOL.replace("DELAY", "0"))
+        self.assertIn("step 32 parallel", listing)
+        self.assertEqual(self.teams(50001, 1, 1), 1)
+
+    def test_levels_in_time_keep_their_tiles(self) -> None:
+        old, new = (f"c[(({level}) % 2 * n + i + {{}}) * m + j + {{}}]" for level in ("k", "k + 1"))
+        value = " + ".join(old.format(*place) for place in ((-1, 0), (1, 0), (0, -1), (0, 1)))
+        body = f"{STEPS} for (long i = 1; i < n - 1; i++) for (long j = 1; j < m - 1; j++) {new.format(0, 0)} = ({value}) / 4 + a[j];"
+        self.expect("skewing", body, (300, 600, 40), flags=HOST, before=POOL.replace("DELAY", "0"))
+
     def test_a_small_call_starts_no_team(self) -> None:
         body = f"{ROWS} {COLUMNS} c[j * n + i] = a[i * m + j] / 3;"
         self.build(body, *HOST, "-polly-adaptive=false", before=POOL.replace("DELAY", "0"))

@@ -2,6 +2,7 @@
 
 #include "polly/exchange/Files.h"
 #include "polly/exchange/JsonText.h"
+#include "polly/exchange/MergeReports.h"
 #include "polly/exchange/ReportJSON.h"
 #include "polly/exchange/Summary.h"
 #include "llvm/ADT/StringExtras.h"

@@ -7,6 +7,7 @@ readonly DISTDIR=$CACHE/distfiles
 readonly CONDA_PREFIX_DIR=$CACHE/bazel-$BAZEL_VERSION
 readonly PYTHON_HOSTS=$CACHE/numba-0.68-jax-0.10
 readonly PYTHON_LIBRARIES=$CACHE/numba-libraries
+readonly BUILD_SYSTEMS=$CACHE/build-systems
 readonly GPU_TOOLS=$CACHE/gpu
 
 say() { echo "polly: $*" >&2; }
@@ -142,6 +143,14 @@ install_python_libraries() {
     conda_install "$PYTHON_LIBRARIES" python=3.12 pip scipy pytest numba=0.68 numbagg=0.9.4 quantecon=0.11.1 \
       sparse=0.19.2 numpy_groupies=0.11.3 pyts=0.13.0 antropy=0.2.1 scikit-learn=1.7.2 ||
     die "could not install Numba's libraries from conda-forge, which takes micromamba, mamba or conda"
+}
+
+# What examples/projects is built with.
+install_build_systems() {
+  install_packages clang-tools-22:/usr/lib/llvm-22/bin/clang-repl
+  [[ -x $BUILD_SYSTEMS/bin/meson ]] ||
+    conda_install "$BUILD_SYSTEMS" python=3.12 cython meson ninja numpy setuptools ||
+    die "could not install Cython and Meson from conda-forge, which takes micromamba, mamba or conda"
 }
 
 # What stands in for a GPU in the tests: PoCL runs SPIR-V on the CPU, and ptxas assembles PTX.

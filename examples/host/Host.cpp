@@ -17,7 +17,11 @@ static void optimize(Module &M, TargetMachine &Machine) {
   FunctionAnalysisManager Functions;
   CGSCCAnalysisManager Components;
   ModuleAnalysisManager Modules;
+#if LLVM_VERSION_MAJOR >= 24
+  PassBuilder PB(M.getContext(), &Machine);
+#else
   PassBuilder PB(&Machine);
+#endif
   polly::registerPollyPasses(PB);
   PB.registerModuleAnalyses(Modules);
   PB.registerCGSCCAnalyses(Components);

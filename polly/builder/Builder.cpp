@@ -42,8 +42,8 @@ void Builder::prefetch(Value *Pointer) {
 
 AllocaInst *Builder::local(Type *T, unsigned Count) {
   BasicBlock &Entry = GetInsertBlock()->getParent()->getEntryBlock();
-  return IRBuilder<>(&Entry, Entry.begin())
-      .CreateAlloca(Count == 1 ? T : ArrayType::get(T, Count));
+  return new AllocaInst(Count == 1 ? T : ArrayType::get(T, Count),
+                        /*AddrSpace=*/0, "", Entry.begin());
 }
 
 void Builder::ifThen(Value *Condition, function_ref<void()> Then,

@@ -3,6 +3,7 @@
 #ifndef POLLY_BUILDER_BUILDER_H
 #define POLLY_BUILDER_BUILDER_H
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/loopir/IR.h"
 #include "llvm/IR/IRBuilder.h"
 
@@ -24,7 +25,8 @@ public:
   /// line \p Start.
   explicit Builder(llvm::Function &Host,
                    const llvm::DILocation *Start = nullptr)
-      : IRBuilder(Host.getContext()), Host(Host), Start(Start) {}
+      : IRBuilder(scopeForBuilder(*Host.getParent())), Host(Host),
+        Start(Start) {}
 
   llvm::Module &module() const { return *Host.getParent(); }
   llvm::BasicBlock *addBlock(const llvm::Twine &Name);

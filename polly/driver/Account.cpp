@@ -15,9 +15,7 @@ using namespace llvm;
 
 namespace polly {
 
-void accountForModel(const Job &J, const Scop &S) {
-  J.Log.Happened.note(Event::Model);
-  J.Account.IsModelled = true;
+void accountForRefusal(const Job &J, const Scop &S) {
   if (J.WantsDetails)
     J.Account.Guard = conditionsThatCanFail(S);
 }
@@ -104,8 +102,6 @@ static void accountForCPU(const Job &J, const BoundScop &Modelled,
   const Plan &Chosen = Own.All.front().Chosen;
   const loopir::Program &Lowered = Own.All.front().Lowered;
   std::vector<GuardCondition> &Guard = J.Account.Guard;
-  if (!J.Log.Opts.offloads())
-    Guard = conditionsThatCanFail(S, Own.Choice.Worthwhile);
   if (Own.Choice.Measured)
     Guard.insert(Guard.begin(), {"work", MeasuredFaster});
   if (!Own.Pays.is(1))
@@ -155,7 +151,10 @@ void accountForCode(const Job &J, const BoundScop &Modelled,
     accountForLoops(J, OnCPU->All[0].AsBuilt, OnCPU->All[0].AsBuilt.Body);
   if (!J.WantsDetails)
     return;
-  accountForModel(J, Modelled.Model);
+  J.Account.Guard = OnCPU && !J.Log.Opts.offloads()
+                        ? conditionsThatCanFail(OnCPU->All.front().Model,
+                                                OnCPU->Choice.Worthwhile)
+                        : conditionsThatCanFail(Modelled.Model);
   if (OnCPU)
     accountForCPU(J, Modelled, *OnCPU);
   if (OnDevice)

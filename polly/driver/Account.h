@@ -8,7 +8,8 @@
 
 namespace polly {
 
-void accountForModel(const Job &J, const Scop &S);
+/// For a region that was modelled, and gets no fast version.
+void accountForRefusal(const Job &J, const Scop &S);
 /// Once the fast versions are in place. One of them may be null.
 void accountForCode(const Job &J, const BoundScop &Modelled,
                     const CPUVersions *OnCPU, const Offload *OnDevice);

@@ -57,6 +57,7 @@ prepareVersion(const Job &J, const Scop &S,
   if (!Chosen)
     return Chosen.reason();
   Chosen->HasMasks = J.Machine.HasMasks;
+  Chosen->HasSlowGathers = J.Machine.hasSlowGathers();
   Chosen->HasGathers = J.Machine.Core.GathersPay != 0;
   J.Log.Happened.note(Event::Plan);
   J.Log.Happened.note(Event::SchedulerRun, !Chosen->SchedulerRuns.empty());
@@ -235,6 +236,13 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
   const Options &Opts = J.Log.Opts;
   const Scop &S = Modelled.Model;
   Result<CPUVersion> First = prepareVersion(J, S, Dependences, Given, Opts);
+  // Diagonals of tiles have bounds that are costly to find.
+  if (!First && First.reason().Kind == ReasonKind::BudgetExhausted &&
+      Opts.Parallel && Given.isEmpty()) {
+    Options Serial = Opts;
+    Serial.Parallel = false;
+    First = prepareVersion(J, S, Dependences, Given, Serial);
+  }
   if (!First &&
       (First.reason().Kind != ReasonKind::Unprofitable || !Given.isEmpty()))
     return First.reason();

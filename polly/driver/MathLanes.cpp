@@ -1,6 +1,7 @@
 #include "polly/driver/MathLanes.h"
 
 #include "polly/driver/Restrictions.h"
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Library.h"
 #include "polly/extract/MathCalls.h"
 #include "polly/machine/Calibration.h"
@@ -55,7 +56,7 @@ static bool mayBeSimplified(const Job &J, const CallInst &Power) {
     const auto *End =
         isa<ICmpInst>(U) ? dyn_cast<ConstantInt>(U->getOperand(1)) : nullptr;
     return End && End->getValue().abs().ule(FewTrips) &&
-           any_of(U->users(), IsaPred<BranchInst>);
+           any_of(U->users(), IsaPred<CondBrInst>);
   };
   return any_of(Power.args(), [&](const Value *Operand) {
     SmallVector<const Instruction *> Sources;

@@ -1,5 +1,6 @@
 #include "polly/driver/Nests.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/prepare/ArrayAssignments.h"
 #include "polly/extract/prepare/Bypasses.h"
@@ -114,7 +115,7 @@ bool dependsOnData(const Value *V, const Loop &L) {
 }
 
 static const ICmpInst *exitTestOf(const BasicBlock &Block, const Loop &L) {
-  const auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+  const auto *Branch = dyn_cast<CondBrInst>(Block.getTerminator());
   return Branch && L.isLoopExiting(&Block)
              ? dyn_cast<ICmpInst>(Branch->getCondition())
              : nullptr;
@@ -168,8 +169,8 @@ static bool isBehindFlag(const BasicBlock *Block, const Loop &L) {
        Step < MostSteps && heightOf(Own) <= 2 &&
        (Block = Block->getSinglePredecessor()) && Own->contains(Block);
        ++Step)
-    if (const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
-        Branch && Branch->isConditional() && !Own->isLoopExiting(Block) &&
+    if (const auto *Branch = dyn_cast<CondBrInst>(Block->getTerminator());
+        Branch && !Own->isLoopExiting(Block) &&
         looksFixed(Branch->getCondition(), L))
       return true;
   return false;

@@ -1,5 +1,6 @@
 #include "polly/driver/NonAffine.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/SourceText.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -111,8 +112,7 @@ const Value *conditionAbove(const BasicBlock *Block, const Loop &Nest) {
   const Loop *Inner = innermostLoop(Nest, Block);
   Block = Inner ? Inner->getLoopPredecessor() : nullptr;
   for (; Block && Nest.contains(Block); Block = Block->getSinglePredecessor())
-    if (const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
-        Branch && Branch->isConditional())
+    if (const auto *Branch = dyn_cast<CondBrInst>(Block->getTerminator()))
       return Branch->getCondition();
   return nullptr;
 }
@@ -140,8 +140,10 @@ std::string explainNonAffine(const Reason &Why, const Loop &Nest) {
   const Value *Whole = Why.Cause, *Part = getLoadStorePointerOperand(Whole);
   if (Why.Kind == ReasonKind::DataDependentLoop)
     Whole = Part = conditionAbove(Why.Cause->getParent(), Nest);
-  else if (const auto *Branch = dyn_cast<BranchInst>(Whole))
-    Whole = Part = Branch->isConditional() ? Branch->getCondition() : nullptr;
+  else if (const auto *Branch = dyn_cast<CondBrInst>(Whole))
+    Whole = Part = Branch->getCondition();
+  else if (isa<UncondBrInst>(Whole))
+    Whole = Part = nullptr;
   auto [Culprit, Fault] = Part ? CulpritFinder(Nest).culpritIn(Part)
                                : std::pair<const Instruction *, const char *>();
   std::string Text = Culprit ? sourceText(Culprit) : "...";

@@ -1,6 +1,7 @@
 #include "polly/driver/Places.h"
 
 #include "polly/exchange/ModelText.h"
+#include "polly/exchange/Phrases.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DebugInfoMetadata.h"
 #include "llvm/Support/FileSystem.h"
@@ -12,8 +13,7 @@ namespace polly {
 
 /// Debug information does not mark system headers.
 static bool isSystemFile(StringRef Directory, StringRef File) {
-  SmallString<128> Path(sys::path::is_absolute(File) ? "" : Directory);
-  sys::path::append(Path, File);
+  SmallString<128> Path(fullPathOf(Directory, File));
   sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
   return any_of(std::array{"/usr/include/", "/usr/local/include/",
                            "/include/c++/", "/lib/clang/", "/lib/gcc/",
@@ -66,12 +66,6 @@ void locate(NestReport &Nest, const DILocation *Start) {
   Nest.Line = Nest.LastLine = Start ? Start->getLine() : 0;
   Nest.Column = Start ? Start->getColumn() : 0;
   Nest.IsInSystemHeader = isInSystemHeader(Nest);
-}
-
-unsigned lineBeside(const DILocation *Start, const DILocation *At) {
-  while (At && Start && At->getInlinedAt() != Start->getInlinedAt())
-    At = At->getInlinedAt();
-  return At && Start && At->getFile() == Start->getFile() ? At->getLine() : 0;
 }
 
 Obstacle obstacleFor(const Reason &Why, const DILocation *Start) {

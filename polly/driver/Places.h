@@ -4,6 +4,7 @@
 #define POLLY_DRIVER_PLACES_H
 
 #include "polly/Report.h"
+#include "polly/exchange/SourceLines.h"
 #include "llvm/IR/DebugLoc.h"
 
 namespace llvm {
@@ -18,9 +19,6 @@ llvm::DebugLoc startOf(const llvm::Loop &L);
 
 /// \p Nest must have its Function.
 void locate(NestReport &Nest, const llvm::DILocation *Start);
-
-/// The line of the function that \p Start is in at which \p At runs, or 0.
-unsigned lineBeside(const llvm::DILocation *Start, const llvm::DILocation *At);
 
 /// With the calls that lead from the nest at \p Start to the cause.
 Obstacle obstacleFor(const Reason &Why, const llvm::DILocation *Start);

@@ -2,6 +2,7 @@
 
 #include "polly/driver/NonAffine.h"
 #include "polly/driver/Places.h"
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/SourceText.h"
 #include "polly/extract/prepare/Region.h"
@@ -237,7 +238,7 @@ private:
   }
 
   static void remove(Instruction &I) {
-    if (auto *Branch = dyn_cast<BranchInst>(&I))
+    if (auto *Branch = dyn_cast<CondBrInst>(&I))
       return Branch->setCondition(ConstantInt::getBool(
           I.getContext(), !isDeadEnd(Branch->getSuccessor(0))));
     Instruction *Own =
@@ -292,7 +293,7 @@ private:
   }
 
   void dropExit() {
-    const auto *Branch = dyn_cast_if_present<BranchInst>(Why.Cause);
+    const auto *Branch = dyn_cast_if_present<CondBrInst>(Why.Cause);
     const Loop *Own =
         Branch ? innermostLoop(Nest, Branch->getParent()) : nullptr;
     if (!Own || !Own->isLoopExiting(Branch->getParent()) ||
@@ -302,7 +303,7 @@ private:
     Found.push_back({"let the loop run to its end: make the test" +
                          onLine(*Branch) + " before or after the nest",
                      forEachCopy({Branch}, [=](Instruction &I) {
-                       cast<BranchInst>(I).setCondition(
+                       cast<CondBrInst>(I).setCondition(
                            ConstantInt::getBool(I.getContext(), Stays));
                      })});
   }
@@ -326,7 +327,7 @@ private:
       });
     for (const Instruction *Load : Loads)
       Names.insert(quoted(Load));
-    if (Loads.empty() || !Before || !isa<BranchInst>(Before->getTerminator()) ||
+    if (Loads.empty() || !Before || !isBranch(Before->getTerminator()) ||
         Source == Language::Python)
       return;
     Found.push_back(
@@ -343,7 +344,7 @@ private:
              Value *Base = Load->getPointerOperand()
                                ->stripAndAccumulateInBoundsConstantOffsets(
                                    Load->getDataLayout(), Offset);
-             IRBuilder<> B(End->getParent(), End);
+             IRBuilder<> B(&*End);
              Load->setOperand(0, B.CreatePtrAdd(Base, B.getInt(Offset)));
              Load->moveBefore(End);
            }

@@ -5,6 +5,7 @@
 #include "polly/emit/Probes.h"
 #include "polly/emit/Version.h"
 #include "polly/exchange/Phrases.h"
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Library.h"
 #include "polly/extract/Markers.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -30,7 +31,7 @@ static double tripsOf(const Loop &L, bool HasProfile) {
   SmallVector<BasicBlock *> Exiting;
   L.getExitingBlocks(Exiting);
   for (BasicBlock *Block : Exiting) {
-    const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    const auto *Branch = dyn_cast<CondBrInst>(Block->getTerminator());
     const auto *Test =
         Branch ? dyn_cast<ICmpInst>(Branch->getCondition()) : nullptr;
     if (const APInt *End = nullptr;

@@ -172,12 +172,15 @@ Result<NewFunctions> optimizeRegion(const Job &J) {
       return isl::whyFailed(Isl.get(), "-polly-context",
                             "-polly-analysis-computeout");
   }
-  accountForModel(J, Modelled->Model);
+  J.Log.Happened.note(Event::Model);
+  J.Account.IsModelled = true;
 
   Result<Directions> Given = exchangeModel(J, *Modelled);
   if (!Given)
     return rejectFile(J, Given.reason());
   Result<NewFunctions> Added = transformRegion(J, *Modelled, *Given);
+  if (!Added)
+    accountForRefusal(J, Modelled->Model);
   // The obstacle says more, and leaves the nests inside to be tried.
   if (std::optional<Reason> Why = Modelled->Obstacle;
       Why && !Added && Added.reason().Kind == ReasonKind::Unprofitable)

@@ -56,7 +56,8 @@ static unsigned pairedLanes(const Function &F, const TargetTransformInfo &TTI) {
     if (Type *T =
             FixedVectorType::get(Type::getInt16Ty(F.getContext()), 2 * Lanes);
         TTI.isTypeLegal(T) &&
-        TTI.getArithmeticInstrCost(Instruction::Add, T) == 1)
+        TTI.getArithmeticInstrCost(
+            Instruction::Add, T, TargetTransformInfo::TCK_RecipThroughput) == 1)
       return Lanes;
   return 0;
 }

@@ -4,6 +4,7 @@
 #define POLLY_DRIVER_TIMING_H
 
 #include "polly/model/Scop.h"
+#include "llvm/IR/PassTimingInfo.h"
 #include "llvm/Pass.h"
 #include "llvm/Support/Timer.h"
 

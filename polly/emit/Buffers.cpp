@@ -1,5 +1,6 @@
 #include "polly/emit/Buffers.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/loopir/Traversal.h"
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/MDBuilder.h"
@@ -78,8 +79,9 @@ Value *Buffers::pointerTo(const loopir::Address &Place) {
     // start. This hides them from it, and from no alias analysis. It still sees
     // the strides between neighbours, which then need no register each.
     auto [First, Gap] = relativeToNeighbour(Place);
-    Base = B.CreateStripInvariantGroup(B.CreatePtrAdd(
-        Base, E.integer(P.offsetOf(First).substitute(Counter, 0))));
+    Base = hiddenPointer(
+        B, B.CreatePtrAdd(Base,
+                          E.integer(P.offsetOf(First).substitute(Counter, 0))));
     Offset = Slope * Expr::variable(Counter) + P.offsetOf(Gap);
   }
   // Accesses that differ by a constant then share all but the last step.

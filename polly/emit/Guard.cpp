@@ -2,6 +2,7 @@
 
 #include "polly/emit/Overlap.h"
 #include "polly/emit/Probes.h"
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Library.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -127,7 +128,7 @@ Value *GuardEmitter::countTrips() {
   for (Instruction *I : E.IR.Counted.Steps) {
     if (isa<PHINode>(I)) {
       Copies[I] = B.CreatePHI(I->getType(), 2);
-    } else if (auto *Test = dyn_cast<BranchInst>(I)) {
+    } else if (auto *Test = dyn_cast<CondBrInst>(I)) {
       BasicBlock *Next = B.addBlock("count");
       bool Stays = L.contains(Test->getSuccessor(0));
       B.CreateCondBr(CopyOf(Test->getCondition()), Stays ? Next : Done,

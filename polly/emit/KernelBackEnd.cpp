@@ -1,6 +1,6 @@
 #include "polly/emit/KernelBackEnd.h"
 
-#include "polly/extract/AnalysisManagers.h"
+#include "polly/extract/PassSetup.h"
 #include "llvm/Bitcode/BitcodeReader.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/CodeGen/MachineFunction.h"
@@ -40,19 +40,18 @@ std::optional<Reason> checkKernelTarget(const Options &Opts) {
 }
 
 static void simplify(Module &M, TargetMachine &Machine) {
-  AnalysisManagers Analyses;
-  PassBuilder PB(&Machine);
-  Analyses.complete(PB);
+  PassSetup Setup(M.getContext(), &Machine);
+  Setup.complete();
   // OpenCL's driver optimizes for itself, and InstCombine would make types that
   // SPIR-V lacks. LICM needs the alias scopes, which SPIR-V lacks too.
   ModulePassManager Passes;
-  cantFail(PB.parsePassPipeline(
+  cantFail(Setup.PB.parsePassPipeline(
       Passes, M.getTargetTriple().isNVPTX()
                   ? "function(sroa,early-cse<memssa>,instcombine<no-verify-"
                     "fixpoint>,simplifycfg,loop-mssa(licm),gvn,adce)"
                   : "function(sroa,early-cse<memssa>,loop-mssa(licm),"
                     "instsimplify,adce)"));
-  Passes.run(M, Analyses.Modules);
+  Passes.run(M, Setup.Modules);
 }
 
 /// LLVM 22's back end for SPIR-V keeps the labels of blocks by the address of
@@ -110,8 +109,7 @@ Result<std::string> generateKernels(const Module &Kernels, const Options &Opts,
       cantFail(parseBitcodeFile(MemoryBufferRef(Bitcode, "kernels"), Context));
 
   bool IsPTX = !Opts.usesOpenCL();
-  TargetOptions Settings;
-  Settings.AllowFPOpFusion = FPOpFusion::Strict;
+  TargetOptions Settings = strictTargetOptions();
   auto MakeMachine = [&] {
     return std::unique_ptr<TargetMachine>(
         kernelTarget(Opts)->createTargetMachine(

@@ -1,5 +1,6 @@
 #include "polly/exchange/Describe.h"
 
+#include "polly/exchange/SourceLines.h"
 #include "polly/extract/prepare/Region.h"
 #include "polly/model/Schedule.h"
 #include "llvm/ADT/StringExtras.h"
@@ -327,20 +328,6 @@ const char *nameOf(ScopArray::Kind Kind) {
 const char *nameOf(ScopDependence::Kind Kind) {
   static const char *const Names[] = {"flow", "anti", "output"};
   return Names[static_cast<unsigned>(Kind)];
-}
-
-unsigned lastLineOf(ArrayRef<BasicBlock *> Blocks, const DILocation *Start) {
-  unsigned Last = Start ? Start->getLine() : 0;
-  for (const BasicBlock *Block : Blocks) {
-    for (const Instruction &I : *Block) {
-      const DILocation *Own = I.getDebugLoc();
-      while (Own && Start && Own->getInlinedAt() != Start->getInlinedAt())
-        Own = Own->getInlinedAt();
-      if (Own && Start && Own->getFile() == Start->getFile())
-        Last = std::max(Last, Own->getLine());
-    }
-  }
-  return Last;
 }
 
 } // namespace polly

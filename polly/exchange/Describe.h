@@ -7,11 +7,6 @@
 #include "polly/exchange/Names.h"
 #include "llvm/ADT/ArrayRef.h"
 
-namespace llvm {
-class BasicBlock;
-class DILocation;
-} // namespace llvm
-
 namespace polly {
 
 /// \p LI is that of the IR that \p Original leads to. Both run isl, under the
@@ -25,11 +20,6 @@ std::vector<ScopDependence> describeDependences(const Scop &S,
 const char *nameOf(ScopParameter::Kind Kind);
 const char *nameOf(ScopArray::Kind Kind);
 const char *nameOf(ScopDependence::Kind Kind);
-
-/// The last source line of \p Blocks in the function that
-/// \p Start is in, or 0.
-unsigned lastLineOf(llvm::ArrayRef<llvm::BasicBlock *> Blocks,
-                    const llvm::DILocation *Start);
 
 } // namespace polly
 

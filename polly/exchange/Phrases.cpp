@@ -3,10 +3,17 @@
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace polly {
+
+std::string fullPathOf(StringRef Directory, StringRef File) {
+  SmallString<128> Path(sys::path::is_absolute(File) ? "" : Directory);
+  sys::path::append(Path, File);
+  return Path.str().str();
+}
 
 std::string placeOf(const NestReport &Nest) {
   std::string Function =

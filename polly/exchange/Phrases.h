@@ -4,8 +4,12 @@
 #define POLLY_EXCHANGE_PHRASES_H
 
 #include "polly/Report.h"
+#include "llvm/ADT/StringRef.h"
 
 namespace polly {
+
+/// \p File may be relative to \p Directory.
+std::string fullPathOf(llvm::StringRef Directory, llvm::StringRef File);
 
 /// `file:line:column: in function`, as far as that is known.
 std::string placeOf(const NestReport &Nest);

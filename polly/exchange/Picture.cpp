@@ -2,6 +2,7 @@
 
 #include "polly/exchange/Files.h"
 #include "polly/exchange/Phrases.h"
+#include "polly/extract/LLVMVersions.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/ModuleSlotTracker.h"
@@ -44,7 +45,7 @@ Picture::Picture(const Function &F, const LoopInfo &LI) : Clusters(1) {
   DenseMap<const BasicBlock *, unsigned> Numbers;
   for (const BasicBlock &Block : F)
     Numbers.try_emplace(&Block, Numbers.size());
-  ModuleSlotTracker Slots(F.getParent(), /*ShouldInitializeAllMetadata=*/false);
+  ModuleSlotTracker Slots = slotsOf(F.getParent());
   Slots.incorporateFunction(F);
   for (const BasicBlock &Block : F) {
     Clusters[Around(LI.getLoopFor(&Block))].Nodes.push_back(Nodes.size());

@@ -1,8 +1,8 @@
 #include "polly/Report.h"
 
 #include "polly/exchange/Files.h"
+#include "polly/exchange/MergeReports.h"
 #include "polly/exchange/Phrases.h"
-#include "polly/exchange/Summary.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/Support/FileSystem.h"
@@ -57,9 +57,7 @@ public:
   /// Empty if the file cannot be read.
   ArrayRef<StringRef> linesOf(const NestReport &Nest) {
     constexpr uint64_t MaxBytes = uint64_t(64) << 20;
-    SmallString<128> Path(sys::path::is_absolute(Nest.File) ? ""
-                                                            : Nest.Directory);
-    sys::path::append(Path, Nest.File);
+    std::string Path = fullPathOf(Nest.Directory, Nest.File);
     auto [Entry, IsNew] = Files.try_emplace(Path);
     auto &[Buffer, Lines] = Entry->second;
     sys::fs::file_status Status;

@@ -8,6 +8,7 @@
 #include "llvm/ADT/Sequence.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/IntrinsicInst.h"
+#include <set>
 
 using namespace llvm;
 using namespace polly::isl;
@@ -33,15 +34,21 @@ static bool hasDivisions(const PwAff &F) {
 
 /// The parts of \p Domain in which an outer counter, such as time, selects one
 /// level of an array, as in `u[t % 2][i]`. None if there are no such levels.
-static std::vector<Set> levelsOf(const Statement &S, const Set &Domain) {
+static std::vector<Set> levelsOf(const Statement &S, const Set &Domain,
+                                 const std::set<unsigned> &Written) {
   constexpr int64_t MostLevels = 3;
   for (unsigned D = 0; D + 1 < S.Loops.size(); ++D) {
     std::vector<PwAff> Cycling;
+    bool IsSpace = false;
     for (const Access &A : S.Accesses)
-      for (const PwAff &Own : A.Subscripts)
-        if ((dimensionsOf(Own) & only(D)) && !slopeOf(Own, D) &&
-            hasDivisions(Own))
-          Cycling.push_back(Own);
+      for (const PwAff &Own : A.Subscripts) {
+        if (!Written.count(A.Array) || !(dimensionsOf(Own) & only(D)))
+          continue;
+        IsSpace |= !hasDivisions(Own);
+        Cycling.push_back(Own);
+      }
+    if (IsSpace)
+      continue;
     for (int64_t Period = 2; !Cycling.empty() && Period <= MostLevels;
          ++Period) {
       PwAff Level =
@@ -49,8 +56,9 @@ static std::vector<Set> levelsOf(const Statement &S, const Set &Domain) {
                Val(isl_val_int_from_si(isl_set_get_ctx(Domain.get()), Period)));
       std::vector<Set> Parts;
       for (int64_t Own : seq(Period))
-        Parts.push_back(take(isl_set_detect_equalities,
-                             Domain & equal(Level, constantOn(Domain, Own))));
+        if (Set Part = Domain & equal(Level, constantOn(Domain, Own));
+            !provenEmpty(Part))
+          Parts.push_back(take(isl_set_detect_equalities, Part));
       if (all_of(Parts, [&](const Set &Part) {
             return none_of(Cycling, [&](const PwAff &Own) {
               PwAff Simple = take(isl_pw_aff_gist, Own, Part);
@@ -84,14 +92,30 @@ static std::vector<Set> casesOf(const Statement &S, const Set &Domain) {
   return Cases;
 }
 
-static void addStatements(Scop &Model, const Statement &Segment, Reader For) {
+/// The arrays that may have levels in time. With many statements, their parts
+/// would be too many to tile.
+static std::set<unsigned> leveledArrays(ArrayRef<Statement> Segments,
+                                        Reader For) {
+  constexpr size_t MostSegments = 6;
+  std::set<unsigned> Written;
+  if (For == Reader::Optimizer && Segments.size() <= MostSegments)
+    for (const Statement &Own : Segments)
+      for (const Access &A : Own.Accesses)
+        if (A.IsWrite)
+          Written.insert(A.Array);
+  return Written;
+}
+
+static void addStatements(Scop &Model, const Statement &Segment,
+                          const std::set<unsigned> &Leveled) {
   Set Whole = coalesce(restrictParameters(Segment.Domain, Model.Context));
   if (provenEmpty(Whole))
     return;
   Whole = take(isl_set_gist_params, Whole, Model.Context);
   std::vector<Set> Cases = casesOf(Segment, Whole);
-  if (Cases.size() == 1 && For == Reader::Optimizer)
-    if (std::vector<Set> Levels = levelsOf(Segment, Whole); !Levels.empty())
+  if (Cases.size() == 1)
+    if (std::vector<Set> Levels = levelsOf(Segment, Whole, Leveled);
+        !Levels.empty())
       Cases = std::move(Levels);
   for (const Set &Domain : Cases)
     if (Statement Simple = specialize(Segment, Domain, Model.Context);
@@ -220,9 +244,11 @@ static bool extract(Extraction &X) {
   if (!Flow.run() || !Builder.buildGraphs() || !Builder.splitFlatLoops() ||
       !Arrays.finish())
     return false;
-  for (Statement &Segment : Builder.takeStatements()) {
+  std::vector<Statement> Segments = Builder.takeStatements();
+  std::set<unsigned> Leveled = leveledArrays(Segments, X.For);
+  for (Statement &Segment : Segments) {
     adoptDeadAccesses(X, Segment);
-    addStatements(X.Model, Segment, X.For);
+    addStatements(X.Model, Segment, Leveled);
   }
   splitStatements(X.Model);
   settleStages(X.Model);

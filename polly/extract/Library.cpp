@@ -1,5 +1,6 @@
 #include "polly/extract/Library.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Markers.h"
 #include "llvm/IR/Module.h"
 
@@ -8,8 +9,8 @@ using namespace llvm;
 namespace polly {
 
 LibFunc libraryFunction(const CallBase &Call, const TargetLibraryInfo &TLI) {
-  LibFunc Known = NotLibFunc;
-  return TLI.getLibFunc(Call, Known) && TLI.has(Known) &&
+  LibFunc Known = libFuncOf(Call, TLI);
+  return Known != NotLibFunc && TLI.has(Known) &&
                  Call.getCalledFunction()->isDeclarationForLinker()
              ? Known
              : NotLibFunc;

@@ -3,6 +3,7 @@
 
 #include "polly/extract/Extraction.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Opcodes.h"
 #include "polly/extract/control/CountAhead.h"
 #include "polly/extract/prepare/Screen.h"
@@ -128,10 +129,9 @@ static std::optional<const Value *> rowIndexOf(const LoadInst &Load) {
 static SmallVector<LoadInst *> lengthsOfMatrix(const Reason &Why,
                                                const Region &R,
                                                const FunctionFacts &Facts) {
-  const auto *Test = dyn_cast_or_null<BranchInst>(Why.Cause);
+  const auto *Test = dyn_cast_or_null<CondBrInst>(Why.Cause);
   SmallVector<LoadInst *> Ends;
-  if (Why.Kind != ReasonKind::NonAffineBound || !Test ||
-      Test->isUnconditional())
+  if (Why.Kind != ReasonKind::NonAffineBound || !Test)
     return {};
   findLoads(Test->getCondition(), R, Ends);
   erase_if(Ends, [](const LoadInst *End) { return !rowIndexOf(*End); });
@@ -163,7 +163,7 @@ static bool concede(Concessions &Given, const Reason &Why, bool MayStore,
       isa<LoadInst, StoreInst, MemIntrinsic>(Why.Cause))
     return !std::exchange(Given.JoinsViews, true);
   if (std::optional<ExitSlice> Slice =
-          isa_and_present<BranchInst>(Why.Cause) && !Given.Counted.Of
+          isa_and_present<CondBrInst>(Why.Cause) && !Given.Counted.Of
               ? findExitSlice(R, Facts)
               : std::nullopt;
       Slice && is_contained(Slice->Steps, Why.Cause)) {

@@ -170,7 +170,8 @@ static FlagGroup vectorFlags() {
            "two cut loops into strips, and emit those as vectors"},
           {"polly-adaptive", toggle(&O::Adaptive),
            "Have the program time a sample of its calls, and keep the fastest "
-           "of the versions that give the same bits. With false, the estimate "
+           "of the versions that give the same bits, and leave teams of "
+           "threads that do not pay. With false, the estimate "
            "alone chooses",
            Event::Code},
           {"polly-vector-math", toggle(&O::VectorMath),
@@ -646,9 +647,9 @@ static FlagGroup exchangeFlags() {
 
 ArrayRef<FlagGroup> flagGroups() {
   static const std::vector<FlagGroup> Groups = {
-      selectionFlags(), tilingFlags(),    vectorFlags(),  targetFlags(),
-      schedulerFlags(), threadFlags(),    gpuFlags(),     dependenceFlags(),
-      budgetFlags(),    modellingFlags(), promiseFlags(), reportFlags(),
+      selectionFlags(), modellingFlags(), promiseFlags(), dependenceFlags(),
+      targetFlags(),    tilingFlags(),    vectorFlags(),  schedulerFlags(),
+      threadFlags(),    gpuFlags(),       budgetFlags(),  reportFlags(),
       probeFlags(),     exchangeFlags(),  inertFlags()};
   return Groups;
 }

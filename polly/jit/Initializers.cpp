@@ -54,11 +54,11 @@ static Error addCaller(orc::LLJIT &Engine, const NamedFunctions &Functions,
   auto Context = std::make_unique<LLVMContext>();
   auto M =
       std::make_unique<Module>("caller of " + Names.front().str(), *Context);
-  IRBuilder<> B(*Context);
-  FunctionType *Type = FunctionType::get(B.getVoidTy(), false);
+  FunctionType *Type =
+      FunctionType::get(llvm::Type::getVoidTy(*Context), false);
   Function *Caller =
       Function::Create(Type, Function::InternalLinkage, "caller", *M);
-  B.SetInsertPoint(BasicBlock::Create(*Context, "", Caller));
+  IRBuilder<> B(BasicBlock::Create(*Context, "", Caller));
   for (StringRef Name : Names)
     B.CreateCall(M->getOrInsertFunction(Name, Type));
   B.CreateRetVoid();

@@ -26,7 +26,8 @@ static bool needsGathers(const Program &P, const For &Loop) {
 
 /// \p MayVectorize is false inside a group, or a tile too short for LLVM's
 /// vector loop and its checks.
-static void hint(const Program &P, Block &Body, bool MayVectorize) {
+static void hint(const Program &P, Block &Body, bool MayVectorize,
+                 bool HasSlowGathers) {
   constexpr int64_t MostUnrolled = 8, ThinTile = 16;
   for (Stmt &S : Body) {
     bool Inside = MayVectorize;
@@ -41,16 +42,17 @@ static void hint(const Program &P, Block &Body, bool MayVectorize) {
         Loop->Hint = LoopHint::Final;
       else if (Trips.isConstant() && Trips.value() <= MostUnrolled * Width)
         Loop->Hint = LoopHint::Unroll;
-      else if (Inside && !needsGathers(P, *Loop))
+      else if (Inside && !(HasSlowGathers && needsGathers(P, *Loop)))
         Loop->Hint = LoopHint::Vectorize;
     }
-    forEachBody(S, [&](Block &Inner) { hint(P, Inner, Inside); });
+    forEachBody(S,
+                [&](Block &Inner) { hint(P, Inner, Inside, HasSlowGathers); });
   }
 }
 
-void hintLoops(Program &P, const Permissions &Allowed) {
+void hintLoops(Program &P, const Permissions &Allowed, bool HasSlowGathers) {
   if (Allowed.Vectors && Allowed.Unrolling)
-    hint(P, P.Body, /*MayVectorize=*/true);
+    hint(P, P.Body, /*MayVectorize=*/true, HasSlowGathers);
 }
 
 } // namespace polly

@@ -15,7 +15,8 @@
 namespace polly {
 
 /// Leaves innermost loops to LLVM where it can still gain.
-void hintLoops(loopir::Program &P, const Permissions &Allowed);
+void hintLoops(loopir::Program &P, const Permissions &Allowed,
+               bool HasSlowGathers = false);
 
 } // namespace polly
 

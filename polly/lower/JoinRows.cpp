@@ -88,7 +88,9 @@ private:
     Joined.Range.Max =
         Columns.Range.Min - 1 +
         Length * minimum(Rows.Range.Max - exprOf(Rows.Counter) + 1, BlockRows);
-    B.add(For{Rows.Counter, Rows.Range, BlockRows, {std::move(Joined)}});
+    For Blocks{Rows.Counter, Rows.Range, BlockRows, {std::move(Joined)}};
+    Blocks.IsParallel = Rows.IsParallel;
+    B.add(std::move(Blocks));
   }
 
   Program &P;
@@ -104,7 +106,7 @@ private:
 void joinRows(Program &P) {
   rewrite(P.Body, [&](Stmt &S, Block &Out) {
     auto *Rows = S.as<For>();
-    if (!Rows || !std::exchange(Rows->JoinsRows, false) || Rows->IsParallel ||
+    if (!Rows || !std::exchange(Rows->JoinsRows, false) ||
         Rows->Body.size() != 1)
       return false;
     const auto *Columns = Rows->Body.front().as<For>();

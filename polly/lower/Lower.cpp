@@ -67,7 +67,7 @@ static ArrayRef<Pass> passes() {
          Allowed.Vectors &= none_of(In.S.Loops, [](const SourceLoop &Loop) {
            return Loop.HasNoLanes || Loop.HasNoUnrolling;
          });
-         hintLoops(P, Allowed);
+         hintLoops(P, Allowed, In.Chosen.HasSlowGathers);
        }},
       {"join-steps", [](Program &P, const Inputs &) { joinSteps(P); }},
       {"parallelize",

@@ -95,6 +95,7 @@ constexpr double ShorterPartShows = 0.3;
 /// The same for issuing and a recurrence, so that fewer instructions win a tie.
 constexpr double IssueShows = 0.1;
 /// What a team gains if it waits for memory, as loops that are worth fusing do.
+/// That is what a second core of Ice Lake adds to a sweep of 200 MB.
 constexpr double StreamingTeamGain = 1.4;
 /// To test a lane, branch on it and merge its value.
 constexpr double GuardedLaneInstructions = 4;

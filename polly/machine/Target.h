@@ -31,6 +31,7 @@ struct Target {
   bool RunsOwnMath = true;
   Family Core = familyOf("");
 
+  bool hasSlowGathers() const { return InvitesGathers && Core.GathersPay == 0; }
   /// For code that is mostly arithmetic, such as a packed kernel.
   unsigned widestBytes() const {
     return std::max(VectorBytes, WiderVectorBytes);

@@ -25,7 +25,10 @@ LaneResults LaneFunctions::call(Routine Own, Value *Number,
       Value *Parts[] = {Result, B.CreateZExt(Missing, Word),
                         OutOfRange ? B.CreateZExt(OutOfRange, Word)
                                    : B.integer(0)};
-      B.CreateAggregateRet(Parts, 3);
+      Value *All = PoisonValue::get(B.getCurrentFunctionReturnType());
+      for (auto [Place, Part] : enumerate(Parts))
+        All = B.CreateInsertValue(All, Part, Place);
+      B.CreateRet(All);
     };
     auto ReturnWithLimits = [&](Value *Result, Value *Missing) {
       BasicBlock *Fork = B.GetInsertBlock(), *Some = B.addBlock("limits"),

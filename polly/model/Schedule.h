@@ -142,6 +142,8 @@ struct Plan {
   bool IsForDevice = false;
   /// Whether the machine's gathers beat a load for each lane.
   bool HasGathers = false;
+  /// Whether LLVM would use them although they do not.
+  bool HasSlowGathers = false;
   /// As in Target.
   bool HasMasks = false;
   /// The search's quick estimate.

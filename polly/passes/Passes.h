@@ -4,6 +4,7 @@
 #define POLLY_PASSES_PASSES_H
 
 #include "polly/driver/Journal.h"
+#include "polly/extract/LLVMVersions.h"
 #include "llvm/Analysis/CGSCCPassManager.h"
 
 namespace polly {
@@ -25,7 +26,7 @@ bool endModule(llvm::Module &M, Journal &Log);
 
 /// A pass that runs even on code that is not to be optimized, since it has a
 /// verdict for that too. Run returns whether the module changed.
-struct PollyModulePass : llvm::PassInfoMixin<PollyModulePass> {
+struct PollyModulePass : PassBase<PollyModulePass> {
   using Action =
       std::function<bool(llvm::Module &, llvm::ModuleAnalysisManager &)>;
   /// What GlobalsAA has found, after a change.
@@ -40,7 +41,7 @@ struct PollyModulePass : llvm::PassInfoMixin<PollyModulePass> {
 };
 
 /// For use between the inliner and the simplification of each function.
-struct PollySCCPass : llvm::PassInfoMixin<PollySCCPass> {
+struct PollySCCPass : PassBase<PollySCCPass> {
   explicit PollySCCPass(SharedJournal Log) : Log(std::move(Log)) {}
   llvm::PreservedAnalyses run(llvm::LazyCallGraph::SCC &C,
                               llvm::CGSCCAnalysisManager &AM,
@@ -50,7 +51,7 @@ struct PollySCCPass : llvm::PassInfoMixin<PollySCCPass> {
 };
 
 /// The same, for pipelines of function passes.
-struct PollyFunctionPass : llvm::PassInfoMixin<PollyFunctionPass> {
+struct PollyFunctionPass : PassBase<PollyFunctionPass> {
   using Action =
       std::function<bool(llvm::Function &, llvm::FunctionAnalysisManager &)>;
   explicit PollyFunctionPass(Action Run) : Run(std::move(Run)) {}

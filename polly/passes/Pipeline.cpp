@@ -2,7 +2,7 @@
 
 #include "polly/RegisterPasses.h"
 #include "polly/ScopInfo.h"
-#include "polly/extract/AnalysisManagers.h"
+#include "polly/extract/PassSetup.h"
 #include "polly/passes/GlobalAliases.h"
 #include "polly/passes/NamedPasses.h"
 #include "polly/passes/Passes.h"
@@ -151,13 +151,12 @@ void runPipeline(Module &M, TargetMachine *Machine,
   PassInstrumentationCallbacks Callbacks;
   OptNoneInstrumentation SkipsOptNone(/*DebugLogging=*/false);
   SkipsOptNone.registerCallbacks(Callbacks);
-  AnalysisManagers Analyses;
-  PassBuilder PB(Machine, Tuning, std::nullopt, &Callbacks);
+  PassSetup Setup(M.getContext(), Machine, Tuning, &Callbacks);
   if (Register)
-    Register(PB);
-  registerPollyPasses(PB, Opts);
-  Analyses.complete(PB);
-  Build(PB).run(M, Analyses.Modules);
+    Register(Setup.PB);
+  registerPollyPasses(Setup.PB, Opts);
+  Setup.complete();
+  Build(Setup.PB).run(M, Setup.Modules);
 }
 
 void runDefaultPipeline(Module &M, TargetMachine *Machine,

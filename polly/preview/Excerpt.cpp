@@ -1,5 +1,6 @@
 #include "polly/preview/Excerpt.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "llvm/Analysis/AliasAnalysis.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
@@ -18,7 +19,7 @@ class Excerpt {
 public:
   explicit Excerpt(const Region &R)
       : R(R), Host(*R.Before->getParent()), M(ExcerptName, Host.getContext()),
-        B(Host.getContext()) {
+        B(scopeForBuilder(M)) {
     M.setDataLayout(Host.getDataLayout());
     M.setTargetTriple(Host.getParent()->getTargetTriple());
     F = Function::Create(FunctionType::get(B.getVoidTy(),

@@ -1,6 +1,6 @@
 #include "polly/preview/Preview.h"
 
-#include "polly/extract/AnalysisManagers.h"
+#include "polly/extract/PassSetup.h"
 #include "polly/preview/Excerpt.h"
 #include "polly/preview/LoopMix.h"
 #include "llvm/Analysis/LoopAccessAnalysis.h"
@@ -142,8 +142,8 @@ previewLoops(const Region &R, const Binding &IR, FunctionAnalysisManager &Host,
     return {};
   Function &F = *M->getFunction(ExcerptName);
 
-  AnalysisManagers Analyses;
-  FunctionAnalysisManager &Functions = Analyses.Functions;
+  PassSetup Setup(Context);
+  FunctionAnalysisManager &Functions = Setup.Functions;
   Functions.registerPass([&] {
     return TargetIRAnalysis([&](const Function &) {
       TargetTransformInfo Costs =
@@ -156,9 +156,8 @@ previewLoops(const Region &R, const Binding &IR, FunctionAnalysisManager &Host,
     return HostsLibrary(
         Host.getResult<TargetLibraryAnalysis>(*R.Before->getParent()));
   });
-  PassBuilder PB;
-  Analyses.complete(PB);
-  optimize(F, PB, Functions);
+  Setup.complete();
+  optimize(F, Setup.PB, Functions);
   guessBranchWeights(F, Functions, Allowed);
   Functions.invalidate(F, PreservedAnalyses::none());
 

@@ -248,8 +248,8 @@ Trials::Trials(Builder &B, Function &Caller, unsigned Versions)
   Table = new GlobalVariable(B.module(), All, /*isConstant=*/false,
                              GlobalValue::InternalLinkage,
                              Constant::getNullValue(All), "polly.trials");
-  BasicBlock &Entry = Caller.getEntryBlock();
-  Ticket = IRBuilder<>(&Entry, Entry.begin()).CreateAlloca(ticketType(B));
+  Ticket = new AllocaInst(ticketType(B), /*AddrSpace=*/0, "",
+                          Caller.getEntryBlock().begin());
 }
 
 void Trials::discard() {

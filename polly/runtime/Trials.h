@@ -19,6 +19,7 @@ namespace polly {
 
 /// Whether a program for the target of \p M can read a cycle counter.
 bool hasCycleCounter(const llvm::Module &M);
+/// Only for a module that has one.
 llvm::Value *readCycles(Builder &B);
 
 constexpr const char *MeasuredFaster =

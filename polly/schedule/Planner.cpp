@@ -64,7 +64,7 @@ Reason noFasterOrder(const Scop &S, ArrayRef<Dependence> Dependences,
 /// lanes of its vectors one by one. Only the preview can tell.
 static bool mayBeGathered(const Planning &P, const Problem &Task) {
   constexpr double MostUnrolledOperations = 600;
-  if (!P.Machine.InvitesGathers || P.Machine.Core.GathersPay != 0)
+  if (!P.Machine.hasSlowGathers())
     return false;
   for (auto [Number, Profile] : enumerate(Task.Profiles)) {
     const Statement &Stmt = Profile.statement();

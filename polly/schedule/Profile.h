@@ -20,7 +20,7 @@ struct AccessProfile {
   /// the strides in its destination, if it has one.
   llvm::SmallVector<double, 8> Strides;
   /// Tells apart the parts of an array that constant subscripts select.
-  int64_t Plane = 0;
+  uint64_t Plane = 0;
   bool IsIndirect = false;
   bool IsReadOnly = false;
   /// Whether it is the first to a row whose distance from the others is known

@@ -128,7 +128,7 @@ std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
           }))
     return std::nullopt;
 
-  std::map<std::pair<unsigned, int64_t>, double> Bytes;
+  std::map<std::pair<unsigned, uint64_t>, double> Bytes;
   double Points = 0;
   bool HasNeighbours = false;
   for (const PieceProfile &Profile : Task.Profiles) {

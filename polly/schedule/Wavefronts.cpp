@@ -241,8 +241,7 @@ private:
 
   /// The pairs of instances in the box that are so far apart.
   Map shiftBy(int64_t Down, int64_t Across) const {
-    Set Whole = restrictParameters(Box, S.Context) &
-                take(isl_set_eliminate, first().Domain, isl_dim_set, Row, 2);
+    Set Whole = restrictParameters(Box, S.Context) & Wave.Whenever;
     Map Shift =
         withinIteration(take(isl_map_from_domain_and_range, Whole, Whole), Row);
     for (auto [D, Gap] : {std::pair(Row, Down), std::pair(Column, Across)})

@@ -1,5 +1,6 @@
 #include "python/native/NumbaPasses.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/prepare/SmallLoops.h"
 #include "python/native/Exceptions.h"
@@ -71,7 +72,7 @@ bool mergesPaths(const Function &F) {
   return any_of(instructions(F), [](const Instruction &I) {
     return referencesTakenBy(I) != 0
                ? isa<PHINode, SelectInst>(I.getOperand(0))
-               : isa<BranchInst>(I) && isa<PHINode>(I.getOperand(0));
+               : isa<polly::CondBrInst>(I) && isa<PHINode>(I.getOperand(0));
   });
 }
 

@@ -1,5 +1,6 @@
 #include "python/native/ZeroDivisions.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/prepare/Region.h"
 #include "python/native/FreshArrays.h"
 #include "python/native/Marks.h"
@@ -102,7 +103,7 @@ public:
       return hasFailed(B, I->getParent());
     };
     for (auto [From, To] : Checks) {
-      auto *Branch = cast<BranchInst>(From->getTerminator());
+      auto *Branch = cast<polly::CondBrInst>(From->getTerminator());
       bool Leaves = Branch->getSuccessor(0) == To;
       B.SetInsertPoint(Branch);
       Value *Test = B.CreateFreeze(Branch->getCondition());

@@ -2,9 +2,9 @@
 
 #include "polly/RegisterPasses.h"
 #include "polly/ScopInfo.h"
+#include "polly/extract/PassSetup.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Passes/PassBuilder.h"
 
 using namespace llvm;
 using namespace polly;
@@ -42,14 +42,10 @@ static std::string randomChange(long Rank, Dice &Random) {
 }
 
 namespace {
-struct Managers {
-  explicit Managers(const Options &Opts) {
+struct Managers : PassSetup {
+  Managers(Module &M, const Options &Opts) : PassSetup(M.getContext()) {
     registerPollyPasses(PB, Opts);
-    PB.registerModuleAnalyses(Modules);
-    PB.registerCGSCCAnalyses(Components);
-    PB.registerFunctionAnalyses(Functions);
-    PB.registerLoopAnalyses(Loops);
-    PB.crossRegisterProxies(Loops, Functions, Components, Modules);
+    complete();
   }
 
   void run(Module &M, StringRef Pipeline) {
@@ -57,26 +53,20 @@ struct Managers {
     cantFail(PB.parsePassPipeline(Passes, Pipeline));
     Passes.run(M, Modules);
   }
-
-  PassBuilder PB;
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Components;
-  ModuleAnalysisManager Modules;
 };
 } // namespace
 
 void runPasses(Module &M, const char *Pipeline) {
-  Managers(Options()).run(M, Pipeline);
+  Managers(M, Options()).run(M, Pipeline);
 }
 
 void runPollyAlone(Module &M, const Options &Opts) {
-  Managers(Opts).run(M, "function(sroa),cgscc(inline),polly");
+  Managers(M, Opts).run(M, "function(sroa),cgscc(inline),polly");
 }
 
 void scheduleAtRandom(Module &M, const Options &Opts, Dice &Random,
                       std::map<std::string, uint64_t> &Verdicts) {
-  Managers Own(Opts);
+  Managers Own(M, Opts);
   Own.run(M, "function(sroa),cgscc(inline)");
   FunctionAnalysisManager &Functions = Own.Functions;
   for (Function *F : to_vector(make_pointer_range(M))) {

@@ -1,5 +1,6 @@
 #include "polly/extract/control/Anticipation.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 
@@ -46,7 +47,7 @@ PwAff Anticipation::firstValue(Value *V, BasicBlock *Block) {
 }
 
 /// Parameters for which the condition of \p Branch is \p Truth at first.
-Set Anticipation::takesFirst(BranchInst &Branch, bool Truth) {
+Set Anticipation::takesFirst(CondBrInst &Branch, bool Truth) {
   auto *Test = dyn_cast<ICmpInst>(Branch.getCondition());
   if (!Test)
     return {};
@@ -95,12 +96,12 @@ Set Anticipation::onEdge(BasicBlock *From, BasicBlock *To) {
 }
 
 Set Anticipation::after(BasicBlock *Block) {
-  auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+  auto *Branch = dyn_cast<CondBrInst>(Block->getTerminator());
+  if (isa<UncondBrInst>(Block->getTerminator()))
+    return onEdge(Block, Block->getSingleSuccessor());
   if (!Branch)
     return {};
   Set Then = onEdge(Block, Branch->getSuccessor(0));
-  if (Branch->isUnconditional())
-    return Then;
   Set Else = onEdge(Block, Branch->getSuccessor(1));
   Set Both = Then && Else ? Then & Else : Set(), Either = Both;
   for (const auto &[Arm, Truth] :

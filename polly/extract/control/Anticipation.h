@@ -3,6 +3,7 @@
 #ifndef POLLY_EXTRACT_CONTROL_ANTICIPATION_H
 #define POLLY_EXTRACT_CONTROL_ANTICIPATION_H
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/control/BlockDomains.h"
 #include "llvm/IR/Instructions.h"
 
@@ -23,7 +24,7 @@ public:
 
 private:
   isl::Set onEdge(llvm::BasicBlock *From, llvm::BasicBlock *To);
-  isl::Set takesFirst(llvm::BranchInst &Branch, bool Truth);
+  isl::Set takesFirst(CondBrInst &Branch, bool Truth);
   isl::Set notNegative(const Polynomial &P) const;
   isl::PwAff firstValue(llvm::Value *V, llvm::BasicBlock *Block);
 

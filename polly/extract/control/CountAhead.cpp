@@ -1,5 +1,6 @@
 #include "polly/extract/control/CountAhead.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Opcodes.h"
 #include "polly/extract/prepare/Region.h"
 #include "polly/extract/prepare/Screen.h"
@@ -38,7 +39,7 @@ static SmallVector<Instruction *, 2> exitTestsOf(const Loop &L,
     Block =
         Tests.back()->getSuccessor(!L.contains(Tests.back()->getSuccessor(0)));
     if (!Block->getSinglePredecessor() || !is_contained(Exiting, Block) ||
-        !isa<BranchInst>(Block->getTerminator()) ||
+        !isa<CondBrInst>(Block->getTerminator()) ||
         any_of(*Block, std::mem_fn(&Instruction::mayHaveSideEffects)))
       return {};
     Tests.push_back(Block->getTerminator());

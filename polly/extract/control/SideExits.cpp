@@ -1,5 +1,6 @@
 #include "polly/extract/control/SideExits.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/prepare/Bypasses.h"
 #include "polly/extract/prepare/Screen.h"
@@ -20,7 +21,7 @@ static std::string noEarlyExit(const Extraction &X, const TableEntry &Entry) {
 
 /// Rules out an exit on `index >= length[row]` by the shortest of the rows.
 /// Nothing if the test is of another form.
-std::optional<bool> SideExits::ruleOutByTable(BranchInst &Branch, Value *Test,
+std::optional<bool> SideExits::ruleOutByTable(CondBrInst &Branch, Value *Test,
                                               bool Stays) {
   auto *Compare = dyn_cast<ICmpInst>(Test);
   if (!Compare || Compare->isEquality())
@@ -146,7 +147,7 @@ std::optional<Expr> SideExits::inEntries(Value *V, const Loop *Scope,
 
 /// Rules out a panic on integers from tables, such as the check of an index or
 /// of a slice's ends. Nothing if the test is of another form.
-std::optional<bool> SideExits::ruleOutByEntries(BranchInst &Branch, Value *Test,
+std::optional<bool> SideExits::ruleOutByEntries(CondBrInst &Branch, Value *Test,
                                                 bool Stays) {
   auto *Compare = dyn_cast<ICmpInst>(Test);
   if (!X.AllowsScans || !Compare || none_of(successors(&Branch), isDeadEnd))
@@ -178,7 +179,7 @@ std::optional<bool> SideExits::ruleOutByEntries(BranchInst &Branch, Value *Test,
 
 /// Rules out a panic on an index that was clamped, or that has few bits.
 /// Nothing if the test is of another form.
-std::optional<bool> SideExits::ruleOutByLimits(BranchInst &Branch, Value *Test,
+std::optional<bool> SideExits::ruleOutByLimits(CondBrInst &Branch, Value *Test,
                                                bool Stays) {
   auto *Compare = dyn_cast<ICmpInst>(Test);
   if (!Compare || Compare->isEquality() ||
@@ -205,7 +206,7 @@ std::optional<bool> SideExits::ruleOutByLimits(BranchInst &Branch, Value *Test,
 
 /// Rules out a rare exit on an element's value, such as the check before a
 /// division. Nothing if the test is of another form.
-std::optional<bool> SideExits::ruleOutByScan(BranchInst &Branch, Value *Test,
+std::optional<bool> SideExits::ruleOutByScan(CondBrInst &Branch, Value *Test,
                                              bool Stays) {
   auto *Compare = dyn_cast<FCmpInst>(Test);
   auto *Load = Compare ? dyn_cast<LoadInst>(Compare->getOperand(0)) : nullptr;
@@ -228,7 +229,7 @@ std::optional<bool> SideExits::ruleOutByScan(BranchInst &Branch, Value *Test,
   return true;
 }
 
-bool SideExits::ruleOutExit(BranchInst &Branch, Value *Test, bool Stays) {
+bool SideExits::ruleOutExit(CondBrInst &Branch, Value *Test, bool Stays) {
   Value *A = nullptr, *B = nullptr;
   if (Stays ? match(Test, m_LogicalAnd(m_Value(A), m_Value(B)))
             : match(Test, m_LogicalOr(m_Value(A), m_Value(B))))

@@ -3,11 +3,8 @@
 #ifndef POLLY_EXTRACT_CONTROL_SIDEEXITS_H
 #define POLLY_EXTRACT_CONTROL_SIDEEXITS_H
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/memory/TableBounds.h"
-
-namespace llvm {
-class BranchInst;
-} // namespace llvm
 
 namespace polly {
 
@@ -18,17 +15,17 @@ public:
       : WalkContext(Shared), Domains(Domains), Checks(Checks), Tables(Tables) {}
 
   /// Has the guard show that \p Test is always \p Stays.
-  bool ruleOutExit(llvm::BranchInst &Branch, llvm::Value *Test, bool Stays);
+  bool ruleOutExit(CondBrInst &Branch, llvm::Value *Test, bool Stays);
 
 private:
-  std::optional<bool> ruleOutByTable(llvm::BranchInst &Branch,
-                                     llvm::Value *Test, bool Stays);
-  std::optional<bool> ruleOutByScan(llvm::BranchInst &Branch, llvm::Value *Test,
+  std::optional<bool> ruleOutByTable(CondBrInst &Branch, llvm::Value *Test,
+                                     bool Stays);
+  std::optional<bool> ruleOutByScan(CondBrInst &Branch, llvm::Value *Test,
                                     bool Stays);
-  std::optional<bool> ruleOutByEntries(llvm::BranchInst &Branch,
-                                       llvm::Value *Test, bool Stays);
-  std::optional<bool> ruleOutByLimits(llvm::BranchInst &Branch,
-                                      llvm::Value *Test, bool Stays);
+  std::optional<bool> ruleOutByEntries(CondBrInst &Branch, llvm::Value *Test,
+                                       bool Stays);
+  std::optional<bool> ruleOutByLimits(CondBrInst &Branch, llvm::Value *Test,
+                                      bool Stays);
   std::optional<Expr> inEntries(llvm::Value *V, const llvm::Loop *Scope,
                                 TableRead &Read, unsigned Distance);
   /// Lets the guard read what \p Load does, if it can.

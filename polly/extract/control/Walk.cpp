@@ -1,5 +1,6 @@
 #include "polly/extract/control/Walk.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/prepare/ArrayAssignments.h"
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/Analysis/LoopInfo.h"
@@ -245,9 +246,8 @@ void Walk::ruleOutOpaqueBlocks() {
     for (BasicBlock *Side = Block; X.R.contains(Side->getSinglePredecessor());
          Side = Side->getSinglePredecessor()) {
       auto *Branch =
-          dyn_cast<BranchInst>(Side->getSinglePredecessor()->getTerminator());
-      if (!Branch || Branch->isUnconditional() ||
-          !Values.Fixed.representative(Branch->getCondition()) ||
+          dyn_cast<CondBrInst>(Side->getSinglePredecessor()->getTerminator());
+      if (!Branch || !Values.Fixed.representative(Branch->getCondition()) ||
           X.ownLoopOf(Side) ||
           X.LI.getLoopFor(Side) != X.LI.getLoopFor(Branch->getParent()) ||
           Domains.regularSuccessors(Branch->getParent()).size() < 2 ||
@@ -264,7 +264,7 @@ void Walk::ruleOutOpaqueBlocks() {
   }
 }
 
-bool Walk::ruleOutCall(BranchInst &Branch, bool Stays) {
+bool Walk::ruleOutCall(CondBrInst &Branch, bool Stays) {
   size_t Before = X.Model.Guard.size();
   if (Exits.ruleOutExit(Branch, Branch.getCondition(), Stays)) {
     for (Check &Own : drop_begin(X.Model.Guard, Before))
@@ -282,11 +282,10 @@ bool Walk::ruleOutCall(BranchInst &Branch, bool Stays) {
   return false;
 }
 
-bool Walk::visitBranch(BranchInst &Branch) {
+bool Walk::visitBranch(CondBrInst &Branch) {
   BasicBlock *Block = Branch.getParent();
   const Loop *Scope = X.scopeOf(Block);
-  if (Branch.isUnconditional() ||
-      Branch.getSuccessor(0) == Branch.getSuccessor(1) ||
+  if (Branch.getSuccessor(0) == Branch.getSuccessor(1) ||
       (Scope && regularExiting(*Scope, X.LI) == Block) ||
       is_contained(X.Counted.Steps, &Branch))
     return true;
@@ -357,7 +356,8 @@ bool Walk::run() {
           (Call && !Accesses.visitSweep(*Call)))
         return false;
     }
-    if (!visitBranch(*cast<BranchInst>(Block->getTerminator())))
+    if (!isa<UncondBrInst>(Block->getTerminator()) &&
+        !visitBranch(*cast<CondBrInst>(Block->getTerminator())))
       return X.refuse(Block->getTerminator(), ReasonKind::IrregularControlFlow,
                       "a branch leaves it both ways");
   }

@@ -3,6 +3,7 @@
 #ifndef POLLY_EXTRACT_CONTROL_WALK_H
 #define POLLY_EXTRACT_CONTROL_WALK_H
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/control/SideExits.h"
 #include "polly/extract/memory/Accesses.h"
 
@@ -33,8 +34,8 @@ private:
   bool enterLoop(const llvm::Loop *L);
   bool assumeLoopRuns(const llvm::Loop *L, const LoopBound &Bound,
                       const isl::Set &Body);
-  bool ruleOutCall(llvm::BranchInst &Branch, bool Stays);
-  bool visitBranch(llvm::BranchInst &Branch);
+  bool ruleOutCall(CondBrInst &Branch, bool Stays);
+  bool visitBranch(CondBrInst &Branch);
 };
 
 } // namespace polly

@@ -9,6 +9,7 @@
 
 #include "polly/extract/memory/Accesses.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/DataLayout.h"
 #include "llvm/IR/Dominators.h"
@@ -51,12 +52,11 @@ bool AccessCollector::speculate(Reference &Load) {
   BasicBlock *Top = Load.At->getParent();
   while (!X.DT.dominates(Top, Scope->getLoopLatch())) {
     BasicBlock *From = Top->getSinglePredecessor();
-    auto *Branch = From ? dyn_cast<BranchInst>(From->getTerminator()) : nullptr;
-    if (!Branch || X.scopeOf(From) != Scope ||
-        (Branch->isConditional() &&
-         !Values.Conditions.conjuncts(Branch->getCondition(),
-                                      Branch->getSuccessor(0) == Top, Branch,
-                                      Tests, Needs, /*MayWrap=*/true)))
+    auto *Branch = From ? dyn_cast<CondBrInst>(From->getTerminator()) : nullptr;
+    if (!From || !isBranch(From->getTerminator()) || X.scopeOf(From) != Scope ||
+        (Branch && !Values.Conditions.conjuncts(
+                       Branch->getCondition(), Branch->getSuccessor(0) == Top,
+                       Branch, Tests, Needs, /*MayWrap=*/true)))
       return true;
     Top = From;
   }

@@ -1,5 +1,6 @@
 #include "polly/extract/prepare/Accumulators.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "llvm/Analysis/Loads.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/Analysis/MemoryLocation.h"
@@ -69,7 +70,7 @@ static Value *contentAfter(BasicBlock *Block, const StoreInst &Store) {
     BasicBlock::iterator Place = Block->end();
     if (Value *Found = findAvailablePtrLoadStore(
             MemoryLocation::get(&Store), Store.getValueOperand()->getType(),
-            /*AtLeastAtomic=*/false, Block, Place, /*MaxInstsToScan=*/0,
+            accessKindOf(Store), Block, Place, /*MaxInstsToScan=*/0,
             /*AA=*/nullptr, /*IsLoadCSE=*/nullptr, /*NumScanedInst=*/nullptr))
       return Found;
     Block = Place == Block->begin() ? Block->getSinglePredecessor() : nullptr;

@@ -1,5 +1,6 @@
 #include "polly/extract/prepare/Bypasses.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Markers.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PatternMatch.h"
@@ -33,8 +34,7 @@ static std::pair<BasicBlock *, bool> forkBefore(BasicBlock *Block) {
   for (unsigned Step = 0; Step < MostSteps && Block->getSinglePredecessor();
        ++Step) {
     BasicBlock *From = Block->getSinglePredecessor();
-    if (auto *Branch = dyn_cast<BranchInst>(From->getTerminator());
-        Branch && Branch->isConditional()) {
+    if (auto *Branch = dyn_cast<CondBrInst>(From->getTerminator())) {
       std::optional<bool> Truth = valueInModel(Branch->getCondition());
       return {Truth ? From : nullptr,
               Truth == (Branch->getSuccessor(0) == Block)};

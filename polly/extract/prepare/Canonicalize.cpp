@@ -1,5 +1,6 @@
 #include "polly/ScopInfo.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/prepare/Accumulators.h"
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/ADT/SetVector.h"
@@ -28,7 +29,7 @@ namespace polly {
 /// iterator's optional value does.
 static bool branchesOnPhi(const BasicBlock &Block) {
   const Instruction *End = Block.getTerminator();
-  if (!isa<BranchInst, SwitchInst>(End) || End->getNumSuccessors() < 2)
+  if (!isa<CondBrInst, SwitchInst>(End) || End->getNumSuccessors() < 2)
     return false;
   const Value *Test = End->getOperand(0);
   while (isa<CastInst, ICmpInst, ExtractValueInst, BinaryOperator>(Test)) {
@@ -93,11 +94,11 @@ static bool readsMemoryIn(const Loop &L, const Value *V, unsigned Steps = 5) {
 /// SimplifyCFG merges a test of data with the test whether the loop behind it
 /// is empty. The model needs the latter, without which the bound is garbage.
 /// Returns whether it parted them.
-static bool splitEntryTest(BranchInst &Branch, const Loop &Around,
+static bool splitEntryTest(CondBrInst &Branch, const Loop &Around,
                            unsigned Steps = 3) {
   using namespace PatternMatch;
   Value *First = nullptr, *Second = nullptr;
-  if (Branch.isUnconditional() || Branch.hasMetadata(LLVMContext::MD_loop) ||
+  if (Branch.hasMetadata(LLVMContext::MD_loop) ||
       Branch.getSuccessor(0) == Branch.getSuccessor(1) ||
       !match(Branch.getCondition(),
              m_LogicalOp(m_Value(First), m_Value(Second))) ||
@@ -111,19 +112,19 @@ static bool splitEntryTest(BranchInst &Branch, const Loop &Around,
   BasicBlock *Rest = From->splitBasicBlock(&Branch);
   Branch.setCondition(Second);
   From->getTerminator()->eraseFromParent();
-  BranchInst *Opening =
-      BranchInst::Create(Late ? Early : Rest, Late ? Rest : Early, First, From);
+  auto *Opening = cast<CondBrInst>(IRBuilder<>(From).CreateCondBr(
+      First, Late ? Early : Rest, Late ? Rest : Early));
   Opening->setDebugLoc(Branch.getDebugLoc());
   for (PHINode &Phi : Early->phis())
     Phi.addIncoming(Phi.getIncomingValueForBlock(Rest), From);
   if (Steps > 1)
-    for (BranchInst *Part : {Opening, &Branch})
+    for (CondBrInst *Part : {Opening, &Branch})
       splitEntryTest(*Part, Around, Steps - 1);
   return true;
 }
 
 static void splitEntryTests(Function &F, FunctionAnalysisManager &FAM) {
-  SmallSetVector<std::pair<BranchInst *, const Loop *>, 8> Entries;
+  SmallSetVector<std::pair<CondBrInst *, const Loop *>, 8> Entries;
   const LoopInfo &LI = FAM.getResult<LoopAnalysis>(F);
   for (const Loop *L : LI.getLoopsInPreorder()) {
     BasicBlock *Before = L->getLoopPredecessor();
@@ -131,7 +132,7 @@ static void splitEntryTests(Function &F, FunctionAnalysisManager &FAM) {
       Before = Before->getSinglePredecessor();
     if (Before && !L->isOutermost() &&
         LI.getLoopFor(Before) == L->getParentLoop())
-      if (auto *Branch = dyn_cast<BranchInst>(Before->getTerminator()))
+      if (auto *Branch = dyn_cast<CondBrInst>(Before->getTerminator()))
         Entries.insert({Branch, L->getParentLoop()});
   }
   bool HasSplit = false;
@@ -144,8 +145,8 @@ static void splitEntryTests(Function &F, FunctionAnalysisManager &FAM) {
 /// Numba's iterators advance by `i = more ? i + 1 : i`, and then leave the loop
 /// unless `more`. Inside the loop, that is `i + 1`. Returns whether it had any.
 static bool resolveSelects(const Loop &L, DominatorTree &DT) {
-  auto *Branch = dyn_cast<BranchInst>(L.getHeader()->getTerminator());
-  if (!Branch || !L.isLoopExiting(L.getHeader()) || Branch->isUnconditional())
+  auto *Branch = dyn_cast<CondBrInst>(L.getHeader()->getTerminator());
+  if (!Branch || !L.isLoopExiting(L.getHeader()))
     return false;
   bool Stays = L.contains(Branch->getSuccessor(0));
   BasicBlockEdge Inside(L.getHeader(), Branch->getSuccessor(Stays ? 0 : 1));

@@ -1,5 +1,6 @@
 #include "polly/extract/prepare/Region.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/prepare/Bypasses.h"
 #include "polly/extract/prepare/Screen.h"
 #include "llvm/ADT/SmallPtrSet.h"
@@ -75,7 +76,7 @@ BasicBlock *regularExiting(const Loop &L, const LoopInfo &LI) {
   unsigned BestRank = 0;
   for (BasicBlock *Exiting : Candidates) {
     if (LI.getLoopFor(Exiting) != &L ||
-        !isa<BranchInst>(Exiting->getTerminator()))
+        !isa<CondBrInst>(Exiting->getTerminator()))
       continue;
     BasicBlock *Exit = exitOf(L, Exiting);
     if (LI.getLoopFor(Exit) != L.getParentLoop())
@@ -230,7 +231,7 @@ Result<Region> isolateRegion(ArrayRef<Loop *> Run, DominatorTree &DT,
     R.Before = DT.findNearestCommonDominator(
         R.Before, beforeBypass(L->getLoopPreheader()));
   if (LI.getLoopFor(R.Before) != R.Parent ||
-      !isa<BranchInst>(R.Before->getTerminator()))
+      !isBranch(R.Before->getTerminator()))
     return Irregular;
 
   BasicBlock *Start = SplitBlock(R.Before, R.Before->getTerminator(), &DT, &LI);

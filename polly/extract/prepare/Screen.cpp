@@ -1,5 +1,6 @@
 #include "polly/extract/prepare/Screen.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Library.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/Opcodes.h"
@@ -97,7 +98,7 @@ static Role roleOfCall(const CallInst &Call, const TargetLibraryInfo &TLI) {
 Role roleOf(const Instruction &I, const TargetLibraryInfo &TLI) {
   if (isa<LoadInst, StoreInst>(I))
     return I.isAtomic() || I.isVolatile() ? Role::Forbidden : Role::Access;
-  if (isa<PHINode, BranchInst>(I))
+  if (isa<PHINode>(I) || isBranch(&I))
     return Role::Pure;
   if (isa<AllocaInst>(I))
     return Role::Allocation;

@@ -2,6 +2,7 @@
 
 #include "polly/extract/statements/Statements.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Instructions.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -31,7 +32,7 @@ unsigned StatementBuilder::endOf(Segment &S, const Loop *L) {
     unsigned GoesOn = 0;
     if (BasicBlock *Exiting = L->getExitingBlock();
         Exiting && testsAt(L, Exiting)) {
-      auto *Branch = cast<BranchInst>(Exiting->getTerminator());
+      auto *Branch = cast<CondBrInst>(Exiting->getTerminator());
       GoesOn = valueOf(S, Branch->getCondition());
       if (!L->contains(Branch->getSuccessor(0)))
         GoesOn = add(S, Kind::Not, nullptr, {GoesOn});

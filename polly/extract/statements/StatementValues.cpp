@@ -2,6 +2,7 @@
 
 #include "polly/extract/statements/Statements.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/MathCalls.h"
 #include "polly/extract/Opcodes.h"
@@ -123,7 +124,7 @@ unsigned StatementBuilder::predicateOf(Segment &S, BasicBlock *From,
   return within(S, From, [&] {
     if (testsAt(Inside, From))
       return Inside->contains(To) ? testOf(S, Inside) : startOf(S, Inside);
-    auto *Branch = cast<BranchInst>(From->getTerminator());
+    auto *Branch = cast<CondBrInst>(From->getTerminator());
     unsigned Taken = valueOf(S, Branch->getCondition());
     if (Branch->getSuccessor(0) != To)
       Taken = add(S, Kind::Not, nullptr, {Taken});

@@ -2,6 +2,7 @@
 
 #include "polly/extract/values/Evaluator.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/Dominators.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -25,10 +26,9 @@ static std::optional<Alternative> alternativeOf(Instruction &I,
   if (!isa<PHINode>(I) || I.getNumOperands() != 2)
     return std::nullopt;
   BasicBlock *Fork = X.DT.getNode(I.getParent())->getIDom()->getBlock();
-  auto *Branch = dyn_cast<BranchInst>(Fork->getTerminator());
-  if (!Branch || Branch->isUnconditional() || !X.R.contains(Fork) ||
-      X.scopeOf(Fork) != X.scopeOf(&I) || X.ownLoopOf(Fork) ||
-      X.ownLoopOf(I.getParent()) ||
+  auto *Branch = dyn_cast<CondBrInst>(Fork->getTerminator());
+  if (!Branch || !X.R.contains(Fork) || X.scopeOf(Fork) != X.scopeOf(&I) ||
+      X.ownLoopOf(Fork) || X.ownLoopOf(I.getParent()) ||
       Branch->getSuccessor(0) == Branch->getSuccessor(1))
     return std::nullopt;
   auto ComesFrom = [&](unsigned Operand, unsigned Side) {

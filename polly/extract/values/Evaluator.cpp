@@ -380,7 +380,7 @@ std::optional<Symbolic> Evaluator::arithmetic(BinaryOperator &I) {
     return Fixed.representative(&I) ? std::nullopt : mask(I);
   if (const APInt *Low = nullptr;
       match(&I, m_Xor(m_Value(), m_LowBitMask(Low))) && Low->ult(4) &&
-      !Fixed.representative(&I))
+      !Low->isAllOnes() && !Fixed.representative(&I))
     return flipped(I, Low->getSExtValue());
   std::optional<Symbolic> A = expandOperand(I, 0);
   std::optional<Symbolic> B = A ? expandOperand(I, 1) : std::nullopt;
@@ -408,6 +408,14 @@ std::optional<Symbolic> Evaluator::arithmetic(BinaryOperator &I) {
   A->IsSigned &= B->IsSigned && (!HasFlags || I.hasNoSignedWrap());
   A->IsUnsigned &=
       B->IsUnsigned && (HasFlags ? I.hasNoUnsignedWrap() : IsDisjoint);
+  // InstCombine makes `2*(j + 0x7fffffff)` of `2*(j - 1)`.
+  if (!A->IsSigned && !A->IsUnsigned && bitsOf(&I) < 64 && A->Value.isValid()) {
+    Polynomial Wrapped;
+    for (const auto &[Product, Factor] : A->Value.terms())
+      Wrapped =
+          Wrapped + Polynomial::term(Product, SignExtend64(Factor, bitsOf(&I)));
+    A->Value = Wrapped;
+  }
   merge(A->Needs, B->Needs);
   return A;
 }

@@ -1,5 +1,6 @@
 #include "polly/extract/values/InclusiveRange.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Analysis/LoopInfo.h"
 #include "llvm/IR/PatternMatch.h"
@@ -106,8 +107,8 @@ static PHINode *counterIn(const Loop &L, Value *Test, Value *Flagged,
 }
 
 InclusiveRange inclusiveRangeOf(const Loop &L) {
-  auto *Branch = dyn_cast<BranchInst>(L.getHeader()->getTerminator());
-  if (!Branch || !L.isLoopExiting(L.getHeader()) || Branch->isUnconditional() ||
+  auto *Branch = dyn_cast<CondBrInst>(L.getHeader()->getTerminator());
+  if (!Branch || !L.isLoopExiting(L.getHeader()) ||
       !Branch->getCondition()->hasOneUse())
     return {};
   bool Stays = L.contains(Branch->getSuccessor(0));

@@ -1,5 +1,6 @@
 #include "polly/extract/values/Induction.h"
 
+#include "polly/extract/LLVMVersions.h"
 #include "polly/extract/Markers.h"
 #include "polly/extract/prepare/Screen.h"
 #include "polly/extract/values/Evaluator.h"
@@ -45,7 +46,7 @@ static Value *exitTestOf(const Loop *L, BasicBlock *Exiting) {
   if (Value *Test = inclusiveRangeOf(*L).Test;
       Test && Exiting == L->getHeader())
     return Test;
-  return cast<BranchInst>(Exiting->getTerminator())->getCondition();
+  return cast<CondBrInst>(Exiting->getTerminator())->getCondition();
 }
 
 /// Whether both ends of \p L, which starts at \p Start, slide along with an
@@ -384,7 +385,7 @@ std::optional<LoopBound> InductionAnalysis::boundOf(const Loop *L) {
   BasicBlock *Exiting = regularExiting(*L, X.LI);
   if (!Exiting)
     return std::nullopt;
-  auto *Branch = cast<BranchInst>(Exiting->getTerminator());
+  auto *Branch = cast<CondBrInst>(Exiting->getTerminator());
   const LoopCounter &Counter = counterOf(L);
   LoopBound Bound{{}, Counter.Needs};
   std::vector<Comparison> Comparisons;

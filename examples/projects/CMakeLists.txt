@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.18)
+project(Product C)
+
+find_package(Polly REQUIRED)
+add_executable(product ../tutorial/matmul.c)
+polly_optimize(product -polly-codegen-perf-monitoring)
