@@ -148,7 +148,11 @@ class ConstructsTest(NestTest):
             self.expect("kernel", f"{ROWS} {COLUMNS} {STEPS} c[i * m + j] += a[{left}] * b[{right}];", (70, 70, 70))
         self.expect("", f"{ROWS} for (long j = i & 1 ? p : 0; j < m; j++) c[j * n + i] += a[j];", (70, 70, 9))
         bits = "unsigned _BitInt(2) q = k, r = i; if ((unsigned _BitInt(2))~q < r)"
-        self.expect("", f"{STEPS} {ROWS} {COLUMNS} {{ {bits} c[i * m + j] += a[i * m + j]; }}", (9, 70, 9))
+        self.build(
+            f"{STEPS} {ROWS} {COLUMNS} {{ {bits} c[i * m + j] += a[i * m + j]; }}", "-polly-process-unprofitable"
+        )
+        # Its counters wrap, so the original runs.
+        self.assertFalse(self.runs_fast(9, 70, 9))
 
     def test_a_negative_offset_under_a_shift(self) -> None:
         nest = "int w = n; for (int i = 1; i < w; i++) for (int j = 1; j < (int)m; j++)"

@@ -167,7 +167,7 @@ class ReleaseTest(ToolTest):
 
     def test_a_c_host_with_its_own_isl_through_pkg_config(self) -> None:
         found = self.call("pkg-config", "--cflags", "--libs", "polly", PKG_CONFIG_PATH=f"{self.release}/lib/pkgconfig")
-        own_isl = ["-Wl,--whole-archive", "-l:libisl.a", "-Wl,--no-whole-archive"]
+        own_isl = ["-Wl,--whole-archive", "-l:libisl.a", "-Wl,--no-whole-archive", "-lgmp"]
         self.call(CLANG, "-fuse-ld=lld", INPUTS / "c_host.c", *own_isl, *found.stdout.split(), "-o", "host")
         report = json.loads(self.call("./host", self.emit_ir(SOURCES[0]), f"-O2 {COUNTED}").stdout)
         self.assertEqual([nest["function"] for nest in report["nests"] if nest["verdict"] == "optimized"], ["product"])

@@ -38,6 +38,7 @@ class ProjectsTest(ToolTest):
         return self.call(
             *("bash", "-ec", f"exec 2>&1; cd examples/projects\n{commands[0].replace(*edit)}"),
             status=status,
+            PYTHONSAFEPATH="",
             PATH=f"{tools}/bin:{os.environ['PATH']}",
             POLLY=str(self.folder / "release"),
             POLLY_FLAGS="" if heading == "CMake" else "-polly-codegen-perf-monitoring",

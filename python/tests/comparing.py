@@ -1,6 +1,7 @@
 """Runs a function under Numba alone and with polly_jit, and compares all that it leaves behind."""
 
 import ctypes
+import re
 import unittest
 import warnings
 from typing import Any
@@ -39,7 +40,8 @@ def outcome(jitted: Any, arguments: tuple[Any, ...]) -> object:
     try:
         result = jitted(*arguments)
     except (ValueError, IndexError, ZeroDivisionError, AssertionError, MemoryError) as error:
-        result = repr(error)
+        # Numba's own message for shapes names a file of Numba's, and ours names the user's.
+        result = re.sub(r'File ".*?", line \d+', "", repr(error))
     return _state((result, *arguments))
 
 

@@ -42,6 +42,15 @@ static std::optional<Alternative> alternativeOf(Instruction &I,
   return std::nullopt;
 }
 
+static bool onlyAddresses(const Value &V, unsigned Steps = 6) {
+  return Steps > 0 && !V.hasNUsesOrMore(16) &&
+         all_of(V.users(), [&](const User *U) {
+           return isa<GetElementPtrInst>(U) ||
+                  (isa<BinaryOperator, CastInst>(U) &&
+                   onlyAddresses(*U, Steps - 1));
+         });
+}
+
 std::optional<Symbolic> Evaluator::alternative(Instruction &I) {
   std::optional<Alternative> Arms = alternativeOf(I, X);
   if (!Arms)
@@ -59,8 +68,9 @@ std::optional<Symbolic> Evaluator::alternative(Instruction &I) {
          : std::nullopt;
   std::optional<Symbolic> Else =
       Then && !Outcome ? evaluate(Arms->Else, Scope) : Then;
-  return If && Then && Else ? Math.choice(*If, *Then, *Else, Scope)
-                            : std::nullopt;
+  return If && Then && Else
+             ? Math.choice(*If, *Then, *Else, Scope, onlyAddresses(I))
+             : std::nullopt;
 }
 
 /// Adds the arithmetic and the alternatives that lead to \p V, and that are no

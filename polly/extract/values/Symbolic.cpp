@@ -179,7 +179,8 @@ std::optional<Symbolic> SymbolicMath::extreme(Symbolic A, const Symbolic &B,
 
 std::optional<Symbolic> SymbolicMath::choice(const Condition &If, Symbolic Then,
                                              const Symbolic &Else,
-                                             const Loop *Scope) {
+                                             const Loop *Scope,
+                                             bool MayBeStride) {
   if (plainlyUniverse(If.Holds) || provenEmpty(If.Holds)) {
     Symbolic Taken = plainlyUniverse(If.Holds) ? Then : Else;
     merge(Taken.Needs, If.Needs);
@@ -187,7 +188,7 @@ std::optional<Symbolic> SymbolicMath::choice(const Condition &If, Symbolic Then,
   }
   // InstCombine makes this of `t % 2 * n`, where the size may be a stride.
   if (Polynomial Size = Then.Value + Else.Value;
-      Scope && !Then.Base && !Else.Base &&
+      MayBeStride && Scope && !Then.Base && !Else.Base &&
       (Then.Value.isZero() || Else.Value.isZero()) && !Size.isConstant() &&
       Size.terms().size() == 1 && Names.isInvariant(Size) &&
       keep(isl_set_involves_locals, If.Holds) == isl_bool_true) {

@@ -60,7 +60,8 @@ public:
   std::optional<Symbolic> extreme(Symbolic A, const Symbolic &B, bool IsMax,
                                   llvm::Instruction *At);
   std::optional<Symbolic> choice(const Condition &If, Symbolic Then,
-                                 const Symbolic &Else, const llvm::Loop *Scope);
+                                 const Symbolic &Else, const llvm::Loop *Scope,
+                                 bool MayBeStride = false);
   std::optional<Symbolic> floorOf(Symbolic S, int64_t Divisor, bool Truncate);
   std::optional<Symbolic> difference(Symbolic A, const Symbolic &B);
 

@@ -213,18 +213,9 @@ std::optional<Polynomial> Symbols::linearize(const Polynomial &P) {
   Polynomial Linear;
   for (const auto &[Product, Coefficient] : P.terms()) {
     Polynomial Term = Polynomial::term(Product);
-    if (unsigned Depth = depthOf(Product); Product.size() > 1 && Depth > 0) {
-      // A size times a value that is 0 or 1 has two cases.
-      unsigned Side = Table[Product[0]].Depth == 0;
-      Symbol Flag = Table[Product[Side]];
-      if (Product.size() > 2 || Table[Product[1 - Side]].Depth > 0 ||
-          !Flag.Function || Flag.Bounds.Min != 0 || Flag.Bounds.Max != 1)
-        return std::nullopt;
-      Term = function(take(isl_pw_aff_cond, Flag.Function,
-                           toIsl(Polynomial::term({Product[1 - Side]}), Depth),
-                           toIsl(0, Depth)),
-                      Depth, boundsOf(Term));
-    } else if (Product.size() > 1) {
+    if (Product.size() > 1 && depthOf(Product) > 0)
+      return std::nullopt;
+    if (Product.size() > 1) {
       Term = derived(toExpr(Term));
       if (Term.degree() == 1)
         Products[Term.terms().begin()->first[0]] = Polynomial::term(Product);
