@@ -26,7 +26,7 @@ class AffineTest(NestTest):
 
     def test_only_loads_that_no_store_touches_are_marked_unwritten(self) -> None:
         for first, marked in (("p + 1", 2), ("p", 0)):
-            rows, columns = (f"for (long {i} = {first}; {i} < {end}; {i}++)" for i, end in ("in", "jm"))
+            rows, columns = (f"for (long {i} = {first}; {i} < {end}; {i}++)" for i, end in zip("ij", "nm", strict=True))
             body = f"{rows} {columns} c[i * m + j] -= a[j] * 0.01 * (c[i * m + p] + 1) * c[p * m + j];"
             with self.subTest(body):
                 printed = self.build(body, *FORCED, "-polly-print-after=build-loops")

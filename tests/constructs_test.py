@@ -133,7 +133,8 @@ class ConstructsTest(NestTest):
             left, below, here = (
                 element.format(*place) for place in ((old, "i", "j - 1"), (old, "i + 1", "j"), (new, "i", "j"))
             )
-            return f"for (long i = 0; i + 1 < n; i++) for (long j = 1; j < m; j++) {here} = 0.4 * ({left} + {below}) + a[j];"
+            loops = "for (long i = 0; i + 1 < n; i++) for (long j = 1; j < m; j++)"
+            return f"{loops} {here} = 0.4 * ({left} + {below}) + a[j];"
 
         first, last = "c[(({0}) * n + {1}) * m + {2}]", "c[(({1}) * m + {2}) * 2 + ({0})]"
         bodies = [f"{STEPS} {sweep(element, 'k % 2', '(k + 1) % 2')}" for element in (first, last)]

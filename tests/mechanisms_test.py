@@ -57,7 +57,8 @@ class MechanismsTest(NestTest):
             f"{STEPS} {TABLE} {HERE} = {mean} + (k == 0 ? a[j] : {HERE} / 2);",
             f"{TABLE} {HERE} = {mean} + (p > 2 ? a[j] : 1);",
             f"{ROWS} {COLUMNS} if (i == 0 || j == 0) {HERE} = 1; else if (p > 2) {HERE} = {mean};",
-            f"for (long i = 1; i < n; i++) {{ c[i * m] += c[(i - 1) * m + 1]; if (p > 2) for (long j = 1; j < m; j++) {HERE} = {mean}; }}",
+            f"for (long i = 1; i < n; i++) {{ c[i * m] += c[(i - 1) * m + 1]; "
+            f"if (p > 2) for (long j = 1; j < m; j++) {HERE} = {mean}; }}",
         ):
             self.expect("wavefront", body, (67, 301, 3), (67, 301, 2), flags=("-polly-tiling=false",))
 
@@ -69,7 +70,8 @@ class MechanismsTest(NestTest):
             self.expect("wavefront", f"{STEPS} {TABLE} {here} = ({left} + {up}) / 3 + a[j];", (40, 301, 4))
 
     def test_a_wavefront_joins_the_stores_of_its_branches(self) -> None:
-        relax = f"{HERE} = {DIAGONAL} + a[j]; if ({UP} - 1 > {HERE}) {HERE} = {UP} - 1; if ({LEFT} > {HERE}) {HERE} = {LEFT};"
+        relax = f"{HERE} = {DIAGONAL} + a[j]; if ({UP} - 1 > {HERE}) {HERE} = {UP} - 1;"
+        relax += f" if ({LEFT} > {HERE}) {HERE} = {LEFT};"
         self.expect("wavefront", f"{TABLE} {{ {relax} }}", (67, 301, 1))
         # Both rows lie in one allocation, and each branch also notes where it came from.
         arms = [f"new[j] = {value}, c[i * m + j] = {mark};" for mark, value in enumerate("xyz")]
@@ -114,7 +116,8 @@ class MechanismsTest(NestTest):
         advance = "phase += 3; if (phase >= 7) phase -= 7, at++;"
         output = f"double sum = 0; {STEPS} sum += b[phase * p + k] * a[at + k]; c[done++] = sum;"
         for loop in ("while (at < n)", "while (at < n && done < m)", "while (!(at >= n || done >= *room))"):
-            body = f"long *volatile hidden = &m, *room = hidden, at = 0, phase = 2, done = 0; {loop} {{ {output} {advance} }} c[done] = at + 100 * phase;"
+            body = f"long *volatile hidden = &m, *room = hidden, at = 0, phase = 2, done = 0;"
+            body += f" {loop} {{ {output} {advance} }} c[done] = at + 100 * phase;"
             self.expect("jam|vectors", body, (500, 2000, 48), (500, 333, 17))
 
     def test_an_inner_loop_that_data_ends_may_store(self) -> None:

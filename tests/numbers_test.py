@@ -46,7 +46,8 @@ class NumbersTest(NestTest):
         body = f"""{ROWS} {{
           double x[20], y[20];
           {each} x[j] = a[i * 20 + j] + 1;
-          {each} {{ double s = 0, t = 0; for (int k = 0; k < 20; k++) s += x[k] / b[j * 20 + k], t += x[k] * b[j * 20 + k]; y[j] = s * t; }}
+          {each} {{ double s = 0, t = 0;
+            for (int k = 0; k < 20; k++) s += x[k] / b[j * 20 + k], t += x[k] * b[j * 20 + k]; y[j] = s * t; }}
           if (y[3] == -1) puts("");
           {each} c[i * 20 + j] = y[j];
         }}"""

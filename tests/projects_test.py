@@ -20,7 +20,8 @@ CHECKOUT = {
     ),
     f"{CODEGEN}/ir_compiler.cc": '#include "llvm/Passes/PassBuilder.h"\n'
     + "".join(
-        f"Error IrCompiler::{name}(Module& m) {{\n  if (m) {{\n  }}\n\n  llvm::PassBuilder pb(m,\n      0);\n  run();\n}}\n"
+        f"Error IrCompiler::{name}(Module& m) {{\n  if (m) {{\n  }}\n\n"
+        "  llvm::PassBuilder pb(m,\n      0);\n  run();\n}\n"
         for name in ("Other", "RunIrPasses")
     ),
 }

@@ -46,7 +46,8 @@ class ThreadsTest(NestTest):
     def test_levels_in_time_keep_their_tiles(self) -> None:
         old, new = (f"c[(({level}) % 2 * n + i + {{}}) * m + j + {{}}]" for level in ("k", "k + 1"))
         value = " + ".join(old.format(*place) for place in ((-1, 0), (1, 0), (0, -1), (0, 1)))
-        body = f"{STEPS} for (long i = 1; i < n - 1; i++) for (long j = 1; j < m - 1; j++) {new.format(0, 0)} = ({value}) / 4 + a[j];"
+        body = f"{STEPS} for (long i = 1; i < n - 1; i++) for (long j = 1; j < m - 1; j++)"
+        body += f" {new.format(0, 0)} = ({value}) / 4 + a[j];"
         self.expect("skewing", body, (300, 600, 40), flags=HOST, before=POOL.replace("DELAY", "0"))
 
     def test_a_small_call_starts_no_team(self) -> None:
