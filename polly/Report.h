@@ -49,12 +49,14 @@ struct RunCounters {
 };
 
 struct NestReport {
-  std::string Function;
+  /// Its symbol, and its name in the source.
+  std::string Function, SourceFunction;
   /// The name of its region, which sibling nests may share.
   std::string Region;
   /// Empty and 0 without debug information. File may be relative to Directory.
   std::string File, Directory;
   unsigned Line = 0, Column = 0, LastLine = 0;
+  bool IsInSystemHeader = false;
 
   bool IsModelled = false;
   /// Empty if it was optimized.
@@ -68,13 +70,16 @@ struct NestReport {
   std::vector<GuardCondition> Guard;
   /// The loops of the fast version, in the style of C.
   std::string NewLoops;
+  /// The schedule that was chosen, a line for each loop and statement.
+  std::string Plan;
+  /// The source line of each line of Plan and of NewLoops, or 0.
+  std::vector<unsigned> PlanLines, NewLoopLines;
+  /// The kernels for a GPU, in the style of C. Empty if it has none.
+  std::string DeviceLoops;
   /// The bytes of scratch memory that a run takes, as a formula. Empty for
   /// none.
   std::string ScratchBytes;
 
-  /// Function, as the source spells it.
-  std::string SourceFunction;
-  bool IsInSystemHeader = false;
   /// The instructions that the original is estimated to run: in the whole
   /// program if there is a profile, and otherwise in one call.
   double EstimatedWork = 0;
@@ -82,12 +87,6 @@ struct NestReport {
   double EstimatedGain = 0;
   /// What bounds the speed of a modelled nest that is left alone.
   std::string Limit;
-  /// The schedule that was chosen, a line for each loop and statement.
-  std::string Plan;
-  /// The source line of each line of Plan and of NewLoops, or 0.
-  std::vector<unsigned> PlanLines, NewLoopLines;
-  /// The kernels for a GPU, in the style of C. Empty if it has none.
-  std::string DeviceLoops;
   /// Only `polly-report` knows these.
   std::optional<RunCounters> Measured;
 };

@@ -13,7 +13,7 @@ from metadata import NAME, core_metadata, version
 def build_wheel(wheel_directory: str, config_settings: object = None, metadata_directory: str | None = None) -> str:
     def bazel(*arguments: str) -> str:
         # In batch mode, no server outlives pip's temporary checkout.
-        command = ["tools/bazel", "--batch", *arguments, "//python:wheel"]
+        command = ["tools/bazel", "--batch", *arguments, "--config=release", "//python:wheel"]
         return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
 
     bazel("build")

@@ -54,7 +54,7 @@ class ProjectsTest(ToolTest):
                 self.assertIn("fast version: 1 calls", self.follow(heading).stdout)
 
     def test_cmake_names_a_compiler_that_cannot_load_the_plugin(self) -> None:
-        said = self.follow("CMake", status=1, edit=("CC=clang-22", "CC=gcc")).stdout
+        said = self.follow("CMake", status=1, edit=("CC=clang-22", "CC=gcc CXX=clang++-22")).stdout
         self.assertRegex(" ".join(said.split()), "needs clang or flang 22.*C is compiled by GNU")
 
 

@@ -61,6 +61,7 @@ install_build_packages() {
     'libopenblas-dev:/usr/lib/*/libopenblas.so' \
     'libisl-dev:/usr/include/isl/ctx.h' \
     cmake:/usr/bin/cmake \
+    git:/usr/bin/git \
     make:/usr/bin/make \
     pkgconf:/usr/bin/pkg-config \
     graphviz:/usr/bin/dot \

@@ -6,10 +6,14 @@ package:
 build:
   python:
     version_independent: true
+  dynamic_linking:
+    binary_relocation: false
   script:
     env:
       POLLY_WHEEL: ${{ env.get("POLLY_WHEEL") }}
-    content: $PYTHON -m pip install --no-index --no-deps "$POLLY_WHEEL"
+    content:
+      - $PYTHON -m pip install --no-index --no-deps "$POLLY_WHEEL"
+      - cp -r "$SP_DIR"/polly_jit-*.dist-info/licenses .
 
 requirements:
   host:
@@ -31,5 +35,5 @@ tests:
 
 about:
   summary: A polyhedral loop optimizer for Numba and JAX
-  license: Apache-2.0 WITH LLVM-exception AND MIT
-  license_file: ../../LICENSE
+  license: Apache-2.0 WITH LLVM-exception AND MIT AND Zlib AND BSD-3-Clause
+  license_file: licenses/

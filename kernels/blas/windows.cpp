@@ -15,12 +15,12 @@ static auto prepare(long channels, long side, long size, long step, float *out, 
   auto plain = memory::format_tag::abcd, any = memory::format_tag::any;
   memory from(shape(source, plain), cpu, in), to(shape(target, plain), cpu, out), given(shape(filter, plain), cpu, weights);
 #if POOLS
-  pooling_forward::primitive_desc plan({prop_kind::forward_inference, algorithm::pooling_max, from.get_desc(), to.get_desc(),
-                                        {step, step}, {size, size}, {0, 0}, {0, 0}}, cpu);
+  pooling_forward::primitive_desc plan(cpu, prop_kind::forward_inference, algorithm::pooling_max, from.get_desc(), to.get_desc(),
+                                       {step, step}, {size, size}, {0, 0}, {0, 0}, {0, 0});
   return [=, run = pooling_forward(plan), queue = stream(cpu)] { run.execute(queue, {{DNNL_ARG_SRC, from}, {DNNL_ARG_DST, to}}); };
 #else
-  convolution_forward::primitive_desc plan({prop_kind::forward_inference, algorithm::convolution_direct, shape(source, any),
-                                            shape(filter, any), shape(target, any), {step, step}, {0, 0}, {0, 0}}, cpu);
+  convolution_forward::primitive_desc plan(cpu, prop_kind::forward_inference, algorithm::convolution_direct, shape(source, any),
+                                           shape(filter, any), shape(target, any), {step, step}, {0, 0}, {0, 0});
   memory own_in(plan.src_desc(), cpu), own_out(plan.dst_desc(), cpu), own_weights(plan.weights_desc(), cpu);
   return [=, run = convolution_forward(plan), queue = stream(cpu), load = reorder(from, own_in), pack = reorder(given, own_weights),
           store = reorder(own_out, to)]() mutable {

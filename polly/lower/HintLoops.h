@@ -16,7 +16,7 @@ namespace polly {
 
 /// Leaves innermost loops to LLVM where it can still gain.
 void hintLoops(loopir::Program &P, const Permissions &Allowed,
-               bool HasSlowGathers = false);
+               bool HasSlowGathers);
 
 } // namespace polly
 

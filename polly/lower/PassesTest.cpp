@@ -95,7 +95,7 @@ TEST(HintLoops, OnlyInnermostLoopsAreLeftToLLVM) {
              inside("for j = 0 to 3", add("a[i, 0]", "b[i, 0]")) +
                  inside("for k = 0 to n - 1", add("c[i, k]", "b[i, k]")));
   Permissions Allowed;
-  auto Hint = [&](Program &P) { hintLoops(P, Allowed); };
+  auto Hint = [&](Program &P) { hintLoops(P, Allowed, false); };
   EXPECT_THAT(after(Hint, Nest),
               AllOf(HasSubstr("for i = 0 to n - 1 {"),
                     HasSubstr("to 3 hint unroll"),

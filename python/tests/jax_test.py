@@ -9,6 +9,7 @@ import sys
 import tempfile
 import unittest
 import warnings
+from pathlib import Path
 from typing import Any
 from unittest import mock
 
@@ -384,6 +385,10 @@ class JaxTest(unittest.TestCase):
                 self.assertFalse(polly_jit.jax.enable())
             self.assertIs(jax._src.compiler.compile_or_get_cached, stock)
             self.assertRegex(" ".join(str(own.message) for own in caught), "gone.*jax 0.99.0")
+
+    def test_the_readmes_example(self) -> None:
+        example = Path("README.md").read_text().split("```python\n")[2].partition("```")[0]
+        self.assertIn("optimized: ", subprocess.check_output([sys.executable, "-c", example], text=True))
 
     def test_literals_keep_their_bits(self) -> None:
         for new, old in (

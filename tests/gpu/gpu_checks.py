@@ -184,6 +184,8 @@ class GPUTest(ToolTest):
                 self.assertEqual(done.stderr.count("call cuModuleLoadData"), loads)
                 # The stand-in computes nothing.
                 self.assertEqual([line == "right" for line in done.stdout.split()], ["CPU" in own for own in places])
+        done = self.call("./sharing", "free", status=0, LD_LIBRARY_PATH=".", FAIL_AT="0")
+        self.assertIn("freed", done.stderr.rpartition("call cuLaunchKernel")[2])
 
     def test_memory_is_kept_unless_it_is_large_or_scarce(self) -> None:
         self.build()
@@ -215,6 +217,8 @@ class GPUTest(ToolTest):
         twice = self.call("./ours", "chain", "70", LD_LIBRARY_PATH=".", FAIL_AT="0").stderr
         for name, count in {"cuModuleLoadData": 1, "cuMemAlloc_v2": 1, "cuLaunchKernel": 2}.items():
             self.assertEqual(twice.count(f"call {name}\n"), count, name)
+        failing = str(calls.index("cuModuleLoadData") + 1)
+        self.assertIn("cuLaunchKernel", self.call("./ours", "chain", "70", LD_LIBRARY_PATH=".", FAIL_AT=failing).stderr)
 
     def test_the_plugin_and_the_jit_offload(self) -> None:
         flags = f"-fpass-plugin={TOOLS / 'PollyPlugin.so'}", HERE / "offload.c", TOOLS / "libGPURuntime.so"

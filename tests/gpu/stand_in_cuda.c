@@ -74,7 +74,7 @@ CUresult cuStreamCreate(CUstream *own, unsigned flags) {
 }
 CUresult cuStreamSynchronize(CUstream own) { pending = 0; ENTER(depth && (has_fault || own == (CUstream)&stream)); return 0; }
 CUresult cuModuleLoadData(CUmodule *module, const void *image) {
-  ENTER(depth && strstr(image, ".target sm_"));
+  ENTER(depth && strstr(image, ".target sm_") && SPARES_CAPTURE);
   return *module = (CUmodule)(loaded = strdup(image)), 0;
 }
 CUresult cuModuleUnload(CUmodule module) { RULE(depth && !pending); return free(module), 0; }

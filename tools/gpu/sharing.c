@@ -1,5 +1,5 @@
 // Runs a nest before, during and after something that a program's own CUDA code does, and checks each result.
-// Usage: sharing reset | fault | capture | hidden-capture
+// Usage: sharing reset | fault | capture | hidden-capture | free
 #include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -7,6 +7,8 @@
 
 #define CUDA(name, parameters, ...) ((int(*) parameters)dlsym(cuda, name))(__VA_ARGS__)
 #define MUST(call) ((call) ? (printf("failed: %s\n", #call), exit(1)) : (void)0)
+
+void pollyGpuFreeMemory(void);
 
 enum { SIDE = 300, GLOBAL_CAPTURE = 0 };
 static const char FAULT[] = ".version 7.0\n.target sm_75\n.address_size 64\n.visible .entry fault() { trap; }";
@@ -58,4 +60,11 @@ int main(int argc, char **argv) {
     MUST(CUDA("cuDevicePrimaryCtxRetain", (void **, int), &context, device));
   }
   offload();
+  if (!strcmp(argv[1], "free"))
+    pollyGpuFreeMemory();
+  // The error is still there for the program to read.
+  if (!strcmp(argv[1], "fault")) {
+    MUST(CUDA("cuCtxPushCurrent_v2", (void *), context));
+    MUST(!CUDA("cuStreamSynchronize", (void *), stream));
+  }
 }

@@ -25,6 +25,7 @@ struct Module {
   int64_t LastUse;
   /// Null if it could not be loaded.
   void *Handle;
+  int LoadAttempts;
   void *Kernels[PollyGpuMostKernels];
 };
 
@@ -71,10 +72,9 @@ int64_t Attempts;
 std::atomic<int64_t> Successes;
 /// Neither driver works in the child of a fork.
 std::atomic<bool> IsForked;
-/// What the device last said of its memory.
-std::atomic<bool> WasScarce;
-
-int64_t keptBytesLimit() { return WasScarce ? FewBytes : MostKeptBytes; }
+/// Until when the device's memory counts as scarce. Only a run can ask the
+/// device, and scarce memory makes runs rarer, so the answer must expire.
+std::atomic<double> ScarceUntil;
 
 bool isTraced() {
   const char *Value = std::getenv("POLLY_GPU_TRACE");
@@ -90,6 +90,10 @@ double now() {
   timespec Time{};
   clock_gettime(CLOCK_MONOTONIC, &Time);
   return double(Time.tv_sec) + 1e-9 * double(Time.tv_nsec);
+}
+
+int64_t keptBytesLimit() {
+  return now() < ScarceUntil ? FewBytes : MostKeptBytes;
 }
 
 /// A driver's compiler needs more stack than the caller's thread may have.
@@ -157,13 +161,19 @@ bool resume(Platform &Own, const Driver &Calls) {
 }
 
 bool load(const void *Image, int64_t Bytes, uint64_t Hash) {
+  // The cause of a failure may pass, but each attempt is a compile.
+  constexpr int MostLoadAttempts = 3;
   const Driver &Calls = *Current.Calls;
   Module *Slot = Current.Own->Modules;
+  int Failures = 0;
   for (Module &Known : Current.Own->Modules) {
     if (Known.LastUse && Known.Hash == Hash) {
       Known.LastUse = Attempts;
-      Current.Code = &Known;
-      return Known.Handle || fail("the driver has refused its kernels");
+      Current.Code = Slot = &Known;
+      Failures = Known.LoadAttempts;
+      if (Known.Handle || Failures == MostLoadAttempts)
+        return Known.Handle || fail("the driver has refused its kernels");
+      break;
     }
     Slot = Known.LastUse < Slot->LastUse ? &Known : Slot;
   }
@@ -175,7 +185,7 @@ bool load(const void *Image, int64_t Bytes, uint64_t Hash) {
         Calls.DropKernel(Kernel);
     if (Slot->Handle)
       Calls.Unload(Slot->Handle);
-    *Slot = {Hash, Attempts, Calls.Load(Image, Bytes), {}};
+    *Slot = {Hash, Attempts, Calls.Load(Image, Bytes), Failures + 1, {}};
     Current.Code = Slot;
     Calls.Leave();
     return Slot->Handle != nullptr;
@@ -358,9 +368,11 @@ int32_t pollyGpuWait(PollyGpuRun *Run) {
 
 int32_t pollyGpuEnd(PollyGpuRun *Run) {
   int64_t Kept = std::max(Run->Own->DeviceBytes, Run->Own->MirrorBytes);
+  constexpr double ScarceSeconds = 10;
   if (Kept > FewBytes)
-    WasScarce = Run->Calls->IsMemoryScarce();
-  if (Kept > keptBytesLimit())
+    ScarceUntil = Run->Calls->IsMemoryScarce() ? now() + ScarceSeconds : 0;
+  // OpenCL may allocate late, and so report scarce memory as a failed step.
+  if (Kept > (Run->HasFailed ? FewBytes : keptBytesLimit()))
     freeBlocks(*Run->Own, *Run->Calls);
   Run->Calls->Leave();
   return finishRun(*Run);
