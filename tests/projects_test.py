@@ -57,6 +57,25 @@ class ProjectsTest(ToolTest):
         said = self.follow("CMake", status=1, edit=("CC=clang-22", "CC=gcc CXX=clang++-22")).stdout
         self.assertRegex(" ".join(said.split()), "needs clang or flang 22.*C is compiled by GNU")
 
+    def test_cmake_gathers_flags_and_sources_and_links_threads_for_another_compiler(self) -> None:
+        self.write("main.cpp", 'extern "C" void multiply();\nint main() { multiply(); }\n')
+        self.write(
+            "CMakeLists.txt",
+            """cmake_minimum_required(VERSION 3.19)
+            project(Mixed C CXX)
+            find_package(Polly REQUIRED)
+            add_library(kernel STATIC)
+            polly_optimize(kernel -polly-codegen-perf-monitoring)
+            polly_optimize(kernel -polly-parallel=True -polly-report)
+            target_sources(kernel PRIVATE examples/tutorial/matmul.c)
+            target_compile_definitions(kernel PRIVATE main=unused)
+            add_executable(product main.cpp)
+            target_link_libraries(product kernel)
+            """,
+        )
+        printed = self.follow("CMake", edit=("CC=clang-22 cmake", "CC=clang-22 CXX=g++ cmake -S ../..")).stdout
+        self.assertRegex(printed, "(?s)optimized: [^\n]*threads.*fast version: 1 calls")
+
 
 class XlaCheckoutTest(ToolTest):
     def add(self, files: dict[str, str], status: int = 0) -> Finished:
@@ -82,6 +101,14 @@ class XlaCheckoutTest(ToolTest):
         files = CHECKOUT | {source: CHECKOUT[source].replace("RunIrPasses", "Renamed")}
         self.assertIn("does not have the PassBuilder pb in IrCompiler::RunIrPasses", self.add(files, status=1).stderr)
         self.assertEqual({name: self.read(name) for name in files}, files)
+
+    def test_line_ends_stay_and_a_comment_is_no_call(self) -> None:
+        source = f"{CODEGEN}/ir_compiler.cc"
+        text = CHECKOUT[source] + "// polly::registerPollyPasses(pb);\n"
+        self.add(CHECKOUT | {source: text.replace("\n", "\r\n")})
+        changed = (self.folder / source).read_bytes()
+        self.assertEqual(changed.count(b"\n"), changed.count(b"\r\n"))
+        self.assertEqual(changed.count(b"registerPollyPasses"), 2)
 
     def test_another_folder_is_refused(self) -> None:
         self.assertIn("there is no file WORKSPACE", self.add({}, status=1).stderr)

@@ -3,6 +3,7 @@
 
 import argparse
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -72,9 +73,11 @@ def edited(checkout: Path) -> tuple[dict[Path, str], list[str]]:
             missing.append(f"there is no file {name}")
             continue
         text = texts.get(path) or path.read_text(encoding="utf-8", errors="surrogateescape")
-        if mark in text:
+        if re.search(rf"(?m)^(?:(?!//|# ).)*{re.escape(mark)}", text):
             continue
-        if found := re.search(pattern, text, re.MULTILINE):
+        if not os.access(path, os.W_OK):
+            missing.append(f"{name} may not be written")
+        elif found := re.search(pattern, text, re.MULTILINE):
             texts[path] = text[: found.end()] + addition + text[found.end() :]
         else:
             missing.append(f"{name} does not have {place}")
@@ -89,7 +92,8 @@ def main() -> None:
         advice = "docs/embedding.md lists the lines, to add by hand."
         sys.exit("\n  ".join(["add_to_xla: nothing was changed, since", *missing]) + f"\n{advice}")
     for path, text in texts.items():
-        path.write_text(text, encoding="utf-8", errors="surrogateescape")
+        newline = "\r\n" if b"\r\n" in path.read_bytes() else "\n"
+        path.write_text(text, encoding="utf-8", errors="surrogateescape", newline=newline)
         print(f"changed {path}")
     print("Build XLA, and pass --xla_backend_extra_options=-polly." if texts else "The lines are there already.")
 

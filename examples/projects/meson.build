@@ -1,4 +1,4 @@
-project('product', 'c', default_options: ['buildtype=release'])
+project('product', 'c')
 
-plugin = dependency('polly').get_variable('plugin')
+plugin = dependency('polly').get_variable('plugin').replace('\\ ', ' ')
 executable('product', '../tutorial/matmul.c', c_args: '-fpass-plugin=' + plugin)

@@ -233,10 +233,12 @@ absl::Status Jit::addModule(Module &M) {
       takeInitializers(M, "module" + std::to_string(Own->Modules++) + ".");
   Expected<std::unique_ptr<MemoryBuffer>> Object =
       orc::SimpleCompiler(**Machine)(M);
+  if (!Diagnostics.Errors.empty()) {
+    consumeError(Object.takeError());
+    return absl::InvalidArgumentError(Diagnostics.Errors);
+  }
   if (!Object)
     return toStatus(Object.takeError());
-  if (!Diagnostics.Errors.empty())
-    return absl::InvalidArgumentError(Diagnostics.Errors);
   if (Error Clash = Own->Symbols.add(std::move(*Object)))
     return toStatus(std::move(Clash), absl::StatusCode::kInvalidArgument);
   Own->Statics.add(std::move(Statics));

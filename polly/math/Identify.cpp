@@ -180,6 +180,7 @@ Value *LaneFunctions::identify(Routine Own, unsigned Lanes) {
         B.CreateStore(Result, State)->setAtomic(AtomicOrdering::Monotonic);
         B.CreateRet(Result);
       });
+  Check.Callee->removeFnAttr(Attribute::Hot);
   Check.Callee->addFnAttr(Attribute::Cold);
   LoadInst *Stored = B.CreateLoad(B.getInt8Ty(), State);
   Stored->setAtomic(AtomicOrdering::Monotonic);

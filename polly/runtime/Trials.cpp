@@ -322,6 +322,7 @@ Function *Trials::addRecorder() {
     Recording(B, Words, Cycles, Work, Read(ItsVersion)).emit(Versions);
     B.CreateRetVoid();
   });
+  Recorder.Callee->removeFnAttr(Attribute::Hot);
   Recorder.Callee->addFnAttr(Attribute::Cold);
   return Recorder.Callee;
 }

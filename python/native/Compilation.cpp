@@ -1,6 +1,7 @@
 #include "python/native/Compilation.h"
 
 #include "polly/passes/Pipeline.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Bitcode/BitcodeWriter.h"
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
@@ -8,6 +9,7 @@
 #include "llvm/IR/Verifier.h"
 #include "llvm/IRReader/IRReader.h"
 #include "llvm/Linker/Linker.h"
+#include "llvm/MC/MCSubtargetInfo.h"
 #include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/Support/TargetSelect.h"
@@ -117,7 +119,14 @@ Error Compilation::findMachine() {
                 : nullptr;
   if (!Kind)
     return createStringError(Problem);
-  SubtargetFeatures Features(J.Features);
+  // LLVM would print a line for each feature that only the host's LLVM has.
+  std::unique_ptr<MCSubtargetInfo> Known(
+      Kind->createMCSubtargetInfo(M->getTargetTriple(), "", ""));
+  SubtargetFeatures Features;
+  for (StringRef Given : split(J.Features, ','))
+    for (const SubtargetFeatureKV &Own : Known->getAllProcessorFeatures())
+      if (Given.ltrim("+-") == Own.Key)
+        Features.AddFeature(Given);
   if (J.Processor.empty())
     for (const auto &[Name, IsOn] : sys::getHostCPUFeatures())
       Features.AddFeature(Name, IsOn);

@@ -33,8 +33,9 @@ public:
 
 private:
   Value *slot(Value *Initial) {
-    Value *Slot = IRBuilder<>(&F.getEntryBlock(), F.getEntryBlock().begin())
-                      .CreateAlloca(Initial->getType());
+    IRBuilder<> AtEntry(&F.getEntryBlock());
+    AtEntry.SetInsertPoint(F.getEntryBlock().begin());
+    Value *Slot = AtEntry.CreateAlloca(Initial->getType());
     B.CreateStore(Initial, Slot);
     return Slot;
   }
@@ -143,18 +144,20 @@ private:
 } // namespace
 
 void emitComputation(const Computation &C, Module &M) {
-  IRBuilder<> B(M.getContext());
+  LLVMContext &Context = M.getContext();
   auto Define = [&](const char *Name, size_t Pointers,
                     GlobalValue::LinkageTypes Linkage) {
-    SmallVector<Type *> Parameters(Pointers, B.getPtrTy());
+    SmallVector<Type *> Parameters(Pointers, PointerType::getUnqual(Context));
     Function *F = Function::Create(
-        FunctionType::get(B.getVoidTy(), Parameters, false), Linkage, Name, M);
-    B.SetInsertPoint(BasicBlock::Create(M.getContext(), "entry", F));
+        FunctionType::get(Type::getVoidTy(Context), Parameters, false), Linkage,
+        Name, M);
+    BasicBlock::Create(Context, "entry", F);
     return F;
   };
   Function *Body =
       Define("computation", C.nodes().size(), Function::InternalLinkage);
   Body->addFnAttr(Attribute::NoInline);
+  IRBuilder<> B(&Body->getEntryBlock());
   for (Argument &Buffer : Body->args()) {
     Buffer.addAttr(Attribute::NoAlias);
     if (C.nodes()[Buffer.getArgNo()].Map != Opcode::Parameter)
@@ -163,6 +166,7 @@ void emitComputation(const Computation &C, Module &M) {
   B.CreateRetVoid();
 
   Function *Entry = Define("run", 1, Function::ExternalLinkage);
+  B.SetInsertPoint(&Entry->getEntryBlock());
   SmallVector<Value *> Buffers;
   for (size_t Number = 0; Number < C.nodes().size(); ++Number)
     Buffers.push_back(B.CreateLoad(

@@ -5,8 +5,9 @@ import functools
 import sys
 import threading
 import types
+import warnings
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Generic, ParamSpec, TypeVar, overload
 
 import jax
 import numpy as np
@@ -16,6 +17,8 @@ from polly_jit._report import Report
 
 TESTED_VERSIONS = {"jax": "0.10", "jaxlib": "0.10"}
 
+Parameters = ParamSpec("Parameters")
+Result = TypeVar("Result")
 
 _installing = threading.RLock()
 _INSTALLED = contextlib.ExitStack()
@@ -23,7 +26,9 @@ _INSTALLED = contextlib.ExitStack()
 
 def _self_test(hooks: Any) -> None:
     a = np.arange(96 * 96, dtype=np.int32).reshape(96, 96) % 7
-    with hooks.serving(client := hooks.Client()), jax.ensure_compile_time_eval():
+    with hooks.serving(client := hooks.Client()), jax.ensure_compile_time_eval(), warnings.catch_warnings():
+        # Such a warning has the cause.
+        warnings.simplefilter("error", _native.PollyWarning)
         found = jax.jit(lambda x: (x[:, :, None] + x[None]).min(axis=1))(a)
     is_optimized = client.report().title.endswith("runs optimized kernels")
     if not is_optimized or not np.array_equal(found, (a[:, :, None] + a[None]).min(axis=1)):
@@ -68,7 +73,7 @@ def disable() -> None:
         hooks.EVERYONE.clear()
 
 
-class Function:
+class Function(Generic[Parameters, Result]):
     """What `jit` returns. Its other methods, such as `lower`, are those of `jax.jit(function)`."""
 
     def __init__(self, function: Callable[..., Any], flags: str, *, reorder: bool, **options: Any) -> None:
@@ -82,10 +87,11 @@ class Function:
             with hooks.serving(None):
                 return function(*arguments, **named)
 
-        self._jitted = jax.jit(traced if hooks else function, **options)
-        self._plain, self.clear_cache = jax.jit(function, **options), self._jitted.clear_cache
+        jitted = jax.jit(traced if hooks else function, **options)
+        self._jitted: Callable[Parameters, Result] = jitted
+        self._plain, self.clear_cache = jax.jit(function, **options), jitted.clear_cache
 
-    def __call__(self, /, *arguments: Any, **named: Any) -> Any:
+    def __call__(self, /, *arguments: Parameters.args, **named: Parameters.kwargs) -> Result:
         if not self._hooks:
             return self._jitted(*arguments, **named)
         # A context manager would double the time of a short call.
@@ -102,6 +108,18 @@ class Function:
         return getattr(object.__getattribute__(self, "_plain"), name)
 
 
+@overload
+def jit(
+    function: Callable[Parameters, Result], *, flags: str = "", reorder: bool = False, **options: Any
+) -> Function[Parameters, Result]: ...
+
+
+@overload
+def jit(
+    function: None = None, *, flags: str = "", reorder: bool = False, **options: Any
+) -> Callable[[Callable[Parameters, Result]], Function[Parameters, Result]]: ...
+
+
 def jit(function: Callable[..., Any] | None = None, *, flags: str = "", reorder: bool = False, **options: Any) -> Any:
     """`jax.jit(function, **options)`, as under `enable(flags, reorder=reorder)`."""
     _native.check_flags("xla", flags)
@@ -110,7 +128,7 @@ def jit(function: Callable[..., Any] | None = None, *, flags: str = "", reorder:
     return Function(function, flags, reorder=reorder, **options)
 
 
-def report(function: Function) -> Report:
+def report(function: Function[Parameters, Result]) -> Report:
     """What runs for the latest new shapes, and the verdict on each kernel."""
     if not isinstance(function, Function):
         kind = type(function).__name__

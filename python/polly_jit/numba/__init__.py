@@ -58,8 +58,8 @@ def disable() -> None:
 
 def report(function: Any) -> Report:
     """The verdict on each loop nest of a jitted function, for the types that it has been called with."""
+    if _active is None:
+        return Report("there is no report, since polly_jit.numba is not enabled")
     from polly_jit.numba._report import make_report
 
-    if _active is None:
-        raise RuntimeError("polly_jit.numba is not enabled")
     return make_report(_active, function)
