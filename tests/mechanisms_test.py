@@ -134,6 +134,16 @@ class MechanismsTest(NestTest):
                 body = f"{ROWS} {{ {length} double x = 9; {loop} }}"
                 self.expect("vectors|unroll-and-jam", body, (1001, 40, 1))
 
+    def test_a_sum_gains_beside_a_loop_that_only_stores(self) -> None:
+        total = f"double s = 0; {COLUMNS} s += {HERE} * a[j] - b[i + j];"
+        for rest in (
+            f"if (s > 0) {COLUMNS} {HERE} /= s; else {COLUMNS} {HERE} = b[j];",
+            f"sums[i] = s; if (i < p && s < 0) {COLUMNS} {HERE} = -{HERE};",
+        ):
+            self.expect(
+                "vectors", f"{ROWS} {{ {total} {rest} }}", (301, 67, 100), (301, 3, 400), before="double sums[301];"
+            )
+
     def test_an_element_that_an_inner_loop_updates_is_carried(self) -> None:
         for step in ("c[i] += 1 / (a[k] + c[i] + 2);", "if (a[k] > 1) c[2 * i] = c[2 * i + 1] += 1 / (c[2 * i] + 2);"):
             body = f"{ROWS} for (int k = 0; k < (((const unsigned char *)b)[8 * i] & 31); k++) {step}"

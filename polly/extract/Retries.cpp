@@ -22,17 +22,26 @@ static bool stores(const Loop *L) {
   return hasInstruction(*L, IsaPred<StoreInst>);
 }
 
+static bool holdsNoNest(const Loop &L) {
+  return all_of(L, std::mem_fn(&Loop::isInnermost));
+}
+
+/// Whether \p L computes, or a loop beside it that is no nest does.
+static bool hasArithmeticNearby(const Loop &L) {
+  const Loop &Around = *L.getParentLoop();
+  return hasInstruction(L, isFloatArithmetic) ||
+         (holdsNoNest(Around) && any_of(Around, [](const Loop *Own) {
+            return hasInstruction(*Own, isFloatArithmetic);
+          }));
+}
+
 /// One that stores must have arithmetic to gain on, and no nest inside, which
 /// may gain more by itself.
 static bool fitsStatement(const Loop &L, const TargetLibraryInfo &TLI,
                           bool MayStore) {
-  return !hasInstruction(L,
-                         [&](const Instruction &I) {
-                           return is_contained({Role::Sweep, Role::Allocation},
-                                               roleOf(I, TLI));
-                         }) &&
-         (!stores(&L) || (MayStore && hasInstruction(L, isFloatArithmetic) &&
-                          all_of(L, std::mem_fn(&Loop::isInnermost))));
+  return !hasInstruction(L, [&](const Instruction &I) {
+    return is_contained({Role::Sweep, Role::Allocation}, roleOf(I, TLI));
+  }) && (!stores(&L) || (MayStore && hasArithmeticNearby(L) && holdsNoNest(L)));
 }
 
 /// The loops that must be part of their statements, so that \p Why is no

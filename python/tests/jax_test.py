@@ -384,7 +384,8 @@ class JaxTest(unittest.TestCase):
                 self.assertIn("fails the self-test", self.compare(min_plus, N, N))
                 self.assertFalse(polly_jit.jax.enable())
             self.assertIs(jax._src.compiler.compile_or_get_cached, stock)
-            self.assertRegex(" ".join(str(own.message) for own in caught), "gone.*jax 0.99.0")
+            (warning,) = caught
+            self.assertRegex(str(warning.message), "jax 0.99.0.*gone")
 
     def test_the_readmes_example(self) -> None:
         example = Path("README.md").read_text().split("```python\n")[2].partition("```")[0]

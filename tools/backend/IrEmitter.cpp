@@ -33,9 +33,8 @@ public:
 
 private:
   Value *slot(Value *Initial) {
-    IRBuilder<> AtEntry(&F.getEntryBlock());
-    AtEntry.SetInsertPoint(F.getEntryBlock().begin());
-    Value *Slot = AtEntry.CreateAlloca(Initial->getType());
+    Value *Slot =
+        new AllocaInst(Initial->getType(), 0, "", F.getEntryBlock().begin());
     B.CreateStore(Initial, Slot);
     return Slot;
   }

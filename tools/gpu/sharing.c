@@ -66,5 +66,6 @@ int main(int argc, char **argv) {
   if (!strcmp(argv[1], "fault")) {
     MUST(CUDA("cuCtxPushCurrent_v2", (void *), context));
     MUST(!CUDA("cuStreamSynchronize", (void *), stream));
+    MUST(CUDA("cuCtxPopCurrent_v2", (void **), &context));
   }
 }

@@ -18,6 +18,8 @@ from sources import TOOLS, unpack
 JOBS = TOOLS / "projects/jobs"
 LIMIT_SECONDS = 900
 COMPILERS = {"CC": "clang", "CXX": "clang++", "FC": "flang"}
+# The speed-up, and the ratio of the compile times.
+Ratios = tuple[float, float]
 
 
 @dataclass(frozen=True)
@@ -40,23 +42,32 @@ class Job:
             raise StepFailed(f"{self.name} exited with {done.returncode} in {folder}: {cause[-300:]}")
         return child_cpu_seconds() - start, done.stdout
 
-    def compare(self, root: Path, repeats: int) -> tuple[float, float]:
-        """The speed-up, and the ratio of the compile times."""
+    def compare(self, root: Path, repeats: int, optimizers: dict[str, str]) -> list[Ratios]:
+        """The ratios of each optimizer to plain -O3."""
         places = {"SRC": str(unpack(self.package, root / self.package)), "HERE": str(JOBS)}
         folders, seconds = [], []
-        for side, more in (("plain", ""), ("ours", f"-fpass-plugin={TOOLS / 'PollyPlugin.so'}")):
+        for side, more in ({"plain": ""} | optimizers).items():
             folders.append(Path(tempfile.mkdtemp(prefix=f"{self.name}-{side}-", dir=root / self.package)))
             compilers = {name: f"{LLVM_BIN / own} -O3 -march=native -w {more}" for name, own in COMPILERS.items()}
             seconds.append(self.timed(self.build, folders[-1], places | compilers)[0])
-        pairs = [[self.timed(self.run, folder, {}) for folder in folders] for _ in range(repeats)]
-        if len({output for pair in pairs for _, output in pair}) > 1:
+        turns = [[self.timed(self.run, folder, {}) for folder in folders] for _ in range(repeats)]
+        if len({output for turn in turns for _, output in turn[:2]}) > 1:
             raise StepFailed(f"{self.name} prints other results with the plugin; see {folders[1]}")
-        return statistics.median(plain[0] / ours[0] for plain, ours in pairs), seconds[1] / seconds[0]
+        if len({output for _, output in turns[0]}) > 1:
+            print(f"{self.name} prints other results with LLVM's Polly", file=sys.stderr)
+        return [
+            (statistics.median(turn[0][0] / turn[side][0] for turn in turns), seconds[side] / seconds[0])
+            for side in range(1, len(folders))
+        ]
 
 
-def row(name: str, gains: list[float], costs: list[float]) -> str:
-    worst = f" ({min(gains):.2f}x)" if len(gains) > 1 else ""
-    return f"| {name} | {statistics.geometric_mean(gains):.2f}x{worst} | {statistics.geometric_mean(costs):.1f}x |"
+def row(name: str, jobs: list[list[Ratios]]) -> str:
+    text = f"| {name} |"
+    for column in zip(*jobs, strict=True):
+        gains, costs = zip(*column, strict=True)
+        worst = f" ({min(gains):.2f}x)" if len(gains) > 1 else ""
+        text += f" {statistics.geometric_mean(gains):.2f}x{worst} | {statistics.geometric_mean(costs):.1f}x |"
+    return text
 
 
 def main() -> int:
@@ -69,6 +80,7 @@ def main() -> int:
     parser.add_argument("names", nargs="*", help="jobs or their rounds, such as gsl or round1; by default all")
     parser.add_argument("--folder", type=Path, help="where to build; by default a new temporary one")
     parser.add_argument("--repeats", type=positive, default=7, help="pairs of runs; the median of their ratios counts")
+    parser.add_argument("--peer", action="store_true", help="also time the Polly inside LLVM 22")
     options = parser.parse_args()
     if unknown := set(options.names) - {name for job in jobs for name in (job.name, job.group)}:
         parser.error(f"unknown job: {', '.join(sorted(unknown))}")
@@ -77,19 +89,23 @@ def main() -> int:
     # Fortran keeps large arrays on the stack.
     resource.setrlimit(resource.RLIMIT_STACK, (resource.getrlimit(resource.RLIMIT_STACK)[1],) * 2)
 
-    print("| Job | Speed-up (worst) | Compile time |\n|---|--:|--:|")
-    groups: dict[str, list[tuple[float, float]]] = {}
+    optimizers = {"ours": f"-fpass-plugin={TOOLS / 'PollyPlugin.so'}"}
+    if options.peer:
+        optimizers["peer"] = "-mllvm -polly"
+    print("| Job |" + "".join(f" Speed-up (worst), {side} | Compile time |" for side in optimizers))
+    print("|---|" + "--:|--:|" * len(optimizers))
+    groups: dict[str, list[list[Ratios]]] = {}
     failures = []
     for job in (own for own in jobs if not options.names or {own.name, own.group} & set(options.names)):
         try:
-            gain, cost = job.compare(root, options.repeats)
+            ratios = job.compare(root, options.repeats, optimizers)
         except StepFailed as failure:
             failures.append(str(failure))
             continue
-        groups.setdefault(job.group, []).append((gain, cost))
-        print(row(job.name, [gain], [cost]), flush=True)
+        groups.setdefault(job.group, []).append(ratios)
+        print(row(job.name, [ratios]), flush=True)
     for name, rows in groups.items():
-        print(row(f"Mean of {name}", [gain for gain, _ in rows], [cost for _, cost in rows]))
+        print(row(f"Mean of {name}", rows))
     print(*failures, f"\nThe builds are in {root}.", sep="\n")
     return 1 if failures else 0
 
