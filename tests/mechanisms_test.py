@@ -116,7 +116,7 @@ class MechanismsTest(NestTest):
         advance = "phase += 3; if (phase >= 7) phase -= 7, at++;"
         output = f"double sum = 0; {STEPS} sum += b[phase * p + k] * a[at + k]; c[done++] = sum;"
         for loop in ("while (at < n)", "while (at < n && done < m)", "while (!(at >= n || done >= *room))"):
-            body = f"long *volatile hidden = &m, *room = hidden, at = 0, phase = 2, done = 0;"
+            body = "long *volatile hidden = &m, *room = hidden, at = 0, phase = 2, done = 0;"
             body += f" {loop} {{ {output} {advance} }} c[done] = at + 100 * phase;"
             self.expect("jam|vectors", body, (500, 2000, 48), (500, 333, 17))
 
