@@ -1,5 +1,6 @@
 #include "polly/schedule/Strategies.h"
 
+#include "polly/machine/Calibration.h"
 #include "polly/schedule/Blocking.h"
 #include "polly/schedule/Distribution.h"
 #include "polly/schedule/NextLoop.h"
