@@ -1,9 +1,10 @@
 """Each mechanism for irregular loops takes several spellings, and the fast version runs."""
 
+import re
 import unittest
 from pathlib import Path
 
-from harness import POLLY_OPT
+from harness import CLANG, POLLY_OPT
 from nests import COLUMNS, FORCED, ROWS, STEPS, NestTest
 
 TABLE = "for (long i = 1; i < n; i++) for (long j = 1; j < m; j++)"
@@ -143,6 +144,23 @@ class MechanismsTest(NestTest):
             self.expect(
                 "vectors", f"{ROWS} {{ {total} {rest} }}", (301, 67, 100), (301, 3, 400), before="double sums[301];"
             )
+        for target in (HERE, "c[i * m + j + 1]"):
+            fill = f"for (long j = 0; j < (((const unsigned char *)b)[8 * i] & 31); j++) {target} = s;"
+            self.expect("vectors", f"{ROWS} {{ {total} {fill} }}", (301, 67, 1))
+
+    def test_a_small_call_stays_in_its_function_although_a_size_is_loaded_under_a_condition(self) -> None:
+        nest = f"{ROWS} for (long j = 0; j < shape->columns; j++) c[i] += a[j * n + i];"
+        body = f"struct Shape own = {{m}}; kept = &own; const struct Shape *shape = kept; {nest}"
+        report = self.build(body, before="struct Shape { long columns; } *volatile kept;")
+        self.assertIn("in f: optimized", report)
+        self.assertTrue(self.runs_fast(600, 600, 1))
+        # Now a program fails if it so much as enters the rest of the guard.
+        code = self.call(POLLY_OPT, "-S", "new.bc", "-o", "-").stdout
+        entry = re.compile(r"^define .*@f\.polly\.fast\(.*\n(\S+:.*\n)?", re.MULTILINE)
+        self.write("trap.ll", entry.sub(lambda found: f"{found[0]}  call void @llvm.trap()\n", code))
+        self.call(CLANG, "-w", "trap.ll", "-lm", "-o", "new")
+        self.assertFalse(self.runs_fast(2, 2, 1))
+        self.assertRaises(AssertionError, self.runs_fast, 600, 600, 1)
 
     def test_an_element_that_an_inner_loop_updates_is_carried(self) -> None:
         for step in ("c[i] += 1 / (a[k] + c[i] + 2);", "if (a[k] > 1) c[2 * i] = c[2 * i + 1] += 1 / (c[2 * i] + 2);"):

@@ -19,6 +19,28 @@ unsigned GuardEmitter::stageOf(const Scop &S, const Expr &Condition) {
   return Stage;
 }
 
+bool GuardEmitter::isQuickToTest(const Scop &S, const Expr &Condition) {
+  constexpr unsigned MostChecks = 4;
+  unsigned Stage = stageOf(S, Condition);
+  auto NeedsLoop = [&](const Parameter &P) {
+    return P.Stage <= Stage && is_contained({Parameter::Kind::TableMinimum,
+                                             Parameter::Kind::TableMaximum,
+                                             Parameter::Kind::TripCount},
+                                            P.K);
+  };
+  auto IsPlain = [](const Check &C) {
+    return C.Spans.empty() && C.Tables.empty() && C.Otherwise.is(0);
+  };
+  return Stage == 0 ||
+         (Stage <= MostChecks && none_of(S.Parameters, NeedsLoop) &&
+          all_of(ArrayRef(S.Guard).take_front(Stage), IsPlain));
+}
+
+void GuardEmitter::emitChecksBefore(const Expr &Uses) {
+  for (const Check &C : ArrayRef(E.S.Guard).take_front(stageOf(E.S, Uses)))
+    emitCheck(C);
+}
+
 void GuardEmitter::require(Value *Holds, const std::string &Meaning) {
   if (!Refuse || Holds == B.getTrue())
     return;
@@ -237,31 +259,35 @@ void GuardEmitter::define(const Expr &Uses) {
   Uses.forEachVariable([&](unsigned Number) { defineParameter(Number); });
 }
 
+void GuardEmitter::emitCheck(const Check &C) {
+  std::string Meaning = watchesGuard(E.Opts) ? describe(E.S, C) : "";
+  if (C.Otherwise.is(0)) {
+    require(C.Condition, Meaning);
+  } else {
+    define(C.Otherwise);
+    B.ifUnlikely(B.CreateNot(holds(C.Condition)),
+                 [&, &Slower = C.Otherwise] { require(Slower, Meaning); });
+  }
+  defineAll(C.Tables);
+  scanTables(C.Tables, Meaning);
+  for (const Span &Bytes : C.Spans) {
+    checkedSize(Bytes.Bytes.count() + Bytes.Rows.count());
+    checkedSize(Bytes.Bytes.Min);
+    define(Bytes.Rows.Min);
+    define(Bytes.IsRow);
+    if (Bytes.Array != NoIndex)
+      input(E.S.Arrays[Bytes.Array].Base);
+  }
+  if (!C.Spans.empty())
+    require(emitOverlapCheck(E, C.Spans), Meaning);
+}
+
 void GuardEmitter::emitChecks(unsigned Stage, function_ref<void()> Choose) {
   const Scop &S = E.S;
   for (const auto &[Passed, C] : enumerate(S.Guard)) {
     if (Passed == Stage)
       Choose();
-    std::string Meaning = watchesGuard(E.Opts) ? describe(S, C) : "";
-    if (C.Otherwise.is(0)) {
-      require(C.Condition, Meaning);
-    } else {
-      define(C.Otherwise);
-      B.ifUnlikely(B.CreateNot(holds(C.Condition)),
-                   [&, &Slower = C.Otherwise] { require(Slower, Meaning); });
-    }
-    defineAll(C.Tables);
-    scanTables(C.Tables, Meaning);
-    for (const Span &Bytes : C.Spans) {
-      checkedSize(Bytes.Bytes.count() + Bytes.Rows.count());
-      checkedSize(Bytes.Bytes.Min);
-      define(Bytes.Rows.Min);
-      define(Bytes.IsRow);
-      if (Bytes.Array != NoIndex)
-        input(S.Arrays[Bytes.Array].Base);
-    }
-    if (!C.Spans.empty())
-      require(emitOverlapCheck(E, C.Spans), Meaning);
+    emitCheck(C);
   }
   if (Stage >= S.Guard.size())
     Choose();

@@ -18,7 +18,11 @@ public:
 
   /// How many checks must pass before \p Condition can be computed.
   static unsigned stageOf(const Scop &S, const Expr &Condition);
+  /// Whether that takes only a few comparisons and loads.
+  static bool isQuickToTest(const Scop &S, const Expr &Condition);
 
+  /// Emits the checks that make the parameters of \p Uses safe to compute.
+  void emitChecksBefore(const Expr &Uses);
   /// Gives values to the parameters of \p Uses.
   void define(const Expr &Uses);
   /// Emits the checks, with \p Choose after the first \p Stage of them, and
@@ -31,6 +35,7 @@ public:
   void require(const Expr &Condition, const std::string &Meaning);
 
 private:
+  void emitCheck(const Check &C);
   llvm::Value *holds(const Expr &Condition);
   void defineParameter(unsigned Number);
   llvm::Value *load(unsigned Type, llvm::Value *Place);

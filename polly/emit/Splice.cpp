@@ -137,17 +137,18 @@ void splice(Emitter &E, const Region &R, const LoopInfo &LI,
   B.SetInsertPoint(R.Before);
   B.SetCurrentDebugLocation(Location);
   BasicBlock *Try = B.addBlock("try"), *Done = B.addBlock("done");
-  GuardEmitter(E, R, nullptr).define(Worthwhile);
   if (Timing) {
     Timing->prepare();
     probeTrials(E, *Timing);
   }
   Value *Start = probeClock(E);
-  Value *IsLarge = B.CreateAnd(E.condition(Worthwhile),
-                               B.CreateNot(isPowerSimplified(E, R)));
   BasicBlock *Small = Original;
   if (watchesGuard(E.Opts))
     std::tie(Small, Original) = probeOriginal(E, R, Start, Worthwhile);
+  GuardEmitter(E, R, Original).emitChecksBefore(Worthwhile);
+  GuardEmitter(E, R, nullptr).define(Worthwhile);
+  Value *IsLarge = B.CreateAnd(E.condition(Worthwhile),
+                               B.CreateNot(isPowerSimplified(E, R)));
   // Only a small call feels a jump or a spill, so the layout should suit those.
   B.CreateCondBr(IsLarge, Try, Small,
                  MDBuilder(B.getContext()).createBranchWeights(1, 8));

@@ -26,7 +26,8 @@ static bool holdsNoNest(const Loop &L) {
   return all_of(L, std::mem_fn(&Loop::isInnermost));
 }
 
-/// Whether \p L computes, or a loop beside it that is no nest does.
+/// Whether the inner loop \p L computes, or it lies among innermost loops of
+/// which one does.
 static bool hasArithmeticNearby(const Loop &L) {
   const Loop &Around = *L.getParentLoop();
   return hasInstruction(L, isFloatArithmetic) ||
@@ -35,8 +36,8 @@ static bool hasArithmeticNearby(const Loop &L) {
           }));
 }
 
-/// One that stores must have arithmetic to gain on, and no nest inside, which
-/// may gain more by itself.
+/// One that stores must have arithmetic nearby to gain on, and no nest inside,
+/// which may gain more by itself.
 static bool fitsStatement(const Loop &L, const TargetLibraryInfo &TLI,
                           bool MayStore) {
   return !hasInstruction(L, [&](const Instruction &I) {
