@@ -162,6 +162,19 @@ class MechanismsTest(NestTest):
         self.assertFalse(self.runs_fast(2, 2, 1))
         self.assertRaises(AssertionError, self.runs_fast, 600, 600, 1)
 
+    def test_such_a_size_test_does_not_hide_the_nest_from_a_caller_that_inlines_it(self) -> None:
+        before = f"""struct Shape {{ int columns; }} *volatile kept;
+            static inline void sums(long n, const struct Shape *shape, const double *a, double *c) {{
+              {ROWS} {{ double s = 0; for (int j = 0; j < shape->columns; j++) s += a[j * n + i]; c[i] = s; }}
+            }}"""
+        body = "struct Shape own = {m}; kept = &own; const struct Shape *shape = kept;"
+        body += f"{STEPS} sums(n, shape, a + k, c + k * n);"
+        report = self.build(body, "-polly-only-func=^sums$", before=before)
+        self.assertIn("in sums: optimized", report)
+        self.assertIn("in f: optimized", report)
+        self.assertNotIn("it runs the fast version", report)
+        self.assertTrue(self.runs_fast(500, 500, 40))
+
     def test_an_element_that_an_inner_loop_updates_is_carried(self) -> None:
         for step in ("c[i] += 1 / (a[k] + c[i] + 2);", "if (a[k] > 1) c[2 * i] = c[2 * i + 1] += 1 / (c[2 * i] + 2);"):
             body = f"{ROWS} for (int k = 0; k < (((const unsigned char *)b)[8 * i] & 31); k++) {step}"

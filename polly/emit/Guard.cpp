@@ -19,8 +19,10 @@ unsigned GuardEmitter::stageOf(const Scop &S, const Expr &Condition) {
   return Stage;
 }
 
-bool GuardEmitter::isQuickToTest(const Scop &S, const Expr &Condition) {
-  constexpr unsigned MostChecks = 4;
+bool GuardEmitter::isQuickToTest(const Scop &S, const Expr &Condition,
+                                 const Options &Opts) {
+  // A check that fails inline would be counted as a small size as well.
+  unsigned MostChecks = watchesGuard(Opts) ? 0 : 4;
   unsigned Stage = stageOf(S, Condition);
   auto NeedsLoop = [&](const Parameter &P) {
     return P.Stage <= Stage && is_contained({Parameter::Kind::TableMinimum,

@@ -19,7 +19,8 @@ public:
   /// How many checks must pass before \p Condition can be computed.
   static unsigned stageOf(const Scop &S, const Expr &Condition);
   /// Whether that takes only a few comparisons and loads.
-  static bool isQuickToTest(const Scop &S, const Expr &Condition);
+  static bool isQuickToTest(const Scop &S, const Expr &Condition,
+                            const Options &Opts);
 
   /// Emits the checks that make the parameters of \p Uses safe to compute.
   void emitChecksBefore(const Expr &Uses);

@@ -125,6 +125,29 @@ static void markOriginal(Loop &L) {
                                              {Alignment, Remainder}));
 }
 
+static Value *testSizes(Emitter &E, const Region &R, const Expr &Worthwhile) {
+  Builder &B = E.B;
+  auto Test = [&] {
+    GuardEmitter(E, R, nullptr).define(Worthwhile);
+    return E.condition(Worthwhile);
+  };
+  if (GuardEmitter::stageOf(E.S, Worthwhile) == 0)
+    return Test();
+  BasicBlock *Join = B.addBlock("sized");
+  GuardEmitter(E, R, Join).emitChecksBefore(Worthwhile);
+  Value *Holds = Test();
+  BasicBlock *Tested = B.GetInsertBlock();
+  B.CreateBr(Join);
+  B.SetInsertPoint(Join);
+  PHINode *IsLarge = B.CreatePHI(B.getInt1Ty(), pred_size(Join));
+  for (BasicBlock *From : predecessors(Join))
+    IsLarge->addIncoming(From == Tested ? Holds : B.getFalse(), From);
+  // Hides the checks from jump threading. It would give the original several
+  // entries, and a caller that inlines it would no longer find a plain nest.
+  return B.CreateIntrinsic(Intrinsic::expect, B.getInt1Ty(),
+                           {IsLarge, B.getFalse()});
+}
+
 void splice(Emitter &E, const Region &R, const LoopInfo &LI,
             const Closure &Fast, const Expr &Worthwhile, Trials *Timing) {
   Builder &B = E.B;
@@ -145,9 +168,7 @@ void splice(Emitter &E, const Region &R, const LoopInfo &LI,
   BasicBlock *Small = Original;
   if (watchesGuard(E.Opts))
     std::tie(Small, Original) = probeOriginal(E, R, Start, Worthwhile);
-  GuardEmitter(E, R, Original).emitChecksBefore(Worthwhile);
-  GuardEmitter(E, R, nullptr).define(Worthwhile);
-  Value *IsLarge = B.CreateAnd(E.condition(Worthwhile),
+  Value *IsLarge = B.CreateAnd(testSizes(E, R, Worthwhile),
                                B.CreateNot(isPowerSimplified(E, R)));
   // Only a small call feels a jump or a spill, so the layout should suit those.
   B.CreateCondBr(IsLarge, Try, Small,

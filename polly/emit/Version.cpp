@@ -270,7 +270,8 @@ addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
 
   Expr Worthwhile = worthOfAny(Fast);
   Builder B(Host, startOf(R, LI));
-  bool IsQuickToTest = GuardEmitter::isQuickToTest(Modelled.Model, Worthwhile);
+  bool IsQuickToTest =
+      GuardEmitter::isQuickToTest(Modelled.Model, Worthwhile, Opts);
   Emitter Inside(B, Modelled.Model, Modelled.IR, Opts, Title);
   std::optional<Trials> Measurements;
   Trials *Timing = nullptr;
