@@ -144,8 +144,10 @@ static Value *testSizes(Emitter &E, const Region &R, const Expr &Worthwhile) {
     IsLarge->addIncoming(From == Tested ? Holds : B.getFalse(), From);
   // Hides the checks from jump threading. It would give the original several
   // entries, and a caller that inlines it would no longer find a plain nest.
-  return B.CreateIntrinsic(Intrinsic::expect, B.getInt1Ty(),
-                           {IsLarge, B.getFalse()});
+  // A plain llvm.expect is a mark for the model.
+  return B.CreateIntrinsic(
+      Intrinsic::expect_with_probability, B.getInt1Ty(),
+      {IsLarge, B.getFalse(), ConstantFP::get(B.getDoubleTy(), 0.9)});
 }
 
 void splice(Emitter &E, const Region &R, const LoopInfo &LI,
