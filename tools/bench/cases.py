@@ -176,6 +176,8 @@ class Build:
     def link_with_library(self, name: str, macro: str) -> None:
         compiler = LLVM_BIN / ("clang++" if self.case.source.suffix == ".cpp" else "clang")
         command: Command = [compiler, "-O1", f"-D{macro}", *self.c_flags, self.case.source]
+        # A library from conda-forge finds its newer C++ library only when it runs.
+        command.append("-Wl,--allow-shlib-undefined")
         check_call([*command, *self.objects, LIBRARIES[macro], "-lm", "-o", self.folder / name])
 
     def run(self, name: str, trial: int, threads: int, *, record: bool = False, tolerance: str = "") -> Outcome:

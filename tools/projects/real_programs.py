@@ -44,7 +44,7 @@ class Job:
 
     def compare(self, root: Path, repeats: int, optimizers: dict[str, str]) -> list[Ratios]:
         """The ratios of each optimizer to plain -O3."""
-        places = {"SRC": str(unpack(self.package, root / self.package)), "HERE": str(JOBS)}
+        places = {"SRC": str(unpack(self.package, root / self.package, patched=True)), "HERE": str(JOBS)}
         folders, seconds = [], []
         for side, more in ({"plain": ""} | optimizers).items():
             folders.append(Path(tempfile.mkdtemp(prefix=f"{self.name}-{side}-", dir=root / self.package)))

@@ -31,7 +31,7 @@ class Outcome:
 
 
 def configure(project: Project, root: Path, mode: str) -> Workspace:
-    source, folder = unpack(project.package, root), root / mode
+    source, folder = unpack(project.package, root, patched=False), root / mode
     reports = folder / "reports"
     shutil.rmtree(folder, ignore_errors=True)
     reports.mkdir(parents=True)
