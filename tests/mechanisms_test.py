@@ -222,6 +222,26 @@ class MechanismsTest(NestTest):
                 self.assertEqual("llvm.masked.gather" in self.call(POLLY_OPT, "-S", "new.bc").stdout, pays)
                 self.assertTrue(self.runs_fast(50, 301, 1))
 
+    def test_llvm_adds_no_slow_gathers_to_jammed_rows(self) -> None:
+        before = "static int table[64], first[9000], count[9000]; static float out[9000]; void *volatile seen[4];"
+        body = f"""seen[0] = table, seen[1] = first, seen[2] = count, seen[3] = out;
+            {ROWS} {{
+              float sum = 1;
+              int k = first[i];
+              do sum = sum * 0.3f + (float)table[k]; while (++k < first[i] + count[i]);
+              out[i] = sum;
+            }}
+            c[0] = out[n - 1];"""
+        self.assertIn("in f: optimized: unroll-and-jam", self.build(body, before=before, cpu="skylake"))
+        self.assertNotIn("llvm.masked.gather", self.call(POLLY_OPT, "-S", "new.bc").stdout)
+        self.assertTrue(self.runs_fast(9000, 1, 1))
+
+    def test_a_view_gets_its_unit_stride_also_where_llvm_would_gather(self) -> None:
+        total = f"double s = 0; {ROWS} s += a[i * m + j * p] * a[i * m + j * p];"
+        body = f"for (long j = 0; j < n; j++) {{ {total} c[j * p] = s; }}"
+        self.assertRegex(self.build(body, cpu="skylake"), "in f: optimized: .*vectors")
+        self.assertTrue(self.runs_fast(500, 500, 1))
+
     def test_errno_is_that_of_the_last_call_in_the_source(self) -> None:
         # The last failure in the order of the columns is not the last in that of the rows.
         spoil = "(i == 0 && j == m - 1 ? FIRST : i == n - 1 && j == 0 ? SECOND : 1)"

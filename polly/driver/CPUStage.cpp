@@ -211,7 +211,8 @@ prepareSecondVersion(const Job &J, const Scop &S,
     isl::Budget Limit(S.Ctx, Opts.DependenceBudget);
     if (Opts.Vectorize && Opts.Privatize && Opts.Reschedule &&
         !Opts.TraceStatements && !Opts.TraceAccesses)
-      Other = otherModel(S, Dependences, First);
+      Other = otherModel(S, Dependences,
+                         First && First->IsPromising ? First : nullptr);
     if (!Other || Other->Statements.size() > MostPieces)
       return std::nullopt;
     markUnwrittenLoads(*Other);

@@ -115,6 +115,7 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
     for (const CPUVersion &Own : OnCPU->All)
       Fast.OnCPU.push_back(&Own.Lowered);
     Fast.Choice = OnCPU->Choice;
+    Fast.HasSlowGathers = J.Machine.hasSlowGathers();
   }
   Result<NewFunctions> Added = timed("emit", [&] {
     return addFastVersion(J.R, J.Facts.LI, placeOf(J.Account), Modelled, Fast,

@@ -211,6 +211,15 @@ static bool storesTwice(Function &F) {
   });
 }
 
+/// LLVM would join the loads of jammed iterations into gathers.
+static void keepFromGathers(Function &F) {
+  // A new list would hide the features of the host's target machine.
+  StringRef Features = F.getFnAttribute("target-features").getValueAsString();
+  if (F.getParent()->getTargetTriple().isX86() && !Features.empty())
+    F.addFnAttr("target-features",
+                (Features + ",+prefer-no-gather,+prefer-no-scatter").str());
+}
+
 /// New functions come too late for LLVM's simplification passes, and need only
 /// these.
 static void simplify(Function &F, FunctionAnalysisManager &FAM) {
@@ -291,8 +300,11 @@ addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
       Timing->discard();
     return *Why;
   }
-  for (Function *F : B.Functions)
+  for (Function *F : B.Functions) {
+    if (Fast.HasSlowGathers)
+      keepFromGathers(*F);
     simplify(*F, FAM);
+  }
 
   Emitter Outside(B, Modelled.Model, Modelled.IR, Opts, Title);
   splice(Outside, R, LI, Entry, IsQuickToTest ? Worthwhile : 1, Timing);

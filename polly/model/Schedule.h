@@ -148,6 +148,8 @@ struct Plan {
   bool HasMasks = false;
   /// The search's quick estimate.
   double Cycles = 0;
+  /// If not, it can only gain where LLVM spoils the original with gathers.
+  bool IsPromising = true;
 };
 
 /// The instances of \p Statement in the current iteration of \p Loop.

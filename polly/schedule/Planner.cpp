@@ -124,9 +124,11 @@ static Result<Plan> planForLargeSizes(Planning &P, const Problem &Task) {
   if (!Opts.Reschedule && !*HasThreads)
     return Reason{ReasonKind::Stopped,
                   "the options keep its loops in their order"};
-  if (!S.SavesWork.guess() &&
-      !(Gain >= (*HasThreads ? PromisingWithThreads : PromisingGain)) &&
-      !hasSkewedTiles(Chosen.Root) && !mayBeGathered(P, Task))
+  Chosen.IsPromising =
+      S.SavesWork.guess() ||
+      Gain >= (*HasThreads ? PromisingWithThreads : PromisingGain) ||
+      hasSkewedTiles(Chosen.Root);
+  if (!Chosen.IsPromising && !mayBeGathered(P, Task))
     return noFasterOrder(S, Task.Dependences, Gain);
   return Chosen;
 }

@@ -180,6 +180,7 @@ std::optional<Plan> withVersions(Planning &P, const Problem &Task,
   if (Made.All.empty())
     return std::nullopt;
   Plan All = General ? *General : Plan();
+  All.IsPromising = true;
   All.Root = {};
   All.Root.VersionedOn = Made.Name;
   Set Rest = S.Context;
