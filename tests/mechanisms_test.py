@@ -175,6 +175,19 @@ class MechanismsTest(NestTest):
         self.assertNotIn("it runs the fast version", report)
         self.assertTrue(self.runs_fast(500, 500, 40))
 
+    def test_such_a_size_test_folds_away_for_small_constant_sizes(self) -> None:
+        before = f"""struct Shape {{ int columns; }};
+            static inline void sums(long n, const struct Shape *shape, const double *a, double *c) {{
+              {ROWS} {{ double s = 0; for (int j = 0; j < shape->columns; j++) s += a[j * n + i]; c[i] = s; }}
+            }}
+            void (*volatile kept)(long, const struct Shape *, const double *, double *) = sums;"""
+        report = self.build("struct Shape own = {2}; sums(2, &own, a, c);", "-polly-only-func=^sums$", before=before)
+        self.assertIn("in sums: optimized", report)
+        self.assertEqual(
+            len(re.findall(r"call .*@sums\.polly\.fast\(", self.call(POLLY_OPT, "-S", "new.bc").stdout)), 1
+        )
+        self.assertFalse(self.runs_fast(1, 1, 1))
+
     def test_an_element_that_an_inner_loop_updates_is_carried(self) -> None:
         for step in ("c[i] += 1 / (a[k] + c[i] + 2);", "if (a[k] > 1) c[2 * i] = c[2 * i + 1] += 1 / (c[2 * i] + 2);"):
             body = f"{ROWS} for (int k = 0; k < (((const unsigned char *)b)[8 * i] & 31); k++) {step}"

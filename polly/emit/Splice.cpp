@@ -145,9 +145,13 @@ static Value *testSizes(Emitter &E, const Region &R, const Expr &Worthwhile) {
   // Hides the checks from jump threading. It would give the original several
   // entries, and a caller that inlines it would no longer find a plain nest.
   // A plain llvm.expect is a mark for the model.
-  return B.CreateIntrinsic(
+  Value *Hidden = B.CreateIntrinsic(
       Intrinsic::expect_with_probability, B.getInt1Ty(),
       {IsLarge, B.getFalse(), ConstantFP::get(B.getDoubleTy(), 0.9)});
+  // Constant sizes must still fold the test away.
+  return B.CreateSelect(
+      B.CreateIntrinsic(Intrinsic::is_constant, B.getInt1Ty(), {IsLarge}),
+      IsLarge, Hidden);
 }
 
 void splice(Emitter &E, const Region &R, const LoopInfo &LI,
