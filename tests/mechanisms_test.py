@@ -2,6 +2,7 @@
 
 import re
 import unittest
+from itertools import product
 from pathlib import Path
 
 from harness import CLANG, POLLY_OPT
@@ -254,6 +255,33 @@ class MechanismsTest(NestTest):
         body = f"for (long j = 0; j < n; j++) {{ {total} c[j * p] = s; }}"
         self.assertRegex(self.build(body, cpu="skylake"), "in f: optimized: .*vectors")
         self.assertTrue(self.runs_fast(500, 500, 1))
+
+    def test_a_large_body_with_work_arrays_stays_whole_if_its_split_plan_is_too_large(self) -> None:
+        def each(text: str, names: str = "RS") -> str:
+            return "".join(
+                text.translate(str.maketrans(names, "".join(numbers)))
+                for numbers in product("01234", repeat=len(names))
+            )
+
+        def row(matrix: str, line: str) -> str:
+            return each(f" + {matrix}[j][R][T] * c[at({line}, T)]", "T")
+
+        before = "static double link[40][5][5], slope[40][5][5], pivot[40][5][5];\n"
+        before += "#define at(j, r) (((k * m + j) * n + i) * 5 + r)"
+        couple = "pivot[j][R][S] = link[j - 1][R][S] * .3 + link[j + 1][R][S] + 9 * (R == S);"
+        couple += "slope[j][R][S] = link[j][R][S] * .7 - link[j + 1][R][S];"
+        scale = each("pivot[j][R][S] = (pivot[j][R][S] - pivot[j - 1][R][S]) * d;", "S")
+        eliminate = f"{{ double d = 1 / pivot[j][R][R]; {scale} c[at(j, R)] -= d * (a[i] {row('slope', 'j - 1')}); }}"
+        body = f"""{STEPS} {ROWS} {{
+            {COLUMNS} {{ {each("link[j][R][S] = a[at(j, R)] * b[at(j, S)] * (R + 2 * S + 1.1);")} }}
+            for (long j = 1; j < m - 1; j++) {{ {each(couple)} }}
+            for (long j = 2; j < m - 1; j++) {{ {each(eliminate, "R")} }}
+            for (long j = m - 2; j >= 2; j--) {{ {each(f"c[at(j, R)] -= {row('pivot', 'j + 1')};", "R")} }}
+          }}"""
+        report = self.build(body, before=before, cpu="skylake")
+        self.assertNotIn("its fast version would have more", report)
+        self.assertRegex(report, "in f: optimized: .*vectors")
+        self.assertTrue(self.runs_fast(60, 30, 20))
 
     def test_errno_is_that_of_the_last_call_in_the_source(self) -> None:
         # The last failure in the order of the columns is not the last in that of the rows.
