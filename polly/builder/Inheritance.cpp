@@ -3,6 +3,7 @@
 #include "llvm/IR/DIBuilder.h"
 #include "llvm/IR/Function.h"
 #include "llvm/IR/InstIterator.h"
+#include "llvm/IR/Module.h"
 
 using namespace llvm;
 
@@ -49,10 +50,23 @@ void inheritAttributes(Function &F, const Function &Parent) {
   inlineAtomics(F);
 }
 
+static StringRef featuresOf(const Function &F) {
+  return F.getFnAttribute("target-features").getValueAsString();
+}
+
+static void addFeatures(Function &F, StringRef More) {
+  F.addFnAttr("target-features", (featuresOf(F) + "," + More).str());
+}
+
 void inlineAtomics(Function &F) {
-  StringRef Features = F.getFnAttribute("target-features").getValueAsString();
-  if (Features.contains("+outline-atomics"))
-    F.addFnAttr("target-features", (Features + ",-outline-atomics").str());
+  if (featuresOf(F).contains("+outline-atomics"))
+    addFeatures(F, "-outline-atomics");
+}
+
+void keepFromGathers(Function &F) {
+  // A new list would hide the features of the host's target machine.
+  if (F.getParent()->getTargetTriple().isX86() && !featuresOf(F).empty())
+    addFeatures(F, "+prefer-no-gather,+prefer-no-scatter");
 }
 
 void inheritDebugInfo(Function &F, const DILocation *Start) {

@@ -18,6 +18,9 @@ void inheritAttributes(llvm::Function &F, const llvm::Function &Parent);
 /// program without a C library has.
 void inlineAtomics(llvm::Function &F);
 
+/// LLVM would join the loads of jammed iterations into gathers.
+void keepFromGathers(llvm::Function &F);
+
 /// Gives \p F debug information of its own. Its instructions keep the lines
 /// that they have in the parent, and those without one get that of \p Start.
 void inheritDebugInfo(llvm::Function &F, const llvm::DILocation *Start);

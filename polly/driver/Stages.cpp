@@ -1,5 +1,6 @@
 #include "polly/driver/Stages.h"
 
+#include "polly/builder/Inheritance.h"
 #include "polly/driver/Account.h"
 #include "polly/driver/Bottleneck.h"
 #include "polly/driver/Exchange.h"
@@ -115,7 +116,6 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
     for (const CPUVersion &Own : OnCPU->All)
       Fast.OnCPU.push_back(&Own.Lowered);
     Fast.Choice = OnCPU->Choice;
-    Fast.HasSlowGathers = J.Machine.hasSlowGathers();
   }
   Result<NewFunctions> Added = timed("emit", [&] {
     return addFastVersion(J.R, J.Facts.LI, placeOf(J.Account), Modelled, Fast,
@@ -125,6 +125,9 @@ Result<NewFunctions> transformRegion(const Job &J, BoundScop &Modelled,
     checkForBug(Added.reason(), Opts);
     return Added;
   }
+  if (J.Machine.hasSlowGathers())
+    for (Function *F : *Added)
+      keepFromGathers(*F);
   accountForCode(J, Modelled, OnCPU ? &*OnCPU : nullptr, Fast.OnDevice);
   append_range(J.Account.Transformations, *Withheld);
   return Added;

@@ -211,15 +211,6 @@ static bool storesTwice(Function &F) {
   });
 }
 
-/// LLVM would join the loads of jammed iterations into gathers.
-static void keepFromGathers(Function &F) {
-  // A new list would hide the features of the host's target machine.
-  StringRef Features = F.getFnAttribute("target-features").getValueAsString();
-  if (F.getParent()->getTargetTriple().isX86() && !Features.empty())
-    F.addFnAttr("target-features",
-                (Features + ",+prefer-no-gather,+prefer-no-scatter").str());
-}
-
 /// New functions come too late for LLVM's simplification passes, and need only
 /// these.
 static void simplify(Function &F, FunctionAnalysisManager &FAM) {
@@ -300,11 +291,8 @@ addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
       Timing->discard();
     return *Why;
   }
-  for (Function *F : B.Functions) {
-    if (Fast.HasSlowGathers)
-      keepFromGathers(*F);
+  for (Function *F : B.Functions)
     simplify(*F, FAM);
-  }
 
   Emitter Outside(B, Modelled.Model, Modelled.IR, Opts, Title);
   splice(Outside, R, LI, Entry, IsQuickToTest ? Worthwhile : 1, Timing);

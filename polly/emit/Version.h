@@ -20,8 +20,6 @@ struct Versions {
   Dispatch Choice;
   /// See CheckGates.h.
   loopir::Program Gates = {};
-  /// As in Target.
-  bool HasSlowGathers = false;
 };
 
 /// Why \p P cannot have the scratch memory that it needs, if so.

@@ -8,7 +8,8 @@ using namespace polly::loopir;
 
 namespace polly {
 
-/// Whether LLVM would move the lanes of an access in \p Loop one by one.
+/// Whether LLVM would move the lanes of an access in \p Loop one by one. In a
+/// JIT whose functions name no features, only the hint can prevent that.
 static bool needsGathers(const Program &P, const For &Loop) {
   bool Found = false;
   forEachInstr(Loop.Body, [&](const Instr &I) {
