@@ -17,7 +17,6 @@
 #include "polly/schedule/Problem.h"
 #include "polly/support/Verify.h"
 #include "llvm/ADT/DenseSet.h"
-#include "llvm/Support/SaveAndRestore.h"
 #include <deque>
 
 using namespace llvm;
@@ -231,31 +230,6 @@ prepareSecondVersion(const Job &J, const Scop &S,
   return std::move(*Next);
 }
 
-/// Whether each iteration of some loop has an array of its own.
-static bool hasWorkArrays(const Scop &S) {
-  return any_of(S.Statements, [&](const Statement &Stmt) {
-    return any_of(Stmt.Accesses, [&](const Access &A) {
-      size_t Depth = S.Arrays[A.Array].Loops.size();
-      return Depth > 0 && A.Subscripts.size() > Depth;
-    });
-  });
-}
-
-/// Loops that are split need a copy of each work array for all iterations. The
-/// search does not see what that costs, so a poor plan may hide a good one.
-static std::optional<CPUVersions>
-prepareUnsplitVersions(const Job &J, const BoundScop &Modelled,
-                       const Scop &AsWritten,
-                       const std::vector<Dependence> &Dependences) {
-  if (J.Log.Opts.Fuse != Options().Fuse || !hasWorkArrays(Modelled.Model))
-    return std::nullopt;
-  SaveAndRestore Together(J.Log.Opts.Fuse, Fusion::Max);
-  Result<CPUVersions> Made =
-      prepareVersions(J, Modelled, AsWritten, Dependences, {});
-  return Made && Made->Gain >= ClearGain ? std::optional(std::move(*Made))
-                                         : std::nullopt;
-}
-
 Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
                                     const Scop &AsWritten,
                                     const std::vector<Dependence> &Dependences,
@@ -314,9 +288,6 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
       Fitting.push_back(&Own);
     }
   }
-  if (Plans.empty())
-    if (auto Made = prepareUnsplitVersions(J, Modelled, AsWritten, Dependences))
-      return std::move(*Made);
   if (Plans.empty() && S.Allowed.Unrolling && isOneNest(S) &&
       hasCopies(Candidates[0].Chosen.Root)) {
     BoundScop Smaller = Modelled;
@@ -340,9 +311,6 @@ Result<CPUVersions> prepareVersions(const Job &J, const BoundScop &Modelled,
     return CPUVersions{std::move(Candidates)};
 
   constexpr double Brief = 10 * GuardCycles;
-  if (Outcome.Gain < ClearGain && Outcome.OriginalCycles >= Brief)
-    if (auto Made = prepareUnsplitVersions(J, Modelled, AsWritten, Dependences))
-      return std::move(*Made);
   if (Outcome.OriginalCycles < Brief &&
       (Outcome.Kept.empty() || Outcome.Gain < 1))
     return Reason{ReasonKind::Unprofitable, "its loops are too short to gain"};

@@ -35,6 +35,9 @@ public:
   bool areApart(unsigned A, unsigned B) const;
   /// By how much a subscript of \p A exceeds that of \p B, if that is fixed.
   std::optional<int64_t> gap(unsigned A, unsigned B, unsigned Subscript) const;
+  int64_t constantOf(unsigned A, unsigned Subscript) const {
+    return Rows[A].Subscripts[Subscript].Constant;
+  }
   /// The first access whose subscripts differ from those of \p A by constants.
   unsigned leaderOf(unsigned A) const { return Rows[A].Leader; }
 

@@ -2,6 +2,7 @@
 
 #include "polly/machine/Calibration.h"
 #include "polly/model/Rewrite.h"
+#include "polly/schedule/MemoryWalk.h"
 #include "llvm/ADT/STLExtras.h"
 #include <cmath>
 
@@ -39,60 +40,6 @@ double latencyOf(const Operation &Op, const Family &Core) {
                                 : 0;
 }
 
-/// A loop as the caches see it: the iterations that run together count as an
-/// innermost one.
-struct Sweep {
-  unsigned Dimension;
-  double Trips, Scale;
-};
-
-/// An access, with temporaries laid out as the schedule will have them.
-struct Stream {
-  AccessProfile Access;
-  bool IsRegister = false;
-  /// Of a temporary: the bytes that it needs.
-  double Allocated = 0;
-};
-
-struct Footprint {
-  double Lines = 1, LinesPerRun = 1;
-  /// Lines far apart crowd a few sets of the cache, and miss in the TLB.
-  double Crowding = 1;
-};
-
-Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps,
-                      double Line, double MostStreams) {
-  SmallVector<std::pair<double, double>, 12> Steps;
-  double Run = A.Bytes, Streams = 1;
-  for (const Sweep &W : reverse(Sweeps)) {
-    double Stride = std::fabs(A.Strides[W.Dimension]) * W.Scale;
-    if (Stride == 0)
-      continue;
-    Steps.emplace_back(Stride, W.Trips);
-    if (Stride >= Run + Line)
-      Streams *= W.Trips;
-    else if (Streams <= MostStreams)
-      Run += Stride * (W.Trips - 1);
-  }
-  sort(Steps);
-  double Extent = A.Bytes, Count = 1;
-  for (auto [Stride, Trips] : Steps) {
-    if (Stride < Extent + Line && Count == 1)
-      Extent += Stride * (Trips - 1);
-    else
-      Count *= Trips;
-  }
-  return {Count * std::max(Extent / Line, 1.0), std::max(Run / Line, 1.0),
-          Extent <= 2 * Line && Count > 64 ? 4.0 : 1.0};
-}
-
-/// Whether each lane of \p Vector walks along a row of its own.
-bool isTransposed(const AccessProfile &A, const Level &Vector, unsigned Inner) {
-  return !A.IsIndirect &&
-         std::fabs(A.Strides[Vector.Dimension]) > WidestInterleave * A.Bytes &&
-         std::fabs(A.Strides[Inner]) == A.Bytes;
-}
-
 /// Whether \p Load seems to get what \p Store left in the iteration before, of
 /// a statement's own loop.
 bool mayReadEarlierStore(const Statement &Stmt, const Operation &Load,
@@ -108,12 +55,7 @@ class BodyCost {
 public:
   BodyCost(const Scop &S, const Target &Machine,
            const std::map<unsigned, Destination> &Destinations, const Body &B)
-      : S(S), Machine(Machine), Destinations(Destinations), B(B) {
-    const PieceProfile &First = *B.Pieces.front();
-    Trips = First.Trips;
-    for (const PieceProfile *P : B.Pieces)
-      for (auto [Own, Other] : zip(Trips, P->Trips))
-        Own = std::max(Own, Other);
+      : S(S), Machine(Machine), B(B), Walk(S, Destinations, B) {
     for (const Level &L : B.Levels) {
       if (L.Lanes > 1)
         Vector = L;
@@ -124,21 +66,20 @@ public:
     }
     if (B.IsReorderable && Vector.Lanes == 1) {
       Vector = B.Levels.back();
-      Vector.Lanes =
-          std::max(1U, Machine.VectorBytes / First.Whole->BytesInSum);
+      Vector.Lanes = std::max(1U, Machine.VectorBytes /
+                                      B.Pieces.front()->Whole->BytesInSum);
       Vector.Copies = 4;
       ReductionCycles = HorizontalSumCycles;
     }
-    arrangeSweeps();
   }
 
   double cycles() {
     double Instances = 1;
-    for (double Count : Trips)
+    for (double Count : Walk.Trips)
       Instances *= Count;
     double Wide = perInstance(Vector, Jam);
     // What does not fill a vector runs one iteration at a time.
-    double Span = Vector.Lanes > 1 ? Points[Vector.Dimension] : 1;
+    double Span = Vector.Lanes > 1 ? Walk.Points[Vector.Dimension] : 1;
     bool IsKnown = B.Pieces.front()->Bounded & only(Vector.Dimension);
     // A short loop whose bounds move is half as long on average, at any length.
     if (IsKnown && Span <= 32 && B.Pieces.front()->Coupled[Vector.Dimension]) {
@@ -160,73 +101,18 @@ public:
         break;
       if (B.Pieces.front()->Coupled[Vector.Dimension] & only(L.Dimension))
         Rest = std::max(Rest, Vector.width() / 2.0 * Span /
-                                  std::max(Points[L.Dimension], Span));
+                                  std::max(Walk.Points[L.Dimension], Span));
     }
     double Share = Vector.Lanes > 1 ? std::min(Rest / Span, 1.0) : 0;
     double Compute =
         Instances *
         (Share == 0 ? Wide : (1 - Share) * Wide + Share * perInstance({}, Jam));
-    double Memory = memoryCycles();
+    double Memory = Walk.cycles(Machine, Vector, Jam);
     return std::max(Compute, Memory) +
            ShorterPartShows * std::min(Compute, Memory);
   }
 
 private:
-  void arrangeSweeps() {
-    Points = Trips;
-    SmallVector<Sweep, 2> Together;
-    for (const Level &L : B.Levels) {
-      double &Left = Points[L.Dimension];
-      double Step = std::min<double>(L.TileSize ? L.TileSize : L.width(), Left);
-      Sweeps.push_back({L.Dimension, Left / Step, Step});
-      if (L.TileSize)
-        Left = Step;
-      else if (L.width() > 1)
-        Together.push_back({L.Dimension, Step, 1});
-    }
-    Sweeps.append(Together);
-  }
-
-  const BodyProfile &bodyOf(const PieceProfile &P, bool IsVector) const {
-    return IsVector && !B.IsOriginal ? *P.Interior : *P.Whole;
-  }
-
-  Stream streamOf(const AccessProfile &Access) const {
-    Stream Laid{Access};
-    const Array &A = S.Arrays[Access.Array];
-    if (A.K != Array::Kind::Temporary && A.K != Array::Kind::Result)
-      return Laid;
-    // Outer loops that only select the element need no room for it.
-    unsigned Shared =
-        std::min<size_t>(B.SharedLevels[Access.Array], B.Levels.size());
-    SmallVector<double, 8> Extents = Trips;
-    for (const Level &L : ArrayRef(B.Levels).take_front(Shared)) {
-      if (!is_contained(A.Loops, L.Loop))
-        break;
-      Extents[L.Dimension] = L.TileSize;
-      if (!L.TileSize)
-        Laid.Access.Strides[L.Dimension] = 0;
-    }
-    Laid.IsRegister =
-        all_of(Laid.Access.Strides, [](double Stride) { return Stride == 0; });
-    if (Laid.IsRegister || Destinations.count(Access.Array) || A.Loops.empty())
-      return Laid.IsRegister ? Laid : Stream{Access};
-    double Dense = Access.Bytes;
-    DimensionSet Done = 0;
-    for (const Sweep &W : reverse(Sweeps)) {
-      double &Stride = Laid.Access.Strides[W.Dimension];
-      bool IsLane = Extents[W.Dimension] == 0;
-      if ((Done & only(W.Dimension)) ||
-          (Stride == 0 && (!IsLane || W.Trips > 64 || W.Scale > 1)))
-        continue;
-      Done |= only(W.Dimension);
-      Stride = IsLane ? 0 : Dense;
-      Dense *= IsLane ? W.Trips : Extents[W.Dimension];
-    }
-    Laid.Allocated = Dense;
-    return Laid;
-  }
-
   /// The cycles for which the loops of a compound statement wait for their
   /// recurrences. Multiplies \p Runs by their trips, and notes which operations
   /// have idle lanes.
@@ -289,22 +175,23 @@ private:
     // LLVM leaves no loop around a single vector.
     DimensionSet Known = B.Pieces.front()->Bounded;
     if ((B.IsOriginal || SumsLanes) && Depth > 1 && Vector.Lanes > 1 &&
-        (Known & only(Vector.Dimension)) && Sweeps[Depth - 1].Trips <= 1)
+        (Known & only(Vector.Dimension)) && Walk.Sweeps[Depth - 1].Trips <= 1)
       --Depth;
     unsigned Inner = Depth == 0 ? 0 : B.Levels[Depth - 1].Dimension;
-    double InnerTrips = Depth == 0 ? 1 : Sweeps[Depth - 1].Trips;
+    double InnerTrips = Depth == 0 ? 1 : Walk.Sweeps[Depth - 1].Trips;
     if (Vector.Lanes == 1 && Depth > 0 && B.Levels.back().Lanes > 1)
       InnerTrips *= B.Levels.back().width();
-    bool IsUnrolled =
-        B.IsOriginal && InnerTrips <= 16 && (Known & only(Inner)) &&
-        (Vector.Lanes == 1 || Depth < B.Levels.size() || Trips[Inner] <= 16);
+    bool IsUnrolled = B.IsOriginal && InnerTrips <= 16 &&
+                      (Known & only(Inner)) &&
+                      (Vector.Lanes == 1 || Depth < B.Levels.size() ||
+                       Walk.Trips[Inner] <= 16);
     double Live = 0, Pointers = 0, Recurrence = B.Recurrence;
     if (Vector.Lanes > 1)
       Arithmetic += B.SerialOperations;
     else if (B.SerialOperations > 0)
       Recurrence /= B.Levels.back().width();
     for (const PieceProfile *P : B.Pieces) {
-      const BodyProfile &Profile = bodyOf(*P, Vector.Lanes > 1);
+      const BodyProfile &Profile = B.profileOf(*P, Vector.Lanes > 1);
       std::vector<double> Runs(Profile.Varies.size(), 1);
       BitVector IsMasked(Runs.size());
       Waiting += waitingInLoops(Profile, Vector, Jam, Runs, IsMasked);
@@ -339,7 +226,7 @@ private:
         if (Op.isAccess()) {
           bool IsAlternative =
               Profile.Source->Accesses[Op.Source].IsAlternative;
-          Stream Laid = streamOf(Profile.Accesses[Op.Source]);
+          Stream Laid = Walk.streamOf(Profile.Accesses[Op.Source]);
           const auto &Strides = Laid.Access.Strides;
           bool StaysPut = Strides.empty() || Strides[Inner] == 0;
           if (Op.K == Kind::Store && (Laid.IsRegister || StaysPut))
@@ -348,7 +235,7 @@ private:
             continue;
           // Jammed rows share their neighbours. That shows in a flat tile: in a
           // deeper one, the rows of other planes crowd the first cache.
-          bool IsShared = B.StepsInCache > 1 && Trips.size() <= 3 &&
+          bool IsShared = B.StepsInCache > 1 && Walk.Trips.size() <= 3 &&
                           (Varies & only(Jam.Dimension)) &&
                           (Laid.Access.Repeated & only(Jam.Dimension));
           Count /= IsShared ? Jam.Copies : 1;
@@ -477,105 +364,10 @@ private:
            (Start + ReductionCycles) / (InnerTrips * Width);
   }
 
-  double memoryCycles() const {
-    SmallVector<Stream, 8> Streams;
-    for (const PieceProfile *P : B.Pieces) {
-      for (const AccessProfile &A : bodyOf(*P, Vector.Lanes > 1).Accesses) {
-        if (A.Bytes == 0)
-          continue;
-        Stream Laid = streamOf(A);
-        // A plan must also win if the source's order suits the computed
-        // addresses.
-        if (A.IsIndirect && !A.Strides.empty() && A.Strides.back() != 0 &&
-            !is_contained(A.Strides, A.Bytes))
-          Laid.Access.Strides.back() = A.Bytes;
-        auto *Same = find_if(Streams, [&](const Stream &Other) {
-          return Other.Access.Array == A.Array &&
-                 Other.Access.Plane == A.Plane &&
-                 Other.Access.Strides == Laid.Access.Strides;
-        });
-        if (Same != Streams.end())
-          Same->Access.IsWrite |= A.IsWrite;
-        else if (!Laid.IsRegister)
-          Streams.push_back(Laid);
-      }
-    }
-    double Line = Machine.CacheLineBytes, Cycles = 0;
-    for (const Stream &Laid : Streams)
-      Cycles += Laid.Access.IsWrite ? Laid.Allocated * FreshByteCycles : 0;
-    auto Matrices = count_if(Streams, [](const Stream &Laid) {
-      return count_if(Laid.Access.Strides,
-                      [](double Stride) { return Stride != 0; }) > 1;
-    });
-    // Each jammed copy of a matrix's row is a stream of its own, as is each
-    // lane.
-    auto Multiplied = count_if(Streams, [&](const Stream &Laid) {
-      const auto &Strides = Laid.Access.Strides;
-      auto Multiplies = [&](const Level &L) {
-        return L.width() > 1 && std::fabs(Strides[L.Dimension]) > Line &&
-               L.Dimension != B.Levels.back().Dimension;
-      };
-      return (Multiplies(Jam) || Multiplies(Vector)) &&
-             Strides[B.Levels.back().Dimension] != 0;
-    });
-    double MostStreams =
-        std::max(1.0, Machine.Core.PrefetchStreams /
-                          std::max(Matrices > 1 ? 2.0 : 1.0,
-                                   static_cast<double>(Multiplied)));
-    // Rows that are transposed are also prefetched.
-    if (!B.IsOriginal && Vector.Lanes > 1 && Jam.Copies == 1 &&
-        Vector.Dimension != B.Levels.back().Dimension)
-      MostStreams = std::max<double>(
-          MostStreams, any_of(Streams,
-                              [&](const Stream &Laid) {
-                                return isTransposed(Laid.Access, Vector,
-                                                    B.Levels.back().Dimension);
-                              })
-                           ? Vector.width()
-                           : 0);
-    // A cache serves the reuse across the iterations of a loop if it holds what
-    // one iteration touches.
-    unsigned First = Sweeps.size();
-    for (bool IsLevel1 : {true, false}) {
-      double Capacity =
-          CacheUse * static_cast<double>(IsLevel1 ? Machine.Level1Bytes
-                                                  : Machine.Level2Bytes);
-      for (; First > 0; --First) {
-        double Bytes = 0;
-        for (const Stream &Laid : Streams) {
-          Footprint F =
-              footprintOf(Laid.Access, ArrayRef(Sweeps).drop_front(First), Line,
-                          MostStreams);
-          Bytes += F.Lines * F.Crowding * Line;
-        }
-        if (Bytes > Capacity)
-          break;
-      }
-      double Repeats = 1;
-      for (const Sweep &W : ArrayRef(Sweeps).take_front(First))
-        Repeats *= W.Trips;
-      for (const Stream &Laid : Streams) {
-        Footprint F = footprintOf(
-            Laid.Access, ArrayRef(Sweeps).drop_front(First), Line, MostStreams);
-        double PerLine = IsLevel1
-                             ? Machine.Core.Level2LineCycles
-                             : (Machine.Core.MemoryLineCycles +
-                                Machine.Core.MemoryRunCycles / F.LinesPerRun) /
-                                   B.StepsInCache;
-        Cycles += Repeats * F.Lines * PerLine *
-                  (Laid.Access.IsWrite ? WrittenLineCost : 1);
-      }
-    }
-    return Cycles;
-  }
-
   const Scop &S;
   const Target &Machine;
-  const std::map<unsigned, Destination> &Destinations;
   const Body &B;
-  /// For each dimension: in all, and in one tile.
-  SmallVector<double, 8> Trips, Points;
-  SmallVector<Sweep, 12> Sweeps;
+  MemoryWalk Walk;
   Level Vector, Jam;
   /// Of a wavefront, which share no loads.
   unsigned Rows = 1;

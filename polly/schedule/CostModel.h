@@ -55,6 +55,10 @@ struct Body {
   bool IsWavefront = false;
   /// Inside tiles in time: the steps that one fetch from memory serves.
   double StepsInCache = 1;
+
+  const BodyProfile &profileOf(const PieceProfile &P, bool IsVector) const {
+    return IsVector && !IsOriginal ? *P.Interior : *P.Whole;
+  }
 };
 
 class CostModel {

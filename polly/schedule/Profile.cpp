@@ -33,13 +33,6 @@ static void addStrides(const Scop &S, const Array &A,
     if (A.K == Array::Kind::Rows && Position == 0)
       Stride = Scattered;
     DimensionSet Used = dimensionsOf(Subscripts[Position]);
-    if (Used == 0 && Position + 1 < Subscripts.size())
-      Profile.Plane =
-          31 * Profile.Plane +
-          (constantMaximum(take(isl_pw_aff_domain, Subscripts[Position]),
-                           Subscripts[Position])
-               .value_or(0) &
-           0xff);
     for (unsigned D = 0; D < Profile.Strides.size(); ++D) {
       if (!(Used & only(D)))
         continue;
@@ -65,6 +58,19 @@ profileAccess(const Scop &S, const Statement &Stmt, const Operation &Op,
   else
     addStrides(S, S.Arrays[A.Array], A.Subscripts, Profile);
   return Profile;
+}
+
+/// The fields of an element of memory share its cache line. Those of a
+/// temporary do not, since it is laid out along the loops.
+static uint64_t planeOf(const Scop &S, const Statement &Stmt,
+                        const AccessTable &Elements, unsigned Number) {
+  const Access &A = Stmt.Accesses[Number];
+  bool HasFields = S.Arrays[A.Array].K != Array::Kind::Temporary;
+  uint64_t Plane = 0;
+  for (unsigned D = 0; D + HasFields < A.Subscripts.size(); ++D)
+    if (Elements.dimensionsOf(Number, D) == 0)
+      Plane = 1021 * Plane + Elements.constantOf(Number, D);
+  return Plane;
 }
 
 static std::vector<bool> findSkippable(const Statement &Stmt) {
@@ -263,6 +269,7 @@ BodyProfile profileBody(const Scop &S, const Statement &Stmt,
       Profile = Entry->second;
       Profile.Bytes = S.Types[Op.Type].Bytes;
       Profile.IsWrite = A.IsWrite;
+      Profile.Plane = planeOf(S, Stmt, Elements, Op.Source);
       Profile.Fields = countFields(S, Stmt, Elements, Op);
       Profile.RecordFields = countRecordFields(Stmt, Elements, Op, Profile);
       Profile.Repeated = repeatedAlong(Stmt, Elements, Op.Source);
