@@ -16,6 +16,10 @@ static double *before_fence(long count) {
   mprotect(start + (1 << 16), 1 << 16, PROT_NONE);
   return (double *)(start + (1 << 16)) - count;
 }"""
+COLUMN_SUMS = f"""struct Shape {{ int columns; }};
+    static inline void sums(long n, const struct Shape *shape, const double *a, double *c) {{
+      {ROWS} {{ double s = 0; for (int j = 0; j < shape->columns; j++) s += a[j * n + i]; c[i] = s; }}
+    }}"""
 
 
 class MechanismsTest(NestTest):
@@ -164,10 +168,7 @@ class MechanismsTest(NestTest):
         self.assertRaises(AssertionError, self.runs_fast, 600, 600, 1)
 
     def test_such_a_size_test_does_not_hide_the_nest_from_a_caller_that_inlines_it(self) -> None:
-        before = f"""struct Shape {{ int columns; }} *volatile kept;
-            static inline void sums(long n, const struct Shape *shape, const double *a, double *c) {{
-              {ROWS} {{ double s = 0; for (int j = 0; j < shape->columns; j++) s += a[j * n + i]; c[i] = s; }}
-            }}"""
+        before = f"{COLUMN_SUMS} struct Shape *volatile kept;"
         body = "struct Shape own = {m}; kept = &own; const struct Shape *shape = kept;"
         body += f"{STEPS} sums(n, shape, a + k, c + k * n);"
         report = self.build(body, "-polly-only-func=^sums$", before=before)
@@ -177,11 +178,7 @@ class MechanismsTest(NestTest):
         self.assertTrue(self.runs_fast(500, 500, 40))
 
     def test_such_a_size_test_folds_away_for_small_constant_sizes(self) -> None:
-        before = f"""struct Shape {{ int columns; }};
-            static inline void sums(long n, const struct Shape *shape, const double *a, double *c) {{
-              {ROWS} {{ double s = 0; for (int j = 0; j < shape->columns; j++) s += a[j * n + i]; c[i] = s; }}
-            }}
-            void (*volatile kept)(long, const struct Shape *, const double *, double *) = sums;"""
+        before = f"{COLUMN_SUMS} void (*volatile kept)(long, const struct Shape *, const double *, double *) = sums;"
         report = self.build("struct Shape own = {2}; sums(2, &own, a, c);", "-polly-only-func=^sums$", before=before)
         self.assertIn("in sums: optimized", report)
         self.assertEqual(
@@ -256,7 +253,7 @@ class MechanismsTest(NestTest):
         self.assertRegex(self.build(body, cpu="skylake"), "in f: optimized: .*vectors")
         self.assertTrue(self.runs_fast(500, 500, 1))
 
-    def test_a_large_body_with_work_arrays_stays_whole_if_its_split_plan_is_too_large(self) -> None:
+    def test_a_large_body_with_work_arrays_runs_whole_in_lanes(self) -> None:
         def each(text: str, names: str = "RS") -> str:
             return "".join(
                 text.translate(str.maketrans(names, "".join(numbers)))
@@ -281,7 +278,9 @@ class MechanismsTest(NestTest):
         report = self.build(body, before=before, cpu="skylake")
         self.assertNotIn("its fast version would have more", report)
         self.assertRegex(report, "in f: optimized: .*vectors")
-        self.assertTrue(self.runs_fast(60, 30, 20))
+        self.assertRegex(self.call(POLLY_OPT, "-S", "new.bc").stdout, r"fdiv <4 x double>")
+        for sizes in ((60, 30, 20), (61, 9, 50)):
+            self.assertTrue(self.runs_fast(*sizes))
 
     def test_errno_is_that_of_the_last_call_in_the_source(self) -> None:
         # The last failure in the order of the columns is not the last in that of the rows.

@@ -114,6 +114,28 @@ private:
 
   bool isUniform(const Stmt &S) const { return !controlUses(S, Loop.Counter); }
 
+  /// A loop that all iterations run alike, although parts of its body differ.
+  const For *asSharedLoop(const Stmt &S) const {
+    const auto *Inner = S.as<For>();
+    bool Varies = false;
+    if (Inner)
+      forEachExpr(
+          S, [&](const Expr &E) { Varies |= E.uses(numberOf(Loop.Counter)); });
+    return Inner && !Varies && !Inner->IsParallel && !isUniform(S) ? Inner
+                                                                   : nullptr;
+  }
+
+  /// The statements of \p Body, with each shared loop replaced by its own.
+  SmallVector<const Stmt *> partsOf(const Block &Body) const {
+    SmallVector<const Stmt *> Parts;
+    for (const Stmt &S : Body)
+      if (const For *Inner = asSharedLoop(S))
+        Parts.append(partsOf(Inner->Body));
+      else
+        Parts.push_back(&S);
+    return Parts;
+  }
+
   /// Whether the body is too large to have twice or too slow to run alone, and
   /// spare lanes can do just what the last one does. No access is then a whole
   /// vector, but in scratch.
@@ -125,8 +147,10 @@ private:
                       (hasRepeat(Loop.Body) && !contains<For>(Loop.Body)));
     // After checked loads, the lanes take turns at their updates.
     CanRepeat &= !hasInstr(Loop.Body, mayAlias) || !updatesInPlace(Loop.Body);
-    for (const Stmt &Part : CanRepeat ? ArrayRef(Loop.Body) : ArrayRef<Stmt>())
-      CanRepeat &= !hasInstr({Part}, [&](const Instr &I) {
+    if (!CanRepeat)
+      return false;
+    for (const Stmt *Part : partsOf(Loop.Body))
+      CanRepeat &= !hasInstr({*Part}, [&](const Instr &I) {
         Trips *= I.is<Repeat>()  ? OwnLoopTrips
                  : I.is<Again>() ? 1 / OwnLoopTrips
                                  : 1;
@@ -143,7 +167,7 @@ private:
         if (hasResult(I))
           return false;
         bool IsPrivate = Offset.uses(numberOf(Group.Slot));
-        return isUniform(Part)
+        return isUniform(*Part)
                    ? Access->IsOrdered || Access->IsIndirect ||
                          !(IsPrivate || Offset.uses(numberOf(Loop.Counter)))
                    : IsPrivate;
@@ -213,8 +237,9 @@ private:
         Into.add((Parts = Rest.take_front()).front());
       else if (!Parts.empty())
         addTogether(Into, Parts, Lanes, Copies, Farthest);
-      else if (Lanes > 1 && !Farthest &&
-               addRagged(Into, Rest.front(), Lanes, Copies))
+      else if (Lanes > 1 &&
+               (addShared(Into, Rest.front(), Lanes, Copies, Farthest) ||
+                (!Farthest && addRagged(Into, Rest.front(), Lanes, Copies))))
         Parts = Rest.take_front();
       else
         Into.repeat("lane", Farthest ? minimum(*Farthest + 1, Width) : Width,
@@ -226,6 +251,18 @@ private:
                     });
       Rest = Rest.drop_front(Parts.size());
     }
+  }
+
+  bool addShared(BlockBuilder &Into, const Stmt &Part, unsigned Lanes,
+                 unsigned Copies, const std::optional<Expr> &Farthest) {
+    const For *Inner = asSharedLoop(Part);
+    if (!Inner)
+      return false;
+    For Shared = *Inner;
+    Shared.Body = Into.collect(
+        [&] { addGroup(Into, Inner->Body, Lanes, Copies, Farthest); });
+    Into.add(std::move(Shared));
+    return true;
   }
 
   /// For a loop whose bounds differ between the lanes. They run together where
