@@ -18,7 +18,8 @@ void inheritAttributes(llvm::Function &F, const llvm::Function &Parent);
 /// program without a C library has.
 void inlineAtomics(llvm::Function &F);
 
-/// LLVM would join the loads of jammed iterations into gathers.
+/// Asks LLVM for no gathers or scatters in \p F. It would make them of the
+/// accesses of jammed iterations.
 void keepFromGathers(llvm::Function &F);
 
 /// Gives \p F debug information of its own. Its instructions keep the lines

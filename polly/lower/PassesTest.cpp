@@ -23,6 +23,7 @@ namespace {
 
 using namespace loopir;
 using testing::AllOf;
+using testing::ContainsRegex;
 using testing::HasSubstr;
 using testing::Not;
 
@@ -153,6 +154,35 @@ TEST(SplitGroups, LanesThatTakeTurnsSeeTheBoundsOfAnInnerGroup) {
   EXPECT_THAT(
       after(split, inside("for j = 0 to n - 1 group 1 x 4 slot s", Inner)),
       HasSubstr("for lane = 0 to 3"));
+}
+
+/// Four rows in lanes. Each runs \p Fill for a row of scratch, and then reads
+/// that backwards.
+std::string throughScratch(const std::string &Fill) {
+  std::string Row = "for j = 0 to n - 1";
+  return "local w[8*n, 8]\n" +
+         inside("for i = 0 to n - 1 group 1 x 4 slot s",
+                "allocate w bytes 32*n in scratch\n" +
+                    inside("if i == 0", add("b[0, 0]", "a[0, 0]")) +
+                    inside(Row, Fill) +
+                    inside(Row, copy("c[i, j]", "w[s, n - 1 - j]")));
+}
+
+TEST(SplitGroups, LanesStayTogetherAroundAPartForOneOfThem) {
+  std::string Short = copy("w[s, j]", "a[i, j]"), Long = Short;
+  for (int Count = 0; Count < 100; ++Count)
+    Long += add("w[s, j]", "a[i, j]");
+  std::string Last = inside("if i == n - 1", add("b[j, 1]", "w[s, j]"));
+  auto Together = ContainsRegex("vector lane below 4 .\n *do Copy");
+  auto Padded = HasSubstr("let ahead");
+  for (const std::string &Fill :
+       {Short + Last, inside("if n >= 1", Short + Last)})
+    EXPECT_THAT(after(split, throughScratch(Fill)),
+                AllOf(Together, Not(Padded)));
+  EXPECT_THAT(after(split, throughScratch(Long + Last)),
+              AllOf(Together, Padded));
+  EXPECT_THAT(after(split, throughScratch("let q = i\n" + Long + Last)),
+              AllOf(Not(Together), Not(Padded)));
 }
 
 std::string inLanes(const std::string &Body) {

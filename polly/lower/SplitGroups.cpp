@@ -114,23 +114,31 @@ private:
 
   bool isUniform(const Stmt &S) const { return !controlUses(S, Loop.Counter); }
 
-  /// A loop that all iterations run alike, although parts of its body differ.
-  const For *asSharedLoop(const Stmt &S) const {
+  /// Whether all iterations enter a loop or a branch alike, although parts of
+  /// its body differ.
+  bool isShared(const Stmt &S) const {
     const auto *Inner = S.as<For>();
-    bool Varies = false;
-    if (Inner)
-      forEachExpr(
-          S, [&](const Expr &E) { Varies |= E.uses(numberOf(Loop.Counter)); });
-    return Inner && !Varies && !Inner->IsParallel && !isUniform(S) ? Inner
-                                                                   : nullptr;
+    bool IsShared =
+        (Inner ? !Inner->IsParallel : S.as<If>() != nullptr) && !isUniform(S);
+    if (!IsShared)
+      return false;
+    forEachExpr(
+        S, [&](const Expr &E) { IsShared &= !E.uses(numberOf(Loop.Counter)); });
+    // What follows such a definition differs too, without naming the counter.
+    forEachBody(S, [&](const Block &Body) {
+      IsShared &= none_of(Body, [&](const Stmt &Part) {
+        return Part.as<Let>() && !isUniform(Part);
+      });
+    });
+    return IsShared;
   }
 
-  /// The statements of \p Body, with each shared loop replaced by its own.
+  /// The statements of \p Body, with each shared one replaced by its own.
   SmallVector<const Stmt *> partsOf(const Block &Body) const {
     SmallVector<const Stmt *> Parts;
     for (const Stmt &S : Body)
-      if (const For *Inner = asSharedLoop(S))
-        Parts.append(partsOf(Inner->Body));
+      if (isShared(S))
+        forEachBody(S, [&](const Block &Own) { Parts.append(partsOf(Own)); });
       else
         Parts.push_back(&S);
     return Parts;
@@ -147,9 +155,13 @@ private:
                       (hasRepeat(Loop.Body) && !contains<For>(Loop.Body)));
     // After checked loads, the lanes take turns at their updates.
     CanRepeat &= !hasInstr(Loop.Body, mayAlias) || !updatesInPlace(Loop.Body);
-    if (!CanRepeat)
+    SmallVector<const Stmt *> Parts = partsOf(Loop.Body);
+    // A ragged loop has lanes only in a whole group.
+    if (!CanRepeat || any_of(Parts, [&](const Stmt *Part) {
+          return Part->as<For>() && !isUniform(*Part);
+        }))
       return false;
-    for (const Stmt *Part : partsOf(Loop.Body))
+    for (const Stmt *Part : Parts)
       CanRepeat &= !hasInstr({*Part}, [&](const Instr &I) {
         Trips *= I.is<Repeat>()  ? OwnLoopTrips
                  : I.is<Again>() ? 1 / OwnLoopTrips
@@ -219,6 +231,7 @@ private:
   void addGroup(BlockBuilder &Into, const Block &Body, unsigned Lanes,
                 unsigned Copies, const std::optional<Expr> &Farthest = {}) {
     auto IsUniform = [&](const Stmt &S) { return isUniform(S); };
+    auto IsShared = [&](const Stmt &S) { return Lanes > 1 && isShared(S); };
     auto IsLet = [](const Stmt &S) { return S.as<Let>() != nullptr; };
     auto IsChecked = [](const Stmt &S) { return hasInstr({S}, mayAlias); };
     if (Lanes * Copies == 1 ||
@@ -237,14 +250,16 @@ private:
         Into.add((Parts = Rest.take_front()).front());
       else if (!Parts.empty())
         addTogether(Into, Parts, Lanes, Copies, Farthest);
-      else if (Lanes > 1 &&
-               (addShared(Into, Rest.front(), Lanes, Copies, Farthest) ||
-                (!Farthest && addRagged(Into, Rest.front(), Lanes, Copies))))
+      else if (IsShared(Rest.front()))
+        addShared(Into, (Parts = Rest.take_front()).front(), Lanes, Copies,
+                  Farthest);
+      else if (Lanes > 1 && !Farthest &&
+               addRagged(Into, Rest.front(), Lanes, Copies))
         Parts = Rest.take_front();
       else
         Into.repeat("lane", Farthest ? minimum(*Farthest + 1, Width) : Width,
                     [&](const Expr &Lane) {
-                      Parts = Rest.take_until(IsUniform);
+                      Parts = Rest.take_until(IsUniform).take_until(IsShared);
                       if (any_of(Parts, IsLet))
                         Parts = Rest;
                       addIteration(Into, Parts, Lane, Lane);
@@ -253,16 +268,14 @@ private:
     }
   }
 
-  bool addShared(BlockBuilder &Into, const Stmt &Part, unsigned Lanes,
-                 unsigned Copies, const std::optional<Expr> &Farthest) {
-    const For *Inner = asSharedLoop(Part);
-    if (!Inner)
-      return false;
-    For Shared = *Inner;
-    Shared.Body = Into.collect(
-        [&] { addGroup(Into, Inner->Body, Lanes, Copies, Farthest); });
-    Into.add(std::move(Shared));
-    return true;
+  void addShared(BlockBuilder &Into, Stmt Part, unsigned Lanes, unsigned Copies,
+                 const std::optional<Expr> &Farthest) {
+    forEachBody(Part, [&](Block &Body) {
+      if (!Body.empty())
+        Body = Into.collect(
+            [&] { addGroup(Into, Body, Lanes, Copies, Farthest); });
+    });
+    Into.add(std::move(Part));
   }
 
   /// For a loop whose bounds differ between the lanes. They run together where

@@ -226,7 +226,7 @@ private:
         if (Op.isAccess()) {
           bool IsAlternative =
               Profile.Source->Accesses[Op.Source].IsAlternative;
-          Stream Laid = Walk.streamOf(Profile.Accesses[Op.Source]);
+          MemoryWalk::Stream Laid = Walk.streamOf(Profile.Accesses[Op.Source]);
           const auto &Strides = Laid.Access.Strides;
           bool StaysPut = Strides.empty() || Strides[Inner] == 0;
           if (Op.K == Kind::Store && (Laid.IsRegister || StaysPut))

@@ -17,11 +17,12 @@ struct Footprint {
 
 } // namespace
 
-static Footprint footprintOf(const AccessProfile &A, ArrayRef<Sweep> Sweeps,
-                             double Line, double MostStreams) {
+static Footprint footprintOf(const AccessProfile &A,
+                             ArrayRef<MemoryWalk::Sweep> Sweeps, double Line,
+                             double MostStreams) {
   SmallVector<std::pair<double, double>, 12> Steps;
   double Run = A.Bytes, Streams = 1;
-  for (const Sweep &W : reverse(Sweeps)) {
+  for (const MemoryWalk::Sweep &W : reverse(Sweeps)) {
     double Stride = std::fabs(A.Strides[W.Dimension]) * W.Scale;
     if (Stride == 0)
       continue;
@@ -70,7 +71,7 @@ MemoryWalk::MemoryWalk(const Scop &S,
   Sweeps.append(Together);
 }
 
-Stream MemoryWalk::streamOf(const AccessProfile &Access) const {
+MemoryWalk::Stream MemoryWalk::streamOf(const AccessProfile &Access) const {
   Stream Laid{Access};
   const Array &A = S.Arrays[Access.Array];
   if (A.K != Array::Kind::Temporary && A.K != Array::Kind::Result)

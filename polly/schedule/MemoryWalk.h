@@ -7,26 +7,26 @@
 
 namespace polly {
 
-/// A loop as the caches see it: the iterations that run together count as an
-/// innermost one.
-struct Sweep {
-  unsigned Dimension;
-  double Trips, Scale;
-};
-
-/// An access, with temporaries laid out as the schedule will have them.
-struct Stream {
-  AccessProfile Access;
-  bool IsRegister = false;
-  /// Of a temporary: the bytes that it needs.
-  double Allocated = 0;
-};
-
 /// Whether each lane of \p Vector walks along a row of its own.
 bool isTransposed(const AccessProfile &A, const Level &Vector, unsigned Inner);
 
 class MemoryWalk {
 public:
+  /// A loop as the caches see it: the iterations that run together count as an
+  /// innermost one.
+  struct Sweep {
+    unsigned Dimension;
+    double Trips, Scale;
+  };
+
+  /// An access, with temporaries laid out as the schedule will have them.
+  struct Stream {
+    AccessProfile Access;
+    bool IsRegister = false;
+    /// Of a temporary: the bytes that it needs.
+    double Allocated = 0;
+  };
+
   MemoryWalk(const Scop &S, const std::map<unsigned, Destination> &Destinations,
              const Body &B);
 

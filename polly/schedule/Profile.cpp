@@ -60,8 +60,8 @@ profileAccess(const Scop &S, const Statement &Stmt, const Operation &Op,
   return Profile;
 }
 
-/// The fields of an element of memory share its cache line. Those of a
-/// temporary do not, since it is laid out along the loops.
+/// In memory, the last subscript picks a field within a cache line. A temporary
+/// is laid out along the loops, so each of its fields is a plane too.
 static uint64_t planeOf(const Scop &S, const Statement &Stmt,
                         const AccessTable &Elements, unsigned Number) {
   const Access &A = Stmt.Accesses[Number];

@@ -136,7 +136,9 @@ std::optional<Proposal> tileTime(Planning &P, const Problem &Task) {
       double Touched = A.Bytes;
       for (unsigned D = firstInSpace(Profile, Task); D < A.Strides.size(); ++D)
         Touched *= A.Strides[D] != 0 ? Profile.Trips[D] : 1;
-      double &Most = Bytes[{A.Array, A.Plane}];
+      // The fields of a work array will not fill a grid each.
+      double &Most =
+          Bytes[{A.Array, P.S.Arrays[A.Array].Loops.empty() ? A.Plane : 0}];
       Most = std::max(Most, Touched);
       Points = std::max(Points, A.IsWrite ? Touched / A.Bytes : 0);
     }
