@@ -16,10 +16,21 @@ using namespace llvm;
 
 namespace polly {
 
-std::optional<Reason> verifyNewCode(ArrayRef<Function *> Functions) {
+std::optional<Reason> verifyNewCode(ArrayRef<Function *> Functions,
+                                    ArrayRef<Value *> Captured) {
   std::string Problem;
   raw_string_ostream OS(Problem);
-  if (none_of(Functions, [&](Function *F) { return verifyFunction(*F, &OS); }))
+  // A value that leaves its own function is captured all the way out.
+  if (any_of(Captured, [&](Value *Own) {
+        auto *I = dyn_cast<Instruction>(Own);
+        auto *Formal = dyn_cast<Argument>(Own);
+        return is_contained(Functions, I        ? I->getFunction()
+                                       : Formal ? Formal->getParent()
+                                                : nullptr);
+      }))
+    OS << "a value is used outside its function";
+  else if (none_of(Functions,
+                   [&](Function *F) { return verifyFunction(*F, &OS); }))
     return std::nullopt;
   return Reason{ReasonKind::InvalidCode,
                 "the generated code is invalid, which is a bug in Polly: " +

@@ -12,7 +12,9 @@ namespace polly {
 /// The line of the region's first loop, or else of its function.
 const llvm::DILocation *startOf(const Region &R, const llvm::LoopInfo &LI);
 
-std::optional<Reason> verifyNewCode(llvm::ArrayRef<llvm::Function *> Functions);
+std::optional<Reason>
+verifyNewCode(llvm::ArrayRef<llvm::Function *> Functions,
+              llvm::ArrayRef<llvm::Value *> Captured = {});
 
 /// Has LLVM's vectorizers skip \p F if its loops are final. Pairing its scalars
 /// takes long, and turns interleaved sums into gathers.

@@ -284,7 +284,7 @@ addFastVersion(const Region &R, const LoopInfo &LI, const std::string &Title,
   if (!Opts.Parallel && !Fast.OnDevice && !Opts.Import)
     markNotCaptured(*Entry.Callee, Modelled.IR);
 
-  if (std::optional<Reason> Why = verifyNewCode(B.Functions)) {
+  if (std::optional<Reason> Why = verifyNewCode(B.Functions, Entry.Captured)) {
     for (Function *F : reverse(B.Functions))
       F->eraseFromParent();
     if (Timing)

@@ -14,8 +14,12 @@ static Expr cappedProduct(const Expr &A, const Expr &B) {
 
 Expr workOf(const Block &Body, Weight Weigh) {
   Expr Work;
-  for (const Stmt &S : Body)
-    Work = Work + workOf(S, Weigh);
+  // Its variables have no value outside.
+  for (const Stmt &S : reverse(Body))
+    if (const auto *Own = S.as<Let>())
+      Work = Work.substitute(numberOf(Own->Variable), Own->Value);
+    else
+      Work = workOf(S, Weigh) + Work;
   return Work;
 }
 

@@ -118,8 +118,8 @@ private:
   /// its body differ.
   bool isShared(const Stmt &S) const {
     const auto *Inner = S.as<For>();
-    bool IsShared =
-        (Inner ? !Inner->IsParallel : S.as<If>() != nullptr) && !isUniform(S);
+    bool IsShared = (Inner ? !Inner->IsParallel : S.as<If>() || S.as<Jam>()) &&
+                    !isUniform(S);
     if (!IsShared)
       return false;
     forEachExpr(
