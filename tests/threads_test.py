@@ -43,6 +43,14 @@ class ThreadsTest(NestTest):
         self.assertIn("step 32 parallel", listing)
         self.assertEqual(self.teams(50001, 1, 1), 1)
 
+    def test_each_thread_may_run_a_wavefront(self) -> None:
+        here, left, up = (f"c[(k * n + {i}) * m + {j}]" for i, j in (("i", "j"), ("i", "j - 1"), ("i - 1", "j")))
+        body = f"{STEPS} for (long i = 1; i < n; i++) for (long j = 1; j < m; j++)"
+        body += f" {here} = {left} * 0.4 + {up} / (2 + a[j]);"
+        report = self.build(body, *HOST, "-polly-adaptive=false", before=POOL.replace("DELAY", "0"))
+        self.assertRegex(report, "in f: optimized: threads.*a wavefront in vectors")
+        self.assertEqual(self.teams(90, 300, 8), 1)
+
     def test_levels_in_time_keep_their_tiles(self) -> None:
         old, new = (f"c[(({level}) % 2 * n + i + {{}}) * m + j + {{}}]" for level in ("k", "k + 1"))
         value = " + ".join(old.format(*place) for place in ((-1, 0), (1, 0), (0, -1), (0, 1)))

@@ -12,6 +12,7 @@ namespace polly {
 /// The line of the region's first loop, or else of its function.
 const llvm::DILocation *startOf(const Region &R, const llvm::LoopInfo &LI);
 
+/// \p Captured are the values that the host is to pass in.
 std::optional<Reason>
 verifyNewCode(llvm::ArrayRef<llvm::Function *> Functions,
               llvm::ArrayRef<llvm::Value *> Captured = {});

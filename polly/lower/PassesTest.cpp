@@ -176,7 +176,8 @@ TEST(SplitGroups, LanesStayTogetherAroundAPartForOneOfThem) {
   auto Together = ContainsRegex("vector lane below 4 .\n *do Copy");
   auto Padded = HasSubstr("let ahead");
   for (const std::string &Fill :
-       {Short + Last, inside("if n >= 1", Short + Last)})
+       {Short + Last, inside("if n >= 1", Short + Last),
+        inside("jam copy below 1", Short + Last)})
     EXPECT_THAT(after(split, throughScratch(Fill)),
                 AllOf(Together, Not(Padded)));
   EXPECT_THAT(after(split, throughScratch(Long + Last)),

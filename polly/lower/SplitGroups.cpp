@@ -114,8 +114,8 @@ private:
 
   bool isUniform(const Stmt &S) const { return !controlUses(S, Loop.Counter); }
 
-  /// Whether all iterations enter a loop or a branch alike, although parts of
-  /// its body differ.
+  /// Whether all iterations enter a loop, a jam or a branch alike, although
+  /// parts of its body differ.
   bool isShared(const Stmt &S) const {
     const auto *Inner = S.as<For>();
     bool IsShared = (Inner ? !Inner->IsParallel : S.as<If>() || S.as<Jam>()) &&

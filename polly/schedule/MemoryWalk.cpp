@@ -104,6 +104,11 @@ MemoryWalk::Stream MemoryWalk::streamOf(const AccessProfile &Access) const {
     Dense *= IsLane ? W.Trips : Extents[W.Dimension];
   }
   Laid.Allocated = Dense;
+  // The copies of one group stay near, however many fields they have.
+  if (none_of(B.Levels, [&](const Level &L) {
+        return is_contained(A.Loops, L.Loop) && Extents[L.Dimension] != 0;
+      }))
+    Laid.Access.Plane = 0;
   return Laid;
 }
 
@@ -121,7 +126,8 @@ double MemoryWalk::cycles(const Target &Machine, const Level &Vector,
           !is_contained(A.Strides, A.Bytes))
         Laid.Access.Strides.back() = A.Bytes;
       auto *Same = find_if(Streams, [&](const Stream &Other) {
-        return Other.Access.Array == A.Array && Other.Access.Plane == A.Plane &&
+        return Other.Access.Array == A.Array &&
+               Other.Access.Plane == Laid.Access.Plane &&
                Other.Access.Strides == Laid.Access.Strides;
       });
       if (Same != Streams.end())
