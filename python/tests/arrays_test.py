@@ -304,15 +304,17 @@ class ArraysTest(ComparingTest):
         first, count = (
             int(os.environ.get(f"POLLY_{name}", own)) for name, own in (("FIRST_SEED", "0"), ("FUNCTIONS", "24"))
         )
-        for seed in range(first, first + count):
+        for seed in range(first, first + 2 * count):
+            if compared == count:
+                break
             source, define, makers = random_functions.function_for(seed)
             with self.subTest(source, seed=seed):
                 polly_jit.numba.disable()
                 plain = numba.njit(define())
                 try:
                     expected = [outcome(plain, make()) for make in makers]
-                except numba.core.errors.NumbaError:
-                    # Numba itself lacks some of NumPy's forms.
+                except (numba.core.errors.NumbaError, AttributeError):
+                    # Numba itself lacks some of NumPy's forms, and its argmin of a scalar raises the second.
                     continue
                 polly_jit.numba.enable(FORCED if seed % 3 else COUNTED)
                 ours = numba.njit(define())
@@ -321,6 +323,7 @@ class ArraysTest(ComparingTest):
                 self.assertLessEqual(leaked_by(ours, makers[0]()), leaked_by(plain, makers[0]()))
                 compared, ran_fast = compared + 1, ran_fast + (fast_runs() > before)
         print(f"{compared} functions were compared, and {ran_fast} ran a fast version")
+        self.assertEqual(compared, count)
         self.assertGreater(ran_fast, count // 4)
 
 
