@@ -168,7 +168,8 @@ class NumbaTest(ComparingTest):
     def test_threads_are_as_many_as_numba_allows_and_as_can_start(self) -> None:
         script = """
             import ctypes, kernels, polly_jit.numba
-            polly_jit.numba.enable("-polly-parallel")
+            # On a busy machine, the program would leave a team that is late.
+            polly_jit.numba.enable("-polly-parallel -polly-adaptive=false")
             def run():
                 a, c, before = np.ones((400, 400)), np.zeros((400, 400)), len(os.listdir("/proc/self/task"))
                 kernels.product(a, a, c)
